@@ -1,0 +1,1 @@
+lp_library(lp_base USES m Threads::Threads)

@@ -1,0 +1,15 @@
+/* base/names.h: a set of strings, each stored once and numbered from 0. Empty when zeroed. */
+#ifndef LP_BASE_NAMES_H
+#define LP_BASE_NAMES_H
+#include "base/alloc.h"
+#include "base/map.h"
+
+typedef struct {
+    LP_ARRAY(char *) texts; /* By number. A string never moves. */
+    lp_map numbers;
+} lp_names;
+
+uint32_t lp_names_number(lp_names *names, const char *text);    /* Adds it when new. */
+const char *lp_names_intern(lp_names *names, const char *text); /* NULL stays NULL. */
+void lp_names_free(lp_names *names);
+#endif

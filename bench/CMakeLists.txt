@@ -1,0 +1,1 @@
+# Benchmarks. They are built with the tests, and never run by them.

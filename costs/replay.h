@@ -1,0 +1,100 @@
+/* costs/replay.h: what every flow costs in every lane, found by running the tag and predictor
+ * models over the flows in program order. It knows hit from miss and nothing of time.
+ *
+ * Each distinct model runs once: lanes share a predictor or a cache when its parameters and
+ * everything upstream of it are equal. Lanes with equal answers get equal column pointers.
+ *
+ * A wrong-path access is only looked up, since whether it happens depends on the lane's timing,
+ * and the graph keeps each lane's own record of what its wrong paths brought in. To stand for
+ * pollution, the accesses of the first wrong_path.fill_depth flows of a wrong path that the lane
+ * enters also displace a line from each cache that they miss, without ever giving a hit. */
+#ifndef LP_COSTS_REPLAY_H
+#define LP_COSTS_REPLAY_H
+#include "mfir/schema/source.h"
+#include "scenarios/scenario.h"
+
+/* For a correct-path branch, after ideal_branch, and with a return stack that is fully repaired. */
+enum lp_branch_cost {
+    LP_COST_MISPREDICTED = 1 << 0,
+    LP_COST_BTB_MISS = 1 << 1, /* Predicted right, but only once decoded. */
+    LP_COST_LOW_CONFIDENCE = 1 << 2,
+    /* Mispredicted, and the wrong path that follows in the batch starts where this model went. */
+    LP_COST_PATH_RECORDED = 1 << 3
+};
+
+/* For a fetch or a data access, before ideal_fetch and ideal_memory. 0 is a plain hit. */
+enum lp_access_cost {
+    LP_COST_LEVEL = 3 << 0, /* The lp_level that holds the line. */
+    LP_COST_TLB_MISS = 1 << 2,
+    LP_COST_PAGE_WALK = 1 << 3, /* With LP_COST_TLB_MISS. */
+    /* An L1 hit on a line that came in during the last LP_RECENT_FLOWS correct-path flows, so it
+     * may still be on its way. */
+    LP_COST_RECENT = 1 << 4,
+    LP_COST_TRAFFIC = 1 << 5,     /* It has entries in the traffic list. Correct path only. */
+    LP_COST_VALUE_RIGHT = 1 << 6, /* Only in `values`, after the edit's share and `where`. */
+    LP_COST_VALUE_WRONG = 1 << 7
+};
+enum { LP_RECENT_FLOWS = 4096 };
+
+/* A transfer that no instruction waits for, set off by a fetch or by a data access. */
+typedef struct {
+    uint64_t line;   /* Address / LP_LINE_BYTES. */
+    uint32_t cause;  /* Index of the flow (fetch list) or access (data list); ascending. */
+    bool write_back; /* To DRAM. Otherwise a prefetch: */
+    uint8_t into;    /* the lp_level that asked for the line */
+    uint8_t from;    /* the lp_level that held it */
+} lp_traffic;
+
+typedef struct {
+    const uint8_t *branches; /* By flow: lp_branch_cost. */
+    /* By flow: lp_access_cost. Only a flow that starts a fetch block (lp_starts_block) has one. */
+    const uint8_t *fetches;
+    const uint8_t *accesses; /* By access: lp_access_cost. */
+    const uint8_t *values;   /* By access; NULL without the value_predict edit. */
+    const lp_traffic *fetch_traffic, *data_traffic;
+    size_t fetch_traffic_count, data_traffic_count;
+} lp_lane_costs;
+
+/* A fetch block ends with a taken branch or with its cache line. `previous_pc` and
+ * `previous_taken` are those of the flow before it on its own path. The first flow of a wrong
+ * path, and the first flow of all, also start one. */
+static inline bool lp_starts_block(uint64_t pc, uint64_t previous_pc, bool previous_taken)
+{
+    return previous_taken || pc / LP_LINE_BYTES != previous_pc / LP_LINE_BYTES;
+}
+
+typedef enum { LP_L1I, LP_L1D, LP_L2, LP_LLC, LP_CACHE_COUNT } lp_cache_id;
+
+/* Over the measured correct path. */
+typedef struct {
+    uint64_t branches, mispredictions, btb_misses;
+    struct {
+        uint64_t accesses, misses; /* Demand only. */
+        uint64_t cold_misses;      /* Those that filled a way never used before. */
+        uint64_t prefetches, useful_prefetches;
+    } caches[LP_CACHE_COUNT];
+    uint64_t itlb_misses, dtlb_misses, page_walks;
+    uint64_t loads, values_right, values_wrong;
+} lp_cost_counts;
+
+typedef struct lp_replay lp_replay;
+/* The costs of one batch for all lanes. Several can be alive, so that the next batch is replayed
+ * while the graph reads this one. */
+typedef struct lp_replay_result lp_replay_result;
+
+/* `lanes` and `source` must outlive it. It reads only the source's code and facts. */
+lp_status lp_replay_new(const lp_scenario *lanes, size_t lane_count, const lp_source *source,
+                        lp_replay **out, lp_error *err);
+void lp_replay_free(lp_replay *replay); /* Accepts NULL. */
+
+lp_replay_result *lp_replay_result_new(const lp_replay *replay);
+void lp_replay_result_free(lp_replay_result *result); /* Accepts NULL. */
+
+/* Runs every model over the batch. How flows are split into batches changes nothing. */
+void lp_replay_run(lp_replay *replay, const lp_batch *batch, lp_replay_result *result);
+lp_lane_costs lp_replay_costs(const lp_replay_result *result, size_t lane);
+lp_cost_counts lp_replay_counts(const lp_replay *replay, size_t lane);
+
+/* Equal for lanes that share all their models; the graph keeps such lanes together. */
+uint32_t lp_replay_model_set(const lp_replay *replay, size_t lane);
+#endif

@@ -1,0 +1,55 @@
+/* graph/graph.h: flows and costs to event times and critical paths, for all lanes in one pass.
+ * A lane's result is bit-identical whatever the other lanes, the threads, the instruction set of
+ * the kernel and the size of the source's batches. docs/model.md states the rules. */
+#ifndef LP_GRAPH_GRAPH_H
+#define LP_GRAPH_GRAPH_H
+#include "costs/replay.h"
+#include "graph/sink.h"
+
+typedef struct {
+    unsigned threads; /* 0 for one on each CPU. */
+    const char *simd; /* "scalar", "avx2", "avx512" or "neon"; NULL or "" for the best. */
+    bool quick;       /* The approximate schedule: faster, and less exact. */
+    /* Receives the vertices and edges of the lane `sink_lane`, from one thread at a time. */
+    const lp_graph_sink *sink;
+    size_t sink_lane;
+    /* Called now and then with the instructions read so far. False ends the run early, with the
+     * results up to there. */
+    bool (*progress)(void *context, uint64_t instructions);
+    void *progress_context;
+} lp_graph_options;
+
+typedef struct {
+    uint64_t cycles;
+    uint64_t by_kind[LP_EDGE_KIND_COUNT]; /* Sums to `cycles`. */
+    uint64_t seams;                       /* Cuts at which two traced segments did not join. */
+    lp_cost_counts counts;
+    uint64_t wrong_path_slots;            /* Dispatched and squashed. */
+    uint64_t wrong_path_loads;            /* Issued, */
+    uint64_t wrong_path_misses;           /* of which these missed L1D, */
+    uint64_t useful_wrong_path_misses;    /* and the correct path then used these lines. */
+    uint64_t mispredictions_without_path; /* Taken to have fetched nothing until they resolved. */
+    uint64_t late_prefetches[LP_CACHE_COUNT]; /* Useful, but still on their way when needed. */
+} lp_lane_result;
+
+typedef struct lp_place_cycles lp_place_cycles;
+
+typedef struct {
+    uint64_t instructions, warmup_instructions, wrong_path_instructions, micro_ops;
+    const char *kernel; /* The instruction set that ran. */
+    size_t lane_count;
+    lp_lane_result *lanes;
+    size_t static_count;  /* Static instructions in the source's code table. */
+    uint64_t *executions; /* By static instruction, over the measured correct path. */
+    lp_place_cycles *places;
+} lp_graph_result;
+
+/* Reads the source to its end. On success the caller owns *out. */
+lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_count,
+                       const lp_graph_options *options, lp_graph_result **out, lp_error *err);
+void lp_graph_result_free(lp_graph_result *result); /* Accepts NULL. */
+
+/* The cycles of a lane's critical path that are charged to one static instruction. Over all
+ * instructions they sum to the lane's cycles. */
+uint64_t lp_graph_cycles_at(const lp_graph_result *result, size_t lane, uint32_t id);
+#endif

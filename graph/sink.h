@@ -1,0 +1,43 @@
+/* graph/sink.h: one lane of the graph made explicit, for export, slack, the oracle and the viewer.
+ * The correct path's micro-ops are numbered from 0, after fusion. */
+#ifndef LP_GRAPH_SINK_H
+#define LP_GRAPH_SINK_H
+#include "mfir/schema/edge_kind.h"
+#include "mfir/schema/instruction.h"
+#include <stddef.h>
+
+/* A micro-op's vertices, in an order that its own edges follow. */
+typedef enum {
+    LP_STAGE_PREDICT, /* Could be fetched, if its line were there. */
+    LP_STAGE_FETCH,
+    LP_STAGE_DISPATCH,
+    LP_STAGE_READY, /* Could issue, if a port were free. */
+    LP_STAGE_ISSUE,
+    LP_STAGE_COMPLETE,
+    LP_STAGE_COMMIT,
+    LP_STAGE_COUNT
+} lp_stage;
+
+typedef struct {
+    uint64_t source_uop;
+    uint8_t source_stage, target_stage; /* lp_stage */
+    uint8_t kind;                       /* lp_edge_kind */
+    uint32_t weight;
+} lp_sink_edge;
+
+typedef struct {
+    uint64_t number;
+    uint64_t flow;        /* Counts the measured correct path's flows from 0. */
+    uint32_t instruction; /* Its id in the code table. */
+    uint8_t op_class;
+    uint64_t times[LP_STAGE_COUNT];
+    const lp_sink_edge *edges; /* Every edge into its vertices, winning or not. */
+    size_t edge_count;
+} lp_sink_uop;
+
+/* Micro-op 0 is predicted at cycle 0, and a lane's cycles are its last commit time. */
+typedef struct {
+    void (*receive)(void *context, const lp_sink_uop *uop);
+    void *context;
+} lp_graph_sink;
+#endif

@@ -1,0 +1,1 @@
+lp_library(lp_schema USES lp_base)

@@ -1,0 +1,61 @@
+/* scenarios/machine.h: one machine, as plain data that can be copied by assignment. */
+#ifndef LP_SCENARIOS_MACHINE_H
+#define LP_SCENARIOS_MACHINE_H
+#include "base/error.h"
+#include "mfir/schema/instruction.h"
+#include "scenarios/parameters.h"
+
+enum { LP_LINE_BYTES = 64, LP_MAX_PORTS = 24, LP_MAX_PLUGIN_OPTIONS = 8 };
+
+typedef enum { LP_CORE_OOO, LP_CORE_INORDER, LP_CORE_EDGE } lp_core_kind;
+typedef enum { LP_REPAIR_NONE, LP_REPAIR_TOP, LP_REPAIR_FULL } lp_ras_repair;
+typedef enum { LP_MODEL_TAGS, LP_MODEL_STATISTICAL, LP_MODEL_RECORDED } lp_cache_model;
+typedef enum { LP_GATE_ORACLE, LP_GATE_CONFIDENCE, LP_GATE_OCCUPANCY } lp_throttle_gate;
+typedef enum { LP_VALUE_ORACLE, LP_VALUE_LAST, LP_VALUE_STRIDE } lp_value_predictor_kind;
+
+typedef struct {
+    char name[256]; /* A built-in's name, or "plugin:FILE.so". Padded with zeros. */
+} lp_module;
+
+/* A plug-in's own parameter, such as `branch.plugin.entries = 4096`. */
+typedef struct {
+    char section[8], key[32], value[56];
+} lp_plugin_option;
+
+#define LP_FIELD_COUNT uint32_t
+#define LP_FIELD_CHOICE uint32_t
+#define LP_FIELD_SWITCH bool
+#define LP_FIELD_SIZE uint64_t
+#define LP_FIELD_SHARE double /* 0 to 1 */
+#define LP_FIELD_GIGAHERTZ double
+#define LP_FIELD_NANOSECONDS double
+#define LP_FIELD_BANDWIDTH double /* GB/s */
+#define LP_FIELD_MODULE lp_module
+#define LP_AS_FIELD(section, key, type, ...) LP_FIELD_##type section##_##key;
+
+typedef struct {
+    char name[64];
+    LP_PARAMETERS(LP_AS_FIELD)
+    /* By lp_op_class. A load's latency is l1d_latency, and its entry here is unused. */
+    uint32_t latency[LP_OP_CLASS_COUNT];
+    /* Bit n: port n runs the class. Never 0, but for LP_OP_NOP. The lowest free one is used. */
+    uint32_t ports[LP_OP_CLASS_COUNT];
+    uint32_t plugin_option_count;
+    lp_plugin_option plugin_options[LP_MAX_PLUGIN_OPTIONS];
+} lp_machine;
+
+/* Where data can be. An access that L1 serves is at LP_LEVEL_L1, whichever L1 that is. */
+typedef enum { LP_LEVEL_L1, LP_LEVEL_L2, LP_LEVEL_LLC, LP_LEVEL_DRAM, LP_LEVEL_COUNT } lp_level;
+
+/* Loads a shipped machine by name, or an INI file. */
+lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *err);
+/* Sets "section.key", which may also be core.width, units.CLASS, ports.CLASS or latency.CLASS. */
+lp_status lp_machine_set(lp_machine *machine, const char *key, const char *value, lp_error *err);
+/* Checks what single keys cannot, after the last of them has been set. */
+lp_status lp_machine_check(const lp_machine *machine, lp_error *err);
+
+static inline uint32_t lp_machine_cycles(const lp_machine *machine, double nanoseconds)
+{
+    return (uint32_t)(nanoseconds * machine->core_frequency + 0.5);
+}
+#endif

@@ -1,0 +1,97 @@
+/* scenarios/parameters.h: every machine parameter, declared once. The struct, the parser, sweeps,
+ * `longpole config`, completion and the reference page all come from this table.
+ * Range and default are written as a user would write them. A CHOICE lists its words in place of
+ * a unit, in the order of its enum in machine.h. A MODULE is a choice or `plugin:FILE.so`. */
+#ifndef LP_SCENARIOS_PARAMETERS_H
+#define LP_SCENARIOS_PARAMETERS_H
+
+/* clang-format off */
+/*    section, key, type, unit, min, max, default, help */
+#define LP_CORE_PARAMETERS(X) \
+    X(core, kind, CHOICE, "ooo inorder edge", "", "", "ooo", "how micro-ops issue") \
+    X(core, frequency, GIGAHERTZ, "GHz", "0.001", "100", "3", "clock rate") \
+    X(core, fetch_width, COUNT, "slots", "1", "128", "6", "slots fetched a cycle") \
+    X(core, dispatch_width, COUNT, "slots", "1", "128", "6", "slots renamed and dispatched a cycle") \
+    X(core, issue_width, COUNT, "micro-ops", "1", "128", "12", "micro-ops issued a cycle") \
+    X(core, commit_width, COUNT, "slots", "1", "128", "8", "slots committed a cycle") \
+    X(core, taken_branches, COUNT, "branches", "1", "128", "1", "taken branches predicted or fetched a cycle") \
+    X(core, ftq, COUNT, "blocks", "1", "256", "24", "fetch blocks that the predictor may run ahead") \
+    X(core, fetch_queue, COUNT, "slots", "1", "8192", "144", "slots between fetch and dispatch") \
+    X(core, decode_depth, COUNT, "cycles", "1", "1000", "5", "from fetch to dispatch") \
+    X(core, rob, COUNT, "slots", "1", "8192", "512", "reorder buffer size") \
+    X(core, iq, COUNT, "micro-ops", "2", "8192", "160", "issue queue size") \
+    X(core, lq, COUNT, "loads", "1", "8192", "192", "load queue size") \
+    X(core, sq, COUNT, "stores", "1", "8192", "114", "store queue size") \
+    X(core, int_regs, COUNT, "registers", "33", "16384", "280", "integer physical registers") \
+    X(core, fp_regs, COUNT, "registers", "33", "16384", "332", "vector physical registers") \
+    X(core, squash_width, COUNT, "slots", "1", "8192", "32", "wrong-path slots undone a cycle") \
+    X(core, forward_latency, COUNT, "cycles", "0", "1000", "5", "load-to-use time of a load served by a store") \
+    X(core, forward_fail_penalty, COUNT, "cycles", "0", "1000", "12", "added when the store covers only part of the load") \
+    X(core, macro_fusion, SWITCH, "", "", "", "on", "merge a compare with its branch") \
+    X(core, micro_fusion, SWITCH, "", "", "", "on", "let two micro-ops share a slot") \
+    X(core, move_elimination, SWITCH, "", "", "", "on", "do register moves at rename") \
+    X(core, zeroing_idioms, SWITCH, "", "", "", "on", "zero registers at rename") \
+    X(core, stack_engine, SWITCH, "", "", "", "on", "step the stack pointer in the front end") \
+    X(interval, int_div, COUNT, "cycles", "0", "10000", "0", "how long a divide holds its unit; 0 for its whole latency") \
+    X(interval, fp_div, COUNT, "cycles", "0", "10000", "0", "how long a divide holds its unit; 0 for its whole latency")
+
+#define LP_BRANCH_PARAMETERS(X) \
+    X(branch, predictor, MODULE, "tage_sc_l gshare bimodal perfect statistical recorded", "", "", "tage_sc_l", "direction predictor") \
+    X(branch, size, SIZE, "bytes", "64", "16MiB", "64KiB", "storage of the direction predictor") \
+    X(branch, accuracy, SHARE, "", "0%", "100%", "95%", "of the statistical predictor") \
+    X(branch, penalty, COUNT, "cycles", "0", "10000", "10", "from a branch's resolution to the next fetch") \
+    X(branch, btb, COUNT, "entries", "1", "1048576", "12288", "branch target buffer size") \
+    X(branch, btb_miss_penalty, COUNT, "cycles", "0", "1000", "5", "fetch bubble when decode finds a taken branch") \
+    X(branch, indirect, COUNT, "entries", "0", "1048576", "4096", "indirect-target predictor size") \
+    X(branch, ras, COUNT, "entries", "1", "4096", "32", "return stack size") \
+    X(branch, ras_repair, CHOICE, "none top full", "", "", "full", "what a squash restores in the return stack") \
+    X(wrong_path, depth, COUNT, "instructions", "0", "4096", "128", "how much of each wrong path a functional recording holds") \
+    X(wrong_path, fill_depth, COUNT, "instructions", "0", "4096", "32", "how much of a wrong path displaces cache lines in the graph")
+
+#define LP_CACHE_PARAMETERS(X, cache, size_, ways_, latency_, mshrs_, prefetcher_) \
+    X(cache, size, SIZE, "bytes", "0", "4GiB", size_, "capacity; 0 leaves the level out") \
+    X(cache, ways, COUNT, "ways", "1", "1024", ways_, "associativity") \
+    X(cache, latency, COUNT, "cycles", "0", "10000", latency_, "load-to-use time that this level adds") \
+    X(cache, mshrs, COUNT, "misses", "1", "4096", mshrs_, "misses in flight") \
+    X(cache, prefetcher, MODULE, "none next_line stride", "", "", prefetcher_, "prefetcher") \
+    X(cache, prefetch_degree, COUNT, "lines", "1", "16", "1", "lines asked for at a time") \
+    X(cache, prefetch_distance, COUNT, "lines", "1", "256", "8", "how far ahead the stride prefetcher runs") \
+    X(cache, replacement, MODULE, "lru", "", "", "lru", "replacement policy") \
+    X(cache, model, CHOICE, "tags statistical recorded", "", "", "tags", "what decides hit or miss") \
+    X(cache, hit_rate, SHARE, "", "0%", "100%", "95%", "of the statistical model")
+
+#define LP_MEMORY_PARAMETERS(X) \
+    LP_CACHE_PARAMETERS(X, l1i, "32KiB", "8", "0", "16", "none") \
+    LP_CACHE_PARAMETERS(X, l1d, "48KiB", "12", "5", "16", "stride") \
+    LP_CACHE_PARAMETERS(X, l2, "2MiB", "16", "11", "48", "none") \
+    LP_CACHE_PARAMETERS(X, llc, "32MiB", "16", "50", "64", "none") \
+    X(tlb, page, SIZE, "bytes", "4KiB", "1GiB", "4KiB", "page size") \
+    X(tlb, itlb, COUNT, "entries", "1", "1048576", "256", "instruction TLB size") \
+    X(tlb, dtlb, COUNT, "entries", "1", "1048576", "96", "data TLB size") \
+    X(tlb, stlb, COUNT, "entries", "0", "1048576", "2048", "second-level TLB size") \
+    X(tlb, stlb_latency, COUNT, "cycles", "0", "10000", "7", "added by a first-level miss") \
+    X(tlb, walk_latency, COUNT, "cycles", "0", "10000", "20", "added further by a second-level miss") \
+    X(dram, latency, NANOSECONDS, "ns", "0", "100000", "80", "of an access that has to open its row") \
+    X(dram, row_hit_saving, NANOSECONDS, "ns", "0", "100000", "28", "saved when the row is open; at most half the latency") \
+    X(dram, row_cycle, NANOSECONDS, "ns", "0", "100000", "45", "between two row openings in one bank") \
+    X(dram, channels, COUNT, "channels", "1", "64", "2", "independent channels") \
+    X(dram, banks, COUNT, "banks", "1", "256", "32", "banks in each channel") \
+    X(dram, row, SIZE, "bytes", "64", "1MiB", "8KiB", "row buffer size") \
+    X(dram, bandwidth, BANDWIDTH, "GB/s", "0.01", "100000", "76.8", "of all channels together") \
+    X(model, seed, COUNT, "", "0", "4294967295", "1", "seeds every statistical model")
+
+/* The settings of edits are parameters too, so that they can be swept. */
+#define LP_EDIT_PARAMETERS(X) \
+    X(faster, by, SHARE, "", "0%", "100%", "30%", "how much latencies shrink") \
+    X(wp_throttle, limit, COUNT, "slots", "0", "8192", "16", "dispatched past a gated branch before it resolves") \
+    X(wp_throttle, gate, CHOICE, "oracle confidence occupancy", "", "", "oracle", "which branches are gated") \
+    X(wp_throttle, occupancy, SHARE, "", "0%", "100%", "50%", "issue-queue fill at which the occupancy gate closes") \
+    X(wp_throttle, recent, COUNT, "cycles", "0", "1000000", "50", "how long after a squash the occupancy gate is armed") \
+    X(value_predict, predictor, CHOICE, "oracle last_value stride", "", "", "oracle", "what predicts a load's value") \
+    X(value_predict, share, SHARE, "", "0%", "100%", "100%", "of the loads, picked blindly, that may be predicted") \
+    X(value_predict, entries, COUNT, "entries", "1", "1048576", "4096", "value predictor size")
+
+#define LP_PARAMETERS(X) \
+    LP_CORE_PARAMETERS(X) LP_BRANCH_PARAMETERS(X) LP_MEMORY_PARAMETERS(X) LP_EDIT_PARAMETERS(X)
+/* clang-format on */
+#endif

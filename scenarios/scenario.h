@@ -1,0 +1,58 @@
+/* scenarios/scenario.h: one what-if question: a machine, and edits to its graph. */
+#ifndef LP_SCENARIOS_SCENARIO_H
+#define LP_SCENARIOS_SCENARIO_H
+#include "mfir/schema/code.h"
+#include "mfir/schema/edge_kind.h"
+#include "scenarios/machine.h"
+
+enum { LP_MAX_LANES = 4096 };
+
+/*    enumerator, name, meaning */
+#define LP_EDITS(X) \
+    X(IDEAL_FETCH, ideal_fetch, "L1I and ITLB always hit") \
+    X(IDEAL_BRANCH, ideal_branch, "direction and target are always right") \
+    X(IDEAL_MEMORY, ideal_memory, "a data access costs l1d.latency") \
+    X(RAS_FIX, ras_fix, "wrong paths leave the return stack as they found it") \
+    X(WP_THROTTLE, wp_throttle, "dispatch stops wp_throttle.limit slots past a gated branch") \
+    X(NO_WRONG_PATH, no_wrong_path, "nothing is fetched until a mispredicted branch resolves") \
+    X(VALUE_PREDICT, value_predict, "consumers of a predicted load do not wait for it") \
+    X(FASTER, faster, "execution and memory latencies shrink by faster.by")
+
+#define LP_AS_EDIT(enumerator, ...) LP_EDIT_##enumerator,
+typedef enum { LP_EDITS(LP_AS_EDIT) LP_EDIT_COUNT } lp_edit;
+
+typedef struct lp_where lp_where;
+
+typedef struct {
+    char *key, *value;
+} lp_setting;
+
+/* A zeroed scenario with a name and a machine is that machine unedited. */
+typedef struct {
+    char *name;
+    lp_machine machine;
+    uint32_t edits;  /* Bit n: lp_edit n. */
+    lp_where *where; /* Limits the edits and the scaled edges. NULL for everywhere. */
+    /* Bit n: edge kind n has its weight multiplied by edge_scale[n]. 0 removes the edge. */
+    uint64_t scaled_edges;
+    double edge_scale[LP_EDGE_KIND_COUNT];
+    lp_setting *settings; /* What it sets, as --set would take it. */
+    size_t setting_count;
+} lp_scenario;
+
+static inline bool lp_scenario_has(const lp_scenario *scenario, lp_edit edit)
+{
+    return scenario->edits >> edit & 1;
+}
+
+static inline double lp_scenario_scale(const lp_scenario *scenario, lp_edge_kind kind)
+{
+    return scenario->scaled_edges >> kind & 1 ? scenario->edge_scale[kind] : 1;
+}
+
+/* The one `where` matcher. NULL matches everything. It is slow, so remember its answer for each
+ * static instruction. Any thread may call it. */
+bool lp_where_matches(const lp_where *where, const lp_code *code, uint32_t id);
+/* The text it was parsed from. Two with equal text match the same instructions. */
+const char *lp_where_text(const lp_where *where);
+#endif
