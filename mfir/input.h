@@ -1,0 +1,25 @@
+/* mfir/input.h: opening a command's INPUT, whatever its format and compression. */
+#ifndef LP_MFIR_INPUT_H
+#define LP_MFIR_INPUT_H
+#include "mfir/file.h"
+
+typedef struct {
+    const char *path;   /* "-" is standard input. */
+    const char *format; /* From --from; NULL to recognize it by content. */
+} lp_input;
+
+/* The flows of `region`, which may be NULL for all of them. */
+lp_status lp_input_open_flows(const lp_input *input, const lp_region *region, lp_source **out,
+                              lp_error *err);
+
+/* The input as a seekable MFIR file. Anything else, MFIR from a pipe too, is first converted to a
+ * temporary file that has no name. */
+lp_status lp_input_open_file(const lp_input *input, lp_mfir_file **out, lp_error *err);
+
+/* The same, for an input that has the table "events". Fails with LP_UNSUPPORTED, and with a
+ * message that says how to get timed events, for any other. */
+lp_status lp_input_open_timed(const lp_input *input, lp_mfir_file **out, lp_error *err);
+
+/* The names that --from takes, by index; NULL past the last. */
+const char *lp_input_format_name(size_t index);
+#endif

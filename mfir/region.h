@@ -1,0 +1,13 @@
+/* mfir/region.h: cutting a region out of a source that cannot do so itself. */
+#ifndef LP_MFIR_REGION_H
+#define LP_MFIR_REGION_H
+#include "mfir/schema/source.h"
+
+/* Takes ownership of `whole`, of which `skipped` instructions have already been passed over.
+ * `name` is for messages. Reading fails when the input ends before the measured part starts.
+ *
+ * The numbers count instructions that the input does not itself mark as warm-up. Its own warm-up
+ * is kept, unless the region skips ahead. */
+lp_source *lp_region_source(lp_source *whole, const char *name, const lp_region *region,
+                            uint64_t skipped);
+#endif
