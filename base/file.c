@@ -1,0 +1,102 @@
+#include "base/file.h"
+#include "base/alloc.h"
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_BYTES = 1 << 16, OPEN_FOLDERS = 16 };
+
+lp_status lp_read_file(const char *path, size_t limit_bytes, char **bytes, size_t *size,
+                       lp_error *err)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    if (!file) return lp_fail_errno(err, "cannot read %s", path);
+
+    struct stat facts;
+    bool too_large = fstat(fileno(file), &facts) == 0 && (size_t)facts.st_size > limit_bytes &&
+                     S_ISREG(facts.st_mode);
+    LP_ARRAY(char) buffer = {0};
+    LP_RESERVE(buffer, 1);
+    while (!too_large && !feof(file) && !ferror(file)) {
+        LP_RESERVE(buffer, buffer.count + READ_BYTES + 1);
+        buffer.count += fread(buffer.items + buffer.count, 1, READ_BYTES, file);
+        too_large = buffer.count > limit_bytes;
+    }
+    lp_status status = LP_OK;
+    if (ferror(file))
+        status = lp_fail_errno(err, "cannot read %s", path);
+    else if (too_large)
+        status = lp_fail(err, LP_BAD_INPUT, "%s is larger than the limit of %zu bytes", path,
+                         limit_bytes);
+    if (file != stdin) fclose(file);
+    if (status != LP_OK) {
+        free(buffer.items);
+        return status;
+    }
+    *bytes = lp_resize(buffer.items, buffer.count + 1, 1);
+    if (size) *size = buffer.count;
+    return LP_OK;
+}
+
+static const char *temporary_root(void)
+{
+    const char *root = getenv("TMPDIR");
+    return root && *root ? root : "/tmp";
+}
+
+lp_status lp_temporary_file(int *fd, lp_error *err)
+{
+    char *name = lp_format("%s/longpole-XXXXXX", temporary_root());
+    int opened = mkostemp(name, O_CLOEXEC);
+    if (opened >= 0) unlink(name);
+    free(name);
+    if (opened < 0)
+        return lp_fail_errno(err, "cannot make a file in %s (set TMPDIR)", temporary_root());
+    *fd = opened;
+    return LP_OK;
+}
+
+lp_status lp_temporary_folder(char **path, lp_error *err)
+{
+    char *name = lp_format("%s/longpole-XXXXXX", temporary_root());
+    if (!mkdtemp(name)) {
+        free(name);
+        return lp_fail_errno(err, "cannot make a folder in %s (set TMPDIR)", temporary_root());
+    }
+    *path = name;
+    return LP_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *walk)
+{
+    (void)facts, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void lp_remove_tree(const char *path)
+{
+    if (path) nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+const char *lp_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *lp_path_beside(const char *file, const char *name)
+{
+    int folder_length = name[0] == '/' ? 0 : (int)(lp_path_name(file) - file);
+    return lp_format("%.*s%s", folder_length, file, name);
+}
+
+bool lp_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

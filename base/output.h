@@ -1,0 +1,42 @@
+/* base/output.h: an output file that appears whole or not at all.
+ * Bytes go to a temporary file beside the destination, which takes its place on commit. Until then
+ * an earlier file of that name is untouched. A symbolic link is followed, not replaced. Standard
+ * output, devices and FIFOs are written directly. One thread uses an output at a time. */
+#ifndef LP_BASE_OUTPUT_H
+#define LP_BASE_OUTPUT_H
+#include "base/error.h"
+#include <stdio.h>
+
+typedef struct lp_output lp_output;
+
+typedef enum {
+    /* The temporary file has no name, so nothing is left even if the process is killed. */
+    LP_OUTPUT_UNNAMED,
+    /* It is PATH.partial, for a library that needs a name, or to outlive a crash for recovery. */
+    LP_OUTPUT_PARTIAL
+} lp_output_mode;
+
+/* A path of NULL or "-" is standard output. End with exactly one of commit, discard and keep. */
+lp_status lp_output_open(const char *path, lp_output_mode mode, lp_output **out, lp_error *err);
+
+/* Print to it freely: the commit reports any write that failed. */
+FILE *lp_output_file(const lp_output *output);
+/* The destination, for messages. */
+const char *lp_output_name(const lp_output *output);
+/* The temporary file's name in LP_OUTPUT_PARTIAL mode; NULL when writing directly. */
+const char *lp_output_partial_path(const lp_output *output);
+
+/* For long outputs, which should stop as soon as the disk is full. */
+lp_status lp_output_write(lp_output *output, const void *bytes, size_t size, lp_error *err);
+lp_status lp_output_check(const lp_output *output, lp_error *err);
+
+/* Each frees the output, whatever happens. */
+lp_status lp_output_commit(lp_output *output, lp_error *err);
+void lp_output_discard(lp_output *output); /* Accepts NULL. */
+void lp_output_keep(lp_output *output);    /* Leaves PATH.partial behind. Accepts NULL. */
+/* Commits if `status` is LP_OK; otherwise discards (accepting NULL) and returns `status`. */
+lp_status lp_output_finish(lp_output *output, lp_status status, lp_error *err);
+
+/* All of the above in one call. */
+lp_status lp_write_file(const char *path, const void *bytes, size_t size, lp_error *err);
+#endif

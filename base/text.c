@@ -1,0 +1,92 @@
+#include "base/text.h"
+#include "base/alloc.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static char *extend(lp_text *text, size_t size)
+{
+    if (text->length + size >= text->capacity)
+        text->bytes = lp_grow(text->bytes, &text->capacity, text->length + size + 1, 1);
+    char *end = text->bytes + text->length;
+    text->length += size;
+    end[size] = '\0';
+    return end;
+}
+
+void lp_text_add_bytes(lp_text *text, const void *bytes, size_t size)
+{
+    if (size) memcpy(extend(text, size), bytes, size);
+}
+
+void lp_text_add(lp_text *text, const char *string)
+{
+    lp_text_add_bytes(text, string, strlen(string));
+}
+
+void lp_text_repeat(lp_text *text, const char *string, size_t times)
+{
+    while (times--) lp_text_add(text, string);
+}
+
+void lp_text_vprintf(lp_text *text, const char *format, va_list arguments)
+{
+    va_list measured;
+    va_copy(measured, arguments);
+    int size = vsnprintf(NULL, 0, format, measured);
+    va_end(measured);
+    if (size > 0) vsnprintf(extend(text, (size_t)size), (size_t)size + 1, format, arguments);
+}
+
+void lp_text_printf(lp_text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    lp_text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+void lp_text_add_grouped(lp_text *text, uint64_t number)
+{
+    if (number < 1000) {
+        lp_text_printf(text, "%" PRIu64, number);
+        return;
+    }
+    lp_text_add_grouped(text, number / 1000);
+    lp_text_printf(text, ",%03" PRIu64, number % 1000);
+}
+
+const char *lp_text_string(const lp_text *text)
+{
+    return text->bytes ? text->bytes : "";
+}
+
+void lp_text_clear(lp_text *text)
+{
+    text->length = 0;
+    if (text->bytes) text->bytes[0] = '\0';
+}
+
+char *lp_text_take(lp_text *text)
+{
+    char *string = text->bytes ? text->bytes : lp_strdup("");
+    *text = (lp_text){0};
+    return string;
+}
+
+void lp_text_free(lp_text *text)
+{
+    free(text->bytes);
+    *text = (lp_text){0};
+}
+
+bool lp_starts_with(const char *string, const char *start)
+{
+    return strncmp(string, start, strlen(start)) == 0;
+}
+
+bool lp_ends_with(const char *string, const char *end)
+{
+    size_t length = strlen(string), end_length = strlen(end);
+    return length >= end_length && strcmp(string + length - end_length, end) == 0;
+}
