@@ -1,0 +1,39 @@
+/* costs/cache.h: one write-back cache level: tags, replacement and prefetcher, or a statistical
+ * model in their place. It knows hit from miss and nothing of time.
+ * One thread uses a cache at a time. */
+#ifndef LP_COSTS_CACHE_H
+#define LP_COSTS_CACHE_H
+#include "costs/module.h"
+#include "costs/request.h"
+
+/* Everything that a cache depends on. What its model ignores is zero. */
+typedef struct {
+    uint64_t size_bytes; /* 0 leaves the level out. Rounded up to whole sets, of any number. */
+    uint32_t level;      /* lp_level */
+    uint32_t model;      /* lp_cache_model */
+    uint32_t ways, prefetch_degree, prefetch_distance, seed;
+    double hit_rate;
+    lp_module_choice prefetcher, replacement;
+} lp_cache_config;
+
+typedef struct lp_cache lp_cache;
+
+void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_config *out);
+lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *err);
+void lp_cache_free(lp_cache *cache); /* Accepts NULL. */
+
+/* Serves a first-level cache's requests in order, and appends its misses, write-backs and
+ * prefetches to `below`. Sets costs[cause] to LP_COST_RECENT for a hit on a recent line. A probe
+ * is taken as the kind in wrong_path_kinds[batch_flow]. Returns whether the last request was the
+ * first use of a prefetched line. */
+bool lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t count,
+                         const uint8_t *wrong_path_kinds, uint8_t *costs, lp_requests *below);
+
+/* The same for a lower level. Requests that are served, here or above, also go on to `below`, so
+ * the list that leaves the last level says where each line was. */
+void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_requests *below);
+
+/* Fills counts->caches[id]. */
+void lp_cache_counts(const lp_cache *cache, lp_cache_id id, lp_cost_counts *counts);
+void lp_cache_reset_counts(lp_cache *cache);
+#endif

@@ -1,0 +1,48 @@
+/* costs/request.h: what passes from one cache level to the next. No level depends on those below
+ * it, so a level can serve a whole list of requests before the next one starts. */
+#ifndef LP_COSTS_REQUEST_H
+#define LP_COSTS_REQUEST_H
+#include "base/alloc.h"
+#include "costs/replay.h"
+
+typedef enum {
+    LP_REQUEST_READ,
+    LP_REQUEST_WRITE,
+    LP_REQUEST_PREFETCH,
+    LP_REQUEST_WRITE_BACK,
+    /* The rest come from a wrong path. They train nothing and are not counted. */
+    LP_REQUEST_FILL,     /* As a read. */
+    LP_REQUEST_DISPLACE, /* On a miss its line takes a way, but never gives a hit. */
+    LP_REQUEST_PROBE,    /* Changes nothing. */
+    LP_REQUEST_NONE      /* Does not happen. */
+} lp_request_kind;
+
+typedef struct {
+    uint64_t address, pc;
+    uint32_t flow;          /* Correct-path flows before its own, warm-up included. It may wrap. */
+    uint32_t batch_flow;    /* Its flow's index in the batch. */
+    uint32_t cause;         /* As in lp_traffic. */
+    uint8_t kind;           /* lp_request_kind */
+    uint8_t level;          /* The lp_level that holds the line, or the next one to ask. */
+    uint8_t into;           /* Of a prefetch: the lp_level that asked for it. */
+    bool is_fetch : 1;      /* A fetch set it off, and not a data access. */
+    bool used_prefetch : 1; /* It was the first use of a line that `level` had prefetched. */
+} lp_request;
+
+typedef LP_ARRAY(lp_request) lp_requests;
+
+static inline bool lp_request_is_traffic(const lp_request *request)
+{
+    return request->kind == LP_REQUEST_PREFETCH || request->kind == LP_REQUEST_WRITE_BACK;
+}
+
+/* For a prefetch or a write-back that has passed the last level. */
+static inline lp_traffic lp_traffic_of(const lp_request *request)
+{
+    return (lp_traffic){.line = request->address / LP_LINE_BYTES,
+                        .cause = request->cause,
+                        .write_back = request->kind == LP_REQUEST_WRITE_BACK,
+                        .into = request->into,
+                        .from = request->level};
+}
+#endif
