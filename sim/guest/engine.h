@@ -1,0 +1,106 @@
+/* sim/guest/engine.h: what an instruction set gives to the Linux layer: an engine that executes one
+ * thread's instructions in guest memory, and the facts of its ABI. */
+#ifndef LP_SIM_GUEST_ENGINE_H
+#define LP_SIM_GUEST_ENGINE_H
+#include "sim/guest/guest.h"
+#include "sim/guest/memory.h"
+#include <signal.h>
+#include <sys/stat.h>
+
+/* Everything here outlives the engine. */
+typedef struct {
+    const lp_memory *memory; /* Watch its versions: it changes between calls. */
+    lp_code *code;           /* A step adds the instructions that it decodes. */
+    const lp_map *stops;     /* PCs that a run or a step may start at, but never pass. */
+    const uint64_t *clock;   /* Nanoseconds as a call begins. Each instruction takes one. */
+    bool values;
+} lp_engine_host;
+
+typedef enum {
+    LP_STOP_PAUSE,       /* At the limit, at a stop, or at the end of a run. */
+    LP_STOP_SYSTEM_CALL, /* The instruction is counted, and the PC is past it. */
+    LP_STOP_FAULT        /* The PC is at the instruction, which had no effect; or past a trap. */
+} lp_stop_kind;
+
+typedef struct {
+    lp_stop_kind kind;
+    uint64_t instructions;
+    bool unfinished;  /* Continuation flows follow: step again before anything else. */
+    int signal, code; /* Of a fault, as in siginfo_t. */
+    uint64_t address;
+} lp_stop;
+
+/* Registers by their role in the ABI. */
+typedef enum {
+    LP_ROLE_ARGUMENT, /* Six of them, of a system call. */
+    LP_ROLE_CALL_NUMBER = 6,
+    LP_ROLE_RESULT,
+    LP_ROLE_PC,
+    LP_ROLE_STACK,
+    LP_ROLE_THREAD_POINTER,
+    LP_ROLE_RETURN_ADDRESS /* At a function's entry. Never set. */
+} lp_role;
+
+typedef struct {
+    siginfo_t info;
+    uint64_t handler, restorer;
+    uint64_t stack;      /* The frame goes below this, or below the thread's own stack if 0. */
+    uint64_t saved_mask; /* Restored when the handler returns. */
+} lp_signal_frame;
+
+enum { LP_MAX_DWARF_REGISTERS = 33, LP_MAX_REGISTER_BYTES = 1024 };
+
+/* An implementation embeds this as its first member. */
+typedef struct lp_engine lp_engine;
+struct lp_engine {
+    /* Executes `limit` instructions exactly, unless something stops it first, and records nothing.
+     * Both fail on an instruction that cannot be run, with the PC left at it. */
+    lp_status (*run)(lp_engine *engine, uint64_t limit, lp_stop *stop, lp_error *err);
+    /* Executes one run of at most `limit` instructions. On a wrong path it never fails, and gives
+     * an empty run where it cannot go on. */
+    lp_status (*step)(lp_engine *engine, uint64_t limit, lp_run *run, lp_stop *stop, lp_error *err);
+    void (*fork)(lp_engine *engine); /* The caller then sets the PC. */
+    void (*undo)(lp_engine *engine, uint32_t depth);
+
+    uint64_t (*get)(lp_engine *engine, lp_role role);
+    void (*set)(lp_engine *engine, lp_role role, uint64_t value);
+    void (*reset)(lp_engine *engine); /* To the registers of a new program. */
+    /* All registers, in at most LP_MAX_REGISTER_BYTES that hold no pointer of ours. */
+    void (*save)(lp_engine *engine, void *registers);
+    void (*restore)(lp_engine *engine, const void *registers);
+    /* The general registers in DWARF's numbering, for unwinding. Returns how many. */
+    unsigned (*dwarf_registers)(lp_engine *engine, uint64_t *registers);
+
+    /* False if the stack cannot hold, or does not hold, the frame. */
+    bool (*enter_handler)(lp_engine *engine, const lp_signal_frame *frame);
+    bool (*leave_handler)(lp_engine *engine, uint64_t *saved_mask);
+
+    void (*forget_code)(lp_engine *engine); /* The stops have changed. */
+    void (*release)(lp_engine *engine);
+};
+
+typedef struct {
+    const char *name;    /* As in lp_source_facts. */
+    const char *machine; /* As uname() gives it. */
+    uint16_t elf_machine;
+    uint32_t int_registers, fp_registers;
+    uint64_t hardware_capabilities; /* AT_HWCAP */
+
+    /* Linux's name for each system-call number; NULL in the gaps. */
+    const char *const *call_names;
+    size_t call_count;
+    uint8_t call_bytes;          /* Length of the instruction, to restart a call. */
+    bool clone_takes_tls_fourth; /* Before the child's TID address, and not after it. */
+    bool sigaction_has_restorer;
+    /* Converts to the guest's layout, in at most sizeof(struct stat) bytes, and returns how many.
+     * NULL where it is the host's. */
+    size_t (*convert_stat)(const struct stat *host, void *guest);
+    int (*host_open_flags)(int guest_flags); /* NULL where they are the host's. */
+
+    lp_status (*new_engine)(const lp_engine_host *host, lp_engine **out, lp_error *err);
+} lp_isa;
+
+/* The instruction sets that this executable can run, ending with NULL. sim/isa/engines.c defines
+ * it, unless the executable does. */
+extern const lp_isa *const lp_engines[];
+#endif

@@ -1,0 +1,74 @@
+/* sim/guest/guest.h: the protocol that drives a program, for any instruction set.
+ *
+ * A guest takes over fixed addresses and the fault signals of the process that opens it, so open
+ * one at a time, in a child made by process.h, and use it from that thread only. The guest applies
+ * the region itself: it runs at full speed wherever nothing is measured, and its steps give the
+ * flows of the measured thread, warm-up first. */
+#ifndef LP_SIM_GUEST_GUEST_H
+#define LP_SIM_GUEST_GUEST_H
+#include "mfir/schema/source.h"
+
+typedef struct {
+    char *const *argv;        /* Ends with NULL. argv[0] is looked for on PATH. */
+    char *const *environment; /* Ends with NULL; NULL for ours. */
+    bool output_to_stderr;    /* Its standard output goes to our standard error. */
+} lp_program;
+
+/* One of several parts of a run, by the measured thread's instruction count. */
+typedef struct {
+    uint64_t start;         /* Instructions before the first measured one. */
+    uint64_t warmup, count; /* The warm-up ends at `start`, and is cut to what lies free there. */
+} lp_span;
+
+typedef struct {
+    bool values; /* Give the values that loads read. */
+    /* Paths of system-call logs, or NULL. A replay repeats the recorded run, which must have had
+     * the same region: it reads no input and has no side effect. Any number may run at once. */
+    const char *record_log, *replay_log;
+    /* In ascending order, counted from where the region's skip and start_at end. With any, the
+     * region's warm-up and count are unused. */
+    const lp_span *spans;
+    size_t span_count;
+} lp_guest_options;
+
+enum { LP_RUN_MAX_FLOWS = 64, LP_RUN_MAX_ACCESSES = 256 };
+
+/* Consecutive flows, of which only the last can be a branch. It lasts until the next step. */
+typedef struct {
+    uint32_t count, access_count;
+    const uint32_t *instructions; /* By flow: its id in the code table. */
+    const uint64_t *addresses;    /* By access. */
+    const uint64_t *values;       /* By access, 0 for a store; NULL unless asked for. */
+    /* Where the last flow really goes. The next run starts there, unless a signal handler or a
+     * part that is not measured comes between. */
+    uint64_t next_pc;
+    bool taken; /* The last flow is a taken branch. */
+    bool warmup;
+    uint32_t span; /* Index into the options' spans. */
+} lp_run;
+
+typedef struct lp_guest lp_guest;
+
+/* Loads the program. The arguments must outlive the guest. */
+lp_status lp_guest_open(const lp_program *program, const lp_region *region,
+                        const lp_guest_options *options, lp_guest **out, lp_error *err);
+void lp_guest_close(lp_guest *guest); /* Accepts NULL. */
+
+/* Grows with each step, and has a locator. */
+lp_code *lp_guest_code(const lp_guest *guest);
+/* Complete once the correct path has ended. */
+const lp_source_facts *lp_guest_facts(const lp_guest *guest);
+
+/* Executes the next run. An empty one means that the region or the program has ended; or, on a
+ * wrong path, that it cannot go on (a fault, a system call, no code) until it is undone. */
+lp_status lp_guest_step(lp_guest *guest, lp_run *run, lp_error *err);
+
+/* Saves the state and goes on at `pc`, on a wrong path. Call it after a run that ends with a
+ * branch. Forks nest. */
+void lp_guest_fork(lp_guest *guest, uint64_t pc);
+/* On a wrong path: goes on at `pc` and saves nothing, for a branch that will never resolve. */
+void lp_guest_redirect(lp_guest *guest, uint64_t pc);
+/* Undoes forks until `depth` are left: 0 returns to the correct path. The guest goes on at the
+ * real next PC of the branch before the oldest fork undone. */
+void lp_guest_undo(lp_guest *guest, uint32_t depth);
+#endif

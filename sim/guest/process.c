@@ -1,0 +1,199 @@
+#include "sim/guest/process.h"
+#include "base/alloc.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PIPE_BYTES = 1 << 20, MAX_MESSAGE_BYTES = 1 << 30 };
+
+typedef struct {
+    uint32_t kind, size;
+} message_header;
+
+typedef struct {
+    lp_status status;
+    lp_error error;
+} failure;
+
+struct lp_channel {
+    int fd;
+};
+
+struct lp_process {
+    pid_t pid; /* 0 once it has been waited for. */
+    int fd;
+    int interrupt_fd; /* Ctrl-C goes to the child, which ends its region and reports. */
+    bool interrupted, interrupt_was_blocked, ended;
+    LP_ARRAY(char) buffer;
+};
+
+static bool write_all(int fd, const void *bytes, size_t size)
+{
+    for (const char *next = bytes; size;) {
+        ssize_t written = write(fd, next, size);
+        if (written < 0 && errno == EINTR) continue;
+        if (written < 0) return false;
+        next += written;
+        size -= (size_t)written;
+    }
+    return true;
+}
+
+lp_status lp_channel_send(lp_channel *parent, uint32_t kind, const void *bytes, size_t size,
+                          lp_error *err)
+{
+    if (size > MAX_MESSAGE_BYTES)
+        return lp_fail(err, LP_UNSUPPORTED, "a message of %zu bytes is too long to send", size);
+    message_header header = {kind, (uint32_t)size};
+    if (write_all(parent->fd, &header, sizeof header) && write_all(parent->fd, bytes, size))
+        return LP_OK;
+    return lp_fail_errno(err, "cannot report from the program's process");
+}
+
+/* The parent's handlers would clean up the parent's files. A sanitizer's are worth keeping. */
+static void drop_parents_handlers(void)
+{
+    static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGABRT};
+    for (size_t i = 0; i < LP_COUNT_OF(signals); i++)
+        if (signal(signals[i], SIG_DFL) == SIG_IGN) signal(signals[i], SIG_IGN);
+}
+
+static _Noreturn void be_child(lp_process_main *child_main, void *context, int fd, pid_t parent)
+{
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) _exit(1);
+    drop_parents_handlers();
+    lp_channel channel = {fd};
+    failure result = {0};
+    result.status = child_main(context, &channel, &result.error);
+    bool failed = result.status != LP_OK;
+    lp_error unsent;
+    lp_channel_send(&channel, failed ? LP_MESSAGE_ERROR : LP_MESSAGE_END, &result,
+                    failed ? sizeof result : 0, &unsent);
+    _exit(0);
+}
+
+static sigset_t only_interrupt(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    return set;
+}
+
+lp_status lp_process_start(lp_process_main *child_main, void *context, lp_process **out,
+                           lp_error *err)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return lp_fail_errno(err, "cannot make a pipe");
+    fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES); /* A smaller pipe is only slower. */
+
+    sigset_t interrupt = only_interrupt(), before;
+    pthread_sigmask(SIG_BLOCK, &interrupt, &before);
+    pid_t parent = getpid(), pid = fork();
+    if (pid == 0) {
+        close(ends[0]);
+        be_child(child_main, context, ends[1], parent);
+    }
+    lp_status status = pid < 0 ? lp_fail_errno(err, "cannot start a process") : LP_OK;
+    close(ends[1]);
+
+    lp_process *process = LP_NEW(lp_process);
+    process->pid = LP_MAX(pid, 0);
+    process->fd = ends[0];
+    process->interrupt_fd = signalfd(-1, &interrupt, SFD_CLOEXEC | SFD_NONBLOCK);
+    process->interrupt_was_blocked = sigismember(&before, SIGINT);
+    if (status == LP_OK)
+        *out = process;
+    else
+        lp_process_free(process);
+    return status;
+}
+
+static lp_status explain_death(lp_process *process, lp_error *err)
+{
+    int status = 0;
+    while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR) continue;
+    process->pid = 0;
+    if (!WIFSIGNALED(status))
+        return lp_fail(err, LP_SYSTEM, "the program's process ended early, with status %d",
+                       WEXITSTATUS(status));
+    int signal_number = WTERMSIG(status);
+    return lp_fail(err, LP_SYSTEM, "the program's process was ended by signal %d (%s)%s",
+                   signal_number, strsignal(signal_number),
+                   signal_number == SIGKILL ? "; the machine may have run out of memory" : "");
+}
+
+/* False when the user has run out of patience. */
+static bool pass_on_interrupt(lp_process *process)
+{
+    struct signalfd_siginfo info;
+    if (read(process->interrupt_fd, &info, sizeof info) != sizeof info) return true;
+    if (process->interrupted) return false;
+    process->interrupted = true;
+    kill(process->pid, SIGINT);
+    return true;
+}
+
+static lp_status read_all(lp_process *process, void *bytes, size_t size, lp_error *err)
+{
+    for (char *next = bytes; size;) {
+        struct pollfd watched[] = {{process->fd, POLLIN, 0}, {process->interrupt_fd, POLLIN, 0}};
+        if (poll(watched, LP_COUNT_OF(watched), -1) < 0) continue;
+        if (watched[1].revents && !pass_on_interrupt(process))
+            return lp_fail(err, LP_INTERRUPTED, "interrupted");
+        if (!watched[0].revents) continue;
+        ssize_t got = read(process->fd, next, size);
+        if (got < 0 && errno == EINTR) continue;
+        if (got <= 0) return explain_death(process, err);
+        next += got;
+        size -= (size_t)got;
+    }
+    return LP_OK;
+}
+
+lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error *err)
+{
+    *message = (lp_message){.kind = LP_MESSAGE_END};
+    if (process->ended) return LP_OK;
+    if (!process->pid) return lp_fail(err, LP_SYSTEM, "the program's process has gone");
+    message_header header;
+    lp_status status = read_all(process, &header, sizeof header, err);
+    if (status != LP_OK) return status;
+    if (header.size > MAX_MESSAGE_BYTES)
+        return lp_fail(err, LP_SYSTEM, "the program has damaged the process that hosts it");
+    LP_RESERVE(process->buffer, LP_MAX(header.size, sizeof(failure)));
+    if ((status = read_all(process, process->buffer.items, header.size, err)) != LP_OK)
+        return status;
+    *message = (lp_message){header.kind, header.size, process->buffer.items};
+    process->ended = header.kind == LP_MESSAGE_END || header.kind == LP_MESSAGE_ERROR;
+    if (header.kind != LP_MESSAGE_ERROR) return LP_OK;
+    const failure *result = message->bytes;
+    *err = result->error;
+    return result->status;
+}
+
+void lp_process_free(lp_process *process)
+{
+    if (!process) return;
+    if (process->pid) {
+        if (!process->ended) kill(process->pid, SIGKILL);
+        while (waitpid(process->pid, NULL, 0) < 0 && errno == EINTR) continue;
+    }
+    close(process->fd);
+    if (process->interrupt_fd >= 0) {
+        struct signalfd_siginfo answered;
+        while (read(process->interrupt_fd, &answered, sizeof answered) > 0) continue;
+        close(process->interrupt_fd);
+    }
+    sigset_t interrupt = only_interrupt();
+    if (!process->interrupt_was_blocked) pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);
+    free(process->buffer.items);
+    free(process);
+}
