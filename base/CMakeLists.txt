@@ -1,1 +1,1 @@
-lp_library(lp_base USES m Threads::Threads)
+lp_library(lp_base USES m Threads::Threads PACKAGES inih)

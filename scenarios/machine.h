@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "mfir/schema/instruction.h"
 #include "scenarios/parameters.h"
+#include <stddef.h>
 
 enum { LP_LINE_BYTES = 64, LP_MAX_PORTS = 24, LP_MAX_PLUGIN_OPTIONS = 8 };
 
@@ -47,12 +48,28 @@ typedef struct {
 /* Where data can be. An access that L1 serves is at LP_LEVEL_L1, whichever L1 that is. */
 typedef enum { LP_LEVEL_L1, LP_LEVEL_L2, LP_LEVEL_LLC, LP_LEVEL_DRAM, LP_LEVEL_COUNT } lp_level;
 
-/* Loads a shipped machine by name, or an INI file. */
+#define LP_DEFAULT_MACHINE "golden-cove"
+
+/* One key and its value, with where it was written. `origin` may be NULL and `line` 0. */
+typedef struct {
+    const char *key, *value;
+    const char *origin;
+    int line;
+} lp_assignment;
+
+/* Loads a shipped machine by name, or an INI file. NULL stands for the default. */
 lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *err);
 /* Sets "section.key", which may also be core.width, units.CLASS, ports.CLASS or latency.CLASS. */
 lp_status lp_machine_set(lp_machine *machine, const char *key, const char *value, lp_error *err);
+/* Sets the keys of one file, scenario or command line, and checks the result. Whatever their
+ * order, a specific key overrides a general one, as core.fetch_width does core.width. */
+lp_status lp_machine_apply(lp_machine *machine, const lp_assignment *assignments, size_t count,
+                           lp_error *err);
 /* Checks what single keys cannot, after the last of them has been set. */
 lp_status lp_machine_check(const lp_machine *machine, lp_error *err);
+
+/* Whether the key is a plug-in's own, as branch.plugin.entries is. */
+bool lp_machine_is_plugin_key(const char *key);
 
 static inline uint32_t lp_machine_cycles(const lp_machine *machine, double nanoseconds)
 {

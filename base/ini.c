@@ -1,0 +1,258 @@
+#include "base/ini.h"
+#include "base/suggest.h"
+#include <ctype.h>
+#include <ini.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+#define BLANKS " \t\f\v"
+
+/* inih cuts long section names, hides empty sections and merges repeated ones. So the reader
+ * that feeds it takes the headers and comments for itself, and passes on only the entries. */
+typedef struct {
+    const char *next, *end;
+    int line;
+    char *entry; /* The line that inih is reading, which may take it several calls. */
+    size_t entry_sent, entry_length;
+    lp_ini *ini;
+    lp_status status;
+    lp_error *err;
+} reader;
+
+static void set_inih_options(void)
+{
+    ini_allow_multiline = false;
+    ini_allow_inline_comments = false;
+    ini_use_stack = false;
+    ini_allow_realloc = true;
+    ini_max_line = 2 * LP_INI_MAX_BYTES;
+    ini_stop_on_first_error = true;
+}
+
+static char *trimmed_copy(const char *begin, const char *end)
+{
+    while (begin < end && isspace((unsigned char)*begin)) begin++;
+    while (end > begin && isspace((unsigned char)end[-1])) end--;
+    return lp_format("%.*s", (int)(end - begin), begin);
+}
+
+/* The closing quote, when `at` opens a quotation. An apostrophe within a word opens none. */
+static const char *closing_quote(const char *text, const char *at)
+{
+    bool within_word = at > text && isalnum((unsigned char)at[-1]);
+    return *at == '"' || (*at == '\'' && !within_word) ? strchr(at + 1, *at) : NULL;
+}
+
+/* Braces protect the `#` of a demangled name such as main::{lambda()#1}. */
+static size_t length_before_comment(const char *text)
+{
+    const char *last_brace = strrchr(text, '}');
+    const char *at = text;
+    for (; *at && *at != ';' && *at != '#'; at++) {
+        const char *close = closing_quote(text, at);
+        if (*at == '{' && last_brace && last_brace > at) close = strchr(at, '}');
+        if (close) at = close;
+    }
+    return (size_t)(at - text);
+}
+
+static void add_section(reader *in, const char *begin, const char *end)
+{
+    begin += strspn(begin, BLANKS);
+    const char *kind_end = LP_MIN(begin + strcspn(begin, BLANKS), end);
+    LP_PUSH(in->ini->sections,
+            (lp_ini_section){.kind = lp_lower_case(trimmed_copy(begin, kind_end)),
+                             .name = trimmed_copy(kind_end, end),
+                             .line = in->line});
+}
+
+static lp_status read_header(reader *in, const char *text)
+{
+    for (const char *close = strchr(text, ']'); close; close = strchr(close + 1, ']')) {
+        char after = close[1 + strspn(close + 1, BLANKS)];
+        if (after && after != ';' && after != '#') continue;
+        add_section(in, text + 1, close);
+        return LP_OK;
+    }
+    return lp_fail(in->err, LP_BAD_INPUT,
+                   "%s:%d: `%.60s` is not a section header; write [name] on a line of its own",
+                   in->ini->origin, in->line, text);
+}
+
+static char *take_line(reader *in)
+{
+    const char *begin = in->next, *end = begin;
+    while (end < in->end && *end != '\n' && *end != '\r') end++;
+    bool crlf = in->end - end >= 2 && end[0] == '\r' && end[1] == '\n';
+    in->next = end + (end < in->end) + crlf;
+    in->line++;
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t mark_length = sizeof byte_order_mark - 1;
+    if ((size_t)(end - begin) >= mark_length && memcmp(begin, byte_order_mark, mark_length) == 0)
+        begin += mark_length;
+    return trimmed_copy(begin, end);
+}
+
+static bool find_next_entry(reader *in)
+{
+    bool found = false;
+    while (!found && in->status == LP_OK && in->next < in->end) {
+        char *text = take_line(in);
+        size_t length = length_before_comment(text);
+        if (text[0] == '[') {
+            in->status = read_header(in, text);
+        } else if (length) {
+            free(in->entry);
+            in->entry = lp_format("%.*s\n", (int)length, text);
+            in->entry_length = length + 1;
+            in->entry_sent = 0;
+            found = true;
+        }
+        free(text);
+    }
+    return found;
+}
+
+/* Behaves as fgets() does. */
+static char *feed_inih(char *buffer, int capacity, void *context)
+{
+    reader *in = context;
+    if (in->entry_sent == in->entry_length && !find_next_entry(in)) return NULL;
+    size_t length = LP_MIN(in->entry_length - in->entry_sent, (size_t)capacity - 1);
+    memcpy(buffer, in->entry + in->entry_sent, length);
+    buffer[length] = '\0';
+    in->entry_sent += length;
+    return buffer;
+}
+
+static int add_entry(void *context, const char *unused_section, const char *key, const char *value)
+{
+    (void)unused_section;
+    reader *in = context;
+    if (!*key) return false;
+    if (!in->ini->sections.count) {
+        const char *no_header = "";
+        add_section(in, no_header, no_header);
+    }
+    lp_ini_section *section = &in->ini->sections.items[in->ini->sections.count - 1];
+    LP_PUSH(section->entries,
+            (lp_ini_entry){lp_lower_case(lp_strdup(key)), lp_strdup(value), in->line});
+    return true;
+}
+
+lp_status lp_ini_parse(const char *origin, const char *bytes, size_t size, lp_ini **out,
+                       lp_error *err)
+{
+    static pthread_once_t options_set = PTHREAD_ONCE_INIT;
+    pthread_once(&options_set, set_inih_options);
+    if (size > LP_INI_MAX_BYTES)
+        return lp_fail(err, LP_BAD_INPUT, "%s: an INI file may hold at most %d MiB", origin,
+                       LP_INI_MAX_BYTES >> 20);
+    if (memchr(bytes, '\0', size))
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s: holds zero bytes, so it is binary or UTF-16; give INI text in UTF-8",
+                       origin);
+
+    reader in = {.next = bytes, .end = bytes + size, .ini = LP_NEW(lp_ini), .err = err};
+    in.ini->origin = lp_strdup(origin);
+    if (ini_parse_stream(feed_inih, &in, add_entry, &in) != 0 && in.status == LP_OK)
+        in.status =
+            lp_fail(err, LP_BAD_INPUT, "%s:%d: found `%.*s`; write key = value or [section]",
+                    origin, in.line, (int)LP_MIN(in.entry_length - 1, 60), in.entry);
+    free(in.entry);
+    if (in.status == LP_OK)
+        *out = in.ini;
+    else
+        lp_ini_free(in.ini);
+    return in.status;
+}
+
+lp_status lp_ini_load(const char *path, lp_ini **out, lp_error *err)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file) return lp_fail_errno(err, "cannot open %s", path);
+    LP_ARRAY(char) bytes = {0};
+    do {
+        LP_RESERVE(bytes, bytes.count + BUFSIZ);
+        bytes.count += fread(bytes.items + bytes.count, 1, BUFSIZ, file);
+    } while (!feof(file) && !ferror(file) && bytes.count <= LP_INI_MAX_BYTES);
+    lp_status status = ferror(file) ? lp_fail_errno(err, "cannot read %s", path)
+                                    : lp_ini_parse(path, bytes.items, bytes.count, out, err);
+    free(bytes.items);
+    fclose(file);
+    return status;
+}
+
+void lp_ini_free(lp_ini *ini)
+{
+    if (!ini) return;
+    for (size_t s = 0; s < ini->sections.count; s++) {
+        lp_ini_section *section = &ini->sections.items[s];
+        for (size_t e = 0; e < section->entries.count; e++) {
+            free(section->entries.items[e].key);
+            free(section->entries.items[e].value);
+        }
+        free(section->entries.items);
+        free(section->kind);
+        free(section->name);
+    }
+    free(ini->sections.items);
+    free(ini->origin);
+    free(ini);
+}
+
+const lp_ini_entry *lp_ini_find(const lp_ini_section *section, const char *key)
+{
+    for (size_t e = section->entries.count; e-- > 0;)
+        if (strcmp(section->entries.items[e].key, key) == 0) return &section->entries.items[e];
+    return NULL;
+}
+
+char *lp_ini_path(const char *origin, const char *path)
+{
+    const char *slash = origin ? strrchr(origin, '/') : NULL;
+    if (!slash || path[0] == '/') return lp_strdup(path);
+    return lp_format("%.*s/%s", (int)(slash - origin), origin, path);
+}
+
+lp_ini_list lp_ini_split(const char *value, const char *separators)
+{
+    lp_ini_list list = {0};
+    char *item = lp_strdup(value);
+    size_t length = 0;
+    for (const char *at = value;; at++) {
+        const char *close = closing_quote(value, at);
+        if (close) {
+            while (++at < close) item[length++] = *at;
+        } else if (*at && !strchr(separators, *at)) {
+            item[length++] = *at;
+        } else {
+            char *text = trimmed_copy(item, item + length);
+            if (*text)
+                LP_PUSH(list, text);
+            else
+                free(text);
+            length = 0;
+            if (!*at) break;
+        }
+    }
+    free(item);
+    return list;
+}
+
+char *lp_ini_unquote(const char *value)
+{
+    lp_ini_list whole = lp_ini_split(value, "");
+    char *text = lp_strdup(whole.count ? whole.items[0] : "");
+    lp_ini_list_free(&whole);
+    return text;
+}
+
+void lp_ini_list_free(lp_ini_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) free(list->items[i]);
+    free(list->items);
+    *list = (lp_ini_list){0};
+}

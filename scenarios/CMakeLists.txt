@@ -1,0 +1,6 @@
+lp_library(lp_scenarios USES lp_schema)
+
+file(GLOB machines CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/machines/*.ini)
+file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/scenarios/*.ini)
+lp_embed(lp_scenarios lp_machine_files ${machines})
+lp_embed(lp_scenarios lp_scenario_files ${scenarios})

@@ -1,0 +1,218 @@
+#include "scenarios/keys.h"
+#include "base/alloc.h"
+#include "base/ini.h"
+#include "base/number.h"
+#include "base/suggest.h"
+#include "scenarios/ports.h"
+#include <stdio.h>
+#include <string.h>
+
+#define AS_ROW(section, key, type, ...) \
+    {#section "." #key, LP_KEY_##type, __VA_ARGS__, offsetof(lp_machine, section##_##key), 0},
+#define AS_CLASS_ROW(section, field, type, unit, min, max, enumerator, name, help) \
+    {section "." name, type, unit, min, max, "", help, offsetof(lp_machine, field[enumerator]), \
+     enumerator},
+#define AS_LATENCY(enumerator, name, help) \
+    AS_CLASS_ROW("latency", latency, LP_KEY_LATENCY, "cycles", "0", "10000", LP_OP_##enumerator, \
+                 #name, help)
+#define AS_PORTS(enumerator, name, help) \
+    AS_CLASS_ROW("ports", ports, LP_KEY_PORTS, "", "", "", LP_OP_##enumerator, #name, help)
+#define AS_UNITS(enumerator, name, help) \
+    AS_CLASS_ROW("units", ports, LP_KEY_UNITS, "ports", "1", "24", LP_OP_##enumerator, #name, help)
+_Static_assert(LP_MAX_PORTS == 24, "the range of units.CLASS names the limit");
+
+/* clang-format off */
+static const lp_key keys[] = {
+    {"core.base", LP_KEY_BASE, "", "", "", "", "the machine that this one starts from", 0, 0},
+    {"core.width", LP_KEY_WIDTH, "slots", "1", "128", "",
+     "sets the fetch, dispatch, issue and commit widths together",
+     offsetof(lp_machine, core_dispatch_width), 0},
+    LP_CORE_PARAMETERS(AS_ROW)
+    LP_OP_CLASSES(AS_LATENCY)
+    LP_OP_CLASSES(AS_PORTS)
+    LP_OP_CLASSES(AS_UNITS)
+    LP_BRANCH_PARAMETERS(AS_ROW)
+    LP_MEMORY_PARAMETERS(AS_ROW)
+    LP_EDIT_PARAMETERS(AS_ROW)
+};
+/* clang-format on */
+
+/* A nop does not issue, and a load's latency is l1d.latency. */
+static bool is_meaningless(const lp_key *key)
+{
+    if (key->type == LP_KEY_LATENCY && key->op_class == LP_OP_LOAD) return true;
+    bool of_class =
+        key->type == LP_KEY_LATENCY || key->type == LP_KEY_PORTS || key->type == LP_KEY_UNITS;
+    return of_class && key->op_class == LP_OP_NOP;
+}
+
+const lp_key *lp_key_next(const lp_key *key)
+{
+    for (key = key ? key + 1 : keys; key < keys + LP_COUNT_OF(keys); key++)
+        if (!is_meaningless(key)) return key;
+    return NULL;
+}
+
+const lp_key *lp_key_find(const char *name)
+{
+    for (const lp_key *key = NULL; (key = lp_key_next(key));)
+        if (strcasecmp(key->name, name) == 0) return key;
+    return NULL;
+}
+
+const char *lp_key_short_name(const lp_key *key)
+{
+    return strchr(key->name, '.') + 1;
+}
+
+/* Failing a slip of the fingers, a key in the wrong section or with a word too many (rob_size). */
+static const char *nearest_key(const char *name)
+{
+    if (strcasecmp(name, "latency.load") == 0) return "l1d.latency";
+    const char *dot = strchr(name, '.'), *short_name = dot ? dot + 1 : name;
+    const char *extended = NULL;
+    lp_suggestion whole = {.wanted = name}, part = {.wanted = short_name};
+    const lp_key *part_key = keys;
+    for (const lp_key *key = NULL; (key = lp_key_next(key));) {
+        lp_suggest(&whole, key->name);
+        lp_suggest(&part, lp_key_short_name(key));
+        if (part.name == lp_key_short_name(key)) part_key = key;
+        if (strncasecmp(name, key->name, strlen(key->name)) == 0) extended = key->name;
+    }
+    const size_t slip = 2;
+    if (whole.distance <= slip) return whole.name;
+    if (extended) return extended;
+    return !dot || part.distance == 0 ? part_key->name : whole.name;
+}
+
+lp_status lp_key_require(const char *name, const lp_key **out, lp_error *err)
+{
+    if ((*out = lp_key_find(name))) return LP_OK;
+    return lp_fail(err, LP_BAD_INPUT, "unknown key %.80s; did you mean %s?", name,
+                   nearest_key(name));
+}
+
+bool lp_key_is_whole(const lp_key *key)
+{
+    return key->type == LP_KEY_COUNT || key->type == LP_KEY_SIZE || key->type == LP_KEY_LATENCY ||
+           key->type == LP_KEY_UNITS || key->type == LP_KEY_WIDTH;
+}
+
+bool lp_key_is_numeric(const lp_key *key)
+{
+    return *key->min;
+}
+
+static bool parse_count_of(const lp_key *key, const char *text, double *out)
+{
+    const lp_unit own_unit[] = {{key->unit, 1}, {0}};
+    uint64_t whole;
+    if (key->type == LP_KEY_SIZE ? lp_parse_size(text, &whole) : lp_parse_count(text, &whole)) {
+        *out = (double)whole;
+        return true;
+    }
+    return lp_parse_quantity(text, own_unit, out) && *out <= UINT32_MAX && *out == (uint32_t)*out;
+}
+
+bool lp_key_parse_number(const lp_key *key, const char *text, double gigahertz, double *out)
+{
+    static const lp_unit rates[] = {{"", 1}, {"GHz", 1}, {"MHz", 1e-3}, {"Hz", 1e-9}, {0}};
+    static const lp_unit bandwidths[] = {{"", 1},
+                                         {"GB/s", 1},
+                                         {"GBps", 1},
+                                         {"GB", 1},
+                                         {"MB/s", 1e-3},
+                                         {"TB/s", 1e3},
+                                         {"GiB/s", 0x1p30 / 1e9},
+                                         {0}};
+    const lp_unit cycles[] = {
+        {"cycles", 1 / gigahertz}, {"cycle", 1 / gigahertz}, {"c", 1 / gigahertz}, {0}};
+    switch (key->type) {
+    case LP_KEY_SHARE: return lp_parse_share(text, out);
+    case LP_KEY_GIGAHERTZ: return lp_parse_quantity(text, rates, out);
+    case LP_KEY_BANDWIDTH: return lp_parse_quantity(text, bandwidths, out);
+    case LP_KEY_NANOSECONDS:
+        return lp_parse_nanoseconds(text, out) || lp_parse_quantity(text, cycles, out);
+    default: return lp_key_is_whole(key) && parse_count_of(key, text, out);
+    }
+}
+
+lp_value_text lp_key_number_text(const lp_key *key, double value)
+{
+    lp_value_text out;
+    if (key->type == LP_KEY_SIZE)
+        snprintf(out.text, sizeof out.text, "%s", lp_size_text((uint64_t)value).text);
+    else if (key->type == LP_KEY_SHARE)
+        snprintf(out.text, sizeof out.text, "%s%%", lp_real_text(100 * value).text);
+    else
+        snprintf(out.text, sizeof out.text, "%s%s", lp_real_text(value).text,
+                 lp_key_is_whole(key) ? "" : key->unit);
+    return out;
+}
+
+static const void *field_of(const lp_key *key, const lp_machine *machine)
+{
+    return (const char *)machine + key->offset;
+}
+
+double lp_key_number(const lp_key *key, const lp_machine *machine)
+{
+    const void *field = field_of(key, machine);
+    if (key->type == LP_KEY_UNITS) return lp_port_count(*(const uint32_t *)field);
+    if (key->type == LP_KEY_SIZE) return (double)*(const uint64_t *)field;
+    return lp_key_is_whole(key) ? *(const uint32_t *)field : *(const double *)field;
+}
+
+lp_value_text lp_key_text(const lp_key *key, const lp_machine *machine)
+{
+    if (lp_key_is_numeric(key)) return lp_key_number_text(key, lp_key_number(key, machine));
+    const void *field = field_of(key, machine);
+    lp_value_text out;
+    if (key->type == LP_KEY_PORTS) {
+        lp_ports_format(*(const uint32_t *)field, out.text, sizeof out.text);
+    } else if (key->type == LP_KEY_CHOICE) {
+        lp_ini_list words = lp_ini_split(key->unit, " ");
+        snprintf(out.text, sizeof out.text, "%s", words.items[*(const uint32_t *)field]);
+        lp_ini_list_free(&words);
+    } else if (key->type == LP_KEY_SWITCH) {
+        snprintf(out.text, sizeof out.text, "%s", *(const bool *)field ? "on" : "off");
+    } else {
+        snprintf(out.text, sizeof out.text, "%s",
+                 key->type == LP_KEY_BASE ? machine->name : ((const lp_module *)field)->name);
+    }
+    return out;
+}
+
+static lp_value_text choices_text(const lp_key *key)
+{
+    lp_value_text out = {{0}};
+    lp_ini_list words = lp_ini_split(key->unit, " ");
+    if (key->type == LP_KEY_MODULE) LP_PUSH(words, lp_strdup("plugin:FILE.so"));
+    for (size_t i = 0; i < words.count; i++) {
+        size_t used = strlen(out.text);
+        const char *joint = i + 1 == words.count ? " or " : ", ";
+        snprintf(out.text + used, sizeof out.text - used, "%s%s", i ? joint : "", words.items[i]);
+    }
+    lp_ini_list_free(&words);
+    return out;
+}
+
+lp_value_text lp_key_range_text(const lp_key *key)
+{
+    lp_value_text out;
+    switch (key->type) {
+    case LP_KEY_CHOICE:
+    case LP_KEY_MODULE: return choices_text(key);
+    case LP_KEY_SWITCH: return (lp_value_text){"on or off"};
+    case LP_KEY_BASE: return (lp_value_text){"a shipped machine or FILE.ini"};
+    case LP_KEY_PORTS:
+        snprintf(out.text, sizeof out.text, "a list of ports from 0 to %d", LP_MAX_PORTS - 1);
+        return out;
+    default: {
+        bool has_unit = *key->unit && key->type != LP_KEY_SIZE;
+        snprintf(out.text, sizeof out.text, "%s to %s%s%s", key->min, key->max, has_unit ? " " : "",
+                 has_unit ? key->unit : "");
+        return out;
+    }
+    }
+}

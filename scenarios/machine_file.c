@@ -1,0 +1,189 @@
+/* Machines in layers: the table's values, a base, a file, and then further keys. */
+#include "base/embedded.h"
+#include "base/ini.h"
+#include "base/suggest.h"
+#include "scenarios/keys.h"
+#include "scenarios/ports.h"
+#include "scenarios/shipped.h"
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MAX_BASES = 16 };
+
+/* The order in which one layer's keys are set, so that the specific overrides the general. */
+typedef enum {
+    TURN_BASE,
+    TURN_GENERAL,
+    TURN_SPECIFIC,
+    TURN_UNITS,
+    TURN_MEMBER_UNITS,
+    TURN_COUNT
+} turn;
+
+static lp_status load(const char *name, const char *named_in, int depth, lp_machine *out,
+                      lp_error *err);
+
+static turn turn_of(const char *name)
+{
+    const lp_key *key = lp_key_find(name);
+    if (!key) return strcasecmp(name, "base") == 0 ? TURN_BASE : TURN_GENERAL;
+    bool heads_family = lp_class_family(key->op_class) == key->op_class;
+    switch (key->type) {
+    case LP_KEY_BASE: return TURN_BASE;
+    case LP_KEY_WIDTH:
+    case LP_KEY_SIZE:
+    case LP_KEY_GIGAHERTZ: return TURN_GENERAL;
+    case LP_KEY_LATENCY: return heads_family ? TURN_GENERAL : TURN_SPECIFIC;
+    case LP_KEY_UNITS: return heads_family ? TURN_UNITS : TURN_MEMBER_UNITS;
+    default: return TURN_SPECIFIC;
+    }
+}
+
+static lp_status fail_in(const lp_assignment *assignment, lp_status status, lp_error *err)
+{
+    if (!assignment->origin) return status;
+    if (!assignment->line) return lp_fail_at(err, status, "%s", assignment->origin);
+    return lp_fail_at(err, status, "%s:%d", assignment->origin, assignment->line);
+}
+
+/* A plug-in that a file names is looked for beside that file first. */
+static char *value_with_path(const lp_assignment *assignment)
+{
+    const char prefix[] = "plugin:";
+    char *value = lp_ini_unquote(assignment->value);
+    if (!assignment->line || strncasecmp(value, prefix, strlen(prefix)) != 0) {
+        free(value);
+        return lp_strdup(assignment->value);
+    }
+    char *beside = lp_ini_path(assignment->origin, value + strlen(prefix));
+    if (access(beside, F_OK) == 0) {
+        free(value);
+        value = lp_format("%s%s", prefix, beside);
+    }
+    free(beside);
+    return value;
+}
+
+static lp_status assign(lp_machine *machine, const lp_assignment *assignment, turn now, int depth,
+                        lp_error *err)
+{
+    char *value =
+        now == TURN_BASE ? lp_ini_unquote(assignment->value) : value_with_path(assignment);
+    const char *file = assignment->line ? assignment->origin : NULL;
+    lp_status status = now == TURN_BASE ? load(value, file, depth + 1, machine, err)
+                                        : lp_machine_set(machine, assignment->key, value, err);
+    free(value);
+    /* In a circle of bases, naming every step would push the cause out of the message. */
+    bool is_deep_base = now == TURN_BASE && depth > 1;
+    return status == LP_OK || is_deep_base ? status : fail_in(assignment, status, err);
+}
+
+/* A failed check names the keys at fault, so the last of them to be set gives the line. */
+static lp_status check(const lp_machine *machine, const lp_assignment *assignments, size_t count,
+                       lp_error *err)
+{
+    lp_status status = lp_machine_check(machine, err);
+    for (size_t i = count; status != LP_OK && i-- > 0;)
+        if (strcasestr(err->message, assignments[i].key))
+            return fail_in(&assignments[i], status, err);
+    return status;
+}
+
+static lp_status apply(lp_machine *machine, const lp_assignment *assignments, size_t count,
+                       int depth, lp_error *err)
+{
+    turn *turns = LP_NEW_ARRAY(turn, count);
+    for (size_t i = 0; i < count; i++) turns[i] = turn_of(assignments[i].key);
+    lp_status status = LP_OK;
+    for (turn now = 0; now < TURN_COUNT; now++)
+        for (size_t i = 0; status == LP_OK && i < count; i++)
+            if (turns[i] == now) status = assign(machine, &assignments[i], now, depth, err);
+    free(turns);
+    return status == LP_OK ? check(machine, assignments, count, err) : status;
+}
+
+lp_status lp_machine_apply(lp_machine *machine, const lp_assignment *assignments, size_t count,
+                           lp_error *err)
+{
+    return apply(machine, assignments, count, 0, err);
+}
+
+static lp_status check_section(const lp_ini *ini, const lp_ini_section *section, lp_error *err)
+{
+    if (strcmp(section->kind, "scenario") == 0 || strcmp(section->kind, "sweep") == 0)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s:%d: [%s] belongs in a scenario file, which is given with -s",
+                       ini->origin, section->line, section->kind);
+    if (*section->name)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s:%d: a machine's section has a one-word name, not [%.40s %.40s]",
+                       ini->origin, section->line, section->kind, section->name);
+    return LP_OK;
+}
+
+static lp_status apply_file(const lp_ini *ini, int depth, lp_machine *machine, lp_error *err)
+{
+    LP_ARRAY(lp_assignment) assignments = {0};
+    lp_ini_list keys = {0};
+    lp_status status = LP_OK;
+    for (size_t s = 0; status == LP_OK && s < ini->sections.count; s++) {
+        const lp_ini_section *section = &ini->sections.items[s];
+        status = check_section(ini, section, err);
+        for (size_t e = 0; e < section->entries.count; e++) {
+            const lp_ini_entry *entry = &section->entries.items[e];
+            char *key = lp_format("%s%s%s", section->kind, *section->kind ? "." : "", entry->key);
+            LP_PUSH(keys, key);
+            LP_PUSH(assignments, (lp_assignment){key, entry->value, ini->origin, entry->line});
+        }
+    }
+    if (status == LP_OK) status = apply(machine, assignments.items, assignments.count, depth, err);
+    free(assignments.items);
+    lp_ini_list_free(&keys);
+    return status;
+}
+
+static lp_status set_initial_values(lp_machine *machine, lp_error *err)
+{
+    memset(machine, 0, sizeof *machine);
+    lp_status status = LP_OK;
+    for (const lp_key *key = NULL; status == LP_OK && (key = lp_key_next(key));)
+        if (*key->initial) status = lp_machine_set(machine, key->name, key->initial, err);
+    return status;
+}
+
+static void name_after_file(lp_machine *machine, const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    size_t length = dot && dot != name ? (size_t)(dot - name) : strlen(name);
+    memset(machine->name, 0, sizeof machine->name);
+    memcpy(machine->name, name, LP_MIN(length, sizeof machine->name - 1));
+}
+
+static lp_status load(const char *name, const char *named_in, int depth, lp_machine *out,
+                      lp_error *err)
+{
+    if (depth > MAX_BASES)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "base = %s leads round in a circle, or through more than %d files", name,
+                       MAX_BASES);
+    lp_ini *ini = NULL;
+    lp_machine machine;
+    lp_status status = lp_shipped_open(LP_SHIPPED_MACHINES, name, named_in, &ini, err);
+    if (status == LP_OK)
+        status = lp_same_name(name, LP_DEFAULT_MACHINE)
+                     ? set_initial_values(&machine, err)
+                     : load(LP_DEFAULT_MACHINE, NULL, 0, &machine, err);
+    if (status == LP_OK) status = apply_file(ini, depth, &machine, err);
+    if (status == LP_OK) {
+        name_after_file(&machine, ini->origin);
+        memcpy(out, &machine, sizeof machine);
+    }
+    lp_ini_free(ini);
+    return status;
+}
+
+lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *err)
+{
+    return load(name_or_path ? name_or_path : LP_DEFAULT_MACHINE, NULL, 0, out, err);
+}

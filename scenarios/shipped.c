@@ -1,0 +1,73 @@
+#include "scenarios/shipped.h"
+#include "base/embedded.h"
+#include "base/suggest.h"
+#include <stdio.h>
+#include <unistd.h>
+
+extern const lp_embedded lp_machine_files[], lp_scenario_files[];
+
+static const struct {
+    const lp_embedded *files;
+    const char *noun;
+} kinds[] = {
+    [LP_SHIPPED_MACHINES] = {lp_machine_files, "machine"},
+    [LP_SHIPPED_SCENARIOS] = {lp_scenario_files, "scenario set"},
+};
+
+lp_ini_list lp_shipped_names(lp_shipped_kind kind)
+{
+    lp_ini_list names = {0};
+    for (const lp_embedded *file = kinds[kind].files; file->name; file++)
+        LP_PUSH(names, lp_format("%.*s", (int)strcspn(file->name, "."), file->name));
+    return names;
+}
+
+static const lp_embedded *find(lp_shipped_kind kind, const char *name)
+{
+    char *file_name = lp_format("%s.ini", name);
+    const lp_embedded *file = kinds[kind].files;
+    while (file->name && !lp_same_name(file->name, file_name)) file++;
+    free(file_name);
+    return file->name ? file : NULL;
+}
+
+const char *lp_shipped_text(lp_shipped_kind kind, const char *name)
+{
+    const lp_embedded *file = find(kind, name);
+    return file ? file->text : NULL;
+}
+
+static lp_status fail_unknown(lp_shipped_kind kind, const char *name, lp_error *err)
+{
+    lp_ini_list names = lp_shipped_names(kind);
+    lp_suggestion nearest = {.wanted = name};
+    char all[256] = "";
+    for (size_t i = 0; i < names.count; i++) {
+        size_t used = strlen(all);
+        snprintf(all + used, sizeof all - used, "%s%s", i ? ", " : "", names.items[i]);
+        lp_suggest(&nearest, names.items[i]);
+    }
+    const char *noun = kinds[kind].noun;
+    if (lp_suggestion_is_close(&nearest))
+        lp_fail(err, LP_BAD_INPUT, "no file or shipped %s is named %s; did you mean %s?", noun,
+                name, nearest.name);
+    else
+        lp_fail(err, LP_BAD_INPUT,
+                "no file or shipped %s is named %s; use an INI file or one of %s", noun, name, all);
+    lp_ini_list_free(&names);
+    return LP_BAD_INPUT;
+}
+
+lp_status lp_shipped_open(lp_shipped_kind kind, const char *name, const char *named_in,
+                          lp_ini **out, lp_error *err)
+{
+    const lp_embedded *file = find(kind, name);
+    if (file) return lp_ini_parse(file->name, file->text, strlen(file->text), out, err);
+
+    char *beside = lp_ini_path(named_in, name);
+    const char *path = *name && access(beside, F_OK) == 0 ? beside : name;
+    bool is_unknown = !strchr(name, '/') && access(path, F_OK) != 0;
+    lp_status status = is_unknown ? fail_unknown(kind, name, err) : lp_ini_load(path, out, err);
+    free(beside);
+    return status;
+}
