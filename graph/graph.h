@@ -22,11 +22,12 @@ typedef struct {
 typedef struct {
     uint64_t cycles;
     uint64_t by_kind[LP_EDGE_KIND_COUNT]; /* Sums to `cycles`. */
+    /* How often the path crosses a full window (ROB, IQ, ...), whose edges weigh nothing. */
+    uint64_t crossings[LP_EDGE_KIND_COUNT];
     uint64_t seams;                       /* Cuts at which two traced segments did not join. */
     lp_cost_counts counts;
     uint64_t wrong_path_slots;            /* Dispatched and squashed. */
-    uint64_t wrong_path_loads;            /* Issued, */
-    uint64_t wrong_path_misses;           /* of which these missed L1D, */
+    uint64_t wrong_path_misses;           /* Loads that issued and missed L1D, */
     uint64_t useful_wrong_path_misses;    /* and the correct path then used these lines. */
     uint64_t mispredictions_without_path; /* Taken to have fetched nothing until they resolved. */
     uint64_t late_prefetches[LP_CACHE_COUNT]; /* Useful, but still on their way when needed. */
