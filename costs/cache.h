@@ -24,15 +24,15 @@ void lp_cache_free(lp_cache *cache); /* Accepts NULL. */
 
 /* Serves a first-level cache's requests in order, and appends its misses, write-backs and
  * prefetches to `below`. Sets costs[cause] to LP_COST_RECENT for a hit on a recent line. A probe
- * is taken as the kind in wrong_path_kinds[batch_flow]. Returns whether the last request was the
- * first use of a prefetched line. */
-bool lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t count,
+ * is taken as the kind in wrong_path_kinds[batch_flow]. */
+void lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t count,
                          const uint8_t *wrong_path_kinds, uint8_t *costs, lp_requests *below);
 
 /* The same for a lower level. Requests that are served, here or above, also go on to `below`, so
  * the list that leaves the last level says where each line was. */
 void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_requests *below);
 
+uint64_t lp_cache_useful_prefetches(const lp_cache *cache);
 /* Fills counts->caches[id]. */
 void lp_cache_counts(const lp_cache *cache, lp_cache_id id, lp_cost_counts *counts);
 void lp_cache_reset_counts(lp_cache *cache);

@@ -45,4 +45,21 @@ static inline lp_traffic lp_traffic_of(const lp_request *request)
                         .into = request->into,
                         .from = request->level};
 }
+
+/* Walks two lists in program order, in which a flow's fetch comes before its data accesses. */
+typedef struct {
+    const lp_requests *fetches, *accesses;
+    size_t fetch, access;
+} lp_request_merge;
+
+/* NULL at the end. */
+static inline const lp_request *lp_request_merge_next(lp_request_merge *merge)
+{
+    bool has_fetch = merge->fetch < merge->fetches->count;
+    bool has_access = merge->access < merge->accesses->count;
+    if (has_fetch && (!has_access || merge->fetches->items[merge->fetch].batch_flow <=
+                                         merge->accesses->items[merge->access].batch_flow))
+        return &merge->fetches->items[merge->fetch++];
+    return has_access ? &merge->accesses->items[merge->access++] : NULL;
+}
 #endif

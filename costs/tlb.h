@@ -4,7 +4,7 @@
 #define LP_COSTS_TLB_H
 #include "costs/request.h"
 
-/* A first level of 0 entries always hits: recorded cycles already hold its misses. */
+/* A first level of 0 entries always hits: a statistical or recorded L1 stands for its TLB too. */
 typedef struct {
     uint32_t page_bits, itlb, dtlb, stlb;
 } lp_tlb_config;
@@ -19,7 +19,7 @@ void lp_tlb_free(lp_tlb *tlb); /* Accepts NULL. */
  * misses too. A probe changes nothing. */
 unsigned lp_tlb_translate(lp_tlb *tlb, const lp_request *request);
 
-/* Translates the two lists in program order, and stores each result at its request's `cause`. */
+/* Translates the two lists in program order, and stores each miss at its request's `cause`. */
 void lp_tlb_translate_all(lp_tlb *tlb, const lp_requests *fetches, const lp_requests *accesses,
                           uint8_t *fetch_costs, uint8_t *access_costs);
 

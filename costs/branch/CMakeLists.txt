@@ -1,0 +1,1 @@
+lp_library(lp_branch_unit USES lp_modules)

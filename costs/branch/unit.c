@@ -1,0 +1,273 @@
+#include "costs/branch/indirect.h"
+#include "costs/branch_unit.h"
+#include "costs/draw.h"
+#include "costs/lru_table.h"
+#include "costs/return_stack.h"
+#include "mfir/schema/batch.h"
+#include <assert.h>
+
+static_assert((int)LP_PLUGIN_CONDITIONAL == LP_BRANCH_CONDITIONAL &&
+                  (int)LP_PLUGIN_RETURN == LP_BRANCH_RETURN,
+              "plug-ins number the kinds of branch as the schema does");
+
+enum { CALL_LENGTHS = 4096, USUAL_CALL_LENGTH = 4 };
+/* Marks a return-stack entry that holds the PC of a call whose length is unknown. */
+#define CALL_PC_FLAG ((uint64_t)1 << 62)
+
+typedef enum { BY_TABLES, ALWAYS_RIGHT, BY_DRAW, AS_RECORDED } verdict_source;
+
+struct lp_branch_unit {
+    verdict_source verdicts;
+    lp_module_instance direction;
+    lp_module_instance stand_in; /* Steers wrong paths when `direction` cannot. */
+    const lp_module_instance *wrong_path_direction;
+    uint64_t draw_key, draws;
+    double accuracy;
+
+    lp_lru_table btb;
+    uint64_t *btb_targets; /* By slot. */
+    lp_indirect indirect;
+    lp_return_stack returns;
+    uint8_t call_lengths[CALL_LENGTHS];
+
+    /* A mispredicted branch enters the history only at the next correct-path branch, so that a
+     * wrong path in between can start from the history as it was predicted. */
+    bool outcome_pending;
+    lp_plugin_branch outcome, as_predicted;
+};
+
+static verdict_source verdict_source_of(const lp_module *predictor)
+{
+    if (strcmp(predictor->name, "perfect") == 0) return ALWAYS_RIGHT;
+    if (strcmp(predictor->name, "statistical") == 0) return BY_DRAW;
+    if (strcmp(predictor->name, "recorded") == 0) return AS_RECORDED;
+    return BY_TABLES;
+}
+
+bool lp_branch_uses_tables(const lp_machine *machine)
+{
+    return verdict_source_of(&machine->branch_predictor) == BY_TABLES;
+}
+
+static lp_status start_predictors(lp_branch_unit *unit, const lp_branch_config *config,
+                                  lp_error *err)
+{
+    static const lp_module_choice bimodal = {.module = {"bimodal"}, .section = "branch"};
+    lp_plugin_setup setup = {.size_bytes = config->size_bytes, .seed = config->seed};
+    const lp_module_choice *choice = unit->verdicts == BY_TABLES ? &config->predictor : &bimodal;
+    lp_status status = lp_module_start(choice, LP_ROLE_PREDICTOR, setup, &unit->direction, err);
+    if (status == LP_OK) status = lp_module_check_options(choice, &unit->direction, NULL, err);
+    if (status != LP_OK) return status;
+    unit->wrong_path_direction = &unit->direction;
+    if (unit->direction.plugin->predictor->save) return LP_OK;
+    unit->wrong_path_direction = &unit->stand_in;
+    return lp_module_start(&bimodal, LP_ROLE_PREDICTOR, setup, &unit->stand_in, err);
+}
+
+lp_status lp_branch_unit_from_config(const lp_branch_config *config, lp_branch_unit **out,
+                                     lp_error *err)
+{
+    lp_branch_unit *unit = LP_NEW(lp_branch_unit);
+    unit->verdicts = verdict_source_of(&config->predictor.module);
+    unit->draw_key = config->draw_key;
+    unit->accuracy = config->accuracy;
+    lp_lru_table_init(&unit->btb, config->btb);
+    unit->btb_targets = LP_NEW_ARRAY(uint64_t, (size_t)unit->btb.keys.sets * unit->btb.keys.ways);
+    lp_indirect_init(&unit->indirect, config->indirect);
+    unit->returns = lp_return_stack_new(config->ras);
+    memset(unit->call_lengths, USUAL_CALL_LENGTH, sizeof unit->call_lengths);
+
+    lp_status status = start_predictors(unit, config, err);
+    if (status == LP_OK)
+        *out = unit;
+    else
+        lp_branch_unit_free(unit);
+    return status;
+}
+
+void lp_branch_unit_free(lp_branch_unit *unit)
+{
+    if (!unit) return;
+    lp_module_stop(&unit->direction);
+    lp_module_stop(&unit->stand_in);
+    lp_lru_table_free(&unit->btb);
+    free(unit->btb_targets);
+    lp_indirect_free(&unit->indirect);
+    lp_return_stack_free(&unit->returns);
+    free(unit);
+}
+
+/* One key for each PC, whose low bits vary however instructions are aligned. */
+static uint64_t btb_key(uint64_t pc)
+{
+    return pc ^ pc >> 2 ^ pc >> 11;
+}
+
+static uint8_t *call_length(lp_branch_unit *unit, uint64_t call_pc)
+{
+    return &unit->call_lengths[lp_index_of(lp_spread(call_pc), CALL_LENGTHS)];
+}
+
+static uint64_t fall_through(const lp_branch_site *site)
+{
+    return site->length ? site->pc + site->length : 0;
+}
+
+static bool is_indirect(lp_branch_kind kind)
+{
+    return kind == LP_BRANCH_INDIRECT_JUMP || kind == LP_BRANCH_INDIRECT_CALL;
+}
+
+static void push_call(lp_branch_unit *unit, const lp_branch_site *site)
+{
+    lp_return_stack_push(&unit->returns,
+                         site->length ? fall_through(site) : site->pc ^ CALL_PC_FLAG);
+}
+
+/* `actual` teaches the call's length. It is 0 on a wrong path. */
+static uint64_t pop_return(lp_branch_unit *unit, uint64_t actual)
+{
+    uint64_t entry = lp_return_stack_pop(&unit->returns);
+    /* The top two bits of a real address are equal. */
+    if (!((entry ^ entry >> 1) & CALL_PC_FLAG)) return entry;
+    uint64_t call_pc = entry ^ CALL_PC_FLAG;
+    uint8_t *length = call_length(unit, call_pc);
+    uint64_t predicted = call_pc + *length;
+    if (actual > call_pc && actual - call_pc <= LP_MAX_INSTRUCTION_BYTES)
+        *length = (uint8_t)(actual - call_pc);
+    return predicted;
+}
+
+/* Everything but the verdict. It moves the return stack, and trains nothing else. */
+static inline lp_prediction predict(lp_branch_unit *unit, const lp_module_instance *direction,
+                                    const lp_branch_site *site, uint64_t actual_next_pc)
+{
+    lp_prediction prediction = {.taken = true};
+    if (site->kind == LP_BRANCH_RETURN) {
+        prediction.next_pc = pop_return(unit, actual_next_pc);
+        return prediction;
+    }
+    if (site->kind == LP_BRANCH_CONDITIONAL) {
+        lp_plugin_guess guess = direction->plugin->predictor->predict(direction->self, site->pc);
+        prediction.low_confidence = guess.low_confidence;
+        if (!guess.taken) {
+            prediction.taken = false;
+            prediction.next_pc = fall_through(site);
+            return prediction;
+        }
+    }
+    size_t slot = lp_lru_table_find(&unit->btb, btb_key(site->pc));
+    uint64_t last_target = slot == LP_NO_SLOT ? 0 : unit->btb_targets[slot];
+    if (is_indirect(site->kind)) {
+        lp_indirect_guess guess = lp_indirect_predict(&unit->indirect, site->pc, last_target);
+        prediction.next_pc = guess.target;
+        prediction.low_confidence = guess.low_confidence;
+    } else {
+        prediction.next_pc = site->direct_target ? site->direct_target : last_target;
+        prediction.btb_miss = slot == LP_NO_SLOT;
+    }
+    if (lp_branch_is_call(site->kind)) push_call(unit, site);
+    return prediction;
+}
+
+static inline void record(lp_branch_unit *unit, const lp_module_instance *direction,
+                          const lp_plugin_branch *branch)
+{
+    const lp_plugin_predictor *predictor = direction->plugin->predictor;
+    if (predictor->record) predictor->record(direction->self, branch);
+    if (branch->taken) lp_path_add(&unit->indirect.history, branch->pc, branch->next_pc);
+}
+
+static void train_direction(const lp_module_instance *direction, uint64_t pc, bool taken)
+{
+    if (direction->plugin) direction->plugin->predictor->train(direction->self, pc, taken);
+}
+
+static void train(lp_branch_unit *unit, const lp_plugin_branch *outcome)
+{
+    if (outcome->kind == LP_PLUGIN_CONDITIONAL) {
+        train_direction(&unit->direction, outcome->pc, outcome->taken);
+        train_direction(&unit->stand_in, outcome->pc, outcome->taken);
+    } else if (is_indirect((lp_branch_kind)outcome->kind)) {
+        lp_indirect_train(&unit->indirect, outcome->next_pc);
+    }
+    if (!outcome->taken || outcome->kind == LP_PLUGIN_RETURN) return;
+    size_t slot = lp_lru_table_find(&unit->btb, btb_key(outcome->pc));
+    if (slot == LP_NO_SLOT) slot = lp_lru_table_insert(&unit->btb, btb_key(outcome->pc));
+    lp_lru_table_touch(&unit->btb, slot);
+    unit->btb_targets[slot] = outcome->next_pc;
+}
+
+static bool tables_were_wrong(const lp_prediction *prediction, const lp_plugin_branch *outcome)
+{
+    if (outcome->kind == LP_PLUGIN_CONDITIONAL) return prediction->taken != outcome->taken;
+    /* Decode finds a direct branch's target, so only its direction can be wrong. */
+    if (outcome->kind == LP_PLUGIN_JUMP || outcome->kind == LP_PLUGIN_CALL) return false;
+    return prediction->next_pc != outcome->next_pc;
+}
+
+/* The prediction of a model that is told whether to be right. */
+static lp_prediction decree(lp_branch_unit *unit, const lp_branch_site *site, unsigned flow_flags,
+                            const lp_plugin_branch *outcome)
+{
+    bool conditional = site->kind == LP_BRANCH_CONDITIONAL;
+    bool wrong = unit->verdicts == AS_RECORDED && flow_flags & LP_FLOW_MISPREDICTED;
+    if (unit->verdicts == BY_DRAW && conditional)
+        wrong = !lp_draw(unit->draw_key, unit->draws++, unit->accuracy);
+    lp_prediction prediction = {.taken = true, .mispredicted = wrong, .low_confidence = wrong};
+    if (conditional) {
+        prediction.taken = outcome->taken != wrong;
+        prediction.next_pc = prediction.taken ? site->direct_target : fall_through(site);
+    }
+    return prediction;
+}
+
+lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site *site,
+                                     unsigned flow_flags, uint64_t next_pc)
+{
+    if (unit->outcome_pending) record(unit, &unit->direction, &unit->outcome);
+    lp_plugin_branch outcome = {site->pc, next_pc, site->kind,
+                                site->kind != LP_BRANCH_CONDITIONAL || flow_flags & LP_FLOW_TAKEN};
+    lp_prediction prediction = predict(unit, &unit->direction, site, next_pc);
+    prediction.mispredicted = tables_were_wrong(&prediction, &outcome);
+    train(unit, &outcome);
+    if (unit->verdicts != BY_TABLES) prediction = decree(unit, site, flow_flags, &outcome);
+
+    unit->outcome_pending = prediction.mispredicted;
+    if (prediction.mispredicted) {
+        prediction.btb_miss = false;
+        unit->outcome = outcome;
+        unit->as_predicted =
+            (lp_plugin_branch){site->pc, prediction.next_pc, site->kind, prediction.taken};
+    } else {
+        prediction.next_pc = next_pc;
+        record(unit, &unit->direction, &outcome);
+    }
+    return prediction;
+}
+
+void lp_branch_unit_enter_wrong_path(lp_branch_unit *unit)
+{
+    const lp_module_instance *direction = unit->wrong_path_direction;
+    direction->plugin->predictor->save(direction->self);
+    lp_path_save(&unit->indirect.history);
+    lp_return_stack_checkpoint(&unit->returns);
+    if (unit->outcome_pending) record(unit, direction, &unit->as_predicted);
+}
+
+lp_prediction lp_branch_unit_speculate(lp_branch_unit *unit, const lp_branch_site *site)
+{
+    lp_prediction prediction = predict(unit, unit->wrong_path_direction, site, 0);
+    if (unit->verdicts != BY_TABLES) prediction.btb_miss = false;
+    record(unit, unit->wrong_path_direction,
+           &(lp_plugin_branch){site->pc, prediction.next_pc, site->kind, prediction.taken});
+    return prediction;
+}
+
+void lp_branch_unit_leave_wrong_path(lp_branch_unit *unit, lp_ras_repair repair)
+{
+    const lp_module_instance *direction = unit->wrong_path_direction;
+    direction->plugin->predictor->restore(direction->self);
+    lp_path_restore(&unit->indirect.history);
+    lp_return_stack_repair(&unit->returns, repair);
+}

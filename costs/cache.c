@@ -1,0 +1,314 @@
+#include "costs/cache.h"
+#include "costs/draw.h"
+#include "costs/tag_array.h"
+
+enum line_flags {
+    DIRTY = 1 << 0,
+    PREFETCHED = 1 << 1, /* By this cache, and not used yet. */
+    GHOST = 1 << 2       /* It only takes up room, for a wrong path's line. */
+};
+
+typedef struct {
+    uint32_t filled_at; /* The flow that brought it in. */
+    uint8_t flags;
+} line_state;
+
+typedef enum { MISS, HIT, RECENT_HIT } lookup;
+
+struct lp_cache {
+    lp_level level;
+    bool absent;
+    lp_cache_model model;
+    double hit_rate;
+    uint64_t draw_key;
+    lp_module_instance prefetcher, replacement;
+    line_state *lines; /* By slot. */
+    uint64_t accesses, misses, cold_misses, prefetches, useful_prefetches;
+    lp_tag_array tags;
+};
+
+static lp_status start_modules(lp_cache *cache, const lp_cache_config *config, lp_error *err)
+{
+    lp_plugin_setup setup = {.size_bytes = config->size_bytes,
+                             .seed = config->seed,
+                             .level = config->level + 1,
+                             .sets = cache->tags.sets,
+                             .ways = cache->tags.ways,
+                             .degree = config->prefetch_degree,
+                             .distance = config->prefetch_distance};
+    lp_module_instance *replacement = &cache->replacement, *prefetcher = &cache->prefetcher;
+    lp_status status =
+        lp_module_start(&config->replacement, LP_ROLE_REPLACEMENT, setup, replacement, err);
+    if (status == LP_OK && config->prefetcher.module.name[0])
+        status = lp_module_start(&config->prefetcher, LP_ROLE_PREFETCHER, setup, prefetcher, err);
+    if (status == LP_OK)
+        status = lp_module_check_options(&config->replacement, replacement, prefetcher, err);
+    if (status == LP_OK)
+        status = lp_module_check_options(&config->prefetcher, prefetcher, replacement, err);
+    return status;
+}
+
+lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *err)
+{
+    lp_cache *cache = LP_NEW(lp_cache);
+    cache->level = config->level;
+    cache->absent = config->size_bytes == 0;
+    cache->model = config->model;
+    cache->hit_rate = config->hit_rate;
+    cache->draw_key = lp_draw_key(config->seed, LP_DRAW_CACHES + config->level);
+    if (!cache->absent && cache->model == LP_MODEL_TAGS) {
+        uint32_t lines = (uint32_t)((config->size_bytes + LP_LINE_BYTES - 1) / LP_LINE_BYTES);
+        uint32_t ways = LP_MIN(config->ways, lines), sets = (lines + ways - 1) / ways;
+        lp_tag_array_init(&cache->tags, sets, ways);
+        cache->lines = LP_NEW_ARRAY(line_state, (size_t)sets * ways);
+        lp_status status = start_modules(cache, config, err);
+        if (status != LP_OK) {
+            lp_cache_free(cache);
+            return status;
+        }
+    }
+    *out = cache;
+    return LP_OK;
+}
+
+void lp_cache_free(lp_cache *cache)
+{
+    if (!cache) return;
+    lp_module_stop(&cache->prefetcher);
+    lp_module_stop(&cache->replacement);
+    free(cache->tags.tags);
+    free(cache->lines);
+    free(cache);
+}
+
+static bool is_demand(lp_request_kind kind)
+{
+    return kind <= LP_REQUEST_WRITE;
+}
+
+static bool trains_prefetcher(lp_request_kind kind)
+{
+    return kind <= LP_REQUEST_PREFETCH;
+}
+
+static uint8_t dirtiness(lp_request_kind kind)
+{
+    return kind == LP_REQUEST_WRITE || kind == LP_REQUEST_WRITE_BACK ? DIRTY : 0;
+}
+
+static lp_plugin_access describe(const lp_request *request, lp_request_kind kind)
+{
+    static const uint8_t kinds[][2] = {
+        /* By a data access, by a fetch. */
+        [LP_REQUEST_READ] = {LP_PLUGIN_LOAD, LP_PLUGIN_FETCH},
+        [LP_REQUEST_WRITE] = {LP_PLUGIN_STORE, LP_PLUGIN_STORE},
+        [LP_REQUEST_PREFETCH] = {LP_PLUGIN_PREFETCH, LP_PLUGIN_PREFETCH},
+        [LP_REQUEST_WRITE_BACK] = {LP_PLUGIN_WRITE_BACK, LP_PLUGIN_WRITE_BACK},
+        [LP_REQUEST_FILL] = {LP_PLUGIN_WRONG_PATH, LP_PLUGIN_WRONG_PATH},
+        [LP_REQUEST_DISPLACE] = {LP_PLUGIN_WRONG_PATH, LP_PLUGIN_WRONG_PATH},
+        [LP_REQUEST_PROBE] = {LP_PLUGIN_WRONG_PATH, LP_PLUGIN_WRONG_PATH}};
+    return (lp_plugin_access){
+        .address = request->address, .pc = request->pc, .kind = kinds[kind][request->is_fetch]};
+}
+
+/* Asks the next level for something that `cause` needs or has set off. */
+static lp_request *send_down(const lp_cache *cache, const lp_request *cause, lp_request_kind kind,
+                             uint64_t address, lp_requests *below)
+{
+    LP_PUSH(*below, *cause);
+    lp_request *request = &below->items[below->count - 1];
+    request->kind = (uint8_t)kind;
+    request->address = address;
+    request->level = (uint8_t)(cache->level + 1);
+    return request;
+}
+
+static void touch(const lp_cache *cache, uint32_t set, uint32_t way, const lp_plugin_access *access)
+{
+    cache->replacement.plugin->replacement->touch(cache->replacement.self, set, way, access);
+}
+
+/* Ways fill in order and never empty again, so a set is full once its last way is. */
+static uint32_t choose_victim(const lp_cache *cache, uint32_t set, const lp_plugin_access *access)
+{
+    const uint64_t *tags = &cache->tags.tags[lp_tag_slot(&cache->tags, set, 0)];
+    uint32_t ways = cache->tags.ways, way = 0;
+    if (tags[ways - 1]) {
+        way = cache->replacement.plugin->replacement->victim(cache->replacement.self, set, access);
+        return way < ways ? way : way % ways;
+    }
+    while (tags[way]) way++;
+    return way;
+}
+
+/* Brings in the access's line. `way` is that of its ghost, or LP_NO_WAY. Returns whether the way
+ * had never been used. */
+static bool fill(lp_cache *cache, const lp_request *cause, const lp_plugin_access *access,
+                 uint32_t way, uint8_t flags, lp_requests *below)
+{
+    uint64_t line = access->address / LP_LINE_BYTES;
+    uint32_t set = lp_tag_set(&cache->tags, line);
+    if (way == LP_NO_WAY) way = choose_victim(cache, set, access);
+    size_t slot = lp_tag_slot(&cache->tags, set, way);
+    uint64_t old_tag = cache->tags.tags[slot];
+    line_state *state = &cache->lines[slot];
+    uint64_t evicted = old_tag && !(state->flags & GHOST) ? (old_tag - 1) * LP_LINE_BYTES : 0;
+    if (state->flags & DIRTY) send_down(cache, cause, LP_REQUEST_WRITE_BACK, evicted, below);
+
+    lp_tag_store(&cache->tags, set, way, line);
+    *state = (line_state){cause->flow, flags};
+    touch(cache, set, way, access);
+    const lp_plugin *prefetcher = cache->prefetcher.plugin;
+    if (prefetcher && prefetcher->prefetcher->fill && access->kind != LP_PLUGIN_WRONG_PATH)
+        prefetcher->prefetcher->fill(cache->prefetcher.self, access, evicted);
+    return old_tag == 0;
+}
+
+static line_state *real_line(const lp_cache *cache, uint32_t set, uint32_t way)
+{
+    if (way == LP_NO_WAY) return NULL;
+    line_state *state = &cache->lines[lp_tag_slot(&cache->tags, set, way)];
+    return state->flags & GHOST ? NULL : state;
+}
+
+static void prefetch(lp_cache *cache, const lp_request *cause, uint64_t address, lp_requests *below)
+{
+    uint64_t line = address / LP_LINE_BYTES;
+    uint32_t set = lp_tag_set(&cache->tags, line);
+    uint32_t way = lp_tag_find(&cache->tags, set, line);
+    if (real_line(cache, set, way)) return;
+    cache->prefetches++;
+    send_down(cache, cause, LP_REQUEST_PREFETCH, address, below)->into = (uint8_t)cache->level;
+    lp_plugin_access access = {.address = address, .pc = cause->pc, .kind = LP_PLUGIN_PREFETCH};
+    fill(cache, cause, &access, way, PREFETCHED, below);
+}
+
+static inline void run_prefetcher(lp_cache *cache, const lp_request *cause,
+                                  const lp_plugin_access *access, lp_requests *below)
+{
+    uint64_t addresses[LP_PLUGIN_MAX_PREFETCHES];
+    size_t count =
+        cache->prefetcher.plugin->prefetcher->observe(cache->prefetcher.self, access, addresses);
+    for (size_t i = 0; i < count && i < LP_PLUGIN_MAX_PREFETCHES; i++)
+        prefetch(cache, cause, addresses[i], below);
+}
+
+/* The store's data stays in the level that allocates the line, so only a read goes on. */
+static void send_miss(lp_cache *cache, const lp_request *request, lp_request_kind kind,
+                      lp_requests *below)
+{
+    cache->misses += is_demand(kind);
+    if (kind == LP_REQUEST_WRITE_BACK) return;
+    send_down(cache, request, kind == LP_REQUEST_WRITE ? LP_REQUEST_READ : kind, request->address,
+              below);
+}
+
+/* A request that a lower level serves stays in the list, so that its level can be read off. */
+static void keep_served(const lp_cache *cache, const lp_request *request, bool used_prefetch,
+                        lp_requests *below)
+{
+    if (cache->level == LP_LEVEL_L1 || request->kind == LP_REQUEST_WRITE_BACK) return;
+    LP_PUSH(*below, *request);
+    below->items[below->count - 1].used_prefetch = used_prefetch;
+}
+
+static lookup serve_without_tags(lp_cache *cache, const lp_request *request, lp_request_kind kind,
+                                 lp_requests *below)
+{
+    if (cache->absent) {
+        send_down(cache, request, kind, request->address, below);
+        return MISS;
+    }
+    cache->accesses += is_demand(kind);
+    uint64_t event = lp_spread(request->address / LP_LINE_BYTES) + request->flow;
+    if (cache->model == LP_MODEL_RECORDED || lp_draw(cache->draw_key, event, cache->hit_rate)) {
+        keep_served(cache, request, false, below);
+        return HIT;
+    }
+    send_miss(cache, request, kind, below);
+    return MISS;
+}
+
+static void serve_miss(lp_cache *cache, const lp_request *request, lp_request_kind kind,
+                       const lp_plugin_access *access, uint32_t ghost_way, lp_requests *below)
+{
+    send_miss(cache, request, kind, below);
+    if (kind == LP_REQUEST_PROBE) return;
+    uint8_t flags = kind == LP_REQUEST_DISPLACE ? GHOST : dirtiness(kind);
+    bool cold = fill(cache, request, access, ghost_way, flags, below);
+    cache->cold_misses += cold && is_demand(kind);
+}
+
+__attribute__((always_inline)) static inline lookup
+serve(lp_cache *cache, const lp_request *request, lp_request_kind kind, lp_requests *below)
+{
+    if (!cache->lines) return serve_without_tags(cache, request, kind, below);
+    uint64_t line = request->address / LP_LINE_BYTES;
+    uint32_t set = lp_tag_set(&cache->tags, line);
+    uint32_t way = lp_tag_find(&cache->tags, set, line);
+    line_state *state = real_line(cache, set, way);
+    lp_plugin_access access = describe(request, kind);
+    lookup found = MISS;
+    cache->accesses += is_demand(kind);
+    if (state) {
+        found = request->flow - state->filled_at < LP_RECENT_FLOWS ? RECENT_HIT : HIT;
+        access.hit = true;
+        if (state->flags & PREFETCHED && trains_prefetcher(kind)) {
+            access.used_prefetch = true;
+            state->flags &= (uint8_t)~PREFETCHED;
+            cache->useful_prefetches++;
+        }
+        state->flags |= dirtiness(kind);
+        if (kind <= LP_REQUEST_FILL) touch(cache, set, way, &access);
+        keep_served(cache, request, access.used_prefetch, below);
+    } else {
+        serve_miss(cache, request, kind, &access, way, below);
+    }
+    if (cache->prefetcher.plugin && trains_prefetcher(kind))
+        run_prefetcher(cache, request, &access, below);
+    return found;
+}
+
+void lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t count,
+                         const uint8_t *wrong_path_kinds, uint8_t *costs, lp_requests *below)
+{
+    for (const lp_request *request = requests; request < requests + count; request++) {
+        lp_request_kind kind = request->kind;
+        if (kind == LP_REQUEST_PROBE) kind = wrong_path_kinds[request->batch_flow];
+        if (kind == LP_REQUEST_NONE) continue;
+        costs[request->cause] =
+            serve(cache, request, kind, below) == RECENT_HIT ? LP_COST_RECENT : 0;
+    }
+}
+
+void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_requests *below)
+{
+    for (size_t i = 0; i < above->count; i++) {
+        const lp_request *request = &above->items[i];
+        if (request->level == cache->level)
+            serve(cache, request, request->kind, below);
+        else
+            LP_PUSH(*below, *request);
+    }
+}
+
+uint64_t lp_cache_useful_prefetches(const lp_cache *cache)
+{
+    return cache->useful_prefetches;
+}
+
+void lp_cache_counts(const lp_cache *cache, lp_cache_id id, lp_cost_counts *counts)
+{
+    counts->caches[id].accesses = cache->accesses;
+    counts->caches[id].misses = cache->misses;
+    counts->caches[id].cold_misses = cache->cold_misses;
+    counts->caches[id].prefetches = cache->prefetches;
+    /* A line prefetched during the warm-up may have been used after it. */
+    counts->caches[id].useful_prefetches = LP_MIN(cache->useful_prefetches, cache->prefetches);
+}
+
+void lp_cache_reset_counts(lp_cache *cache)
+{
+    cache->accesses = cache->misses = cache->cold_misses = 0;
+    cache->prefetches = cache->useful_prefetches = 0;
+}

@@ -1,0 +1,47 @@
+#include "costs/cache.h"
+
+/* One cache's section of a machine. */
+typedef struct {
+    const char *name;
+    lp_level level;
+    uint64_t size;
+    uint32_t ways, model, degree, distance;
+    double hit_rate;
+    const lp_module *prefetcher, *replacement;
+} section;
+
+#define SECTION(machine, cache, level) \
+    { \
+#cache, level, (machine)->cache##_size, (machine)->cache##_ways, (machine)->cache##_model, \
+            (machine)->cache##_prefetch_degree, (machine)->cache##_prefetch_distance, \
+            (machine)->cache##_hit_rate, &(machine)->cache##_prefetcher, \
+            &(machine)->cache##_replacement \
+    }
+
+void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_config *out)
+{
+    const section sections[LP_CACHE_COUNT] = {
+        SECTION(machine, l1i, LP_LEVEL_L1), SECTION(machine, l1d, LP_LEVEL_L1),
+        SECTION(machine, l2, LP_LEVEL_L2), SECTION(machine, llc, LP_LEVEL_LLC)};
+    const section *cache = &sections[id];
+    memset(out, 0, sizeof *out);
+    out->level = cache->level;
+    out->size_bytes = cache->size;
+    if (cache->size == 0) return;
+
+    out->model = cache->model;
+    if (cache->model == LP_MODEL_STATISTICAL) {
+        out->hit_rate = cache->hit_rate;
+        out->seed = machine->model_seed;
+    }
+    if (cache->model != LP_MODEL_TAGS) return;
+
+    out->ways = cache->ways;
+    lp_module_choose(machine, cache->name, cache->replacement, &out->replacement);
+    if (lp_module_is_plugin(cache->replacement) || lp_module_is_plugin(cache->prefetcher))
+        out->seed = machine->model_seed;
+    if (strcmp(cache->prefetcher->name, "none") == 0) return;
+    lp_module_choose(machine, cache->name, cache->prefetcher, &out->prefetcher);
+    out->prefetch_degree = cache->degree;
+    out->prefetch_distance = cache->distance;
+}

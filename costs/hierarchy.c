@@ -1,0 +1,97 @@
+#include "costs/hierarchy.h"
+#include "costs/cache.h"
+#include "costs/tlb.h"
+
+struct lp_hierarchy {
+    lp_cache *caches[LP_CACHE_COUNT];
+    lp_tlb *tlb;
+    lp_requests below_l1, below_l2, below_llc;
+    LP_ARRAY(lp_traffic) traffic;
+};
+
+lp_status lp_hierarchy_new(const lp_machine *machine, lp_hierarchy **out, lp_error *err)
+{
+    lp_hierarchy *hierarchy = LP_NEW(lp_hierarchy);
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++) {
+        lp_cache_config config;
+        lp_cache_config_of(machine, id, &config);
+        lp_status status = lp_cache_new(&config, &hierarchy->caches[id], err);
+        if (status != LP_OK) {
+            lp_hierarchy_free(hierarchy);
+            return status;
+        }
+    }
+    lp_tlb_config tlb = lp_tlb_config_of(machine);
+    hierarchy->tlb = lp_tlb_new(&tlb);
+    *out = hierarchy;
+    return LP_OK;
+}
+
+void lp_hierarchy_free(lp_hierarchy *hierarchy)
+{
+    if (!hierarchy) return;
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++) lp_cache_free(hierarchy->caches[id]);
+    lp_tlb_free(hierarchy->tlb);
+    free(hierarchy->below_l1.items);
+    free(hierarchy->below_l2.items);
+    free(hierarchy->below_llc.items);
+    free(hierarchy->traffic.items);
+    free(hierarchy);
+}
+
+static void serve_below_l1(lp_hierarchy *hierarchy, lp_access_outcome *outcome)
+{
+    hierarchy->below_l2.count = hierarchy->below_llc.count = hierarchy->traffic.count = 0;
+    lp_cache_serve_misses(hierarchy->caches[LP_L2], &hierarchy->below_l1, &hierarchy->below_l2);
+    lp_cache_serve_misses(hierarchy->caches[LP_LLC], &hierarchy->below_l2, &hierarchy->below_llc);
+    for (size_t i = 0; i < hierarchy->below_llc.count; i++) {
+        const lp_request *request = &hierarchy->below_llc.items[i];
+        if (lp_request_is_traffic(request)) {
+            LP_PUSH(hierarchy->traffic, lp_traffic_of(request));
+        } else {
+            outcome->level = request->level;
+            outcome->used_prefetch = request->used_prefetch;
+        }
+    }
+    outcome->traffic = hierarchy->traffic.items;
+    outcome->traffic_count = hierarchy->traffic.count;
+}
+
+lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *access)
+{
+    lp_access_outcome outcome = {.level = LP_LEVEL_L1};
+    if (access->address == 0) return outcome;
+    lp_request request = {.address = access->address,
+                          .pc = access->pc,
+                          .flow = (uint32_t)access->flow,
+                          .kind = access->wrong_path                ? LP_REQUEST_FILL
+                                  : access->kind == LP_ACCESS_STORE ? LP_REQUEST_WRITE
+                                                                    : LP_REQUEST_READ,
+                          .is_fetch = access->kind == LP_ACCESS_FETCH};
+    unsigned translation = lp_tlb_translate(hierarchy->tlb, &request);
+    outcome.tlb_miss = translation & LP_COST_TLB_MISS;
+    outcome.page_walk = translation & LP_COST_PAGE_WALK;
+
+    lp_cache *l1 = hierarchy->caches[request.is_fetch ? LP_L1I : LP_L1D];
+    uint64_t useful_before = lp_cache_useful_prefetches(l1);
+    uint8_t cost;
+    hierarchy->below_l1.count = 0;
+    lp_cache_serve_core(l1, &request, 1, NULL, &cost, &hierarchy->below_l1);
+    outcome.used_prefetch = lp_cache_useful_prefetches(l1) != useful_before;
+    if (hierarchy->below_l1.count) serve_below_l1(hierarchy, &outcome);
+    return outcome;
+}
+
+void lp_hierarchy_counts(const lp_hierarchy *hierarchy, lp_cost_counts *counts)
+{
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
+        lp_cache_counts(hierarchy->caches[id], id, counts);
+    lp_tlb_counts(hierarchy->tlb, counts);
+}
+
+void lp_hierarchy_reset_counts(lp_hierarchy *hierarchy)
+{
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
+        lp_cache_reset_counts(hierarchy->caches[id]);
+    lp_tlb_reset_counts(hierarchy->tlb);
+}

@@ -1,0 +1,9 @@
+/* costs/modules/builtin.h: the predictors, prefetchers and replacement policies that ship. */
+#ifndef LP_COSTS_MODULES_BUILTIN_H
+#define LP_COSTS_MODULES_BUILTIN_H
+#include "longpole/plugin.h"
+
+extern const lp_plugin lp_bimodal, lp_gshare, lp_tage_sc_l;
+extern const lp_plugin lp_next_line, lp_stride;
+extern const lp_plugin lp_lru;
+#endif

@@ -1,0 +1,118 @@
+#include "costs/replay.h"
+#include "costs/replay/stages.h"
+
+struct lp_replay {
+    const lp_code *code;
+    lp_replay_plan plan;
+    lp_streams streams;
+    lp_requests scratch;
+    uint64_t loads;
+};
+
+struct lp_replay_result {
+    const lp_replay *replay;
+    size_t output_count;
+    lp_stage_output *outputs;
+};
+
+lp_status lp_replay_new(const lp_scenario *lanes, size_t lane_count, const lp_source *source,
+                        lp_replay **out, lp_error *err)
+{
+    lp_replay *replay = LP_NEW(lp_replay);
+    replay->code = source->code;
+    lp_status status = lp_replay_plan_build(&replay->plan, lanes, lane_count, &source->facts, err);
+    if (status == LP_OK)
+        *out = replay;
+    else
+        lp_replay_free(replay);
+    return status;
+}
+
+void lp_replay_free(lp_replay *replay)
+{
+    if (!replay) return;
+    lp_replay_plan_free(&replay->plan);
+    lp_streams_free(&replay->streams);
+    free(replay->scratch.items);
+    free(replay);
+}
+
+lp_replay_result *lp_replay_result_new(const lp_replay *replay)
+{
+    lp_replay_result *result = LP_NEW(lp_replay_result);
+    result->replay = replay;
+    result->output_count = replay->plan.stages.count;
+    result->outputs = LP_NEW_ARRAY(lp_stage_output, result->output_count);
+    return result;
+}
+
+void lp_replay_result_free(lp_replay_result *result)
+{
+    if (!result) return;
+    for (size_t i = 0; i < result->output_count; i++) {
+        free(result->outputs[i].by_flow.items);
+        free(result->outputs[i].by_access.items);
+        free(result->outputs[i].fetch_traffic.items);
+        free(result->outputs[i].data_traffic.items);
+    }
+    free(result->outputs);
+    free(result);
+}
+
+static void reset_counts(lp_replay *replay)
+{
+    replay->loads = 0;
+    for (size_t i = 0; i < replay->plan.stages.count; i++) {
+        lp_replay_stage *stage = replay->plan.stages.items[i];
+        stage->counts = (lp_cost_counts){0};
+        if (stage->cache) lp_cache_reset_counts(stage->cache);
+        if (stage->tlb) lp_tlb_reset_counts(stage->tlb);
+    }
+}
+
+void lp_replay_run(lp_replay *replay, const lp_batch *batch, lp_replay_result *result)
+{
+    lp_streams_read(&replay->streams, batch, replay->code);
+    replay->loads += replay->streams.load_count;
+    lp_replay_pass pass = {batch, replay->code, &replay->streams, result->outputs,
+                           &replay->scratch};
+    for (size_t i = 0; i < replay->plan.stages.count; i++)
+        lp_replay_stage_run(replay->plan.stages.items[i], &pass);
+    if (batch->warmup) reset_counts(replay);
+}
+
+lp_lane_costs lp_replay_costs(const lp_replay_result *result, size_t lane)
+{
+    lp_replay_stage *const *stages = result->replay->plan.lanes[lane].stages;
+    const lp_replay_stage *values = stages[LP_REPLAY_VALUES];
+    const lp_stage_output *memory = &result->outputs[stages[LP_REPLAY_MEMORY]->number];
+    return (lp_lane_costs){
+        .branches = result->outputs[stages[LP_REPLAY_BRANCHES]->number].by_flow.items,
+        .fetches = memory->by_flow.items,
+        .accesses = memory->by_access.items,
+        .values = values ? result->outputs[values->number].by_access.items : NULL,
+        .fetch_traffic = memory->fetch_traffic.items,
+        .data_traffic = memory->data_traffic.items,
+        .fetch_traffic_count = memory->fetch_traffic.count,
+        .data_traffic_count = memory->data_traffic.count};
+}
+
+lp_cost_counts lp_replay_counts(const lp_replay *replay, size_t lane)
+{
+    lp_replay_stage *const *stages = replay->plan.lanes[lane].stages;
+    lp_cost_counts counts = stages[LP_REPLAY_BRANCHES]->counts;
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
+        lp_cache_counts(stages[LP_REPLAY_L1I + id]->cache, id, &counts);
+    lp_tlb_counts(stages[LP_REPLAY_TLBS]->tlb, &counts);
+    counts.loads = replay->loads;
+    if (stages[LP_REPLAY_VALUES]) {
+        counts.values_right = stages[LP_REPLAY_VALUES]->counts.values_right;
+        counts.values_wrong = stages[LP_REPLAY_VALUES]->counts.values_wrong;
+    }
+    return counts;
+}
+
+uint32_t lp_replay_model_set(const lp_replay *replay, size_t lane)
+{
+    return replay->plan.lanes[lane].model_set;
+}

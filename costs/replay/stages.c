@@ -1,0 +1,200 @@
+#include "costs/replay/stages.h"
+
+static uint8_t *filled(lp_cost_column *column, size_t count, uint8_t value)
+{
+    LP_RESERVE(*column, count + 1); /* Never NULL, even for a batch without accesses. */
+    return memset(column->items, value, count);
+}
+
+static uint8_t *joined(lp_cost_column *column, size_t count, const uint8_t *restrict first,
+                       const uint8_t *restrict second)
+{
+    typedef uint8_t bytes __attribute__((vector_size(16), aligned(1), may_alias));
+    LP_RESERVE(*column, count + 1);
+    uint8_t *both = column->items;
+    size_t i = 0;
+    for (; i + sizeof(bytes) <= count; i += sizeof(bytes))
+        *(bytes *)&both[i] = *(const bytes *)&first[i] | *(const bytes *)&second[i];
+    for (; i < count; i++) both[i] = first[i] | second[i];
+    return both;
+}
+
+static bool is_selected(lp_replay_stage *stage, const lp_replay_pass *pass, size_t flow)
+{
+    enum { NOT_ASKED, NO, YES };
+    if (!stage->edit.where) return stage->edit.edited;
+    uint32_t id = pass->batch->instructions[flow];
+    LP_RESERVE(stage->selected, (size_t)id + 1);
+    uint8_t *answer = &stage->selected.items[id];
+    if (*answer == NOT_ASKED)
+        *answer = lp_where_matches(stage->edit.where, pass->code, id) ? YES : NO;
+    return *answer == YES;
+}
+
+static bool is_wrong_path(const lp_batch *batch, size_t flow)
+{
+    return batch->flags[flow] & LP_FLOW_WRONG_PATH;
+}
+
+static bool path_was_recorded(const lp_replay_stage *stage, const lp_replay_pass *pass, size_t flow,
+                              const lp_prediction *prediction)
+{
+    const lp_batch *batch = pass->batch;
+    if (flow + 1 == batch->count || !is_wrong_path(batch, flow + 1)) return false;
+    /* The recording machine went wherever its recording goes. */
+    if (strcmp(stage->key.branch.predictor.module.name, "recorded") == 0) return true;
+    return lp_code_at(pass->code, batch->instructions[flow + 1])->pc == prediction->next_pc;
+}
+
+/* Wrong paths leave no trace in a unit whose return stack is fully repaired, so none is run. */
+static void run_predictor(lp_replay_stage *stage, const lp_replay_pass *pass)
+{
+    const lp_batch *batch = pass->batch;
+    uint8_t *costs = filled(&stage->by_flow, batch->count, 0);
+    for (size_t branch = 0; branch < batch->branch_count; branch++) {
+        uint32_t flow = pass->streams->branch_flows.items[branch];
+        if (is_wrong_path(batch, flow)) continue;
+        lp_branch_site site = lp_branch_site_of(lp_code_at(pass->code, batch->instructions[flow]));
+        lp_prediction prediction = lp_branch_unit_resolve(
+            stage->branch_unit, &site, batch->flags[flow], batch->targets[branch]);
+        costs[flow] = (prediction.btb_miss ? LP_COST_BTB_MISS : 0) |
+                      (prediction.low_confidence ? LP_COST_LOW_CONFIDENCE : 0);
+        if (!prediction.mispredicted) continue;
+        costs[flow] |= LP_COST_MISPREDICTED;
+        if (path_was_recorded(stage, pass, flow, &prediction)) costs[flow] |= LP_COST_PATH_RECORDED;
+    }
+}
+
+static void run_branches(lp_replay_stage *stage, const lp_replay_pass *pass)
+{
+    const lp_batch *batch = pass->batch;
+    const uint8_t *predicted = stage->key.inputs[0]->by_flow.items;
+    uint8_t *costs = filled(&pass->outputs[stage->number].by_flow, batch->count, 0);
+    uint64_t branches = 0, mispredictions = 0, btb_misses = 0;
+    for (size_t branch = 0; branch < batch->branch_count; branch++) {
+        uint32_t flow = pass->streams->branch_flows.items[branch];
+        uint8_t cost = predicted[flow];
+        if (stage->edit.edited && cost && is_selected(stage, pass, flow)) cost = 0;
+        costs[flow] = cost;
+        branches += !is_wrong_path(batch, flow);
+        mispredictions += (cost & LP_COST_MISPREDICTED) != 0;
+        btb_misses += (cost & LP_COST_BTB_MISS) != 0;
+    }
+    stage->counts.branches += branches;
+    stage->counts.mispredictions += mispredictions;
+    stage->counts.btb_misses += btb_misses;
+}
+
+static void run_paths(lp_replay_stage *stage, const lp_replay_pass *pass)
+{
+    uint8_t *kinds = filled(&stage->by_flow, pass->batch->count, LP_REQUEST_NONE);
+    if (!stage->key.inputs[0]) return;
+    const uint8_t *branches = pass->outputs[stage->key.inputs[0]->number].by_flow.items;
+    for (size_t i = 0; i < pass->streams->wrong_paths.count; i++) {
+        lp_wrong_path path = pass->streams->wrong_paths.items[i];
+        uint32_t branch = path.begin - 1, length = path.end - path.begin;
+        if (!(branches[branch] & LP_COST_PATH_RECORDED) || is_selected(stage, pass, branch))
+            continue;
+        memset(&kinds[path.begin], LP_REQUEST_PROBE, length);
+        memset(&kinds[path.begin], LP_REQUEST_DISPLACE, LP_MIN(length, stage->key.fill_depth));
+    }
+}
+
+static void run_l1(lp_replay_stage *stage, const lp_requests *requests, uint8_t *costs)
+{
+    stage->below.count = 0;
+    if (requests->count == 0) return;
+    lp_cache_serve_core(stage->cache, requests->items, requests->count,
+                        stage->key.inputs[0]->by_flow.items, costs, &stage->below);
+}
+
+static void run_lower_cache(lp_replay_stage *stage, const lp_requests *above)
+{
+    stage->below.count = 0;
+    lp_cache_serve_misses(stage->cache, above, &stage->below);
+}
+
+static void run_l2(lp_replay_stage *stage, const lp_replay_pass *pass)
+{
+    lp_request_merge merge = {.fetches = &stage->key.inputs[0]->below,
+                              .accesses = &stage->key.inputs[1]->below};
+    pass->scratch->count = 0;
+    for (const lp_request *request; (request = lp_request_merge_next(&merge));)
+        LP_PUSH(*pass->scratch, *request);
+    run_lower_cache(stage, pass->scratch);
+}
+
+static void run_memory(const lp_replay_stage *stage, const lp_replay_pass *pass)
+{
+    const lp_replay_stage *llc = stage->key.inputs[0], *tlbs = stage->key.inputs[1];
+    const lp_replay_stage *l2 = llc->key.inputs[0];
+    const lp_replay_stage *l1i = l2->key.inputs[0], *l1d = l2->key.inputs[1];
+    lp_stage_output *output = &pass->outputs[stage->number];
+    uint8_t *fetches =
+        joined(&output->by_flow, pass->batch->count, l1i->by_flow.items, tlbs->by_flow.items);
+    uint8_t *accesses = joined(&output->by_access, pass->batch->access_count, l1d->by_access.items,
+                               tlbs->by_access.items);
+    output->fetch_traffic.count = output->data_traffic.count = 0;
+    for (size_t i = 0; i < llc->below.count; i++) {
+        const lp_request *request = &llc->below.items[i];
+        uint8_t *cost = &(request->is_fetch ? fetches : accesses)[request->cause];
+        if (!lp_request_is_traffic(request)) {
+            *cost |= request->level;
+        } else if (!is_wrong_path(pass->batch, request->batch_flow)) {
+            *cost |= LP_COST_TRAFFIC;
+            if (request->is_fetch)
+                LP_PUSH(output->fetch_traffic, lp_traffic_of(request));
+            else
+                LP_PUSH(output->data_traffic, lp_traffic_of(request));
+        }
+    }
+}
+
+static void run_values(lp_replay_stage *stage, const lp_replay_pass *pass)
+{
+    static const uint8_t cost_of[] = {
+        [LP_VALUE_RIGHT] = LP_COST_VALUE_RIGHT, [LP_VALUE_WRONG] = LP_COST_VALUE_WRONG};
+    const lp_batch *batch = pass->batch;
+    const uint32_t *flows = pass->streams->access_flows.items;
+    uint8_t *costs = filled(&pass->outputs[stage->number].by_access, batch->access_count, 0);
+    bool has_values = batch->columns & LP_COLUMN_VALUES;
+    if (!has_values && stage->key.values.predictor != LP_VALUE_ORACLE) return;
+    unsigned position = 0;
+    for (size_t access = 0; access < batch->access_count; access++) {
+        uint32_t flow = flows[access];
+        position = access && flows[access - 1] == flow ? position + 1 : 0;
+        const lp_static_facts *facts = &pass->streams->statics.items[batch->instructions[flow]];
+        if (is_wrong_path(batch, flow) || facts->stores >> position & 1) continue;
+        lp_value_outcome outcome = lp_value_predictor_load(
+            stage->value_predictor, facts->pc, position, has_values ? batch->values[access] : 0,
+            is_selected(stage, pass, flow));
+        costs[access] = cost_of[outcome];
+        stage->counts.values_right += outcome == LP_VALUE_RIGHT;
+        stage->counts.values_wrong += outcome == LP_VALUE_WRONG;
+    }
+}
+
+void lp_replay_stage_run(lp_replay_stage *stage, const lp_replay_pass *pass)
+{
+    const lp_streams *streams = pass->streams;
+    size_t flows = pass->batch->count, accesses = pass->batch->access_count;
+    switch (stage->key.kind) {
+    case LP_REPLAY_PREDICTOR: run_predictor(stage, pass); break;
+    case LP_REPLAY_BRANCHES: run_branches(stage, pass); break;
+    case LP_REPLAY_PATHS: run_paths(stage, pass); break;
+    case LP_REPLAY_L1I: run_l1(stage, &streams->fetches, filled(&stage->by_flow, flows, 0)); break;
+    case LP_REPLAY_L1D:
+        run_l1(stage, &streams->accesses, filled(&stage->by_access, accesses, 0));
+        break;
+    case LP_REPLAY_L2: run_l2(stage, pass); break;
+    case LP_REPLAY_LLC: run_lower_cache(stage, &stage->key.inputs[0]->below); break;
+    case LP_REPLAY_TLBS:
+        lp_tlb_translate_all(stage->tlb, &streams->fetches, &streams->accesses,
+                             filled(&stage->by_flow, flows, 0),
+                             filled(&stage->by_access, accesses, 0));
+        break;
+    case LP_REPLAY_MEMORY: run_memory(stage, pass); break;
+    case LP_REPLAY_VALUES: run_values(stage, pass); break;
+    case LP_REPLAY_KIND_COUNT: break;
+    }
+}
