@@ -1,10 +1,10 @@
 #include "base/ini.h"
+#include "base/file.h"
 #include "base/suggest.h"
 #include <ctype.h>
 #include <ini.h>
 #include <pthread.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
 #define BLANKS " \t\f\v"
@@ -171,17 +171,12 @@ lp_status lp_ini_parse(const char *origin, const char *bytes, size_t size, lp_in
 
 lp_status lp_ini_load(const char *path, lp_ini **out, lp_error *err)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file) return lp_fail_errno(err, "cannot open %s", path);
-    LP_ARRAY(char) bytes = {0};
-    do {
-        LP_RESERVE(bytes, bytes.count + BUFSIZ);
-        bytes.count += fread(bytes.items + bytes.count, 1, BUFSIZ, file);
-    } while (!feof(file) && !ferror(file) && bytes.count <= LP_INI_MAX_BYTES);
-    lp_status status = ferror(file) ? lp_fail_errno(err, "cannot read %s", path)
-                                    : lp_ini_parse(path, bytes.items, bytes.count, out, err);
-    free(bytes.items);
-    fclose(file);
+    char *bytes;
+    size_t size;
+    lp_status status = lp_read_file(path, LP_INI_MAX_BYTES, &bytes, &size, err);
+    if (status != LP_OK) return status;
+    status = lp_ini_parse(path, bytes, size, out, err);
+    free(bytes);
     return status;
 }
 
@@ -210,14 +205,7 @@ const lp_ini_entry *lp_ini_find(const lp_ini_section *section, const char *key)
     return NULL;
 }
 
-char *lp_ini_path(const char *origin, const char *path)
-{
-    const char *slash = origin ? strrchr(origin, '/') : NULL;
-    if (!slash || path[0] == '/') return lp_strdup(path);
-    return lp_format("%.*s/%s", (int)(slash - origin), origin, path);
-}
-
-lp_ini_list lp_ini_split(const char *value, const char *separators)
+static lp_ini_list split(const char *value, const char *separators, bool keep_quotes)
 {
     lp_ini_list list = {0};
     char *item = lp_strdup(value);
@@ -225,7 +213,10 @@ lp_ini_list lp_ini_split(const char *value, const char *separators)
     for (const char *at = value;; at++) {
         const char *close = closing_quote(value, at);
         if (close) {
-            while (++at < close) item[length++] = *at;
+            size_t quoted = (size_t)(close - at) + (keep_quotes ? 1 : -1);
+            memcpy(item + length, at + !keep_quotes, quoted);
+            length += quoted;
+            at = close;
         } else if (*at && !strchr(separators, *at)) {
             item[length++] = *at;
         } else {
@@ -240,6 +231,16 @@ lp_ini_list lp_ini_split(const char *value, const char *separators)
     }
     free(item);
     return list;
+}
+
+lp_ini_list lp_ini_split(const char *value, const char *separators)
+{
+    return split(value, separators, false);
+}
+
+lp_ini_list lp_ini_split_quoted(const char *value, const char *separators)
+{
+    return split(value, separators, true);
 }
 
 char *lp_ini_unquote(const char *value)

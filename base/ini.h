@@ -33,13 +33,13 @@ void lp_ini_free(lp_ini *ini); /* Accepts NULL. */
 
 /* The last entry with this lower-case key, or NULL. */
 const lp_ini_entry *lp_ini_find(const lp_ini_section *section, const char *key);
-/* A path that the file names: beside the file, unless it is absolute. The caller frees it. */
-char *lp_ini_path(const char *origin, const char *path);
 
 /* The items of a value, trimmed and without their quotes. Empty items are left out. */
 typedef LP_ARRAY(char *) lp_ini_list;
 /* Splits at each of the `separators` that is outside quotes. */
 lp_ini_list lp_ini_split(const char *value, const char *separators);
+/* The same, but the quotes stay, for items that will be split again. */
+lp_ini_list lp_ini_split_quoted(const char *value, const char *separators);
 void lp_ini_list_free(lp_ini_list *list);
 /* The whole value as one item. The caller frees it. */
 char *lp_ini_unquote(const char *value);

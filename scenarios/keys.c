@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "scenarios/ports.h"
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -161,6 +162,26 @@ double lp_key_number(const lp_key *key, const lp_machine *machine)
     if (key->type == LP_KEY_UNITS) return lp_port_count(*(const uint32_t *)field);
     if (key->type == LP_KEY_SIZE) return (double)*(const uint64_t *)field;
     return lp_key_is_whole(key) ? *(const uint32_t *)field : *(const double *)field;
+}
+
+void lp_key_range(const lp_key *key, double *min, double *max)
+{
+    *min = *max = 0;
+    lp_key_parse_number(key, key->min, 1, min);
+    lp_key_parse_number(key, key->max, 1, max);
+}
+
+bool lp_parse_multiple(const char *text, double *out)
+{
+    static const lp_unit times[] = {{"x", 1}, {"×", 1}, {0}};
+    return lp_parse_quantity(text, times, out);
+}
+
+double lp_key_multiple(const lp_key *key, const lp_machine *machine, double multiple)
+{
+    double min, max, value = multiple * lp_key_number(key, machine);
+    lp_key_range(key, &min, &max);
+    return fmin(fmax(lp_key_is_whole(key) ? round(value) : value, min), max);
 }
 
 lp_value_text lp_key_text(const lp_key *key, const lp_machine *machine)

@@ -52,6 +52,12 @@ bool lp_key_parse_number(const lp_key *key, const char *text, double gigahertz, 
 lp_value_text lp_key_number_text(const lp_key *key, double value);
 double lp_key_number(const lp_key *key, const lp_machine *machine);
 
+/* Reads a multiple such as "2x" or "0.5x". */
+bool lp_parse_multiple(const char *text, double *out);
+/* That many times the machine's value, rounded and kept within the key's range. */
+double lp_key_multiple(const lp_key *key, const lp_machine *machine, double multiple);
+void lp_key_range(const lp_key *key, double *min, double *max);
+
 /* The machine's value, in a form that lp_machine_set() takes. */
 lp_value_text lp_key_text(const lp_key *key, const lp_machine *machine);
 /* What the key accepts, as in "1 to 8192 slots" or "none, top or full". */

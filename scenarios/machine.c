@@ -85,15 +85,16 @@ static void set_latency(lp_machine *machine, lp_op_class op_class, uint32_t late
 
 static lp_status set_number(lp_machine *machine, const lp_key *key, const char *text, lp_error *err)
 {
-    double value, min = 0, max = 0;
+    double value, min, max;
     bool negative = text[0] == '-';
-    if (!lp_key_parse_number(key, text + negative, machine->core_frequency, &value))
+    if (lp_parse_multiple(text, &value))
+        value = lp_key_multiple(key, machine, value);
+    else if (!lp_key_parse_number(key, text + negative, machine->core_frequency, &value))
         return fail_value(key, text,
                           lp_key_is_whole(key) && key->type != LP_KEY_SIZE ? "not a whole number"
                                                                            : "not understood",
                           err);
-    lp_key_parse_number(key, key->min, 1, &min);
-    lp_key_parse_number(key, key->max, 1, &max);
+    lp_key_range(key, &min, &max);
     if (negative || value < min || value > max) return fail_value(key, text, "out of range", err);
 
     switch (key->type) {

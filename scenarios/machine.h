@@ -57,6 +57,9 @@ typedef struct {
     int line;
 } lp_assignment;
 
+/* Puts the assignment's file and line before the message in *err. */
+lp_status lp_assignment_fail(const lp_assignment *assignment, lp_status status, lp_error *err);
+
 /* Loads a shipped machine by name, or an INI file. NULL stands for the default. */
 lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *err);
 /* Sets "section.key", which may also be core.width, units.CLASS, ports.CLASS or latency.CLASS. */

@@ -1,11 +1,11 @@
 /* Machines in layers: the table's values, a base, a file, and then further keys. */
-#include "base/embedded.h"
+#include "base/file.h"
 #include "base/ini.h"
 #include "base/suggest.h"
 #include "scenarios/keys.h"
 #include "scenarios/ports.h"
 #include "scenarios/shipped.h"
-#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { MAX_BASES = 16 };
@@ -39,7 +39,7 @@ static turn turn_of(const char *name)
     }
 }
 
-static lp_status fail_in(const lp_assignment *assignment, lp_status status, lp_error *err)
+lp_status lp_assignment_fail(const lp_assignment *assignment, lp_status status, lp_error *err)
 {
     if (!assignment->origin) return status;
     if (!assignment->line) return lp_fail_at(err, status, "%s", assignment->origin);
@@ -55,7 +55,7 @@ static char *value_with_path(const lp_assignment *assignment)
         free(value);
         return lp_strdup(assignment->value);
     }
-    char *beside = lp_ini_path(assignment->origin, value + strlen(prefix));
+    char *beside = lp_path_beside(assignment->origin, value + strlen(prefix));
     if (access(beside, F_OK) == 0) {
         free(value);
         value = lp_format("%s%s", prefix, beside);
@@ -75,7 +75,7 @@ static lp_status assign(lp_machine *machine, const lp_assignment *assignment, tu
     free(value);
     /* In a circle of bases, naming every step would push the cause out of the message. */
     bool is_deep_base = now == TURN_BASE && depth > 1;
-    return status == LP_OK || is_deep_base ? status : fail_in(assignment, status, err);
+    return status == LP_OK || is_deep_base ? status : lp_assignment_fail(assignment, status, err);
 }
 
 /* A failed check names the keys at fault, so the last of them to be set gives the line. */
@@ -85,7 +85,7 @@ static lp_status check(const lp_machine *machine, const lp_assignment *assignmen
     lp_status status = lp_machine_check(machine, err);
     for (size_t i = count; status != LP_OK && i-- > 0;)
         if (strcasestr(err->message, assignments[i].key))
-            return fail_in(&assignments[i], status, err);
+            return lp_assignment_fail(&assignments[i], status, err);
     return status;
 }
 
@@ -153,7 +153,7 @@ static lp_status set_initial_values(lp_machine *machine, lp_error *err)
 
 static void name_after_file(lp_machine *machine, const char *path)
 {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = lp_path_name(path);
     const char *dot = strrchr(name, '.');
     size_t length = dot && dot != name ? (size_t)(dot - name) : strlen(name);
     memset(machine->name, 0, sizeof machine->name);

@@ -50,6 +50,23 @@ static inline double lp_scenario_scale(const lp_scenario *scenario, lp_edge_kind
     return scenario->scaled_edges >> kind & 1 ? scenario->edge_scale[kind] : 1;
 }
 
+const char *lp_edit_name(lp_edit edit);
+const char *lp_edit_meaning(lp_edit edit);
+
+/* What a scenario may do to a kind of edge. */
+typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_freedom;
+lp_edge_freedom lp_edge_kind_freedom(lp_edge_kind kind);
+
+/* Makes `parent` with further keys: those of a machine, `edit`, `where`, `remove` and
+ * `scale.KIND`. A number such as `2x` is that many times the parent's. The result's settings are
+ * these keys alone. On success the caller releases *out. */
+lp_status lp_scenario_derive(const lp_scenario *parent, const char *name,
+                             const lp_assignment *assignments, size_t count, lp_scenario *out,
+                             lp_error *err);
+lp_scenario lp_scenario_copy(const lp_scenario *scenario);
+/* For a derived or copied scenario. Leaves it zeroed. */
+void lp_scenario_release(lp_scenario *scenario);
+
 /* The one `where` matcher. NULL matches everything. It is slow, so remember its answer for each
  * static instruction. Any thread may call it. */
 bool lp_where_matches(const lp_where *where, const lp_code *code, uint32_t id);

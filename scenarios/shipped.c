@@ -1,5 +1,6 @@
 #include "scenarios/shipped.h"
 #include "base/embedded.h"
+#include "base/file.h"
 #include "base/suggest.h"
 #include <stdio.h>
 #include <unistd.h>
@@ -64,9 +65,9 @@ lp_status lp_shipped_open(lp_shipped_kind kind, const char *name, const char *na
     const lp_embedded *file = find(kind, name);
     if (file) return lp_ini_parse(file->name, file->text, strlen(file->text), out, err);
 
-    char *beside = lp_ini_path(named_in, name);
+    char *beside = named_in ? lp_path_beside(named_in, name) : lp_strdup(name);
     const char *path = *name && access(beside, F_OK) == 0 ? beside : name;
-    bool is_unknown = !strchr(name, '/') && access(path, F_OK) != 0;
+    bool is_unknown = !strchr(name, '/') && strcmp(name, "-") != 0 && access(path, F_OK) != 0;
     lp_status status = is_unknown ? fail_unknown(kind, name, err) : lp_ini_load(path, out, err);
     free(beside);
     return status;

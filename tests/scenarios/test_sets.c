@@ -1,0 +1,148 @@
+#include "scenarios/set.h"
+#include "scenarios/shipped.h"
+#include "tests/support/scratch.h"
+
+static lp_status load_named(const char *name, lp_scenario_set **set, lp_error *err)
+{
+    lp_scenario baseline = {0};
+    assert_ok(lp_machine_load(NULL, &baseline.machine, err), err);
+    return lp_scenario_set_load(name, &baseline, set, err);
+}
+
+static lp_scenario_set *load(const char *text)
+{
+    lp_scenario_set *set;
+    lp_error err;
+    assert_ok(load_named(lp_test_write("s.ini", text), &set, &err), &err);
+    return set;
+}
+
+static void assert_refused(const char *text, const char *message)
+{
+    lp_scenario_set *set;
+    lp_error err;
+    assert_int_equal(load_named(lp_test_write("s.ini", text), &set, &err), LP_BAD_INPUT);
+    assert_contains(err.message, message);
+}
+
+static void assert_points(const char *line, size_t count, const char *last_name)
+{
+    lp_scenario_set *set = load(lp_test_format("[sweep s]\n%s\n", line));
+    assert_int_equal(set->scenarios.count, 1 + count);
+    assert_string_equal(set->scenarios.items[count].name, last_name);
+    lp_scenario_set_free(set);
+}
+
+static void every_shipped_set_suits_every_shipped_machine(LP_UNUSED_STATE)
+{
+    lp_ini_list sets = lp_shipped_names(LP_SHIPPED_SCENARIOS);
+    lp_ini_list machines = lp_shipped_names(LP_SHIPPED_MACHINES);
+    for (size_t i = 0; i < sets.count * machines.count; i++) {
+        lp_scenario baseline = {0};
+        lp_scenario_set *set;
+        lp_error err;
+        assert_ok(lp_machine_load(machines.items[i / sets.count], &baseline.machine, &err), &err);
+        assert_ok(lp_scenario_set_load(sets.items[i % sets.count], &baseline, &set, &err), &err);
+        assert_int_equal(set->warnings.texts.count, 0);
+        lp_scenario_set_free(set);
+    }
+    lp_ini_list_free(&sets);
+    lp_ini_list_free(&machines);
+}
+
+static void scenarios_follow_the_baseline_in_the_files_order(LP_UNUSED_STATE)
+{
+    lp_scenario_set *set =
+        load("[scenario B]\nL1D.Size = 32 KB\n[sweep w]\ncore.rob = 64, 128\n"
+             "l1d.mshrs = 8, 12, 16\n[scenario A]\nedit = ideal_fetch, FASTER\n");
+    const lp_scenario *all = set->scenarios.items;
+    assert_int_equal(set->scenarios.count, 1 + 1 + 2 * 3 + 1);
+    assert_string_equal(all[0].name, "baseline");
+    assert_string_equal(all[1].settings[0].key, "l1d.size");
+    assert_string_equal(all[1].settings[0].value, "32KiB");
+    assert_string_equal(all[3].name, "w: core.rob=64 l1d.mshrs=12");
+    assert_int_equal(all[5].machine.core_rob, 128);
+    assert_int_equal(all[5].machine.l1d_mshrs, 8);
+    assert_int_equal(all[8].edits, 1 << LP_EDIT_IDEAL_FETCH | 1 << LP_EDIT_FASTER);
+    lp_scenario_set_free(set);
+}
+
+static void ranges_include_both_ends(LP_UNUSED_STATE)
+{
+    assert_points("core.rob = 64..1024 step 64", 16, "s: core.rob=1024");
+    assert_points("core.rob = 64 .. 1000 TIMES 2", 4, "s: core.rob=512");
+    assert_points("core.width = 1..4, 8", 5, "s: core.width=8");
+    assert_points("l2.size = 256 KB..2MiB times 2", 4, "s: l2.size=2MiB");
+    assert_points("core.frequency = 2..3 step 0.1", 11, "s: core.frequency=3GHz");
+    assert_points("edit = faster\nfaster.by = 10%..30% step 10%", 3, "s: faster.by=30%");
+    assert_points("branch.plugin.entries = 1024..4096 times 2", 3, "s: branch.plugin.entries=4096");
+}
+
+static void edits_combine_by_commas_and_alternate_by_bars(LP_UNUSED_STATE)
+{
+    assert_points("edit = ideal_fetch, faster\ncore.rob = 1, 2", 2, "s: core.rob=2");
+    assert_points("edit = ras_fix | ideal_fetch, faster", 2, "s: edit=ideal_fetch, faster");
+    assert_points("edit = none, ideal_fetch, faster", 3, "s: edit=faster");
+}
+
+static void keys_on_one_line_scale_together(LP_UNUSED_STATE)
+{
+    lp_scenario_set *set = load("[sweep s]\ncore.rob, core.lq = 0.5x, 100x\n"
+                                "[scenario t]\ncore.rob = 2x\nbase = skylake\n");
+    assert_int_equal(set->scenarios.items[1].machine.core_rob, 512 / 2);
+    assert_int_equal(set->scenarios.items[1].machine.core_lq, 192 / 2);
+    assert_string_equal(set->scenarios.items[2].settings[0].value, "8192");
+    assert_int_equal(set->scenarios.items[3].machine.core_rob, 2 * 224);
+    lp_scenario_set_free(set);
+}
+
+static void edges_are_scaled_and_removed_by_kind(LP_UNUSED_STATE)
+{
+    lp_scenario_set *set =
+        load("[scenario s]\nscale.dram = 50%\nremove = rob, mshr\nfaster.by = 1%\n");
+    const lp_scenario *scenario = &set->scenarios.items[1];
+    assert_true(lp_scenario_scale(scenario, LP_EDGE_DRAM) == 0.5);
+    assert_true(lp_scenario_scale(scenario, LP_EDGE_MSHR) == 0);
+    assert_true(lp_scenario_scale(scenario, LP_EDGE_L2) == 1);
+    assert_contains(set->warnings.texts.items[0], "s.ini:4: faster.by has no effect");
+    lp_scenario_set_free(set);
+    assert_refused("[scenario s]\nscale.rob = 0.5\n", "write remove = rob");
+    assert_refused("[scenario s]\nremove = order\n", "cannot be scaled or removed");
+}
+
+static void mistakes_get_their_line_and_a_way_out(LP_UNUSED_STATE)
+{
+    assert_refused("[scenario s]\ncore.robb = 1\n",
+                   "s.ini:2: unknown key core.robb; did you mean core.rob?");
+    assert_refused("[scenario s]\nrob = 1\n", "did you mean core.rob?");
+    assert_refused("[scenario s]\nedits = faster\n", "did you mean edit?");
+    assert_refused("[scenario s]\nedit = ideal_brnach\n",
+                   "s.ini:2: unknown edit ideal_brnach; did you mean ideal_branch?");
+    assert_refused("[scenario s]\ncore.rob = 1\nwhere = function:f\n",
+                   "s.ini:3: where limits edits");
+    assert_refused("[scenario s]\nedit = faster\nwhere = fucntion:f\n", "did you mean function:?");
+    assert_refused("[scenario s]\n[scenario S]\n", "s.ini:2: the name \"S\" is used twice");
+    assert_refused("[scenario s]\ncore.rob = 1\ncore.rob = 2\n", "already set on line 2");
+    assert_refused("[senario s]\n", "did you mean [scenario]?");
+    assert_refused("[core]\nrob = 1\n", "given with -c");
+    assert_refused("[sweep s]\n\ncore.rob = 0..8\n", "s.ini:3: core.rob = 0 is out of range");
+    assert_refused("[sweep s]\ncore.rob = 8..1\n", "is empty");
+    assert_refused("[sweep s]\ncore.rob = 1..8 times 1\n", "never reaches");
+    assert_refused("[sweep s]\nmodel.seed = 1..4G\n", "s.ini:2: model.seed has 4000000000 values");
+    assert_refused("\n[sweep s]\ncore.rob = 1..64\ncore.lq = 1..64\n",
+                   "s.ini:2: this makes 4097 scenarios");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_shipped_set_suits_every_shipped_machine),
+        cmocka_unit_test(scenarios_follow_the_baseline_in_the_files_order),
+        cmocka_unit_test(ranges_include_both_ends),
+        cmocka_unit_test(edits_combine_by_commas_and_alternate_by_bars),
+        cmocka_unit_test(keys_on_one_line_scale_together),
+        cmocka_unit_test(edges_are_scaled_and_removed_by_kind),
+        cmocka_unit_test(mistakes_get_their_line_and_a_way_out),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
