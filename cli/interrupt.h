@@ -1,0 +1,12 @@
+/* cli/interrupt.h: Ctrl-C. Left alone it ends Longpole at once, and an unfinished output vanishes.
+ * A command that has something to save catches it, and polls. */
+#ifndef LP_CLI_INTERRUPT_H
+#define LP_CLI_INTERRUPT_H
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* From now on SIGINT and SIGTERM only set the returned flag, which any thread may read, to the
+ * signal's number. A later one, after a second has passed, ends Longpole as usual. */
+const atomic_int *lp_catch_interrupt(void);
+bool lp_interrupted(void);
+#endif

@@ -1,0 +1,94 @@
+/* The longpole executable: finds the command, runs it, and turns its result into an exit status. */
+#include "base/output.h"
+#include "cli/help.h"
+#include "cli/terminal.h"
+#include <fcntl.h>
+#include <jansson.h>
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2 };
+
+_Noreturn void lp_out_of_memory(size_t bytes)
+{
+    fprintf(stderr,
+            "longpole: out of memory (asked for %zu more bytes); try fewer scenarios, fewer "
+            "threads or a shorter region\n",
+            bytes);
+    _exit(EXIT_FAILURE);
+}
+
+/* With this, no Jansson constructor returns NULL for want of memory. */
+static void *allocate_json(size_t bytes)
+{
+    return lp_resize(NULL, bytes, 1);
+}
+
+/* If one of them were closed, the next file opened would take its number and its output. */
+static void occupy_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) _exit(EXIT_FAILURE);
+}
+
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+static void prepare_process(void)
+{
+    occupy_standard_streams();
+    setlocale(LC_CTYPE, ""); /* Numbers stay in the C locale. */
+    json_set_alloc_funcs(allocate_json, free);
+    /* A file-size limit becomes a failed write. Unlike SIG_IGN, a handler is not inherited by the
+     * programs that we start. SIGPIPE keeps its default, so `longpole ... | head` ends quietly. */
+    signal(SIGXFSZ, do_nothing);
+}
+
+static lp_status dispatch(char **words, lp_call *call, lp_error *err)
+{
+    const char *name = words[0];
+    if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0) {
+        puts("longpole " LP_VERSION);
+        return LP_OK;
+    }
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) name = "help";
+
+    const lp_command *command;
+    lp_status status;
+    if ((status = lp_command_find(name, &command, err)) != LP_OK) return status;
+    if ((status = lp_call_parse(command, words + 1, call, err)) != LP_OK) return status;
+    if (!call->wants_help) return command->run(call, err);
+    lp_help_explain(command, stdout);
+    return LP_OK;
+}
+
+int main(int argc, char **argv)
+{
+    prepare_process();
+    if (argc < 2) {
+        lp_help_overview(stderr);
+        return EXIT_USAGE;
+    }
+    lp_call call = {0};
+    lp_error err = {""};
+    lp_status status = dispatch(argv + 1, &call, &err);
+    /* Writing nothing flushes standard output, and reports any earlier write that failed. */
+    if (status == LP_OK) status = lp_write_file("-", "", 0, &err);
+
+    int exit_status = call.exit_status;
+    if (status != LP_OK) {
+        lp_complain("%s", err.message);
+        exit_status = status == LP_BAD_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+    }
+    if (status == LP_BAD_USAGE) {
+        bool known = call.command && call.command != &lp_help_command;
+        fprintf(stderr, "See 'longpole help%s%s'.\n", known ? " " : "",
+                known ? call.command->name : "");
+    }
+    lp_call_free(&call);
+    return exit_status;
+}

@@ -1,0 +1,38 @@
+/* cli/report.h: where a command's answer goes, by --format and -o.
+ * Open the report before long work, so that a bad -o fails at once. Then:
+ *     if (report.format == LP_FORMAT_JSON) lp_report_json(&report, ...);
+ *     else lp_report_heading(...), lp_report_table(...);
+ *     return lp_report_close(&report, status, err);
+ * A CSV report holds exactly one table. */
+#ifndef LP_CLI_REPORT_H
+#define LP_CLI_REPORT_H
+#include "base/output.h"
+#include "cli/command.h"
+#include "cli/table.h"
+
+typedef struct {
+    lp_report_format format;
+    FILE *file;
+    lp_terminal terminal;
+    lp_output *output;
+    bool begun; /* Something has been written. */
+} lp_report;
+
+lp_status lp_report_open(const lp_call *call, lp_report *report, lp_error *err);
+/* For a command whose -o names something other than its report. NULL is standard output. */
+lp_status lp_report_open_at(const char *path, lp_report_format format, lp_report *report,
+                            lp_error *err);
+/* Keeps the file only if `status` is LP_OK, and returns the first failure. Accepts a zeroed
+ * report. */
+lp_status lp_report_close(lp_report *report, lp_status status, lp_error *err);
+
+/* Writes the table in the report's format, and frees it. */
+void lp_report_table(lp_report *report, lp_table *table);
+/* Writes the value, and drops a reference to it. */
+void lp_report_json(lp_report *report, json_t *value);
+
+/* Prose for a person, made safe, which CSV and JSON leave out. A heading has a blank line before
+ * it. A line is wrapped to the terminal, keeping its indentation; "%s", "" gives a blank one. */
+void lp_report_heading(lp_report *report, const char *format, ...) LP_PRINTF(2, 3);
+void lp_report_line(lp_report *report, lp_style style, const char *format, ...) LP_PRINTF(3, 4);
+#endif

@@ -1,0 +1,188 @@
+/* Storing a table's cells, and writing them for programs: CSV and JSON. */
+#include "cli/table_cells.h"
+#include <assert.h>
+#include <inttypes.h>
+#include <math.h>
+
+lp_table *lp_table_new(const lp_table_column *columns, size_t count)
+{
+    lp_table *table = LP_NEW(lp_table);
+    for (size_t i = 0; i < count; i++) lp_table_add_column(table, columns[i]);
+    return table;
+}
+
+void lp_table_add_column(lp_table *table, lp_table_column column)
+{
+    assert(table->cells.count == 0);
+    column.key =
+        column.show == LP_SHOW_BAR ? NULL : lp_names_intern(&table->column_names, column.key);
+    column.heading = lp_names_intern(&table->column_names, column.heading);
+    LP_PUSH(table->columns, column);
+}
+
+void lp_table_clear(lp_table *table)
+{
+    for (size_t i = 0; i < table->cells.count; i++)
+        if (table->cells.items[i].type == LP_CELL_TEXT) free(table->cells.items[i].text);
+    table->cells.count = 0;
+}
+
+void lp_table_free(lp_table *table)
+{
+    if (!table) return;
+    lp_table_clear(table);
+    lp_names_free(&table->column_names);
+    free(table->cells.items);
+    free(table->columns.items);
+    free(table);
+}
+
+size_t lp_table_rows(const lp_table *table)
+{
+    if (!table->columns.count) return 0;
+    assert(table->cells.count % table->columns.count == 0);
+    return table->cells.count / table->columns.count;
+}
+
+void lp_cell_text(lp_table *table, const char *text)
+{
+    LP_PUSH(table->cells, (lp_cell){text ? LP_CELL_TEXT : LP_CELL_NULL, .text = lp_strdup(text)});
+}
+
+void lp_cell_printf(lp_table *table, const char *format, ...)
+{
+    lp_text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    lp_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    LP_PUSH(table->cells, (lp_cell){LP_CELL_TEXT, .text = lp_text_take(&text)});
+}
+
+static bool next_is_hex(const lp_table *table)
+{
+    return table->columns.items[table->cells.count % table->columns.count].show == LP_SHOW_HEX;
+}
+
+void lp_cell_count(lp_table *table, uint64_t count)
+{
+    if (next_is_hex(table))
+        lp_cell_printf(table, "0x%" PRIx64, count);
+    else
+        LP_PUSH(table->cells, (lp_cell){LP_CELL_COUNT, .count = count});
+}
+
+void lp_cell_integer(lp_table *table, int64_t integer)
+{
+    if (integer >= 0 || next_is_hex(table))
+        lp_cell_count(table, (uint64_t)integer);
+    else
+        LP_PUSH(table->cells, (lp_cell){LP_CELL_INTEGER, .integer = integer});
+}
+
+void lp_cell_real(lp_table *table, double real)
+{
+    LP_PUSH(table->cells, (lp_cell){isfinite(real) ? LP_CELL_REAL : LP_CELL_NULL, .real = real});
+}
+
+void lp_cell_null(lp_table *table)
+{
+    lp_cell_text(table, NULL);
+}
+
+void lp_cell_style(lp_table *table, lp_style style)
+{
+    table->cells.items[table->cells.count - 1].style = style;
+}
+
+static void add_csv_cell(lp_text *line, const lp_cell *cell)
+{
+    switch (cell->type) {
+    case LP_CELL_NULL: break;
+    case LP_CELL_TEXT: lp_text_add_csv(line, cell->text); break;
+    case LP_CELL_COUNT: lp_text_printf(line, "%" PRIu64, cell->count); break;
+    case LP_CELL_INTEGER: lp_text_printf(line, "%" PRId64, cell->integer); break;
+    case LP_CELL_REAL: lp_text_printf(line, "%.15g", cell->real); break;
+    }
+}
+
+/* `cells` is a row, or NULL for the header. */
+static void print_csv_line(const lp_table *table, const lp_cell *cells, FILE *file)
+{
+    lp_text line = {0};
+    const char *separator = "";
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (!table->columns.items[i].key) continue;
+        lp_text_add(&line, separator);
+        separator = ",";
+        if (cells)
+            add_csv_cell(&line, &cells[i]);
+        else
+            lp_text_add_csv(&line, table->columns.items[i].key);
+    }
+    /* Readers skip an empty line, so a lone empty field is written out. */
+    fprintf(file, "%s\n", line.length ? line.bytes : "\"\"");
+    lp_text_free(&line);
+}
+
+void lp_table_print_csv(const lp_table *table, bool with_header, FILE *file)
+{
+    if (with_header) print_csv_line(table, NULL, file);
+    for (size_t row = 0; row < lp_table_rows(table); row++)
+        print_csv_line(table, lp_table_cell(table, row, 0), file);
+}
+
+json_t *lp_json_text(const char *text)
+{
+    if (!text) return json_null();
+    lp_text valid = {0};
+    lp_text_add_utf8(&valid, text);
+    json_t *value = json_string_nocheck(lp_text_string(&valid));
+    lp_text_free(&valid);
+    return value;
+}
+
+json_t *lp_json_real(double real)
+{
+    return isfinite(real) ? json_real(real) : json_null();
+}
+
+json_t *lp_json_names(const lp_names *names)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < names->texts.count; i++)
+        json_array_append_new(array, lp_json_text(names->texts.items[i]));
+    return array;
+}
+
+static json_t *cell_json(const lp_cell *cell)
+{
+    switch (cell->type) {
+    case LP_CELL_TEXT: return lp_json_text(cell->text);
+    case LP_CELL_COUNT:
+        return cell->count <= INT64_MAX ? json_integer((json_int_t)cell->count)
+                                        : json_real((double)cell->count);
+    case LP_CELL_INTEGER: return json_integer(cell->integer);
+    case LP_CELL_REAL: return json_real(cell->real);
+    default: return json_null();
+    }
+}
+
+json_t *lp_table_json(const lp_table *table)
+{
+    json_t *rows = json_array();
+    lp_text key = {0};
+    for (size_t row = 0; row < lp_table_rows(table); row++) {
+        json_t *object = json_object();
+        for (size_t i = 0; i < table->columns.count; i++) {
+            if (!table->columns.items[i].key) continue;
+            lp_text_clear(&key);
+            lp_text_add_utf8(&key, table->columns.items[i].key);
+            json_object_set_new_nocheck(object, lp_text_string(&key),
+                                        cell_json(lp_table_cell(table, row, i)));
+        }
+        json_array_append_new(rows, object);
+    }
+    lp_text_free(&key);
+    return rows;
+}

@@ -1,0 +1,56 @@
+/* cli/table.h: rows of typed cells that can be shown as an aligned table, as CSV or as JSON.
+ * Declare the columns, then append cells from left to right and row after row. Text is copied, and
+ * made safe for wherever it is written. */
+#ifndef LP_CLI_TABLE_H
+#define LP_CLI_TABLE_H
+#include "cli/terminal.h"
+#include <jansson.h>
+
+/* How a number looks to a person. CSV and JSON get the plain number, in full. */
+typedef enum {
+    LP_SHOW_TEXT,    /* Aligned left, and shortened if the terminal is too narrow. */
+    LP_SHOW_NUMBER,  /* 1,234,567, or 1.63 */
+    LP_SHOW_PLAIN,   /* 1234567, for identifiers and line numbers */
+    LP_SHOW_PERCENT, /* 0.123 as 12.3% */
+    LP_SHOW_CHANGE,  /* 0.123 as +12.3% */
+    LP_SHOW_RATIO,   /* 1.23x */
+    LP_SHOW_HEX,     /* 0x401a2c, in CSV and JSON too */
+    LP_SHOW_BAR      /* A share from 0 to 1 as a bar. Never in CSV or JSON. */
+} lp_show;
+
+typedef struct {
+    const char *key;     /* Its name in CSV and JSON. NULL leaves it out of them. */
+    const char *heading; /* Its name for a person. NULL leaves it out of the aligned table. */
+    lp_show show;
+    int decimals; /* Of a real number in the aligned table. */
+} lp_table_column;
+
+typedef struct lp_table lp_table;
+
+/* `columns` may be NULL, to add them one by one. Their names are copied. */
+lp_table *lp_table_new(const lp_table_column *columns, size_t count);
+#define LP_TABLE_OF(columns) lp_table_new((columns), LP_COUNT_OF(columns))
+void lp_table_add_column(lp_table *table, lp_table_column column); /* Before the first cell. */
+void lp_table_free(lp_table *table);                               /* Accepts NULL. */
+
+void lp_cell_text(lp_table *table, const char *text); /* NULL is a null cell. */
+void lp_cell_printf(lp_table *table, const char *format, ...) LP_PRINTF(2, 3);
+void lp_cell_count(lp_table *table, uint64_t count);
+void lp_cell_integer(lp_table *table, int64_t integer);
+void lp_cell_real(lp_table *table, double real); /* NaN and infinity are null. */
+void lp_cell_null(lp_table *table);
+void lp_cell_style(lp_table *table, lp_style style); /* Of the cell appended last. */
+
+size_t lp_table_rows(const lp_table *table);
+void lp_table_clear(lp_table *table); /* Drops the rows and keeps the columns. */
+
+/* If no column has a heading with text in it, there is no heading line. */
+void lp_table_print(const lp_table *table, const lp_terminal *terminal, FILE *file);
+void lp_table_print_csv(const lp_table *table, bool with_header, FILE *file);
+json_t *lp_table_json(const lp_table *table); /* A new array with an object for each row. */
+
+/* JSON values that Jansson's own constructors would refuse. */
+json_t *lp_json_text(const char *text); /* Mends invalid UTF-8; NULL gives null. */
+json_t *lp_json_real(double real);      /* NaN and infinity give null. */
+json_t *lp_json_names(const lp_names *names);
+#endif

@@ -1,0 +1,27 @@
+/* cli/table_cells.h: the inside of a table, for the files that store and lay out its cells. */
+#ifndef LP_CLI_TABLE_CELLS_H
+#define LP_CLI_TABLE_CELLS_H
+#include "cli/table.h"
+
+typedef struct {
+    enum { LP_CELL_NULL, LP_CELL_TEXT, LP_CELL_COUNT, LP_CELL_INTEGER, LP_CELL_REAL } type;
+    lp_style style;
+    union {
+        char *text;
+        uint64_t count;
+        int64_t integer;
+        double real;
+    };
+} lp_cell;
+
+struct lp_table {
+    LP_ARRAY(lp_table_column) columns;
+    lp_names column_names;
+    LP_ARRAY(lp_cell) cells; /* Row after row. */
+};
+
+static inline const lp_cell *lp_table_cell(const lp_table *table, size_t row, size_t column)
+{
+    return &table->cells.items[row * table->columns.count + column];
+}
+#endif

@@ -1,0 +1,154 @@
+#include "cli/terminal.h"
+#include "base/clock.h"
+#include "base/number.h"
+#include <langinfo.h>
+#include <math.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define ERASE_LINE "\r\033[K"
+#define QUIET_SECONDS 0.5
+#define REDRAW_SECONDS 0.1
+enum { USUAL_COLUMNS = 80, PROGRESS_BAR_COLUMNS = 16 };
+
+static bool is_capable_terminal(FILE *stream)
+{
+    const char *kind = getenv("TERM");
+    return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+lp_terminal lp_terminal_of(FILE *stream)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    lp_terminal terminal = {.colour = is_capable_terminal(stream) && !(no_colour && *no_colour),
+                            .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0};
+    struct winsize size;
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0)
+        terminal.columns = size.ws_col ? size.ws_col : USUAL_COLUMNS;
+    return terminal;
+}
+
+void lp_paint(lp_text *line, const lp_terminal *terminal, lp_style style, const char *string)
+{
+    static const char *const codes[] = {[LP_BOLD] = "1", [LP_DIM] = "2",      [LP_GOOD] = "32",
+                                        [LP_BAD] = "31", [LP_CAUTION] = "33", [LP_ACCENT] = "36"};
+    bool styled = terminal->colour && style != LP_PLAIN && *string;
+    if (styled) lp_text_printf(line, "\033[%sm", codes[style]);
+    lp_text_add_terminal(line, string);
+    if (styled) lp_text_add(line, "\033[0m");
+}
+
+void lp_draw_bar(lp_text *line, const lp_terminal *terminal, double share, size_t columns)
+{
+    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    double length = fmin(fmax(share, 0), 1) * (double)columns;
+    if (!terminal->unicode) {
+        lp_text_repeat(line, "#", (size_t)lround(length));
+        return;
+    }
+    size_t steps = (size_t)lround(length * LP_COUNT_OF(eighths));
+    lp_text_repeat(line, "█", steps / LP_COUNT_OF(eighths));
+    lp_text_add(line, eighths[steps % LP_COUNT_OF(eighths)]);
+}
+
+void lp_wrap(lp_text *lines, const char *paragraph, size_t indent, size_t width)
+{
+    size_t room = width > indent ? width - indent : 1;
+    while (*paragraph) {
+        size_t length = lp_display_prefix(paragraph, room);
+        const char *end = memchr(paragraph, '\n', length);
+        if (!end && paragraph[length]) end = memrchr(paragraph, ' ', length + 1);
+        if (!end) end = paragraph + length + strcspn(paragraph + length, " \n");
+        lp_text_add_bytes(lines, paragraph, (size_t)(end - paragraph));
+        if (!*end) break;
+        lp_text_add(lines, "\n");
+        lp_text_repeat(lines, " ", indent);
+        paragraph = end + 1;
+    }
+}
+
+static LP_PRINTF(3, 0) void tell(lp_style style, const char *label, const char *format,
+                                 va_list arguments)
+{
+    lp_terminal terminal = lp_terminal_of(stderr);
+    lp_text message = {0}, line = {0};
+    lp_text_vprintf(&message, format, arguments);
+    if (is_capable_terminal(stderr)) lp_text_add(&line, ERASE_LINE); /* Progress may be there. */
+    lp_paint(&line, &terminal, style, label);
+    for (char *rest = message.bytes; rest;) {
+        lp_text_add_terminal(&line, strsep(&rest, "\n"));
+        lp_text_add(&line, "\n");
+    }
+    fflush(stdout);
+    fputs(lp_text_string(&line), stderr);
+    lp_text_free(&message);
+    lp_text_free(&line);
+}
+
+void lp_complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell(LP_BAD, "longpole: ", format, arguments);
+    va_end(arguments);
+}
+
+void lp_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell(LP_CAUTION, "longpole: warning: ", format, arguments);
+    va_end(arguments);
+}
+
+void lp_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell(LP_DIM, "longpole: note: ", format, arguments);
+    va_end(arguments);
+}
+
+void lp_warn_all(const lp_names *warnings)
+{
+    for (size_t i = 0; i < warnings->texts.count; i++) lp_warn("%s", warnings->texts.items[i]);
+}
+
+static void draw_progress(const lp_progress *progress, uint64_t done, double seconds)
+{
+    lp_terminal terminal = lp_terminal_of(stderr);
+    lp_text line = {0};
+    lp_text_printf(&line, "%s: ", progress->verb);
+    lp_text_add(&line, lp_grouped_text(done).text);
+    if (progress->total) {
+        lp_text_add(&line, " of ");
+        lp_text_add(&line, lp_grouped_text(progress->total).text);
+    }
+    lp_text_printf(&line, " %s, %.0f s ", progress->unit, seconds);
+    if (progress->total)
+        lp_draw_bar(&line, &terminal, (double)done / (double)progress->total, PROGRESS_BAR_COLUMNS);
+    /* A line that wrapped could not be erased. */
+    fprintf(stderr, ERASE_LINE "%.*s", (int)lp_display_prefix(line.bytes, terminal.columns - 1),
+            line.bytes);
+    lp_text_free(&line);
+}
+
+void lp_progress_update(lp_progress *progress, uint64_t done)
+{
+    double now = lp_wall_seconds();
+    if (progress->started == 0) {
+        progress->started = now;
+        progress->next_draw = is_capable_terminal(stderr) ? now + QUIET_SECONDS : INFINITY;
+    }
+    if (now < progress->next_draw) return;
+    progress->next_draw = now + REDRAW_SECONDS;
+    progress->drawn = true;
+    draw_progress(progress, done, now - progress->started);
+}
+
+void lp_progress_end(lp_progress *progress)
+{
+    if (progress->drawn) fputs(ERASE_LINE, stderr);
+    progress->drawn = false;
+}
