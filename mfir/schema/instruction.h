@@ -60,7 +60,8 @@ enum lp_uop_flags {
     LP_UOP_ZEROING = 1 << 2,    /* Its result does not depend on its sources. */
     LP_UOP_STACK = 1 << 3,      /* A stack-pointer step that a stack engine absorbs. */
     LP_UOP_WRITES_INT = 1 << 4, /* Needs an integer physical register. */
-    LP_UOP_WRITES_FP = 1 << 5   /* Needs a floating-point or vector physical register. */
+    LP_UOP_WRITES_FP = 1 << 5,  /* Needs a floating-point or vector physical register. */
+    LP_UOP_PREFETCH = 1 << 6    /* A load that asks for its line, and completes as a hit does. */
 };
 
 /* Each load and each store micro-op takes the flow's next address, in micro-op order. A

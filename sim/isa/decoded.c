@@ -9,6 +9,13 @@ void lp_decoded_start(lp_decoded *decoded, uint64_t pc, const uint8_t *bytes, si
         .pc = pc, .uops = decoded->uops, .text = decoded->text, .length = (uint8_t)length};
     memcpy(decoded->instruction.bytes, bytes, length);
     decoded->text[0] = '\0';
+    decoded->temporaries = 0;
+}
+
+lp_reg lp_decoded_temporary(lp_decoded *decoded)
+{
+    assert(LP_FIRST_TEMPORARY + decoded->temporaries < LP_REG_COUNT);
+    return (lp_reg)(LP_FIRST_TEMPORARY + decoded->temporaries++);
 }
 
 lp_uop *lp_decoded_add(lp_decoded *decoded, lp_op_class op_class)

@@ -11,12 +11,15 @@ typedef struct {
     lp_instruction instruction; /* Complete, `access_count` included. */
     lp_uop uops[LP_MAX_UOPS];
     char text[LP_MAX_INSTRUCTION_TEXT];
+    unsigned temporaries; /* How many are in use. */
 } lp_decoded;
 
 /* Starts an instruction with no micro-ops. */
 void lp_decoded_start(lp_decoded *decoded, uint64_t pc, const uint8_t *bytes, size_t length);
 /* Appends a micro-op with no registers. */
 lp_uop *lp_decoded_add(lp_decoded *decoded, lp_op_class op_class);
+/* A register that nothing else in this instruction uses. */
+lp_reg lp_decoded_temporary(lp_decoded *decoded);
 
 /* Each ignores LP_NO_REG and a register that is already there, and is false when it has no room. */
 bool lp_uop_read(lp_uop *uop, lp_reg reg);
