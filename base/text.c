@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "base/alloc.h"
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -44,16 +43,6 @@ void lp_text_printf(lp_text *text, const char *format, ...)
     va_start(arguments, format);
     lp_text_vprintf(text, format, arguments);
     va_end(arguments);
-}
-
-void lp_text_add_grouped(lp_text *text, uint64_t number)
-{
-    if (number < 1000) {
-        lp_text_printf(text, "%" PRIu64, number);
-        return;
-    }
-    lp_text_add_grouped(text, number / 1000);
-    lp_text_printf(text, ",%03" PRIu64, number % 1000);
 }
 
 const char *lp_text_string(const lp_text *text)

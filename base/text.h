@@ -35,8 +35,6 @@ void lp_text_add_shell(lp_text *text, const char *string);
 void lp_text_add_utf8(lp_text *text, const char *string);
 /* A JSON string with its quotes, for writers that stream. */
 void lp_text_add_json(lp_text *text, const char *string);
-/* 1234567 as 1,234,567. */
-void lp_text_add_grouped(lp_text *text, uint64_t number);
 
 /* Terminal columns. Wide characters count as two only under a UTF-8 LC_CTYPE. */
 size_t lp_display_width(const char *string);

@@ -1,0 +1,25 @@
+/* cli/subject.h: turning a command line's MACHINE and its INPUT or PROGRAM into things to run. */
+#ifndef LP_CLI_SUBJECT_H
+#define LP_CLI_SUBJECT_H
+#include "cli/command.h"
+#include "mfir/input.h"
+#include "scenarios/scenario.h"
+#include "sim/guest/program.h"
+
+/* The machine of -c with every --set, which may name edits too. Release it with
+ * lp_scenario_release(). */
+lp_status lp_call_baseline(const lp_call *call, lp_scenario *out, lp_error *err);
+
+lp_input lp_call_input(const lp_call *call);
+/* Its standard output is moved to standard error if ours is to carry JSON, CSV or a recording. */
+lp_program lp_call_program(const lp_call *call);
+
+/* The flows of the call's region, from its INPUT or its PROGRAM, through lp_watch_source().
+ * `machine` and `options` serve only a program. */
+lp_status lp_call_open(const lp_call *call, const lp_machine *machine,
+                       const lp_program_options *options, lp_source **out, lp_error *err);
+
+/* Takes ownership of `source`. Reading the result shows progress towards `expected` instructions
+ * (0 if unknown), and Ctrl-C ends it early, with a warning among its facts. */
+lp_source *lp_watch_source(lp_source *source, uint64_t expected);
+#endif
