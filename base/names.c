@@ -23,6 +23,16 @@ uint32_t lp_names_number(lp_names *names, const char *text)
     }
 }
 
+int64_t lp_names_find(const lp_names *names, const char *text)
+{
+    for (uint64_t key = hash_text(text);; key++) {
+        const uint64_t *number_plus_one = lp_map_find(&names->numbers, key);
+        if (!number_plus_one) return -1;
+        int64_t number = (int64_t)*number_plus_one - 1;
+        if (strcmp(names->texts.items[number], text) == 0) return number;
+    }
+}
+
 const char *lp_names_intern(lp_names *names, const char *text)
 {
     if (!text) return NULL;

@@ -11,5 +11,6 @@ typedef struct {
 
 uint32_t lp_names_number(lp_names *names, const char *text);    /* Adds it when new. */
 const char *lp_names_intern(lp_names *names, const char *text); /* NULL stays NULL. */
+int64_t lp_names_find(const lp_names *names, const char *text); /* -1 when absent. */
 void lp_names_free(lp_names *names);
 #endif

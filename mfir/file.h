@@ -3,6 +3,7 @@
  * Commands open theirs through mfir/input.h. */
 #ifndef LP_MFIR_FILE_H
 #define LP_MFIR_FILE_H
+#include "mfir/container/stream.h"
 #include "mfir/schema/source.h"
 #include "mfir/table.h"
 
@@ -30,6 +31,10 @@ lp_status lp_mfir_open(const char *path, lp_mfir_file **out, lp_error *err);
 /* The same from a descriptor, which it duplicates. `name` is for messages. */
 lp_status lp_mfir_open_descriptor(int descriptor, const char *name, lp_mfir_file **out,
                                   lp_error *err);
+/* The same from a stream, which it owns from then on, even on failure. */
+lp_status lp_mfir_open_stream(lp_stream *stream, lp_mfir_file **out, lp_error *err);
+/* Another stream over the file's bytes. */
+lp_status lp_mfir_reopen(const lp_mfir_file *file, lp_stream **out, lp_error *err);
 void lp_mfir_close(lp_mfir_file *file); /* Accepts NULL. */
 
 const char *lp_mfir_name(const lp_mfir_file *file);

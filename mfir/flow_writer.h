@@ -16,4 +16,7 @@ lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_er
 /* Writes the last flows, all code that the table holds by now, and the final facts. */
 void lp_flow_writer_finish(lp_flow_writer *flows);
 void lp_flow_writer_free(lp_flow_writer *flows); /* Accepts NULL. */
+
+/* All of the above, for the whole of a source. */
+lp_status lp_write_flows(lp_mfir_writer *writer, lp_source *source, lp_error *err);
 #endif

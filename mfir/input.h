@@ -20,6 +20,15 @@ lp_status lp_input_open_file(const lp_input *input, lp_mfir_file **out, lp_error
  * message that says how to get timed events, for any other. */
 lp_status lp_input_open_timed(const lp_input *input, lp_mfir_file **out, lp_error *err);
 
+/* The same as lp_input_open_flows(), from a stream that it owns from then on, even on failure. */
+lp_status lp_input_read_stream(lp_stream *stream, const char *format, const lp_region *region,
+                               lp_source **out, lp_error *err);
+
+/* The same as lp_input_open_file(), likewise, once mfir/import/formats.h has chosen the format. */
+struct lp_trace_format;
+lp_status lp_input_convert(lp_stream *stream, const struct lp_trace_format *format,
+                           lp_mfir_file **out, lp_error *err);
+
 /* The names that --from takes, by index; NULL past the last. */
 const char *lp_input_format_name(size_t index);
 #endif

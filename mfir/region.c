@@ -1,4 +1,5 @@
 #include "mfir/region.h"
+#include "mfir/flows/facts.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -16,22 +17,6 @@ typedef struct {
     lp_batch piece;
     LP_ARRAY(bool) is_start; /* By id: it belongs to the function to start at. */
 } region_source;
-
-static void copy_names(lp_names *to, const lp_names *from)
-{
-    for (size_t i = 0; i < from->texts.count; i++) lp_names_number(to, from->texts.items[i]);
-}
-
-static void refresh_facts(region_source *self)
-{
-    lp_source_facts *facts = &self->source.facts;
-    lp_names assumptions = facts->assumptions, warnings = facts->warnings;
-    *facts = self->whole->facts;
-    copy_names(&assumptions, &facts->assumptions);
-    copy_names(&warnings, &facts->warnings);
-    facts->assumptions = assumptions;
-    facts->warnings = warnings;
-}
 
 /* A C++ name matches with or without its parameter list. */
 static bool names_function(const char *function, const char *wanted)
@@ -108,11 +93,10 @@ static lp_status reach_end(region_source *self, lp_error *err)
         lp_status status = explain_early_end(self, err);
         if (status != LP_OK) return status;
     } else if (self->in_phase < self->region.count) {
-        char *warning = lp_format("--count is %" PRIu64 ", but the input ended after %" PRIu64
-                                  " measured instructions",
-                                  self->region.count, self->in_phase);
-        lp_names_number(&self->source.facts.warnings, warning);
-        free(warning);
+        lp_facts_warn(&self->source.facts,
+                      "--count is %" PRIu64 ", but the input ended after %" PRIu64
+                      " measured instructions",
+                      self->region.count, self->in_phase);
     }
     self->phase = FINISHED;
     return LP_OK;
@@ -151,7 +135,7 @@ static lp_status next_in_region(lp_source *source, const lp_batch **batch, lp_er
         if (!self->batch) {
             lp_status status = lp_source_next(self->whole, &self->batch, err);
             if (status != LP_OK) return status;
-            refresh_facts(self);
+            lp_facts_update(&self->source.facts, &self->whole->facts);
             if (!self->batch) return reach_end(self, err);
             self->at = (lp_cursor){0};
         }
@@ -182,6 +166,6 @@ lp_source *lp_region_source(lp_source *whole, const char *name, const lp_region 
     self->region = *region;
     self->region.start_at = lp_strdup(region->start_at);
     self->in_phase = self->in_all = skipped;
-    refresh_facts(self);
+    lp_facts_update(&self->source.facts, &self->whole->facts);
     return &self->source;
 }

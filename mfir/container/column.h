@@ -1,0 +1,15 @@
+/* mfir/container/column.h: one column of one chunk of rows, as variable-length numbers. */
+#ifndef LP_MFIR_CONTAINER_COLUMN_H
+#define LP_MFIR_CONTAINER_COLUMN_H
+#include "mfir/container/bytes.h"
+#include "mfir/table.h"
+
+/* `cells` holds `row_count` rows of `column_count` values. Returns the column's range. */
+lp_range lp_column_encode(const lp_column *columns, size_t column_count, size_t column,
+                          const int64_t *cells, size_t row_count, lp_bytes *out);
+
+/* For LP_CODING_RELATIVE, `values` holds the base column on entry. False when the bytes do not
+ * hold exactly `row_count` values, each null or within `range`. */
+bool lp_column_decode(lp_coding coding, const lp_bytes *bytes, lp_range range, size_t row_count,
+                      int64_t *values);
+#endif

@@ -1,0 +1,19 @@
+/* mfir/flows/facts.h: a source's facts in an MFIR file. They are written again whenever they may
+ * have changed, and the last ones hold. */
+#ifndef LP_MFIR_FLOWS_FACTS_H
+#define LP_MFIR_FLOWS_FACTS_H
+#include "mfir/container/chunk_writer.h"
+#include "mfir/schema/source.h"
+
+void lp_facts_write(lp_chunk_writer *chunks, const lp_source_facts *facts);
+/* Updates *facts from the chunk in hand. */
+lp_status lp_facts_read(lp_chunk_reader *reader, lp_source_facts *facts, lp_error *err);
+
+/* Both keep the assumptions and warnings that `to` already has. */
+void lp_facts_update(lp_source_facts *to, const lp_source_facts *from);
+void lp_facts_free(lp_source_facts *facts);
+
+/* Each adds one sentence, unless it is there already. */
+void lp_facts_assume(lp_source_facts *facts, const char *format, ...) LP_PRINTF(2, 3);
+void lp_facts_warn(lp_source_facts *facts, const char *format, ...) LP_PRINTF(2, 3);
+#endif

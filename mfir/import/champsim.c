@@ -1,0 +1,273 @@
+/* ChampSim traces, in standard and in CloudSuite records. */
+#include "base/hash.h"
+#include "base/text.h"
+#include "mfir/container/bytes.h"
+#include "mfir/import/champsim_record.h"
+#include "mfir/import/cracking.h"
+#include "mfir/import/formats.h"
+
+enum { STANDARD_BYTES = sizeof(lp_champsim_record), WIDE_BYTES = sizeof(lp_cloudsuite_record) };
+enum { SLOTS = 4, ACCESS_BYTES = 8, LOADED = LP_FIRST_TEMPORARY };
+enum { SP = LP_CHAMPSIM_SP, FLAGS = LP_CHAMPSIM_FLAGS, IP = LP_CHAMPSIM_IP };
+
+typedef lp_cloudsuite_record record; /* The wider of the two. */
+
+typedef struct {
+    lp_importer importer;
+    size_t record_bytes;
+} champsim_importer;
+
+static inline void read_record(const uint8_t *at, size_t record_bytes, record *out)
+{
+    if (record_bytes == WIDE_BYTES) {
+        memcpy(out, at, sizeof *out);
+        return;
+    }
+    lp_champsim_record narrow;
+    memcpy(&narrow, at, sizeof narrow);
+    *out = (record){.ip = narrow.ip,
+                    .is_branch = narrow.is_branch,
+                    .taken = narrow.taken,
+                    .dests = {narrow.dests[0], narrow.dests[1]},
+                    .stores = {narrow.stores[0], narrow.stores[1]}};
+    memcpy(out->sources, narrow.sources, sizeof out->sources);
+    memcpy(out->loads, narrow.loads, sizeof out->loads);
+}
+
+static bool is_plausible(const record *in)
+{
+    const uint64_t top_byte = in->ip >> 56;
+    return in->ip && (top_byte == 0 || top_byte == 0xff) && in->is_branch <= 1;
+}
+
+/* The share of the first records that are plausible, and that either branch or step forward a
+ * little. The format has no header, so this is all that there is to go by. */
+static double score(const uint8_t *prefix, size_t size, size_t record_bytes)
+{
+    enum { MOST_RECORDS = 1024, LONGEST_STEP = 64 };
+    const size_t count = LP_MIN(size / record_bytes, MOST_RECORDS);
+    size_t good = 0;
+    for (size_t i = 0; i < count; i++) {
+        record in;
+        read_record(prefix + i * record_bytes, record_bytes, &in);
+        if (!is_plausible(&in) && i == 0) return 0;
+        if (!is_plausible(&in) || in.ip == UINT64_MAX) continue;
+        good += i + 1 == count || in.is_branch || memchr(in.dests, IP, SLOTS) ||
+                lp_load_u64(prefix + (i + 1) * record_bytes) - in.ip <= LONGEST_STEP;
+    }
+    return count ? (double)good / (double)count : 0;
+}
+
+static bool recognize_standard(const uint8_t *prefix, size_t size)
+{
+    double standard = score(prefix, size, STANDARD_BYTES), wide = score(prefix, size, WIDE_BYTES);
+    bool only_wide_divides = size % WIDE_BYTES == 0 && size % STANDARD_BYTES != 0;
+    return standard >= 0.5 && (standard > wide || (standard == wide && !only_wide_divides));
+}
+
+static bool recognize_wide(const uint8_t *prefix, size_t size)
+{
+    return score(prefix, size, WIDE_BYTES) >= 0.5;
+}
+
+/* The rules of ChampSim's inc/instruction.h, in their order. Its "other" branches are
+ * conditional here, since the record says whether they are taken. */
+static lp_branch_kind branch_kind(lp_registers sources, const lp_registers *dests)
+{
+    if (!lp_registers_have(dests, IP)) return LP_NOT_A_BRANCH;
+    const bool writes_sp = lp_registers_have(dests, SP);
+    const bool reads_sp = lp_registers_remove(&sources, SP);
+    const bool reads_ip = lp_registers_remove(&sources, IP);
+    const bool reads_flags = lp_registers_remove(&sources, FLAGS);
+    const bool reads_other = sources.count > 0;
+    if (!reads_sp && !reads_flags && !reads_other) return LP_BRANCH_JUMP;
+    if (!reads_sp && !reads_ip && !reads_flags) return LP_BRANCH_INDIRECT_JUMP;
+    if (reads_sp && reads_ip && writes_sp && !reads_flags)
+        return reads_other ? LP_BRANCH_INDIRECT_CALL : LP_BRANCH_CALL;
+    if (reads_sp && !reads_ip && writes_sp) return LP_BRANCH_RETURN;
+    return LP_BRANCH_CONDITIONAL;
+}
+
+typedef struct {
+    lp_registers sources, dests;
+    unsigned load_count, store_count;
+    lp_branch_kind branch;
+} shape;
+
+/* A push, pop, call or return steps the stack pointer without waiting for memory. A load whose
+ * only result is register 6 is none of them. */
+static bool steps_stack(const shape *in)
+{
+    if (!lp_registers_have(&in->sources, SP) || !lp_registers_have(&in->dests, SP)) return false;
+    return in->branch || in->store_count ||
+           (in->load_count && in->sources.count == 1 && in->dests.count > 1);
+}
+
+/* A load that sets the flags has an operation after it. A register that the operation both reads
+ * and writes is taken for its data, if another is left for the address. */
+static lp_registers address_registers(const shape *in, bool operates)
+{
+    lp_registers address = in->sources;
+    if (!operates) return address;
+    for (unsigned i = 0; i < in->dests.count && address.count > 1; i++)
+        lp_registers_remove(&address, in->dests.items[i]);
+    return address;
+}
+
+static void crack(shape in, lp_cracking *out)
+{
+    const bool stack = steps_stack(&in);
+    if (stack) lp_registers_remove(&in.dests, SP);
+    const bool sets_flags = lp_registers_have(&in.dests, FLAGS);
+    const bool only_loads = in.load_count && !in.store_count && !in.branch && !sets_flags;
+    const lp_registers address = address_registers(&in, sets_flags), none = {0};
+
+    for (unsigned i = 0; i < in.load_count; i++) {
+        lp_registers dests = only_loads && i == 0 ? in.dests : lp_one_register(LOADED + i);
+        lp_crack(out, LP_OP_LOAD, address, dests)->access_bytes = ACCESS_BYTES;
+    }
+    lp_registers inputs = in.sources;
+    if (stack) lp_registers_remove(&inputs, SP);
+    if (in.load_count && inputs.count == LP_MAX_SOURCES) inputs.count--;
+    if (in.load_count) lp_registers_add(&inputs, LOADED);
+    for (unsigned i = 0; i < in.store_count; i++)
+        lp_crack_store(out, stack ? lp_one_register(SP) : in.sources, in.branch ? none : inputs,
+                       ACCESS_BYTES);
+    if (!in.branch && !only_loads && (in.dests.count || !in.store_count))
+        lp_crack(out, LP_OP_INT_ALU, inputs, in.dests);
+    if (stack)
+        lp_crack(out, LP_OP_INT_ALU, lp_one_register(SP), lp_one_register(SP))->flags =
+            LP_UOP_STACK | LP_UOP_WRITES_INT;
+    if (in.branch) lp_crack(out, LP_OP_BRANCH, inputs, in.dests);
+}
+
+static void describe(const shape *in, lp_text *text)
+{
+    const char *memory = in->load_count ? (in->store_count ? "load+store" : "load") : "store";
+    lp_text_add(text, in->branch                         ? lp_branch_kind_name(in->branch)
+                      : in->load_count + in->store_count ? memory
+                                                         : "op");
+    for (unsigned i = 0; i < in->dests.count; i++) lp_text_printf(text, " r%u", in->dests.items[i]);
+    if (in->sources.count) lp_text_add(text, " <-");
+    for (unsigned i = 0; i < in->sources.count; i++)
+        lp_text_printf(text, " r%u", in->sources.items[i]);
+}
+
+static lp_status declare(champsim_importer *self, const record *in, shape found, uint64_t key,
+                         uint32_t *id, lp_error *err)
+{
+    for (size_t i = 0; i < SLOTS; i++) {
+        lp_registers_add(&found.sources, in->sources[i]);
+        lp_registers_add(&found.dests, in->dests[i]);
+    }
+    found.branch = branch_kind(found.sources, &found.dests);
+    lp_registers_remove(&found.sources, IP);
+    lp_registers_remove(&found.dests, IP);
+    if (in->is_branch && !found.branch)
+        lp_facts_warn(&self->importer.source.facts,
+                      "%s: some records are flagged as branches but do not write register 26, the "
+                      "instruction pointer; as in ChampSim, they are not taken for branches",
+                      self->importer.stream->name);
+    lp_cracking cracking = {.flags = FLAGS};
+    lp_text text = {0};
+    crack(found, &cracking);
+    describe(&found, &text);
+    const lp_instruction instruction = {.pc = in->ip,
+                                        .uops = cracking.uops,
+                                        .uop_count = cracking.count,
+                                        .text = text.bytes,
+                                        .branch = found.branch};
+    lp_status status = lp_importer_declare(&self->importer, key, &instruction, id, err);
+    lp_text_free(&text);
+    return status;
+}
+
+/* The batch has room for all of a record's slots. */
+static unsigned add_addresses(lp_batch *batch, const uint64_t *slots)
+{
+    unsigned count = 0;
+    for (size_t i = 0; i < SLOTS; i++) {
+        batch->addresses[batch->access_count + count] = slots[i];
+        count += slots[i] != 0;
+    }
+    batch->access_count += count;
+    return count;
+}
+
+static lp_status import_record(champsim_importer *self, lp_error *err)
+{
+    lp_importer *importer = &self->importer;
+    lp_batch *batch = &importer->batch;
+    const uint8_t *following = importer->stream->at + self->record_bytes;
+    record in;
+    read_record(importer->stream->at, self->record_bytes, &in);
+    if (!is_plausible(&in)) return lp_importer_damaged(importer, "this is no record", err);
+
+    const unsigned load_count = add_addresses(batch, in.loads);
+    const unsigned store_count = add_addresses(batch, in.stores);
+    const uint64_t registers = lp_load_u64((const uint8_t *)&in + offsetof(record, dests));
+    const uint64_t key = in.ip + lp_mix(lp_mix(registers) + load_count * 8 + store_count);
+    uint32_t id;
+    if (!lp_importer_knows(importer, key, &id)) {
+        const shape counts = {.load_count = load_count, .store_count = store_count};
+        lp_status status = declare(self, &in, counts, key, &id, err);
+        if (status != LP_OK) return status;
+    }
+    const uint8_t branch = lp_code_at(importer->source.code, id)->branch;
+    const bool taken = branch && (branch != LP_BRANCH_CONDITIONAL || in.taken);
+    lp_batch_add_flow(batch, id, taken ? LP_FLOW_TAKEN : 0);
+    if (branch) {
+        bool is_last = importer->stream->end - following < (ptrdiff_t)sizeof in.ip;
+        lp_batch_add_target(batch, is_last ? in.ip : lp_load_u64(following));
+    }
+    return LP_OK;
+}
+
+static lp_status read_records(lp_importer *importer, lp_error *err)
+{
+    champsim_importer *self = (champsim_importer *)importer;
+    lp_stream *stream = importer->stream;
+    lp_batch_reserve(&importer->batch, 0, (size_t)LP_IMPORT_BATCH_FLOWS * 2 * SLOTS, 0);
+    while (lp_importer_wants_more(importer)) {
+        lp_status status = LP_OK;
+        if (lp_stream_available(stream) < 2 * self->record_bytes)
+            status = lp_stream_fill(stream, 2 * self->record_bytes, err);
+        if (status != LP_OK) return status;
+        if (lp_stream_available(stream) < self->record_bytes) {
+            lp_importer_finish_records(importer);
+            break;
+        }
+        if ((status = import_record(self, err)) != LP_OK) return status;
+        stream->at += self->record_bytes;
+    }
+    return LP_OK;
+}
+
+static lp_status start(lp_importer *importer, lp_error *err)
+{
+    (void)err;
+    lp_source_facts *facts = &importer->source.facts;
+    ((champsim_importer *)importer)->record_bytes =
+        importer->format == &lp_cloudsuite_format ? WIDE_BYTES : STANDARD_BYTES;
+    facts->holds = LP_HOLDS_REGISTERS | LP_HOLDS_ADDRESSES | LP_HOLDS_BRANCHES | LP_HOLDS_PCS;
+    facts->int_registers = 16;
+    lp_facts_assume(facts, "no opcodes: all but loads, stores and branches take latency.int_alu");
+    lp_facts_assume(facts, "no access sizes: each load and store is taken to be 8 bytes");
+    lp_facts_assume(facts, "no operand roles: an address waits for every source register");
+    lp_facts_assume(facts, "no register files: every result takes an integer register");
+    return LP_OK;
+}
+
+const lp_trace_format lp_champsim_format = {.name = "champsim",
+                                            .title = "a ChampSim trace",
+                                            .state_bytes = sizeof(champsim_importer),
+                                            .recognize = recognize_standard,
+                                            .start = start,
+                                            .read = read_records};
+
+const lp_trace_format lp_cloudsuite_format = {.name = "cloudsuite",
+                                              .title = "a ChampSim trace in CloudSuite records",
+                                              .state_bytes = sizeof(champsim_importer),
+                                              .recognize = recognize_wide,
+                                              .start = start,
+                                              .read = read_records};

@@ -1,0 +1,69 @@
+#include "mfir/import/formats.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "mfir/container/chunk.h"
+#include <elf.h>
+
+/* Those with the surest signs come first. */
+static const lp_trace_format *const formats[] = {&lp_cbp_format, &lp_cvp_format,
+                                                 &lp_champsim_format, &lp_cloudsuite_format};
+
+const lp_trace_format *lp_trace_format_at(size_t index)
+{
+    return index < LP_COUNT_OF(formats) ? formats[index] : NULL;
+}
+
+static lp_status fail_with_names(lp_error *err, lp_status status, const char *subject,
+                                 const char *problem)
+{
+    lp_text names = {0};
+    lp_text_add(&names, "mfir");
+    for (size_t i = 0; i < LP_COUNT_OF(formats); i++)
+        lp_text_printf(&names, ", %s", formats[i]->name);
+    lp_fail(err, status, "%s: %s; --from takes %s", subject, problem, names.bytes);
+    lp_text_free(&names);
+    return status;
+}
+
+static lp_status find_by_name(const char *name, const lp_trace_format **out, lp_error *err)
+{
+    *out = NULL;
+    for (size_t i = 0; i < LP_COUNT_OF(formats); i++)
+        if (lp_same_name(name, formats[i]->name)) *out = formats[i];
+    if (*out || lp_same_name(name, "mfir")) return LP_OK;
+    return fail_with_names(err, LP_BAD_USAGE, name, "no format has this name");
+}
+
+static lp_status find_by_content(lp_stream *stream, const lp_trace_format **out, lp_error *err)
+{
+    *out = NULL;
+    if (lp_is_mfir(stream->at, lp_stream_available(stream))) return LP_OK;
+    lp_status status = lp_stream_fill(stream, LP_PREFIX_BYTES, err);
+    if (status != LP_OK) return status;
+    const size_t size = LP_MIN(lp_stream_available(stream), LP_PREFIX_BYTES);
+    if (size >= SELFMAG && memcmp(stream->at, ELFMAG, SELFMAG) == 0)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s is a program, not a trace; put `--` before it, as in "
+                       "`longpole run -- %s`",
+                       stream->name, stream->name);
+    for (size_t i = 0; i < LP_COUNT_OF(formats) && !*out; i++)
+        if (formats[i]->recognize(stream->at, size)) *out = formats[i];
+    if (*out) return LP_OK;
+    return fail_with_names(err, LP_BAD_INPUT, stream->name,
+                           "unknown format: nothing at offset 0 or soon after is a trace record");
+}
+
+lp_status lp_trace_format_choose(lp_stream *stream, const char *name, const lp_trace_format **out,
+                                 lp_error *err)
+{
+    lp_status status = name ? find_by_name(name, out, err) : LP_OK;
+    if (status == LP_OK) status = lp_stream_fill(stream, sizeof(lp_preamble), err);
+    if (status != LP_OK) return status;
+    if (!lp_stream_available(stream) && stream->cut_short)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s: the %s data is truncated before any of it can be read", stream->name,
+                       stream->compression);
+    if (!lp_stream_available(stream))
+        return lp_fail(err, LP_BAD_INPUT, "%s is empty", stream->name);
+    return name ? LP_OK : find_by_content(stream, out, err);
+}
