@@ -1,0 +1,271 @@
+/* sim/core/core.h: the state of one simulated core, which its stages share.
+ *
+ * Flows and slots are numbered in fetch order, wrong path included, and live in two rings. Cursors
+ * divide the slots among the real queues:
+ *
+ *     committed --ROB-- dispatched --fetch queue-- fetched --FTQ-- ... --to replay-- supplied
+ *
+ * A squash moves cursors back. After a misprediction the ring is cut too, and its numbers are used
+ * again. Micro-op k of slot s has the number LP_SLOT_OPS * s + k, and 0 names none. */
+#ifndef LP_SIM_CORE_CORE_H
+#define LP_SIM_CORE_CORE_H
+#include "costs/branch_unit.h"
+#include "costs/value_predictor.h"
+#include "sim/core/decode.h"
+#include "sim/core/feed.h"
+#include "sim/core/memory.h"
+
+#define LP_NEVER UINT64_MAX
+
+typedef struct {
+    lp_site *site;
+    uint64_t number;   /* Correct-path flows before it, warm-up included. */
+    uint64_t end_slot; /* Past its last. A macro-fused slot belongs to the second of its pair. */
+    uint64_t next_pc;  /* Where a branch really goes. */
+    uint32_t execution;
+    uint32_t depth; /* Unresolved mispredictions before it; 0 on the correct path. */
+    uint16_t fetch_cycles;
+    bool fused; /* With the next flow. */
+    bool really_taken;
+    bool taken; /* By fetch. */
+    bool mispredicted, btb_miss, low_confidence;
+    bool forked;   /* The feed is on the path that its misprediction opened. */
+    bool resolved; /* Its wrong path is gone, so a replay has nothing to fetch after it. */
+} lp_flow;
+
+typedef enum {
+    LP_UOP_WAITING,   /* For a producer to issue, or for a cycle to come. */
+    LP_UOP_READY,     /* For a port. */
+    LP_UOP_VIOLATING, /* A load that passed its store, and is squashed once that has an address. */
+    LP_UOP_ISSUED
+} lp_uop_state;
+
+/* Its registers' producers, then a store's address and data. */
+enum { LP_MAX_PRODUCERS = LP_OP_SOURCES + 2 };
+
+typedef struct lp_dynamic_uop lp_dynamic_uop;
+struct lp_dynamic_uop {
+    const lp_op *op;
+    lp_flow *flow;
+    uint64_t number, address;
+    uint64_t due;   /* When it can issue, as far as is known; once issued, when it completes. */
+    uint64_t store; /* The store that a load waits for, or 0. */
+    /* It is on at most one list: that of a producer, or that of the cycle in which it is due. */
+    lp_dynamic_uop *next, **link;
+    lp_dynamic_uop *waiters;
+    /* Distances back to other micro-ops. 0 is none. */
+    uint16_t producers[LP_MAX_PRODUCERS];
+    uint16_t replaced[LP_OP_DESTS]; /* What its destinations were mapped to before. */
+    uint16_t recorded_cycles;
+    uint8_t producer_count;
+    uint8_t state; /* lp_uop_state */
+    uint8_t value; /* lp_value_outcome */
+};
+
+typedef struct {
+    const lp_slot_plan *plan;
+    uint64_t flow;    /* The one that it belongs to. */
+    uint64_t decoded; /* The earliest cycle for its dispatch. */
+    uint64_t complete;
+    uint8_t unissued;
+    bool ends_flow;
+    bool gated; /* A branch past which dispatch is throttled. */
+} lp_slot;
+
+typedef struct {
+    uint64_t first_slot, end_slot;
+    uint64_t entered, ready;
+} lp_block;
+
+typedef struct {
+    uint64_t address, address_uop, data_uop;
+    uint64_t leaves; /* LP_NEVER until it commits. */
+    uint32_t bytes;
+    const lp_flow *flow;
+} lp_store;
+
+/* The flows that the feed has given, and the predictors that steer it. */
+typedef struct {
+    lp_feed *feed;
+    lp_stretch stretch;
+    uint32_t flow, access; /* How much of the stretch is used. */
+    uint32_t depth;
+    uint64_t correct_flows;
+    uint64_t warmup_line; /* The line of the warm-up's open fetch block, plus one. */
+    bool measuring;
+    bool dead_end; /* Nothing more on this path until a branch resolves. */
+    bool ended;
+    lp_branch_unit *branches;
+    lp_value_predictor *values; /* NULL without the edit. */
+} lp_supply;
+
+typedef struct {
+    uint64_t next_flow; /* The first that is not in the FTQ yet. */
+    uint64_t resumes;   /* The predictor is stopped until then. */
+    uint64_t line;      /* Of the open block. */
+    bool block_open, after_taken;
+    lp_block *blocks;
+    uint64_t block_mask, first_block, end_block;
+    uint32_t passed_taken, fetched_slots, fetched_taken; /* In this cycle. */
+} lp_front_end;
+
+enum { LP_WHEEL_CYCLES = 1024, LP_STORE_FILTER = 4096, LP_WORD_BITS = 64 };
+
+typedef struct {
+    lp_dynamic_uop *wheel[LP_WHEEL_CYCLES]; /* By due cycle, modulo its size. */
+    uint64_t *ready;                        /* A bit for each micro-op of the ring. */
+    uint32_t ready_count;
+    bool squash_due; /* In this cycle, after the wheel has turned. */
+    uint64_t next_in_order;
+    uint64_t dividers[2][LP_MAX_PORTS]; /* Integer, then floating-point: when each is free. */
+} lp_scheduler;
+
+typedef struct {
+    lp_store *entries;
+    uint64_t mask, first, uncommitted, end;
+    uint64_t drained; /* When the last committed store leaves. */
+    /* Stores in the queue by a hash of each word that they touch, to spare most loads a search. */
+    uint16_t filter[LP_STORE_FILTER];
+} lp_store_queue;
+
+/* Entries that are free. */
+typedef struct {
+    uint32_t iq, lq, int_regs, fp_regs;
+} lp_vacancies;
+
+typedef struct {
+    lp_machine machine;
+    lp_sim_counters counters;
+    lp_status status;
+    lp_error *err;
+
+    uint64_t now;
+    uint64_t next_cycle; /* The first in which some stage may be able to act. */
+    uint64_t last_commit, last_squash;
+    uint64_t recovered; /* Dispatch waits until then. */
+    lp_stall stall;
+
+    lp_flow *flows;
+    lp_slot *slots;
+    lp_dynamic_uop *uops;
+    uint64_t flow_mask, slot_mask, uop_mask;
+    uint64_t committed_flows, supplied_flows;
+    uint64_t committed, dispatched, fetched, supplied;
+    uint64_t lookahead; /* The most slots that may be supplied and not fetched. */
+
+    uint64_t producers[LP_REG_COUNT]; /* The rename table. */
+    uint64_t serializing;             /* The slot that must commit before another dispatches. */
+    lp_vacancies free;
+
+    lp_decoder decoder;
+    lp_supply supply;
+    lp_front_end front;
+    lp_scheduler scheduler;
+    lp_store_queue stores;
+    lp_memory_system memory;
+} lp_core;
+
+static inline lp_flow *lp_flow_at(const lp_core *core, uint64_t number)
+{
+    return &core->flows[number & core->flow_mask];
+}
+
+static inline lp_slot *lp_slot_at(const lp_core *core, uint64_t number)
+{
+    return &core->slots[number & core->slot_mask];
+}
+
+static inline lp_dynamic_uop *lp_uop_at(const lp_core *core, uint64_t number)
+{
+    return &core->uops[number & core->uop_mask];
+}
+
+static inline lp_store *lp_store_at(const lp_core *core, uint64_t number)
+{
+    return &core->stores.entries[number & core->stores.mask];
+}
+
+static inline bool lp_uop_in_flight(const lp_core *core, uint64_t number)
+{
+    return number >= core->committed * LP_SLOT_OPS;
+}
+
+/* A stage that waits for a known cycle says so, since cycles in which none can act are skipped. */
+static inline void lp_core_wake_at(lp_core *core, uint64_t cycle)
+{
+    if (cycle < core->next_cycle) core->next_cycle = cycle;
+}
+
+/* True if `cycle` has come. Otherwise the core will look again when it has. */
+static inline bool lp_core_reached(lp_core *core, uint64_t cycle)
+{
+    if (cycle > core->now) lp_core_wake_at(core, cycle);
+    return cycle <= core->now;
+}
+
+/* What `faster` and a scaled edge leave of a latency of this flow. */
+static inline uint32_t lp_flow_latency(const lp_flow *flow, lp_edge_kind kind, uint32_t cycles)
+{
+    return lp_shrink(cycles, flow->site->rules->keep[kind], flow->execution);
+}
+
+static inline lp_demand lp_flow_demand(const lp_flow *flow, lp_access_kind kind, uint64_t address,
+                                       uint64_t cycle)
+{
+    return (lp_demand){{kind, flow->depth > 0, flow->site->instruction->pc, address, flow->number},
+                       flow->site->rules,
+                       flow->execution,
+                       cycle};
+}
+
+/* simulator.c */
+lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
+                           const lp_sim_options *options, lp_sim_counters *out, lp_error *err);
+
+/* supply.c: appends a flow, or a fused pair, to the rings. False if the path has no more. */
+bool lp_supply_flow(lp_core *core);
+/* Puts the feed back on the path that a mispredicted branch really takes. */
+void lp_supply_resolve(lp_core *core, lp_flow *branch);
+
+/* warmup.c: trains the tables on the supply's whole stretch. */
+void lp_warm_up(lp_core *core);
+
+/* The stages, each in the file of its name. The front end's return whether they did anything. */
+bool lp_predict_stage(lp_core *core);
+bool lp_fetch_stage(lp_core *core);
+uint32_t lp_dispatch_stage(lp_core *core); /* Returns the slots dispatched. */
+void lp_issue_stage(lp_core *core);
+void lp_commit_stage(lp_core *core);
+
+/* wakeup.c: acts on the micro-ops that are due in this cycle. */
+void lp_wakeup_stage(lp_core *core);
+/* Makes it wait for its producers, and be ready no earlier than its `due`. */
+void lp_await_producers(lp_core *core, lp_dynamic_uop *uop);
+void lp_wake_consumers(lp_core *core, lp_dynamic_uop *producer);
+/* Has lp_squash_after() called for an issued micro-op when it completes. */
+void lp_await_completion(lp_core *core, lp_dynamic_uop *uop);
+void lp_withdraw(lp_core *core, lp_dynamic_uop *uop); /* From the ready set, or from its list. */
+/* Lowers next_cycle to the first in which a micro-op may be due. */
+void lp_wakeup_look_ahead(lp_core *core);
+
+static inline void lp_add_producer(const lp_core *core, lp_dynamic_uop *uop, uint64_t producer)
+{
+    if (lp_uop_in_flight(core, producer))
+        uop->producers[uop->producer_count++] = (uint16_t)(uop->number - producer);
+}
+
+/* load_store.c */
+void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop);
+/* For a ready load. False, with the load waiting again, if its store is not complete. */
+bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load);
+uint64_t lp_issue_load(lp_core *core, lp_dynamic_uop *load); /* Returns when it completes. */
+void lp_commit_store(lp_core *core);
+void lp_drain_stores(lp_core *core);
+void lp_cancel_store(lp_core *core); /* The youngest. */
+
+/* squash.c: for a mispredicted branch or value that completes, or a violating load, now. */
+void lp_squash_after(lp_core *core, lp_dynamic_uop *cause);
+
+/* dump.c */
+lp_status lp_core_fail_stuck(const lp_core *core, lp_error *err);
+#endif

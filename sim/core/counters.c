@@ -1,0 +1,21 @@
+#include "sim/core/simulator.h"
+
+const char *lp_stall_name(lp_stall stall)
+{
+#define AS_NAME(enumerator, name) #name,
+    static const char *const names[] = {LP_STALLS(AS_NAME)};
+    return names[stall];
+}
+
+lp_sim_top_down lp_sim_top_down_of(const lp_sim_counters *counters)
+{
+    lp_sim_top_down top = {.retiring = counters->committed_slots,
+                           .bad_speculation =
+                               counters->squashed_slots + counters->empty_slots[LP_STALL_RECOVERY],
+                           .frontend_bound = counters->empty_slots[LP_STALL_FRONTEND]};
+    for (lp_stall stall = 0; stall < LP_STALL_COUNT; stall++)
+        if (stall != LP_STALL_FRONTEND && stall != LP_STALL_RECOVERY)
+            top.backend_bound += counters->empty_slots[stall];
+    top.slots = top.retiring + top.bad_speculation + top.frontend_bound + top.backend_bound;
+    return top;
+}

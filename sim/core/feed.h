@@ -1,0 +1,36 @@
+/* sim/core/feed.h: where the core's flows come from: a guest that executes them, or a trace. */
+#ifndef LP_SIM_CORE_FEED_H
+#define LP_SIM_CORE_FEED_H
+#include "scenarios/machine.h"
+#include "sim/guest/guest.h"
+
+/* A run, with what only a trace knows of it. The columns are NULL where it does not. */
+typedef struct {
+    lp_run run;
+    const uint16_t *fetch_cycles, *access_cycles;
+    bool mispredicted; /* Its branch, by the machine that made the recording. */
+} lp_stretch;
+
+/* The lp_flow_flags of its branch. */
+static inline unsigned lp_stretch_flags(const lp_stretch *stretch)
+{
+    return (stretch->run.taken ? LP_FLOW_TAKEN : 0) |
+           (stretch->mispredicted ? LP_FLOW_MISPREDICTED : 0);
+}
+
+/* An implementation embeds this as its first member. The calls mean what guest.h's do. */
+typedef struct lp_feed lp_feed;
+struct lp_feed {
+    lp_status (*step)(lp_feed *feed, lp_stretch *stretch, lp_error *err);
+    bool (*fork)(lp_feed *feed, uint64_t pc); /* False if it has no path from there. */
+    void (*undo)(lp_feed *feed, uint32_t depth);
+    const lp_code *code;
+    const lp_source_facts *facts;
+    /* Its wrong paths are computed, so a branch on one has an outcome of its own. */
+    bool executes;
+};
+
+/* Release either with free(). Its argument must outlive it. */
+lp_feed *lp_feed_of_source(lp_source *source, const lp_machine *machine);
+lp_feed *lp_feed_of_guest(lp_guest *guest);
+#endif

@@ -1,0 +1,162 @@
+/* Loads and the store queue: forwarding, memory order, and stores leaving for the cache. */
+#include "sim/core/core.h"
+
+enum { WORD_BYTES = 8 };
+
+static uint64_t first_word(uint64_t address)
+{
+    return address / WORD_BYTES;
+}
+
+static uint64_t word_count(uint64_t address, uint32_t bytes)
+{
+    return (address % WORD_BYTES + bytes + WORD_BYTES - 1) / WORD_BYTES;
+}
+
+static void count_in_filter(lp_store_queue *queue, const lp_store *store, int change)
+{
+    for (uint64_t i = 0; i < word_count(store->address, store->bytes); i++)
+        queue->filter[(first_word(store->address) + i) % LP_STORE_FILTER] += change;
+}
+
+static bool passes_filter(const lp_store_queue *queue, uint64_t address, uint32_t bytes)
+{
+    for (uint64_t i = 0; i < word_count(address, bytes); i++)
+        if (queue->filter[(first_word(address) + i) % LP_STORE_FILTER]) return true;
+    return false;
+}
+
+/* An access of unknown size still touches its first byte. One of unknown address touches none. */
+static uint32_t bytes_of(const lp_dynamic_uop *uop)
+{
+    return uop->address ? LP_MAX(uop->op->access_bytes, 1) : 0;
+}
+
+/* The youngest store in the queue that overlaps the load, or 0. */
+static uint64_t find_store(const lp_core *core, const lp_dynamic_uop *load)
+{
+    uint32_t bytes = bytes_of(load);
+    if (!passes_filter(&core->stores, load->address, bytes)) return 0;
+    for (uint64_t number = core->stores.end; number-- > core->stores.first;) {
+        const lp_store *store = lp_store_at(core, number);
+        if (store->address < load->address + bytes && load->address < store->address + store->bytes)
+            return number;
+    }
+    return 0;
+}
+
+static void depend_on_store(const lp_core *core, lp_dynamic_uop *load)
+{
+    const lp_store *store = lp_store_at(core, load->store);
+    lp_add_producer(core, load, store->address_uop);
+    if (store->data_uop != store->address_uop) lp_add_producer(core, load, store->data_uop);
+}
+
+static bool is_known_to_wait(const lp_flow *flow)
+{
+    return flow->site->waits_for_stores || flow->depth > 0 ||
+           lp_rules_remove(flow->site->rules, LP_EDGE_MEMORY_ORDER);
+}
+
+void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
+{
+    lp_store_queue *queue = &core->stores;
+    if (uop->op->op_class == LP_OP_LOAD) {
+        bool ignores_stores =
+            uop->op->prefetches || lp_rules_remove(uop->flow->site->rules, LP_EDGE_STORE_FORWARD);
+        uop->store = ignores_stores ? 0 : find_store(core, uop);
+    } else if (uop->op->op_class == LP_OP_STORE) {
+        lp_store *store = lp_store_at(core, queue->end++);
+        *store = (lp_store){.address = uop->address,
+                            .address_uop = uop->number,
+                            .data_uop = uop->number,
+                            .leaves = LP_NEVER,
+                            .bytes = bytes_of(uop),
+                            .flow = uop->flow};
+        count_in_filter(queue, store, 1);
+    } else {
+        lp_store_at(core, queue->end - 1)->data_uop = uop->number;
+    }
+}
+
+static bool is_complete(const lp_core *core, uint64_t number)
+{
+    const lp_dynamic_uop *uop = lp_uop_at(core, number);
+    return !lp_uop_in_flight(core, number) ||
+           (uop->state == LP_UOP_ISSUED && uop->due <= core->now);
+}
+
+bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
+{
+    if (load->store < core->stores.uncommitted) return true;
+    const lp_store *store = lp_store_at(core, load->store);
+    bool has_address = is_complete(core, store->address_uop);
+    if (has_address && is_complete(core, store->data_uop)) return true;
+    lp_withdraw(core, load);
+    load->producer_count = 0;
+    if (has_address || is_known_to_wait(load->flow)) {
+        depend_on_store(core, load);
+    } else {
+        load->flow->site->waits_for_stores = true;
+        load->state = LP_UOP_VIOLATING;
+        lp_add_producer(core, load, store->address_uop);
+    }
+    lp_await_producers(core, load);
+    return false;
+}
+
+static uint32_t forwarding_cycles(const lp_core *core, const lp_dynamic_uop *load)
+{
+    const lp_store *store = lp_store_at(core, load->store);
+    bool covers = store->address <= load->address &&
+                  load->address + bytes_of(load) <= store->address + store->bytes;
+    uint32_t cycles = core->machine.core_forward_latency + load->op->extra_latency +
+                      (covers ? 0 : core->machine.core_forward_fail_penalty);
+    return lp_flow_latency(load->flow, LP_EDGE_STORE_FORWARD, cycles);
+}
+
+uint64_t lp_issue_load(lp_core *core, lp_dynamic_uop *load)
+{
+    const lp_flow *flow = load->flow;
+    lp_demand demand = lp_flow_demand(flow, LP_ACCESS_LOAD, load->address, core->now);
+    lp_reply reply = lp_memory_system_access(&core->memory, &demand);
+    if (flow->depth) {
+        core->counters.wrong_path_loads++;
+        core->counters.wrong_path_misses += reply.level != LP_LEVEL_L1;
+    }
+    uint32_t hit_cycles = core->machine.l1d_latency + load->op->extra_latency;
+    if (load->op->prefetches) return core->now + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles);
+    if (!lp_rules_have(flow->site->rules, LP_EDIT_IDEAL_MEMORY)) {
+        if (core->machine.l1d_model == LP_MODEL_RECORDED && load->recorded_cycles) {
+            hit_cycles = load->recorded_cycles;
+        } else if (load->store >= core->stores.first) {
+            core->counters.forwarded_loads += flow->depth == 0;
+            return core->now + forwarding_cycles(core, load);
+        }
+    }
+    return LP_MAX(reply.translated + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles), reply.arrival);
+}
+
+void lp_commit_store(lp_core *core)
+{
+    lp_store *store = lp_store_at(core, core->stores.uncommitted++);
+    lp_demand demand = lp_flow_demand(store->flow, LP_ACCESS_STORE, store->address, core->now);
+    lp_reply reply = lp_memory_system_access(&core->memory, &demand);
+    store->leaves = core->now + 1;
+    if (!lp_rules_remove(demand.rules, LP_EDGE_STORE_DRAIN))
+        store->leaves = LP_MAX(store->leaves, LP_MAX(reply.translated, reply.arrival));
+    store->leaves = core->stores.drained = LP_MAX(store->leaves, core->stores.drained);
+}
+
+void lp_drain_stores(lp_core *core)
+{
+    lp_store_queue *queue = &core->stores;
+    while (queue->first < queue->uncommitted &&
+           lp_store_at(core, queue->first)->leaves <= core->now)
+        count_in_filter(queue, lp_store_at(core, queue->first++), -1);
+}
+
+void lp_cancel_store(lp_core *core)
+{
+    count_in_filter(&core->stores, lp_store_at(core, --core->stores.end), -1);
+}

@@ -1,0 +1,109 @@
+/* sim/core/memory.h: the time that caches and DRAM take. Requests are served first come first
+ * served, so a request's MSHRs, bank and channel, and its arrival, are settled as it is made. */
+#ifndef LP_SIM_CORE_MEMORY_H
+#define LP_SIM_CORE_MEMORY_H
+#include "base/alloc.h"
+#include "base/map.h"
+#include "costs/dram.h"
+#include "costs/hierarchy.h"
+#include "sim/core/rules.h"
+#include "sim/core/simulator.h"
+
+/* In the order of the event domain. */
+typedef enum {
+    LP_FOR_LOAD,
+    LP_FOR_STORE,
+    LP_FOR_FETCH,
+    LP_FOR_PREFETCH,
+    LP_FOR_WRITE_BACK
+} lp_purpose;
+
+typedef struct {
+    lp_cache_id cache;
+    uint32_t entry;
+    uint64_t asked, granted;
+} lp_mshr_claim;
+
+typedef struct {
+    lp_dram_place place;
+    uint64_t queued, served, returned;
+    bool row_hit;
+} lp_dram_visit;
+
+/* One line's way between two levels. */
+typedef struct {
+    lp_purpose purpose;
+    uint64_t line, start, arrival;
+    lp_level from;
+    lp_cache_id missed[LP_LEVEL_DRAM];
+    lp_mshr_claim claims[LP_LEVEL_DRAM];
+    uint32_t missed_count, claim_count;
+    bool merged; /* It waited for a line that was on its way to `from`. */
+    lp_dram_visit dram;
+} lp_transfer;
+
+typedef struct {
+    uint64_t *mshr_free; /* By entry: the cycle from which it is free. */
+    uint32_t mshr_count, latency;
+    bool present, has_tags;
+    lp_map arrivals; /* By line, for those on their way, and some that have come. */
+    uint64_t last_arrival;
+    size_t sweep_at; /* The size of `arrivals` at which those that have come are dropped. */
+} lp_cache_timing;
+
+typedef struct {
+    uint64_t open_row; /* Plus one; 0 while closed. */
+    uint64_t opens_at; /* The earliest cycle for another row. */
+} lp_bank;
+
+typedef struct {
+    lp_dram timings;
+    lp_bank *banks;
+    double *channel_free;
+} lp_dram_state;
+
+typedef struct {
+    const lp_machine *machine;
+    lp_hierarchy *tags;
+    lp_cache_timing caches[LP_CACHE_COUNT];
+    lp_dram_state dram;
+    lp_sim_counters *counters;
+    LP_ARRAY(lp_transfer) transfers; /* Those that the last access set off. */
+} lp_memory_system;
+
+/* An access, and what decides its time. */
+typedef struct {
+    lp_access access;
+    const lp_rules *rules;
+    uint32_t execution; /* Of its static instruction, for lp_shrink(). */
+    uint64_t cycle;
+} lp_demand;
+
+typedef struct {
+    lp_level level;
+    uint64_t translated;
+    uint64_t arrival; /* Of its line; 0 if that was there. */
+} lp_reply;
+
+/* The machine and the counters must outlive it. Free it even if this fails. */
+lp_status lp_memory_system_init(lp_memory_system *memory, const lp_machine *machine,
+                                lp_sim_counters *counters, lp_error *err);
+void lp_memory_system_free(lp_memory_system *memory);
+lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *demand);
+
+/* dram.c */
+void lp_dram_state_init(lp_dram_state *dram, const lp_machine *machine);
+void lp_dram_state_free(lp_dram_state *dram);
+/* Fills the transfer's visit and arrival, for a request that reaches DRAM at `cycle`. */
+void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
+                   lp_transfer *transfer);
+
+/* What `faster` and a scaled edge leave of a latency on this access's way. */
+static inline uint32_t lp_demand_latency(const lp_demand *demand, lp_edge_kind kind,
+                                         uint32_t cycles)
+{
+    const lp_rules *rules = demand->rules;
+    uint32_t keep = demand->access.kind == LP_ACCESS_FETCH ? rules->faster : rules->keep[kind];
+    return lp_shrink(cycles, keep, demand->execution);
+}
+#endif

@@ -1,0 +1,82 @@
+/* The predictor: puts fetch blocks in the FTQ, and asks for their lines. */
+#include "sim/core/core.h"
+
+static uint64_t line_ready(lp_core *core, const lp_flow *flow)
+{
+    const lp_rules *rules = flow->site->rules;
+    lp_demand demand =
+        lp_flow_demand(flow, LP_ACCESS_FETCH, flow->site->instruction->pc, core->now);
+    lp_reply reply = lp_memory_system_access(&core->memory, &demand);
+    uint64_t delay = LP_MAX(reply.translated, reply.arrival) - core->now;
+    return core->now + lp_rules_delay(rules, LP_EDGE_ICACHE, delay);
+}
+
+static bool may_start_block(lp_core *core)
+{
+    const lp_front_end *front = &core->front;
+    if (front->end_block - front->first_block >= core->machine.core_ftq) return false;
+    return !front->after_taken || front->passed_taken < core->machine.core_taken_branches;
+}
+
+static void push_block(lp_core *core, uint64_t ready)
+{
+    lp_front_end *front = &core->front;
+    uint64_t first_slot = front->first_block == front->end_block
+                              ? core->fetched
+                              : front->blocks[(front->end_block - 1) & front->block_mask].end_slot;
+    front->blocks[front->end_block++ & front->block_mask] =
+        (lp_block){first_slot, first_slot, core->now, ready};
+}
+
+/* False if the flow needs a block, and none can start in this cycle. */
+static bool find_block(lp_core *core, const lp_flow *flow)
+{
+    lp_front_end *front = &core->front;
+    uint64_t line = flow->site->instruction->pc / LP_LINE_BYTES;
+    if (front->block_open && line == front->line) {
+        /* Fetch can catch up with a block that is longer than the lookahead. */
+        if (front->first_block == front->end_block) push_block(core, core->now);
+        return true;
+    }
+    front->block_open = false;
+    if (!may_start_block(core)) return false;
+    front->passed_taken += front->after_taken;
+    front->after_taken = false;
+    front->block_open = true;
+    front->line = line;
+    push_block(core, line_ready(core, flow));
+    return true;
+}
+
+static void add_to_block(lp_core *core, const lp_flow *flow)
+{
+    lp_front_end *front = &core->front;
+    lp_block *block = &front->blocks[(front->end_block - 1) & front->block_mask];
+    block->end_slot = flow->end_slot;
+    if (flow->fetch_cycles && core->machine.l1i_model == LP_MODEL_RECORDED &&
+        !lp_rules_have(flow->site->rules, LP_EDIT_IDEAL_FETCH))
+        block->ready += lp_rules_delay(flow->site->rules, LP_EDGE_ICACHE, flow->fetch_cycles);
+    if (flow->taken) {
+        front->block_open = false;
+        front->after_taken = true;
+    }
+    /* Fetch restarts it after a BTB miss, and the branch itself after a replay. */
+    if (flow->btb_miss || flow->resolved) front->resumes = LP_NEVER;
+}
+
+bool lp_predict_stage(lp_core *core)
+{
+    lp_front_end *front = &core->front;
+    uint64_t first = front->next_flow;
+    while (lp_core_reached(core, front->resumes)) {
+        if (!front->block_open && !may_start_block(core)) break;
+        if (front->next_flow == core->supplied_flows &&
+            (core->supplied - core->fetched >= core->lookahead || !lp_supply_flow(core)))
+            break;
+        const lp_flow *flow = lp_flow_at(core, front->next_flow);
+        if (!find_block(core, flow)) break;
+        add_to_block(core, flow);
+        front->next_flow++;
+    }
+    return front->next_flow != first;
+}

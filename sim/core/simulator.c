@@ -1,0 +1,150 @@
+/* Builds a core, and steps it from cycle to cycle. */
+#include "sim/core/core.h"
+
+/* The predictor runs ahead by whole blocks, but a `rep` string makes a block without end. */
+enum { LOOKAHEAD_PER_BLOCK = 32, LOOKAHEAD_MARGIN = 256 };
+enum { PROGRESS_INTERVAL = 1 << 16 };
+
+static uint64_t ring_size(uint64_t entries)
+{
+    uint64_t size = LP_WORD_BITS;
+    while (size < entries) size *= 2;
+    return size;
+}
+
+static void allocate_queues(lp_core *core)
+{
+    const lp_machine *machine = &core->machine;
+    core->lookahead = (uint64_t)machine->core_ftq * LOOKAHEAD_PER_BLOCK + LOOKAHEAD_MARGIN;
+    uint64_t slots = ring_size(machine->core_rob + machine->core_fetch_queue + core->lookahead +
+                               LP_MAX_UOPS + 1);
+    core->slot_mask = slots - 1;
+    core->flow_mask = 2 * slots - 1; /* A fused pair is two flows. */
+    core->uop_mask = LP_SLOT_OPS * slots - 1;
+    core->slots = LP_NEW_ARRAY(lp_slot, slots);
+    core->flows = LP_NEW_ARRAY(lp_flow, core->flow_mask + 1);
+    core->uops = LP_NEW_ARRAY(lp_dynamic_uop, core->uop_mask + 1);
+    core->scheduler.ready = LP_NEW_ARRAY(uint64_t, (core->uop_mask + 1) / LP_WORD_BITS);
+    core->front.block_mask = ring_size(machine->core_ftq) - 1;
+    core->front.blocks = LP_NEW_ARRAY(lp_block, core->front.block_mask + 1);
+    core->stores.mask = ring_size(machine->core_sq) - 1;
+    core->stores.entries = LP_NEW_ARRAY(lp_store, core->stores.mask + 1);
+    core->committed = core->dispatched = core->fetched = core->supplied = 1;
+    core->stores.first = core->stores.uncommitted = core->stores.end = 1;
+}
+
+static uint32_t spare_registers(uint32_t physical, uint32_t architectural)
+{
+    return physical > architectural ? physical - architectural : 1;
+}
+
+static lp_status build_core(lp_core *core, lp_feed *feed, const lp_scenario *scenario)
+{
+    core->machine = lp_rules_machine(scenario);
+    const lp_machine *machine = &core->machine;
+    core->last_squash = LP_NEVER;
+    core->free = (lp_vacancies){
+        .iq = machine->core_iq,
+        .lq = machine->core_lq,
+        .int_regs = spare_registers(machine->core_int_regs, feed->facts->int_registers),
+        .fp_regs = spare_registers(machine->core_fp_regs, feed->facts->fp_registers)};
+    allocate_queues(core);
+    lp_decoder_init(&core->decoder, scenario, feed->code);
+    core->supply.feed = feed;
+    if (lp_scenario_has(scenario, LP_EDIT_VALUE_PREDICT))
+        core->supply.values = lp_value_predictor_new(machine);
+    lp_status status = lp_memory_system_init(&core->memory, machine, &core->counters, core->err);
+    if (status != LP_OK) return status;
+    return lp_branch_unit_new(machine, &core->supply.branches, core->err);
+}
+
+static void free_core(lp_core *core)
+{
+    lp_memory_system_free(&core->memory);
+    lp_value_predictor_free(core->supply.values);
+    lp_branch_unit_free(core->supply.branches);
+    lp_decoder_free(&core->decoder);
+    free(core->stores.entries);
+    free(core->front.blocks);
+    free(core->scheduler.ready);
+    free(core->uops);
+    free(core->flows);
+    free(core->slots);
+    free(core);
+}
+
+/* A block can be fetched in the cycle in which it enters the FTQ, and make room for another. */
+static void run_front_end(lp_core *core)
+{
+    lp_front_end *front = &core->front;
+    front->passed_taken = front->fetched_slots = front->fetched_taken = 0;
+    bool acted = lp_predict_stage(core);
+    while (lp_fetch_stage(core)) {
+        acted = true;
+        if (!lp_predict_stage(core)) break;
+    }
+    if (acted) lp_core_wake_at(core, core->now + 1);
+}
+
+static bool has_finished(const lp_core *core)
+{
+    return core->status != LP_OK || (core->supply.ended && core->committed == core->supplied);
+}
+
+/* Runs one cycle, and skips those after it in which no stage could act. */
+static void step(lp_core *core)
+{
+    core->next_cycle = LP_NEVER;
+    lp_drain_stores(core);
+    lp_wakeup_stage(core);
+    lp_commit_stage(core);
+    lp_issue_stage(core);
+    uint32_t dispatched = lp_dispatch_stage(core);
+    run_front_end(core);
+    if (has_finished(core)) return;
+    lp_wakeup_look_ahead(core);
+    core->counters.empty_slots[core->stall] +=
+        (core->next_cycle - core->now) * core->machine.core_dispatch_width - dispatched;
+    core->now = core->next_cycle;
+}
+
+static lp_status run_core(lp_core *core, const lp_sim_options *options)
+{
+    uint64_t patience = options->stuck_cycles ? options->stuck_cycles : LP_DEFAULT_STUCK_CYCLES;
+    uint64_t next_report = PROGRESS_INTERVAL;
+    while (!has_finished(core)) {
+        if (core->now - core->last_commit > patience) return lp_core_fail_stuck(core, core->err);
+        step(core);
+        if (core->committed < next_report) continue;
+        next_report += PROGRESS_INTERVAL;
+        if (options->progress &&
+            !options->progress(options->progress_context, core->counters.instructions))
+            return lp_fail(core->err, LP_INTERRUPTED, "the simulation was interrupted");
+    }
+    core->counters.cycles = core->now;
+    if (core->supply.measuring) lp_hierarchy_counts(core->memory.tags, &core->counters.costs);
+    return core->status;
+}
+
+lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
+                           const lp_sim_options *options, lp_sim_counters *out, lp_error *err)
+{
+    lp_status status = lp_sim_supports(scenario, err);
+    if (status != LP_OK) return status;
+    lp_core *core = LP_NEW(lp_core);
+    core->err = err;
+    status = build_core(core, feed, scenario);
+    if (status == LP_OK) status = run_core(core, options);
+    if (status == LP_OK) *out = core->counters;
+    free_core(core);
+    return status;
+}
+
+lp_status lp_simulate_source(lp_source *source, const lp_scenario *scenario,
+                             const lp_sim_options *options, lp_sim_counters *out, lp_error *err)
+{
+    lp_feed *feed = lp_feed_of_source(source, &scenario->machine);
+    lp_status status = lp_simulate_feed(feed, scenario, options, out, err);
+    free(feed);
+    return status;
+}

@@ -1,0 +1,67 @@
+/* sim/core/simulator.h: the cycle-level core, out of order or in order. docs/model.md states its
+ * rules, and docs/simulator.md what it adds to the graph's reading of them. Any number of
+ * simulations may run at once, each on its own thread. */
+#ifndef LP_SIM_CORE_SIMULATOR_H
+#define LP_SIM_CORE_SIMULATOR_H
+#include "costs/replay.h"
+
+/*    enumerator, name: why dispatch leaves slots empty, in the order of the event domain */
+#define LP_STALLS(X) \
+    X(FRONTEND, frontend) \
+    X(RECOVERY, recovery) \
+    X(ROB, rob) \
+    X(IQ, iq) \
+    X(LQ, lq) \
+    X(SQ, sq) \
+    X(REGISTERS, registers) \
+    X(SERIALIZE, serialize) \
+    X(THROTTLE, throttle)
+
+#define LP_AS_STALL(enumerator, name) LP_STALL_##enumerator,
+typedef enum { LP_STALLS(LP_AS_STALL) LP_STALL_COUNT } lp_stall;
+
+const char *lp_stall_name(lp_stall stall);
+
+/* Over the measured region. */
+typedef struct {
+    uint64_t cycles; /* That of the last commit; the first fetch is in cycle 0. */
+    uint64_t instructions, warmup_instructions;
+    uint64_t committed_slots, squashed_slots; /* Both were dispatched. */
+    uint64_t empty_slots[LP_STALL_COUNT];
+    uint64_t wrong_path_instructions;     /* Fetched, */
+    uint64_t wrong_path_loads;            /* issued, */
+    uint64_t wrong_path_misses;           /* and missed in L1D. */
+    uint64_t nested_mispredictions;       /* Resolved on a wrong path. */
+    uint64_t mispredictions_without_path; /* Nothing was fetched until they resolved. */
+    uint64_t memory_order_squashes, value_squashes;
+    uint64_t forwarded_loads, merged_misses;
+    uint64_t dram_reads, dram_writes, dram_row_hits;
+    lp_cost_counts costs;
+} lp_sim_counters;
+
+/* The first level of top-down analysis. The four shares sum to `slots`. */
+typedef struct {
+    uint64_t slots, retiring, bad_speculation, frontend_bound, backend_bound;
+} lp_sim_top_down;
+
+lp_sim_top_down lp_sim_top_down_of(const lp_sim_counters *counters);
+
+enum { LP_DEFAULT_STUCK_CYCLES = 10000000 };
+
+/* Zero is the default of every field. */
+typedef struct {
+    /* Fail, with the state of the core, once nothing has committed for this long. */
+    uint64_t stuck_cycles;
+    /* Called now and then with the instructions committed. False fails with LP_INTERRUPTED. */
+    bool (*progress)(void *context, uint64_t instructions);
+    void *progress_context;
+} lp_sim_options;
+
+/* Fails with LP_UNSUPPORTED, and the reason, if the simulator cannot express the scenario. */
+lp_status lp_sim_supports(const lp_scenario *scenario, lp_error *err);
+
+/* Trace mode: reads the source to its end. A recorded wrong path is fetched where it starts at the
+ * predicted PC. After any other misprediction, fetch waits. */
+lp_status lp_simulate_source(lp_source *source, const lp_scenario *scenario,
+                             const lp_sim_options *options, lp_sim_counters *out, lp_error *err);
+#endif

@@ -1,0 +1,86 @@
+/* Squashes: takes younger slots back out of every queue, and restarts the predictor. */
+#include "sim/core/core.h"
+
+static void undo_uop(lp_core *core, lp_dynamic_uop *uop)
+{
+    const lp_op *op = uop->op;
+    lp_withdraw(core, uop);
+    for (unsigned i = 0; i < op->dest_count; i++)
+        core->producers[op->dests[i]] = uop->replaced[i] ? uop->number - uop->replaced[i] : 0;
+    if (op->op_class == LP_OP_STORE) lp_cancel_store(core);
+}
+
+static void undo_youngest_slot(lp_core *core)
+{
+    uint64_t number = --core->dispatched;
+    const lp_slot *slot = lp_slot_at(core, number);
+    for (unsigned i = slot->plan->op_count; i-- > 0;)
+        undo_uop(core, lp_uop_at(core, number * LP_SLOT_OPS + i));
+    core->free.iq += slot->unissued;
+    core->free.lq += slot->plan->needs.lq;
+    core->free.int_regs += slot->plan->needs.int_regs;
+    core->free.fp_regs += slot->plan->needs.fp_regs;
+    if (core->serializing == number) core->serializing = 0;
+    core->counters.squashed_slots++;
+}
+
+static void cut_ftq(lp_front_end *front, uint64_t first_slot)
+{
+    while (front->end_block != front->first_block) {
+        lp_block *block = &front->blocks[(front->end_block - 1) & front->block_mask];
+        if (block->first_slot < first_slot) {
+            block->end_slot = LP_MIN(block->end_slot, first_slot);
+            return;
+        }
+        front->end_block--;
+    }
+}
+
+/* Squashes from a slot on, which `flow` owns. Returns how many slots had been dispatched. */
+static uint64_t squash_from(lp_core *core, uint64_t slot, uint64_t flow, uint64_t penalty)
+{
+    uint64_t squashed = 0;
+    for (; core->dispatched > slot; squashed++) undo_youngest_slot(core);
+    core->scheduler.next_in_order = LP_MIN(core->scheduler.next_in_order, slot * LP_SLOT_OPS);
+    core->fetched = LP_MIN(core->fetched, slot);
+    lp_front_end *front = &core->front;
+    cut_ftq(front, slot);
+    front->next_flow = LP_MIN(front->next_flow, flow);
+    front->block_open = front->after_taken = false;
+    front->resumes = core->now + penalty;
+    return squashed;
+}
+
+/* Squashes what follows a flow, or the pair that it is fused into. */
+static uint64_t squash_after_flow(lp_core *core, const lp_flow *flow, lp_edge_kind kind)
+{
+    uint64_t slot = flow->end_slot + flow->fused;
+    return squash_from(core, slot, lp_slot_at(core, slot - 1)->flow + 1,
+                       lp_rules_delay(flow->site->rules, kind, core->machine.branch_penalty));
+}
+
+static void resolve_branch(lp_core *core, lp_flow *branch)
+{
+    uint64_t squashed = squash_after_flow(core, branch, LP_EDGE_MISPREDICT);
+    uint32_t width = core->machine.core_squash_width;
+    uint64_t recovery =
+        lp_rules_delay(branch->site->rules, LP_EDGE_RECOVERY, (squashed + width - 1) / width);
+    core->recovered = LP_MAX(core->recovered, core->now + recovery);
+    core->last_squash = core->now;
+    if (!branch->resolved) lp_supply_resolve(core, branch);
+}
+
+void lp_squash_after(lp_core *core, lp_dynamic_uop *cause)
+{
+    if (cause->state == LP_UOP_VIOLATING) {
+        uint64_t slot = cause->number / LP_SLOT_OPS;
+        core->counters.memory_order_squashes++;
+        squash_from(core, slot, lp_slot_at(core, slot)->flow, core->machine.branch_penalty);
+    } else if (cause->op->resolves && cause->flow->mispredicted) {
+        resolve_branch(core, cause->flow);
+    } else {
+        core->counters.value_squashes++;
+        squash_after_flow(core, cause->flow, LP_EDGE_VALUE_SQUASH);
+    }
+    lp_core_wake_at(core, core->now + 1);
+}
