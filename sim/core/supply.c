@@ -47,7 +47,7 @@ static void leave_path(lp_core *core, lp_flow *branch, uint64_t predicted_pc)
     lp_supply *supply = &core->supply;
     branch->mispredicted = true;
     branch->forked = !lp_rules_have(branch->site->rules, LP_EDIT_NO_WRONG_PATH) &&
-                     (predicted_pc || !supply->feed->executes) &&
+
                      supply->feed->fork(supply->feed, predicted_pc);
     supply->dead_end = !branch->forked;
     if (supply->depth++ > 0) return;
