@@ -4,8 +4,9 @@
 #include "mfir/flows/facts.h"
 #include "mfir/flows/model.h"
 
-/* A chunk ends with the first correct-path flow past either limit. */
-enum { CHUNK_FLOWS = 1 << 22, CHUNK_ACCESSES = 1 << 22 };
+/* Long chunks compress better, but a killed recording loses its open one. So they grow with the
+ * recording. The sizes count flows and accesses. */
+enum { FIRST_CHUNK_SIZE = 1 << 16, LARGEST_CHUNK_SIZE = 1 << 22 };
 
 /* The sections of correct paths, or those of wrong paths. */
 typedef struct {
@@ -19,6 +20,7 @@ struct lp_flow_writer {
     const lp_code *code;
     const lp_source_facts *facts;
     uint32_t written_code;
+    uint64_t chunk_size;
 
     /* The open chunk. */
     bool warmup;
@@ -35,6 +37,7 @@ lp_flow_writer *lp_flow_writer_new(lp_mfir_writer *writer, const lp_code *code,
     self->writer = writer;
     self->code = code;
     self->facts = facts;
+    self->chunk_size = FIRST_CHUNK_SIZE;
     lp_flow_model_reset(&self->model);
     return self;
 }
@@ -180,6 +183,7 @@ static void end_chunk(lp_flow_writer *self)
     move_sections(&self->correct, draft->sections);
     move_sections(&self->wrong, draft->sections + LP_FLOWS_SECTION_COUNT);
     lp_chunk_submit(chunks);
+    self->chunk_size = LP_MIN(2 * self->chunk_size, LARGEST_CHUNK_SIZE);
     self->flow_count = self->access_count = self->instruction_count = 0;
     lp_flow_model_reset(&self->model);
 }
@@ -215,8 +219,7 @@ static bool starts_instruction(const lp_flow_writer *self, const lp_batch *batch
 static bool chunk_is_full(const lp_flow_writer *self, const lp_batch *batch, size_t next_flow)
 {
     unsigned patience = starts_instruction(self, batch, next_flow) ? 1 : 2;
-    return self->flow_count >= patience * CHUNK_FLOWS ||
-           self->access_count >= patience * CHUNK_ACCESSES;
+    return self->flow_count + self->access_count >= patience * self->chunk_size;
 }
 
 lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_error *err)
