@@ -1,1 +1,2 @@
 lp_library(lp_base USES m Threads::Threads PACKAGES inih)
+add_subdirectory(igraph)

@@ -1,0 +1,1 @@
+lp_library(lp_igraph USES lp_base PACKAGES igraph)

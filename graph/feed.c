@@ -1,0 +1,148 @@
+#include "graph/feed.h"
+#include "graph/wiring.h"
+
+enum { UNKNOWN, MISSES, MATCHES };
+
+typedef struct {
+    unsigned rules;
+    lp_wiring *wiring;
+    lp_wired_tile tiles[2];
+} shared_wiring;
+
+typedef struct {
+    const lp_where *where;
+    LP_ARRAY(uint8_t) by_instruction;
+    lp_cost_column by_flow[2];
+} shared_where;
+
+struct lp_feed {
+    lp_tiler tiler;
+    lp_replay *replay;
+    lp_tile tiles[2];
+    lp_replay_result *costs[2];
+    unsigned current;
+    LP_ARRAY(shared_wiring) wirings;
+    LP_ARRAY(shared_where) wheres;
+    struct {
+        size_t wiring, where;
+    } * lanes;
+};
+
+static size_t share_wiring(lp_feed *feed, const lp_machine *machine)
+{
+    unsigned rules = lp_wiring_rules(machine);
+    for (size_t i = 0; i < feed->wirings.count; i++)
+        if (feed->wirings.items[i].rules == rules) return i;
+    LP_PUSH(
+        feed->wirings,
+        (shared_wiring){.rules = rules, .wiring = lp_wiring_new(rules, feed->tiler.source->code)});
+    return feed->wirings.count - 1;
+}
+
+static size_t share_where(lp_feed *feed, const lp_where *where)
+{
+    for (size_t i = 0; i < feed->wheres.count; i++)
+        if (strcmp(lp_where_text(feed->wheres.items[i].where), lp_where_text(where)) == 0) return i;
+    LP_PUSH(feed->wheres, (shared_where){.where = where});
+    return feed->wheres.count - 1;
+}
+
+lp_status lp_feed_new(lp_source *source, const lp_scenario *lanes, size_t lane_count, lp_feed **out,
+                      lp_error *err)
+{
+    lp_replay *replay;
+    lp_status status = lp_replay_new(lanes, lane_count, source, &replay, err);
+    if (status != LP_OK) return status;
+    lp_feed *feed = LP_NEW(lp_feed);
+    feed->tiler.source = source;
+    feed->replay = replay;
+    for (int i = 0; i < 2; i++) feed->costs[i] = lp_replay_result_new(replay);
+    feed->lanes = lp_alloc(lane_count, sizeof *feed->lanes);
+    for (size_t i = 0; i < lane_count; i++) {
+        feed->lanes[i].wiring = share_wiring(feed, &lanes[i].machine);
+        if (lanes[i].where) feed->lanes[i].where = share_where(feed, lanes[i].where);
+    }
+    *out = feed;
+    return LP_OK;
+}
+
+void lp_feed_free(lp_feed *feed)
+{
+    if (!feed) return;
+    for (int side = 0; side < 2; side++) {
+        lp_tile_free(&feed->tiles[side]);
+        lp_replay_result_free(feed->costs[side]);
+        for (size_t i = 0; i < feed->wirings.count; i++)
+            lp_wired_tile_free(&feed->wirings.items[i].tiles[side]);
+        for (size_t i = 0; i < feed->wheres.count; i++)
+            free(feed->wheres.items[i].by_flow[side].items);
+    }
+    for (size_t i = 0; i < feed->wirings.count; i++) lp_wiring_free(feed->wirings.items[i].wiring);
+    for (size_t i = 0; i < feed->wheres.count; i++)
+        free(feed->wheres.items[i].by_instruction.items);
+    lp_replay_free(feed->replay);
+    free(feed->tiler.executions.items);
+    free(feed->wirings.items);
+    free(feed->wheres.items);
+    free(feed->lanes);
+    free(feed);
+}
+
+static void mark_matches(shared_where *where, const lp_code *code, const lp_batch *flows,
+                         lp_cost_column *by_flow)
+{
+    LP_RESERVE(where->by_instruction, (size_t)code->count);
+    LP_RESERVE(*by_flow, flows->count + 1);
+    for (size_t flow = 0; flow < flows->count; flow++) {
+        uint32_t id = flows->instructions[flow];
+        uint8_t *known = &where->by_instruction.items[id];
+        if (*known == UNKNOWN) *known = lp_where_matches(where->where, code, id) ? MATCHES : MISSES;
+        by_flow->items[flow] = *known == MATCHES;
+    }
+}
+
+lp_status lp_feed_prepare(lp_feed *feed, bool stop, lp_error *err)
+{
+    unsigned side = !feed->current;
+    lp_tile *tile = &feed->tiles[side];
+    lp_status status = lp_tiler_next(&feed->tiler, stop, tile, err);
+    if (status != LP_OK) return status;
+    lp_replay_run(feed->replay, &tile->flows, feed->costs[side]);
+    for (size_t i = 0; i < feed->wirings.count; i++) {
+        shared_wiring *shared = &feed->wirings.items[i];
+        lp_wiring_run(shared->wiring, tile, &shared->tiles[!side], &shared->tiles[side]);
+    }
+    for (size_t i = 0; i < feed->wheres.count; i++)
+        mark_matches(&feed->wheres.items[i], feed->tiler.source->code, &tile->flows,
+                     &feed->wheres.items[i].by_flow[side]);
+    return LP_OK;
+}
+
+const lp_tile *lp_feed_advance(lp_feed *feed)
+{
+    feed->current = !feed->current;
+    return &feed->tiles[feed->current];
+}
+
+void lp_feed_give(const lp_feed *feed, lp_group *group)
+{
+    unsigned side = feed->current;
+    for (unsigned i = 0; i < group->lane_count; i++) {
+        lp_lane *lane = &group->lanes[i];
+        lane->costs = lp_replay_costs(feed->costs[side], lane->number);
+        if (lane->scenario->where)
+            lane->matches = feed->wheres.items[feed->lanes[lane->number].where].by_flow[side].items;
+    }
+    const shared_wiring *wiring = &feed->wirings.items[feed->lanes[group->lanes[0].number].wiring];
+    lp_group_begin_tile(group, &feed->tiles[side], &wiring->tiles[side]);
+}
+
+const lp_replay *lp_feed_replay(const lp_feed *feed)
+{
+    return feed->replay;
+}
+
+const lp_tiler *lp_feed_tiler(const lp_feed *feed)
+{
+    return &feed->tiler;
+}

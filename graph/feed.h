@@ -1,0 +1,24 @@
+/* graph/feed.h: prepares tiles for the kernel: cuts them, replays their costs, wires them, and
+ * marks what each `where` matches. It keeps two, so one is prepared while the other is timed. */
+#ifndef LP_GRAPH_FEED_H
+#define LP_GRAPH_FEED_H
+#include "costs/replay.h"
+#include "graph/group.h"
+
+typedef struct lp_feed lp_feed;
+
+/* `source` and `lanes` must outlive it. */
+lp_status lp_feed_new(lp_source *source, const lp_scenario *lanes, size_t lane_count, lp_feed **out,
+                      lp_error *err);
+void lp_feed_free(lp_feed *feed); /* Accepts NULL. */
+
+/* Prepares the next tile, which may overlap with lp_feed_give(). `stop` makes it an empty last
+ * one. lp_feed_advance() then makes it the current one, and returns it. */
+lp_status lp_feed_prepare(lp_feed *feed, bool stop, lp_error *err);
+const lp_tile *lp_feed_advance(lp_feed *feed);
+/* Hands the current tile to a group. */
+void lp_feed_give(const lp_feed *feed, lp_group *group);
+
+const lp_replay *lp_feed_replay(const lp_feed *feed);
+const lp_tiler *lp_feed_tiler(const lp_feed *feed);
+#endif

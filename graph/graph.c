@@ -1,0 +1,223 @@
+#include "graph/graph.h"
+#include "base/parallel.h"
+#include "graph/explain.h"
+#include "graph/feed.h"
+#include "graph/kernel.h"
+#include "graph/wiring.h"
+#include <stdatomic.h>
+
+typedef struct {
+    lp_group *group;
+    const lp_kernel *kernel;
+    lp_pipeline *pipeline;
+    lp_explainer *explainer; /* If the sink's lane is here. */
+} runner;
+
+/* Records for one thread. Groups take turns with them, which keeps them in its cache. */
+typedef struct {
+    atomic_bool taken;
+    uint32_t *records;
+} workspace;
+
+typedef struct {
+    lp_source *source;
+    const lp_graph_options *options;
+    const lp_kernel *widest;
+    lp_feed *feed;
+    LP_ARRAY(runner) runners;
+    workspace *workspaces;
+    unsigned threads;
+    const lp_tile *tile;
+    bool stop;
+} graph_run;
+
+/* Lanes that agree in these take their slow paths together. The first must be equal. */
+typedef struct {
+    uint32_t keys[6];
+    size_t number;
+} lane_order;
+
+static int compare_lanes(const void *left, const void *right)
+{
+    const lane_order *a = left, *b = right;
+    for (size_t i = 0; i < LP_COUNT_OF(a->keys); i++)
+        if (a->keys[i] != b->keys[i]) return a->keys[i] < b->keys[i] ? -1 : 1;
+    return a->number < b->number ? -1 : 1;
+}
+
+static lane_order *sort_lanes(const graph_run *run, const lp_scenario *lanes, size_t count)
+{
+    lane_order *order = LP_NEW_ARRAY(lane_order, count);
+    for (size_t i = 0; i < count; i++) {
+        const lp_machine *machine = &lanes[i].machine;
+        order[i] = (lane_order){{lp_wiring_rules(machine),
+                                 lp_replay_model_set(lp_feed_replay(run->feed), i), lanes[i].edits,
+                                 machine->core_rob, machine->core_iq, machine->core_dispatch_width},
+                                i};
+    }
+    qsort(order, count, sizeof *order, compare_lanes);
+    return order;
+}
+
+static void form_groups(graph_run *run, const lp_scenario *lanes, lp_graph_result *result)
+{
+    const lp_graph_options *options = run->options;
+    bool forced = options->simd && *options->simd;
+    lane_order *order = sort_lanes(run, lanes, result->lane_count);
+    for (size_t first = 0, count; first < result->lane_count; first += count) {
+        count = 1;
+        while (count < run->widest->width && first + count < result->lane_count &&
+               order[first + count].keys[0] == order[first].keys[0])
+            count++;
+        runner next = {.kernel = forced ? run->widest : lp_kernel_narrow(run->widest, count)};
+        next.group = lp_group_new(next.kernel->width, run->source, options->quick);
+        for (unsigned column = 0; column < count; column++) {
+            size_t number = order[first + column].number;
+            lp_group_add_lane(next.group, &lanes[number], number, &run->source->facts,
+                              &result->lanes[number]);
+            if (options->sink && number == options->sink_lane)
+                next.explainer = lp_explainer_new(next.group, column, options->sink);
+        }
+        next.pipeline = next.kernel->create(next.group);
+        LP_PUSH(run->runners, next);
+    }
+    free(order);
+}
+
+static workspace *take_workspace(graph_run *run)
+{
+    workspace *space = run->workspaces;
+    while (atomic_exchange(&space->taken, true))
+        if (++space == run->workspaces + run->threads) space = run->workspaces;
+    if (!space->records)
+        space->records = lp_alloc_aligned((size_t)LP_MAX_TILE_NODES * LP_RECORD_VECTORS,
+                                          run->widest->width * sizeof(uint32_t));
+    return space;
+}
+
+static lp_status time_group(graph_run *run, const runner *job, lp_error *err)
+{
+    workspace *space = take_workspace(run);
+    lp_feed_give(run->feed, job->group);
+    job->kernel->forward(job->pipeline, space->records);
+    if (!job->group->too_slow) {
+        if (job->explainer) lp_explain_tile(job->explainer, space->records);
+        job->kernel->trace_back(job->pipeline);
+    }
+    atomic_store(&space->taken, false);
+    if (!job->group->too_slow) return LP_OK;
+    return lp_fail(
+        err, LP_UNSUPPORTED,
+        "a scenario's latencies are too long for the graph, which allows about 30 million "
+        "cycles across one ROB and 100,000 for the average micro-op; shorten them");
+}
+
+/* Job 0 prepares the next tile while the others time this one. */
+static lp_status run_job(void *context, size_t index, lp_error *err)
+{
+    graph_run *run = context;
+    if (index) return time_group(run, &run->runners.items[index - 1], err);
+    return run->tile->last ? LP_OK : lp_feed_prepare(run->feed, run->stop, err);
+}
+
+static lp_status run_tiles(graph_run *run, lp_error *err)
+{
+    const lp_graph_options *options = run->options;
+    const lp_tiler *tiler = lp_feed_tiler(run->feed);
+    lp_status status = lp_feed_prepare(run->feed, false, err);
+    for (bool done = false; status == LP_OK && !done;) {
+        run->tile = lp_feed_advance(run->feed);
+        done = run->tile->last;
+        run->stop = options->progress &&
+                    !options->progress(options->progress_context,
+                                       tiler->warmup_instructions + tiler->instructions);
+        size_t groups = run->tile->flows.warmup && !done ? 0 : run->runners.count;
+        status = lp_parallel_for(1 + groups, run->threads, run_job, run, err);
+    }
+    return status;
+}
+
+static void collect_results(graph_run *run, lp_graph_result *result)
+{
+    const lp_tiler *tiler = lp_feed_tiler(run->feed);
+    result->instructions = tiler->instructions;
+    result->warmup_instructions = tiler->warmup_instructions;
+    result->wrong_path_instructions = tiler->wrong_path_instructions;
+    result->micro_ops = tiler->micro_ops;
+    result->kernel = run->runners.items[0].kernel->name;
+    result->static_count = run->source->code->count;
+    result->executions = LP_NEW_ARRAY(uint64_t, result->static_count);
+    for (size_t id = 0; id < LP_MIN(result->static_count, tiler->executions.capacity); id++)
+        result->executions[id] = tiler->executions.items[id];
+
+    lp_place_cycles *places = result->places;
+    places->lanes = lp_alloc(result->lane_count, sizeof *places->lanes);
+    for (uint32_t i = 0; i < run->runners.count; i++) {
+        lp_group *group = run->runners.items[i].group;
+        LP_PUSH(places->tables, group->places);
+        group->places = (lp_place_table){0};
+        for (unsigned column = 0; column < group->lane_count; column++) {
+            const lp_lane *lane = &group->lanes[column];
+            lane->result->counts = lp_replay_counts(lp_feed_replay(run->feed), lane->number);
+            lane->result->counts.mispredictions += (uint64_t)lane->extra_mispredictions;
+            places->lanes[lane->number].table = i;
+            places->lanes[lane->number].column = column;
+        }
+    }
+}
+
+static void free_run(graph_run *run)
+{
+    for (size_t i = 0; i < run->runners.count; i++) {
+        runner *job = &run->runners.items[i];
+        job->kernel->destroy(job->pipeline);
+        lp_explainer_free(job->explainer);
+        lp_group_free(job->group);
+    }
+    for (unsigned i = 0; i < run->threads; i++) free(run->workspaces[i].records);
+    free(run->workspaces);
+    free(run->runners.items);
+    lp_feed_free(run->feed);
+}
+
+lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_count,
+                       const lp_graph_options *options, lp_graph_result **out, lp_error *err)
+{
+    if (lane_count < 1 || lane_count > LP_MAX_LANES)
+        return lp_fail(err, LP_BAD_USAGE, "one pass takes 1 to %d scenarios, not %zu", LP_MAX_LANES,
+                       lane_count);
+    graph_run run = {.source = source, .options = options};
+    lp_status status;
+    if ((status = lp_kernel_choose(options->simd, &run.widest, err)) != LP_OK) return status;
+    if ((status = lp_feed_new(source, lanes, lane_count, &run.feed, err)) != LP_OK) return status;
+
+    lp_graph_result *result = LP_NEW(lp_graph_result);
+    result->lane_count = lane_count;
+    result->lanes = LP_NEW_ARRAY(lp_lane_result, lane_count);
+    result->places = LP_NEW(lp_place_cycles);
+    form_groups(&run, lanes, result);
+    run.threads = options->threads ? options->threads : lp_processor_count();
+    run.threads = (unsigned)LP_MIN(run.threads, run.runners.count + 1);
+    run.workspaces = LP_NEW_ARRAY(workspace, run.threads);
+    if ((status = run_tiles(&run, err)) == LP_OK) {
+        collect_results(&run, result);
+        *out = result;
+        result = NULL;
+    }
+    lp_graph_result_free(result);
+    free_run(&run);
+    return status;
+}
+
+void lp_graph_result_free(lp_graph_result *result)
+{
+    if (!result) return;
+    for (size_t i = 0; i < result->places->tables.count; i++)
+        lp_place_table_free(&result->places->tables.items[i]);
+    free(result->places->tables.items);
+    free(result->places->lanes);
+    free(result->places);
+    free(result->executions);
+    free(result->lanes);
+    free(result);
+}

@@ -1,0 +1,104 @@
+/* graph/group.h: the lanes that share a vector, with all of their state that does not depend on
+ * the instruction set. One thread uses a group at a time.
+ * A set of lanes is a bit mask. An array with one time for each lane is as in record.h. */
+#ifndef LP_GRAPH_GROUP_H
+#define LP_GRAPH_GROUP_H
+#include "costs/return_stack.h"
+#include "graph/calendar.h"
+#include "graph/memory.h"
+#include "graph/node.h"
+#include "graph/places.h"
+#include "graph/tile.h"
+
+#define LP_FOR_LANES(lane, set) \
+    for (uint32_t rest_ = (set), lane; rest_ && ((lane) = __builtin_ctz(rest_), 1); \
+         rest_ &= rest_ - 1)
+
+enum { LP_ARRIVAL_BUCKETS = 256 };
+
+typedef struct {
+    const lp_scenario *scenario;
+    lp_lane_result *result;
+    size_t number;         /* Among all the lanes. */
+    lp_weights weights[2]; /* Where its `where` does not match, and where it does. */
+    uint64_t base;         /* The cycle that a time of 0 stands for. */
+    uint64_t traced;       /* The cycles that the traceback has accounted for. */
+
+    lp_lane_costs costs;
+    const uint8_t *matches; /* By flow; NULL without a `where`. */
+    size_t fetch_traffic_done, data_traffic_done;
+
+    lp_memory memory;
+    lp_occupancy int_dividers, fp_dividers;
+    lp_return_stack return_stack;
+    int64_t extra_mispredictions; /* By its own return stack, beyond the replay's. */
+} lp_lane;
+
+typedef LP_ARRAY(uint8_t) lp_cost_column;
+
+typedef struct {
+    lp_calendar calendar;
+    /* No line of a bucket arrives later, so most hits need not look for a fill. */
+    _Alignas(64) uint32_t latest_arrival[LP_ARRIVAL_BUCKETS][LP_MAX_WIDTH];
+
+    unsigned width, lane_count;
+    lp_lane lanes[LP_MAX_WIDTH];
+    const lp_code *code;
+    bool quick;
+    bool too_slow; /* A time outgrew its bits. */
+
+    /* The lanes that need each kind of rare work: */
+    uint32_t with_where, with_values, with_return_stack, with_throttle;
+    uint32_t with_confidence_gate, with_occupancy_gate;
+    uint32_t with_recorded_fetch, with_recorded_data;
+    uint32_t with_slow_recovery; /* Undoing a wrong path can outlast the refill. */
+    uint64_t open_calls;         /* Made since measuring began. */
+
+    /* The tile in hand. Each column of costs is the union over the lanes. */
+    const lp_tile *tile;
+    const lp_wired_tile *wired;
+    const uint8_t *branch_costs, *fetch_costs, *access_costs;
+    lp_cost_column merged[3];
+    LP_ARRAY(uint16_t) selections; /* By flow: the lanes whose edits apply. */
+
+    LP_ARRAY(uint32_t) waits_for_store; /* By static load: the lanes that know to. */
+    lp_fill *fills;
+    lp_wait_log waits;
+    lp_place_table places;
+} lp_group;
+
+lp_group *lp_group_new(unsigned width, const lp_source *source, bool quick);
+void lp_group_add_lane(lp_group *group, const lp_scenario *scenario, size_t number,
+                       const lp_source_facts *facts, lp_lane_result *result);
+void lp_group_free(lp_group *group); /* Accepts NULL. */
+
+/* Call it once each lane has its `costs` and `matches`. */
+void lp_group_begin_tile(lp_group *group, const lp_tile *tile, const lp_wired_tile *wired);
+
+static inline uint32_t lp_group_all(const lp_group *group)
+{
+    return (1U << group->lane_count) - 1;
+}
+
+static inline const lp_weights *lp_lane_weights(const lp_lane *lane, uint32_t flow)
+{
+    return &lane->weights[!lane->matches || lane->matches[flow]];
+}
+
+static inline uint64_t lp_lane_cycle(const lp_lane *lane, uint32_t time)
+{
+    return lane->base + (time >> LP_CODE_BITS);
+}
+
+static inline uint32_t lp_group_time(lp_group *group, const lp_lane *lane, uint64_t cycle)
+{
+    uint64_t cycles = cycle > lane->base ? cycle - lane->base : 0;
+    group->too_slow |= cycles > LP_MAX_CYCLES;
+    return (uint32_t)LP_MIN(cycles, (uint64_t)LP_MAX_CYCLES) << LP_CODE_BITS;
+}
+
+static inline uint32_t *lp_group_latest_arrival(lp_group *group, uint64_t line)
+{
+    return group->latest_arrival[(line ^ line >> 8) % LP_ARRIVAL_BUCKETS];
+}
+#endif

@@ -1,0 +1,92 @@
+/* graph/kernel/ports.h: the first cycle with a free port. Micro-ops book the calendar in program
+ * order, which is oldest-first scheduling: one that is ready early takes a free slot ahead of
+ * older ones that wait. */
+#ifndef LP_GRAPH_KERNEL_PORTS_H
+#define LP_GRAPH_KERNEL_PORTS_H
+#include "graph/kernel/pipeline.h"
+
+typedef struct {
+    vec cycle, word;
+} booking;
+
+OUT_OF_LINE vec extend_calendar(pipeline *self, vec cycle)
+{
+    lp_calendar *calendar = &self->group->calendar;
+    vec now = as_cycles(self->path.dispatch.time);
+    LP_FOR_LANES (lane, bits_of(greater(cycle, load(calendar->end)))) {
+        if (!lp_calendar_reach(calendar, lane, lanes_of(&now)[lane], lanes_of(&cycle)[lane]))
+            self->group->too_slow = true;
+    }
+    return smaller(cycle, load(calendar->end));
+}
+
+/* The first of four cycles in which one of `ports` is free, or else the fourth. */
+INLINE booking look_ahead(pipeline *self, vec cycle, vec ports)
+{
+    lp_calendar *calendar = &self->group->calendar;
+    if (RARELY(any(greater(cycle, load(calendar->end))))) cycle = extend_calendar(self, cycle);
+    vec words[4];
+    gather_four(calendar->words, cycle + load(calendar->shift), words);
+    booking found = {cycle + 3, words[3]};
+#pragma GCC unroll 3
+    for (int i = 2; i >= 0; i--) {
+        mask has_room = overlap(~words[i], ports);
+        found =
+            (booking){pick(has_room, cycle + i, found.cycle), pick(has_room, words[i], found.word)};
+    }
+    return found;
+}
+
+/* Behind a backlog, each micro-op would walk its whole length. So its ends are remembered. */
+OUT_OF_LINE booking look_further(pipeline *self, lp_op_class op_class, vec first, booking found,
+                                 vec ports, mask lanes)
+{
+    vec *from = &self->full_from[op_class], *until = &self->full_until[op_class];
+    mask searched = lanes & ~overlap(~found.word, ports);
+    for (mask full = searched; any(full) && !self->group->too_slow;
+         full &= ~overlap(~found.word, ports)) {
+        vec next = found.cycle + 1;
+        mask known = full & ~greater(*from, next) & ~greater(next, *until);
+        first = pick(known, smaller(first, *from), first);
+        next = pick(known, *until, next);
+        booking later = look_ahead(self, pick(full, next, load(self->group->calendar.end)), ports);
+        found = (booking){pick(full, later.cycle, found.cycle), pick(full, later.word, found.word)};
+    }
+    *from = pick(searched, first, *from);
+    *until = pick(searched, found.cycle, *until);
+    return found;
+}
+
+INLINE vec book_port(pipeline *self, lp_op_class op_class, vec ready, const wrong_path *wrong)
+{
+    lp_calendar *calendar = &self->group->calendar;
+    const lane_weights *weights = &self->weights;
+    vec ports = weights->ports[op_class], cycle = as_cycles(ready);
+    mask lanes = before_squash(wrong, ready);
+    /* A lane that does not issue looks at its calendar's end, and writes back what it found. */
+    booking found =
+        look_ahead(self, wrong ? pick(lanes, cycle, load(calendar->end)) : cycle, ports);
+    if (RARELY(any(lanes & ~overlap(~found.word, ports))))
+        found = look_further(self, op_class, cycle, found, ports, lanes);
+
+    vec free_ports = ~found.word & ports;
+    vec word = (found.word | (free_ports & -free_ports & weights->limits_ports)) + LP_ONE_ISSUE;
+    word |= only(~greater(weights->issue_width, word >> LP_MAX_PORTS), splat(LP_ALL_PORTS));
+    if (wrong) {
+        lanes &= greater(as_cycles(wrong->resolved), found.cycle);
+        word = pick(lanes, word, found.word);
+    }
+    scatter(calendar->words, found.cycle + load(calendar->shift), word);
+    return wrong ? pick(lanes, as_time(found.cycle), wrong->resolved) : as_time(found.cycle);
+}
+
+/* After Calipers' approximate mode: a micro-op's turn at its class's ports is settled once, as it
+ * dispatches, and the delays of others never change it. */
+INLINE vec book_port_quickly(pipeline *self, lp_op_class op_class, vec ready)
+{
+    pace *turns = &self->quick_ports[op_class];
+    pass(turns, larger(paced(turns, self->weights.port_count[op_class], 0, 0),
+                       self->path.dispatch.time + LP_CYCLE));
+    return larger(ready, turns->time);
+}
+#endif

@@ -1,0 +1,202 @@
+#include "graph/memory.h"
+#include "costs/latency.h"
+#include <string.h>
+
+/* A channel starts a line every fraction of a cycle, so it keeps time in finer ticks. */
+enum { TICKS_PER_CYCLE = 256, MAX_FILL_DURATION = (1 << 24) - 1 };
+
+static bool prefetches(const lp_module *prefetcher)
+{
+    return strcmp(prefetcher->name, "none") != 0;
+}
+
+/* A level with more MSHRs than all that feed it never runs out, so it need not be tracked. */
+static void size_mshrs(lp_memory *memory, const lp_machine *machine)
+{
+    memory->mshrs[LP_L1I].capacity = machine->l1i_size ? machine->l1i_mshrs : 0;
+    memory->mshrs[LP_L1D].capacity = machine->l1d_size ? machine->l1d_mshrs : 0;
+    bool bounded = machine->l1i_size && machine->l1d_size && !prefetches(&machine->l2_prefetcher);
+    uint32_t demand = bounded ? machine->l1i_mshrs + machine->l1d_mshrs : LP_UNLIMITED;
+    if (machine->l2_size && machine->l2_mshrs < demand)
+        demand = memory->mshrs[LP_L2].capacity = machine->l2_mshrs;
+    if (machine->llc_size && (machine->llc_mshrs < demand || prefetches(&machine->llc_prefetcher)))
+        memory->mshrs[LP_LLC].capacity = machine->llc_mshrs;
+}
+
+void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result *result,
+                    lp_fill *fills, size_t fill_stride)
+{
+    lp_dram dram = lp_dram_of(machine);
+    *memory = (lp_memory){.machine = machine,
+                          .result = result,
+                          .fills = fills,
+                          .fill_stride = fill_stride,
+                          .dram = dram,
+                          .line_ticks = (uint64_t)(dram.line_cycles * TICKS_PER_CYCLE + 0.5),
+                          .banks = LP_NEW_ARRAY(lp_bank, (size_t)dram.channels * dram.banks),
+                          .channels = LP_NEW_ARRAY(lp_occupancy, dram.channels)};
+    for (unsigned level = LP_LEVEL_L2; level < LP_LEVEL_COUNT; level++)
+        memory->level_cycles[level] =
+            lp_level_latency(machine, level) - lp_level_latency(machine, level - 1);
+    for (uint32_t i = 0; i < dram.channels; i++) memory->channels[i].capacity = 1;
+    for (uint32_t i = 0; i < dram.channels * dram.banks; i++)
+        memory->banks[i].openings.capacity = 1;
+    size_mshrs(memory, machine);
+}
+
+void lp_memory_free(lp_memory *memory)
+{
+    for (unsigned i = 0; i < LP_CACHE_COUNT; i++) lp_occupancy_free(&memory->mshrs[i]);
+    for (uint32_t i = 0; i < memory->dram.channels; i++) lp_occupancy_free(&memory->channels[i]);
+    for (uint32_t i = 0; i < memory->dram.channels * memory->dram.banks; i++)
+        lp_occupancy_free(&memory->banks[i].openings);
+    free(memory->channels);
+    free(memory->banks);
+}
+
+static lp_cache_id cache_below(lp_cache_id cache)
+{
+    return (lp_cache_id)(LP_MAX(cache, LP_L1D) + 1);
+}
+
+static lp_fill *fill_slot(const lp_memory *memory, uint64_t line)
+{
+    size_t slot = (line * 0x9e3779b97f4a7c15) >> (64 - __builtin_ctz(LP_FILL_SLOTS));
+    return &memory->fills[slot * memory->fill_stride];
+}
+
+static uint32_t tag_of(uint64_t line)
+{
+    return (uint32_t)(line ^ line >> 31) | 1U << 31;
+}
+
+/* Returns when the line has crossed its channel, and adds its waits to *queue_cycles. */
+static uint64_t visit_dram(lp_memory *memory, const lp_access *access, uint64_t line, uint64_t time,
+                           uint32_t *queue_cycles)
+{
+    lp_dram_place place = lp_dram_locate(&memory->dram, line);
+    lp_bank *bank = &memory->banks[place.bank];
+    bool row_hit = bank->open_row == place.row + 1;
+    bank->open_row = place.row + 1;
+    uint32_t latency = lp_shrink(memory->dram.latency - (row_hit ? memory->dram.row_hit_saving : 0),
+                                 access->weights->level_keep[LP_LEVEL_DRAM], access->ordinal);
+    if (!access->weights->limits_dram) return time + latency;
+
+    uint64_t start = time;
+    if (!row_hit) {
+        start = lp_occupancy_first_free(&bank->openings, time);
+        lp_occupancy_hold(&bank->openings, start, memory->dram.row_cycle, access->horizon);
+    }
+    lp_occupancy *channel = &memory->channels[place.channel];
+    uint64_t tick = lp_occupancy_first_free(channel, (start + latency) * TICKS_PER_CYCLE);
+    lp_occupancy_hold(channel, tick, memory->line_ticks, access->horizon * TICKS_PER_CYCLE);
+    uint64_t done = tick / TICKS_PER_CYCLE;
+    *queue_cycles += (uint32_t)(done - time - latency);
+    return done;
+}
+
+/* Brings a line from `arrival->level` into a cache, starting no earlier than `time`. */
+static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line, lp_cache_id into,
+                       uint64_t time, lp_arrival *arrival)
+{
+    lp_level from = arrival->level;
+    lp_cache_id end = access->weights->limits_mshrs ? (lp_cache_id)(LP_L1D + from) : into;
+    uint64_t start = time;
+    for (lp_cache_id cache = into; cache < end; cache = cache_below(cache))
+        if (memory->mshrs[cache].capacity)
+            start = lp_occupancy_first_free(&memory->mshrs[cache], start);
+    arrival->mshr_cycles = (uint32_t)(start - time);
+
+    uint64_t done = start + access->hit_cycles;
+    for (unsigned level = LP_LEVEL_L2; level <= LP_MIN(from, LP_LEVEL_LLC); level++)
+        done += lp_shrink(memory->level_cycles[level], access->weights->level_keep[level],
+                          access->ordinal);
+    if (from == LP_LEVEL_DRAM)
+        done = visit_dram(memory, access, line, done, &arrival->queue_cycles);
+
+    lp_fill *fill = fill_slot(memory, line);
+    if (fill->tag == tag_of(line) && from < LP_LEVEL_DRAM) {
+        /* The level that holds it may itself be waiting for it. */
+        uint64_t lower = LP_MIN(fill->arrival, start + fill->duration);
+        if (lower > done) {
+            done = lower;
+            arrival->level = fill->from;
+            memory->result->late_prefetches[fill->into] += fill->prefetch;
+        }
+    }
+    for (lp_cache_id cache = into; cache < end; cache = cache_below(cache))
+        if (memory->mshrs[cache].capacity)
+            lp_occupancy_hold(&memory->mshrs[cache], start, done - start, access->horizon);
+    arrival->done = done;
+    *fill = (lp_fill){.arrival = done,
+                      .tag = tag_of(line),
+                      .duration = (uint32_t)LP_MIN(done - time, (uint64_t)MAX_FILL_DURATION),
+                      .from = arrival->level,
+                      .into = into,
+                      .wrong_path = access->wrong_path};
+}
+
+static uint32_t tlb_cycles(const lp_memory *memory, const lp_access *access)
+{
+    if (!(access->cost & LP_COST_TLB_MISS)) return 0;
+    uint32_t cycles = memory->machine->tlb_stlb_latency +
+                      (access->cost & LP_COST_PAGE_WALK ? memory->machine->tlb_walk_latency : 0);
+    return lp_shrink(cycles, access->weights->tlb_keep, access->ordinal);
+}
+
+/* A hit on a line that may still be on its way. */
+static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *fill, uint64_t start,
+                          lp_arrival *arrival)
+{
+    /* An access that comes before the older one that missed would have been the miss itself. */
+    fill->arrival = LP_MIN(fill->arrival, start + fill->duration);
+    if (fill->arrival <= arrival->done) return;
+    arrival->done = fill->arrival;
+    arrival->level = fill->from;
+    if (access->wrong_path) return;
+    memory->result->late_prefetches[fill->into] += fill->prefetch;
+    fill->prefetch = false;
+}
+
+lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
+{
+    lp_fill *fill = fill_slot(memory, access->line);
+    bool known = fill->tag == tag_of(access->line) && fill->into == access->cache;
+    /* The replay's tags never hit on what a wrong path brought, since that differs by lane. */
+    bool from_wrong_path = known && fill->wrong_path;
+    lp_level level = from_wrong_path ? LP_LEVEL_L1 : access->cost & LP_COST_LEVEL;
+    lp_arrival arrival = {.tlb_cycles = from_wrong_path ? 0 : tlb_cycles(memory, access),
+                          .level = level};
+    uint64_t start = access->time + arrival.tlb_cycles;
+    if (level != LP_LEVEL_L1) {
+        bring_line(memory, access, access->line, access->cache, start, &arrival);
+        memory->result->wrong_path_misses += access->wrong_path && access->cache == LP_L1D;
+        return arrival;
+    }
+    arrival.done = start + (access->store ? 0 : access->hit_cycles);
+    bool misses_tags = access->cost & LP_COST_LEVEL;
+    if (known && (misses_tags || access->cost & LP_COST_RECENT))
+        wait_for_fill(memory, access, fill, start, &arrival);
+    if (from_wrong_path && misses_tags && !access->wrong_path) {
+        fill->wrong_path = false;
+        memory->result->useful_wrong_path_misses += access->cache == LP_L1D;
+    }
+    return arrival;
+}
+
+uint64_t lp_memory_transfer(lp_memory *memory, const lp_access *cause, const lp_traffic *traffic)
+{
+    uint64_t time = cause->time + tlb_cycles(memory, cause);
+    lp_arrival arrival = {.level = traffic->from};
+    if (traffic->write_back)
+        return visit_dram(memory, cause, traffic->line, time, &arrival.queue_cycles);
+    lp_fill *fill = fill_slot(memory, traffic->line);
+    if (fill->tag == tag_of(traffic->line) && fill->wrong_path) {
+        fill->wrong_path = false;
+        return fill->arrival;
+    }
+    lp_cache_id into = traffic->into == LP_LEVEL_L1 ? cause->cache : LP_L1D + traffic->into;
+    bring_line(memory, cause, traffic->line, into, time, &arrival);
+    fill->prefetch = true;
+    return arrival.done;
+}

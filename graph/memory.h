@@ -1,0 +1,68 @@
+/* graph/memory.h: when a line arrives, in one lane: MSHRs, lines on their way, DRAM banks and
+ * channels. Which level holds a line comes from the cost replay. Times are absolute cycles. */
+#ifndef LP_GRAPH_MEMORY_H
+#define LP_GRAPH_MEMORY_H
+#include "costs/dram.h"
+#include "graph/graph.h"
+#include "graph/occupancy.h"
+#include "graph/weights.h"
+
+enum { LP_FILL_SLOTS = 2048 };
+
+/* A line that this lane asked for lately. */
+typedef struct {
+    uint64_t arrival;
+    uint32_t tag;
+    uint32_t duration : 24; /* From the request to the arrival. */
+    uint32_t from : 2;      /* lp_level */
+    uint32_t into : 2;      /* lp_cache_id */
+    uint32_t wrong_path : 1, prefetch : 1;
+} lp_fill;
+
+typedef struct {
+    lp_occupancy openings;
+    uint64_t open_row; /* Plus one; 0 when closed. */
+} lp_bank;
+
+typedef struct {
+    const lp_machine *machine;
+    lp_lane_result *result;
+    /* LP_FILL_SLOTS fills, `fill_stride` apart: lanes that run together ask for the same line
+     * together, so their tables are interleaved. */
+    lp_fill *fills;
+    size_t fill_stride;
+    uint32_t level_cycles[LP_LEVEL_COUNT]; /* What each level adds. */
+    lp_occupancy mshrs[LP_CACHE_COUNT];    /* A capacity of 0 can never run out. */
+    lp_dram dram;
+    uint64_t line_ticks;
+    lp_bank *banks;
+    lp_occupancy *channels;
+} lp_memory;
+
+typedef struct {
+    const lp_weights *weights;
+    uint64_t line;
+    uint64_t time;
+    uint64_t horizon; /* No later request is for an earlier time. */
+    uint32_t ordinal; /* For lp_shrink. */
+    uint32_t hit_cycles;
+    uint8_t cost;  /* lp_access_cost */
+    uint8_t cache; /* LP_L1I or LP_L1D */
+    bool wrong_path;
+    bool store; /* Needs its line to be there, and no data from it. */
+} lp_access;
+
+typedef struct {
+    uint64_t done;
+    uint32_t tlb_cycles, mshr_cycles, queue_cycles; /* Parts of the time taken. */
+    uint8_t level;                                  /* That the rest is due to. */
+} lp_arrival;
+
+void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result *result,
+                    lp_fill *fills, size_t fill_stride);
+void lp_memory_free(lp_memory *memory);
+
+lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access);
+/* Starts a prefetch or write-back that `cause` set off. Returns when it ends. */
+uint64_t lp_memory_transfer(lp_memory *memory, const lp_access *cause, const lp_traffic *traffic);
+#endif

@@ -1,0 +1,78 @@
+#include "graph/occupancy.h"
+#include <string.h>
+
+/* The number of steps that begin at or before `time`. Requests are mostly near the end. */
+static size_t steps_up_to(const lp_occupancy *occupancy, uint64_t time)
+{
+    size_t count = occupancy->steps.count;
+    while (count && occupancy->steps.items[count - 1].from > time) count--;
+    return count;
+}
+
+uint64_t lp_occupancy_first_free(const lp_occupancy *occupancy, uint64_t time)
+{
+    const lp_occupancy_step *steps = occupancy->steps.items;
+    for (size_t at = steps_up_to(occupancy, time); at && steps[at - 1].held >= occupancy->capacity;
+         at++)
+        time = steps[at].from;
+    return time;
+}
+
+static void forget_before(lp_occupancy *occupancy, uint64_t horizon)
+{
+    size_t old = steps_up_to(occupancy, horizon);
+    if (old < 2) return;
+    occupancy->steps.count -= old - 1;
+    memmove(occupancy->steps.items, occupancy->steps.items + old - 1,
+            occupancy->steps.count * sizeof(lp_occupancy_step));
+}
+
+static void insert_step(lp_occupancy *occupancy, size_t at, lp_occupancy_step step)
+{
+    lp_occupancy_step *steps = occupancy->steps.items;
+    for (size_t i = occupancy->steps.count++; i > at; i--) steps[i] = steps[i - 1];
+    steps[at] = step;
+}
+
+/* Joins neighbours that hold the same, so that a saturated stretch is one step however long. */
+static void join_steps(lp_occupancy *occupancy, size_t from)
+{
+    lp_occupancy_step *steps = occupancy->steps.items;
+    size_t kept = from ? from : 1;
+    for (size_t i = kept; i < occupancy->steps.count; i++) {
+        steps[kept] = steps[i];
+        kept += steps[i].held != steps[kept - 1].held;
+    }
+    occupancy->steps.count = kept;
+}
+
+void lp_occupancy_hold(lp_occupancy *occupancy, uint64_t time, uint64_t duration, uint64_t horizon)
+{
+    if (!duration) return;
+    if (occupancy->steps.count + 2 > occupancy->steps.capacity) {
+        forget_before(occupancy, horizon);
+        LP_RESERVE(occupancy->steps, 2 * occupancy->steps.count + 2);
+    }
+    lp_occupancy_step *steps = occupancy->steps.items;
+    size_t first = steps_up_to(occupancy, time);
+    if (first && steps[first - 1].from == time)
+        first--;
+    else
+        insert_step(occupancy, first, (lp_occupancy_step){time, first ? steps[first - 1].held : 0});
+
+    for (size_t at = first; duration; at++) {
+        if (steps[at].held >= occupancy->capacity) continue;
+        bool last = at + 1 == occupancy->steps.count;
+        if (last || steps[at + 1].from - steps[at].from > duration)
+            insert_step(occupancy, at + 1,
+                        (lp_occupancy_step){steps[at].from + duration, steps[at].held});
+        steps[at].held++;
+        duration -= steps[at + 1].from - steps[at].from;
+    }
+    join_steps(occupancy, first);
+}
+
+void lp_occupancy_free(lp_occupancy *occupancy)
+{
+    free(occupancy->steps.items);
+}

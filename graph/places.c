@@ -1,0 +1,48 @@
+#include "graph/places.h"
+#include "graph/graph.h"
+
+static void spill(lp_place_table *table)
+{
+    size_t cells = (size_t)LP_PLACE_PAGE * table->width;
+    for (size_t i = 0; i < table->pages.capacity; i++) {
+        lp_place_page *page = &table->pages.items[i];
+        if (!page->recent) continue;
+        if (!page->spilled) page->spilled = LP_NEW_ARRAY(uint64_t, cells);
+        for (size_t cell = 0; cell < cells; cell++) {
+            page->spilled[cell] += page->recent[cell];
+            page->recent[cell] = 0;
+        }
+    }
+    table->unspilled = 0;
+}
+
+void lp_place_table_prepare(lp_place_table *table, size_t count, uint64_t cycles)
+{
+    LP_RESERVE(table->pages, count / LP_PLACE_PAGE + 1);
+    if (table->unspilled + cycles > UINT32_MAX) spill(table);
+    table->unspilled += cycles;
+}
+
+uint64_t lp_place_table_cycles(const lp_place_table *table, uint32_t id, unsigned lane)
+{
+    if (id / LP_PLACE_PAGE >= table->pages.capacity) return 0;
+    const lp_place_page *page = &table->pages.items[id / LP_PLACE_PAGE];
+    size_t cell = (size_t)(id % LP_PLACE_PAGE) * table->width + lane;
+    return (page->recent ? page->recent[cell] : 0) + (page->spilled ? page->spilled[cell] : 0);
+}
+
+void lp_place_table_free(lp_place_table *table)
+{
+    for (size_t i = 0; i < table->pages.capacity; i++) {
+        free(table->pages.items[i].recent);
+        free(table->pages.items[i].spilled);
+    }
+    free(table->pages.items);
+}
+
+uint64_t lp_graph_cycles_at(const lp_graph_result *result, size_t lane, uint32_t id)
+{
+    const lp_place_cycles *places = result->places;
+    return lp_place_table_cycles(&places->tables.items[places->lanes[lane].table], id,
+                                 places->lanes[lane].column);
+}

@@ -1,0 +1,85 @@
+#include "graph/stores.h"
+#include "graph/node.h"
+
+/* Each store is chained into a hash bucket for every word that it touches, youngest first. */
+enum { WORD_BYTES = 8, BUCKET_BITS = 13, RING = 2 * LP_MAX_WINDOW, LINK_RING = 4 * RING };
+
+typedef struct {
+    uint64_t store; /* Its number, from 1. */
+    uint64_t older; /* The number of the next link in the bucket. */
+    uint32_t bucket;
+} chain_link;
+
+struct lp_stores {
+    uint64_t store_count, link_count;
+    lp_store ring[RING];
+    chain_link links[LINK_RING];
+    uint64_t youngest[1 << BUCKET_BITS];
+};
+
+lp_stores *lp_stores_new(void)
+{
+    return LP_NEW(lp_stores);
+}
+
+void lp_stores_free(lp_stores *stores)
+{
+    free(stores);
+}
+
+static uint32_t bucket_of(uint64_t word)
+{
+    return (uint32_t)((word * 0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS));
+}
+
+static uint32_t words_touched(uint64_t address, uint32_t bytes)
+{
+    return address && bytes ? (uint32_t)(address % WORD_BYTES + bytes - 1) / WORD_BYTES + 1 : 0;
+}
+
+void lp_stores_add(lp_stores *stores, lp_store store)
+{
+    stores->ring[++stores->store_count % RING] = store;
+    for (uint32_t i = 0; i < words_touched(store.address, store.bytes); i++) {
+        uint32_t bucket = bucket_of(store.address / WORD_BYTES + i);
+        stores->links[++stores->link_count % LINK_RING] =
+            (chain_link){stores->store_count, stores->youngest[bucket], bucket};
+        stores->youngest[bucket] = stores->link_count;
+    }
+}
+
+uint32_t lp_stores_find(const lp_stores *stores, uint64_t address, uint32_t bytes,
+                        const lp_store **found)
+{
+    uint64_t too_old = stores->store_count - LP_MIN(stores->store_count, (uint64_t)LP_MAX_WINDOW);
+    uint64_t best = too_old;
+    for (uint32_t i = 0; i < words_touched(address, bytes); i++) {
+        uint64_t at = stores->youngest[bucket_of(address / WORD_BYTES + i)];
+        while (at && stores->link_count - at < LINK_RING / 2) {
+            const chain_link *link = &stores->links[at % LINK_RING];
+            if (link->store <= best || link->older >= at) break;
+            const lp_store *store = &stores->ring[link->store % RING];
+            if (address - store->address < store->bytes || store->address - address < bytes)
+                best = link->store;
+            at = link->older;
+        }
+    }
+    *found = &stores->ring[best % RING];
+    return best == too_old ? 0 : (uint32_t)(stores->store_count - best + 1);
+}
+
+uint64_t lp_stores_mark(const lp_stores *stores)
+{
+    return stores->store_count;
+}
+
+void lp_stores_undo(lp_stores *stores, uint64_t mark)
+{
+    for (; stores->link_count; stores->link_count--) {
+        chain_link *link = &stores->links[stores->link_count % LINK_RING];
+        if (link->store <= mark) break;
+        stores->youngest[link->bucket] = link->older;
+        link->store = 0;
+    }
+    stores->store_count = mark;
+}

@@ -1,0 +1,26 @@
+#include "tests/graph/run.h"
+
+lp_graph_result *run_graph(const lp_test_flows *flows, const lp_scenario *lanes, size_t count,
+                           lp_graph_options options, size_t batch_size)
+{
+    lp_source *source = lp_test_source(flows, batch_size);
+    lp_graph_result *result = NULL;
+    lp_error err;
+    if (!options.threads) options.threads = 1;
+    assert_ok(lp_graph_run(source, lanes, count, &options, &result, &err), &err);
+    lp_source_close(source);
+    return result;
+}
+
+lp_lane_result run_lane(const lp_test_flows *flows, const lp_scenario *scenario)
+{
+    lp_graph_result *result = run_graph(flows, scenario, 1, (lp_graph_options){0}, 4096);
+    lp_lane_result lane = result->lanes[0];
+    lp_graph_result_free(result);
+    return lane;
+}
+
+uint64_t graph_cycles(const lp_test_flows *flows, const lp_scenario *scenario)
+{
+    return run_lane(flows, scenario).cycles;
+}

@@ -1,0 +1,19 @@
+/* tests/graph/run.h: runs the graph on flows written by a test, and makes random ones. */
+#ifndef LP_TESTS_GRAPH_RUN_H
+#define LP_TESTS_GRAPH_RUN_H
+#include "graph/graph.h"
+#include "tests/support/kernels.h"
+#include "tests/support/test.h"
+
+/* The caller frees the result. */
+lp_graph_result *run_graph(const lp_test_flows *flows, const lp_scenario *lanes, size_t count,
+                           lp_graph_options options, size_t batch_size);
+lp_lane_result run_lane(const lp_test_flows *flows, const lp_scenario *scenario);
+uint64_t graph_cycles(const lp_test_flows *flows, const lp_scenario *scenario);
+
+/* A walk through a random program that has every class, mark and kind of branch, aliasing loads
+ * and stores, misses at every level, and wrong paths. */
+lp_test_flows random_flows(uint64_t seed, size_t count);
+/* A random machine with random edits. The caller frees its `where`. */
+lp_scenario random_scenario(uint64_t seed);
+#endif
