@@ -34,8 +34,8 @@ enum lp_fetch_code {
 };
 
 enum lp_dispatch_code {
+    LP_DISPATCH_IQ, /* It must lose every tie: the calendar's count is its time, full or not. */
     LP_DISPATCH_RECOVERY,
-    LP_DISPATCH_IQ,
     LP_DISPATCH_THROTTLE,
     LP_DISPATCH_SERIALIZE,
     LP_DISPATCH_REGISTERS,

@@ -40,7 +40,8 @@ static void assert_sums(const lp_graph_result *result, size_t lane)
         by_place += lp_graph_cycles_at(result, lane, id);
     assert_int_equal(by_kind, result->lanes[lane].cycles);
     assert_int_equal(by_place, result->lanes[lane].cycles);
-    if (!result->lanes[lane].seams) assert_int_equal(result->lanes[lane].by_kind[LP_EDGE_SEAM], 0);
+    /* These flows mispredict so often that all paths soon merge. A seam is a path that got lost. */
+    assert_int_equal(result->lanes[lane].by_kind[LP_EDGE_SEAM], 0);
 }
 
 static void assert_igraph_agrees(const lp_test_flows *flows, const lp_scenario *scenario,
