@@ -152,6 +152,13 @@ lp_status lp_scenario_derive(const lp_scenario *parent, const char *name,
     return status;
 }
 
+const char *lp_scenario_setting(const lp_scenario *scenario, const char *key)
+{
+    for (size_t i = 0; i < scenario->setting_count; i++)
+        if (strcmp(scenario->settings[i].key, key) == 0) return scenario->settings[i].value;
+    return NULL;
+}
+
 lp_scenario lp_scenario_copy(const lp_scenario *scenario)
 {
     lp_scenario copy = copy_without_settings(scenario, scenario->name, scenario->setting_count);

@@ -63,6 +63,8 @@ lp_edge_freedom lp_edge_kind_freedom(lp_edge_kind kind);
 lp_status lp_scenario_derive(const lp_scenario *parent, const char *name,
                              const lp_assignment *assignments, size_t count, lp_scenario *out,
                              lp_error *err);
+/* The value that it sets for a lower-case key, or NULL. */
+const char *lp_scenario_setting(const lp_scenario *scenario, const char *key);
 lp_scenario lp_scenario_copy(const lp_scenario *scenario);
 /* For a derived or copied scenario. Leaves it zeroed. */
 void lp_scenario_release(lp_scenario *scenario);

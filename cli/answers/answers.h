@@ -1,0 +1,25 @@
+/* cli/answers/answers.h: the answers of a pass as JSON, as CSV and as one screen. */
+#ifndef LP_CLI_ANSWERS_ANSWERS_H
+#define LP_CLI_ANSWERS_ANSWERS_H
+#include "cli/question.h"
+#include "engine/breakdown.h"
+
+/* Each returns a new value or table. */
+json_t *lp_answers_json(const lp_answers *answers);
+/* What any report of a pass starts with: the instructions, exit status, machine and warnings. */
+json_t *lp_pass_json(const lp_answers *answers);
+json_t *lp_settings_json(const lp_scenario *scenario);
+json_t *lp_critical_path_json(const lp_lane_result *figures);
+lp_table *lp_answers_csv(const lp_answers *answers);
+
+/* The first `rows` causes or places of a path. */
+lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows);
+lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t cycles, size_t rows);
+/* "loads from DRAM 42%". The caller frees it. */
+char *lp_limit_text(const lp_lane_result *figures);
+/* Appends a speedup as a coloured gain, in a column of LP_SHOW_CHANGE. */
+void lp_cell_gain(lp_table *table, double speedup);
+
+/* The whole report for a person, with at most `scenario_rows` scenarios. */
+void lp_answers_show(lp_question *question, const lp_answers *answers, size_t scenario_rows);
+#endif

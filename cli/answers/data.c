@@ -1,0 +1,238 @@
+/* The answers for programs to read: JSON and CSV. */
+#include "cli/answers/answers.h"
+
+enum { JSON_PLACES = 20 };
+
+static const char *const cache_names[LP_CACHE_COUNT] = {"l1i", "l1d", "l2", "llc"};
+
+static json_t *count_json(uint64_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+json_t *lp_settings_json(const lp_scenario *scenario)
+{
+    json_t *settings = json_object();
+    for (size_t i = 0; i < scenario->setting_count; i++)
+        json_object_set_new(settings, scenario->settings[i].key,
+                            lp_json_text(scenario->settings[i].value));
+    return settings;
+}
+
+static json_t *kinds_json(const uint64_t counts[LP_EDGE_KIND_COUNT])
+{
+    json_t *kinds = json_object();
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
+        if (counts[kind]) json_object_set_new(kinds, lp_edge_kind_name(kind), count_json(counts[kind]));
+    return kinds;
+}
+
+json_t *lp_critical_path_json(const lp_lane_result *figures)
+{
+    return kinds_json(figures->by_kind);
+}
+
+static json_t *mpki_json(const lp_cost_counts *counts, uint64_t instructions)
+{
+    const struct {
+        const char *name;
+        uint64_t misses;
+    } rows[] = {{"branch", counts->mispredictions},     {"btb", counts->btb_misses},
+                {"l1i", counts->caches[LP_L1I].misses}, {"l1d", counts->caches[LP_L1D].misses},
+                {"l2", counts->caches[LP_L2].misses},   {"llc", counts->caches[LP_LLC].misses},
+                {"itlb", counts->itlb_misses},          {"dtlb", counts->dtlb_misses}};
+    json_t *mpki = json_object();
+    for (size_t i = 0; i < LP_COUNT_OF(rows); i++)
+        json_object_set_new(mpki, rows[i].name,
+                            lp_json_real(lp_per_thousand(rows[i].misses, instructions)));
+    return mpki;
+}
+
+static json_t *prefetchers_json(const lp_lane_result *figures)
+{
+    json_t *prefetchers = json_object();
+    for (lp_cache_id cache = 0; cache < LP_CACHE_COUNT; cache++) {
+        uint64_t issued = figures->counts.caches[cache].prefetches;
+        if (!issued) continue;
+        lp_prefetch_quality quality = lp_prefetch_quality_of(figures, cache);
+        json_object_set_new(
+            prefetchers, cache_names[cache],
+            json_pack("{so so so so so}", "issued", count_json(issued), "useful",
+                      count_json(figures->counts.caches[cache].useful_prefetches), "accuracy",
+                      lp_json_real(quality.accuracy), "coverage", lp_json_real(quality.coverage),
+                      "lateness", lp_json_real(quality.lateness)));
+    }
+    return prefetchers;
+}
+
+static json_t *wrong_path_json(const lp_lane_result *figures)
+{
+    return json_pack("{so so so so}", "slots", count_json(figures->wrong_path_slots), "l1d_misses",
+                     count_json(figures->wrong_path_misses), "useful_l1d_misses",
+                     count_json(figures->useful_wrong_path_misses), "mispredictions_without_path",
+                     count_json(figures->mispredictions_without_path));
+}
+
+static void add_figures(json_t *row, const lp_answer *answer, uint64_t instructions)
+{
+    const lp_lane_result *figures = &answer->figures;
+    json_object_set_new(row, "cycles", count_json(figures->cycles));
+    json_object_set_new(row, "ipc", lp_json_real(answer->ipc));
+    json_object_set_new(row, "seconds", lp_json_real(answer->seconds));
+    json_object_set_new(row, "speedup", lp_json_real(answer->speedup));
+    json_object_set_new(row, "critical_path", lp_critical_path_json(figures));
+    json_object_set_new(row, "critical_edges", kinds_json(figures->crossings));
+    json_object_set_new(row, "seams", count_json(figures->seams));
+    json_object_set_new(row, "mispredictions", count_json(figures->counts.mispredictions));
+    json_object_set_new(row, "mpki", mpki_json(&figures->counts, instructions));
+    json_object_set_new(row, "wrong_path", wrong_path_json(figures));
+    json_object_set_new(row, "prefetchers", prefetchers_json(figures));
+    if (lp_scenario_has(answer->scenario, LP_EDIT_VALUE_PREDICT))
+        json_object_set_new(row, "value_prediction",
+                            json_pack("{so so so}", "loads", count_json(figures->counts.loads),
+                                      "right", count_json(figures->counts.values_right), "wrong",
+                                      count_json(figures->counts.values_wrong)));
+}
+
+static json_t *answer_json(const lp_answer *answer, uint64_t instructions)
+{
+    json_t *row = json_pack("{so so}", "name", lp_json_text(answer->scenario->name), "settings",
+                            lp_settings_json(answer->scenario));
+    if (answer->unanswerable) {
+        json_object_update_new(row, json_pack("{sn sn sn sn sn so}", "cycles", "ipc", "seconds",
+                                              "speedup", "critical_path", "unanswerable",
+                                              lp_json_text(answer->unanswerable)));
+        return row;
+    }
+    add_figures(row, answer, instructions);
+    const lp_verdict *verdict = &answer->verified;
+    if (verdict->done)
+        json_object_set_new(row, "verified",
+                            json_pack("{so so ss}", "cycles", count_json(verdict->cycles), "error",
+                                      lp_json_real(verdict->error), "mode", verdict->mode));
+    if (verdict->refusal) json_object_set_new(row, "unverifiable", lp_json_text(verdict->refusal));
+    return row;
+}
+
+static json_t *sweep_json(const lp_set_sweep *placed)
+{
+    json_t *axes = json_array();
+    for (size_t a = 0; a < placed->sweep.axes.count; a++) {
+        const lp_axis *axis = &placed->sweep.axes.items[a];
+        if (axis->values.count == 1) continue;
+        json_t *values = json_array();
+        for (size_t v = 0; v < axis->values.count; v++)
+            json_array_append_new(values, lp_json_text(axis->values.items[v]));
+        json_array_append_new(axes, json_pack("{so so}", "key", lp_json_text(axis->label), "values", values));
+    }
+    return json_pack("{so so so so}", "name", lp_json_text(placed->sweep.name), "first",
+                     count_json(placed->first), "count", count_json(placed->count), "axes", axes);
+}
+
+static json_t *places_json(const lp_answers *answers, lp_grouping by)
+{
+    lp_breakdown places = lp_breakdown_of(answers, answers->items, by);
+    lp_table *table = lp_places_table(&places, by, answers->items->figures.cycles, JSON_PLACES);
+    json_t *rows = lp_table_json(table);
+    lp_table_free(table);
+    lp_breakdown_free(&places);
+    return rows;
+}
+
+json_t *lp_pass_json(const lp_answers *answers)
+{
+    const lp_source_facts *facts = &answers->source->facts;
+    return json_pack("{so so so so so sb so so}", "instructions", count_json(answers->instructions),
+                     "exit_status", facts->exited ? json_integer(facts->exit_status) : json_null(),
+                     "machine", lp_json_text(answers->items->scenario->machine.name),
+                     "warmup_instructions", count_json(answers->graph->warmup_instructions),
+                     "wrong_path_instructions", count_json(answers->graph->wrong_path_instructions),
+                     "interrupted", answers->interrupted, "warnings",
+                     lp_json_names(&answers->warnings), "assumptions",
+                     lp_json_names(&facts->assumptions));
+}
+
+json_t *lp_answers_json(const lp_answers *answers)
+{
+    json_t *root = lp_pass_json(answers), *scenarios = json_array(), *sweeps = json_array();
+    for (size_t i = 0; i < answers->count; i++)
+        json_array_append_new(scenarios, answer_json(&answers->items[i], answers->instructions));
+    for (size_t i = 0; i < answers->set->sweeps.count; i++)
+        json_array_append_new(sweeps, sweep_json(&answers->set->sweeps.items[i]));
+    json_object_set_new(root, "scenarios", scenarios);
+    json_object_set_new(root, "sweeps", sweeps);
+    json_object_set_new(root, "functions", places_json(answers, LP_BY_FUNCTION));
+    json_object_set_new(root, "lines", places_json(answers, LP_BY_LINE));
+    return root;
+}
+
+static const char *const csv_figures[] = {
+    "cycles",   "ipc",     "seconds",  "speedup",         "branch_mpki",   "l1i_mpki",
+    "l1d_mpki", "l2_mpki", "llc_mpki", "verified_cycles", "verified_error"};
+
+static void add_csv_figures(lp_table *table, const lp_answer *answer, uint64_t instructions)
+{
+    if (answer->unanswerable) {
+        for (size_t i = 0; i < LP_COUNT_OF(csv_figures); i++) lp_cell_null(table);
+        return;
+    }
+    const lp_cost_counts *counts = &answer->figures.counts;
+    lp_cell_count(table, answer->figures.cycles);
+    lp_cell_real(table, answer->ipc);
+    lp_cell_real(table, answer->seconds);
+    lp_cell_real(table, answer->speedup);
+    lp_cell_real(table, lp_per_thousand(counts->mispredictions, instructions));
+    for (lp_cache_id cache = 0; cache < LP_CACHE_COUNT; cache++)
+        lp_cell_real(table, lp_per_thousand(counts->caches[cache].misses, instructions));
+    if (answer->verified.done) {
+        lp_cell_count(table, answer->verified.cycles);
+        lp_cell_real(table, answer->verified.error);
+    } else {
+        lp_cell_null(table);
+        lp_cell_null(table);
+    }
+}
+
+static void add_csv_row(lp_table *table, const lp_answer *answer, uint64_t instructions,
+                        const lp_names *keys)
+{
+    lp_cell_text(table, answer->scenario->name);
+    add_csv_figures(table, answer, instructions);
+    lp_cell_count(table, instructions);
+    lp_cell_text(table, answer->unanswerable);
+    for (size_t k = 0; k < keys->texts.count; k++)
+        lp_cell_text(table, lp_scenario_setting(answer->scenario, keys->texts.items[k]));
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
+        if (answer->unanswerable)
+            lp_cell_null(table);
+        else
+            lp_cell_count(table, answer->figures.by_kind[kind]);
+}
+
+static void add_csv_column(lp_table *table, const char *prefix, const char *name)
+{
+    char *key = lp_format("%s%s", prefix, name);
+    lp_table_add_column(table, (lp_table_column){.key = key});
+    free(key);
+}
+
+lp_table *lp_answers_csv(const lp_answers *answers)
+{
+    lp_names keys = {0};
+    for (size_t i = 0; i < answers->count; i++)
+        for (size_t s = 0; s < answers->items[i].scenario->setting_count; s++)
+            lp_names_intern(&keys, answers->items[i].scenario->settings[s].key);
+
+    lp_table *table = lp_table_new(NULL, 0);
+    add_csv_column(table, "", "name");
+    for (size_t i = 0; i < LP_COUNT_OF(csv_figures); i++) add_csv_column(table, "", csv_figures[i]);
+    add_csv_column(table, "", "instructions");
+    add_csv_column(table, "", "unanswerable");
+    for (size_t k = 0; k < keys.texts.count; k++) add_csv_column(table, "", keys.texts.items[k]);
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
+        add_csv_column(table, "path.", lp_edge_kind_name(kind));
+    for (size_t i = 0; i < answers->count; i++)
+        add_csv_row(table, &answers->items[i], answers->instructions, &keys);
+    lp_names_free(&keys);
+    return table;
+}

@@ -1,0 +1,89 @@
+/* The tables of a critical path, which several reports share. */
+#include "base/file.h"
+#include "cli/answers/answers.h"
+#include <inttypes.h>
+#include <math.h>
+
+lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows)
+{
+    static const lp_table_column columns[] = {
+        {NULL, "Critical path", LP_SHOW_TEXT, 0}, {"kind", "kind", LP_SHOW_TEXT, 0},
+        {"cycles", "cycles", LP_SHOW_NUMBER, 0},  {"share", "share", LP_SHOW_PERCENT, 1},
+        {NULL, "", LP_SHOW_BAR, 0}};
+    lp_table *table = LP_TABLE_OF(columns);
+    lp_edge_kind order[LP_EDGE_KIND_COUNT];
+    lp_rank_kinds(figures, order);
+    for (size_t i = 0; i < rows && i < LP_EDGE_KIND_COUNT && figures->by_kind[order[i]]; i++) {
+        uint64_t cycles = figures->by_kind[order[i]];
+        lp_cell_text(table, lp_edge_kind_words(order[i]));
+        lp_cell_text(table, lp_edge_kind_name(order[i]));
+        lp_cell_style(table, LP_DIM);
+        lp_cell_count(table, cycles);
+        lp_cell_real(table, lp_share_of(cycles, figures->cycles));
+        lp_cell_real(table, lp_share_of(cycles, figures->cycles));
+    }
+    return table;
+}
+
+static lp_table *new_places_table(lp_grouping by)
+{
+    static const char *const headings[] = {"Function", "Address", "Line", "Loop"};
+    bool of_code = by == LP_BY_PC || by == LP_BY_LOOP;
+    const lp_table_column columns[] = {
+        {"name", headings[by], LP_SHOW_TEXT, 0},
+        {"cycles", "cycles", LP_SHOW_NUMBER, 0},
+        {"share", "share", LP_SHOW_PERCENT, 1},
+        {NULL, of_code ? NULL : "", LP_SHOW_BAR, 0},
+        {"instructions", NULL, LP_SHOW_NUMBER, 0},
+        {"pc", NULL, LP_SHOW_HEX, 0},
+        {"text", by == LP_BY_PC ? "instruction" : NULL, LP_SHOW_TEXT, 0},
+        {"function", by == LP_BY_FUNCTION ? NULL : "function", LP_SHOW_TEXT, 0},
+        {"file", NULL, LP_SHOW_TEXT, 0},
+        {"line", NULL, LP_SHOW_PLAIN, 0},
+        {NULL, by == LP_BY_LINE ? NULL : by == LP_BY_PC ? "line" : "hottest line", LP_SHOW_TEXT, 0},
+        {"where", NULL, LP_SHOW_TEXT, 0}};
+    return LP_TABLE_OF(columns);
+}
+
+lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t cycles, size_t rows)
+{
+    lp_table *table = new_places_table(by);
+    for (size_t i = 0; i < rows && i < places->count; i++) {
+        const lp_hot_place *place = &places->items[i];
+        lp_cell_text(table, place->name);
+        lp_cell_count(table, place->cycles);
+        lp_cell_real(table, lp_share_of(place->cycles, cycles));
+        lp_cell_real(table, lp_share_of(place->cycles, cycles));
+        lp_cell_count(table, place->executions);
+        lp_cell_count(table, place->instruction->pc);
+        lp_cell_text(table, place->instruction->text);
+        lp_cell_text(table, place->function);
+        lp_cell_text(table, place->file);
+        if (place->file) {
+            lp_cell_count(table, place->line);
+            lp_cell_printf(table, "%s:%" PRIu32, lp_path_name(place->file), place->line);
+        } else {
+            lp_cell_null(table);
+            lp_cell_null(table);
+        }
+        char *where = place->known ? lp_hot_place_where(place, by) : NULL;
+        lp_cell_text(table, where);
+        free(where);
+    }
+    return table;
+}
+
+char *lp_limit_text(const lp_lane_result *figures)
+{
+    lp_edge_kind top = lp_top_kind(figures);
+    return lp_format("%s %.0f%%", lp_edge_kind_words(top),
+                     100 * lp_share_of(figures->by_kind[top], figures->cycles));
+}
+
+void lp_cell_gain(lp_table *table, double speedup)
+{
+    const double shown_as_zero = 0.0005, slight = 0.005;
+    double gain = speedup - 1;
+    lp_cell_real(table, fabs(gain) < shown_as_zero ? 0 : gain);
+    lp_cell_style(table, fabs(gain) < slight ? LP_DIM : gain > 0 ? LP_GOOD : LP_BAD);
+}

@@ -1,0 +1,139 @@
+/* longpole config */
+#include "cli/report.h"
+#include "cli/subject.h"
+#include "scenarios/keys.h"
+#include "scenarios/machine_text.h"
+#include "scenarios/shipped.h"
+#include <string.h>
+
+typedef struct {
+    bool keys, list;
+} config_options;
+
+static const lp_option options[] = {
+    {LP_OPTION("keys", FLAG, config_options, keys, NULL, "list every key, with what it takes")},
+    {LP_OPTION("list", FLAG, config_options, list, NULL,
+               "list the shipped machines and scenario sets")},
+    {0}};
+
+/* A number where its unit goes without saying, and otherwise text that --set takes. */
+static json_t *value_json(const lp_key *key, const lp_machine *machine)
+{
+    if (lp_key_is_whole(key)) return json_integer((json_int_t)lp_key_number(key, machine));
+    if (lp_key_is_numeric(key)) return json_real(lp_key_number(key, machine));
+    lp_value_text value = lp_key_text(key, machine);
+    return key->type == LP_KEY_SWITCH ? json_boolean(strcmp(value.text, "on") == 0)
+                                      : lp_json_text(value.text);
+}
+
+static json_t *section_of(json_t *root, const char *key)
+{
+    size_t length = strcspn(key, ".");
+    if (!json_object_getn(root, key, length)) json_object_setn_new(root, key, length, json_object());
+    return json_object_getn(root, key, length);
+}
+
+static json_t *machine_json(const lp_machine *machine)
+{
+    json_t *root = json_pack("{so}", "name", lp_json_text(machine->name));
+    for (const lp_key *key = NULL; (key = lp_key_next(key));)
+        if (key->type != LP_KEY_BASE && key->type != LP_KEY_WIDTH)
+            json_object_set_new(section_of(root, key->name), lp_key_short_name(key),
+                                value_json(key, machine));
+    for (uint32_t i = 0; i < machine->plugin_option_count; i++) {
+        const lp_plugin_option *option = &machine->plugin_options[i];
+        char *key = lp_format("plugin.%s", option->key);
+        json_object_set_new(section_of(root, option->section), key, lp_json_text(option->value));
+        free(key);
+    }
+    return root;
+}
+
+static lp_table *keys_table(const lp_machine *machine)
+{
+    static const lp_table_column columns[] = {{"key", "key", LP_SHOW_TEXT, 0},
+                                              {"value", "value", LP_SHOW_TEXT, 0},
+                                              {"takes", "takes", LP_SHOW_TEXT, 0},
+                                              {"help", "meaning", LP_SHOW_TEXT, 0}};
+    lp_table *table = LP_TABLE_OF(columns);
+    for (const lp_key *key = NULL; (key = lp_key_next(key));) {
+        lp_cell_text(table, key->name);
+        lp_cell_text(table, lp_key_text(key, machine).text);
+        lp_cell_text(table, lp_key_range_text(key).text);
+        lp_cell_text(table, key->help);
+    }
+    return table;
+}
+
+static void add_shipped(lp_table *table, lp_shipped_kind kind, const char *option)
+{
+    lp_ini_list names = lp_shipped_names(kind);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *text = lp_shipped_text(kind, names.items[i]);
+        const char *first_comment = text + strspn(text, "; ");
+        lp_cell_text(table, option);
+        lp_cell_text(table, names.items[i]);
+        lp_cell_printf(table, "%.*s", (int)strcspn(first_comment, "\n"), first_comment);
+    }
+    lp_ini_list_free(&names);
+}
+
+static lp_table *shipped_table(void)
+{
+    static const lp_table_column columns[] = {{"option", "", LP_SHOW_TEXT, 0},
+                                              {"name", "", LP_SHOW_TEXT, 0},
+                                              {"description", "", LP_SHOW_TEXT, 0}};
+    lp_table *table = LP_TABLE_OF(columns);
+    add_shipped(table, LP_SHIPPED_MACHINES, "-c");
+    add_shipped(table, LP_SHIPPED_SCENARIOS, "-s");
+    return table;
+}
+
+static void write_machine(lp_report *report, const lp_machine *machine)
+{
+    if (report->format == LP_FORMAT_JSON) {
+        lp_report_json(report, machine_json(machine));
+        return;
+    }
+    char *text = lp_machine_text(machine, true);
+    fputs(text, report->file);
+    free(text);
+}
+
+static lp_status run(lp_call *call, lp_error *err)
+{
+    const config_options *own = call->options;
+    if (call->operands.count && lp_call_has(call, "core"))
+        return lp_fail(err, LP_BAD_USAGE, "name the machine once, with -c or without it");
+    if (call->operands.count) call->machine = call->operands.items[0];
+    lp_scenario baseline;
+    lp_status status = lp_call_baseline(call, &baseline, err);
+    if (status != LP_OK) return status;
+    lp_report report;
+    status = lp_report_open(call, &report, err);
+    if (status == LP_OK) {
+        if (own->list)
+            lp_report_table(&report, shipped_table());
+        else if (own->keys || call->format == LP_FORMAT_CSV)
+            lp_report_table(&report, keys_table(&baseline.machine));
+        else
+            write_machine(&report, &baseline.machine);
+        status = lp_report_close(&report, status, err);
+    }
+    lp_scenario_release(&baseline);
+    return status;
+}
+
+const lp_command lp_config_command = {
+    .name = "config",
+    .topic = LP_TOPIC_TOOLS,
+    .summary = "print a machine as an INI file, with every key",
+    .examples = "longpole config -c skylake --set core.rob=352 -o mine.ini\n"
+                "longpole config --keys",
+    .takes = LP_TAKES_MACHINE | LP_TAKES_REPORT,
+    .operands = "[MACHINE]",
+    .max_operands = 1,
+    .options = options,
+    .options_size = sizeof(config_options),
+    .run = run,
+};

@@ -1,0 +1,88 @@
+#include "cli/question.h"
+#include "base/number.h"
+#include "cli/interrupt.h"
+#include "cli/subject.h"
+
+static bool show_progress(void *context, uint64_t instructions)
+{
+    lp_progress_update(context, instructions);
+    return !lp_interrupted();
+}
+
+lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_question *question,
+                           lp_error *err)
+{
+    *question = (lp_question){
+        .subject = {.program = lp_call_program(call),
+                    .input = lp_call_input(call),
+                    .region = call->region},
+        .graph = {.threads = (unsigned)call->threads,
+                  .simd = getenv("LONGPOLE_SIMD"),
+                  .quick = options.quick,
+                  .progress = show_progress,
+                  .progress_context = &question->progress},
+        .progress = {.verb = "modelling", .unit = "instructions"}};
+    if (call->region.count) question->progress.total = call->region.warmup + call->region.count;
+    question->subject_name = lp_subject_name(&question->subject);
+
+    lp_scenario baseline;
+    lp_status status = lp_call_baseline(call, &baseline, err);
+    if (status != LP_OK) return status;
+    status = lp_scenario_set_load(options.scenarios, &baseline, &question->set, err);
+    lp_scenario_release(&baseline);
+    if (status == LP_OK) status = lp_report_open(call, &question->report, err);
+    if (status == LP_OK && options.several_passes) status = lp_subject_keep(&question->subject, err);
+    lp_catch_interrupt();
+    return status;
+}
+
+lp_status lp_question_close(lp_question *question, lp_status status, lp_error *err)
+{
+    lp_progress_end(&question->progress);
+    lp_subject_release(&question->subject);
+    lp_scenario_set_free(question->set);
+    free(question->subject_name);
+    return lp_report_close(&question->report, status, err);
+}
+
+void lp_question_answered(lp_question *question, const lp_answers *answers)
+{
+    lp_progress_end(&question->progress);
+    if (answers) lp_warn_all(&answers->warnings);
+}
+
+static void add_duration(lp_text *text, double seconds)
+{
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    size_t unit = 0;
+    for (; seconds < 1 && unit + 1 < LP_COUNT_OF(units); unit++) seconds *= 1000;
+    lp_text_printf(text, "%.*f %s", seconds < 10 ? 2 : seconds < 100, seconds, units[unit]);
+}
+
+void lp_question_introduce(lp_question *question, const lp_answers *answers)
+{
+    enum { NAME_COLUMNS = 48 };
+    const lp_answer *baseline = &answers->items[0];
+    const lp_source_facts *facts = &answers->source->facts;
+    const char *name = question->subject_name;
+    size_t shown = lp_display_prefix(name, NAME_COLUMNS);
+    lp_report_heading(&question->report, "%.*s%s on %s: IPC %.2f", (int)shown, name,
+                      name[shown] ? "..." : "", baseline->scenario->machine.name, baseline->ipc);
+
+    lp_text line = {0};
+    lp_text_printf(&line, "%s instructions, %s cycles, ", lp_rounded_text(answers->instructions).text,
+                   lp_rounded_text(baseline->figures.cycles).text);
+    add_duration(&line, baseline->seconds);
+    const lp_cost_counts *counts = &baseline->figures.counts;
+    lp_text_printf(&line, "; MPKI: branch %.1f, L1D %.1f, LLC %.1f",
+                   lp_per_thousand(counts->mispredictions, answers->instructions),
+                   lp_per_thousand(counts->caches[LP_L1D].misses, answers->instructions),
+                   lp_per_thousand(counts->caches[LP_LLC].misses, answers->instructions));
+    lp_report_line(&question->report, LP_PLAIN, "%s", lp_text_string(&line));
+    lp_text_free(&line);
+    if (facts->exited && facts->exit_status)
+        lp_report_line(&question->report, LP_CAUTION, "The program exited with status %d.",
+                       facts->exit_status);
+    for (size_t i = 0; i < facts->assumptions.texts.count; i++)
+        lp_report_line(&question->report, LP_DIM, "Assumed: %s", facts->assumptions.texts.items[i]);
+}

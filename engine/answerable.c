@@ -1,0 +1,104 @@
+#include "engine/answerable.h"
+#include "base/text.h"
+#include "mfir/schema/source.h"
+#include "scenarios/edits.h"
+#include <fnmatch.h>
+#include <string.h>
+
+/* Beside lp_holds: a statistical model stands in for what the input lacks. */
+enum { MODELS_DATA = 1 << 28, MODELS_FETCH = 1 << 29, MODELS_BRANCHES = 1 << 30 };
+
+typedef struct {
+    const char *pattern; /* Of a key, of edit.NAME or of scale.KIND. The first that fits counts. */
+    unsigned any_of;     /* 0 for nothing. */
+    const char *words;
+} need;
+
+#define ADDRESSES "data addresses"
+#define PCS "instruction addresses"
+#define OUTCOMES "branch outcomes"
+#define WRONG_PATHS "wrong-path instructions"
+
+static const need needs[] = {
+    {"*.@(model|hit_rate|accuracy)", 0, ""},
+    {"l1[di].latency", 0, ""},
+    {"@(l1d|l2|llc).@(latency|mshrs)", LP_HOLDS_ADDRESSES | MODELS_DATA, ADDRESSES},
+    {"dram.*", LP_HOLDS_ADDRESSES | MODELS_DATA, ADDRESSES},
+    {"scale.@(l2|llc|dram|dram_queue|mshr)", LP_HOLDS_ADDRESSES | MODELS_DATA, ADDRESSES},
+    {"edit.ideal_memory", LP_HOLDS_ADDRESSES | MODELS_DATA | LP_COLUMN_ACCESS_CYCLES, ADDRESSES},
+    {"@(edit.ideal_fetch|scale.icache)", LP_HOLDS_PCS | MODELS_FETCH | LP_COLUMN_FETCH_CYCLES, PCS},
+    {"@(l1i.*|tlb.itlb)", LP_HOLDS_PCS, PCS},
+    {"@(l1d|l2|llc|tlb).*", LP_HOLDS_ADDRESSES, ADDRESSES},
+    {"@(core.forward_*|scale.tlb|scale.store_forward)", LP_HOLDS_ADDRESSES, ADDRESSES},
+    {"@(edit.ideal_branch|branch.penalty|scale.mispredict)",
+     LP_HOLDS_BRANCHES | LP_HOLDS_PREDICTIONS | MODELS_BRANCHES, OUTCOMES},
+    {"edit.@(ras_fix|wp_throttle|no_wrong_path)", LP_HOLDS_WRONG_PATH, WRONG_PATHS},
+    {"@(branch.ras_repair|core.squash_width|scale.recovery)", LP_HOLDS_WRONG_PATH, WRONG_PATHS},
+    {"branch.predictor", LP_HOLDS_BRANCHES | MODELS_BRANCHES, OUTCOMES},
+    {"branch.*", LP_HOLDS_BRANCHES, OUTCOMES},
+    {"@(edit.value_predict|scale.data|core.*_regs)", LP_HOLDS_REGISTERS, "registers"},
+    {"@(latency|units|ports).@(int_alu|load|store|store_data|branch)", 0, ""},
+    {"@(latency|units|ports|interval).*", LP_HOLDS_CLASSES, "operation classes"},
+    {"scale.@(int_mul|int_div|fp|fp_div|divider)", LP_HOLDS_CLASSES, "operation classes"},
+};
+
+static unsigned stand_ins(const lp_machine *machine)
+{
+    const char *predictor = machine->branch_predictor.name;
+    bool needs_no_outcomes = strcmp(predictor, "statistical") == 0 || strcmp(predictor, "perfect") == 0;
+    return (machine->l1d_model == LP_MODEL_STATISTICAL ? MODELS_DATA : 0) |
+           (machine->l1i_model == LP_MODEL_STATISTICAL ? MODELS_FETCH : 0) |
+           (needs_no_outcomes ? MODELS_BRANCHES : 0);
+}
+
+static char *explain(const char *what, const char *words)
+{
+    return lp_format("%s needs %s, which this input lacks; `longpole run` and `longpole record` "
+                     "give them",
+                     what, words);
+}
+
+static char *check(const char *prefix, const char *name, unsigned holds)
+{
+    char *full_name = lp_format("%s%s", prefix, name);
+    const need *found = needs, *end = needs + LP_COUNT_OF(needs);
+    while (found < end && fnmatch(found->pattern, full_name, FNM_EXTMATCH) != 0) found++;
+    free(full_name);
+    bool informed = found == end || !found->any_of || found->any_of & holds;
+    return informed ? NULL : explain(name, found->words);
+}
+
+bool lp_scenario_reads_values(const lp_scenario *scenario)
+{
+    return lp_scenario_has(scenario, LP_EDIT_VALUE_PREDICT) &&
+           scenario->machine.value_predict_predictor != LP_VALUE_ORACLE;
+}
+
+static char *check_recorded_costs(const lp_machine *machine, unsigned holds)
+{
+    const char *source = "this input lacks; a cycle-level recording or trace has them";
+    if (machine->l1d_model == LP_MODEL_RECORDED && !(holds & LP_COLUMN_ACCESS_CYCLES))
+        return lp_format("l1d.model = recorded needs load latencies, which %s", source);
+    if (strcmp(machine->branch_predictor.name, "recorded") == 0 && !(holds & LP_HOLDS_PREDICTIONS))
+        return lp_format("branch.predictor = recorded needs predictions, which %s", source);
+    return NULL;
+}
+
+char *lp_why_unanswerable(const lp_scenario *scenario, unsigned holds)
+{
+    holds |= stand_ins(&scenario->machine);
+    char *why = check_recorded_costs(&scenario->machine, holds);
+    for (size_t i = 0; !why && i < scenario->setting_count; i++)
+        why = check("", scenario->settings[i].key, holds);
+    for (lp_edit edit = 0; !why && edit < LP_EDIT_COUNT; edit++)
+        if (lp_scenario_has(scenario, edit)) why = check("edit.", lp_edit_name(edit), holds);
+    for (lp_edge_kind kind = 0; !why && kind < LP_EDGE_KIND_COUNT; kind++)
+        if (scenario->scaled_edges >> kind & 1)
+            why = check(LP_SCALE_PREFIX, lp_edge_kind_name(kind), holds);
+    if (why) return why;
+    if (lp_scenario_reads_values(scenario) && !(holds & LP_COLUMN_VALUES))
+        return lp_strdup("a real value predictor needs the values that loads read, which this "
+                         "input lacks; `longpole run` and `longpole record --values` give them");
+    if (scenario->where && !(holds & LP_HOLDS_PCS)) return explain("where", PCS);
+    return NULL;
+}

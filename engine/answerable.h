@@ -1,0 +1,13 @@
+/* engine/answerable.h: whether an input holds what a scenario asks about. A cache size changes
+ * nothing on a trace without addresses, and "no gain" would be a wrong answer. */
+#ifndef LP_ENGINE_ANSWERABLE_H
+#define LP_ENGINE_ANSWERABLE_H
+#include "scenarios/scenario.h"
+
+/* NULL when an input with these lp_holds can inform all the scenario's settings. Otherwise a
+ * message that names what is needed, which the caller frees. */
+char *lp_why_unanswerable(const lp_scenario *scenario, unsigned holds);
+
+/* Whether the scenario needs the values that loads read. */
+bool lp_scenario_reads_values(const lp_scenario *scenario);
+#endif

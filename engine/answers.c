@@ -1,0 +1,215 @@
+#include "engine/answers.h"
+#include "engine/answerable.h"
+#include "engine/cautions.h"
+#include "scenarios/where.h"
+#include <math.h>
+
+/* Passes progress on, and remembers whether it ended the pass. */
+typedef struct {
+    const lp_graph_options *options;
+    bool *interrupted;
+} watcher;
+
+static bool watch_progress(void *context, uint64_t instructions)
+{
+    const watcher *watch = context;
+    if (!watch->options->progress(watch->options->progress_context, instructions))
+        *watch->interrupted = true;
+    return !*watch->interrupted;
+}
+
+static lp_status run_lanes(lp_answers *answers, const lp_graph_options *options, lp_error *err)
+{
+    lp_scenario *lanes = LP_NEW_ARRAY(lp_scenario, answers->count);
+    size_t lane_count = 0;
+    for (size_t i = 0; i < answers->count; i++) {
+        lp_answer *answer = &answers->items[i];
+        answer->scenario = &answers->set->scenarios.items[i];
+        if (i) answer->unanswerable = lp_why_unanswerable(answer->scenario, answers->source->facts.holds);
+        if (answer->unanswerable) continue;
+        answer->lane = lane_count;
+        lanes[lane_count++] = *answer->scenario;
+    }
+    watcher watch = {options, &answers->interrupted};
+    lp_graph_options watched = *options;
+    watched.progress = options->progress ? watch_progress : NULL;
+    watched.progress_context = &watch;
+    lp_status status = lp_graph_run(answers->source, lanes, lane_count, &watched, &answers->graph, err);
+    free(lanes);
+    return status;
+}
+
+static lp_status check_wheres(lp_answers *answers, lp_error *err)
+{
+    lp_names checked = {0};
+    lp_status status = LP_OK;
+    for (size_t i = 0; status == LP_OK && i < answers->count; i++) {
+        const lp_where *where = answers->items[i].scenario->where;
+        size_t known = checked.texts.count;
+        if (!where || answers->items[i].unanswerable) continue;
+        if (lp_names_number(&checked, lp_where_text(where)) < known) continue;
+        status = lp_where_check(where, answers->source->code, answers->graph->executions,
+                                answers->graph->static_count, &answers->warnings, err);
+        /* The place may have been yet to come, and what was measured is worth having. */
+        if (status != LP_OK && answers->interrupted) {
+            lp_names_intern(&answers->warnings, err->message);
+            status = LP_OK;
+        }
+    }
+    lp_names_free(&checked);
+    return status;
+}
+
+static lp_status collect(lp_answers *answers, lp_error *err)
+{
+    answers->instructions = answers->graph->instructions;
+    if (!answers->instructions && answers->interrupted)
+        return lp_fail(err, LP_INTERRUPTED, "interrupted before any instruction was measured");
+    if (!answers->instructions)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "no instruction was measured: the execution is empty, or ended before the "
+                       "region began");
+    for (size_t i = 0; i < answers->count; i++)
+        if (!answers->items[i].unanswerable)
+            answers->items[i].figures = answers->graph->lanes[answers->items[i].lane];
+    lp_answers_derive(answers);
+    return check_wheres(answers, err);
+}
+
+static lp_status answer(lp_source *source, bool skipped_ahead, const lp_scenario_set *set,
+                        const lp_graph_options *options, lp_answers **out, lp_error *err)
+{
+    lp_answers *answers = LP_NEW(lp_answers);
+    answers->set = set;
+    answers->source = source;
+    answers->count = set->scenarios.count;
+    answers->items = LP_NEW_ARRAY(lp_answer, answers->count);
+    lp_status status = run_lanes(answers, options, err);
+    if (status == LP_OK) status = collect(answers, err);
+    if (status != LP_OK) {
+        lp_answers_free(answers);
+        return status;
+    }
+    lp_add_cautions(answers, skipped_ahead);
+    *out = answers;
+    return LP_OK;
+}
+
+lp_status lp_answer_source(lp_source *source, const lp_scenario_set *set,
+                           const lp_graph_options *options, lp_answers **out, lp_error *err)
+{
+    return answer(source, false, set, options, out, err);
+}
+
+lp_status lp_answer_subject(lp_subject *subject, const lp_scenario_set *set,
+                            const lp_graph_options *options, lp_answers **out, lp_error *err)
+{
+    bool values = false;
+    for (size_t i = 0; i < set->scenarios.count; i++)
+        values |= lp_scenario_reads_values(&set->scenarios.items[i]);
+    lp_source *source;
+    lp_status status = lp_subject_open(subject, &set->scenarios.items->machine, values, &source, err);
+    if (status != LP_OK) return status;
+    return answer(source, subject->region.skip || subject->region.start_at, set, options, out, err);
+}
+
+lp_status lp_answer_whole(lp_subject *subject, const lp_scenario_set *set,
+                          const lp_graph_options *options, lp_answers **out, lp_error *err)
+{
+    lp_answers *answers;
+    lp_status status = lp_answer_subject(subject, set, options, &answers, err);
+    if (status != LP_OK) return status;
+    if (answers->interrupted) {
+        lp_answers_free(answers);
+        return lp_fail(err, LP_INTERRUPTED, "interrupted; --count N makes each pass shorter");
+    }
+    *out = answers;
+    return LP_OK;
+}
+
+void lp_answers_free(lp_answers *answers)
+{
+    if (!answers) return;
+    for (size_t i = 0; i < answers->count; i++) {
+        free(answers->items[i].unanswerable);
+        free(answers->items[i].verified.refusal);
+    }
+    free(answers->items);
+    lp_names_free(&answers->warnings);
+    lp_graph_result_free(answers->graph);
+    lp_source_close(answers->source);
+    free(answers);
+}
+
+void lp_answers_derive(lp_answers *answers)
+{
+    const double hertz_per_gigahertz = 1e9;
+    for (size_t i = 0; i < answers->count; i++) {
+        lp_answer *item = &answers->items[i];
+        if (item->unanswerable) continue;
+        double cycles = (double)item->figures.cycles;
+        item->ipc = (double)answers->instructions / cycles;
+        item->seconds = cycles / (item->scenario->machine.core_frequency * hertz_per_gigahertz);
+        item->speedup = answers->items[0].seconds / item->seconds;
+    }
+}
+
+static int by_time(const void *a, const void *b, void *context)
+{
+    const lp_answer *items = context;
+    size_t first = *(const size_t *)a, second = *(const size_t *)b;
+    if (items[first].seconds != items[second].seconds)
+        return items[first].seconds < items[second].seconds ? -1 : 1;
+    return first < second ? -1 : 1;
+}
+
+size_t lp_answers_rank(const lp_answers *answers, size_t *order)
+{
+    size_t count = 0;
+    for (size_t i = 1; i < answers->count; i++)
+        if (!answers->items[i].unanswerable) order[count++] = i;
+    qsort_r(order, count, sizeof *order, by_time, answers->items);
+    return count;
+}
+
+void lp_rank_kinds(const lp_lane_result *figures, lp_edge_kind order[LP_EDGE_KIND_COUNT])
+{
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
+        size_t at = kind;
+        for (; at && figures->by_kind[order[at - 1]] < figures->by_kind[kind]; at--)
+            order[at] = order[at - 1];
+        order[at] = kind;
+    }
+}
+
+lp_edge_kind lp_top_kind(const lp_lane_result *figures)
+{
+    lp_edge_kind order[LP_EDGE_KIND_COUNT];
+    lp_rank_kinds(figures, order);
+    return order[0];
+}
+
+lp_edge_kind lp_fullest_structure(const lp_lane_result *figures)
+{
+    static const lp_edge_kind structures[] = {LP_EDGE_ROB, LP_EDGE_IQ, LP_EDGE_LQ, LP_EDGE_SQ,
+                                              LP_EDGE_REGISTERS};
+    lp_edge_kind fullest = structures[0];
+    for (size_t i = 1; i < LP_COUNT_OF(structures); i++)
+        if (figures->crossings[structures[i]] > figures->crossings[fullest]) fullest = structures[i];
+    return figures->crossings[fullest] ? fullest : LP_EDGE_ORDER;
+}
+
+static double ratio(uint64_t part, uint64_t whole)
+{
+    /* A line prefetched during the warm-up may be used after it. */
+    return whole ? fmin(1, (double)part / (double)whole) : NAN;
+}
+
+lp_prefetch_quality lp_prefetch_quality_of(const lp_lane_result *figures, lp_cache_id cache)
+{
+    uint64_t useful = figures->counts.caches[cache].useful_prefetches;
+    return (lp_prefetch_quality){
+        .accuracy = ratio(useful, figures->counts.caches[cache].prefetches),
+        .coverage = ratio(useful, useful + figures->counts.caches[cache].misses),
+        .lateness = ratio(figures->late_prefetches[cache], useful)};
+}

@@ -1,0 +1,79 @@
+/* engine/answers.h: one pass of the graph over one execution, for a set of scenarios. */
+#ifndef LP_ENGINE_ANSWERS_H
+#define LP_ENGINE_ANSWERS_H
+#include "engine/subject.h"
+#include "graph/graph.h"
+#include "scenarios/set.h"
+
+/* What the simulator made of a scenario. */
+typedef struct {
+    bool done;
+    uint64_t cycles;
+    double error;     /* (graph - simulator) / simulator */
+    const char *mode; /* "execution" or "trace" */
+    char *refusal;    /* Why it was asked and could not say; or NULL. */
+} lp_verdict;
+
+typedef struct {
+    const lp_scenario *scenario;
+    char *unanswerable; /* What the input lacks. When it is set, the rest is zero. */
+    size_t lane;        /* In the graph's result. */
+    lp_lane_result figures;
+    double ipc, seconds, speedup;
+    lp_verdict verified;
+} lp_answer;
+
+typedef struct {
+    const lp_scenario_set *set; /* Borrowed. */
+    lp_answer *items;           /* In the set's order, so the baseline is first. */
+    size_t count;
+    uint64_t instructions;
+    bool interrupted;  /* The progress callback ended the pass, and the answers cover less. */
+    lp_names warnings; /* The source's, the set's and the pass's own. */
+    lp_source *source; /* At its end, and kept for its code and facts. */
+    lp_graph_result *graph;
+} lp_answers;
+
+/* Fails when a `where` matches nothing. On success the caller owns *out. */
+lp_status lp_answer_subject(lp_subject *subject, const lp_scenario_set *set,
+                            const lp_graph_options *options, lp_answers **out, lp_error *err);
+/* The same for an open source, which it takes even when it fails. */
+lp_status lp_answer_source(lp_source *source, const lp_scenario_set *set,
+                           const lp_graph_options *options, lp_answers **out, lp_error *err);
+/* For one of several passes, which must all cover the same instructions: being ended early is a
+ * failure, LP_INTERRUPTED. */
+lp_status lp_answer_whole(lp_subject *subject, const lp_scenario_set *set,
+                          const lp_graph_options *options, lp_answers **out, lp_error *err);
+void lp_answers_free(lp_answers *answers); /* Accepts NULL. */
+
+/* Works out `ipc`, `seconds` and `speedup` again, after `figures` or `instructions` changed. */
+void lp_answers_derive(lp_answers *answers);
+/* The answered scenarios but the baseline, fastest first; ties keep the set's order. Returns how
+ * many indexes it put in `order`, which has room for all. */
+size_t lp_answers_rank(const lp_answers *answers, size_t *order);
+
+/* All kinds, those with the most cycles first. */
+void lp_rank_kinds(const lp_lane_result *figures, lp_edge_kind order[LP_EDGE_KIND_COUNT]);
+lp_edge_kind lp_top_kind(const lp_lane_result *figures);
+/* The queue or register file that the path most often found full, or LP_EDGE_ORDER for none. */
+lp_edge_kind lp_fullest_structure(const lp_lane_result *figures);
+
+/* Each is NaN when there is nothing to divide by. */
+typedef struct {
+    double accuracy; /* Of the prefetches, the share that was used. */
+    double coverage; /* Of the misses that there would have been, the share that it met. */
+    double lateness; /* Of the used prefetches, the share that was still on its way. */
+} lp_prefetch_quality;
+
+lp_prefetch_quality lp_prefetch_quality_of(const lp_lane_result *figures, lp_cache_id cache);
+
+static inline double lp_per_thousand(uint64_t events, uint64_t instructions)
+{
+    return 1000.0 * (double)events / (double)instructions;
+}
+
+static inline double lp_share_of(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}
+#endif

@@ -1,0 +1,67 @@
+#include "engine/cautions.h"
+#include "base/number.h"
+#include "engine/answerable.h"
+
+static void add_all(lp_names *warnings, const lp_names *more)
+{
+    for (size_t i = 0; i < more->texts.count; i++) lp_names_intern(warnings, more->texts.items[i]);
+}
+
+static void add_owned(lp_names *warnings, char *warning)
+{
+    lp_names_intern(warnings, warning);
+    free(warning);
+}
+
+/* The share of the critical path that lies in misses which filled a way never used before. */
+static double cold_share(const lp_lane_result *figures)
+{
+    static const struct {
+        lp_cache_id missed;
+        lp_edge_kind kind;
+    } waits[] = {{LP_L1I, LP_EDGE_ICACHE},     {LP_L1D, LP_EDGE_L2},   {LP_L2, LP_EDGE_LLC},
+                 {LP_LLC, LP_EDGE_DRAM},       {LP_LLC, LP_EDGE_MSHR}, {LP_LLC, LP_EDGE_DRAM_QUEUE},
+                 {LP_LLC, LP_EDGE_STORE_DRAIN}};
+    double share = 0;
+    for (size_t i = 0; i < LP_COUNT_OF(waits); i++)
+        share += lp_share_of(figures->by_kind[waits[i].kind], figures->cycles) *
+                 lp_share_of(figures->counts.caches[waits[i].missed].cold_misses,
+                             figures->counts.caches[waits[i].missed].misses);
+    return share;
+}
+
+static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
+{
+    const double notable_share = 0.05;
+    const uint64_t short_region = 1000000; /* Too few to train the predictors. */
+    uint64_t warmup = answers->graph->warmup_instructions;
+    /* A program that is measured from its start to its exit really does start cold. */
+    bool is_whole_run = answers->source->facts.exited && !skipped_ahead;
+    if (is_whole_run || warmup >= answers->instructions) return;
+
+    double share = cold_share(&answers->items[0].figures);
+    if (share >= notable_share)
+        add_owned(&answers->warnings,
+                  lp_format("a cold start may have shaped these figures: about %.0f%% of the "
+                            "cycles go to filling empty caches; use %s --warmup",
+                            100 * share, warmup ? "a longer" : "a"));
+    else if (!warmup && answers->instructions <= short_region)
+        add_owned(&answers->warnings,
+                  lp_format("a cold start may have shaped these figures: caches and predictors "
+                            "begin empty, and the region has only %s instructions; use a --warmup",
+                            lp_rounded_text(answers->instructions).text));
+}
+
+void lp_add_cautions(lp_answers *answers, bool skipped_ahead)
+{
+    add_all(&answers->warnings, &answers->set->warnings);
+    add_all(&answers->warnings, &answers->source->facts.warnings);
+    char *idle = lp_why_unanswerable(answers->items[0].scenario, answers->source->facts.holds);
+    if (idle) add_owned(&answers->warnings, lp_format("in the baseline, %s", idle));
+    free(idle);
+    warn_of_cold_start(answers, skipped_ahead);
+    if (answers->interrupted)
+        add_owned(&answers->warnings,
+                  lp_format("interrupted: the figures cover the first %s instructions",
+                            lp_grouped_text(answers->instructions).text));
+}
