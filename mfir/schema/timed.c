@@ -16,13 +16,6 @@ const char *const lp_link_words[] = {"flow",   "spawn",      "acquire",     "rel
                                      "wait",   "dependence", "merge",       "rob_head",
                                      "squash", "eviction",   "attribution", NULL};
 
-void lp_timed_flow_clear(lp_timed_flow *flow)
-{
-    int64_t *fields = (int64_t *)flow;
-    for (size_t i = 0; i < sizeof *flow / sizeof *fields; i++) fields[i] = LP_ABSENT;
-    flow->marks = flow->holds = 0;
-}
-
 int lp_word_number(const char *const *words, const char *word)
 {
     for (int i = 0; words[i]; i++)

@@ -49,7 +49,9 @@ enum lp_marks {
     LP_MARK_TAKEN = 1 << 2,
     LP_MARK_MISPREDICTED = 1 << 3,
     LP_MARK_BTB_MISS = 1 << 4,
-    LP_MARK_WRONG_PATH = 1 << 5 /* Squashed, or the child of a flow that was. */
+    LP_MARK_WRONG_PATH = 1 << 5,   /* Squashed, or the child of a flow that was. */
+    LP_MARK_RETURN_STACK = 1 << 6, /* Mispredicted through LP_SQUASH_RETURN_STACK. */
+    LP_MARK_CLEARED = 1 << 7       /* Squashed, but not by a branch. */
 };
 
 typedef enum {
@@ -200,7 +202,13 @@ typedef struct {
 } lp_timed_resource;
 
 /* Sets every field absent, but for `marks` and `holds`, which are 0. */
-void lp_timed_flow_clear(lp_timed_flow *flow);
+static inline void lp_timed_flow_clear(lp_timed_flow *flow)
+{
+    int64_t *fields = (int64_t *)flow;
+#pragma GCC unroll 32
+    for (unsigned i = 0; i < sizeof *flow / sizeof *fields; i++) fields[i] = LP_ABSENT;
+    flow->marks = flow->holds = 0;
+}
 
 /* The index of `word` in a list above, ignoring case, or -1. */
 int lp_word_number(const char *const *words, const char *word);
