@@ -41,14 +41,16 @@ lp_status lp_timed_seek(lp_timed *timed, int64_t cycle, int64_t *id, lp_error *e
 enum lp_window_parts {
     LP_WINDOW_EVENTS = 1 << 0,
     LP_WINDOW_EDGES = 1 << 1, /* Those from one flow to another. */
-    LP_WINDOW_TENANCIES = 1 << 2
+    LP_WINDOW_TENANCIES = 1 << 2,
+    LP_WINDOW_INNER_EDGES =
+        1 << 3 /* All the above, the edges within each flow, and attributions. */
 };
 
 /* Consecutive flows with all that belongs to them, stored or derived. Empty when zeroed. */
 typedef struct {
     LP_ARRAY(lp_timed_flow) flows;
     LP_ARRAY(lp_timed_event) events;      /* By flow, then by cycle. */
-    LP_ARRAY(lp_timed_edge) edges;        /* By target. The source may lie outside the window. */
+    LP_ARRAY(lp_timed_edge) edges;        /* By target. One not yet crossed lacks a cycle. */
     LP_ARRAY(lp_timed_tenancy) tenancies; /* By flow. */
 } lp_timed_window;
 

@@ -1,0 +1,106 @@
+#include "mfir/timed/columns.h"
+
+static bool within(int64_t value, lp_range range)
+{
+    return value >= range.min && value <= range.max && lp_present(value);
+}
+
+static bool overlap(lp_range a, lp_range b)
+{
+    return a.min <= a.max && a.min <= b.max && b.min <= a.max;
+}
+
+void lp_columns_decode(lp_columns *columns, size_t chunk, size_t column)
+{
+    lp_cached_chunk *cached = &columns->cache[chunk % LP_CACHED_CHUNKS];
+    if (cached->chunk != chunk) cached->decoded = cached->zoned = 0;
+    cached->chunk = chunk;
+    cached->decoded |= UINT64_C(1) << column;
+    if (!cached->values[column])
+        cached->values[column] = LP_NEW_ARRAY(int64_t, LP_TABLE_CHUNK_ROWS);
+    int64_t *values = cached->values[column];
+    if (columns->status == LP_OK)
+        columns->status = lp_mfir_read_column(columns->file, columns->table, chunk, column, values,
+                                              &columns->error);
+    const lp_table_chunk *stored = &columns->table->chunks[chunk];
+    lp_range allowed = columns->status == LP_OK ? columns->allowed[column] : (lp_range){1, 0};
+    lp_range found = stored->ranges[column];
+    if (columns->status == LP_OK && found.min >= allowed.min && found.max <= allowed.max) return;
+    for (size_t i = 0; i < stored->row_count; i++)
+        if (!within(values[i], allowed)) values[i] = LP_ABSENT;
+}
+
+void lp_columns_free(lp_columns *columns)
+{
+    for (size_t i = 0; i < LP_CACHED_CHUNKS; i++)
+        for (size_t column = 0; column < LP_MAX_TABLE_COLUMNS; column++) {
+            free(columns->cache[i].values[column]);
+            free(columns->cache[i].zones[column]);
+        }
+}
+
+void lp_columns_row(lp_columns *columns, uint64_t row, void *out, size_t size)
+{
+    int64_t *fields = out;
+    for (size_t i = 0; i < size / sizeof *fields; i++) fields[i] = lp_cell_at(columns, row, i);
+}
+
+/* The range of each run of LP_ZONE_ROWS values of a chunk. */
+static const lp_range *zones_of(lp_columns *columns, size_t chunk, size_t column)
+{
+    const int64_t *values = lp_cells_from(columns, (uint64_t)chunk * LP_TABLE_CHUNK_ROWS, column);
+    lp_cached_chunk *cached = &columns->cache[chunk % LP_CACHED_CHUNKS];
+    if (cached->zoned >> column & 1) return cached->zones[column];
+    cached->zoned |= UINT64_C(1) << column;
+    if (!cached->zones[column])
+        cached->zones[column] = LP_NEW_ARRAY(lp_range, LP_TABLE_CHUNK_ROWS / LP_ZONE_ROWS);
+    for (size_t i = 0; i < columns->table->chunks[chunk].row_count; i++) {
+        lp_range *zone = &cached->zones[column][i / LP_ZONE_ROWS];
+        if (i % LP_ZONE_ROWS == 0) *zone = (lp_range){INT64_MAX, INT64_MIN};
+        if (lp_present(values[i]))
+            *zone = (lp_range){LP_MIN(zone->min, values[i]), LP_MAX(zone->max, values[i])};
+    }
+    return cached->zones[column];
+}
+
+uint64_t lp_columns_find(lp_columns *columns, uint64_t row, size_t column, lp_range wanted)
+{
+    while (row < columns->row_count) {
+        size_t chunk = row / LP_TABLE_CHUNK_ROWS, at = row % LP_TABLE_CHUNK_ROWS;
+        const lp_table_chunk *stored = &columns->table->chunks[chunk];
+        if (overlap(stored->ranges[column], wanted)) {
+            const lp_range *zones = zones_of(columns, chunk, column);
+            const int64_t *values = lp_cells_from(columns, stored->first_row, column);
+            while (at < stored->row_count) {
+                if (!overlap(zones[at / LP_ZONE_ROWS], wanted))
+                    at += LP_ZONE_ROWS - at % LP_ZONE_ROWS;
+                else if (within(values[at++], wanted))
+                    return stored->first_row + at - 1;
+            }
+        }
+        row = stored->first_row + stored->row_count;
+    }
+    return columns->row_count;
+}
+
+uint64_t lp_columns_search(lp_columns *columns, size_t column, int64_t least)
+{
+    size_t first = 0, last = columns->row_count ? columns->table->chunk_count : 0;
+    while (first < last) {
+        size_t middle = first + (last - first) / 2;
+        if (columns->table->chunks[middle].ranges[column].max < least)
+            first = middle + 1;
+        else
+            last = middle;
+    }
+    uint64_t low = (uint64_t)first * LP_TABLE_CHUNK_ROWS;
+    uint64_t high = LP_MIN(low + LP_TABLE_CHUNK_ROWS, columns->row_count);
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        if (lp_cell_at(columns, middle, column) < least)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return LP_MIN(low, columns->row_count);
+}
