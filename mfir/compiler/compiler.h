@@ -3,9 +3,10 @@
  *
  *     lp_compiler *compiler = lp_compiler_new(writer, &(lp_compiler_options){.source = source});
  *     mtrace_sink sink = lp_compiler_sink(compiler);
- *     mtrace_open(&(mtrace_options){.domain_text = lp_shipped_domain("longpole"), .sink = &sink}
- * ... for each batch: lp_compiler_add_flows(), then simulate it mtrace_close(); lp_compiler_free();
- * lp_mfir_writer_finish(); */
+ *     mtrace_options options = {.domain_text = lp_shipped_domain("longpole"), .sink = &sink};
+ *
+ * Open the tracer, and give each batch to lp_compiler_add_flows() before simulating it. Then close
+ * the tracer, free the compiler and finish the writer. */
 #ifndef LP_MFIR_COMPILER_COMPILER_H
 #define LP_MFIR_COMPILER_COMPILER_H
 #include "longpole/microtracer.h"

@@ -1,0 +1,137 @@
+#include "mfir/compiler/raw_trace.h"
+#include "mfir/schema/domain.h"
+#include "mfir/schema/record.h"
+#include <inttypes.h>
+#include <msgpack.h>
+#include <string.h>
+#include <xxhash.h>
+#include <zstd.h>
+
+enum { MAX_FRAME_BYTES = 2 * LP_INI_MAX_BYTES };
+
+typedef struct {
+    FILE *stream;
+    const mtrace_sink *sink;
+    lp_raw_summary *summary;
+    lp_raw_frame frame;
+    LP_ARRAY(char) bytes;
+    ZSTD_DCtx *decompressor;
+    uint64_t words[LP_RAW_BLOCK_WORDS];
+} reader;
+
+static lp_status read_frame(reader *from, lp_error *err)
+{
+    lp_raw_frame *frame = &from->frame;
+    bool whole = fread(frame, sizeof *frame, 1, from->stream) == 1;
+    if (whole && frame->size_bytes > MAX_FRAME_BYTES)
+        return lp_fail(err, LP_BAD_INPUT, "a frame's size is damaged");
+    if (whole) LP_RESERVE(from->bytes, (size_t)frame->size_bytes + 1);
+    whole =
+        whole && fread(from->bytes.items, 1, frame->size_bytes, from->stream) == frame->size_bytes;
+    if (ferror(from->stream)) return lp_fail_errno(err, "cannot read");
+    from->summary->cut_short = !whole;
+    if (whole && XXH3_64bits(from->bytes.items, frame->size_bytes) != frame->checksum)
+        return lp_fail(err, LP_BAD_INPUT, "a frame fails its checksum; the file is damaged");
+    return LP_OK;
+}
+
+static char *text_of(const msgpack_object *object)
+{
+    if (object->type != MSGPACK_OBJECT_STR) return lp_strdup("");
+    return lp_format("%.*s", (int)object->via.str.size, object->via.str.ptr);
+}
+
+static lp_status begin_with(reader *from, const msgpack_object *header, lp_error *err)
+{
+    const msgpack_object *fields = header->via.array.ptr;
+    if (header->type != MSGPACK_OBJECT_ARRAY || header->via.array.size < 3 ||
+        fields[0].type != MSGPACK_OBJECT_POSITIVE_INTEGER || fields[2].type != MSGPACK_OBJECT_MAP)
+        return lp_fail(err, LP_BAD_INPUT, "the header is damaged");
+    if (fields[0].via.u64 != LP_RAW_VERSION)
+        return lp_fail(err, LP_UNSUPPORTED,
+                       "the trace has version %" PRIu64 "; this build reads %d", fields[0].via.u64,
+                       LP_RAW_VERSION);
+    size_t count = fields[2].via.map.size;
+    mtrace_setting *settings = LP_NEW_ARRAY(mtrace_setting, count);
+    for (size_t i = 0; i < count; i++)
+        settings[i] = (mtrace_setting){text_of(&fields[2].via.map.ptr[i].key),
+                                       fields[2].via.map.ptr[i].val.via.u64};
+    char *domain = text_of(&fields[1]);
+    lp_status status =
+        from->sink->begin(from->sink->context, &(mtrace_header){domain, settings, count}, err);
+    for (size_t i = 0; i < count; i++) free((char *)settings[i].key);
+    free(settings);
+    free(domain);
+    return status;
+}
+
+static lp_status take_header(reader *from, lp_error *err)
+{
+    msgpack_unpacked header;
+    msgpack_unpacked_init(&header);
+    lp_status status = msgpack_unpack_next(&header, from->bytes.items, from->frame.size_bytes,
+                                           NULL) == MSGPACK_UNPACK_SUCCESS
+                           ? begin_with(from, &header.data, err)
+                           : lp_fail(err, LP_BAD_INPUT, "the header is damaged");
+    msgpack_unpacked_destroy(&header);
+    return status;
+}
+
+static lp_status take_records(reader *from, lp_error *err)
+{
+    size_t size = ZSTD_decompressDCtx(from->decompressor, from->words, sizeof from->words,
+                                      from->bytes.items, from->frame.size_bytes);
+    if (ZSTD_isError(size) || size % sizeof(uint64_t))
+        return lp_fail(err, LP_BAD_INPUT, "a frame of records is damaged");
+    return from->sink->records(from->sink->context, from->words, size / sizeof(uint64_t), err);
+}
+
+static lp_status read_frames(reader *from, lp_error *err)
+{
+    lp_raw_summary *summary = from->summary;
+    for (bool first = true;; first = false) {
+        lp_status status = read_frame(from, err);
+        if (status != LP_OK) return status;
+        if (summary->cut_short)
+            return first ? lp_fail(err, LP_BAD_INPUT, "the trace ends within its header") : LP_OK;
+        lp_raw_frame frame = from->frame;
+        if (!first && frame.kind == LP_FRAME_END && frame.size_bytes == sizeof(uint64_t)) {
+            memcpy(&summary->dropped_events, from->bytes.items, frame.size_bytes);
+            summary->bytes += sizeof frame + frame.size_bytes;
+            return fgetc(from->stream) == EOF
+                       ? LP_OK
+                       : lp_fail(err, LP_BAD_INPUT, "bytes follow the end of the trace");
+        }
+        if (frame.kind != (first ? LP_FRAME_HEADER : LP_FRAME_RECORDS))
+            return lp_fail(err, LP_BAD_INPUT, "a frame's kind is damaged");
+        if ((status = (first ? take_header : take_records)(from, err)) != LP_OK) return status;
+        summary->bytes += sizeof frame + frame.size_bytes;
+    }
+}
+
+lp_status lp_raw_trace_read(FILE *stream, const char *name, const mtrace_sink *sink,
+                            lp_raw_summary *summary, lp_error *err)
+{
+    char magic[LP_RAW_MAGIC_BYTES];
+    size_t size = fread(magic, 1, sizeof magic, stream);
+    if (ferror(stream)) return lp_fail_errno(err, "cannot read %s", name);
+    if (size < sizeof magic || memcmp(magic, LP_RAW_MAGIC, sizeof magic) != 0)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s is %s; give a file that Microtracer wrote. Other traces need no "
+                       "compiling: `longpole record` converts them",
+                       name, size ? "not a raw trace" : "empty");
+    *summary = (lp_raw_summary){.bytes = sizeof magic};
+    reader *from = LP_NEW(reader);
+    from->stream = stream;
+    from->sink = sink;
+    from->summary = summary;
+    if (!(from->decompressor = ZSTD_createDCtx())) lp_out_of_memory(0);
+    lp_status status = read_frames(from, err);
+    if (status == LP_BAD_INPUT || status == LP_UNSUPPORTED)
+        lp_fail_at(err, status, "%s: offset %" PRIu64, name, summary->bytes);
+    if (status == LP_OK) status = sink->end(sink->context, summary->dropped_events, err);
+    ZSTD_freeDCtx(from->decompressor);
+    free(from->bytes.items);
+    free(from);
+    return status;
+}

@@ -1,0 +1,121 @@
+/* mfir/compiler/state.h: what the parts of the trace compiler share. A flow stays in a window while
+ * its events come, and is written once it and all older flows have ended. */
+#ifndef LP_MFIR_COMPILER_STATE_H
+#define LP_MFIR_COMPILER_STATE_H
+#include "base/map.h"
+#include "mfir/compiler/compiler.h"
+#include "mfir/flow_writer.h"
+#include "mfir/schema/domain.h"
+#include "mfir/timed/writer.h"
+#include <pthread.h>
+
+enum { LP_MORE_PRODUCERS = 9, LP_RECALLED_FLOWS = 1 << 14 };
+
+/* What events say of an instruction, when there is no code table to name it in. */
+typedef struct {
+    uint64_t pc, target;
+    uint8_t length, branch, source_count, dest_count;
+    lp_uop uop;
+} lp_described;
+
+typedef struct {
+    lp_timed_flow row;
+    int section; /* Its [flow] in the domain; -1 when its first event was lost. */
+    uint8_t producer_count;
+    bool has_request, has_squash;
+    lp_described described;
+    /* Few flows need the rest, which is valid only as the fields above say. */
+    int64_t more_producers[LP_MORE_PRODUCERS];
+    lp_timed_request request;
+    lp_timed_squash squash;
+} lp_open_flow;
+
+typedef struct lp_flows_builder lp_flows_builder;
+typedef struct lp_resources lp_resources;
+
+/* How one kind of event is compiled. */
+typedef struct {
+    const lp_domain_event *declared;
+    int64_t name;       /* Absent when the flow's row says it all. */
+    int own_key;        /* The parameter that gave it its flow, or -1. */
+    bool starts, frees; /* Its flow. */
+    const lp_rule *shared_rule;
+    size_t used_count; /* Parameters that have a meaning: */
+    struct {
+        uint8_t parameter, meaning;
+        uint32_t word_count;
+        int *numbers; /* From the simulator's numbers to ours; NULL when they are the same. */
+    } used[MTRACE_MAX_PARAMETERS];
+} lp_event_plan;
+
+struct lp_compiler {
+    pthread_mutex_t lock; /* Guards the writers. */
+    lp_mfir_writer *file;
+    lp_compiler_options options;
+    lp_domain *domain;
+    lp_event_plan *plans;
+    const lp_code *code;
+    lp_flow_writer *flows;
+    lp_flows_builder *builder; /* NULL when flows come from a source. */
+    lp_timed_writer *timed;
+    lp_resources *resources;
+
+    lp_open_flow *window; /* A ring that holds the ids from `oldest` up to `next`. */
+    size_t window_size;
+    int64_t oldest, next;
+    int64_t completions[LP_RECALLED_FLOWS]; /* Of flows that have been written. */
+
+    bool states_holds;
+    int64_t first_cycle, end_cycle;
+    lp_timed_stall stall;
+    int64_t earlier_stall;
+    int64_t dispatch_cycle, dispatched;
+    int64_t redirector; /* The cause of the latest squash. */
+    int64_t ras_pushes, ras_pops;
+};
+
+/* NULL unless the flow is in the window. */
+static inline lp_open_flow *lp_open_flow_at(const lp_compiler *compiler, int64_t id)
+{
+    if (id < compiler->oldest || id >= compiler->next) return NULL;
+    return &compiler->window[(size_t)id & (compiler->window_size - 1)];
+}
+
+/* events.c */
+void lp_plan_events(lp_compiler *compiler);
+void lp_free_event_plans(lp_compiler *compiler);
+lp_status lp_compile_event(lp_compiler *compiler, const uint64_t *record, lp_error *err);
+
+/* window.c */
+lp_status lp_open_flows_through(lp_compiler *compiler, int64_t id, int64_t cycle, lp_error *err);
+/* Writes the flows that are ready, and all before `forced` as they are. */
+lp_status lp_write_ended_flows(lp_compiler *compiler, int64_t forced, lp_error *err);
+void lp_add_producer(lp_open_flow *flow, int64_t producer);
+lp_timed_request *lp_request_of(lp_open_flow *flow, int64_t cycle); /* Starts one if need be. */
+
+/* resources.c */
+typedef struct {
+    int64_t flow, cycle;
+    int64_t resource, entry, resource_id;
+    int64_t since, until;
+} lp_resource_use;
+
+lp_resources *lp_resources_new(const lp_domain *domain);
+void lp_resources_free(lp_resources *resources); /* Accepts NULL. */
+/* Returns the flow that the event belongs to: for a release with none of its own, the tenant. */
+int64_t lp_use_resource(lp_compiler *compiler, lp_rule_action action, const lp_resource_use *use);
+void lp_write_open_tenancies(lp_compiler *compiler);
+void lp_await_request(lp_compiler *compiler, const lp_timed_edge *merge);
+void lp_note_eviction(lp_compiler *compiler, uint64_t line, int64_t flow, int64_t cycle);
+void lp_note_miss(lp_compiler *compiler, uint64_t line, int64_t flow, int64_t cycle);
+
+/* flows_builder.c: the flows layer and its code table, from what the events say. */
+lp_flows_builder *lp_flows_builder_new(lp_compiler *compiler); /* Sets its `code` and `flows`. */
+void lp_flows_builder_free(lp_flows_builder *builder);         /* Accepts NULL. */
+void lp_flows_builder_describe(lp_flows_builder *builder, uint64_t pc, const char *text);
+lp_reg lp_flows_builder_register(lp_flows_builder *builder, uint64_t number);
+/* Takes one instruction's micro-ops. Gives each its `instruction`, and producers by registers. */
+lp_status lp_flows_builder_add(lp_flows_builder *builder, lp_open_flow *const *micro_ops,
+                               size_t count, lp_error *err);
+lp_status lp_flows_builder_finish(lp_flows_builder *builder, lp_error *err);
+#endif
