@@ -161,6 +161,11 @@ uint64_t lp_mfir_writer_bytes(const lp_mfir_writer *writer)
     return lp_chunk_writer_bytes(writer->chunks);
 }
 
+uint64_t lp_mfir_writer_instructions(const lp_mfir_writer *writer)
+{
+    return lp_chunk_writer_instructions(writer->chunks);
+}
+
 void lp_mfir_writer_free(lp_mfir_writer *writer)
 {
     if (!writer) return;

@@ -1,4 +1,4 @@
-/* mfir/writer.h: writing an MFIR file (docs/mfir.md) from front to back, so a pipe will do.
+/* mfir/writer.h: writing an MFIR file (docs/formats.md) from front to back, so a pipe will do.
  * Layers are added through mfir/flow_writer.h and mfir/table_writer.h, in any interleaving.
  *
  * One thread calls all of these. Chunks are encoded, compressed and written on a thread of the
@@ -31,6 +31,8 @@ int64_t lp_mfir_intern(lp_mfir_writer *writer, const char *dictionary, const cha
 lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err);
 /* Writes what the tables still hold, then the index. Finish the flow writer first. */
 lp_status lp_mfir_writer_finish(lp_mfir_writer *writer, lp_error *err);
-uint64_t lp_mfir_writer_bytes(const lp_mfir_writer *writer); /* Valid after the finish. */
-void lp_mfir_writer_free(lp_mfir_writer *writer);            /* With its tables. Accepts NULL. */
+/* Both are valid after the finish. The instructions are the measured ones of the flows layer. */
+uint64_t lp_mfir_writer_bytes(const lp_mfir_writer *writer);
+uint64_t lp_mfir_writer_instructions(const lp_mfir_writer *writer);
+void lp_mfir_writer_free(lp_mfir_writer *writer); /* With its tables. Accepts NULL. */
 #endif

@@ -1,4 +1,4 @@
-/* mfir/container/chunk.h: the framing of an MFIR file (docs/mfir.md), and reading it.
+/* mfir/container/chunk.h: the framing of an MFIR file (docs/formats.md), and reading it.
  * A file is a preamble, chunks, and a trailer. A chunk is a head and some sections, each of them
  * compressed and checksummed by itself. */
 #ifndef LP_MFIR_CONTAINER_CHUNK_H

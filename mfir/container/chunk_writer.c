@@ -23,7 +23,7 @@ struct lp_chunk_writer {
     /* The rest belongs to the thread. */
     FILE *stream;
     char *name;
-    uint64_t offset;
+    uint64_t offset, instructions;
     ZSTD_CCtx *zstd;
     lp_bytes body, index;
 };
@@ -72,6 +72,8 @@ static void write_draft(lp_chunk_writer *self, lp_draft *draft)
     put(self, chunk.sections, chunk.head.section_count * sizeof *chunk.sections);
     put(self, self->body.data, self->body.size);
     flush(self);
+    if (chunk.head.type == LP_CHUNK_FLOWS && !chunk.head.subject)
+        self->instructions += chunk.head.instructions;
     lp_bytes_add_varint(&self->index, chunk.head.type);
     lp_bytes_add_varint(&self->index, self->offset - chunk.offset);
 }
@@ -194,4 +196,9 @@ lp_status lp_chunk_writer_finish(lp_chunk_writer *writer, lp_error *err)
 uint64_t lp_chunk_writer_bytes(const lp_chunk_writer *writer)
 {
     return writer->offset;
+}
+
+uint64_t lp_chunk_writer_instructions(const lp_chunk_writer *writer)
+{
+    return writer->instructions;
 }

@@ -28,7 +28,9 @@ void lp_chunk_wait(lp_chunk_writer *writer, uint64_t ticket);
 
 lp_status lp_chunk_writer_status(lp_chunk_writer *writer, lp_error *err);
 lp_status lp_chunk_writer_finish(lp_chunk_writer *writer, lp_error *err);
-uint64_t lp_chunk_writer_bytes(const lp_chunk_writer *writer); /* After the finish. */
+/* After the finish. */
+uint64_t lp_chunk_writer_bytes(const lp_chunk_writer *writer);
+uint64_t lp_chunk_writer_instructions(const lp_chunk_writer *writer);
 
 /* Where the layers of an lp_mfir_writer go. Whatever was interned so far is written first. */
 struct lp_mfir_writer;

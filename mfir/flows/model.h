@@ -1,6 +1,6 @@
 /* mfir/flows/model.h: the predictions that the flow encoder and decoder both make, so that only
  * their failures are stored. It starts afresh with each chunk. Any change here is a new version of
- * the format (docs/mfir.md). */
+ * the format (docs/formats.md). */
 #ifndef LP_MFIR_FLOWS_MODEL_H
 #define LP_MFIR_FLOWS_MODEL_H
 #include "mfir/container/bytes.h"

@@ -1,0 +1,177 @@
+/* longpole record: a program or an input, as an MFIR file. */
+#include "base/number.h"
+#include "cli/product.h"
+#include "cli/report.h"
+#include "cli/subject.h"
+#include "engine/subject.h"
+#include "mfir/flow_writer.h"
+#include "scenarios/machine_text.h"
+#include <string.h>
+
+typedef struct {
+    bool functional, no_wrong_path, values;
+} record_options;
+
+/* What a recording came to. */
+typedef struct {
+    uint64_t instructions, bytes;
+    bool exited;
+    int exit_status;
+} outcome;
+
+static void note_facts(const lp_source_facts *facts, outcome *result)
+{
+    lp_warn_all(&facts->warnings);
+    result->exited = facts->exited;
+    result->exit_status = facts->exit_status;
+}
+
+static lp_status record_flows(const lp_call *call, const lp_machine *machine,
+                              lp_mfir_writer *writer, outcome *result, lp_error *err)
+{
+    const record_options *own = call->options;
+    const lp_program_options options = {.wrong_paths = !own->no_wrong_path,
+                                        .guest.values = own->values};
+    lp_source *source = NULL;
+    lp_status status = lp_call_open(call, machine, &options, &source, err);
+    if (status == LP_OK) status = lp_write_flows(writer, source, err);
+    if (status == LP_OK) note_facts(&source->facts, result);
+    lp_source_close(source);
+    return status;
+}
+
+static void describe(const lp_call *call, const lp_machine *machine, lp_mfir_writer *writer)
+{
+    const record_options *own = call->options;
+    const lp_subject subject = {.program = lp_call_program(call), .input = lp_call_input(call)};
+    char *origin = lp_subject_name(&subject);
+    lp_mfir_set_property(writer, LP_PROPERTY_ORIGIN, origin);
+    free(origin);
+    /* No machine shapes a plain copy of flows. */
+    if (own->functional && (!call->program || own->no_wrong_path)) return;
+    char *text = lp_machine_text(machine, false);
+    lp_mfir_set_property(writer, LP_PROPERTY_MACHINE, text);
+    lp_mfir_set_property(writer, LP_PROPERTY_MACHINE_NAME, machine->name);
+    free(text);
+}
+
+/* Ends the output of a recording that could not be written to its end. */
+static lp_status keep_for_recovery(lp_output *output, lp_status status, lp_error *err)
+{
+    const lp_error cause = *err;
+    const char *partial = lp_output_partial_path(output);
+    if (partial)
+        lp_fail(err, status, "%s; `longpole check --recover NEW.mfir %s` saves what was finished",
+                cause.message, partial);
+    lp_output_keep(output);
+    return status;
+}
+
+static lp_status record(const lp_call *call, const lp_machine *machine, outcome *result,
+                        lp_error *err)
+{
+    lp_output *output = NULL;
+    lp_status status = lp_product_open(call, call->output, LP_OUTPUT_PARTIAL, true, &output, err);
+    if (status != LP_OK) return status;
+    lp_mfir_writer *writer = lp_mfir_writer_new(lp_output_file(output), lp_output_name(output));
+    describe(call, machine, writer);
+    status = record_flows(call, machine, writer, result, err);
+    if (status == LP_OK) status = lp_mfir_writer_finish(writer, err);
+    if (status == LP_OK) {
+        result->bytes = lp_mfir_writer_bytes(writer);
+        result->instructions = lp_mfir_writer_instructions(writer);
+    }
+    lp_error write_error;
+    const bool write_failed = lp_mfir_writer_status(writer, &write_error) != LP_OK;
+    lp_mfir_writer_free(writer);
+    return write_failed ? keep_for_recovery(output, status, err)
+                        : lp_output_finish(output, status, err);
+}
+
+static void show(lp_report *report, const lp_call *call, const outcome *result)
+{
+    if (report->format == LP_FORMAT_JSON) {
+        lp_report_json(report,
+                       json_pack("{so sI sI so}", "output", lp_json_text(call->output),
+                                 "instructions", (json_int_t)result->instructions, "bytes",
+                                 (json_int_t)result->bytes, "exit_status",
+                                 result->exited ? json_integer(result->exit_status) : json_null()));
+        return;
+    }
+    const lp_table_column columns[] = {{"output", NULL, LP_SHOW_TEXT, 0},
+                                       {"instructions", NULL, LP_SHOW_NUMBER, 0},
+                                       {"bytes", NULL, LP_SHOW_NUMBER, 0},
+                                       {"exit_status", NULL, LP_SHOW_PLAIN, 0}};
+    lp_table *table = LP_TABLE_OF(columns);
+    lp_cell_text(table, call->output);
+    lp_cell_count(table, result->instructions);
+    lp_cell_count(table, result->bytes);
+    if (result->exited)
+        lp_cell_integer(table, result->exit_status);
+    else
+        lp_cell_null(table);
+    lp_report_table(report, table);
+}
+
+/* Standard output belongs to the program or to the recording, so a person is told on the other. */
+static void tell(const lp_call *call, const outcome *result)
+{
+    lp_note("%s holds %s instructions in %s bytes", call->output,
+            lp_grouped_text(result->instructions).text, lp_grouped_text(result->bytes).text);
+    if (result->exited && result->exit_status)
+        lp_note("the program's exit status was %d", result->exit_status);
+}
+
+static lp_status run(lp_call *call, lp_error *err)
+{
+    const record_options *own = call->options;
+    if (!own->functional)
+        return lp_fail(err, LP_BAD_USAGE, "this build has no cycle-level mode; add --functional");
+    if (call->format != LP_FORMAT_TABLE && strcmp(call->output, "-") == 0)
+        return lp_fail(err, LP_BAD_USAGE,
+                       "the recording and its report cannot both go to standard output");
+    lp_scenario baseline;
+    outcome result = {0};
+    lp_status status = lp_call_baseline(call, &baseline, err);
+    if (status != LP_OK) return status;
+    status = record(call, &baseline.machine, &result, err);
+    lp_scenario_release(&baseline);
+    if (status != LP_OK) return status;
+    if (call->format == LP_FORMAT_TABLE) {
+        tell(call, &result);
+        return LP_OK;
+    }
+    lp_report report = {0};
+    status = lp_report_open_at(NULL, call->format, &report, err);
+    if (status == LP_OK) show(&report, call, &result);
+    return lp_report_close(&report, status, err);
+}
+
+static const lp_option options[] = {
+    {LP_OPTION("functional", FLAG, record_options, functional, NULL,
+               "record flows alone, with no times: quicker and smaller")},
+    {LP_OPTION("no-wrong-path", FLAG, record_options, no_wrong_path, NULL,
+               "with --functional: run no predictor, and record no wrong paths")},
+    {LP_OPTION("values", FLAG, record_options, values, NULL,
+               "keep what each load read, for value predictors")},
+    {0}};
+
+const lp_command lp_record_command = {
+    .name = "record",
+    .topic = LP_TOPIC_FILES,
+    .summary = "record a program or a trace as an MFIR file",
+    .description =
+        "A functional recording holds every flow, with the wrong paths that the machine's "
+        "predictor takes, and serves whatif, path and sim. A cycle-level one adds the simulator's "
+        "events, and serves view, tma and why too.\n"
+        "The file grows as FILE.partial and takes its name when it is whole. Ctrl-C ends the "
+        "recording early and keeps it. After a crash or a full disk, `longpole check --recover` "
+        "saves the finished part.",
+    .examples = "longpole record --functional -o gzip.mfir -- gzip -c data.tar\n"
+                "longpole record --skip 1G --count 2M -o part.mfir -- ./solver\n"
+                "longpole record -c skylake -o timed.mfir trace.champsim.xz",
+    .takes = LP_TAKES_MACHINE | LP_TAKES_REGION | LP_TAKES_INPUT | LP_TAKES_PROGRAM |
+             LP_TAKES_FORMAT | LP_NEEDS_OUTPUT,
+    .options = options,
+    .options_size = sizeof(record_options),
+    .run = run};
