@@ -69,6 +69,14 @@ void lp_text_free(lp_text *text)
     *text = (lp_text){0};
 }
 
+char *lp_cut_at(char *string, const char *word)
+{
+    char *found = strcasestr(string, word);
+    if (!found) return NULL;
+    *found = '\0';
+    return found + strlen(word);
+}
+
 bool lp_starts_with(const char *string, const char *start)
 {
     return strncmp(string, start, strlen(start)) == 0;

@@ -41,6 +41,8 @@ size_t lp_display_width(const char *string);
 /* The length in bytes of the longest start of `string` that fits in `columns`. */
 size_t lp_display_prefix(const char *string, size_t columns);
 
+/* Ends `string` at the first `word`, in any letter case, and returns what follows; or NULL. */
+char *lp_cut_at(char *string, const char *word);
 bool lp_starts_with(const char *string, const char *start);
 bool lp_ends_with(const char *string, const char *end);
 #endif

@@ -25,7 +25,9 @@ static lp_status run_lanes(lp_answers *answers, const lp_graph_options *options,
     for (size_t i = 0; i < answers->count; i++) {
         lp_answer *answer = &answers->items[i];
         answer->scenario = &answers->set->scenarios.items[i];
-        if (i) answer->unanswerable = lp_why_unanswerable(answer->scenario, answers->source->facts.holds);
+        if (i)
+            answer->unanswerable =
+                lp_why_unanswerable(answer->scenario, answers->source->facts.holds);
         if (answer->unanswerable) continue;
         answer->lane = lane_count;
         lanes[lane_count++] = *answer->scenario;
@@ -34,7 +36,8 @@ static lp_status run_lanes(lp_answers *answers, const lp_graph_options *options,
     lp_graph_options watched = *options;
     watched.progress = options->progress ? watch_progress : NULL;
     watched.progress_context = &watch;
-    lp_status status = lp_graph_run(answers->source, lanes, lane_count, &watched, &answers->graph, err);
+    lp_status status =
+        lp_graph_run(answers->source, lanes, lane_count, &watched, &answers->graph, err);
     free(lanes);
     return status;
 }
@@ -108,7 +111,8 @@ lp_status lp_answer_subject(lp_subject *subject, const lp_scenario_set *set,
     for (size_t i = 0; i < set->scenarios.count; i++)
         values |= lp_scenario_reads_values(&set->scenarios.items[i]);
     lp_source *source;
-    lp_status status = lp_subject_open(subject, &set->scenarios.items->machine, values, &source, err);
+    lp_status status =
+        lp_subject_open(subject, &set->scenarios.items->machine, values, &source, err);
     if (status != LP_OK) return status;
     return answer(source, subject->region.skip || subject->region.start_at, set, options, out, err);
 }
@@ -139,6 +143,14 @@ void lp_answers_free(lp_answers *answers)
     lp_graph_result_free(answers->graph);
     lp_source_close(answers->source);
     free(answers);
+}
+
+lp_status lp_answers_require_all(const lp_answers *answers, lp_error *err)
+{
+    for (size_t i = 0; i < answers->count; i++)
+        if (answers->items[i].unanswerable)
+            return lp_fail(err, LP_UNSUPPORTED, "%s", answers->items[i].unanswerable);
+    return LP_OK;
 }
 
 void lp_answers_derive(lp_answers *answers)
@@ -195,7 +207,8 @@ lp_edge_kind lp_fullest_structure(const lp_lane_result *figures)
                                               LP_EDGE_REGISTERS};
     lp_edge_kind fullest = structures[0];
     for (size_t i = 1; i < LP_COUNT_OF(structures); i++)
-        if (figures->crossings[structures[i]] > figures->crossings[fullest]) fullest = structures[i];
+        if (figures->crossings[structures[i]] > figures->crossings[fullest])
+            fullest = structures[i];
     return figures->crossings[fullest] ? fullest : LP_EDGE_ORDER;
 }
 

@@ -46,6 +46,9 @@ lp_status lp_answer_whole(lp_subject *subject, const lp_scenario_set *set,
                           const lp_graph_options *options, lp_answers **out, lp_error *err);
 void lp_answers_free(lp_answers *answers); /* Accepts NULL. */
 
+/* Fails with LP_UNSUPPORTED, and the reason, if any scenario is unanswerable. */
+lp_status lp_answers_require_all(const lp_answers *answers, lp_error *err);
+
 /* Works out `ipc`, `seconds` and `speedup` again, after `figures` or `instructions` changed. */
 void lp_answers_derive(lp_answers *answers);
 /* The answered scenarios but the baseline, fastest first; ties keep the set's order. Returns how

@@ -57,7 +57,7 @@ static void add_machine_setting(lp_scenario *scenario, const lp_assignment *assi
 static lp_status set_machine_keys(lp_scenario *scenario, const lp_assignment *assignments,
                                   size_t count, lp_error *err)
 {
-    LP_ARRAY(lp_assignment) layer = {0};
+    lp_assignments layer = {0};
     lp_ini_list values = {0};
     lp_status status = LP_OK;
     /* Multiples are of the scenario's own base, when it names one. */
@@ -150,6 +150,13 @@ lp_status lp_scenario_derive(const lp_scenario *parent, const char *name,
     else
         lp_scenario_release(&scenario);
     return status;
+}
+
+void lp_add_settings(lp_assignments *assignments, const lp_scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->setting_count; i++)
+        LP_PUSH(*assignments, (lp_assignment){.key = scenario->settings[i].key,
+                                              .value = scenario->settings[i].value});
 }
 
 const char *lp_scenario_setting(const lp_scenario *scenario, const char *key)

@@ -1,6 +1,7 @@
 /* scenarios/scenario.h: one what-if question: a machine, and edits to its graph. */
 #ifndef LP_SCENARIOS_SCENARIO_H
 #define LP_SCENARIOS_SCENARIO_H
+#include "base/alloc.h"
 #include "mfir/schema/code.h"
 #include "mfir/schema/edge_kind.h"
 #include "scenarios/machine.h"
@@ -63,6 +64,9 @@ lp_edge_freedom lp_edge_kind_freedom(lp_edge_kind kind);
 lp_status lp_scenario_derive(const lp_scenario *parent, const char *name,
                              const lp_assignment *assignments, size_t count, lp_scenario *out,
                              lp_error *err);
+typedef LP_ARRAY(lp_assignment) lp_assignments;
+/* Appends the scenario's settings, whose text stays the scenario's. */
+void lp_add_settings(lp_assignments *assignments, const lp_scenario *scenario);
 /* The value that it sets for a lower-case key, or NULL. */
 const char *lp_scenario_setting(const lp_scenario *scenario, const char *key);
 lp_scenario lp_scenario_copy(const lp_scenario *scenario);

@@ -6,7 +6,7 @@
 #include "scenarios/shipped.h"
 #include <string.h>
 
-/* The last two are a study's cost model (engine/cost_model.h), and add no scenario. */
+/* The last two are a study's cost model (engine/study/cost_model.h), and add no scenario. */
 static const char *const section_kinds[] = {"scenario", "sweep", "area", "power"};
 
 lp_scenario_set *lp_scenario_set_new(const lp_scenario *baseline)

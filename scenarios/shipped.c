@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-extern const lp_embedded lp_machine_files[], lp_scenario_files[];
+extern const lp_embedded lp_machine_files[], lp_scenario_files[], lp_study_files[];
 
 static const struct {
     const lp_embedded *files;
@@ -13,6 +13,7 @@ static const struct {
 } kinds[] = {
     [LP_SHIPPED_MACHINES] = {lp_machine_files, "machine"},
     [LP_SHIPPED_SCENARIOS] = {lp_scenario_files, "scenario set"},
+    [LP_SHIPPED_STUDIES] = {lp_study_files, "study"},
 };
 
 lp_ini_list lp_shipped_names(lp_shipped_kind kind)

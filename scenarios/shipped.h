@@ -3,7 +3,7 @@
 #define LP_SCENARIOS_SHIPPED_H
 #include "base/ini.h"
 
-typedef enum { LP_SHIPPED_MACHINES, LP_SHIPPED_SCENARIOS } lp_shipped_kind;
+typedef enum { LP_SHIPPED_MACHINES, LP_SHIPPED_SCENARIOS, LP_SHIPPED_STUDIES } lp_shipped_kind;
 
 /* Without ".ini". The caller frees the list. */
 lp_ini_list lp_shipped_names(lp_shipped_kind kind);

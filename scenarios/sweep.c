@@ -38,18 +38,10 @@ static char *write_number(const number_form *form, double value)
     return lp_strdup(lp_key_number_text(form->key, value).text);
 }
 
-/* Cuts the text at the word, and returns what follows it. */
-static char *cut_at(char *text, const char *word)
-{
-    char *found = strcasestr(text, word);
-    if (!found) return NULL;
-    *found = '\0';
-    return found + strlen(word);
-}
-
 static bool read_range(char *text, number_form *form, range *out)
 {
-    char *step = cut_at(text, "step"), *times = cut_at(text, "times"), *last = cut_at(text, "..");
+    char *step = lp_cut_at(text, "step"), *times = lp_cut_at(text, "times"),
+         *last = lp_cut_at(text, "..");
     if (!last || (step && times)) return false;
     form->multiples = lp_parse_multiple(last, &out->last);
     out->geometric = times != NULL;
@@ -254,7 +246,7 @@ uint64_t lp_sweep_index(const lp_sweep *sweep, const lp_point *point)
 lp_status lp_sweep_scenario(const lp_sweep *sweep, const lp_scenario *parent, const lp_point *point,
                             lp_scenario *out, lp_error *err)
 {
-    LP_ARRAY(lp_assignment) assignments = {0};
+    lp_assignments assignments = {0};
     lp_text name = {0};
     lp_text_add(&name, sweep->name);
     const char *joint = ": ";

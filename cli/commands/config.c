@@ -29,7 +29,8 @@ static json_t *value_json(const lp_key *key, const lp_machine *machine)
 static json_t *section_of(json_t *root, const char *key)
 {
     size_t length = strcspn(key, ".");
-    if (!json_object_getn(root, key, length)) json_object_setn_new(root, key, length, json_object());
+    if (!json_object_getn(root, key, length))
+        json_object_setn_new(root, key, length, json_object());
     return json_object_getn(root, key, length);
 }
 
@@ -86,6 +87,7 @@ static lp_table *shipped_table(void)
     lp_table *table = LP_TABLE_OF(columns);
     add_shipped(table, LP_SHIPPED_MACHINES, "-c");
     add_shipped(table, LP_SHIPPED_SCENARIOS, "-s");
+    add_shipped(table, LP_SHIPPED_STUDIES, "explore -s");
     return table;
 }
 

@@ -105,6 +105,13 @@ static inline bool lp_uop_accesses_memory(const lp_uop *uop)
     return uop->op_class == LP_OP_LOAD || uop->op_class == LP_OP_STORE;
 }
 
+static inline bool lp_instruction_loads(const lp_instruction *instruction)
+{
+    for (int i = 0; i < instruction->uop_count; i++)
+        if (instruction->uops[i].op_class == LP_OP_LOAD) return true;
+    return false;
+}
+
 static inline bool lp_branch_is_call(lp_branch_kind kind)
 {
     return kind == LP_BRANCH_CALL || kind == LP_BRANCH_INDIRECT_CALL;

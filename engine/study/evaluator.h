@@ -1,0 +1,32 @@
+/* engine/study/evaluator.h: how a study learns what machines are worth. One execution is the
+ * simplest evaluator; a campaign of many workloads is another. */
+#ifndef LP_ENGINE_STUDY_EVALUATOR_H
+#define LP_ENGINE_STUDY_EVALUATOR_H
+#include "engine/answers.h"
+
+typedef struct {
+    double speedup; /* Over the set's baseline. */
+    /* How much of the critical path each kind accounts for, from 0 to 1. It steers a search. */
+    float pressure[LP_EDGE_KIND_COUNT];
+} lp_score;
+
+typedef struct {
+    /* Fills one score for each scenario of the set, whose settings describe it in full. Fails
+     * with LP_UNSUPPORTED when one of them is unanswerable. */
+    lp_status (*evaluate)(void *context, const lp_scenario_set *set, lp_score *scores,
+                          lp_error *err);
+    void *context;
+} lp_evaluator;
+
+lp_score lp_score_of(const lp_answer *answer);
+
+/* The context of lp_evaluate_on_graph(), which makes one pass for each call. */
+typedef struct {
+    lp_subject *subject; /* After lp_subject_keep(). */
+    const lp_graph_options *options;
+    lp_names warnings; /* Of all its passes. The owner frees them. */
+} lp_graph_evaluation;
+
+lp_status lp_evaluate_on_graph(void *context, const lp_scenario_set *set, lp_score *scores,
+                               lp_error *err);
+#endif
