@@ -6,6 +6,7 @@
 #include "scenarios/sweep.h"
 
 #define LP_DEFAULT_SCENARIOS "default"
+#define LP_NO_SCENARIOS "none"
 #define LP_BASELINE "baseline"
 
 /* Its points are the scenarios from `first` on, in the order of lp_sweep_point(). */

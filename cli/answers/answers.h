@@ -10,16 +10,21 @@ json_t *lp_answers_json(const lp_answers *answers);
 json_t *lp_pass_json(const lp_answers *answers);
 json_t *lp_settings_json(const lp_scenario *scenario);
 json_t *lp_critical_path_json(const lp_lane_result *figures);
+json_t *lp_rows_json(lp_table *table); /* Frees the table. */
 lp_table *lp_answers_csv(const lp_answers *answers);
 
 /* The first `rows` causes or places of a path. */
 lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows);
 lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t cycles, size_t rows);
-/* "loads from DRAM 42%". The caller frees it. */
-char *lp_limit_text(const lp_lane_result *figures);
+/* Appends the top cause, as in "loads from DRAM 42%". */
+void lp_cell_limit(lp_table *table, const lp_lane_result *figures);
 /* Appends a speedup as a coloured gain, in a column of LP_SHOW_CHANGE. */
 void lp_cell_gain(lp_table *table, double speedup);
 
+/* A blank line and the table, which it frees. */
+void lp_show_section(lp_report *report, lp_table *table);
+/* A line about the structure that was most often full, if that is worth saying. */
+void lp_show_window(lp_report *report, const lp_answer *answer, uint64_t instructions);
 /* The whole report for a person, with at most `scenario_rows` scenarios. */
 void lp_answers_show(lp_question *question, const lp_answers *answers, size_t scenario_rows);
 #endif

@@ -10,6 +10,13 @@ static json_t *count_json(uint64_t count)
     return json_integer((json_int_t)count);
 }
 
+json_t *lp_rows_json(lp_table *table)
+{
+    json_t *rows = lp_table_json(table);
+    lp_table_free(table);
+    return rows;
+}
+
 json_t *lp_settings_json(const lp_scenario *scenario)
 {
     json_t *settings = json_object();
@@ -133,10 +140,8 @@ static json_t *places_json(const lp_answers *answers, lp_grouping by)
 {
     lp_breakdown places = lp_breakdown_of(answers, answers->items, by);
     lp_table *table = lp_places_table(&places, by, answers->items->figures.cycles, JSON_PLACES);
-    json_t *rows = lp_table_json(table);
-    lp_table_free(table);
     lp_breakdown_free(&places);
-    return rows;
+    return lp_rows_json(table);
 }
 
 json_t *lp_pass_json(const lp_answers *answers)

@@ -6,12 +6,6 @@
 
 enum { CAUSE_ROWS = 5, PLACE_ROWS = 3, REASON_ROWS = 4, CURVE_COLUMNS = 16 };
 
-static void show_section(lp_report *report, lp_table *table)
-{
-    lp_report_line(report, LP_PLAIN, "%s", "");
-    lp_report_table(report, table);
-}
-
 static void add_place(lp_table *table, const lp_breakdown *places, size_t row, uint64_t cycles,
                       bool is_function)
 {
@@ -55,7 +49,7 @@ static void show_places(lp_report *report, const lp_answers *answers)
         lp_cell_style(table, LP_DIM);
         free(function);
     }
-    show_section(report, table);
+    lp_show_section(report, table);
     lp_breakdown_free(&wide);
     lp_breakdown_free(&narrow);
 }
@@ -73,9 +67,7 @@ static void add_scenario(lp_table *table, const lp_answer *answer, const lp_answ
         lp_cell_null(table);
         lp_cell_null(table);
     }
-    char *limit = lp_limit_text(&answer->figures);
-    lp_cell_text(table, limit);
-    free(limit);
+    lp_cell_limit(table, &answer->figures);
 }
 
 /* Returns how many answered scenarios it left out. */
@@ -96,7 +88,7 @@ static size_t show_ranking(lp_report *report, const lp_answers *answers, size_t 
         lp_table *table = LP_TABLE_OF(columns);
         if (verified) add_scenario(table, baseline, baseline);
         for (size_t i = 0; i < rows; i++) add_scenario(table, &answers->items[order[i]], baseline);
-        show_section(report, table);
+        lp_show_section(report, table);
     }
     if (rows < count)
         lp_report_line(report, LP_DIM, "%zu more, from %+.1f%% to %+.1f%%; --all lists them",
@@ -165,7 +157,7 @@ static void show_sweeps(lp_report *report, const lp_answers *answers)
         }
     }
     if (lp_table_rows(table))
-        show_section(report, table);
+        lp_show_section(report, table);
     else
         lp_table_free(table);
 }
@@ -193,25 +185,12 @@ static void show_reasons(lp_report *report, const lp_answers *answers)
     lp_names_free(&reasons);
 }
 
-/* A full window takes no cycles of its own: it puts one wait on the path after another. */
-static void show_window(lp_report *report, const lp_answers *answers)
-{
-    const double notable_per_thousand = 0.5;
-    const lp_lane_result *figures = &answers->items->figures;
-    lp_edge_kind fullest = lp_fullest_structure(figures);
-    if (fullest == LP_EDGE_ORDER ||
-        lp_per_thousand(figures->crossings[fullest], answers->instructions) < notable_per_thousand)
-        return;
-    lp_report_line(report, LP_DIM, "The window keeps waits from overlapping: %s, %s times.",
-                   lp_edge_kind_words(fullest), lp_rounded_text(figures->crossings[fullest]).text);
-}
-
 void lp_answers_show(lp_question *question, const lp_answers *answers, size_t scenario_rows)
 {
     lp_report *report = &question->report;
     lp_question_introduce(question, answers);
-    show_section(report, lp_causes_table(&answers->items->figures, CAUSE_ROWS));
-    show_window(report, answers);
+    lp_show_section(report, lp_causes_table(&answers->items->figures, CAUSE_ROWS));
+    lp_show_window(report, answers->items, answers->instructions);
     show_places(report, answers);
     if (show_ranking(report, answers, scenario_rows)) show_sweeps(report, answers);
     show_reasons(report, answers);

@@ -1,5 +1,6 @@
 /* The tables of a critical path, which several reports share. */
 #include "base/file.h"
+#include "base/number.h"
 #include "cli/answers/answers.h"
 #include <inttypes.h>
 #include <math.h>
@@ -73,11 +74,11 @@ lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t c
     return table;
 }
 
-char *lp_limit_text(const lp_lane_result *figures)
+void lp_cell_limit(lp_table *table, const lp_lane_result *figures)
 {
     lp_edge_kind top = lp_top_kind(figures);
-    return lp_format("%s %.0f%%", lp_edge_kind_words(top),
-                     100 * lp_share_of(figures->by_kind[top], figures->cycles));
+    lp_cell_printf(table, "%s %.0f%%", lp_edge_kind_words(top),
+                   100 * lp_share_of(figures->by_kind[top], figures->cycles));
 }
 
 void lp_cell_gain(lp_table *table, double speedup)
@@ -86,4 +87,21 @@ void lp_cell_gain(lp_table *table, double speedup)
     double gain = speedup - 1;
     lp_cell_real(table, fabs(gain) < shown_as_zero ? 0 : gain);
     lp_cell_style(table, fabs(gain) < slight ? LP_DIM : gain > 0 ? LP_GOOD : LP_BAD);
+}
+
+void lp_show_section(lp_report *report, lp_table *table)
+{
+    lp_report_line(report, LP_PLAIN, "%s", "");
+    lp_report_table(report, table);
+}
+
+/* A full window takes no cycles of its own: it puts one wait on the path after another. */
+void lp_show_window(lp_report *report, const lp_answer *answer, uint64_t instructions)
+{
+    const double notable_per_thousand = 0.5;
+    lp_edge_kind fullest = lp_fullest_structure(&answer->figures);
+    uint64_t crossings = answer->figures.crossings[fullest];
+    if (fullest != LP_EDGE_ORDER && lp_per_thousand(crossings, instructions) >= notable_per_thousand)
+        lp_report_line(report, LP_DIM, "The window keeps waits from overlapping: %s, %s times.",
+                       lp_edge_kind_words(fullest), lp_rounded_text(crossings).text);
 }
