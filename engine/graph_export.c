@@ -4,8 +4,8 @@
 
 static const size_t usual_uops[] = {[LP_GRAPHML] = 2000, [LP_DOT] = 100};
 
-lp_status lp_export_graph(lp_subject *subject, const lp_scenario *scenario, lp_graph_format format,
-                          FILE *file, lp_names *warnings, lp_error *err)
+lp_status lp_write_graph(lp_subject *subject, const lp_scenario *scenario, lp_graph_format format,
+                         FILE *file, lp_names *warnings, lp_error *err)
 {
     uint64_t asked = subject->region.count;
     if (asked > LP_MAX_EXPLICIT_UOPS)
@@ -19,13 +19,15 @@ lp_status lp_export_graph(lp_subject *subject, const lp_scenario *scenario, lp_g
     lp_graph_sink sink = lp_explicit_sink(graph);
     lp_scenario_set *set = lp_scenario_set_new(scenario);
     lp_answers *answers = NULL;
-    lp_status status =
-        lp_answer_whole(subject, set, &(lp_graph_options){.threads = 1, .sink = &sink}, &answers, err);
+    lp_status status = lp_answer_whole(
+        subject, set, &(lp_graph_options){.threads = 1, .sink = &sink}, &answers, err);
     subject->region.count = asked;
-    if (status == LP_OK) status = lp_explicit_write(graph, answers->source->code, format, file, err);
+    if (status == LP_OK)
+        status = lp_explicit_write(graph, answers->source->code, format, file, err);
     if (status == LP_OK && lp_explicit_full(graph)) {
-        char *cut = lp_format("the graph holds the first %s micro-ops; --skip and --count choose others",
-                              lp_grouped_text(uops).text);
+        char *cut =
+            lp_format("the graph holds the first %s micro-ops; --skip and --count choose others",
+                      lp_grouped_text(uops).text);
         lp_names_intern(warnings, cut);
         free(cut);
     }

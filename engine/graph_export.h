@@ -7,6 +7,6 @@
 
 /* Writes the subject's region as timed in the scenario. A region without a count is cut to a size
  * that the format's viewers can draw, and *warnings says so. The caller frees the warnings. */
-lp_status lp_export_graph(lp_subject *subject, const lp_scenario *scenario, lp_graph_format format,
-                          FILE *file, lp_names *warnings, lp_error *err);
+lp_status lp_write_graph(lp_subject *subject, const lp_scenario *scenario, lp_graph_format format,
+                         FILE *file, lp_names *warnings, lp_error *err);
 #endif

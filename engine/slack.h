@@ -5,9 +5,9 @@
 #include "engine/answers.h"
 
 typedef struct {
-    uint32_t id;                 /* In the code of the first pass. */
-    uint64_t executions;         /* Within the windows. */
-    uint64_t critical;           /* Those with no slack. */
+    uint32_t id;                  /* In the code of the first pass. */
+    uint64_t executions;          /* Within the windows. */
+    uint64_t critical;            /* Those with no slack. */
     uint64_t least, median, most; /* Cycles. */
 } lp_instruction_slack;
 

@@ -30,7 +30,8 @@ static json_t *kinds_json(const uint64_t counts[LP_EDGE_KIND_COUNT])
 {
     json_t *kinds = json_object();
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
-        if (counts[kind]) json_object_set_new(kinds, lp_edge_kind_name(kind), count_json(counts[kind]));
+        if (counts[kind])
+            json_object_set_new(kinds, lp_edge_kind_name(kind), count_json(counts[kind]));
     return kinds;
 }
 
@@ -62,12 +63,12 @@ static json_t *prefetchers_json(const lp_lane_result *figures)
         uint64_t issued = figures->counts.caches[cache].prefetches;
         if (!issued) continue;
         lp_prefetch_quality quality = lp_prefetch_quality_of(figures, cache);
-        json_object_set_new(
-            prefetchers, cache_names[cache],
-            json_pack("{so so so so so}", "issued", count_json(issued), "useful",
-                      count_json(figures->counts.caches[cache].useful_prefetches), "accuracy",
-                      lp_json_real(quality.accuracy), "coverage", lp_json_real(quality.coverage),
-                      "lateness", lp_json_real(quality.lateness)));
+        json_object_set_new(prefetchers, cache_names[cache],
+                            json_pack("{so so so so so}", "issued", count_json(issued), "useful",
+                                      count_json(figures->counts.caches[cache].useful_prefetches),
+                                      "accuracy", lp_json_real(quality.accuracy), "coverage",
+                                      lp_json_real(quality.coverage), "lateness",
+                                      lp_json_real(quality.lateness)));
     }
     return prefetchers;
 }
@@ -130,7 +131,8 @@ static json_t *sweep_json(const lp_set_sweep *placed)
         json_t *values = json_array();
         for (size_t v = 0; v < axis->values.count; v++)
             json_array_append_new(values, lp_json_text(axis->values.items[v]));
-        json_array_append_new(axes, json_pack("{so so}", "key", lp_json_text(axis->label), "values", values));
+        json_array_append_new(
+            axes, json_pack("{so so}", "key", lp_json_text(axis->label), "values", values));
     }
     return json_pack("{so so so so}", "name", lp_json_text(placed->sweep.name), "first",
                      count_json(placed->first), "count", count_json(placed->count), "axes", axes);

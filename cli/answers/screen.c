@@ -61,7 +61,8 @@ static void add_scenario(lp_table *table, const lp_answer *answer, const lp_answ
     lp_cell_gain(table, answer->speedup);
     lp_cell_real(table, answer->ipc);
     if (verdict->done && baseline->verified.done) {
-        lp_cell_gain(table, answer->speedup * (1 + verdict->error) / (1 + baseline->verified.error));
+        lp_cell_gain(table,
+                     answer->speedup * (1 + verdict->error) / (1 + baseline->verified.error));
         lp_cell_real(table, verdict->error);
     } else {
         lp_cell_null(table);
@@ -127,7 +128,8 @@ static void add_axis(lp_table *table, const lp_axis *axis, const double *speedup
     lp_text curve = {0};
     for (size_t column = 0; column < drawn; column++) {
         double speedup = fmax(speedups[column * (count - 1) / (drawn - 1)], low);
-        long level = lround((speedup - low) / fmax(high - low, least_span) * (LP_COUNT_OF(blocks) - 1));
+        long level =
+            lround((speedup - low) / fmax(high - low, least_span) * (LP_COUNT_OF(blocks) - 1));
         lp_text_add(&curve, (unicode ? blocks : marks)[level]);
     }
     lp_cell_text(table, axis->label);

@@ -7,10 +7,11 @@
 
 lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows)
 {
-    static const lp_table_column columns[] = {
-        {NULL, "Critical path", LP_SHOW_TEXT, 0}, {"kind", "kind", LP_SHOW_TEXT, 0},
-        {"cycles", "cycles", LP_SHOW_NUMBER, 0},  {"share", "share", LP_SHOW_PERCENT, 1},
-        {NULL, "", LP_SHOW_BAR, 0}};
+    static const lp_table_column columns[] = {{NULL, "Critical path", LP_SHOW_TEXT, 0},
+                                              {"kind", "kind", LP_SHOW_TEXT, 0},
+                                              {"cycles", "cycles", LP_SHOW_NUMBER, 0},
+                                              {"share", "share", LP_SHOW_PERCENT, 1},
+                                              {NULL, "", LP_SHOW_BAR, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     lp_edge_kind order[LP_EDGE_KIND_COUNT];
     lp_rank_kinds(figures, order);
@@ -41,7 +42,11 @@ static lp_table *new_places_table(lp_grouping by)
         {"function", by == LP_BY_FUNCTION ? NULL : "function", LP_SHOW_TEXT, 0},
         {"file", NULL, LP_SHOW_TEXT, 0},
         {"line", NULL, LP_SHOW_PLAIN, 0},
-        {NULL, by == LP_BY_LINE ? NULL : by == LP_BY_PC ? "line" : "hottest line", LP_SHOW_TEXT, 0},
+        {NULL,
+         by == LP_BY_LINE ? NULL
+         : by == LP_BY_PC ? "line"
+                          : "hottest line",
+         LP_SHOW_TEXT, 0},
         {"where", NULL, LP_SHOW_TEXT, 0}};
     return LP_TABLE_OF(columns);
 }
@@ -101,7 +106,8 @@ void lp_show_window(lp_report *report, const lp_answer *answer, uint64_t instruc
     const double notable_per_thousand = 0.5;
     lp_edge_kind fullest = lp_fullest_structure(&answer->figures);
     uint64_t crossings = answer->figures.crossings[fullest];
-    if (fullest != LP_EDGE_ORDER && lp_per_thousand(crossings, instructions) >= notable_per_thousand)
+    if (fullest != LP_EDGE_ORDER &&
+        lp_per_thousand(crossings, instructions) >= notable_per_thousand)
         lp_report_line(report, LP_DIM, "The window keeps waits from overlapping: %s, %s times.",
                        lp_edge_kind_words(fullest), lp_rounded_text(crossings).text);
 }

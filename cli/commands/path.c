@@ -52,10 +52,10 @@ static lp_table *breakdown_table(const findings *found, const lp_answer *answer,
 static lp_table *paths_table(const lp_next_paths *paths)
 {
     static const lp_table_column columns[] = {
-        {"path", "Path", LP_SHOW_PLAIN, 0},         {"removed", NULL, LP_SHOW_TEXT, 0},
-        {NULL, "also without", LP_SHOW_TEXT, 0},    {"cycles", "cycles", LP_SHOW_NUMBER, 0},
-        {"speedup", NULL, LP_SHOW_NUMBER, 0},       {NULL, "gain cap", LP_SHOW_CHANGE, 1},
-        {"top_kind", NULL, LP_SHOW_TEXT, 0},        {NULL, "limited by", LP_SHOW_TEXT, 0}};
+        {"path", "Path", LP_SHOW_PLAIN, 0},      {"removed", NULL, LP_SHOW_TEXT, 0},
+        {NULL, "also without", LP_SHOW_TEXT, 0}, {"cycles", "cycles", LP_SHOW_NUMBER, 0},
+        {"speedup", NULL, LP_SHOW_NUMBER, 0},    {NULL, "gain cap", LP_SHOW_CHANGE, 1},
+        {"top_kind", NULL, LP_SHOW_TEXT, 0},     {NULL, "limited by", LP_SHOW_TEXT, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = 0; i < paths->count; i++) {
         const lp_next_path *path = &paths->items[i];
@@ -73,11 +73,14 @@ static lp_table *paths_table(const lp_next_paths *paths)
 
 static lp_table *slack_table(const findings *found)
 {
-    static const lp_table_column columns[] = {
-        {"pc", "Address", LP_SHOW_HEX, 0},            {"text", "instruction", LP_SHOW_TEXT, 0},
-        {"function", NULL, LP_SHOW_TEXT, 0},          {"executions", "runs", LP_SHOW_NUMBER, 0},
-        {"critical", "critical", LP_SHOW_PERCENT, 0}, {"min_slack", "least", LP_SHOW_NUMBER, 0},
-        {"median_slack", "median", LP_SHOW_NUMBER, 0}, {"max_slack", "most", LP_SHOW_NUMBER, 0}};
+    static const lp_table_column columns[] = {{"pc", "Address", LP_SHOW_HEX, 0},
+                                              {"text", "instruction", LP_SHOW_TEXT, 0},
+                                              {"function", NULL, LP_SHOW_TEXT, 0},
+                                              {"executions", "runs", LP_SHOW_NUMBER, 0},
+                                              {"critical", "critical", LP_SHOW_PERCENT, 0},
+                                              {"min_slack", "least", LP_SHOW_NUMBER, 0},
+                                              {"median_slack", "median", LP_SHOW_NUMBER, 0},
+                                              {"max_slack", "most", LP_SHOW_NUMBER, 0}};
     const lp_code *code = found->answers->source->code;
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = 0; i < found->rows && i < found->slack.instructions.count; i++) {

@@ -12,7 +12,10 @@ typedef struct {
 
 /* Each writes call->output from call->input.
  *    name, what it is for */
-#define LP_EXPORT_TARGETS(X) X(mfir, "a foreign trace as a recording, with the times that it holds")
+#define LP_EXPORT_TARGETS(X) \
+    X(graphml, "the dependence graph of the region, with times, slack and the critical path") \
+    X(dot, "the same, for Graphviz") \
+    X(mfir, "a foreign trace as a recording, with the times that it holds")
 
 #define LP_AS_EXPORT_FUNCTION(name, ...) lp_status lp_export_##name(const lp_call *, lp_error *);
 LP_EXPORT_TARGETS(LP_AS_EXPORT_FUNCTION)

@@ -5,5 +5,6 @@ lp_status lp_program_open(const lp_program *program, const lp_machine *machine,
                           lp_source **out, lp_error *err)
 {
     (void)machine, (void)region, (void)options, (void)out;
-    return lp_fail(err, LP_UNSUPPORTED, "cannot run %s: this build has no engine", program->argv[0]);
+    return lp_fail(err, LP_UNSUPPORTED, "cannot run %s: this build has no engine",
+                   program->argv[0]);
 }
