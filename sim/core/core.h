@@ -10,6 +10,7 @@
 #ifndef LP_SIM_CORE_CORE_H
 #define LP_SIM_CORE_CORE_H
 #include "costs/branch_unit.h"
+#include "costs/return_stack.h"
 #include "costs/value_predictor.h"
 #include "sim/core/decode.h"
 #include "sim/core/feed.h"
@@ -29,8 +30,9 @@ typedef struct {
     bool really_taken;
     bool taken; /* By fetch. */
     bool mispredicted, btb_miss, low_confidence;
-    bool forked;   /* The feed is on the path that its misprediction opened. */
-    bool resolved; /* Its wrong path is gone, so a replay has nothing to fetch after it. */
+    bool by_damage; /* A return that is mispredicted only because of what a wrong path left. */
+    bool forked;    /* The feed is on the path that its misprediction opened. */
+    bool resolved;  /* Its wrong path is gone, so a replay has nothing to fetch after it. */
 } lp_flow;
 
 typedef enum {
@@ -96,7 +98,8 @@ typedef struct {
     bool dead_end; /* Nothing more on this path until a branch resolves. */
     bool ended;
     lp_branch_unit *branches;
-    lp_value_predictor *values; /* NULL without the edit. */
+    lp_return_stack clean_returns; /* The return stack as it would be without wrong paths. */
+    lp_value_predictor *values;    /* NULL without the edit. */
 } lp_supply;
 
 typedef struct {
@@ -224,6 +227,8 @@ lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
 
 /* supply.c: appends a flow, or a fused pair, to the rings. False if the path has no more. */
 bool lp_supply_flow(lp_core *core);
+/* Moves the clean stack past a correct-path branch. True for a return that it predicts. */
+bool lp_follow_clean_returns(lp_supply *supply, const lp_instruction *branch);
 /* Puts the feed back on the path that a mispredicted branch really takes. */
 void lp_supply_resolve(lp_core *core, lp_flow *branch);
 

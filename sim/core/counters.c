@@ -1,12 +1,5 @@
 #include "sim/core/simulator.h"
 
-const char *lp_stall_name(lp_stall stall)
-{
-#define AS_NAME(enumerator, name) #name,
-    static const char *const names[] = {LP_STALLS(AS_NAME)};
-    return names[stall];
-}
-
 lp_sim_top_down lp_sim_top_down_of(const lp_sim_counters *counters)
 {
     lp_sim_top_down top = {.retiring = counters->committed_slots,

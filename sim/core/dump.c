@@ -32,7 +32,7 @@ lp_status lp_core_fail_stuck(const lp_core *core, lp_error *err)
         " instructions; if the machine is just that slow, raise --stuck-cycles\n"
         "dispatch waits for: %s\nFTQ %" PRIu64 "/%u, fetch queue %" PRIu64 "/%u, ROB %" PRIu64
         "/%u, IQ %u/%u (%u ready), LQ %u/%u, SQ %" PRIu64 "/%u\noldest in the ROB:%s",
-        core->last_commit, core->now, core->counters.instructions, lp_stall_name(core->stall),
+        core->last_commit, core->now, core->counters.instructions, lp_stall_words[core->stall],
         core->front.end_block - core->front.first_block, machine->core_ftq,
         core->fetched - core->dispatched, machine->core_fetch_queue,
         core->dispatched - core->committed, machine->core_rob, machine->core_iq - core->free.iq,

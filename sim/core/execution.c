@@ -27,8 +27,8 @@ static bool needs_values(const lp_scenario *scenario)
 static lp_status run_child(void *context, lp_channel *parent, lp_error *err)
 {
     const simulation *work = context;
-    lp_guest_options guest_options = {.values = needs_values(work->scenario),
-                                      .replay_log = work->execution->replay_log};
+    lp_guest_options guest_options = work->execution->guest;
+    guest_options.values |= needs_values(work->scenario);
     lp_guest *guest = NULL;
     lp_status status = lp_guest_open(work->execution->program, work->execution->region,
                                      &guest_options, &guest, err);

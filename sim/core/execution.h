@@ -8,7 +8,7 @@
 typedef struct {
     const lp_program *program;
     const lp_region *region;
-    const char *replay_log; /* Of an earlier run to repeat; NULL to run the program itself. */
+    lp_guest_options guest;
 } lp_execution;
 
 /* `facts` may be NULL. On success the caller frees the names in it. */

@@ -9,15 +9,6 @@
 #include "sim/core/rules.h"
 #include "sim/core/simulator.h"
 
-/* In the order of the event domain. */
-typedef enum {
-    LP_FOR_LOAD,
-    LP_FOR_STORE,
-    LP_FOR_FETCH,
-    LP_FOR_PREFETCH,
-    LP_FOR_WRITE_BACK
-} lp_purpose;
-
 typedef struct {
     lp_cache_id cache;
     uint32_t entry;

@@ -1,4 +1,5 @@
 /* Builds a core, and steps it from cycle to cycle. */
+#include "scenarios/where.h"
 #include "sim/core/core.h"
 
 /* The predictor runs ahead by whole blocks, but a `rep` string makes a block without end. */
@@ -51,6 +52,7 @@ static lp_status build_core(lp_core *core, lp_feed *feed, const lp_scenario *sce
     allocate_queues(core);
     lp_decoder_init(&core->decoder, scenario, feed->code);
     core->supply.feed = feed;
+    core->supply.clean_returns = lp_return_stack_new(machine->branch_ras);
     if (lp_scenario_has(scenario, LP_EDIT_VALUE_PREDICT))
         core->supply.values = lp_value_predictor_new(machine);
     lp_status status = lp_memory_system_init(&core->memory, machine, &core->counters, core->err);
@@ -63,6 +65,7 @@ static void free_core(lp_core *core)
     lp_memory_system_free(&core->memory);
     lp_value_predictor_free(core->supply.values);
     lp_branch_unit_free(core->supply.branches);
+    lp_return_stack_free(&core->supply.clean_returns);
     lp_decoder_free(&core->decoder);
     free(core->stores.entries);
     free(core->front.blocks);
@@ -126,6 +129,27 @@ static lp_status run_core(lp_core *core, const lp_sim_options *options)
     return core->status;
 }
 
+/* A run that measured nothing, or whose edits touched nothing, would pass for an answer. */
+static lp_status check_coverage(const lp_core *core, const lp_where *where)
+{
+    if (!core->counters.instructions)
+        return lp_fail(core->err, LP_BAD_INPUT,
+                       "no instruction was measured: the execution is empty, or ended before the "
+                       "region began");
+    if (!where) return LP_OK;
+    const lp_decoder *decoder = &core->decoder;
+    size_t count = LP_MIN(decoder->code->count, decoder->sites.capacity);
+    uint64_t *executions = LP_NEW_ARRAY(uint64_t, count);
+    for (size_t id = 0; id < count; id++)
+        if (decoder->sites.items[id]) executions[id] = decoder->sites.items[id]->executions;
+    lp_names unmatched_items = {0};
+    lp_status status =
+        lp_where_check(where, decoder->code, executions, count, &unmatched_items, core->err);
+    lp_names_free(&unmatched_items);
+    free(executions);
+    return status;
+}
+
 lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
                            const lp_sim_options *options, lp_sim_counters *out, lp_error *err)
 {
@@ -135,6 +159,7 @@ lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
     core->err = err;
     status = build_core(core, feed, scenario);
     if (status == LP_OK) status = run_core(core, options);
+    if (status == LP_OK) status = check_coverage(core, scenario->where);
     if (status == LP_OK) *out = core->counters;
     free_core(core);
     return status;

@@ -4,35 +4,20 @@
 #ifndef LP_SIM_CORE_SIMULATOR_H
 #define LP_SIM_CORE_SIMULATOR_H
 #include "costs/replay.h"
-
-/*    enumerator, name: why dispatch leaves slots empty, in the order of the event domain */
-#define LP_STALLS(X) \
-    X(FRONTEND, frontend) \
-    X(RECOVERY, recovery) \
-    X(ROB, rob) \
-    X(IQ, iq) \
-    X(LQ, lq) \
-    X(SQ, sq) \
-    X(REGISTERS, registers) \
-    X(SERIALIZE, serialize) \
-    X(THROTTLE, throttle)
-
-#define LP_AS_STALL(enumerator, name) LP_STALL_##enumerator,
-typedef enum { LP_STALLS(LP_AS_STALL) LP_STALL_COUNT } lp_stall;
-
-const char *lp_stall_name(lp_stall stall);
+#include "mfir/schema/timed.h"
 
 /* Over the measured region. */
 typedef struct {
     uint64_t cycles; /* That of the last commit; the first fetch is in cycle 0. */
     uint64_t instructions, warmup_instructions;
     uint64_t committed_slots, squashed_slots; /* Both were dispatched. */
-    uint64_t empty_slots[LP_STALL_COUNT];
-    uint64_t wrong_path_instructions;     /* Fetched, */
-    uint64_t wrong_path_loads;            /* issued, */
-    uint64_t wrong_path_misses;           /* and missed in L1D. */
-    uint64_t nested_mispredictions;       /* Resolved on a wrong path. */
-    uint64_t mispredictions_without_path; /* Nothing was fetched until they resolved. */
+    uint64_t empty_slots[LP_STALL_COUNT];     /* By why dispatch left them so. */
+    uint64_t wrong_path_instructions;         /* Fetched, */
+    uint64_t wrong_path_loads;                /* issued, */
+    uint64_t wrong_path_misses;               /* and missed in L1D. */
+    uint64_t nested_mispredictions;           /* Resolved on a wrong path. */
+    uint64_t mispredictions_without_path;     /* Nothing was fetched until they resolved. */
+    uint64_t return_stack_mispredictions;     /* A fully repaired stack would have been right. */
     uint64_t memory_order_squashes, value_squashes;
     uint64_t forwarded_loads, merged_misses;
     uint64_t dram_reads, dram_writes, dram_row_hits;

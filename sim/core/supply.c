@@ -47,7 +47,6 @@ static void leave_path(lp_core *core, lp_flow *branch, uint64_t predicted_pc)
     lp_supply *supply = &core->supply;
     branch->mispredicted = true;
     branch->forked = !lp_rules_have(branch->site->rules, LP_EDIT_NO_WRONG_PATH) &&
-
                      supply->feed->fork(supply->feed, predicted_pc);
     supply->dead_end = !branch->forked;
     if (supply->depth++ > 0) return;
@@ -56,7 +55,15 @@ static void leave_path(lp_core *core, lp_flow *branch, uint64_t predicted_pc)
     if (branch->forked) lp_branch_unit_enter_wrong_path(supply->branches);
 }
 
-static lp_prediction predict_correct_path(lp_core *core, const lp_flow *branch)
+bool lp_follow_clean_returns(lp_supply *supply, const lp_instruction *branch)
+{
+    if (lp_branch_is_call(branch->branch))
+        lp_return_stack_push(&supply->clean_returns, branch->pc + branch->length);
+    return branch->branch == LP_BRANCH_RETURN &&
+           lp_return_stack_pop(&supply->clean_returns) == supply->stretch.run.next_pc;
+}
+
+static lp_prediction predict_correct_path(lp_core *core, lp_flow *branch)
 {
     const lp_stretch *stretch = &core->supply.stretch;
     lp_branch_site site = lp_branch_site_of(branch->site->instruction);
@@ -64,6 +71,9 @@ static lp_prediction predict_correct_path(lp_core *core, const lp_flow *branch)
         core->supply.branches, &site, lp_stretch_flags(stretch), stretch->run.next_pc);
     if (lp_rules_have(branch->site->rules, LP_EDIT_IDEAL_BRANCH))
         prediction = (lp_prediction){.next_pc = branch->next_pc, .taken = branch->really_taken};
+    branch->by_damage = lp_follow_clean_returns(&core->supply, branch->site->instruction) &&
+                        prediction.mispredicted && lp_branch_uses_tables(&core->machine);
+    core->counters.return_stack_mispredictions += branch->by_damage;
     core->counters.costs.branches++;
     core->counters.costs.btb_misses += prediction.btb_miss;
     return prediction;

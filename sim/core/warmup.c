@@ -31,6 +31,7 @@ static void warm_branch(lp_supply *supply, const lp_instruction *instruction)
     lp_branch_site site = lp_branch_site_of(instruction);
     lp_branch_unit_resolve(supply->branches, &site, lp_stretch_flags(&supply->stretch),
                            supply->stretch.run.next_pc);
+    lp_follow_clean_returns(supply, instruction);
     if (supply->stretch.run.taken) supply->warmup_line = 0;
 }
 
