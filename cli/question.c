@@ -12,26 +12,29 @@ static bool show_progress(void *context, uint64_t instructions)
 lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_question *question,
                            lp_error *err)
 {
-    *question = (lp_question){
-        .subject = {.program = lp_call_program(call),
-                    .input = lp_call_input(call),
-                    .region = call->region},
-        .graph = {.threads = (unsigned)call->threads,
-                  .simd = getenv("LONGPOLE_SIMD"),
-                  .quick = options.quick,
-                  .progress = show_progress,
-                  .progress_context = &question->progress},
-        .progress = {.verb = "modelling", .unit = "instructions"}};
+    *question = (lp_question){.subject = {.program = lp_call_program(call),
+                                          .input = lp_call_input(call),
+                                          .region = call->region},
+                              .graph = {.threads = (unsigned)call->threads,
+                                        .simd = getenv("LONGPOLE_SIMD"),
+                                        .quick = options.quick,
+                                        .progress = show_progress,
+                                        .progress_context = &question->progress},
+                              .progress = {.verb = "modelling", .unit = "instructions"}};
     if (call->region.count) question->progress.total = call->region.warmup + call->region.count;
     question->subject_name = lp_subject_name(&question->subject);
 
     lp_scenario baseline;
-    lp_status status = lp_call_baseline(call, &baseline, err);
+    question->verifies = options.verify != NULL;
+    lp_status status =
+        options.verify ? lp_verify_parse(options.verify, &question->verify, err) : LP_OK;
+    if (status == LP_OK) status = lp_call_baseline(call, &baseline, err);
     if (status != LP_OK) return status;
     status = lp_scenario_set_load(options.scenarios, &baseline, &question->set, err);
     lp_scenario_release(&baseline);
     if (status == LP_OK) status = lp_report_open(call, &question->report, err);
-    if (status == LP_OK && options.several_passes) status = lp_subject_keep(&question->subject, err);
+    if (status == LP_OK && (options.several_passes || options.verify))
+        status = lp_subject_keep(&question->subject, err);
     lp_catch_interrupt();
     return status;
 }
@@ -49,6 +52,29 @@ void lp_question_answered(lp_question *question, const lp_answers *answers)
 {
     lp_progress_end(&question->progress);
     if (answers) lp_warn_all(&answers->warnings);
+}
+
+static bool show_verification(void *context, size_t done, size_t total)
+{
+    lp_progress *progress = context;
+    progress->total = total;
+    lp_progress_update(progress, done);
+    return !lp_interrupted();
+}
+
+lp_status lp_question_verify(lp_question *question, lp_answers *answers, lp_error *err)
+{
+    if (!question->verifies) return LP_OK;
+    lp_progress progress = {.verb = "verifying", .unit = "scenarios"};
+    lp_verify_options options = {question->verify.top, question->graph.threads, show_verification,
+                                 &progress};
+    lp_status status = answers->interrupted ? LP_INTERRUPTED
+                                            : lp_verify(&question->subject, answers, &options, err);
+    lp_progress_end(&progress);
+    if (status != LP_INTERRUPTED) return status;
+    lp_warn("%s",
+            lp_names_intern(&answers->warnings, "interrupted: not every scenario was verified"));
+    return LP_OK;
 }
 
 static void add_duration(lp_text *text, double seconds)
@@ -70,7 +96,8 @@ void lp_question_introduce(lp_question *question, const lp_answers *answers)
                       name[shown] ? "..." : "", baseline->scenario->machine.name, baseline->ipc);
 
     lp_text line = {0};
-    lp_text_printf(&line, "%s instructions, %s cycles, ", lp_rounded_text(answers->instructions).text,
+    lp_text_printf(&line, "%s instructions, %s cycles, ",
+                   lp_rounded_text(answers->instructions).text,
                    lp_rounded_text(baseline->figures.cycles).text);
     add_duration(&line, baseline->seconds);
     const lp_cost_counts *counts = &baseline->figures.counts;

@@ -2,11 +2,18 @@
 #ifndef LP_CLI_QUESTION_H
 #define LP_CLI_QUESTION_H
 #include "cli/report.h"
-#include "engine/answers.h"
+#include "engine/verify.h"
 
 #define LP_QUICK_OPTION(owner) \
     { \
         LP_OPTION("quick", FLAG, owner, quick, NULL, "use the approximate schedule") \
+    }
+
+#define LP_VERIFY_OPTION(owner) \
+    { \
+        LP_OPTION("verify", TEXT, owner, verify, "all|top:N", \
+                  "simulate the scenarios too, and give the graph's error"), \
+            .implied = "all" \
     }
 
 /* It points into itself, so it must stay where it was opened. */
@@ -15,12 +22,15 @@ typedef struct {
     char *subject_name;
     lp_scenario_set *set;
     lp_graph_options graph; /* Shows progress, and ends a pass at Ctrl-C. */
+    bool verifies;
+    lp_verify_options verify;
     lp_report report;
     lp_progress progress;
 } lp_question;
 
 typedef struct {
     const char *scenarios; /* The set to load, as -s names one; NULL for the default. */
+    const char *verify;    /* The value of --verify, or NULL. */
     bool quick;
     bool several_passes;
 } lp_question_options;
@@ -33,6 +43,8 @@ lp_status lp_question_close(lp_question *question, lp_status status, lp_error *e
 
 /* Ends the progress line, and prints the warnings of a pass, which may be NULL. */
 void lp_question_answered(lp_question *question, const lp_answers *answers);
+/* Does what --verify asks, if it was given. Ctrl-C keeps the verdicts reached so far. */
+lp_status lp_question_verify(lp_question *question, lp_answers *answers, lp_error *err);
 /* The first lines of a report for a person: what ran, on which machine, and how fast. */
 void lp_question_introduce(lp_question *question, const lp_answers *answers);
 #endif

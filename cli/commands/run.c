@@ -6,9 +6,11 @@ enum { USUAL_ROWS = 6, OWN_ROWS = 20 };
 
 typedef struct {
     bool quick, all;
+    const char *verify;
 } run_options;
 
 static const lp_option options[] = {
+    LP_VERIFY_OPTION(run_options),
     {LP_OPTION("all", FLAG, run_options, all, NULL, "list every scenario in the table")},
     LP_QUICK_OPTION(run_options),
     {0}};
@@ -29,11 +31,13 @@ static lp_status run(lp_call *call, lp_error *err)
     const run_options *own = call->options;
     lp_question question;
     lp_answers *answers = NULL;
-    lp_question_options asked = {.scenarios = call->scenarios, .quick = own->quick};
+    lp_question_options asked = {
+        .scenarios = call->scenarios, .quick = own->quick, .verify = own->verify};
     lp_status status = lp_question_open(call, asked, &question, err);
     if (status == LP_OK)
         status = lp_answer_subject(&question.subject, question.set, &question.graph, &answers, err);
     lp_question_answered(&question, answers);
+    if (status == LP_OK) status = lp_question_verify(&question, answers, err);
     if (status == LP_OK) write_answers(call, &question, answers);
     lp_answers_free(answers);
     return lp_question_close(&question, status, err);
