@@ -32,6 +32,9 @@ static inline lp_edge_kind lp_execution_edge(lp_op_class op_class)
     case LP_OP_INT_DIV: return LP_EDGE_INT_DIV;
     case LP_OP_FP_DIV: return LP_EDGE_FP_DIV;
     case LP_OP_LOAD: return LP_EDGE_L1D;
+    case LP_OP_BLOCK_READ: return LP_EDGE_BLOCK_READ;
+    case LP_OP_BLOCK_MOV: return LP_EDGE_BLOCK_MOV;
+    case LP_OP_BLOCK_NULL: return LP_EDGE_BLOCK_NULL;
     case LP_OP_ATOMIC:
     case LP_OP_SYSTEM: return LP_EDGE_SERIALIZE;
     case LP_OP_FP_ADD:

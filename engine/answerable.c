@@ -22,6 +22,7 @@ typedef struct {
 static const need needs[] = {
     {"*.@(model|hit_rate|accuracy)", 0, ""},
     {"l1[di].latency", 0, ""},
+    {"@(edge.*|*.block_*)", LP_HOLDS_BLOCKS, "EDGE blocks"},
     {"@(l1d|l2|llc).@(latency|mshrs)", LP_HOLDS_ADDRESSES | MODELS_DATA, ADDRESSES},
     {"dram.*", LP_HOLDS_ADDRESSES | MODELS_DATA, ADDRESSES},
     {"scale.@(l2|llc|dram|dram_queue|mshr)", LP_HOLDS_ADDRESSES | MODELS_DATA, ADDRESSES},
@@ -45,7 +46,8 @@ static const need needs[] = {
 static unsigned stand_ins(const lp_machine *machine)
 {
     const char *predictor = machine->branch_predictor.name;
-    bool needs_no_outcomes = strcmp(predictor, "statistical") == 0 || strcmp(predictor, "perfect") == 0;
+    bool needs_no_outcomes =
+        strcmp(predictor, "statistical") == 0 || strcmp(predictor, "perfect") == 0;
     return (machine->l1d_model == LP_MODEL_STATISTICAL ? MODELS_DATA : 0) |
            (machine->l1i_model == LP_MODEL_STATISTICAL ? MODELS_FETCH : 0) |
            (needs_no_outcomes ? MODELS_BRANCHES : 0);
@@ -74,8 +76,10 @@ bool lp_scenario_reads_values(const lp_scenario *scenario)
            scenario->machine.value_predict_predictor != LP_VALUE_ORACLE;
 }
 
-static char *check_recorded_costs(const lp_machine *machine, unsigned holds)
+static char *check_machine(const lp_machine *machine, unsigned holds)
 {
+    if (machine->core_kind == LP_CORE_EDGE && !(holds & LP_HOLDS_BLOCKS))
+        return lp_strdup("core.kind = edge needs an EDGE trace, which docs/edge.md describes");
     const char *source = "this input lacks; a cycle-level recording or trace has them";
     if (machine->l1d_model == LP_MODEL_RECORDED && !(holds & LP_COLUMN_ACCESS_CYCLES))
         return lp_format("l1d.model = recorded needs load latencies, which %s", source);
@@ -87,7 +91,7 @@ static char *check_recorded_costs(const lp_machine *machine, unsigned holds)
 char *lp_why_unanswerable(const lp_scenario *scenario, unsigned holds)
 {
     holds |= stand_ins(&scenario->machine);
-    char *why = check_recorded_costs(&scenario->machine, holds);
+    char *why = check_machine(&scenario->machine, holds);
     for (size_t i = 0; !why && i < scenario->setting_count; i++)
         why = check("", scenario->settings[i].key, holds);
     for (lp_edit edit = 0; !why && edit < LP_EDIT_COUNT; edit++)

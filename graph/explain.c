@@ -1,5 +1,6 @@
 #include "graph/explain.h"
 #include "costs/latency.h"
+#include "mfir/schema/block.h"
 
 enum { RING = 4 * LP_MAX_WINDOW, MAX_EDGES = 40 };
 
@@ -20,9 +21,10 @@ struct lp_explainer {
     unsigned column;
     lp_graph_sink sink;
     past_uop past[RING];
-    history slot_starts, slot_ends, taken, loads, stores, int_writes, fp_writes;
+    history slot_starts, slot_ends, taken, loads, stores, int_writes, fp_writes, block_ends;
     uint64_t last_issuer, last_store; /* Plus one; 0 for none. */
     uint64_t flows;
+    uint32_t block_bytes;
     bool after_system;
 
     /* The node in hand. */
@@ -187,7 +189,9 @@ static void explain_dispatch(lp_explainer *self, const lp_node *slot)
 static void explain_ready(lp_explainer *self, const lp_node *node)
 {
     uint64_t number = self->uop.number;
-    add_edge(self, number, LP_STAGE_DISPATCH, LP_STAGE_READY, LP_EDGE_PIPELINE, 1);
+    uint32_t for_bytes = waited(self, LP_WAIT_BYTES);
+    add_edge(self, number, LP_STAGE_DISPATCH, LP_STAGE_READY,
+             for_bytes ? LP_EDGE_BLOCK_FORMAT : LP_EDGE_PIPELINE, 1 + for_bytes);
     if (!(node->flags & LP_NODE_ISSUES)) return;
     if (self->weights->in_order && self->last_issuer)
         add_edge(self, self->last_issuer - 1, LP_STAGE_ISSUE, LP_STAGE_READY, LP_EDGE_IN_ORDER, 0);
@@ -231,6 +235,12 @@ static void explain_execution(lp_explainer *self, const lp_node *node)
              node->flags & LP_NODE_ISSUES ? cycles : 0);
 }
 
+static void anchor_at_commit(lp_explainer *self)
+{
+    self->anchor = self->uop.times[LP_STAGE_COMMIT] = cycle_of(self, LP_AT_COMMIT);
+    self->anchor_time = recorded_at(self, self->position, LP_AT_COMMIT) & ~(uint32_t)LP_CODE;
+}
+
 static void explain_commit(lp_explainer *self, const lp_node *node)
 {
     uint64_t *times = self->uop.times;
@@ -239,8 +249,28 @@ static void explain_commit(lp_explainer *self, const lp_node *node)
     if (!(node->flags & LP_NODE_CLOSES_SLOT)) return;
     add_edge_back(self, &self->slot_ends, self->weights->commit_width, LP_STAGE_COMMIT,
                   LP_STAGE_COMMIT, LP_EDGE_COMMIT_WIDTH, 1);
-    self->anchor = times[LP_STAGE_COMMIT] = cycle_of(self, LP_AT_COMMIT);
-    self->anchor_time = recorded_at(self, self->position, LP_AT_COMMIT) & ~(uint32_t)LP_CODE;
+    anchor_at_commit(self);
+}
+
+/* An EDGE core's edges between blocks, and into a block's commit. */
+static void explain_block(lp_explainer *self, const lp_node *node)
+{
+    lp_block_place place = lp_block_place_of(lp_code_at(self->group->code, node->instruction));
+    uint64_t number = self->uop.number;
+    if (place.opens && self->block_bytes) {
+        uint32_t per_cycle = self->weights->block_fetch_bytes;
+        remember(&self->block_ends, number - 1);
+        add_edge(self, number - 1, LP_STAGE_FETCH, LP_STAGE_PREDICT, LP_EDGE_FETCH_WIDTH,
+                 (self->block_bytes + per_cycle - 1) / per_cycle);
+        add_edge_back(self, &self->block_ends, self->weights->window[LP_WINDOW_BLOCKS],
+                      LP_STAGE_COMMIT, LP_STAGE_PREDICT, LP_EDGE_ROB, 0);
+        add_edge(self, number - 1, LP_STAGE_COMMIT, LP_STAGE_COMMIT, LP_EDGE_COMMIT_WIDTH,
+                 waited(self, LP_WAIT_BLOCK_WRITES));
+    }
+    if (place.opens) self->block_bytes = place.block_bytes;
+    if (place.output)
+        add_edge(self, number, LP_STAGE_COMPLETE, LP_STAGE_COMMIT, LP_EDGE_PIPELINE, 1);
+    anchor_at_commit(self);
 }
 
 static void explain_order(lp_explainer *self)
@@ -307,7 +337,10 @@ static void explain_node(lp_explainer *self, const lp_node *node)
     }
     explain_order(self);
     explain_execution(self, node);
-    explain_commit(self, node);
+    if (self->group->blocks)
+        explain_block(self, node);
+    else
+        explain_commit(self, node);
     self->sink.receive(self->sink.context, &self->uop);
     remember_node(self, node, slot);
 }

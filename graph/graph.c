@@ -186,6 +186,9 @@ lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_
     if (lane_count < 1 || lane_count > LP_MAX_LANES)
         return lp_fail(err, LP_BAD_USAGE, "one pass takes 1 to %d scenarios, not %zu", LP_MAX_LANES,
                        lane_count);
+    for (size_t i = 0; i < lane_count; i++)
+        if (lanes[i].machine.core_kind == LP_CORE_EDGE && !(source->facts.holds & LP_HOLDS_BLOCKS))
+            return lp_fail(err, LP_BAD_INPUT, "core.kind = edge needs an EDGE trace");
     graph_run run = {.source = source, .options = options};
     lp_status status;
     if ((status = lp_kernel_choose(options->simd, &run.widest, err)) != LP_OK) return status;

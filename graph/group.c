@@ -64,6 +64,7 @@ void lp_group_add_lane(lp_group *group, const lp_scenario *scenario, size_t numb
     for (int selected = 0; selected < 2; selected++)
         lane->weights[selected] = lp_weights_of(scenario, selected || !scenario->where,
                                                 facts->int_registers, facts->fp_registers);
+    group->blocks = machine->core_kind == LP_CORE_EDGE;
     lp_memory_init(&lane->memory, machine, result, group->fills + column, group->width);
     note_needs(group, lane, 1U << column, facts->holds);
 }

@@ -45,6 +45,7 @@ typedef struct {
     lp_lane lanes[LP_MAX_WIDTH];
     const lp_code *code;
     bool quick;
+    bool blocks;   /* Its lanes are EDGE cores. */
     bool too_slow; /* A time outgrew its bits. */
 
     /* The lanes that need each kind of rare work: */

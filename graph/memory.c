@@ -107,7 +107,7 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
             start = lp_occupancy_first_free(&memory->mshrs[cache], start);
     arrival->mshr_cycles = (uint32_t)(start - time);
 
-    uint64_t done = start + access->hit_cycles;
+    uint64_t done = start + access->lookup_cycles;
     for (unsigned level = LP_LEVEL_L2; level <= LP_MIN(from, LP_LEVEL_LLC); level++)
         done += lp_shrink(memory->level_cycles[level], access->weights->level_keep[level],
                           access->ordinal);
@@ -173,7 +173,7 @@ lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
         memory->result->wrong_path_misses += access->wrong_path && access->cache == LP_L1D;
         return arrival;
     }
-    arrival.done = start + (access->store ? 0 : access->hit_cycles);
+    arrival.done = start + access->hit_cycles;
     bool misses_tags = access->cost & LP_COST_LEVEL;
     if (known && (misses_tags || access->cost & LP_COST_RECENT))
         wait_for_fill(memory, access, fill, start, &arrival);
@@ -188,8 +188,10 @@ uint64_t lp_memory_transfer(lp_memory *memory, const lp_access *cause, const lp_
 {
     uint64_t time = cause->time + tlb_cycles(memory, cause);
     lp_arrival arrival = {.level = traffic->from};
-    if (traffic->write_back)
+    if (traffic->write_back) {
+        time += cause->lookup_cycles + lp_level_latency(memory->machine, LP_LEVEL_LLC);
         return visit_dram(memory, cause, traffic->line, time, &arrival.queue_cycles);
+    }
     lp_fill *fill = fill_slot(memory, traffic->line);
     if (fill->tag == tag_of(traffic->line) && fill->wrong_path) {
         fill->wrong_path = false;

@@ -43,13 +43,13 @@ typedef struct {
     const lp_weights *weights;
     uint64_t line;
     uint64_t time;
-    uint64_t horizon; /* No later request is for an earlier time. */
-    uint32_t ordinal; /* For lp_shrink. */
-    uint32_t hit_cycles;
-    uint8_t cost;  /* lp_access_cost */
-    uint8_t cache; /* LP_L1I or LP_L1D */
+    uint64_t horizon;       /* No later request is for an earlier time. */
+    uint32_t ordinal;       /* For lp_shrink. */
+    uint32_t lookup_cycles; /* Of the first level, as a part of a miss. */
+    uint32_t hit_cycles;    /* Of this access when it hits: 0 for a fetch, 1 for a store. */
+    uint8_t cost;           /* lp_access_cost */
+    uint8_t cache;          /* LP_L1I or LP_L1D */
     bool wrong_path;
-    bool store; /* Needs its line to be there, and no data from it. */
 } lp_access;
 
 typedef struct {

@@ -32,8 +32,7 @@ static lp_access access_of(const lp_group *group, unsigned column, uint32_t flow
                        .time = lp_lane_cycle(lane, request->start[column]),
                        .horizon = lp_lane_cycle(lane, request->horizon[column]),
                        .ordinal = group->tile->ordinals.items[flow],
-                       .wrong_path = request->wrong_path,
-                       .store = request->store};
+                       .wrong_path = request->wrong_path};
 }
 
 /* Depends on the lane alone, so that its neighbours cannot change its result. */
@@ -110,7 +109,8 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
         access.line = line;
         access.cost = lane->costs.accesses[node->access];
         access.cache = LP_L1D;
-        access.hit_cycles = request->hit_cycles[column];
+        access.lookup_cycles = request->lookup_cycles[column];
+        access.hit_cycles = (request->done[column] - request->start[column]) / LP_CYCLE;
         if (access.weights->ideal_memory) continue;
         bool from_cache = !(request->forwarded >> column & 1);
         if (from_cache && group->with_recorded_data >> column & 1) {

@@ -7,13 +7,13 @@
 typedef struct {
     _Alignas(64) uint32_t start[LP_MAX_WIDTH];
     uint32_t horizon[LP_MAX_WIDTH]; /* Nothing later starts before it. */
-    uint32_t hit_cycles[LP_MAX_WIDTH];
+    uint32_t lookup_cycles[LP_MAX_WIDTH];
     /* In: the end of a plain hit. Out: the true end, with a load's code. */
     uint32_t done[LP_MAX_WIDTH];
     uint32_t waits[3][LP_MAX_WIDTH]; /* Out: LP_WAIT_TLB and the two after it. */
     uint32_t lanes;
     uint32_t forwarded; /* Lanes where a store serves the load, which only prefetches. */
-    bool wrong_path, store;
+    bool wrong_path;
     bool waited; /* Out: `waits` holds something. */
 } lp_lane_request;
 

@@ -71,6 +71,7 @@ static void set_windows(lp_weights *weights, view self, uint32_t int_registers,
     window[LP_WINDOW_FP_REGS] =
         entries(self, LP_EDGE_REGISTERS, spare_registers(machine->core_fp_regs, fp_registers));
     window[LP_WINDOW_THROTTLE] = machine->wp_throttle_limit + 1;
+    window[LP_WINDOW_BLOCKS] = 1;
     weights->iq = entries(self, LP_EDGE_IQ, machine->core_iq);
 }
 
@@ -98,6 +99,22 @@ static void set_latencies(lp_weights *weights, view self)
     weights->forward_latency = scaled(self, LP_EDGE_STORE_FORWARD, machine->core_forward_latency);
     weights->forward_fail_penalty =
         scaled(self, LP_EDGE_STORE_FORWARD, machine->core_forward_fail_penalty);
+}
+
+/* An EDGE core's limits count blocks, bytes and writes, in place of those that count slots. */
+static void set_block_limits(lp_weights *weights, view self)
+{
+    const lp_machine *machine = &self.scenario->machine;
+    weights->block_format = machine->edge_format;
+    weights->block_fetch_bytes = width(self, LP_EDGE_FETCH_WIDTH, machine->edge_fetch_bytes);
+    weights->block_writes = weights->commit_width;
+    weights->block_keep = scaled(self, LP_EDGE_BLOCK_FORMAT, LP_KEEP_ALL);
+    weights->window[LP_WINDOW_BLOCKS] = entries(self, LP_EDGE_ROB, machine->edge_blocks);
+    weights->fetch_width = weights->dispatch_width = weights->commit_width = LP_UNLIMITED;
+    for (lp_window window = LP_WINDOW_FETCH_QUEUE; window <= LP_WINDOW_FP_REGS; window++)
+        weights->window[window] = LP_MAX_WINDOW;
+    weights->iq = LP_MAX_WINDOW;
+    weights->throttles = 0;
 }
 
 lp_weights lp_weights_of(const lp_scenario *scenario, bool selected, uint32_t int_registers,
@@ -131,5 +148,6 @@ lp_weights lp_weights_of(const lp_scenario *scenario, bool selected, uint32_t in
         .throttles = edited(self, LP_EDIT_WP_THROTTLE) & present(self, LP_EDGE_THROTTLE)};
     set_windows(&weights, self, int_registers, fp_registers);
     set_latencies(&weights, self);
+    if (machine->core_kind == LP_CORE_EDGE) set_block_limits(&weights, self);
     return weights;
 }

@@ -13,6 +13,7 @@ typedef enum {
     LP_WINDOW_INT_REGS,
     LP_WINDOW_FP_REGS,
     LP_WINDOW_THROTTLE,
+    LP_WINDOW_BLOCKS,
     LP_WINDOW_COUNT
 } lp_window;
 
@@ -28,6 +29,7 @@ enum { LP_UNLIMITED = 1 << 30 };
     type port_count[LP_OP_CLASS_COUNT]; \
     type forward_latency, forward_fail_penalty; \
     type level_keep[LP_LEVEL_COUNT], tlb_keep, icache_keep, recovery_keep; \
+    type block_format, block_fetch_bytes, block_writes, block_keep; \
     /* Switches: */ \
     type data_edges, store_edges, memory_order, in_order, serializes, limits_ports; \
     type limits_dividers, limits_mshrs, limits_dram, stores_wait; \

@@ -8,7 +8,9 @@ enum {
     MICRO_FUSION = 1 << 1,
     MOVE_ELIMINATION = 1 << 2,
     ZEROING_IDIOMS = 1 << 3,
-    STACK_ENGINE = 1 << 4
+    STACK_ENGINE = 1 << 4,
+    CRACKING = 1 << 5,
+    BLOCKS = 1 << 6 /* Alone: a slot is then one node. */
 };
 
 /* What a wrong path changes, and its squash puts back. */
@@ -38,7 +40,9 @@ typedef struct {
 
 unsigned lp_wiring_rules(const lp_machine *machine)
 {
-    return (machine->core_macro_fusion ? MACRO_FUSION : 0) |
+    if (machine->core_kind == LP_CORE_EDGE) return BLOCKS;
+    return (machine->core_cracking ? CRACKING : 0) |
+           (machine->core_macro_fusion ? MACRO_FUSION : 0) |
            (machine->core_micro_fusion ? MICRO_FUSION : 0) |
            (machine->core_move_elimination ? MOVE_ELIMINATION : 0) |
            (machine->core_zeroing_idioms ? ZEROING_IDIOMS : 0) |
@@ -167,7 +171,12 @@ static void emit_uop(emitter *out, const lp_instruction *instruction, unsigned i
         node->instruction = out->flows->instructions[out->at.flow];
         if (out->slot_flags & LP_SLOT_BLOCK) slot->flags |= LP_SLOT_SECOND_BLOCK;
     }
-    slot->flags |= rename_uop(out, node, number, uop);
+    if (out->wiring->rules & CRACKING) {
+        slot->flags |= rename_uop(out, node, number, uop);
+    } else {
+        lp_uop whole = lp_uncracked_uop(instruction, index);
+        slot->flags |= rename_uop(out, node, number, &whole);
+    }
     slot->slot_issues =
         !!(node->flags & LP_NODE_ISSUES) + (slot != node && slot->flags & LP_NODE_ISSUES);
 
@@ -240,13 +249,15 @@ static const lp_instruction *emit_flows(emitter *out)
     return second;
 }
 
-static void wire_wrong_path(emitter *correct, lp_wired_tile *tile, lp_fork *fork)
+static void wire_wrong_path(emitter *correct, uint64_t fall_through, lp_wired_tile *tile,
+                            lp_fork *fork)
 {
     lp_wiring *wiring = correct->wiring;
     path_state saved = wiring->path;
     uint64_t mark = lp_stores_mark(wiring->stores);
+    uint32_t first = correct->flows->instructions[correct->at.flow];
+    wiring->path.previous_taken = lp_code_at(wiring->code, first)->pc != fall_through;
     wiring->path.previous_pc = UINT64_MAX;
-    wiring->path.previous_taken = false;
     emitter out = *correct;
     fork->first_node = (uint32_t)tile->wrong_nodes.count;
     while (on_wrong_path(&out)) {
@@ -295,7 +306,8 @@ void lp_wiring_run(lp_wiring *wiring, const lp_tile *tile, const lp_wired_tile *
         const lp_instruction *last = on_wrong_path(&correct) ? NULL : emit_flows(&correct);
         bool branches = last && last->branch;
         if (branches) fork.target = tile->flows.targets[correct.at.branch - 1];
-        if (on_wrong_path(&correct)) wire_wrong_path(&correct, out, &fork);
+        if (on_wrong_path(&correct))
+            wire_wrong_path(&correct, last ? last->pc + last->length : 0, out, &fork);
         if (branches) LP_PUSH(out->forks, fork);
     }
     out->nodes.count = (size_t)(correct.next - out->nodes.items);

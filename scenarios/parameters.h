@@ -27,11 +27,15 @@
     X(core, squash_width, COUNT, "slots", "1", "8192", "32", "wrong-path slots undone a cycle") \
     X(core, forward_latency, COUNT, "cycles", "0", "1000", "5", "load-to-use time of a load served by a store") \
     X(core, forward_fail_penalty, COUNT, "cycles", "0", "1000", "12", "added when the store covers only part of the load") \
+    X(core, cracking, SWITCH, "", "", "", "on", "let a memory access start before its instruction's other operands are ready") \
     X(core, macro_fusion, SWITCH, "", "", "", "on", "merge a compare with its branch") \
     X(core, micro_fusion, SWITCH, "", "", "", "on", "let two micro-ops share a slot") \
     X(core, move_elimination, SWITCH, "", "", "", "on", "do register moves at rename") \
     X(core, zeroing_idioms, SWITCH, "", "", "", "on", "zero registers at rename") \
     X(core, stack_engine, SWITCH, "", "", "", "on", "step the stack pointer in the front end") \
+    X(edge, format, CHOICE, "four_segment two_segment contiguous", "", "", "four_segment", "how an EDGE block's bytes are laid out") \
+    X(edge, fetch_bytes, COUNT, "bytes", "1", "4096", "16", "of an EDGE block fetched a cycle") \
+    X(edge, blocks, COUNT, "blocks", "1", "32", "8", "EDGE blocks in flight") \
     X(interval, int_div, COUNT, "cycles", "0", "10000", "0", "how long a divide holds its unit; 0 for its whole latency") \
     X(interval, fp_div, COUNT, "cycles", "0", "10000", "0", "how long a divide holds its unit; 0 for its whole latency")
 

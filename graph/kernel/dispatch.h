@@ -48,6 +48,12 @@ INLINE vec issue_queue_edge(pipeline *self, uint32_t entries, vec vertex, const 
     return edge(vertex, as_time(cycle), LP_DISPATCH_IQ);
 }
 
+INLINE void enter_issue_queue(pipeline *self, vec entries)
+{
+    uint32_t *waiting = self->group->calendar.waiting;
+    store(waiting, load(waiting) + entries);
+}
+
 /* The edges that few slots have. */
 INLINE vec rare_dispatch_edges(pipeline *self, const lp_node *slot, vec vertex, vec decoded,
                                uint32_t position, const wrong_path *wrong)

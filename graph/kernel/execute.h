@@ -7,10 +7,10 @@
 /*   dispatch           -- 1 --> ready
  *   complete(producer) -- 0 --> ready
  *   issue(previous)    -- 0 --> ready, on an in-order core */
-INLINE vec ready_edges(const pipeline *self, const lp_node *node)
+INLINE vec ready_edges(const pipeline *self, const lp_node *node, vec entered)
 {
     const lane_weights *weights = &self->weights;
-    vec vertex = self->path.dispatch.time + LP_CYCLE + LP_READY_DISPATCH;
+    vec vertex = entered + LP_CYCLE + LP_READY_DISPATCH;
     vertex = edge(vertex, self->path.last_issue & weights->in_order, LP_READY_IN_ORDER);
     /* Two are always read, since a branch on their number would be mispredicted. */
     for (uint32_t i = 0; i < 2 || i < node->producer_count; i++)
@@ -58,13 +58,13 @@ OUT_OF_LINE vec predict_value(pipeline *self, const lp_node *node, vec complete)
 }
 
 /* Returns when it completes, or on a wrong path when it issues. */
-INLINE vec execute_node(pipeline *self, const lp_node *node, uint32_t position,
+INLINE vec execute_node(pipeline *self, const lp_node *node, vec entered, uint32_t position,
                         const wrong_path *wrong)
 {
-    vec ready = self->path.dispatch.time + LP_CYCLE, issue = ready, complete = ready;
+    vec ready = entered + LP_CYCLE, issue = ready, complete = ready;
     bool loads = node->op_class == LP_OP_LOAD;
     if (node->flags & LP_NODE_ISSUES) {
-        ready = ready_edges(self, node);
+        ready = ready_edges(self, node, entered);
         if (node->stores_back) ready = store_edges(self, node, ready, position, wrong);
         if (RARELY(node->op_class == LP_OP_INT_DIV || node->op_class == LP_OP_FP_DIV))
             issue = issue_divide(self, node, time_of(ready), position, wrong);

@@ -17,7 +17,6 @@ OUT_OF_LINE vec fetch_line(pipeline *self, uint32_t flow, mask lanes, bool wrong
     request.lanes = real_lanes(self, lanes);
     if (!request.lanes) return asked;
     request.wrong_path = wrong;
-    request.store = false;
     store(request.start, asked);
     store(request.horizon, asked);
     store(request.done, asked);
@@ -92,12 +91,13 @@ INLINE vec fetch_slot(pipeline *self, const lp_node *slot, vec arrival, uint32_t
     return vertex;
 }
 
-/* Stops the predictor until a pending redirect. */
-INLINE void restart_predictor(pipeline *self)
+/* Stops the predictor until a pending redirect. Restarting at a target passes no branch. */
+INLINE void restart_predictor(pipeline *self, const lp_node *slot)
 {
     pace *predict = &self->path.predict;
     vec time = time_of(self->redirect);
-    predict->count = only(~greater(time, predict->time), predict->count);
+    vec count = splat(slot->flags & LP_SLOT_AFTER_TAKEN ? UINT32_MAX : 0);
+    predict->count = pick(greater(time, predict->time), count, predict->count);
     predict->time = larger(predict->time, time);
 }
 #endif

@@ -1,6 +1,7 @@
 /* graph/kernel/forward.h: the forward pass: each slot of a tile, from fetch to commit. */
 #ifndef LP_GRAPH_KERNEL_FORWARD_H
 #define LP_GRAPH_KERNEL_FORWARD_H
+#include "graph/kernel/blocks.h"
 #include "graph/kernel/branch.h"
 #include "graph/kernel/rebase.h"
 
@@ -25,17 +26,16 @@ INLINE vec commit_slot(pipeline *self, const lp_node *slot, vec completed)
 INLINE uint32_t run_slot(pipeline *self, const lp_node *nodes, uint32_t position, vec *completed)
 {
     const lp_node *slot = &nodes[position], *last = slot + !(slot->flags & LP_NODE_CLOSES_SLOT);
-    lp_calendar *calendar = &self->group->calendar;
     select_weights(self, last);
-    if (RARELY(self->redirected)) restart_predictor(self);
+    if (RARELY(self->redirected)) restart_predictor(self, slot);
     vec arrival = predict_slot(self, slot, NULL);
     self->records[position].at[LP_AT_FETCH] = fetch_slot(self, slot, arrival, position, NULL);
     self->records[position].at[LP_AT_DISPATCH] = dispatch_slot(self, slot, position, NULL);
-    store(calendar->waiting, load(calendar->waiting) + slot->slot_issues);
+    enter_issue_queue(self, splat(slot->slot_issues));
 
     vec slowest = splat(0);
     for (const lp_node *node = slot;; node++, position++) {
-        *completed = execute_node(self, node, position, NULL);
+        *completed = execute_node(self, node, self->path.dispatch.time, position, NULL);
         slowest =
             edge(slowest, *completed, node == last ? LP_COMMIT_LAST_NODE : LP_COMMIT_FIRST_NODE);
         if (node == last) break;
@@ -57,7 +57,10 @@ static void forward(pipeline *self, uint32_t *records)
     memcpy(self->records, self->history, tile->history * sizeof(record));
     for (uint32_t position = (uint32_t)tile->history; position < tile->nodes.count; position++) {
         vec completed;
-        position = run_slot(self, nodes, position, &completed);
+        if (RARELY(group->blocks))
+            completed = run_block_slot(self, &nodes[position], position);
+        else
+            position = run_slot(self, nodes, position, &completed);
         if (nodes[position].flags & LP_NODE_BRANCH) {
             if (branch_matters(group, &nodes[position]))
                 resolve_branch(self, &nodes[position], fork, completed);

@@ -12,7 +12,9 @@ static lp_weights idle_weights(const lp_weights *model)
                           .issue_width = UINT8_MAX,
                           .commit_width = LP_UNLIMITED,
                           .taken_branches = LP_UNLIMITED,
-                          .iq = LP_MAX_WINDOW};
+                          .iq = LP_MAX_WINDOW,
+                          .block_fetch_bytes = LP_UNLIMITED,
+                          .block_writes = LP_UNLIMITED};
     memcpy(weights.window, model->window, sizeof weights.window);
     for (unsigned op = 0; op < LP_OP_CLASS_COUNT; op++) {
         weights.ports[op] = 1;

@@ -83,13 +83,12 @@ OUT_OF_LINE vec access_cache(pipeline *self, const lp_node *node, vec start, vec
     request.lanes = real_lanes(self, lanes);
     request.forwarded = bits_of(forwarded);
     request.wrong_path = wrong;
-    request.store = node->op_class != LP_OP_LOAD;
     store(request.start, start);
     store(request.horizon, self->path.predict.time);
-    store(request.hit_cycles, shrunk(self, node, self->weights.latency[LP_OP_LOAD], LP_OP_LOAD));
+    store(request.lookup_cycles, shrunk(self, node, self->weights.latency[LP_OP_LOAD], LP_OP_LOAD));
     store(request.done, hit_done);
     lp_group_access(self->group, node, &request);
-    if (request.waited && !wrong && !request.store)
+    if (request.waited && !wrong && node->op_class == LP_OP_LOAD)
         for (unsigned i = 0; i < LP_COUNT_OF(request.waits); i++)
             if (any(greater(load(request.waits[i]), splat(0))))
                 log_wait(self, position, LP_WAIT_TLB + i, load(request.waits[i]));
@@ -102,19 +101,19 @@ INLINE vec complete_load(pipeline *self, const lp_node *node, vec issue, uint32_
     const lane_weights *weights = &self->weights;
     mask lanes = before_squash(wrong, issue);
     mask forwarded = mask_of(0);
-    vec vertex = issue + as_time(shrunk(self, node, weights->latency[LP_OP_LOAD], LP_OP_LOAD));
+    vec cycles = weights->latency[LP_OP_LOAD];
     if (node->stores_back) {
         forwarded = forwards(self, node, issue, wrong) & ~is_on(weights->ideal_memory);
-        vec cycles = weights->forward_latency;
-        if (node->flags & LP_NODE_AFTER_PART) cycles += weights->forward_fail_penalty;
-        cycles = shrunk(self, node, cycles, LP_OP_LOAD);
-        vertex = pick(forwarded, issue + as_time(cycles) + LP_COMPLETE_FORWARDED, vertex);
+        vec partial = node->flags & LP_NODE_AFTER_PART ? weights->forward_fail_penalty : splat(0);
+        cycles = pick(forwarded, weights->forward_latency + partial, cycles);
     }
+    cycles = shrunk(self, node, cycles + node->extra_latency, LP_OP_LOAD);
+    vec vertex = issue + as_time(cycles) + only(forwarded, splat(LP_COMPLETE_FORWARDED));
     if (RARELY(may_miss(self, node, vertex, lanes & ~forwarded))) {
         vec done = access_cache(self, node, issue, vertex, position, lanes, forwarded, wrong);
         if (!(node->flags & LP_NODE_PREFETCH)) vertex = done;
     }
-    return vertex + as_time(shrunk(self, node, splat(node->extra_latency), LP_OP_LOAD));
+    return vertex;
 }
 
 /*   commit(store) -- 1, or the wait for its line --> leaves the store queue, in order

@@ -4,6 +4,7 @@
 #define LP_GRAPH_KERNEL_PIPELINE_H
 #include "graph/kernel.h"
 #include "graph/kernel/vector.h"
+#include "mfir/schema/block.h"
 
 typedef struct {
     LP_WEIGHT_FIELDS(vec)
@@ -44,6 +45,11 @@ typedef struct {
     mask live;     /* Nor has dispatch, and the lane's timing still matters. */
 } wrong_path;
 
+/* The EDGE block in hand. */
+typedef struct {
+    uint32_t bytes, writes;
+} block_state;
+
 /* Where a traced segment began, which the next should reach. */
 typedef struct {
     vec time, seeks;
@@ -73,6 +79,7 @@ struct lp_pipeline {
     vec full_from[LP_OP_CLASS_COUNT], full_until[LP_OP_CLASS_COUNT];
     pace quick_ports[LP_OP_CLASS_COUNT];
     vec wrong_slots;
+    block_state block;
 
     lp_group *group;
     record *records, *history;

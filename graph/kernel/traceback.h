@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     vec cycles[LP_EDGE_KIND_COUNT], crossings[LP_EDGE_KIND_COUNT];
     lp_wait_log *waits;
+    bool blocks;
 } ledger;
 
 INLINE mask has_code(mask lanes, vec code, uint32_t wanted)
@@ -47,6 +48,12 @@ INLINE void charge(trace *path, ledger *book, lp_edge_kind kind, mask lanes, vec
 INLINE vec logged(ledger *book, uint32_t position, lp_wait wait)
 {
     return load(lp_wait_log_find(book->waits, position, wait));
+}
+
+/* A full cycle passes a slot on to the next. An EDGE block takes as many as its size needs. */
+INLINE vec width_weight(ledger *book, uint32_t position, lp_wait of_block)
+{
+    return RARELY(book->blocks) ? logged(book, position, of_block) : splat(LP_CYCLE);
 }
 
 INLINE mask cross(ledger *book, lp_edge_kind kind, mask lanes)
@@ -77,7 +84,7 @@ INLINE void trace_commit(trace *path, ledger *book, vec vertex, uint32_t positio
     mask here = path->at_commit & equal(time_of(vertex), path->time);
     mask completed = here & greater(splat(LP_COMMIT_WIDTH), code);
     charge(path, book, LP_EDGE_COMMIT_WIDTH, has_code(here, code, LP_COMMIT_WIDTH),
-           splat(LP_CYCLE));
+           width_weight(book, position, LP_WAIT_BLOCK_WRITES));
     charge(path, book, LP_EDGE_PIPELINE, completed, splat(LP_CYCLE));
     path->at_commit &= ~completed;
     path->at_complete |= completed;
@@ -111,6 +118,8 @@ INLINE void trace_issue(trace *path, ledger *book, const lp_node *node, const re
     charge(path, book, LP_EDGE_PORT, here, path->time - time_of(ready));
     mask dispatched = has_code(here, code, LP_READY_DISPATCH);
     charge(path, book, LP_EDGE_PIPELINE, dispatched, splat(LP_CYCLE));
+    if (RARELY(book->blocks))
+        charge(path, book, LP_EDGE_BLOCK_FORMAT, dispatched, logged(book, position, LP_WAIT_BYTES));
     path->at_dispatch |= dispatched;
     path->at_issue = (path->at_issue & ~here) | has_code(here, code, LP_READY_IN_ORDER);
     for (uint32_t i = 0; i < 2 || i < node->producer_count; i++)
@@ -189,17 +198,21 @@ INLINE void trace_fetch(trace *path, ledger *book, vec vertex, uint32_t position
     mask here = path->at_fetch & equal(time_of(vertex), path->time);
     if (RARELY(any(here & overlap(vertex, splat(LP_WAITED)))))
         charge(path, book, LP_EDGE_ICACHE, here, logged(book, position, LP_WAIT_ICACHE));
-    charge(path, book, LP_EDGE_FETCH_WIDTH, has_code(here, code, LP_FETCH_WIDTH), splat(LP_CYCLE));
+    charge(path, book, LP_EDGE_FETCH_WIDTH, has_code(here, code, LP_FETCH_WIDTH),
+           width_weight(book, position, LP_WAIT_REDIRECT));
     charge(path, book, LP_EDGE_TAKEN_BRANCH, has_code(here, code, LP_FETCH_TAKEN), splat(LP_CYCLE));
     here &= greater(splat(LP_FETCH_TAKEN), code);
     if (!any(here)) return;
     vec weight = logged(book, position, LP_WAIT_REDIRECT);
     for (unsigned i = 0; i < LP_COUNT_OF(redirects); i++)
         path->spent_on_older += spend(path, book, redirects[i], has_code(here, code, i), weight);
-    mask queued = cross(book, LP_EDGE_FETCH_QUEUE, has_code(here, code, LP_FETCH_QUEUE));
+    mask queued = has_code(here, code, LP_FETCH_QUEUE);
     here &= ~has_code(here, code, LP_FETCH_BTB);
     path->at_fetch &= ~here;
-    path->at_dispatch |= queued;
+    if (RARELY(book->blocks))
+        path->at_commit |= cross(book, LP_EDGE_ROB, queued);
+    else
+        path->at_dispatch |= cross(book, LP_EDGE_FETCH_QUEUE, queued);
     seek_completion(path, here & ~queued, position - 1);
 }
 
@@ -263,7 +276,7 @@ static void add_to_results(lp_group *group, ledger *book, vec charged, uint32_t 
 static void charge_segment(pipeline *self, trace *path, uint32_t end)
 {
     lp_group *group = self->group;
-    ledger book = {.waits = &group->waits};
+    ledger book = {.waits = &group->waits, .blocks = group->blocks};
     trace_cut start = cut_of(path);
     vec charged = path->budget;
     uint32_t most = 0;
@@ -292,7 +305,7 @@ static void trace_back(pipeline *self)
             const lp_lane *lane = &group->lanes[column];
             lanes_of(&path.budget)[column] = (uint32_t)(lane->result->cycles - lane->traced);
         }
-        ledger uncharged = {.waits = &group->waits};
+        ledger uncharged = {.waits = &group->waits, .blocks = group->blocks};
         sweep(self, &path, &uncharged, cut, count, NULL);
         charge_segment(self, &path, cut);
     }

@@ -60,10 +60,9 @@ INLINE vec run_wrong_slot(pipeline *self, const lp_node *slot, vec arrival, wron
     wrong->live &= greater(wrong->resolved, self->path.dispatch.time);
     vec stranded = splat(0);
     if (!any(wrong->live)) return stranded;
-    lp_calendar *calendar = &self->group->calendar;
-    store(calendar->waiting, load(calendar->waiting) + only(wrong->live, splat(slot->slot_issues)));
+    enter_issue_queue(self, only(wrong->live, splat(slot->slot_issues)));
     for (const lp_node *node = slot;; node++) {
-        vec issue = execute_node(self, node, 0, wrong);
+        vec issue = execute_node(self, node, self->path.dispatch.time, 0, wrong);
         if (node->flags & LP_NODE_ISSUES)
             stranded += only(wrong->live & ~greater(wrong->resolved, issue), splat(1));
         self->path.entries[LP_WINDOW_SQ] += !!(node->flags & LP_NODE_ENDS_STORE);
@@ -106,7 +105,7 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
         }
         slot = last + 1;
     }
-    store(group->calendar.waiting, load(group->calendar.waiting) - stranded);
+    enter_issue_queue(self, -stranded);
     self->path = at_branch;
     return dispatched;
 }

@@ -44,6 +44,10 @@
     X(TLB, tlb, "data TLB misses") \
     X(STORE_DRAIN, store_drain, "stores waiting for their line") \
     X(COMMIT_WIDTH, commit_width, "commit width") \
+    X(BLOCK_FORMAT, block_format, "waiting for bytes of a block") \
+    X(BLOCK_READ, block_read, "READ latency") \
+    X(BLOCK_MOV, block_mov, "MOV latency") \
+    X(BLOCK_NULL, block_null, "NULL latency") \
     X(SEAM, seam, "untraced seams")
 
 #define LP_AS_EDGE_KIND(enumerator, ...) LP_EDGE_##enumerator,

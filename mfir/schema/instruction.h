@@ -31,7 +31,10 @@
     X(VEC_MUL, vec_mul, "vector integer multiply, cryptography") \
     X(TRANSFER, transfer, "move between general and vector registers") \
     X(ATOMIC, atomic, "the locking step of an atomic operation; a fence") \
-    X(SYSTEM, system, "system call and other instructions that drain the pipeline")
+    X(SYSTEM, system, "system call and other instructions that drain the pipeline") \
+    X(BLOCK_READ, block_read, "EDGE: READ, which brings a register into a block") \
+    X(BLOCK_MOV, block_mov, "EDGE: MOV, which fans a value out") \
+    X(BLOCK_NULL, block_null, "EDGE: NULL, which stands for a write that a predicate skipped")
 
 #define LP_AS_OP_CLASS(enumerator, ...) LP_OP_##enumerator,
 typedef enum { LP_OP_CLASSES(LP_AS_OP_CLASS) LP_OP_CLASS_COUNT } lp_op_class;
@@ -99,6 +102,10 @@ typedef struct {
 
 const char *lp_op_class_name(lp_op_class op_class);
 const char *lp_branch_kind_name(lp_branch_kind kind);
+
+/* The micro-op as a core that does not crack instructions runs it: a load or store also waits for
+ * the registers that the rest of its instruction reads, as far as it has room for them. */
+lp_uop lp_uncracked_uop(const lp_instruction *instruction, unsigned index);
 
 static inline bool lp_uop_accesses_memory(const lp_uop *uop)
 {

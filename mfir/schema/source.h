@@ -16,6 +16,7 @@ enum lp_holds {
     LP_HOLDS_SYMBOLS = 1 << 13,
     LP_HOLDS_WRONG_PATH = 1 << 14,
     LP_HOLDS_PREDICTIONS = 1 << 15, /* LP_FLOW_MISPREDICTED means something. */
+    LP_HOLDS_BLOCKS = 1 << 16,      /* Its instructions have an lp_block_place. */
     LP_HOLDS_PROGRAM = LP_HOLDS_REGISTERS | LP_HOLDS_CLASSES | LP_HOLDS_ADDRESSES |
                        LP_HOLDS_BRANCHES | LP_HOLDS_PCS | LP_HOLDS_SYMBOLS
 };

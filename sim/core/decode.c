@@ -49,7 +49,9 @@ static void list_ops(const lp_machine *machine, const lp_instruction *instructio
     uint8_t accesses = 0;
     list->count = 0;
     for (unsigned i = 0; i < instruction->uop_count; i++) {
-        const lp_uop *uop = &instruction->uops[i];
+        lp_uop run =
+            machine->core_cracking ? instruction->uops[i] : lp_uncracked_uop(instruction, i);
+        const lp_uop *uop = &run;
         bool accesses_memory = lp_uop_accesses_memory(uop);
         bool is_only = list->count == 0 && i + 1 == instruction->uop_count;
         if (machine->core_stack_engine && uop->flags & LP_UOP_STACK && !is_only && !accesses_memory)

@@ -1,1 +1,1 @@
-lp_tests(USES lp_graph)
+lp_tests(USES lp_graph lp_sim)

@@ -39,7 +39,11 @@ static void declare_random(lp_test_flows *flows, uint64_t *seed, uint32_t id)
     lp_uop uops[2] = {random_uop(seed, LP_OP_INT_ALU), random_uop(seed, LP_OP_INT_ALU)};
     lp_instruction instruction = {.pc = pc_of(id), .length = 4, .uops = uops, .uop_count = 1};
     uint32_t draw = below(seed, 100);
-    if (draw < 14 || id == PROGRAM_LENGTH - 1) {
+    if (id && lp_code_at(flows->code, id - 1)->flags & LP_INSTRUCTION_FUSES_WITH_NEXT) {
+        uops[0] = (lp_uop){.op_class = LP_OP_BRANCH};
+        instruction.branch = LP_BRANCH_CONDITIONAL;
+        instruction.direct_target = pc_of(below(seed, PROGRAM_LENGTH - 1));
+    } else if (draw < 8 || id == PROGRAM_LENGTH - 1) {
         uops[0] = random_uop(seed, LP_OP_BRANCH);
         instruction.branch =
             id == PROGRAM_LENGTH - 1 ? LP_BRANCH_JUMP : branches[below(seed, sizeof branches)];
@@ -60,7 +64,9 @@ static void declare_random(lp_test_flows *flows, uint64_t *seed, uint32_t id)
         uops[0].flags |= marks[below(seed, sizeof marks)];
     }
     uops[1].flags |= LP_UOP_FUSIBLE;
-    if (uops[instruction.uop_count - 1].op_class == LP_OP_INT_ALU && !below(seed, 5))
+    lp_uop *last = &uops[instruction.uop_count - 1];
+    if (last->op_class == LP_OP_INT_ALU && !(last->flags & ~(LP_UOP_WRITES_INT | LP_UOP_FUSIBLE)) &&
+        id < PROGRAM_LENGTH - 2 && !below(seed, 3))
         instruction.flags = LP_INSTRUCTION_FUSES_WITH_NEXT;
     lp_code_add(flows->code, &instruction);
 }
@@ -136,6 +142,7 @@ static void randomize_core(lp_machine *machine, uint64_t *seed)
     machine->core_squash_width = 1 << below(seed, 6);
     machine->core_micro_fusion = below(seed, 8);
     machine->core_macro_fusion = machine->core_move_elimination = below(seed, 8);
+    machine->core_cracking = below(seed, 8);
     machine->branch_penalty = below(seed, 15);
     machine->branch_ras_repair = below(seed, 3);
     machine->wp_throttle_gate = below(seed, 3);

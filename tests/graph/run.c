@@ -1,4 +1,5 @@
 #include "tests/graph/run.h"
+#include "sim/core/simulator.h"
 
 lp_graph_result *run_graph(const lp_test_flows *flows, const lp_scenario *lanes, size_t count,
                            lp_graph_options options, size_t batch_size)
@@ -23,4 +24,14 @@ lp_lane_result run_lane(const lp_test_flows *flows, const lp_scenario *scenario)
 uint64_t graph_cycles(const lp_test_flows *flows, const lp_scenario *scenario)
 {
     return run_lane(flows, scenario).cycles;
+}
+
+uint64_t simulated_cycles(const lp_test_flows *flows, const lp_scenario *scenario)
+{
+    lp_source *source = lp_test_source(flows, 4096);
+    lp_sim_counters counters;
+    lp_error err;
+    assert_ok(lp_simulate_source(source, scenario, &(lp_sim_options){0}, &counters, &err), &err);
+    lp_source_close(source);
+    return counters.cycles;
 }

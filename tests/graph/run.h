@@ -10,6 +10,7 @@ lp_graph_result *run_graph(const lp_test_flows *flows, const lp_scenario *lanes,
                            lp_graph_options options, size_t batch_size);
 lp_lane_result run_lane(const lp_test_flows *flows, const lp_scenario *scenario);
 uint64_t graph_cycles(const lp_test_flows *flows, const lp_scenario *scenario);
+uint64_t simulated_cycles(const lp_test_flows *flows, const lp_scenario *scenario);
 
 /* A walk through a random program that has every class, mark and kind of branch, aliasing loads
  * and stores, misses at every level, and wrong paths. */
