@@ -13,6 +13,9 @@ OUT_OF_LINE void rebase(pipeline *self, uint32_t recorded)
 {
     lp_group *group = self->group;
     path_state *path = &self->path;
+    /* One endless block, such as a `rep` string, leaves the predictor far behind. */
+    path->predict.time =
+        larger(path->predict.time, excess(path->fetch.time, splat(LP_CYCLE << 25)));
     /* Two cycles short of the predictor, since an old time plus one must still lose. */
     vec amount = excess(path->predict.time, splat(2 * LP_CYCLE));
     for (unsigned lane = 0; lane < LP_WIDTH; lane++) {
