@@ -147,6 +147,10 @@ static lp_status check_operands(lp_call *call, lp_error *err)
         return lp_fail(err, LP_BAD_USAGE, "%s does not expect '%s'%s", command->name,
                        operands->items[command->max_operands],
                        takes_input && takes_program ? "; give one INPUT, or -- PROGRAM" : "");
+    if (call->input && (call->region.thread || call->region.only || call->region.markers))
+        return lp_fail(err, LP_BAD_USAGE,
+                       "--thread, --only and --markers choose part of a running program; give them "
+                       "when recording it");
     if (call->input && call->output && lp_same_file(call->input, call->output) &&
         !lp_starts_with(call->output, "/dev/"))
         return lp_fail(err, LP_BAD_USAGE, "-o %s would overwrite the input; choose another name",

@@ -9,6 +9,7 @@ enum { MAX_THREADS = 1024 };
 
 static const char machine_heading[] = "Machine and scenarios";
 static const char region_heading[] = "Region (applied in this order; N takes k, M and G)";
+static const char program_heading[] = "Parts of a program";
 static const char files_heading[] = "Input and output";
 
 static const struct {
@@ -44,6 +45,17 @@ static const struct {
     {LP_TAKES_REGION,
      region_heading,
      {SHARED("count", COUNT, region.count, "N", "measure N instructions, then stop"), .min = 1}},
+    {LP_TAKES_REGION | LP_TAKES_PROGRAM,
+     program_heading,
+     {SHARED("thread", TEXT, region.thread, "N|NAME",
+             "measure this thread; 0 is the main one (default: the first to reach the region)")}},
+    {LP_TAKES_REGION | LP_TAKES_PROGRAM,
+     program_heading,
+     {SHARED("only", TEXT, region.only, "FUNCTION", "measure each call of it, callees included")}},
+    {LP_TAKES_REGION | LP_TAKES_PROGRAM,
+     program_heading,
+     {SHARED("markers", CHOICE, region.markers, "auto|on|off",
+             "measure only between the markers of <longpole/region.h>")}},
     {LP_TAKES_INPUT,
      files_heading,
      {SHARED("from", TEXT, from, "FORMAT", "INPUT's format (default: recognized by content)")}},
@@ -70,7 +82,7 @@ lp_option_list lp_command_options(const lp_command *command)
     unsigned takes = command->takes;
     if (takes & LP_NEEDS_OUTPUT) takes &= ~(unsigned)LP_TAKES_OUTPUT;
     for (size_t i = 0; i < LP_COUNT_OF(shared_options); i++)
-        if (shared_options[i].takes & takes || shared_options[i].takes == ~0U)
+        if (!(shared_options[i].takes & ~takes) || shared_options[i].takes == ~0U)
             LP_PUSH(list,
                     (lp_listed_option){&shared_options[i].option, shared_options[i].heading, true});
     return list;

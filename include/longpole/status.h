@@ -16,6 +16,6 @@ typedef enum {
 
 /* Filled only when a call fails: where, what was found, and what would work. */
 typedef struct {
-    char message[1024];
+    char message[4096];
 } lp_error;
 #endif

@@ -22,6 +22,12 @@ enum lp_holds {
 };
 
 typedef struct {
+    char name[16];
+    uint64_t instructions; /* All that it ran, measured or not. */
+    bool measured;
+} lp_thread_facts;
+
+typedef struct {
     char format[32]; /* "program", "mfir", "champsim", ... */
     char isa[16];    /* Empty when unknown. */
     unsigned holds;  /* lp_holds and lp_optional_columns */
@@ -33,7 +39,11 @@ typedef struct {
     int exit_status;
     lp_names assumptions; /* What the input lacks, and what stands in for it. */
     lp_names warnings;
+    LP_ARRAY(lp_thread_facts) threads; /* Of a live program, in order of creation. */
 } lp_source_facts;
+
+/* Whether the markers of longpole/region.h bound what is measured. */
+typedef enum { LP_MARKERS_AUTO, LP_MARKERS_ON, LP_MARKERS_OFF } lp_markers;
 
 /* The part of an execution to measure; applied in this order. */
 typedef struct {
@@ -41,13 +51,18 @@ typedef struct {
     const char *start_at; /* A function, or NULL. */
     uint64_t warmup;
     uint64_t count; /* 0 for all the rest. */
+
+    /* These narrow what the warm-up and the count apply to, in a live program. */
+    const char *thread; /* Its number or name; NULL for the first to reach the region. */
+    const char *only;   /* A function, or NULL. */
+    lp_markers markers;
 } lp_region;
 
 /* An implementation embeds this as its first member. */
 typedef struct lp_source lp_source;
 struct lp_source {
     lp_status (*next)(lp_source *source, const lp_batch **batch, lp_error *err);
-    void (*close)(lp_source *source); /* Frees everything but the names in `facts`. */
+    void (*close)(lp_source *source); /* Frees everything but `facts`. */
     lp_code *code;                    /* Grows as batches are read; lasts until the close. */
     lp_source_facts facts;
 };
@@ -58,12 +73,19 @@ static inline lp_status lp_source_next(lp_source *source, const lp_batch **batch
     return source->next(source, batch, err);
 }
 
+static inline void lp_source_facts_free(lp_source_facts *facts)
+{
+    lp_names_free(&facts->assumptions);
+    lp_names_free(&facts->warnings);
+    free(facts->threads.items);
+    *facts = (lp_source_facts){0};
+}
+
 /* Accepts NULL. */
 static inline void lp_source_close(lp_source *source)
 {
     if (!source) return;
-    lp_names_free(&source->facts.assumptions);
-    lp_names_free(&source->facts.warnings);
+    lp_source_facts_free(&source->facts);
     source->close(source);
 }
 #endif

@@ -22,13 +22,19 @@ typedef struct {
 
 typedef struct {
     bool values; /* Give the values that loads read. */
-    /* Paths of system-call logs, or NULL. A replay repeats the recorded run, which must have had
-     * the same region: it reads no input and has no side effect. Any number may run at once. */
+    /* Paths of system-call logs, or NULL. A replay repeats the recorded run, with any region that
+     * ends no later: it reads no input and has no side effect. Any number may run at once. It is
+     * refused if the program's file or its arguments are not those recorded. */
     const char *record_log, *replay_log;
     /* In ascending order, counted from where the region's skip and start_at end. With any, the
      * region's warm-up and count are unused. */
     const lp_span *spans;
     size_t span_count;
+    /* Folders of checkpoints, or NULL. A checkpoint is the guest's state where a span's warm-up
+     * begins, and belongs to one log. Saving needs a log, being recorded or replayed. Loading needs
+     * that log to be replayed: the guest then jumps to the last checkpoint at or before each span,
+     * if it has one ahead, and does not run what lies between. */
+    const char *save_checkpoints, *load_checkpoints;
 } lp_guest_options;
 
 enum { LP_RUN_MAX_FLOWS = 64, LP_RUN_MAX_ACCESSES = 256 };

@@ -55,7 +55,7 @@ static inline uint64_t lp_page_up(uint64_t address)
 }
 
 void lp_memory_clear(lp_memory *memory); /* Unmaps everything. */
-void lp_memory_free(lp_memory *memory);
+void lp_memory_release(lp_memory *memory);
 
 /* These work on whole pages, and return 0 or a negated errno. `fd` is -1 for zeroed memory. */
 int lp_memory_map(lp_memory *memory, const lp_area *area, int map_flags, int fd, uint64_t offset);

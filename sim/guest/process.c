@@ -46,15 +46,24 @@ static bool write_all(int fd, const void *bytes, size_t size)
     return true;
 }
 
-lp_status lp_channel_send(lp_channel *parent, uint32_t kind, const void *bytes, size_t size,
-                          lp_error *err)
+lp_status lp_channel_send_parts(lp_channel *parent, uint32_t kind, const struct iovec *parts,
+                                size_t count, lp_error *err)
 {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) size += parts[i].iov_len;
     if (size > MAX_MESSAGE_BYTES)
         return lp_fail(err, LP_UNSUPPORTED, "a message of %zu bytes is too long to send", size);
     message_header header = {kind, (uint32_t)size};
-    if (write_all(parent->fd, &header, sizeof header) && write_all(parent->fd, bytes, size))
-        return LP_OK;
-    return lp_fail_errno(err, "cannot report from the program's process");
+    bool sent = write_all(parent->fd, &header, sizeof header);
+    for (size_t i = 0; i < count && sent; i++)
+        sent = write_all(parent->fd, parts[i].iov_base, parts[i].iov_len);
+    return sent ? LP_OK : lp_fail_errno(err, "cannot report from the program's process");
+}
+
+lp_status lp_channel_send(lp_channel *parent, uint32_t kind, const void *bytes, size_t size,
+                          lp_error *err)
+{
+    return lp_channel_send_parts(parent, kind, &(struct iovec){(void *)bytes, size}, 1, err);
 }
 
 /* The parent's handlers would clean up the parent's files. A sanitizer's are worth keeping. */

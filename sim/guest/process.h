@@ -6,12 +6,20 @@
 #include "base/error.h"
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/uio.h>
 
 typedef struct lp_process lp_process; /* The parent's end. */
 typedef struct lp_channel lp_channel; /* The child's end. */
 
 /* Kinds below LP_MESSAGE_USER belong to this folder. */
-enum { LP_MESSAGE_END, LP_MESSAGE_ERROR, LP_MESSAGE_CODE, LP_MESSAGE_MODULE, LP_MESSAGE_FACTS };
+enum {
+    LP_MESSAGE_END,
+    LP_MESSAGE_ERROR,
+    LP_MESSAGE_CODE,
+    LP_MESSAGE_MODULE,
+    LP_MESSAGE_FACTS,
+    LP_MESSAGE_FLOWS
+};
 enum { LP_MESSAGE_USER = 16 };
 
 typedef struct {
@@ -30,7 +38,9 @@ lp_status lp_process_start(lp_process_main *child_main, void *context, lp_proces
 lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error *err);
 void lp_process_free(lp_process *process); /* Ends the child if it still runs. Accepts NULL. */
 
-/* Waits while the parent is behind. */
+/* These wait while the parent is behind. The first joins its parts into one message. */
+lp_status lp_channel_send_parts(lp_channel *parent, uint32_t kind, const struct iovec *parts,
+                                size_t count, lp_error *err);
 lp_status lp_channel_send(lp_channel *parent, uint32_t kind, const void *bytes, size_t size,
                           lp_error *err);
 #endif

@@ -1,69 +1,74 @@
 #include "sim/guest/program.h"
+#include "sim/guest/flows.h"
 #include "sim/guest/mirror.h"
-#include <stdlib.h>
+
+typedef struct {
+    lp_source source;
+    lp_process *process; /* NULL once it has ended. */
+    lp_mirror *mirror;
+    lp_batch batch; /* Points into the last message. */
+    uint32_t span;
+} program_source;
+
+static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error *err)
+{
+    program_source *self = (program_source *)source;
+    *batch = NULL;
+    while (self->process && !*batch) {
+        lp_message message;
+        lp_status status = lp_process_receive(self->process, &message, err);
+        if (status != LP_OK) return status;
+        if (message.kind == LP_MESSAGE_FLOWS) {
+            self->batch = lp_flows_of_message(&message, &self->span);
+            *batch = &self->batch;
+        } else if (!lp_mirror_take(self->mirror, &message)) {
+            lp_process_free(self->process);
+            self->process = NULL;
+        }
+    }
+    return LP_OK;
+}
+
+static void close_program(lp_source *source)
+{
+    program_source *self = (program_source *)source;
+    lp_process_free(self->process);
+    lp_mirror_free(self->mirror);
+    lp_code_free(source->code);
+    free(self);
+}
 
 lp_status lp_program_open(const lp_program *program, const lp_machine *machine,
                           const lp_region *region, const lp_program_options *options,
                           lp_source **out, lp_error *err)
 {
-    (void)machine, (void)region, (void)options, (void)out;
-    return lp_fail(err, LP_UNSUPPORTED, "cannot run %s: this build has no engine",
-                   program->argv[0]);
+    program_source *self = LP_NEW(program_source);
+    self->source = (lp_source){.next = next_batch, .close = close_program, .code = lp_code_new()};
+    self->mirror = lp_mirror_new(self->source.code, &self->source.facts);
+
+    lp_flow_job job = {.program = program, .region = region, .options = &options->guest};
+    lp_branch_config predictor;
+    if (options->wrong_paths) {
+        lp_branch_config_of(machine, &predictor);
+        job.predictor = &predictor;
+        job.ras_repair = machine->branch_ras_repair;
+        job.wrong_path_depth = machine->wrong_path_depth;
+        self->source.facts.holds =
+            LP_HOLDS_PREDICTIONS | (job.wrong_path_depth ? LP_HOLDS_WRONG_PATH : 0);
+    }
+    lp_message facts;
+    lp_status status = lp_process_start(lp_send_flows, &job, &self->process, err);
+    if (status == LP_OK) status = lp_process_receive(self->process, &facts, err);
+    if (status != LP_OK) {
+        lp_source_close(&self->source);
+        return status;
+    }
+    lp_mirror_take(self->mirror, &facts);
+    *out = &self->source;
+    return LP_OK;
 }
 
-lp_status lp_guest_open(const lp_program *program, const lp_region *region,
-                        const lp_guest_options *options, lp_guest **out, lp_error *err)
+uint32_t lp_program_span(const lp_source *source)
 {
-    (void)options, (void)out;
-    return lp_program_open(program, NULL, region, NULL, NULL, err);
-}
-
-/* No guest opens, so the parent's mirror stays empty and the rest is never called. */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-lp_mirror *lp_mirror_new(lp_code *code, lp_source_facts *facts)
-{
-    return NULL;
-}
-void lp_mirror_free(lp_mirror *mirror)
-{
-}
-bool lp_mirror_take(lp_mirror *mirror, const lp_message *message)
-{
-    return false;
-}
-lp_status lp_mirror_send_code(lp_guest *guest, lp_channel *parent, lp_error *err)
-{
-    abort();
-}
-lp_status lp_mirror_send_facts(const lp_guest *guest, lp_channel *parent, lp_error *err)
-{
-    abort();
-}
-void lp_guest_close(lp_guest *guest)
-{
-    abort();
-}
-lp_code *lp_guest_code(const lp_guest *guest)
-{
-    abort();
-}
-const lp_source_facts *lp_guest_facts(const lp_guest *guest)
-{
-    abort();
-}
-lp_status lp_guest_step(lp_guest *guest, lp_run *run, lp_error *err)
-{
-    abort();
-}
-void lp_guest_fork(lp_guest *guest, uint64_t pc)
-{
-    abort();
-}
-void lp_guest_redirect(lp_guest *guest, uint64_t pc)
-{
-    abort();
-}
-void lp_guest_undo(lp_guest *guest, uint32_t depth)
-{
-    abort();
+    return ((const program_source *)source)->span;
 }

@@ -25,6 +25,7 @@ lp_locator lp_modules_locator(lp_modules *modules);
 typedef struct {
     uint64_t begin, end;
     bool entry; /* The function starts at `begin`. False for a cold part, for example. */
+    bool inlined;
 } lp_function_range;
 typedef LP_ARRAY(lp_function_range) lp_function_ranges;
 

@@ -13,14 +13,16 @@ typedef struct {
 
 static void add_range(const search *self, uint64_t begin, uint64_t end, bool entry)
 {
-    LP_PUSH(*self->ranges, (lp_function_range){begin + self->bias, end + self->bias, entry});
+    LP_PUSH(*self->ranges, (lp_function_range){begin + self->bias, end + self->bias, entry, false});
 }
 
 /* The optimizer may enter an inlined copy at any of its parts. */
 static void add_inlined(void *context, const char *function, uint64_t begin, uint64_t end)
 {
     const search *self = context;
-    if (lp_function_matches(self->name, function)) add_range(self, begin, end, true);
+    if (!lp_function_matches(self->name, function)) return;
+    add_range(self, begin, end, true);
+    self->ranges->items[self->ranges->count - 1].inlined = true;
 }
 
 /* An IFUNC's choices are the functions whose addresses it names, or those named after it, as

@@ -1,0 +1,167 @@
+#include "sim/guest/flows.h"
+#include "base/alloc.h"
+#include "sim/guest/mirror.h"
+#include <string.h>
+
+/* A few batches fit the pipe, so that neither process waits for the other. */
+enum { BATCH_FLOWS = 1 << 14 };
+
+/* The columns follow, widest first, so that each is aligned. */
+typedef struct {
+    uint64_t flows, accesses, branches;
+    uint32_t span;
+    uint16_t columns, warmup;
+} flows_header;
+
+typedef struct {
+    const lp_flow_job *job;
+    lp_channel *parent;
+    lp_guest *guest;
+    const lp_code *code;
+    lp_branch_unit *predictor;
+    lp_batch batch;
+    uint32_t span;
+} sender;
+
+static lp_status send_batch(sender *self, lp_error *err)
+{
+    lp_batch *batch = &self->batch;
+    if (!batch->count) return LP_OK;
+    flows_header header = {batch->count, batch->access_count,      batch->branch_count,
+                           self->span,   (uint16_t)batch->columns, batch->warmup};
+    size_t access_bytes = batch->access_count * sizeof *batch->addresses;
+    struct iovec parts[] = {{&header, sizeof header},
+                            {batch->addresses, access_bytes},
+                            {batch->values, batch->columns & LP_COLUMN_VALUES ? access_bytes : 0},
+                            {batch->targets, batch->branch_count * sizeof *batch->targets},
+                            {batch->instructions, batch->count * sizeof *batch->instructions},
+                            {batch->flags, batch->count}};
+    lp_batch_clear(batch);
+    lp_status status = lp_mirror_send_code(self->guest, self->parent, err);
+    if (status != LP_OK) return status;
+    return lp_channel_send_parts(self->parent, LP_MESSAGE_FLOWS, parts, LP_COUNT_OF(parts), err);
+}
+
+lp_batch lp_flows_of_message(const lp_message *message, uint32_t *span)
+{
+    const flows_header *header = message->bytes;
+    lp_batch batch = {.warmup = header->warmup,
+                      .columns = header->columns,
+                      .count = header->flows,
+                      .access_count = header->accesses,
+                      .branch_count = header->branches};
+    batch.addresses = (uint64_t *)(header + 1);
+    batch.targets = batch.addresses + batch.access_count;
+    if (batch.columns & LP_COLUMN_VALUES) {
+        batch.values = batch.targets;
+        batch.targets += batch.access_count;
+    }
+    batch.instructions = (uint32_t *)(batch.targets + batch.branch_count);
+    batch.flags = (uint8_t *)(batch.instructions + batch.count);
+    *span = header->span;
+    return batch;
+}
+
+/* Adds all but a branch's target, and returns the last instruction. */
+static inline const lp_instruction *add_run(sender *self, const lp_run *run, uint8_t flags)
+{
+    lp_batch *batch = &self->batch;
+    size_t flow = batch->count, access = batch->access_count;
+    batch->count += run->count;
+    batch->access_count += run->access_count;
+    if (batch->count > batch->flow_capacity || batch->access_count > batch->access_capacity)
+        lp_batch_reserve(batch, batch->count, batch->access_count, 0);
+    memcpy(batch->instructions + flow, run->instructions, run->count * sizeof *run->instructions);
+    memset(batch->flags + flow, flags, run->count);
+    size_t access_bytes = run->access_count * sizeof *run->addresses;
+    memcpy(batch->addresses + access, run->addresses, access_bytes);
+    if (run->values) memcpy(batch->values + access, run->values, access_bytes);
+    return lp_code_at(self->code, run->instructions[run->count - 1]);
+}
+
+static inline void end_branch(lp_batch *batch, bool taken, uint64_t next_pc)
+{
+    batch->flags[batch->count - 1] |= taken ? LP_FLOW_TAKEN : 0;
+    lp_batch_add_target(batch, next_pc);
+}
+
+static void shorten(const lp_code *code, lp_run *run, uint64_t count)
+{
+    for (; run->count > count; run->count--)
+        run->access_count -= lp_code_at(code, run->instructions[run->count - 1])->access_count;
+}
+
+/* Fetch goes where the predictor says, whatever the branches on the way work out. */
+static void follow_wrong_path(sender *self, uint64_t pc)
+{
+    lp_guest_fork(self->guest, pc);
+    lp_branch_unit_enter_wrong_path(self->predictor);
+    for (uint64_t left = self->job->wrong_path_depth; left && pc;) {
+        lp_run run;
+        lp_error unused;
+        if (lp_guest_step(self->guest, &run, &unused) != LP_OK || !run.count) break;
+        shorten(self->code, &run, left);
+        left -= run.count;
+        const lp_instruction *last = add_run(self, &run, LP_FLOW_WRONG_PATH);
+        if (!last->branch) continue;
+        lp_branch_site site = lp_branch_site_of(last);
+        lp_prediction prediction = lp_branch_unit_speculate(self->predictor, &site);
+        pc = prediction.next_pc;
+        end_branch(&self->batch, prediction.taken, pc);
+        if (pc != run.next_pc) lp_guest_redirect(self->guest, pc);
+    }
+    lp_branch_unit_leave_wrong_path(self->predictor, self->job->ras_repair);
+    lp_guest_undo(self->guest, 0);
+}
+
+static void predict(sender *self, const lp_instruction *branch, const lp_run *run)
+{
+    uint8_t *flags = &self->batch.flags[self->batch.count - 1];
+    lp_branch_site site = lp_branch_site_of(branch);
+    lp_prediction prediction = lp_branch_unit_resolve(self->predictor, &site, *flags, run->next_pc);
+    if (!prediction.mispredicted) return;
+    *flags |= LP_FLOW_MISPREDICTED;
+    if (prediction.next_pc && !run->warmup && self->job->wrong_path_depth)
+        follow_wrong_path(self, prediction.next_pc);
+}
+
+static lp_status send_runs(sender *self, lp_error *err)
+{
+    lp_batch *batch = &self->batch;
+    lp_run run;
+    lp_status status;
+    while ((status = lp_guest_step(self->guest, &run, err)) == LP_OK && run.count) {
+        if (batch->count >= BATCH_FLOWS || run.warmup != batch->warmup || run.span != self->span) {
+            if ((status = send_batch(self, err)) != LP_OK) break;
+            batch->warmup = run.warmup;
+            self->span = run.span;
+        }
+        const lp_instruction *last = add_run(self, &run, 0);
+        if (!last->branch) continue;
+        end_branch(batch, run.taken, run.next_pc);
+        if (self->predictor) predict(self, last, &run);
+    }
+    return status == LP_OK ? send_batch(self, err) : status;
+}
+
+lp_status lp_send_flows(void *context, lp_channel *parent, lp_error *err)
+{
+    const lp_flow_job *job = context;
+    sender self = {.job = job, .parent = parent};
+    self.batch.columns = job->options->values ? LP_COLUMN_VALUES : 0;
+    lp_batch_reserve(&self.batch, BATCH_FLOWS, BATCH_FLOWS, BATCH_FLOWS);
+    lp_status status = LP_OK;
+    if (job->predictor) status = lp_branch_unit_from_config(job->predictor, &self.predictor, err);
+    if (status == LP_OK)
+        status = lp_guest_open(job->program, job->region, job->options, &self.guest, err);
+    if (status == LP_OK) {
+        self.code = lp_guest_code(self.guest);
+        status = lp_mirror_send_facts(self.guest, parent, err);
+    }
+    if (status == LP_OK) status = send_runs(&self, err);
+    if (status == LP_OK) status = lp_mirror_send_facts(self.guest, parent, err);
+    lp_guest_close(self.guest);
+    lp_branch_unit_free(self.predictor);
+    lp_batch_free(&self.batch);
+    return status;
+}

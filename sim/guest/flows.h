@@ -1,0 +1,23 @@
+/* sim/guest/flows.h: the child's half of program.h: runs a guest, with the wrong paths of a branch
+ * predictor, and sends its flows in batches. It links no GPL library. */
+#ifndef LP_SIM_GUEST_FLOWS_H
+#define LP_SIM_GUEST_FLOWS_H
+#include "costs/branch_unit.h"
+#include "sim/guest/guest.h"
+#include "sim/guest/process.h"
+
+typedef struct {
+    const lp_program *program;
+    const lp_region *region;
+    const lp_guest_options *options;
+    const lp_branch_config *predictor; /* NULL for none. */
+    lp_ras_repair ras_repair;
+    uint64_t wrong_path_depth;
+} lp_flow_job;
+
+/* Takes an lp_flow_job. Sends the mirror's messages, and LP_MESSAGE_FLOWS. */
+lp_process_main lp_send_flows;
+
+/* In the parent: a batch that points into the message, and the index of its span. */
+lp_batch lp_flows_of_message(const lp_message *message, uint32_t *span);
+#endif

@@ -1,0 +1,215 @@
+/* Drives the engine and the kernel along the course. */
+#include "base/number.h"
+#include "sim/guest/state.h"
+
+/* Far more than one run can add. */
+enum { SPARE_STATIC_INSTRUCTIONS = 1 << 12 };
+
+static void warn_of_late_markers(lp_guest *guest, const lp_area *module)
+{
+    char *warning =
+        lp_format("%s instructions ran before %s and its region markers were loaded, and count as "
+                  "part of the region; use --markers on to leave them out",
+                  lp_grouped_text(guest->course.state.position).text, module->path);
+    lp_names_number(&guest->facts.warnings, warning);
+    free(warning);
+}
+
+static void notice_modules(lp_guest *guest)
+{
+    lp_linux *kernel = &guest->kernel;
+    lp_gate *gate = &guest->course.gate;
+    for (; guest->known_modules < kernel->modules.count; guest->known_modules++) {
+        const lp_area *module = &kernel->modules.items[guest->known_modules];
+        lp_modules_map(guest->modules, module->path, module->start, module->end - module->start,
+                       module->offset);
+        bool could_close = lp_gate_can_close(gate);
+        if (lp_gate_search(gate, guest->modules, module))
+            kernel->engine->forget_code(kernel->engine);
+        if (!could_close && lp_gate_can_close(gate) && guest->course.state.position)
+            warn_of_late_markers(guest, module);
+    }
+}
+
+static lp_status open_log(lp_log *log, const lp_guest_options *options, lp_error *err)
+{
+    if (options->replay_log) return lp_log_replay(log, options->replay_log, err);
+    return options->record_log ? lp_log_record(log, options->record_log, err) : LP_OK;
+}
+
+static void state_facts(lp_guest *guest)
+{
+    const lp_isa *isa = guest->kernel.isa;
+    guest->facts = (lp_source_facts){.format = "program",
+                                     .holds = LP_HOLDS_PROGRAM |
+                                              (guest->options->values ? LP_COLUMN_VALUES : 0),
+                                     .int_registers = isa->int_registers,
+                                     .fp_registers = isa->fp_registers};
+    snprintf(guest->facts.isa, sizeof guest->facts.isa, "%s", isa->name);
+}
+
+lp_status lp_guest_open(const lp_program *program, const lp_region *region,
+                        const lp_guest_options *options, lp_guest **out, lp_error *err)
+{
+    lp_guest *guest = LP_NEW(lp_guest);
+    guest->program = program;
+    guest->options = options;
+    guest->code = lp_code_new();
+    guest->modules = lp_modules_new();
+    lp_code_set_locator(guest->code, lp_modules_locator(guest->modules));
+    lp_course_open(&guest->course, region, options);
+
+    lp_linux *kernel = &guest->kernel;
+    lp_linux_open(kernel);
+    kernel->host.code = guest->code;
+    kernel->host.stops = &guest->course.gate.stops;
+    kernel->host.values = options->values;
+    lp_status status = open_log(&kernel->log, options, err);
+    if (status == LP_OK) status = lp_linux_load(kernel, program, err);
+    if (status != LP_OK) {
+        lp_guest_close(guest);
+        return status;
+    }
+    state_facts(guest);
+    *out = guest;
+    return LP_OK;
+}
+
+void lp_guest_close(lp_guest *guest)
+{
+    if (!guest) return;
+    lp_linux_close(&guest->kernel);
+    lp_course_close(&guest->course);
+    lp_modules_free(guest->modules);
+    lp_code_free(guest->code);
+    lp_source_facts_free(&guest->facts);
+    free(guest);
+}
+
+lp_code *lp_guest_code(const lp_guest *guest)
+{
+    return guest->code;
+}
+
+const lp_source_facts *lp_guest_facts(const lp_guest *guest)
+{
+    return &guest->facts;
+}
+
+static inline lp_status account(lp_guest *guest, lp_status status, const lp_stop *stop,
+                                lp_error *err)
+{
+    lp_linux_count(&guest->kernel, stop->instructions);
+    lp_course_count(&guest->course, guest->leg.kind, stop->instructions);
+    guest->slice -= stop->instructions;
+    guest->leg.limit -= stop->instructions;
+    guest->unfinished = stop->unfinished;
+    if (status == LP_OK && stop->kind != LP_STOP_PAUSE) {
+        guest->slice = guest->leg.limit = 0;
+        status = lp_linux_handle(&guest->kernel, stop, err);
+    }
+    return status == LP_OK ? LP_OK : lp_guest_fail_here(guest, status, err);
+}
+
+static bool ends_with_call(const lp_guest *guest, const lp_run *run)
+{
+    if (!run->count) return false;
+    return lp_branch_is_call(lp_code_at(guest->code, run->instructions[run->count - 1])->branch);
+}
+
+static inline lp_status step_correct_path(lp_guest *guest, lp_run *run, lp_error *err)
+{
+    lp_engine *engine = guest->kernel.engine;
+    lp_stop stop;
+    lp_status status = engine->step(engine, guest->leg.limit, run, &stop, err);
+    status = account(guest, status, &stop, err);
+    if (lp_gate_can_close(&guest->course.gate)) {
+        guest->course.state.after_call = ends_with_call(guest, run);
+        guest->leg.limit = 0;
+    }
+    return status;
+}
+
+static lp_status pass_over_leg(lp_guest *guest, lp_error *err)
+{
+    lp_status status;
+    if (guest->leg.kind == LP_LEG_GAP && lp_gate_can_close(&guest->course.gate)) {
+        lp_run unseen; /* Only steps show where the gate closes. */
+        do status = step_correct_path(guest, &unseen, err);
+        while (status == LP_OK && guest->unfinished);
+        return status;
+    }
+    lp_engine *engine = guest->kernel.engine;
+    lp_stop stop;
+    status = engine->run(engine, guest->leg.limit, &stop, err);
+    return account(guest, status, &stop, err);
+}
+
+static lp_status choose_leg(lp_guest *guest, lp_error *err)
+{
+    lp_linux *kernel = &guest->kernel;
+    if (guest->code->count > LP_MAX_STATIC_INSTRUCTIONS - SPARE_STATIC_INSTRUCTIONS)
+        return lp_fail(
+            err, LP_UNSUPPORTED,
+            "the region runs more than %s distinct instructions; shorten it with --count",
+            lp_grouped_text(LP_MAX_STATIC_INSTRUCTIONS).text);
+    if (!guest->slice && !lp_course_is_complete(&guest->course)) {
+        lp_status status = lp_linux_schedule(kernel, &guest->slice, err);
+        if (status != LP_OK) return lp_guest_fail_here(guest, status, err);
+        notice_modules(guest);
+    }
+    guest->leg = kernel->fate == LP_RUNNING ? lp_course_leg(&guest->course, kernel)
+                                            : (lp_leg){LP_LEG_END, 0};
+    guest->leg.limit = LP_MIN(guest->leg.limit, guest->slice);
+    return LP_OK;
+}
+
+/* Runs on to the next instruction whose flow is wanted, or to the end. */
+static lp_status advance(lp_guest *guest, lp_error *err)
+{
+    lp_status status;
+    while ((status = choose_leg(guest, err)) == LP_OK && guest->leg.kind < LP_LEG_WARMUP)
+        if ((status = pass_over_leg(guest, err)) != LP_OK) break;
+    guest->ended = status != LP_OK || guest->leg.kind == LP_LEG_END;
+    return status == LP_OK && guest->ended ? lp_guest_end(guest, err) : status;
+}
+
+static lp_status next_run(lp_guest *guest, lp_run *run, lp_error *err)
+{
+    if (guest->depth) {
+        lp_stop stop;
+        return guest->kernel.engine->step(guest->kernel.engine, UINT64_MAX, run, &stop, err);
+    }
+    lp_status status = LP_OK;
+    run->count = 0;
+    while (status == LP_OK && !run->count && !guest->ended)
+        status = guest->leg.limit || guest->unfinished ? step_correct_path(guest, run, err)
+                                                       : advance(guest, err);
+    return status;
+}
+
+lp_status lp_guest_step(lp_guest *guest, lp_run *run, lp_error *err)
+{
+    lp_status status = next_run(guest, run, err);
+    run->warmup = guest->leg.kind == LP_LEG_WARMUP;
+    run->span = (uint32_t)guest->course.span;
+    return status;
+}
+
+void lp_guest_fork(lp_guest *guest, uint64_t pc)
+{
+    guest->kernel.engine->fork(guest->kernel.engine);
+    guest->depth++;
+    lp_guest_redirect(guest, pc);
+}
+
+void lp_guest_redirect(lp_guest *guest, uint64_t pc)
+{
+    guest->kernel.engine->set(guest->kernel.engine, LP_ROLE_PC, pc);
+}
+
+void lp_guest_undo(lp_guest *guest, uint32_t depth)
+{
+    guest->kernel.engine->undo(guest->kernel.engine, depth);
+    guest->depth = LP_MIN(guest->depth, depth);
+}

@@ -1,0 +1,65 @@
+/* Setting up and taking down the kernel. */
+#include "sim/guest/linux/calls.h"
+#include "sim/guest/linux/loader.h"
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+void lp_linux_open(lp_linux *kernel)
+{
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &interrupt, NULL);
+    kernel->interrupt_fd = signalfd(-1, &interrupt, SFD_CLOEXEC | SFD_NONBLOCK);
+    kernel->executable_fd = -1;
+    kernel->host.memory = &kernel->memory;
+    kernel->host.clock = &kernel->task.clock;
+    kernel->device_random_state = UINT64_MAX / 2; /* Far from the numbers of getrandom(). */
+
+    signal(SIGPIPE, SIG_IGN); /* The guest gets one of its own. */
+    signal(SIGCHLD, SIG_DFL);
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = LP_MAX(files.rlim_cur, LP_MIN(files.rlim_max, (rlim_t)4 * LP_MAX_FILES));
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+lp_status lp_linux_start_engine(lp_linux *kernel, uint16_t elf_machine, lp_error *err)
+{
+    for (const lp_isa *const *isa = lp_engines; *isa; isa++) {
+        if ((*isa)->elf_machine != elf_machine) continue;
+        kernel->isa = *isa;
+        return kernel->isa->new_engine(&kernel->host, &kernel->engine, err);
+    }
+    return lp_fail(err, LP_UNSUPPORTED,
+                   "it is built for an instruction set (ELF machine %u) that Longpole cannot run "
+                   "here; rebuild it for x86-64",
+                   elf_machine);
+}
+
+lp_status lp_linux_load(lp_linux *kernel, const lp_program *program, lp_error *err)
+{
+    if (!program->argv || !program->argv[0])
+        return lp_fail(err, LP_BAD_USAGE, "no program was named");
+    if (!lp_log_is_replaying(&kernel->log)) lp_files_inherit(kernel, program->output_to_stderr);
+    LP_PUSH(kernel->threads, (lp_thread){0});
+    return lp_load_program(kernel, program, err);
+}
+
+void lp_linux_close(lp_linux *kernel)
+{
+    if (kernel->engine) kernel->engine->release(kernel->engine);
+    lp_files_close(kernel, false);
+    if (kernel->executable_fd >= 0) close(kernel->executable_fd);
+    if (kernel->interrupt_fd >= 0) close(kernel->interrupt_fd);
+    lp_memory_release(&kernel->memory);
+    lp_log_close(&kernel->log);
+    free(kernel->threads.items);
+    free(kernel->modules.items);
+    free(kernel->rules.items);
+    free(kernel->children.items);
+    free(kernel->awaited.items);
+    free(kernel->outputs.items);
+}

@@ -1,0 +1,224 @@
+/* The system calls that shape the address space. */
+#include "sim/guest/linux/calls.h"
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PROTECTION_BITS = PROT_READ | PROT_WRITE | PROT_EXEC };
+#define LARGEST_STACK_BYTES (UINT64_C(2) << 30)
+
+typedef struct {
+    int64_t result;
+    uint64_t content_bytes; /* What the file has of the range. */
+    char path[PATH_MAX];
+} mapped_file;
+
+static void note_module(lp_linux *kernel, uint64_t start, uint64_t end)
+{
+    const lp_area *area = lp_memory_area(&kernel->memory, start);
+    if (!area || !area->path || !(area->protection & PROT_EXEC)) return;
+    lp_area module = *area;
+    module.end = LP_MIN(end, area->end);
+    LP_PUSH(kernel->modules, module);
+}
+
+static void map_from_host(lp_linux *kernel, lp_area area, int host_fd, mapped_file *file)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", host_fd);
+    struct stat status;
+    if (fstat(host_fd, &status) != 0) {
+        file->result = -errno;
+        return;
+    }
+    if (readlink(link, file->path, sizeof file->path - 1) < 0) strcpy(file->path, "(file)");
+    if ((uint64_t)status.st_size > area.offset)
+        file->content_bytes = LP_MIN(area.end - area.start, (uint64_t)status.st_size - area.offset);
+    area.path = file->path;
+    file->result = lp_memory_map(&kernel->memory, &area, area.shared ? MAP_SHARED : MAP_PRIVATE,
+                                 host_fd, area.offset);
+}
+
+static void record_contents(lp_log *log, const lp_area *area, int host_fd, uint64_t size)
+{
+    void *contents = mmap(NULL, size, PROT_READ, MAP_PRIVATE, host_fd, (off_t)area->offset);
+    if (contents == MAP_FAILED) {
+        log->write_error = errno;
+        return;
+    }
+    lp_log_pages(log, contents, size);
+    munmap(contents, size);
+}
+
+static int64_t map_from_log(lp_linux *kernel, lp_area area, const mapped_file *file)
+{
+    area.path = file->path;
+    int result = lp_memory_map(&kernel->memory, &area, MAP_PRIVATE | MAP_NORESERVE, -1, 0);
+    if (result < 0 || !file->content_bytes) return result;
+    uint64_t offset = lp_log_pages(&kernel->log, NULL, file->content_bytes);
+    if (kernel->log.diverged) return -EIO;
+    area.end = area.start + lp_page_up(file->content_bytes);
+    return lp_memory_map(&kernel->memory, &area, MAP_PRIVATE, kernel->log.input_fd, offset);
+}
+
+int64_t lp_map_file(lp_linux *kernel, lp_area area, int host_fd)
+{
+    lp_log *log = &kernel->log;
+    mapped_file file = {0};
+    if (!lp_log_is_replaying(log)) map_from_host(kernel, area, host_fd, &file);
+    LP_LOG_VALUE(log, file);
+    file.path[sizeof file.path - 1] = '\0';
+    if (file.result < 0) return file.result;
+    if (lp_log_is_replaying(log))
+        file.result = map_from_log(kernel, area, &file);
+    else if (lp_log_is_on(log) && file.content_bytes)
+        record_contents(log, &area, host_fd, file.content_bytes);
+    note_module(kernel, area.start, area.end);
+    return file.result;
+}
+
+static int64_t map_zeros(lp_linux *kernel, uint64_t start, uint64_t end)
+{
+    lp_area area = {.start = start, .end = end, .protection = PROT_READ | PROT_WRITE};
+    return lp_memory_map(&kernel->memory, &area, MAP_PRIVATE, -1, 0);
+}
+
+int64_t lp_grow_stack(lp_linux *kernel, uint64_t bytes)
+{
+    bytes = lp_page_up(LP_MIN(bytes, LARGEST_STACK_BYTES));
+    if (bytes <= kernel->task.stack_bytes) return 0;
+    lp_area area = {.start = LP_HIGH_END - bytes,
+                    .end = LP_HIGH_END - kernel->task.stack_bytes,
+                    .protection = PROT_READ | PROT_WRITE};
+    int result = lp_memory_map(&kernel->memory, &area, MAP_PRIVATE | MAP_NORESERVE, -1, 0);
+    if (result == 0) kernel->task.stack_bytes = bytes;
+    return result;
+}
+
+static uint64_t place_low(const lp_memory *memory, uint64_t size)
+{
+    enum { STRIDE_BYTES = 1 << 20 };
+    for (uint64_t start = LP_LOW_END / 2 & -(uint64_t)STRIDE_BYTES; start < LP_LOW_END;
+         start += STRIDE_BYTES)
+        if (lp_memory_is_free(memory, start, start + size)) return start;
+    return 0;
+}
+
+static int64_t call_mmap(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    enum { MAP_BELOW_2_GIB = 0x40 }; /* MAP_32BIT, which only x86-64 has. */
+    lp_memory *memory = &kernel->memory;
+    uint64_t start = arguments[0], size = lp_page_up(arguments[1]), flags = arguments[3];
+    bool fixed = flags & (MAP_FIXED | MAP_FIXED_NOREPLACE), anonymous = flags & MAP_ANONYMOUS;
+    if (!arguments[1] || arguments[5] % LP_PAGE_BYTES || (fixed && start % LP_PAGE_BYTES))
+        return -EINVAL;
+    if (!size || flags & MAP_HUGETLB) return -ENOMEM;
+    start = lp_page_down(start);
+    if (!(flags & MAP_FIXED) && !lp_memory_is_free(memory, start, start + size)) {
+        if (fixed) return -EEXIST;
+        start = flags & MAP_BELOW_2_GIB ? place_low(memory, size)
+                                        : lp_memory_place(memory, size, !anonymous);
+    }
+    lp_area area = {.start = start,
+                    .end = start + size,
+                    .protection = (int)arguments[2] & PROTECTION_BITS,
+                    .shared = flags & MAP_SHARED,
+                    .offset = arguments[5]};
+    int host_flags = (area.shared ? MAP_SHARED : MAP_PRIVATE) | (int)(flags & MAP_NORESERVE);
+    int64_t result = anonymous ? lp_memory_map(memory, &area, host_flags, -1, 0)
+                               : lp_map_file(kernel, area, lp_host_fd(kernel, arguments[4]));
+    return result < 0 ? result : (int64_t)start;
+}
+
+static int64_t call_munmap(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    if (arguments[0] % LP_PAGE_BYTES) return -EINVAL;
+    return lp_memory_unmap(&kernel->memory, arguments[0], arguments[0] + lp_page_up(arguments[1]));
+}
+
+static int64_t call_mprotect(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    uint64_t start = arguments[0], end = start + lp_page_up(arguments[1]);
+    if (start % LP_PAGE_BYTES) return -EINVAL;
+    const lp_area *area = lp_memory_area(&kernel->memory, start);
+    bool was_code = area && area->protection & PROT_EXEC;
+    if (area && arguments[2] & PROT_GROWSDOWN) start = area->start;
+    int result =
+        lp_memory_protect(&kernel->memory, start, end, (int)arguments[2] & PROTECTION_BITS);
+    if (result == 0 && !was_code) note_module(kernel, start, end);
+    return result;
+}
+
+static int64_t call_mremap(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    lp_memory *memory = &kernel->memory;
+    lp_range from = {arguments[0], arguments[0] + lp_page_up(arguments[1])};
+    uint64_t size = lp_page_up(arguments[2]), flags = arguments[3], start = from.start;
+    if (start % LP_PAGE_BYTES || !size || from.end <= start || flags & MREMAP_DONTUNMAP)
+        return -EINVAL;
+    if (flags & MREMAP_FIXED) {
+        start = arguments[4];
+        if (start % LP_PAGE_BYTES || (start < from.end && from.start < start + size))
+            return -EINVAL;
+        lp_memory_unmap(memory, start, start + size);
+    } else if (start + size > from.end && !lp_memory_is_free(memory, from.end, start + size)) {
+        start = flags & MREMAP_MAYMOVE ? lp_memory_place(memory, size, false) : 0;
+    }
+    int result = lp_memory_move(memory, from, (lp_range){start, start + size});
+    return result < 0 ? result : (int64_t)start;
+}
+
+static int64_t call_brk(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    uint64_t wanted = arguments[0];
+    uint64_t old_top = lp_page_up(kernel->task.heap_end), new_top = lp_page_up(wanted);
+    bool granted = wanted >= LP_HEAP_START && wanted < LP_HIGH_END;
+    if (granted && new_top > old_top)
+        granted = lp_memory_is_free(&kernel->memory, old_top, new_top) &&
+                  map_zeros(kernel, old_top, new_top) == 0;
+    if (granted && new_top < old_top) lp_memory_unmap(&kernel->memory, new_top, old_top);
+    if (granted) kernel->task.heap_end = wanted;
+    return (int64_t)kernel->task.heap_end;
+}
+
+static bool is_mapped(const lp_linux *kernel, uint64_t start, uint64_t size)
+{
+    return lp_memory_extent(&kernel->memory, start, size, PROT_NONE) == size;
+}
+
+/* Only one piece of advice has an effect that a program can count on. */
+static int64_t call_madvise(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    int advice = (int)arguments[2];
+    if (advice == MADV_WIPEONFORK || advice == MADV_REMOVE || advice < 0 || advice > MADV_PAGEOUT)
+        return -EINVAL;
+    if (!is_mapped(kernel, arguments[0], lp_page_up(arguments[1]))) return -ENOMEM;
+    if (advice != MADV_DONTNEED) return 0;
+    return lp_host_result(madvise(lp_guest_pointer(arguments[0]), arguments[1], advice));
+}
+
+static int64_t call_mincore(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    uint64_t size = lp_page_up(arguments[1]);
+    if (!is_mapped(kernel, arguments[0], size)) return -ENOMEM;
+    const uint8_t resident = 1;
+    int64_t result = 0;
+    for (uint64_t page = 0; page < size / LP_PAGE_BYTES && result == 0; page++)
+        result = lp_syscall_put(kernel, arguments[2] + page, &resident, sizeof resident);
+    return result;
+}
+
+const lp_syscall_rule lp_mapping_calls[] = {LP_INTERNAL(brk, call_brk),
+                                            LP_INTERNAL(madvise, call_madvise),
+                                            LP_INTERNAL(mincore, call_mincore),
+                                            LP_INTERNAL(mmap, call_mmap),
+                                            LP_INTERNAL(mprotect, call_mprotect),
+                                            LP_INTERNAL(mremap, call_mremap),
+                                            LP_INTERNAL(munmap, call_munmap),
+                                            LP_CONSTANT(membarrier, 0),
+                                            LP_CONSTANT(mlock, 0),
+                                            LP_CONSTANT(mlock2, 0),
+                                            LP_CONSTANT(mlockall, 0),
+                                            LP_CONSTANT(munlock, 0),
+                                            LP_CONSTANT(munlockall, 0),
+                                            {0}};

@@ -1,0 +1,158 @@
+/* Opening and examining files, where the guest must see itself and not the process that hosts it.
+ */
+#include "sim/guest/linux/calls.h"
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const char *after(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* The rest of a path into the guest's own folder of /proc, or NULL. */
+static const char *within_own_folder(const lp_linux *kernel, const char *path)
+{
+    char by_number[32];
+    snprintf(by_number, sizeof by_number, "/proc/%d/", lp_guest_pid(kernel));
+    const char *rest = after(path, "/proc/self/");
+    return rest ? rest : after(path, by_number);
+}
+
+/* The open file that a path such as /dev/stdin or /dev/fd/3 names, or NULL. */
+static const lp_file *file_named(lp_linux *kernel, const char *path)
+{
+    static const char *const streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    for (size_t fd = 0; fd < LP_COUNT_OF(streams); fd++)
+        if (strcmp(path, streams[fd]) == 0) return lp_file_at(kernel, fd);
+    const char *own = within_own_folder(kernel, path);
+    const char *number = own ? after(own, "fd/") : after(path, "/dev/fd/");
+    if (!number || !*number || number[strspn(number, "0123456789")]) return NULL;
+    return lp_file_at(kernel, strtoul(number, NULL, 10));
+}
+
+const char *lp_host_path(lp_linux *kernel, const char *path, char *buffer)
+{
+    const lp_file *file = file_named(kernel, path);
+    const char *own = within_own_folder(kernel, path);
+    if (file)
+        snprintf(buffer, PATH_MAX, "/proc/self/fd/%d", file->host_fd);
+    else if (own && strcmp(own, "exe") == 0)
+        snprintf(buffer, PATH_MAX, "/proc/self/fd/%d", kernel->executable_fd);
+    else if (own)
+        snprintf(buffer, PATH_MAX, "/proc/self/%s", own);
+    return file || own ? buffer : path;
+}
+
+static int64_t open_text(lp_linux *kernel, char *text, size_t size, bool close_on_exec)
+{
+    int64_t fd = lp_host_result(memfd_create("longpole", MFD_CLOEXEC));
+    if (fd >= 0 && pwrite((int)fd, text, size, 0) < 0) {
+        close((int)fd);
+        fd = -ENOMEM;
+    }
+    free(text);
+    return lp_file_adopt(kernel, fd, LP_FILE_MADE_UP, close_on_exec);
+}
+
+static int64_t open_at(lp_linux *kernel, int folder, uint64_t address, int flags, mode_t mode)
+{
+    const char *path = lp_syscall_string(kernel, address);
+    if (!path) return -EFAULT;
+    if (kernel->isa->host_open_flags) flags = kernel->isa->host_open_flags(flags);
+    bool close_on_exec = flags & O_CLOEXEC;
+    const lp_file *named = file_named(kernel, path);
+    if (named && (named->kind == LP_FILE_INPUT || named->kind == LP_FILE_OUTPUT))
+        return lp_file_duplicate(kernel, named, 0, close_on_exec);
+
+    char buffer[PATH_MAX];
+    path = lp_host_path(kernel, path, buffer);
+    size_t size;
+    char *text = lp_made_up_file(kernel, path, &size);
+    if (text) return open_text(kernel, text, size, close_on_exec);
+    int fd = openat(folder, path, flags, mode);
+    if (fd < 0) return -errno;
+    bool random = strcmp(path, "/dev/urandom") == 0 || strcmp(path, "/dev/random") == 0;
+    lp_file_kind kind = random ? LP_FILE_RANDOM : lp_file_kind_of(fd);
+    /* A shell's <(command) is input of the same sort as a pipe to our standard input. */
+    if (kind == LP_FILE_EXTERNAL && !named && after(path, "/dev/fd/") &&
+        (flags & O_ACCMODE) == O_RDONLY)
+        kind = LP_FILE_INPUT;
+    return lp_file_adopt(kernel, fd, kind, close_on_exec);
+}
+
+static int64_t call_openat(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return open_at(kernel, lp_host_folder_fd(kernel, arguments[0]), arguments[1], (int)arguments[2],
+                   (mode_t)arguments[3]);
+}
+
+static int64_t call_open(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return open_at(kernel, AT_FDCWD, arguments[0], (int)arguments[1], (mode_t)arguments[2]);
+}
+
+static int64_t call_creat(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return open_at(kernel, AT_FDCWD, arguments[0], O_CREAT | O_WRONLY | O_TRUNC,
+                   (mode_t)arguments[1]);
+}
+
+/* Leaves out what differs from run to run while the input stays the same. */
+static int64_t put_status(lp_linux *kernel, struct stat status, const lp_file *file,
+                          uint64_t address)
+{
+    status.st_atim = status.st_mtim;
+    bool stream = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
+    if (file && (file->kind == LP_FILE_OUTPUT || file->kind == LP_FILE_MADE_UP || stream)) {
+        bool as_pipe = file->kind == LP_FILE_OUTPUT || file->kind == LP_FILE_INPUT;
+        status = (struct stat){.st_mode = as_pipe ? S_IFIFO | S_IRUSR | S_IWUSR : status.st_mode,
+                               .st_ino = (ino_t)(file - kernel->files) + 1,
+                               .st_nlink = 1,
+                               .st_blksize = LP_PAGE_BYTES};
+    }
+    if (!kernel->isa->convert_stat) return lp_syscall_put(kernel, address, &status, sizeof status);
+    struct stat converted;
+    return lp_syscall_put(kernel, address, &converted,
+                          kernel->isa->convert_stat(&status, &converted));
+}
+
+static int64_t call_fstat(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct stat status;
+    if (fstat(lp_host_fd(kernel, arguments[0]), &status) != 0) return -errno;
+    return put_status(kernel, status, lp_file_at(kernel, arguments[0]), arguments[1]);
+}
+
+static int64_t call_fstatat(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    const char *path = lp_syscall_string(kernel, arguments[1]);
+    if (!path) return -EFAULT;
+    char buffer[PATH_MAX];
+    struct stat status;
+    if (fstatat(lp_host_folder_fd(kernel, arguments[0]), lp_host_path(kernel, path, buffer),
+                &status, (int)arguments[3]) != 0)
+        return -errno;
+    const lp_file *file = *path ? file_named(kernel, path) : lp_file_at(kernel, arguments[0]);
+    return put_status(kernel, status, file, arguments[2]);
+}
+
+static int64_t call_stat(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return call_fstatat(kernel, thread,
+                        (const uint64_t[]){(uint64_t)AT_FDCWD, arguments[0], arguments[1], 0});
+}
+
+static int64_t call_lstat(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return call_fstatat(
+        kernel, thread,
+        (const uint64_t[]){(uint64_t)AT_FDCWD, arguments[0], arguments[1], AT_SYMLINK_NOFOLLOW});
+}
+
+const lp_syscall_rule lp_path_calls[] = {
+    LP_EXTERNAL(creat, call_creat), LP_EXTERNAL(fstat, call_fstat),
+    LP_EXTERNAL(lstat, call_lstat), LP_EXTERNAL(newfstatat, call_fstatat),
+    LP_EXTERNAL(open, call_open),   LP_EXTERNAL(openat, call_openat),
+    LP_EXTERNAL(stat, call_stat),   {0}};

@@ -1,0 +1,152 @@
+/* poll, select and epoll. The host is only ever asked what is ready now; the waiting is ours. */
+#include "sim/guest/linux/calls.h"
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void set_deadline_ms(const lp_linux *kernel, lp_syscall *call, int milliseconds)
+{
+    if (!call->retried && milliseconds >= 0)
+        call->deadline = kernel->task.clock + (uint64_t)milliseconds * (LP_NANOSECONDS / 1000);
+}
+
+static int64_t ready_or_wait(const lp_linux *kernel, const lp_syscall *call, int64_t ready)
+{
+    return ready || kernel->task.clock >= call->deadline ? ready : LP_SYSCALL_WAITS;
+}
+
+static short events_now(lp_linux *kernel, int fd, short events)
+{
+    const lp_file *file = lp_file_at(kernel, (uint64_t)fd);
+    if (!file) return POLLNVAL;
+    if (file->kind == LP_FILE_OUTPUT) return (short)(events & (POLLOUT | POLLWRNORM));
+    struct pollfd query = {file->host_fd, events, 0};
+    if (poll(&query, 1, 0) <= 0) lp_file_watch(kernel, file, events);
+    return query.revents;
+}
+
+static int64_t poll_now(lp_linux *kernel, const lp_syscall *call)
+{
+    struct pollfd entries[LP_MAX_FILES];
+    uint64_t address = call->arguments[0], count = (uint32_t)call->arguments[1];
+    if (count > LP_COUNT_OF(entries)) return -EINVAL;
+    if (lp_syscall_get(kernel, address, entries, count * sizeof *entries) < 0) return -EFAULT;
+    int64_t ready = 0;
+    for (struct pollfd *entry = entries; entry < entries + count; entry++) {
+        entry->revents = 0;
+        if (entry->fd >= 0) entry->revents = events_now(kernel, entry->fd, entry->events);
+        ready += entry->revents != 0;
+    }
+    ready = ready_or_wait(kernel, call, ready);
+    if (ready >= 0) lp_syscall_put(kernel, address, entries, count * sizeof *entries);
+    return ready;
+}
+
+static int64_t call_poll(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    set_deadline_ms(kernel, &thread->call, (int)arguments[2]);
+    return poll_now(kernel, &thread->call);
+}
+
+static int64_t call_ppoll(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    int64_t result = lp_syscall_set_deadline(kernel, &thread->call, arguments[2], false, 0);
+    return result < 0 ? result : poll_now(kernel, &thread->call);
+}
+
+static int64_t select_now(lp_linux *kernel, const lp_syscall *call)
+{
+    enum { SETS = 3, WORD_BITS = 64 };
+    static const short asked[SETS] = {POLLIN, POLLOUT, POLLPRI};
+    static const short accepted[SETS] = {POLLIN | POLLHUP | POLLERR, POLLOUT | POLLERR, POLLPRI};
+    const uint64_t *addresses = call->arguments + 1;
+    int count = LP_MIN((int)call->arguments[0], LP_MAX_FILES);
+    if (count < 0) return -EINVAL;
+    uint64_t sets[SETS][LP_MAX_FILES / WORD_BITS] = {0};
+    size_t bytes = (size_t)(count + WORD_BITS - 1) / WORD_BITS * sizeof(uint64_t);
+    int64_t ready = 0;
+    for (size_t set = 0; set < SETS; set++) {
+        if (addresses[set] && lp_syscall_get(kernel, addresses[set], sets[set], bytes) < 0)
+            return -EFAULT;
+        for (int fd = 0; fd < count; fd++) {
+            uint64_t *word = &sets[set][fd / WORD_BITS], bit = UINT64_C(1) << fd % WORD_BITS;
+            if (!(*word & bit)) continue;
+            short events = events_now(kernel, fd, asked[set]);
+            if (events & POLLNVAL) return -EBADF;
+            if (events & accepted[set])
+                ready++;
+            else
+                *word &= ~bit;
+        }
+    }
+    ready = ready_or_wait(kernel, call, ready);
+    for (size_t set = 0; set < SETS && ready >= 0; set++)
+        if (addresses[set]) lp_syscall_put(kernel, addresses[set], sets[set], bytes);
+    return ready;
+}
+
+static int64_t call_select(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct timeval limit;
+    if (arguments[4] && !thread->call.retried) {
+        if (lp_syscall_get(kernel, arguments[4], &limit, sizeof limit) < 0) return -EFAULT;
+        thread->call.deadline = kernel->task.clock + (uint64_t)limit.tv_sec * LP_NANOSECONDS +
+                                (uint64_t)limit.tv_usec * 1000;
+    }
+    return select_now(kernel, &thread->call);
+}
+
+static int64_t call_pselect6(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    int64_t result = lp_syscall_set_deadline(kernel, &thread->call, arguments[4], false, 0);
+    return result < 0 ? result : select_now(kernel, &thread->call);
+}
+
+static int64_t call_epoll_create1(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return lp_file_adopt(kernel, lp_host_result(epoll_create1(0)), LP_FILE_INTERNAL,
+                         arguments[0] & EPOLL_CLOEXEC);
+}
+
+static int64_t call_epoll_create(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return call_epoll_create1(kernel, thread, (const uint64_t[]){0});
+}
+
+static int64_t call_epoll_ctl(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    lp_file *set = lp_file_at(kernel, arguments[0]);
+    const lp_file *member = lp_file_at(kernel, arguments[2]);
+    if (!set || !member) return -EBADF;
+    int64_t result = lp_host_result(
+        syscall(SYS_epoll_ctl, set->host_fd, arguments[1], member->host_fd, arguments[3]));
+    if (result == 0 && member->kind != LP_FILE_INTERNAL) set->kind = LP_FILE_EXTERNAL;
+    return result;
+}
+
+static int64_t call_epoll_wait(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    const lp_file *set = lp_file_at(kernel, arguments[0]);
+    if (!set) return -EBADF;
+    set_deadline_ms(kernel, &thread->call, (int)arguments[3]);
+    int64_t ready = lp_host_result(
+        syscall(SYS_epoll_pwait, set->host_fd, arguments[1], arguments[2], 0L, NULL, 0L));
+    if (ready > 0)
+        lp_syscall_wrote(kernel, arguments[1], (size_t)ready * sizeof(struct epoll_event));
+    if (ready == 0) lp_file_watch(kernel, set, POLLIN);
+    return ready_or_wait(kernel, &thread->call, ready);
+}
+
+const lp_syscall_rule lp_polling_calls[] = {
+    LP_EXTERNAL(epoll_create, call_epoll_create),
+    LP_EXTERNAL(epoll_create1, call_epoll_create1),
+    LP_EXTERNAL(epoll_ctl, call_epoll_ctl),
+    LP_EXTERNAL(epoll_wait, call_epoll_wait),
+    LP_EXTERNAL(poll, call_poll),
+    LP_EXTERNAL(select, call_select),
+    {.name = "epoll_pwait", .handler = call_epoll_wait, .external = true, .mask_argument = 4},
+    {.name = "ppoll", .handler = call_ppoll, .external = true, .mask_argument = 3},
+    {.name = "pselect6", .handler = call_pselect6, .external = true, .mask_argument = 5},
+    {0}};

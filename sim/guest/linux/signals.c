@@ -1,0 +1,272 @@
+/* The guest's signals. They never pass through the host, so each arrives at the same instruction
+ * in every run. Real-time signals are not queued. */
+#include "sim/guest/linux/calls.h"
+#include <time.h>
+
+enum { DEFAULT_HANDLER, IGNORED_HANDLER };
+
+static uint64_t blockable(uint64_t mask)
+{
+    return mask & ~(lp_signal_bit(SIGKILL) | lp_signal_bit(SIGSTOP));
+}
+
+static bool is_ignored(const lp_linux *kernel, int signal_number)
+{
+    /* There is no job control, so the signals that would stop the guest do nothing. */
+    uint64_t harmless = lp_signal_bit(SIGCHLD) | lp_signal_bit(SIGCONT) | lp_signal_bit(SIGURG) |
+                        lp_signal_bit(SIGWINCH) | lp_signal_bit(SIGSTOP) | lp_signal_bit(SIGTSTP) |
+                        lp_signal_bit(SIGTTIN) | lp_signal_bit(SIGTTOU);
+    uint64_t handler = kernel->task.actions[signal_number].handler;
+    return handler == IGNORED_HANDLER ||
+           (handler == DEFAULT_HANDLER && harmless & lp_signal_bit(signal_number));
+}
+
+void lp_signal_send(lp_linux *kernel, lp_thread *thread, siginfo_t info)
+{
+    uint64_t bit = lp_signal_bit(info.si_signo);
+    const lp_thread *receiver = thread ? thread : kernel->threads.items;
+    if (is_ignored(kernel, info.si_signo) && !(receiver->blocked & bit)) return;
+    kernel->task.pending_info[info.si_signo] = info;
+    *(thread ? &thread->pending : &kernel->task.pending) |= bit;
+}
+
+static int lowest_signal(uint64_t set)
+{
+    return set ? __builtin_ctzll(set) + 1 : 0;
+}
+
+int lp_signal_next(const lp_linux *kernel, const lp_thread *thread)
+{
+    return lowest_signal((thread->pending | kernel->task.pending) & ~thread->blocked);
+}
+
+static siginfo_t take(lp_linux *kernel, lp_thread *thread, int signal_number)
+{
+    uint64_t bit = lp_signal_bit(signal_number);
+    *(thread->pending & bit ? &thread->pending : &kernel->task.pending) &= ~bit;
+    return kernel->task.pending_info[signal_number];
+}
+
+static void die(lp_linux *kernel, siginfo_t info)
+{
+    kernel->fate = LP_KILLED;
+    kernel->end_info = info;
+}
+
+static bool is_on_signal_stack(const lp_linux *kernel, const lp_thread *thread)
+{
+    uint64_t stack = kernel->engine->get(kernel->engine, LP_ROLE_STACK);
+    return stack - thread->signal_stack.base < thread->signal_stack.size;
+}
+
+static void run_handler(lp_linux *kernel, lp_thread *thread, siginfo_t info)
+{
+    lp_signal_action *action = &kernel->task.actions[info.si_signo];
+    lp_signal_frame frame = {.info = info,
+                             .handler = action->handler,
+                             .restorer = action->restorer,
+                             .saved_mask = thread->mask_is_temporary ? thread->blocked_after_call
+                                                                     : thread->blocked};
+    thread->mask_is_temporary = false;
+    if (action->flags & SA_ONSTACK && !is_on_signal_stack(kernel, thread))
+        frame.stack = thread->signal_stack.base + thread->signal_stack.size;
+    if (!kernel->engine->enter_handler(kernel->engine, &frame)) {
+        die(kernel, info.si_signo == SIGSEGV ? info : (siginfo_t){.si_signo = SIGSEGV});
+        return;
+    }
+    thread->blocked |= action->mask;
+    if (!(action->flags & SA_NODEFER)) thread->blocked |= lp_signal_bit(info.si_signo);
+    if (action->flags & SA_RESETHAND) action->handler = DEFAULT_HANDLER;
+}
+
+void lp_signal_deliver(lp_linux *kernel)
+{
+    lp_thread *thread = lp_current_thread(kernel);
+    int signal_number;
+    while (kernel->fate == LP_RUNNING && (signal_number = lp_signal_next(kernel, thread))) {
+        siginfo_t info = take(kernel, thread, signal_number);
+        if (is_ignored(kernel, signal_number)) continue;
+        if (kernel->task.actions[signal_number].handler == DEFAULT_HANDLER)
+            die(kernel, info);
+        else
+            run_handler(kernel, thread, info);
+    }
+    lp_signal_restore_mask(thread);
+}
+
+void lp_signal_fault(lp_linux *kernel, const lp_stop *stop)
+{
+    lp_thread *thread = lp_current_thread(kernel);
+    siginfo_t info = {.si_signo = stop->signal, .si_code = stop->code};
+    info.si_addr = lp_guest_pointer(stop->address);
+    if (kernel->task.actions[stop->signal].handler <= IGNORED_HANDLER ||
+        thread->blocked & lp_signal_bit(stop->signal))
+        die(kernel, info);
+    else
+        run_handler(kernel, thread, info);
+}
+
+int64_t lp_signal_mask_for_call(lp_linux *kernel, lp_thread *thread, uint64_t address)
+{
+    uint64_t mask;
+    if (!address || thread->call.retried) return 0;
+    if (lp_syscall_get(kernel, address, &mask, sizeof mask) < 0) return -EFAULT;
+    thread->blocked_after_call = thread->blocked;
+    thread->blocked = blockable(mask);
+    thread->mask_is_temporary = true;
+    return 0;
+}
+
+void lp_signal_restore_mask(lp_thread *thread)
+{
+    if (thread->mask_is_temporary) thread->blocked = thread->blocked_after_call;
+    thread->mask_is_temporary = false;
+}
+
+/* Without a restorer, the mask takes its place in the guest's structure. */
+static lp_signal_action exchange_layout(const lp_linux *kernel, lp_signal_action action)
+{
+    if (kernel->isa->sigaction_has_restorer) return action;
+    return (lp_signal_action){action.handler, action.flags, action.mask, action.restorer};
+}
+
+static int64_t call_sigaction(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    int signal_number = (int)arguments[0];
+    if (signal_number <= 0 || signal_number >= LP_SIGNAL_COUNT ||
+        (arguments[1] && !blockable(lp_signal_bit(signal_number))))
+        return -EINVAL;
+    lp_signal_action *action = &kernel->task.actions[signal_number];
+    lp_signal_action old = exchange_layout(kernel, *action), wanted = {0};
+    size_t size = sizeof old - (kernel->isa->sigaction_has_restorer ? 0 : sizeof old.restorer);
+    if (arguments[1]) {
+        if (lp_syscall_get(kernel, arguments[1], &wanted, size) < 0) return -EFAULT;
+        *action = exchange_layout(kernel, wanted);
+        action->mask = blockable(action->mask);
+    }
+    return arguments[2] ? lp_syscall_put(kernel, arguments[2], &old, size) : 0;
+}
+
+static int64_t call_sigprocmask(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    uint64_t old = thread->blocked, set;
+    if (arguments[1]) {
+        if (lp_syscall_get(kernel, arguments[1], &set, sizeof set) < 0) return -EFAULT;
+        switch ((int)arguments[0]) {
+        case SIG_BLOCK: thread->blocked |= blockable(set); break;
+        case SIG_UNBLOCK: thread->blocked &= ~set; break;
+        case SIG_SETMASK: thread->blocked = blockable(set); break;
+        default: return -EINVAL;
+        }
+    }
+    return arguments[2] ? lp_syscall_put(kernel, arguments[2], &old, sizeof old) : 0;
+}
+
+static int64_t call_sigreturn(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    if (!kernel->engine->leave_handler(kernel->engine, &thread->blocked))
+        die(kernel, (siginfo_t){.si_signo = SIGSEGV});
+    thread->blocked = blockable(thread->blocked);
+    return LP_SYSCALL_NO_RESULT;
+}
+
+static int64_t call_sigaltstack(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct {
+        uint64_t base;
+        int flags, padding;
+        uint64_t size;
+    } wanted, old = {thread->signal_stack.base, 0, 0, thread->signal_stack.size};
+    old.flags = !old.size ? SS_DISABLE : is_on_signal_stack(kernel, thread) ? SS_ONSTACK : 0;
+    if (arguments[0]) {
+        if (lp_syscall_get(kernel, arguments[0], &wanted, sizeof wanted) < 0) return -EFAULT;
+        thread->signal_stack = wanted.flags & SS_DISABLE
+                                   ? (lp_signal_stack){0}
+                                   : (lp_signal_stack){wanted.base, wanted.size};
+    }
+    return arguments[1] ? lp_syscall_put(kernel, arguments[1], &old, sizeof old) : 0;
+}
+
+static int64_t call_sigpending(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    uint64_t set = (thread->pending | kernel->task.pending) & thread->blocked;
+    return lp_syscall_put(kernel, arguments[0], &set, sizeof set);
+}
+
+static int64_t call_sigsuspend(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return lp_signal_mask_for_call(kernel, thread, arguments[0]) < 0 ? -EFAULT : LP_SYSCALL_WAITS;
+}
+
+static int64_t call_sigtimedwait(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    uint64_t set;
+    int64_t result = lp_syscall_get(kernel, arguments[0], &set, sizeof set);
+    if (result == 0)
+        result = lp_syscall_set_deadline(kernel, &thread->call, arguments[2], false, 0);
+    if (result < 0) return result;
+    int signal_number = lowest_signal((thread->pending | kernel->task.pending) & set);
+    if (!signal_number)
+        return kernel->task.clock >= thread->call.deadline ? -EAGAIN : LP_SYSCALL_WAITS;
+    siginfo_t info = take(kernel, thread, signal_number);
+    if (arguments[1]) lp_syscall_put(kernel, arguments[1], &info, sizeof info);
+    return signal_number;
+}
+
+static int64_t send_from_self(lp_linux *kernel, lp_thread *receiver, uint64_t signal_number)
+{
+    if ((uint32_t)signal_number >= LP_SIGNAL_COUNT) return -EINVAL;
+    siginfo_t info = {.si_signo = (int)signal_number, .si_code = receiver ? SI_TKILL : SI_USER};
+    info.si_pid = lp_guest_pid(kernel);
+    if (info.si_signo) lp_signal_send(kernel, receiver, info);
+    return 0;
+}
+
+static int64_t call_kill(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    pid_t pid = (pid_t)arguments[0];
+    if (pid == lp_guest_pid(kernel)) return send_from_self(kernel, NULL, arguments[1]);
+    int64_t result = 0;
+    if (!lp_log_is_replaying(&kernel->log))
+        result = lp_children_kill(kernel, pid, (int)arguments[1]);
+    LP_LOG_VALUE(&kernel->log, result);
+    bool own_group = pid == 0 || pid == -LP_GUEST_PID;
+    return own_group ? send_from_self(kernel, NULL, arguments[1]) : result;
+}
+
+static int64_t call_tkill(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    uint32_t index = (uint32_t)arguments[0] - (uint32_t)lp_guest_pid(kernel);
+    if (index >= kernel->threads.count || kernel->threads.items[index].exited) return -ESRCH;
+    return send_from_self(kernel, &kernel->threads.items[index], arguments[1]);
+}
+
+static int64_t call_tgkill(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return call_tkill(kernel, thread, arguments + 1);
+}
+
+static int64_t call_sigqueueinfo(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    siginfo_t info;
+    if ((pid_t)arguments[0] != lp_guest_pid(kernel)) return -EPERM;
+    if (lp_syscall_get(kernel, arguments[2], &info, sizeof info) < 0) return -EFAULT;
+    info.si_signo = (int)arguments[1];
+    if (info.si_signo <= 0 || info.si_signo >= LP_SIGNAL_COUNT) return -EINVAL;
+    lp_signal_send(kernel, NULL, info);
+    return 0;
+}
+
+const lp_syscall_rule lp_signal_calls[] = {LP_INTERNAL(kill, call_kill),
+                                           LP_CONSTANT(pause, LP_SYSCALL_WAITS),
+                                           LP_INTERNAL(rt_sigaction, call_sigaction),
+                                           LP_INTERNAL(rt_sigpending, call_sigpending),
+                                           LP_INTERNAL(rt_sigprocmask, call_sigprocmask),
+                                           LP_INTERNAL(rt_sigqueueinfo, call_sigqueueinfo),
+                                           LP_INTERNAL(rt_sigreturn, call_sigreturn),
+                                           LP_INTERNAL(rt_sigsuspend, call_sigsuspend),
+                                           LP_INTERNAL(rt_sigtimedwait, call_sigtimedwait),
+                                           LP_INTERNAL(sigaltstack, call_sigaltstack),
+                                           LP_INTERNAL(tgkill, call_tgkill),
+                                           LP_INTERNAL(tkill, call_tkill),
+                                           {0}};

@@ -1,0 +1,267 @@
+/* Clocks, sleeps and timers. Time is the count of instructions, plus the sleeps that were skipped.
+ */
+#include "sim/guest/linux/calls.h"
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/times.h>
+#include <time.h>
+
+#define START_OF_TIME (UINT64_C(1767225600) * LP_NANOSECONDS) /* 2026-01-01 00:00 UTC */
+#define UPTIME_AT_START (1000 * LP_NANOSECONDS)
+#define LONGEST_WAIT_SECONDS (UINT64_C(1) << 32)
+enum { PER_MICROSECOND = 1000, PER_TICK = 10000000, INTERVAL_TIMERS = 3 };
+
+static uint64_t read_clock(const lp_linux *kernel, int clock_id)
+{
+    const lp_task *task = &kernel->task;
+    if (clock_id == CLOCK_THREAD_CPUTIME_ID) return lp_current_thread(kernel)->instructions;
+    if (clock_id == CLOCK_PROCESS_CPUTIME_ID || clock_id < 0) return task->clock - task->slept;
+    bool calendar =
+        clock_id == CLOCK_REALTIME || clock_id == CLOCK_REALTIME_COARSE || clock_id == CLOCK_TAI;
+    return task->clock + (calendar ? START_OF_TIME : UPTIME_AT_START);
+}
+
+static struct timespec as_timespec(uint64_t time)
+{
+    return (struct timespec){(time_t)(time / LP_NANOSECONDS), (long)(time % LP_NANOSECONDS)};
+}
+
+static struct timeval as_timeval(uint64_t time)
+{
+    return (struct timeval){(time_t)(time / LP_NANOSECONDS),
+                            (long)(time % LP_NANOSECONDS / PER_MICROSECOND)};
+}
+
+static uint64_t from_timespec(struct timespec time)
+{
+    return LP_MIN((uint64_t)time.tv_sec, LONGEST_WAIT_SECONDS) * LP_NANOSECONDS +
+           (uint64_t)time.tv_nsec;
+}
+
+static uint64_t from_timeval(struct timeval time)
+{
+    return from_timespec((struct timespec){time.tv_sec, time.tv_usec}) +
+           (uint64_t)time.tv_usec * (PER_MICROSECOND - 1);
+}
+
+static uint64_t deadline_at(const lp_linux *kernel, uint64_t time, bool absolute, int clock_id)
+{
+    uint64_t origin = absolute ? read_clock(kernel, clock_id) : 0;
+    return kernel->task.clock + (time > origin ? time - origin : 0);
+}
+
+int64_t lp_syscall_set_deadline(lp_linux *kernel, lp_syscall *call, uint64_t address, bool absolute,
+                                int clock_id)
+{
+    struct timespec time;
+    if (call->retried || !address) return 0;
+    if (lp_syscall_get(kernel, address, &time, sizeof time) < 0) return -EFAULT;
+    if (time.tv_sec < 0 || (uint64_t)time.tv_nsec >= LP_NANOSECONDS) return -EINVAL;
+    if ((uint64_t)time.tv_sec < LONGEST_WAIT_SECONDS)
+        call->deadline = deadline_at(kernel, from_timespec(time), absolute, clock_id);
+    return 0;
+}
+
+static int64_t put_if_wanted(lp_linux *kernel, uint64_t address, const void *value, size_t size)
+{
+    return address ? lp_syscall_put(kernel, address, value, size) : 0;
+}
+
+static int64_t call_clock_gettime(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct timespec now = as_timespec(read_clock(kernel, (int)arguments[0]));
+    return lp_syscall_put(kernel, arguments[1], &now, sizeof now);
+}
+
+static int64_t call_clock_getres(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct timespec resolution = as_timespec(1);
+    return put_if_wanted(kernel, arguments[1], &resolution, sizeof resolution);
+}
+
+static int64_t call_gettimeofday(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct timeval now = as_timeval(read_clock(kernel, CLOCK_REALTIME));
+    put_if_wanted(kernel, arguments[1], &(struct timezone){0}, sizeof(struct timezone));
+    return put_if_wanted(kernel, arguments[0], &now, sizeof now);
+}
+
+static int64_t call_time(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    time_t now = as_timespec(read_clock(kernel, CLOCK_REALTIME)).tv_sec;
+    return put_if_wanted(kernel, arguments[0], &now, sizeof now) < 0 ? -EFAULT : now;
+}
+
+static int64_t call_times(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct tms used = {.tms_utime =
+                           (clock_t)(read_clock(kernel, CLOCK_PROCESS_CPUTIME_ID) / PER_TICK)};
+    if (put_if_wanted(kernel, arguments[0], &used, sizeof used) < 0) return -EFAULT;
+    return (int64_t)(read_clock(kernel, CLOCK_MONOTONIC) / PER_TICK);
+}
+
+static int64_t call_getrusage(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct rusage usage = {0};
+    if ((int)arguments[0] != RUSAGE_CHILDREN)
+        usage.ru_utime = as_timeval(read_clock(kernel, CLOCK_PROCESS_CPUTIME_ID));
+    return lp_syscall_put(kernel, arguments[1], &usage, sizeof usage);
+}
+
+static int64_t call_clock_nanosleep(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    lp_syscall *call = &thread->call;
+    bool absolute = arguments[1] & TIMER_ABSTIME;
+    int64_t result =
+        lp_syscall_set_deadline(kernel, call, arguments[2], absolute, (int)arguments[0]);
+    if (result < 0 || kernel->task.clock >= call->deadline) return result;
+    if (!absolute && lp_signal_next(kernel, thread)) {
+        struct timespec left = as_timespec(call->deadline - kernel->task.clock);
+        put_if_wanted(kernel, arguments[3], &left, sizeof left);
+    }
+    return LP_SYSCALL_WAITS;
+}
+
+static int64_t call_nanosleep(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return call_clock_nanosleep(kernel, thread,
+                                (const uint64_t[]){CLOCK_MONOTONIC, 0, arguments[0], arguments[1]});
+}
+
+void lp_timers_fire(lp_linux *kernel)
+{
+    for (size_t i = 0; i < LP_MAX_TIMERS; i++) {
+        lp_timer *timer = &kernel->task.timers[i];
+        if (!timer->deadline || timer->deadline > kernel->task.clock) continue;
+        timer->deadline = timer->interval ? kernel->task.clock + timer->interval : 0;
+        siginfo_t info = {.si_signo = timer->signal, .si_code = timer->used ? SI_TIMER : SI_KERNEL};
+        info.si_value.sival_ptr = lp_guest_pointer(timer->value);
+        lp_thread *thread = timer->thread ? &kernel->threads.items[timer->thread - 1] : NULL;
+        if (timer->signal) lp_signal_send(kernel, thread, info);
+    }
+}
+
+uint64_t lp_timers_next(const lp_linux *kernel)
+{
+    uint64_t next = LP_NEVER;
+    for (size_t i = 0; i < LP_MAX_TIMERS; i++)
+        if (kernel->task.timers[i].deadline) next = LP_MIN(next, kernel->task.timers[i].deadline);
+    return next;
+}
+
+static uint64_t time_left(const lp_linux *kernel, const lp_timer *timer)
+{
+    return timer->deadline > kernel->task.clock ? timer->deadline - kernel->task.clock : 0;
+}
+
+static void set_interval_timer(lp_linux *kernel, unsigned which, uint64_t delay, uint64_t interval)
+{
+    static const int signals[INTERVAL_TIMERS] = {SIGALRM, SIGVTALRM, SIGPROF};
+    kernel->task.timers[which] = (lp_timer){.signal = signals[which],
+                                            .deadline = delay ? kernel->task.clock + delay : 0,
+                                            .interval = interval};
+}
+
+static int64_t call_alarm(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    uint64_t left = time_left(kernel, &kernel->task.timers[ITIMER_REAL]);
+    set_interval_timer(kernel, ITIMER_REAL, (uint32_t)arguments[0] * LP_NANOSECONDS, 0);
+    return (int64_t)((left + LP_NANOSECONDS - 1) / LP_NANOSECONDS);
+}
+
+static int64_t call_getitimer(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    if ((uint32_t)arguments[0] >= INTERVAL_TIMERS) return -EINVAL;
+    const lp_timer *timer = &kernel->task.timers[(uint32_t)arguments[0]];
+    struct itimerval setting = {as_timeval(timer->interval), as_timeval(time_left(kernel, timer))};
+    return put_if_wanted(kernel, arguments[1], &setting, sizeof setting);
+}
+
+static int64_t call_setitimer(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct itimerval setting = {0};
+    if (arguments[1] && lp_syscall_get(kernel, arguments[1], &setting, sizeof setting) < 0)
+        return -EFAULT;
+    int64_t result = call_getitimer(kernel, thread, (const uint64_t[]){arguments[0], arguments[2]});
+    if (result == 0)
+        set_interval_timer(kernel, (uint32_t)arguments[0], from_timeval(setting.it_value),
+                           from_timeval(setting.it_interval));
+    return result;
+}
+
+static lp_timer *created_timer(lp_linux *kernel, uint64_t id)
+{
+    bool exists = (uint32_t)id < LP_MAX_TIMERS && kernel->task.timers[(uint32_t)id].used;
+    return exists ? &kernel->task.timers[(uint32_t)id] : NULL;
+}
+
+static int64_t call_timer_create(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct {
+        uint64_t value;
+        int signal, notify, thread_id;
+    } event = {.signal = SIGALRM, .notify = SIGEV_SIGNAL}; /* The start of struct sigevent. */
+    if (arguments[1] && lp_syscall_get(kernel, arguments[1], &event, sizeof event) < 0)
+        return -EFAULT;
+    lp_timer timer = {.used = true, .clock_id = (int)arguments[0], .value = event.value};
+    if (event.notify != SIGEV_NONE) timer.signal = event.signal;
+    if (event.notify & SIGEV_THREAD_ID)
+        timer.thread = (uint32_t)event.thread_id - (uint32_t)lp_guest_pid(kernel) + 1;
+    if ((unsigned)timer.signal >= LP_SIGNAL_COUNT || timer.thread > kernel->threads.count)
+        return -EINVAL;
+    for (int id = INTERVAL_TIMERS; id < LP_MAX_TIMERS; id++) {
+        if (kernel->task.timers[id].used) continue;
+        kernel->task.timers[id] = timer;
+        return lp_syscall_put(kernel, arguments[2], &id, sizeof id);
+    }
+    return -EAGAIN;
+}
+
+static int64_t call_timer_gettime(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    const lp_timer *timer = created_timer(kernel, arguments[0]);
+    if (!timer) return -EINVAL;
+    struct itimerspec setting = {as_timespec(timer->interval),
+                                 as_timespec(time_left(kernel, timer))};
+    return put_if_wanted(kernel, arguments[1], &setting, sizeof setting);
+}
+
+static int64_t call_timer_settime(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct itimerspec setting;
+    if (lp_syscall_get(kernel, arguments[2], &setting, sizeof setting) < 0) return -EFAULT;
+    int64_t result =
+        call_timer_gettime(kernel, thread, (const uint64_t[]){arguments[0], arguments[3]});
+    if (result < 0) return result;
+    lp_timer *timer = created_timer(kernel, arguments[0]);
+    uint64_t time = from_timespec(setting.it_value);
+    timer->deadline =
+        time ? deadline_at(kernel, time, arguments[1] & TIMER_ABSTIME, timer->clock_id) : 0;
+    timer->interval = from_timespec(setting.it_interval);
+    return 0;
+}
+
+static int64_t call_timer_delete(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    lp_timer *timer = created_timer(kernel, arguments[0]);
+    if (timer) *timer = (lp_timer){0};
+    return timer ? 0 : -EINVAL;
+}
+
+const lp_syscall_rule lp_time_calls[] = {LP_INTERNAL(alarm, call_alarm),
+                                         LP_INTERNAL(clock_getres, call_clock_getres),
+                                         LP_INTERNAL(clock_gettime, call_clock_gettime),
+                                         LP_INTERNAL(clock_nanosleep, call_clock_nanosleep),
+                                         LP_INTERNAL(getitimer, call_getitimer),
+                                         LP_INTERNAL(getrusage, call_getrusage),
+                                         LP_INTERNAL(gettimeofday, call_gettimeofday),
+                                         LP_INTERNAL(nanosleep, call_nanosleep),
+                                         LP_INTERNAL(setitimer, call_setitimer),
+                                         LP_INTERNAL(time, call_time),
+                                         LP_INTERNAL(timer_create, call_timer_create),
+                                         LP_INTERNAL(timer_delete, call_timer_delete),
+                                         LP_INTERNAL(timer_gettime, call_timer_gettime),
+                                         LP_INTERNAL(timer_settime, call_timer_settime),
+                                         LP_INTERNAL(times, call_times),
+                                         LP_CONSTANT(timer_getoverrun, 0),
+                                         {0}};

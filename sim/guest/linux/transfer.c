@@ -1,0 +1,171 @@
+/* Reading and writing. No call may stall the host while another of the guest's threads could run,
+ * and the pace of whatever feeds or drains our own standard streams must not show. */
+#include "sim/guest/linux/calls.h"
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* How long standard input may pause before a read returns with less than it asked for. */
+enum { INPUT_PATIENCE_MS = 2000 };
+
+typedef struct {
+    struct iovec pieces[IOV_MAX];
+    size_t first, count;
+} buffers;
+
+static int64_t gather(const lp_linux *kernel, uint64_t address, uint64_t count, buffers *out)
+{
+    if (count > IOV_MAX) return -EINVAL;
+    out->first = 0;
+    out->count = count;
+    return lp_syscall_get(kernel, address, out->pieces, count * sizeof *out->pieces);
+}
+
+static void one_buffer(uint64_t address, uint64_t size, buffers *out)
+{
+    out->first = 0;
+    out->count = 1;
+    out->pieces[0] = (struct iovec){lp_guest_pointer(address), size};
+}
+
+/* Moves past bytes that have been transferred. `filled` is the kernel to tell of them, or NULL. */
+static void advance(buffers *all, uint64_t bytes, lp_linux *filled)
+{
+    for (; all->first < all->count; all->first++) {
+        struct iovec *piece = &all->pieces[all->first];
+        uint64_t used = LP_MIN(bytes, piece->iov_len);
+        if (filled) lp_syscall_wrote(filled, (uintptr_t)piece->iov_base, used);
+        piece->iov_base = lp_guest_pointer((uintptr_t)piece->iov_base + used);
+        piece->iov_len -= used;
+        bytes -= used;
+        if (piece->iov_len) break;
+    }
+}
+
+static int64_t read_some(lp_linux *kernel, const lp_file *file, buffers *all)
+{
+    int64_t got = lp_host_result(
+        syscall(SYS_readv, file->host_fd, all->pieces + all->first, all->count - all->first));
+    if (got > 0) advance(all, (uint64_t)got, kernel);
+    return got;
+}
+
+static int64_t read_random(lp_linux *kernel, buffers *all)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct iovec *piece = &all->pieces[i];
+        if (lp_memory_extent(&kernel->memory, (uintptr_t)piece->iov_base, piece->iov_len,
+                             PROT_WRITE) != piece->iov_len)
+            return -EFAULT;
+        lp_fill_random(&kernel->device_random_state, piece->iov_base, piece->iov_len);
+        total += piece->iov_len;
+    }
+    advance(all, total, kernel);
+    return (int64_t)total;
+}
+
+static bool input_comes(const lp_linux *kernel, const lp_file *file)
+{
+    struct pollfd watched[] = {{file->host_fd, POLLIN, 0}, {kernel->interrupt_fd, POLLIN, 0}};
+    return poll(watched, LP_COUNT_OF(watched), INPUT_PATIENCE_MS) > 0 && watched[0].revents;
+}
+
+static int64_t read_buffers(lp_linux *kernel, const lp_syscall *call, buffers *all)
+{
+    const lp_file *file = lp_file_at(kernel, call->arguments[0]);
+    if (!file || file->kind == LP_FILE_OUTPUT) return -EBADF;
+    if (file->kind == LP_FILE_RANDOM) return read_random(kernel, all);
+    advance(all, 0, NULL);
+    if (all->first == all->count) return 0;
+    if (file->kind == LP_FILE_INPUT && !call->retried) input_comes(kernel, file);
+    int64_t total = lp_file_await(kernel, file, POLLIN);
+    if (total < 0 || (total = read_some(kernel, file, all)) <= 0) return total;
+    while (file->kind == LP_FILE_INPUT && all->first < all->count && input_comes(kernel, file)) {
+        int64_t got = read_some(kernel, file, all);
+        if (got <= 0) break;
+        total += got;
+    }
+    return total;
+}
+
+/* Writes what a file that is ready can take at once. */
+static int64_t write_some(const lp_file *file, const buffers *all)
+{
+    const struct iovec *pieces = all->pieces + all->first;
+    size_t count = all->count - all->first;
+    if (file->kind != LP_FILE_EXTERNAL && file->kind != LP_FILE_INTERNAL)
+        return lp_host_result(syscall(SYS_writev, file->host_fd, pieces, count));
+    struct msghdr message = {.msg_iov = (struct iovec *)pieces, .msg_iovlen = count};
+    int64_t sent = lp_host_result(syscall(SYS_sendmsg, file->host_fd, &message, MSG_DONTWAIT));
+    if (sent != -ENOTSOCK) return sent;
+    return lp_host_result(
+        syscall(SYS_write, file->host_fd, pieces->iov_base, LP_MIN(pieces->iov_len, PIPE_BUF)));
+}
+
+static int64_t write_buffers(lp_linux *kernel, lp_syscall *call, buffers *all)
+{
+    const lp_file *file = lp_file_at(kernel, call->arguments[0]);
+    if (!file) return -EBADF;
+    advance(all, call->progress, NULL);
+    while (all->first < all->count) {
+        int64_t result = lp_file_await(kernel, file, POLLOUT);
+        if (lp_syscall_is_waiting(result)) return result;
+        if (result == 0) result = write_some(file, all);
+        if (result == -EAGAIN && file->kind == LP_FILE_OUTPUT) {
+            poll(&(struct pollfd){file->host_fd, POLLOUT, 0}, 1, -1);
+            continue;
+        }
+        if (result <= 0) return call->progress ? (int64_t)call->progress : result;
+        call->progress += (uint64_t)result;
+        advance(all, (uint64_t)result, NULL);
+    }
+    return (int64_t)call->progress;
+}
+
+static int64_t call_read(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    buffers all;
+    one_buffer(arguments[1], arguments[2], &all);
+    return read_buffers(kernel, &thread->call, &all);
+}
+
+static int64_t call_readv(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    buffers all;
+    int64_t result = gather(kernel, arguments[1], arguments[2], &all);
+    return result < 0 ? result : read_buffers(kernel, &thread->call, &all);
+}
+
+static int64_t call_preadv(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    buffers all;
+    int64_t result = gather(kernel, arguments[1], arguments[2], &all);
+    if (result < 0) return result;
+    result = lp_host_result(syscall(SYS_preadv, lp_host_fd(kernel, arguments[0]), all.pieces,
+                                    all.count, arguments[3], arguments[4]));
+    if (result > 0) advance(&all, (uint64_t)result, kernel);
+    return result;
+}
+
+static int64_t call_write(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    buffers all;
+    one_buffer(arguments[1], arguments[2], &all);
+    return write_buffers(kernel, &thread->call, &all);
+}
+
+static int64_t call_writev(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    buffers all;
+    int64_t result = gather(kernel, arguments[1], arguments[2], &all);
+    return result < 0 ? result : write_buffers(kernel, &thread->call, &all);
+}
+
+const lp_syscall_rule lp_transfer_calls[] = {
+    LP_EXTERNAL(preadv, call_preadv), LP_EXTERNAL(read, call_read),
+    LP_EXTERNAL(readv, call_readv),   LP_EXTERNAL(write, call_write),
+    LP_EXTERNAL(writev, call_writev), {0}};

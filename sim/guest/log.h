@@ -1,0 +1,44 @@
+/* sim/guest/log.h: everything that reaches a guest from outside, in the order that it came. The
+ * code that records and the code that replays is the same: each call writes its argument to the
+ * log, or fills it from the log, or, with no log, does nothing. A log is off when zeroed. */
+#ifndef LP_SIM_GUEST_LOG_H
+#define LP_SIM_GUEST_LOG_H
+#include "base/error.h"
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *output;         /* While recording. */
+    const uint8_t *input; /* While replaying: the whole log, */
+    int input_fd;         /* and its file, to map from. */
+    uint64_t size, position;
+    int write_error;
+    bool diverged; /* A replay has asked for something that was not recorded. */
+} lp_log;
+
+lp_status lp_log_record(lp_log *log, const char *path, lp_error *err);
+lp_status lp_log_replay(lp_log *log, const char *path, lp_error *err);
+/* Fails once a write has failed or the replay has diverged. */
+lp_status lp_log_check(const lp_log *log, lp_error *err);
+lp_status lp_log_flush(lp_log *log, lp_error *err);
+void lp_log_close(lp_log *log);
+
+void lp_log_bytes(lp_log *log, void *bytes, uint64_t size);
+#define LP_LOG_VALUE(log, value) lp_log_bytes((log), &(value), sizeof(value))
+/* The replay diverges unless it gives the value that the recording gave. */
+void lp_log_expect(lp_log *log, uint64_t value);
+/* Stores bytes on pages of their own, and returns their offset in the file. A replay reads nothing
+ * and may pass NULL. */
+uint64_t lp_log_pages(lp_log *log, const void *bytes, uint64_t size);
+
+static inline bool lp_log_is_replaying(const lp_log *log)
+{
+    return log->input;
+}
+
+static inline bool lp_log_is_on(const lp_log *log)
+{
+    return log->input || log->output;
+}
+#endif

@@ -1,0 +1,249 @@
+#include "sim/guest/memory.h"
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Left free below the top, for the stack to grow into. */
+#define STACK_SPACE_BYTES (UINT64_C(4) << 30)
+
+static bool is_guest_range(uint64_t start, uint64_t end)
+{
+    return start < end && ((start >= LP_LOW_START && end <= LP_LOW_END) ||
+                           (start >= LP_FILES_START && end <= LP_HIGH_END));
+}
+
+/* The first area that ends after the address. */
+static size_t search(const lp_memory *memory, uint64_t address)
+{
+    size_t low = 0, high = memory->areas.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (memory->areas.items[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void insert(lp_memory *memory, size_t index, lp_area area)
+{
+    LP_RESERVE(memory->areas, memory->areas.count + 1);
+    lp_area *at = &memory->areas.items[index];
+    memmove(at + 1, at, (memory->areas.count++ - index) * sizeof *at);
+    *at = area;
+}
+
+static void erase(lp_memory *memory, size_t first, size_t past)
+{
+    if (first == past) return;
+    lp_area *areas = memory->areas.items;
+    memmove(areas + first, areas + past, (memory->areas.count - past) * sizeof *areas);
+    memory->areas.count -= past - first;
+}
+
+/* Makes sure that no area straddles the address. Returns the first one from there on. */
+static size_t split(lp_memory *memory, uint64_t address)
+{
+    size_t index = search(memory, address);
+    if (index == memory->areas.count || memory->areas.items[index].start >= address) return index;
+    lp_area upper = memory->areas.items[index];
+    upper.offset += address - upper.start;
+    upper.start = memory->areas.items[index].end = address;
+    insert(memory, index + 1, upper);
+    return index + 1;
+}
+
+/* Keeps the list short when a heap grows a little at a time. */
+static void merge_with_previous(lp_memory *memory, size_t index)
+{
+    if (index == 0 || index >= memory->areas.count) return;
+    lp_area *upper = &memory->areas.items[index], *lower = upper - 1;
+    if (lower->end != upper->start || lower->protection != upper->protection || lower->path ||
+        upper->path || lower->shared || upper->shared)
+        return;
+    lower->end = upper->end;
+    erase(memory, index, index + 1);
+}
+
+static void add(lp_memory *memory, lp_area area)
+{
+    size_t index = search(memory, area.start);
+    insert(memory, index, area);
+    merge_with_previous(memory, index + 1);
+    merge_with_previous(memory, index);
+    memory->version++;
+}
+
+static void forget(lp_memory *memory, uint64_t start, uint64_t end, bool unmap)
+{
+    size_t first = split(memory, start), past = split(memory, end);
+    for (size_t i = first; i < past; i++) {
+        const lp_area *area = &memory->areas.items[i];
+        memory->code_version += lp_area_is_fixed_code(area);
+        if (unmap) munmap(lp_guest_pointer(area->start), area->end - area->start);
+    }
+    erase(memory, first, past);
+    memory->version++;
+}
+
+/* The guest's code is only ever read; and, as on the real machine, any access implies reading. */
+static int host_protection(int protection)
+{
+    return protection == PROT_NONE ? PROT_NONE : PROT_READ | (protection & PROT_WRITE);
+}
+
+bool lp_area_is_fixed_code(const lp_area *area)
+{
+    return area->path && !area->shared &&
+           (area->protection & (PROT_EXEC | PROT_WRITE)) == PROT_EXEC;
+}
+
+void lp_memory_clear(lp_memory *memory)
+{
+    forget(memory, 0, LP_HIGH_END, true);
+}
+
+void lp_memory_release(lp_memory *memory)
+{
+    lp_memory_clear(memory);
+    free(memory->areas.items);
+    lp_names_free(&memory->paths);
+}
+
+int lp_memory_map(lp_memory *memory, const lp_area *area, int map_flags, int fd, uint64_t offset)
+{
+    if (!is_guest_range(area->start, area->end)) return -ENOMEM;
+    lp_area added = *area;
+    added.path = lp_names_intern(&memory->paths, area->path);
+    forget(memory, added.start, added.end, true);
+    if (mmap(lp_guest_pointer(added.start), added.end - added.start,
+             host_protection(added.protection),
+             map_flags | MAP_FIXED_NOREPLACE | (fd < 0 ? MAP_ANONYMOUS : 0), fd,
+             (off_t)offset) == MAP_FAILED)
+        return -errno;
+    add(memory, added);
+    return 0;
+}
+
+int lp_memory_unmap(lp_memory *memory, uint64_t start, uint64_t end)
+{
+    if (start >= end) return -EINVAL;
+    forget(memory, start, end, true);
+    return 0;
+}
+
+int lp_memory_protect(lp_memory *memory, uint64_t start, uint64_t end, int protection)
+{
+    if (start == end) return 0;
+    if (start > end || lp_memory_extent(memory, start, end - start, PROT_NONE) != end - start)
+        return -ENOMEM;
+    if (mprotect(lp_guest_pointer(start), end - start, host_protection(protection)) != 0)
+        return -errno;
+    size_t first = split(memory, start), past = split(memory, end);
+    for (size_t i = first; i < past; i++) {
+        lp_area *area = &memory->areas.items[i];
+        memory->code_version += lp_area_is_fixed_code(area) && area->protection != protection;
+        area->protection = protection;
+    }
+    for (size_t i = past + 1; i-- > first;) merge_with_previous(memory, i);
+    memory->version++;
+    return 0;
+}
+
+int lp_memory_move(lp_memory *memory, lp_range from, lp_range to)
+{
+    const lp_area *source = lp_memory_area(memory, from.start);
+    if (!source || from.end > source->end) return -EFAULT;
+    if (!is_guest_range(to.start, to.end)) return -ENOMEM;
+    lp_area moved = *source;
+    moved.offset += from.start - source->start;
+    moved.start = to.start;
+    moved.end = to.end;
+    int flags = to.start == from.start ? 0 : MREMAP_MAYMOVE | MREMAP_FIXED;
+    if (syscall(SYS_mremap, from.start, from.end - from.start, to.end - to.start, flags,
+                to.start) == -1)
+        return -errno;
+    forget(memory, from.start, from.end, false);
+    add(memory, moved);
+    return 0;
+}
+
+bool lp_memory_is_free(const lp_memory *memory, uint64_t start, uint64_t end)
+{
+    size_t index = search(memory, start);
+    return is_guest_range(start, end) &&
+           (index == memory->areas.count || memory->areas.items[index].start >= end);
+}
+
+uint64_t lp_memory_place(lp_memory *memory, uint64_t size, bool for_file)
+{
+    if (size > LP_HIGH_END - LP_HEAP_START) return 0;
+    uint64_t fresh = LP_FILES_START + memory->file_bytes;
+    if (for_file && fresh + size <= LP_HEAP_START &&
+        lp_memory_is_free(memory, fresh, fresh + size)) {
+        memory->file_bytes += size;
+        return fresh;
+    }
+    uint64_t end = LP_HIGH_END - STACK_SPACE_BYTES;
+    for (size_t i = memory->areas.count; i-- > 0;) {
+        const lp_area *area = &memory->areas.items[i];
+        if (area->end + size <= end) break;
+        end = LP_MIN(end, area->start);
+    }
+    return end >= LP_HEAP_START + size ? end - size : 0;
+}
+
+const lp_area *lp_memory_area(const lp_memory *memory, uint64_t address)
+{
+    size_t index = search(memory, address);
+    bool found = index < memory->areas.count && memory->areas.items[index].start <= address;
+    return found ? &memory->areas.items[index] : NULL;
+}
+
+static bool allows(const lp_area *area, int protection)
+{
+    if (protection == PROT_READ) return area->protection != PROT_NONE;
+    return (area->protection & protection) == protection;
+}
+
+uint64_t lp_memory_extent(const lp_memory *memory, uint64_t address, uint64_t size, int protection)
+{
+    uint64_t reached = address;
+    for (size_t i = search(memory, address); i < memory->areas.count && reached - address < size;
+         i++) {
+        const lp_area *area = &memory->areas.items[i];
+        if (area->start > reached || !allows(area, protection)) break;
+        reached = area->end;
+    }
+    return LP_MIN(reached - address, size);
+}
+
+bool lp_memory_read(const lp_memory *memory, uint64_t address, void *bytes, uint64_t size)
+{
+    if (lp_memory_extent(memory, address, size, PROT_READ) != size) return false;
+    if (size) memcpy(bytes, lp_guest_pointer(address), size);
+    return true;
+}
+
+bool lp_memory_write(const lp_memory *memory, uint64_t address, const void *bytes, uint64_t size)
+{
+    if (lp_memory_extent(memory, address, size, PROT_WRITE) != size) return false;
+    if (size) memcpy(lp_guest_pointer(address), bytes, size);
+    return true;
+}
+
+void lp_memory_speculative_ranges(const lp_memory *memory, int protection, lp_ranges *ranges)
+{
+    ranges->count = 0;
+    for (size_t i = 0; i < memory->areas.count; i++) {
+        const lp_area *area = &memory->areas.items[i];
+        if (!allows(area, protection) || (area->shared && protection == PROT_WRITE)) continue;
+        if (ranges->count && ranges->items[ranges->count - 1].end == area->start)
+            ranges->items[ranges->count - 1].end = area->end;
+        else
+            LP_PUSH(*ranges, (lp_range){area->start, area->end});
+    }
+}

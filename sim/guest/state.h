@@ -1,0 +1,30 @@
+/* sim/guest/state.h: the inside of a guest, for the files of this folder. */
+#ifndef LP_SIM_GUEST_STATE_H
+#define LP_SIM_GUEST_STATE_H
+#include "sim/guest/course.h"
+
+struct lp_guest {
+    const lp_program *program;
+    const lp_guest_options *options;
+    lp_linux kernel;
+    lp_course course;
+    lp_code *code;
+    lp_modules *modules;
+    size_t known_modules; /* Of the kernel's. */
+    lp_source_facts facts;
+
+    uint64_t slice; /* Instructions until the kernel must schedule again. */
+    lp_leg leg;     /* Its limit is what is left of it, within the slice. */
+    bool unfinished, ended;
+    uint32_t depth; /* Of forks. */
+
+    uint32_t mirrored_instructions;
+    size_t mirrored_modules;
+};
+
+/* ending.c */
+/* Completes the facts. Fails if the guest is deadlocked, or has ended with nothing measured. */
+lp_status lp_guest_end(lp_guest *guest, lp_error *err);
+/* Says where the guest was when it met an error, and returns the status. */
+lp_status lp_guest_fail_here(lp_guest *guest, lp_status status, lp_error *err);
+#endif

@@ -1,0 +1,94 @@
+/* sim/isa/x86/engine/cache.h: the code cache: blocks of guest instructions, rewritten to run on the
+ * host's CPU. A block ends with a branch. Between blocks the guest's registers are exact. */
+#ifndef LP_SIM_ISA_X86_ENGINE_CACHE_H
+#define LP_SIM_ISA_X86_ENGINE_CACHE_H
+#include "sim/isa/x86/decode.h"
+#include "sim/isa/x86/engine/emit.h"
+
+/* A PC has one translation for each of these that it meets. */
+typedef enum {
+    LP_X86_FAST,       /* Counts instructions, and jumps straight to the next block. */
+    LP_X86_STEP,       /* Notes addresses and values, and leaves the cache at its end. */
+    LP_X86_WRONG_PATH, /* The same, and probes each access. */
+    LP_X86_SINGLE = 4, /* Added to the first two: one instruction only. */
+    LP_X86_MODE_COUNT = 8
+} lp_x86_mode;
+
+enum { LP_X86_BLOCK_INSTRUCTIONS = 32, LP_X86_RECENT_BLOCKS = 1 << 14 };
+
+/* An instruction in the code table. */
+typedef struct {
+    uint32_t id, piece_id, piece_bytes; /* As in lp_x86_decoded. */
+    uint32_t first_access;              /* In the cache's `accesses`. */
+} lp_x86_entry;
+
+typedef struct {
+    uint64_t pc, end_pc;
+    const uint8_t *code; /* Expects the context in rax. NULL if only C deals with it. */
+    uint16_t count, access_count;
+    uint8_t mode, needs;
+    bool chained, always_taken;
+    /* The instruction of a block that holds one that is neither plain nor a branch, or NULL. */
+    lp_x86_instruction *special;
+    uint8_t *original; /* The guest's bytes, where they could change unseen, or NULL. */
+    const uint8_t *direct_entry, *indirect_entry; /* For other chained blocks. */
+    lp_x86_entry special_entry;
+    uint32_t ids[LP_X86_BLOCK_INSTRUCTIONS];
+} lp_x86_block;
+
+/* From this host instruction on, a fault belongs to that guest instruction. */
+typedef struct {
+    const lp_x86_block *block;
+    uint32_t code_offset;
+    uint16_t pc_offset;
+    uint8_t index;
+    uint8_t spilled; /* The register whose real value is in the spill, or LP_X86_NO_REGISTER. */
+} lp_x86_mark;
+
+typedef struct {
+    lp_engine_host host;
+    lp_x86_context *context;
+    lp_x86_emitter out;
+    unsigned vector_needs; /* What a block needs on this host to use vector registers. */
+    uint64_t flushes;
+
+    /* Ways out of the cache. */
+    const uint8_t *leave, *leave_with_rax_saved, *indirect_miss;
+    uint8_t *first_block;
+
+    lp_map blocks; /* By PC and mode. */
+    lp_x86_block *recent[LP_X86_RECENT_BLOCKS];
+    LP_ARRAY(lp_x86_block *) owned;
+    LP_ARRAY(lp_x86_mark) marks;
+
+    lp_map entry_numbers; /* By PC. These three outlive a flush, so that ids stay the same. */
+    LP_ARRAY(lp_x86_entry) entries;
+    LP_ARRAY(lp_x86_access) accesses;
+} lp_x86_cache;
+
+lp_status lp_x86_cache_open(lp_x86_cache *cache, const lp_engine_host *host, lp_error *err);
+void lp_x86_cache_close(lp_x86_cache *cache);
+void lp_x86_cache_flush(lp_x86_cache *cache); /* Frees every block. */
+
+/* Finds or makes a block, which may flush the rest. NULL when there is no code at `pc`. */
+const lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsigned mode);
+const lp_x86_mark *lp_x86_cache_mark(const lp_x86_cache *cache, const uint8_t *code);
+/* Adds the instruction to the code table, unless it is there. */
+lp_x86_entry lp_x86_cache_entry(lp_x86_cache *cache, const lp_x86_instruction *instruction);
+
+/* translate.c: fills in a block that has its PC and mode. False when there is no code there. */
+bool lp_x86_translate(lp_x86_cache *cache, lp_x86_block *block);
+
+static inline size_t lp_x86_recent_slot(uint64_t pc, unsigned mode)
+{
+    return (pc + (size_t)mode * (LP_X86_RECENT_BLOCKS / 3)) % LP_X86_RECENT_BLOCKS;
+}
+
+static inline const lp_x86_block *lp_x86_cache_block(lp_x86_cache *cache, uint64_t pc,
+                                                     unsigned mode)
+{
+    const lp_x86_block *block = cache->recent[lp_x86_recent_slot(pc, mode)];
+    if (block && block->pc == pc && block->mode == mode) return block;
+    return lp_x86_cache_search(cache, pc, mode);
+}
+#endif
