@@ -111,6 +111,9 @@ class Bench:
         path.write_text(text)
         return path
 
+    def read_json(self, path: Path) -> Any:
+        return json.loads(path.read_text())
+
     def compile(self, source: Path, *flags: str) -> Path:
         program = self.scratch / source.stem
         self.measure(["cc", "-O2", "-g", "-o", program, source, *flags])
