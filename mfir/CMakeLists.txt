@@ -1,5 +1,5 @@
 find_package(BZip2 REQUIRED)
-lp_library(lp_mfir FOLDERS compiler container flows import export timed
+lp_library(lp_mfir FOLDERS compiler container flows import export timed timed/scan
   USES lp_schema BZip2::BZip2 ${CMAKE_DL_LIBS}
   PACKAGES msgpack libzstd libxxhash zlib liblzma sqlite3)
 

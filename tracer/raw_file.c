@@ -17,7 +17,8 @@ struct lp_raw_file {
 static lp_status write_frame(lp_raw_file *file, lp_raw_frame_kind kind, const void *bytes,
                              size_t size, lp_error *err)
 {
-    lp_raw_frame frame = {kind, (uint32_t)size, XXH3_64bits(bytes, size)};
+    lp_raw_frame frame = {kind, (uint32_t)size, XXH3_64bits(bytes, size), 0};
+    frame.head_checksum = lp_raw_head_checksum(&frame);
     FILE *stream = lp_output_file(file->output);
     fwrite(&frame, sizeof frame, 1, stream);
     fwrite(bytes, 1, size, stream);

@@ -73,6 +73,20 @@ bool lp_elf_address_of_offset(const lp_elf *elf, uint64_t file_offset, uint64_t 
     return false;
 }
 
+bool lp_elf_code_segment(const lp_elf *elf, size_t index, uint64_t *address, uint64_t *length,
+                         uint64_t *file_offset)
+{
+    for (size_t i = 0; i < elf->segments.count; i++) {
+        const GElf_Phdr *segment = &elf->segments.items[i];
+        if (!(segment->p_flags & PF_X) || index-- > 0) continue;
+        *address = segment->p_vaddr;
+        *length = segment->p_filesz;
+        *file_offset = segment->p_offset;
+        return true;
+    }
+    return false;
+}
+
 const uint8_t *lp_elf_bytes(const lp_elf *elf, uint64_t address, size_t *size)
 {
     for (size_t i = 0; i < elf->segments.count; i++) {

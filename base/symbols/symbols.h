@@ -28,6 +28,9 @@ void lp_elf_close(lp_elf *elf);        /* Accepts NULL. */
 uint16_t lp_elf_machine(const lp_elf *elf);
 /* The address that an executable mapping of this file offset gives to its first byte. */
 bool lp_elf_address_of_offset(const lp_elf *elf, uint64_t file_offset, uint64_t *address);
+/* The nth executable segment, in the terms of mmap(). False past the last. */
+bool lp_elf_code_segment(const lp_elf *elf, size_t index, uint64_t *address, uint64_t *length,
+                         uint64_t *file_offset);
 /* The file's contents from an address to the end of its segment, or NULL. */
 const uint8_t *lp_elf_bytes(const lp_elf *elf, uint64_t address, size_t *size);
 

@@ -10,29 +10,39 @@
 enum { MAX_FRAME_BYTES = 2 * LP_INI_MAX_BYTES };
 
 typedef struct {
-    FILE *stream;
+    lp_stream *stream;
     const mtrace_sink *sink;
     lp_raw_summary *summary;
     lp_raw_frame frame;
-    LP_ARRAY(char) bytes;
+    const uint8_t *bytes; /* Of the frame. */
     ZSTD_DCtx *decompressor;
     uint64_t words[LP_RAW_BLOCK_WORDS];
 } reader;
 
+/* Moves past the next `size` bytes, which last until the next call. NULL when there are fewer. */
+static lp_status take(lp_stream *stream, size_t size, const uint8_t **bytes, lp_error *err)
+{
+    lp_status status = lp_stream_fill(stream, size, err);
+    *bytes = status == LP_OK && lp_stream_available(stream) >= size ? stream->at : NULL;
+    if (*bytes) stream->at += size;
+    return status;
+}
+
 static lp_status read_frame(reader *from, lp_error *err)
 {
     lp_raw_frame *frame = &from->frame;
-    bool whole = fread(frame, sizeof *frame, 1, from->stream) == 1;
-    if (whole && frame->size_bytes > MAX_FRAME_BYTES)
-        return lp_fail(err, LP_BAD_INPUT, "a frame's size is damaged");
-    if (whole) LP_RESERVE(from->bytes, (size_t)frame->size_bytes + 1);
-    whole =
-        whole && fread(from->bytes.items, 1, frame->size_bytes, from->stream) == frame->size_bytes;
-    if (ferror(from->stream)) return lp_fail_errno(err, "cannot read");
-    from->summary->cut_short = !whole;
-    if (whole && XXH3_64bits(from->bytes.items, frame->size_bytes) != frame->checksum)
+    lp_status status = take(from->stream, sizeof *frame, &from->bytes, err);
+    if (from->bytes) {
+        memcpy(frame, from->bytes, sizeof *frame);
+        if (frame->size_bytes > MAX_FRAME_BYTES ||
+            frame->head_checksum != lp_raw_head_checksum(frame))
+            return lp_fail(err, LP_BAD_INPUT, "a frame's head is damaged");
+        status = take(from->stream, frame->size_bytes, &from->bytes, err);
+    }
+    from->summary->cut_short = !from->bytes;
+    if (from->bytes && XXH3_64bits(from->bytes, frame->size_bytes) != frame->checksum)
         return lp_fail(err, LP_BAD_INPUT, "a frame fails its checksum; the file is damaged");
-    return LP_OK;
+    return status;
 }
 
 static char *text_of(const msgpack_object *object)
@@ -69,8 +79,8 @@ static lp_status take_header(reader *from, lp_error *err)
 {
     msgpack_unpacked header;
     msgpack_unpacked_init(&header);
-    lp_status status = msgpack_unpack_next(&header, from->bytes.items, from->frame.size_bytes,
-                                           NULL) == MSGPACK_UNPACK_SUCCESS
+    lp_status status = msgpack_unpack_next(&header, (const char *)from->bytes,
+                                           from->frame.size_bytes, NULL) == MSGPACK_UNPACK_SUCCESS
                            ? begin_with(from, &header.data, err)
                            : lp_fail(err, LP_BAD_INPUT, "the header is damaged");
     msgpack_unpacked_destroy(&header);
@@ -80,7 +90,7 @@ static lp_status take_header(reader *from, lp_error *err)
 static lp_status take_records(reader *from, lp_error *err)
 {
     size_t size = ZSTD_decompressDCtx(from->decompressor, from->words, sizeof from->words,
-                                      from->bytes.items, from->frame.size_bytes);
+                                      from->bytes, from->frame.size_bytes);
     if (ZSTD_isError(size) || size % sizeof(uint64_t))
         return lp_fail(err, LP_BAD_INPUT, "a frame of records is damaged");
     return from->sink->records(from->sink->context, from->words, size / sizeof(uint64_t), err);
@@ -96,11 +106,11 @@ static lp_status read_frames(reader *from, lp_error *err)
             return first ? lp_fail(err, LP_BAD_INPUT, "the trace ends within its header") : LP_OK;
         lp_raw_frame frame = from->frame;
         if (!first && frame.kind == LP_FRAME_END && frame.size_bytes == sizeof(uint64_t)) {
-            memcpy(&summary->dropped_events, from->bytes.items, frame.size_bytes);
+            memcpy(&summary->dropped_events, from->bytes, frame.size_bytes);
             summary->bytes += sizeof frame + frame.size_bytes;
-            return fgetc(from->stream) == EOF
-                       ? LP_OK
-                       : lp_fail(err, LP_BAD_INPUT, "bytes follow the end of the trace");
+            status = take(from->stream, 1, &from->bytes, err);
+            return from->bytes ? lp_fail(err, LP_BAD_INPUT, "bytes follow the end of the trace")
+                               : status;
         }
         if (frame.kind != (first ? LP_FRAME_HEADER : LP_FRAME_RECORDS))
             return lp_fail(err, LP_BAD_INPUT, "a frame's kind is damaged");
@@ -109,29 +119,29 @@ static lp_status read_frames(reader *from, lp_error *err)
     }
 }
 
-lp_status lp_raw_trace_read(FILE *stream, const char *name, const mtrace_sink *sink,
-                            lp_raw_summary *summary, lp_error *err)
+lp_status lp_raw_trace_read(lp_stream *stream, const mtrace_sink *sink, lp_raw_summary *summary,
+                            lp_error *err)
 {
-    char magic[LP_RAW_MAGIC_BYTES];
-    size_t size = fread(magic, 1, sizeof magic, stream);
-    if (ferror(stream)) return lp_fail_errno(err, "cannot read %s", name);
-    if (size < sizeof magic || memcmp(magic, LP_RAW_MAGIC, sizeof magic) != 0)
+    const uint8_t *magic;
+    const char *name = stream->name;
+    lp_status status = take(stream, LP_RAW_MAGIC_BYTES, &magic, err);
+    if (status != LP_OK) return status;
+    if (!magic || memcmp(magic, LP_RAW_MAGIC, LP_RAW_MAGIC_BYTES) != 0)
         return lp_fail(err, LP_BAD_INPUT,
                        "%s is %s; give a file that Microtracer wrote. Other traces need no "
                        "compiling: `longpole record` converts them",
-                       name, size ? "not a raw trace" : "empty");
-    *summary = (lp_raw_summary){.bytes = sizeof magic};
+                       name, magic || lp_stream_available(stream) ? "not a raw trace" : "empty");
+    *summary = (lp_raw_summary){.bytes = LP_RAW_MAGIC_BYTES};
     reader *from = LP_NEW(reader);
     from->stream = stream;
     from->sink = sink;
     from->summary = summary;
     if (!(from->decompressor = ZSTD_createDCtx())) lp_out_of_memory(0);
-    lp_status status = read_frames(from, err);
+    status = read_frames(from, err);
     if (status == LP_BAD_INPUT || status == LP_UNSUPPORTED)
         lp_fail_at(err, status, "%s: offset %" PRIu64, name, summary->bytes);
     if (status == LP_OK) status = sink->end(sink->context, summary->dropped_events, err);
     ZSTD_freeDCtx(from->decompressor);
-    free(from->bytes.items);
     free(from);
     return status;
 }

@@ -8,6 +8,7 @@
  * last holds the number of dropped events. Numbers are little-endian. */
 #ifndef LP_MFIR_SCHEMA_RECORD_H
 #define LP_MFIR_SCHEMA_RECORD_H
+#include "base/hash.h"
 #include "longpole/microtracer.h"
 
 enum { LP_RECORD_HEAD, LP_RECORD_CYCLE, LP_RECORD_FLOW, LP_RECORD_PARAMETERS };
@@ -48,5 +49,12 @@ typedef enum { LP_FRAME_HEADER = 1, LP_FRAME_RECORDS, LP_FRAME_END } lp_raw_fram
 typedef struct {
     uint32_t kind, size_bytes;
     uint64_t checksum; /* XXH3 of the bytes that follow. */
+    uint64_t head_checksum;
 } lp_raw_frame;
+
+/* It tells a damaged size from a file that was cut short. */
+static inline uint64_t lp_raw_head_checksum(const lp_raw_frame *frame)
+{
+    return lp_mix(frame->checksum ^ ((uint64_t)frame->kind << 32 | frame->size_bytes));
+}
 #endif

@@ -104,3 +104,32 @@ uint64_t lp_columns_search(lp_columns *columns, size_t column, int64_t least)
     }
     return LP_MIN(low, columns->row_count);
 }
+
+static void widen(lp_range *range, lp_range by)
+{
+    if (by.min <= by.max)
+        *range = (lp_range){LP_MIN(range->min, by.min), LP_MAX(range->max, by.max)};
+}
+
+static bool contains(lp_range outer, lp_range inner)
+{
+    return outer.min <= inner.min && inner.max <= outer.max;
+}
+
+void lp_columns_widen(lp_columns *columns, size_t column, lp_range wanted, lp_range *flows)
+{
+    for (size_t chunk = 0; columns->row_count && chunk < columns->table->chunk_count; chunk++) {
+        const lp_table_chunk *stored = &columns->table->chunks[chunk];
+        if (!overlap(stored->ranges[column], wanted) || contains(*flows, stored->ranges[0]))
+            continue;
+        if (contains(wanted, stored->ranges[column]) && wanted.min < wanted.max) {
+            widen(flows, stored->ranges[0]);
+            continue;
+        }
+        const int64_t *values = lp_cells_from(columns, stored->first_row, column);
+        const int64_t *owners = lp_cells_from(columns, stored->first_row, 0);
+        for (size_t i = 0; i < stored->row_count; i++)
+            if (within(values[i], wanted) && lp_present(owners[i]))
+                widen(flows, (lp_range){owners[i], owners[i]});
+    }
+}

@@ -58,6 +58,9 @@ uint64_t lp_columns_find(lp_columns *columns, uint64_t row, size_t column, lp_ra
 /* The same for a column that never falls: the first row whose cell is at least `least`. */
 uint64_t lp_columns_search(lp_columns *columns, size_t column, int64_t least);
 
+/* Widens *flows to take in the flow, in column 0, of every row whose cell is within `wanted`. */
+void lp_columns_widen(lp_columns *columns, size_t column, lp_range wanted, lp_range *flows);
+
 /* False when the flow made no request. */
 bool lp_timed_request_of(lp_timed *timed, int64_t flow, lp_timed_request *out);
 /* The flows that are under way in some of these cycles lie within this range of ids. */

@@ -163,6 +163,11 @@ static lp_status read_layer(lp_timed *timed, lp_error *err)
     return LP_OK;
 }
 
+bool lp_mfir_is_timed(const lp_mfir_file *file)
+{
+    return lp_mfir_property(file, "timed.version") != NULL;
+}
+
 lp_status lp_timed_open(lp_mfir_file *file, lp_timed **out, lp_error *err)
 {
     lp_timed *timed = LP_NEW(lp_timed);

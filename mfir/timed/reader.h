@@ -24,6 +24,7 @@ typedef struct {
     int64_t moment_names[LP_AT_COUNT]; /* The event name of each moment that shows as one. */
 } lp_timed_facts;
 
+bool lp_mfir_is_timed(const lp_mfir_file *file);
 /* `file` must outlive it. Fails with LP_UNSUPPORTED when the file has no timed layer. */
 lp_status lp_timed_open(lp_mfir_file *file, lp_timed **out, lp_error *err);
 void lp_timed_close(lp_timed *timed); /* Accepts NULL. */
