@@ -16,7 +16,7 @@ typedef struct {
 
 typedef lp_control lp_control_reader(uint64_t pc, const uint8_t *bytes, size_t available);
 
-lp_control_reader lp_x86_control;
+lp_control_reader lp_aarch64_control, lp_riscv_control, lp_x86_control;
 
 /* NULL for an instruction set that is not known. */
 lp_control_reader *lp_control_reader_for(uint16_t elf_machine);

@@ -1,5 +1,7 @@
 #include "sim/isa/decoded.h"
 #include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 void lp_decoded_start(lp_decoded *decoded, uint64_t pc, const uint8_t *bytes, size_t length)
@@ -10,6 +12,15 @@ void lp_decoded_start(lp_decoded *decoded, uint64_t pc, const uint8_t *bytes, si
     memcpy(decoded->instruction.bytes, bytes, length);
     decoded->text[0] = '\0';
     decoded->temporaries = 0;
+}
+
+void lp_decoded_print(lp_decoded *decoded, const char *format, ...)
+{
+    size_t used = strlen(decoded->text);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(decoded->text + used, sizeof decoded->text - used, format, values);
+    va_end(values);
 }
 
 lp_reg lp_decoded_temporary(lp_decoded *decoded)

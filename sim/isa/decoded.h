@@ -2,6 +2,7 @@
  * text. It points into itself, so it is not copied; lp_code_add() keeps it. */
 #ifndef LP_SIM_ISA_DECODED_H
 #define LP_SIM_ISA_DECODED_H
+#include "base/error.h"
 #include "mfir/schema/instruction.h"
 #include <stddef.h>
 
@@ -16,6 +17,8 @@ typedef struct {
 
 /* Starts an instruction with no micro-ops. */
 void lp_decoded_start(lp_decoded *decoded, uint64_t pc, const uint8_t *bytes, size_t length);
+/* Appends to the text. */
+void lp_decoded_print(lp_decoded *decoded, const char *format, ...) LP_PRINTF(2, 3);
 /* Appends a micro-op with no registers. */
 lp_uop *lp_decoded_add(lp_decoded *decoded, lp_op_class op_class);
 /* A register that nothing else in this instruction uses. */

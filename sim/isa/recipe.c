@@ -68,10 +68,34 @@ lp_uop *lp_emit_move(lp_decoded *out, lp_reg dest, lp_reg source)
     return move;
 }
 
+lp_uop *lp_emit_load(lp_decoded *out, unsigned bytes, lp_reg dest, lp_reg base, lp_reg index)
+{
+    lp_uop *load = lp_emit(out, LP_OP_LOAD, dest, base, index);
+    load->access_bytes = (uint8_t)bytes;
+    return load;
+}
+
 void lp_emit_store(lp_decoded *out, unsigned bytes, lp_reg base, lp_reg index, lp_reg data)
 {
     lp_emit(out, LP_OP_STORE, LP_NO_REG, base, index)->access_bytes = (uint8_t)bytes;
     lp_emit(out, LP_OP_STORE_DATA, LP_NO_REG, data, LP_NO_REG)->flags |= LP_UOP_FUSIBLE;
+}
+
+lp_uop *lp_emit_fence(lp_decoded *out)
+{
+    return lp_emit(out, LP_OP_ATOMIC, LP_LOCK_ORDER, LP_LOCK_ORDER, LP_NO_REG);
+}
+
+void lp_emit_atomic(lp_decoded *out, unsigned bytes, lp_reg dest, lp_reg base, lp_reg operand)
+{
+    lp_reg value = lp_decoded_temporary(out);
+    lp_emit_load(out, bytes, value, base, LP_NO_REG);
+    lp_uop *change = lp_emit_fence(out);
+    lp_uop_read(change, value);
+    lp_uop_read(change, operand);
+    lp_uop_write(change, value);
+    lp_emit_store(out, bytes, base, LP_NO_REG, value);
+    if (dest) lp_emit_move(out, dest, value);
 }
 
 static bool runs_on_vector_side(lp_op_class op_class)

@@ -25,6 +25,7 @@ bool lp_mnemonic_in(const char *mnemonic, const char *mnemonics);
 enum {
     LP_FIRST_INT_REG = 1,
     LP_FIRST_STATUS_REG = 48, /* Flags and the like, which take no register of their own. */
+    LP_LOCK_ORDER = 63,       /* Passed from each atomic operation or fence to the next. */
     LP_FIRST_VECTOR_REG = 64
 };
 
@@ -51,8 +52,12 @@ void lp_regs_remove(lp_regs *set, lp_reg reg);
 lp_uop *lp_emit(lp_decoded *out, lp_op_class op_class, lp_reg dest, lp_reg source, lp_reg other);
 /* Appends a copy that rename can do. */
 lp_uop *lp_emit_move(lp_decoded *out, lp_reg dest, lp_reg source);
+lp_uop *lp_emit_load(lp_decoded *out, unsigned bytes, lp_reg dest, lp_reg base, lp_reg index);
 /* Appends a store and its data, which may share a slot. */
 void lp_emit_store(lp_decoded *out, unsigned bytes, lp_reg base, lp_reg index, lp_reg data);
+/* Appends a read, a change by `operand` and a write, all in order with other atomic operations. */
+void lp_emit_atomic(lp_decoded *out, unsigned bytes, lp_reg dest, lp_reg base, lp_reg operand);
+lp_uop *lp_emit_fence(lp_decoded *out);
 /* Appends the recipe's steps. A vector operation gains a transfer for integer registers that it
  * reads or writes, and any operation gains micro-ops for registers that one cannot name. */
 void lp_emit_recipe(lp_decoded *out, const lp_recipe *recipe, lp_regs sources, lp_regs dests);

@@ -98,8 +98,7 @@ static void crack_operation(const lp_x86_cracker *cracker, lp_x86_effects effect
 
     if (!effects.stored) return;
     if (is_locked(cracker))
-        lp_uop_write(lp_emit(out, LP_OP_ATOMIC, result, result, LP_X86_LOCK_ORDER),
-                     LP_X86_LOCK_ORDER);
+        lp_uop_write(lp_emit(out, LP_OP_ATOMIC, result, result, LP_LOCK_ORDER), LP_LOCK_ORDER);
     lp_x86_store(cracker, effects.stored, 0, result);
 }
 

@@ -19,7 +19,6 @@ enum {
     LP_X86_CARRY = LP_FIRST_STATUS_REG,
     LP_X86_OTHER_FLAGS,
     LP_X86_X87_STATUS,
-    LP_X86_LOCK_ORDER, /* Passed from each locked operation or fence to the next. */
 
     LP_X86_XMM0 = LP_FIRST_VECTOR_REG,
     LP_X86_MM0 = LP_X86_XMM0 + 32,

@@ -128,9 +128,8 @@ static uint8_t vector_load_cycles(const lp_x86_cracker *cracker, const ZydisDeco
 lp_uop *lp_x86_load(const lp_x86_cracker *cracker, const ZydisDecodedOperand *memory, lp_reg dest)
 {
     uint8_t bytes = note_access(cracker, memory, 0);
-    lp_uop *load = lp_emit(cracker->out, LP_OP_LOAD, dest, lp_x86_register(memory->mem.base),
-                           lp_x86_register(memory->mem.index));
-    load->access_bytes = bytes;
+    lp_uop *load = lp_emit_load(cracker->out, bytes, dest, lp_x86_register(memory->mem.base),
+                                lp_x86_register(memory->mem.index));
     load->extra_latency = vector_load_cycles(cracker, memory);
     return load;
 }

@@ -156,8 +156,7 @@ static void crack_scatter(const lp_x86_cracker *cracker)
 
 static void crack_fence(const lp_x86_cracker *cracker)
 {
-    lp_uop *fence =
-        lp_emit(cracker->out, LP_OP_ATOMIC, LP_X86_LOCK_ORDER, LP_X86_LOCK_ORDER, LP_NO_REG);
+    lp_uop *fence = lp_emit_fence(cracker->out);
     if (cracker->instruction->mnemonic == ZYDIS_MNEMONIC_PAUSE) fence->extra_latency = PAUSE_CYCLES;
 }
 
