@@ -86,3 +86,14 @@ void lp_report_line(lp_report *report, lp_style style, const char *format, ...)
     print_prose(report, style, format, arguments);
     va_end(arguments);
 }
+
+bool lp_report_section(lp_report *report, const char *heading, lp_table *table)
+{
+    if (!lp_table_rows(table)) {
+        lp_table_free(table);
+        return false;
+    }
+    lp_report_heading(report, "%s", heading);
+    lp_report_table(report, table);
+    return true;
+}

@@ -35,4 +35,6 @@ void lp_report_json(lp_report *report, json_t *value);
  * it. A line is wrapped to the terminal, keeping its indentation; "%s", "" gives a blank one. */
 void lp_report_heading(lp_report *report, const char *format, ...) LP_PRINTF(2, 3);
 void lp_report_line(lp_report *report, lp_style style, const char *format, ...) LP_PRINTF(3, 4);
+/* A heading and its table, which is freed. Returns false, and writes neither, if it has no rows. */
+bool lp_report_section(lp_report *report, const char *heading, lp_table *table);
 #endif

@@ -1,0 +1,368 @@
+#include "cli/character.h"
+#include "base/number.h"
+#include "engine/answers.h"
+
+typedef struct {
+    const lp_character *character;
+    const lp_source *source;
+} subject;
+
+/* `needs` is the lp_holds without which a count of 0 would be a false answer. */
+static double per_thousand(const lp_character *character, uint64_t events, uint64_t instructions,
+                           unsigned needs)
+{
+    return character->holds & needs ? lp_per_thousand(events, instructions) : NAN;
+}
+
+static double ipc_of(const lp_stretch *stretch)
+{
+    return (double)stretch->instructions / (double)stretch->cycles;
+}
+
+static lp_table *mix_table(const subject *about)
+{
+    static const lp_table_column columns[] = {{"class", "class", LP_SHOW_TEXT, 0},
+                                              {"micro_ops", "micro-ops", LP_SHOW_NUMBER, 0},
+                                              {"share", "share", LP_SHOW_PERCENT, 1},
+                                              {NULL, "", LP_SHOW_BAR, 0}};
+    const lp_instruction_mix *mix = &about->character->mix;
+    lp_table *table = LP_TABLE_OF(columns);
+    for (lp_op_class op_class = 0; op_class < LP_OP_CLASS_COUNT; op_class++) {
+        if (!mix->by_class[op_class]) continue;
+        double share = lp_share_of(mix->by_class[op_class], mix->micro_ops);
+        lp_cell_text(table, lp_op_class_name(op_class));
+        lp_cell_count(table, mix->by_class[op_class]);
+        lp_cell_real(table, share);
+        lp_cell_real(table, share);
+    }
+    return table;
+}
+
+typedef struct {
+    const char *name;
+    uint64_t accesses, misses;
+    unsigned needs;
+} miss_row;
+enum { MISS_ROWS = 7 };
+
+static void list_misses(const lp_character *character, miss_row rows[MISS_ROWS])
+{
+    static const char *const cache_names[LP_CACHE_COUNT] = {"l1i", "l1d", "l2", "llc"};
+    const lp_cost_counts *counts = &character->counts;
+    *rows++ = (miss_row){"branch", counts->branches, counts->mispredictions, LP_HOLDS_BRANCHES};
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
+        *rows++ =
+            (miss_row){cache_names[id], counts->caches[id].accesses, counts->caches[id].misses,
+                       id == LP_L1I ? LP_HOLDS_PCS : LP_HOLDS_ADDRESSES};
+    *rows++ =
+        (miss_row){"itlb", counts->caches[LP_L1I].accesses, counts->itlb_misses, LP_HOLDS_PCS};
+    *rows = (miss_row){"dtlb", counts->caches[LP_L1D].accesses, counts->dtlb_misses,
+                       LP_HOLDS_ADDRESSES};
+}
+
+static lp_table *miss_table(const subject *about)
+{
+    static const lp_table_column columns[] = {{"structure", "structure", LP_SHOW_TEXT, 0},
+                                              {"accesses", "accesses", LP_SHOW_NUMBER, 0},
+                                              {"misses", "misses", LP_SHOW_NUMBER, 0},
+                                              {"miss_rate", "rate", LP_SHOW_PERCENT, 2},
+                                              {"mpki", "MPKI", LP_SHOW_NUMBER, 2}};
+    miss_row rows[MISS_ROWS];
+    list_misses(about->character, rows);
+    lp_table *table = LP_TABLE_OF(columns);
+    for (const miss_row *row = rows; row < rows + MISS_ROWS; row++) {
+        if (!(about->character->holds & row->needs)) continue;
+        lp_cell_text(table, row->name);
+        lp_cell_count(table, row->accesses);
+        lp_cell_count(table, row->misses);
+        lp_cell_real(table, (double)row->misses / (double)row->accesses);
+        lp_cell_real(table, lp_per_thousand(row->misses, about->character->instructions));
+    }
+    return table;
+}
+
+static lp_table *reuse_table(const subject *about)
+{
+    static const lp_table_column columns[] = {{"bytes", NULL, LP_SHOW_NUMBER, 0},
+                                              {NULL, "within", LP_SHOW_TEXT, 0},
+                                              {"reuses", "reuses", LP_SHOW_NUMBER, 0},
+                                              {"miss_rate", "would miss", LP_SHOW_PERCENT, 2},
+                                              {NULL, "", LP_SHOW_BAR, 0}};
+    const lp_reuse_histogram *reuse = &about->character->reuse;
+    lp_table *table = LP_TABLE_OF(columns);
+    uint64_t misses = reuse->accesses;
+    for (size_t bucket = 0; bucket < reuse->bucket_count; bucket++) {
+        uint64_t bytes = (uint64_t)LP_LINE_BYTES << bucket;
+        misses -= reuse->reuses[bucket];
+        lp_cell_count(table, bytes);
+        lp_cell_text(table, lp_size_text(bytes).text);
+        lp_cell_count(table, reuse->reuses[bucket]);
+        lp_cell_real(table, lp_share_of(misses, reuse->accesses));
+        lp_cell_real(table, lp_share_of(misses, reuse->accesses));
+    }
+    return table;
+}
+
+static lp_table *ilp_table(const subject *about)
+{
+    static const lp_table_column columns[] = {{"window", "window", LP_SHOW_NUMBER, 0},
+                                              {"ilp", "ILP", LP_SHOW_NUMBER, 1}};
+    lp_table *table = LP_TABLE_OF(columns);
+    for (unsigned window = 0; window < LP_DATAFLOW_WINDOWS; window++) {
+        if (isnan(about->character->ilp[window])) continue;
+        lp_cell_count(table, lp_dataflow_window(window));
+        lp_cell_real(table, about->character->ilp[window]);
+    }
+    return table;
+}
+
+static void add_stretch_columns(lp_table *table)
+{
+    lp_table_add_column(table, (lp_table_column){"instructions", NULL, LP_SHOW_NUMBER, 0});
+    lp_table_add_column(table, (lp_table_column){"cycles", NULL, LP_SHOW_NUMBER, 0});
+    lp_table_add_column(table, (lp_table_column){"ipc", "IPC", LP_SHOW_NUMBER, 2});
+    lp_table_add_column(table, (lp_table_column){"branch_mpki", "branch MPKI", LP_SHOW_NUMBER, 2});
+    lp_table_add_column(table, (lp_table_column){"l1d_mpki", "L1D MPKI", LP_SHOW_NUMBER, 2});
+    lp_table_add_column(table, (lp_table_column){"llc_mpki", "LLC MPKI", LP_SHOW_NUMBER, 2});
+}
+
+static void add_stretch(lp_table *table, const lp_character *character, const lp_stretch *stretch)
+{
+    uint64_t count = stretch->instructions;
+    lp_cell_count(table, count);
+    lp_cell_count(table, stretch->cycles);
+    lp_cell_real(table, ipc_of(stretch));
+    lp_cell_real(table, per_thousand(character, stretch->mispredictions, count, LP_HOLDS_BRANCHES));
+    lp_cell_real(table, per_thousand(character, stretch->l1d_misses, count, LP_HOLDS_ADDRESSES));
+    lp_cell_real(table, per_thousand(character, stretch->llc_misses, count, LP_HOLDS_ADDRESSES));
+}
+
+static char phase_letter(size_t phase)
+{
+    static const char letters[LP_MAX_INTERVALS + 1] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+*";
+    return letters[phase];
+}
+
+static lp_table *phase_table(const subject *about)
+{
+    static const lp_table_column columns[] = {{"phase", "phase", LP_SHOW_TEXT, 0},
+                                              {"share", "share", LP_SHOW_PERCENT, 1}};
+    const lp_character *character = about->character;
+    lp_table *table = LP_TABLE_OF(columns);
+    add_stretch_columns(table);
+    lp_table_add_column(table, (lp_table_column){"function", "typical function", LP_SHOW_TEXT, 0});
+    lp_table_add_column(table, (lp_table_column){"pc", "at", LP_SHOW_HEX, 0});
+    for (size_t i = 0; i < character->phase_count; i++) {
+        const lp_phase *phase = &character->phases[i];
+        const lp_code *code = about->source->code;
+        lp_cell_printf(table, "%c", phase_letter(i));
+        lp_cell_real(table, lp_share_of(phase->totals.instructions, character->instructions));
+        add_stretch(table, character, &phase->totals);
+        lp_cell_text(table, lp_place_function(lp_code_place(code, phase->typical_instruction)));
+        lp_cell_count(table, lp_code_at(code, phase->typical_instruction)->pc);
+    }
+    return table;
+}
+
+static lp_table *interval_table(const subject *about)
+{
+    const lp_timeline *timeline = &about->character->timeline;
+    lp_table *table = lp_table_new(&(lp_table_column){"phase", "phase", LP_SHOW_TEXT, 0}, 1);
+    add_stretch_columns(table);
+    for (size_t i = 0; i < timeline->count; i++) {
+        lp_cell_printf(table, "%c", phase_letter(timeline->intervals[i].phase));
+        add_stretch(table, about->character, &timeline->intervals[i].totals);
+    }
+    return table;
+}
+
+static void add_roofline(lp_table *table, const char *work, const lp_roofline *roofline)
+{
+    lp_cell_text(table, work);
+    lp_cell_real(table, roofline->intensity);
+    lp_cell_real(table, roofline->ridge);
+    lp_cell_real(table, roofline->peak);
+    lp_cell_real(table, roofline->bandwidth);
+    lp_cell_real(table, roofline->ceiling);
+    lp_cell_real(table, roofline->achieved);
+    lp_cell_text(table, roofline->intensity < roofline->ridge ? "bandwidth" : "compute");
+}
+
+static lp_table *roofline_table(const subject *about)
+{
+    static const lp_table_column columns[] = {{"work", "work", LP_SHOW_TEXT, 0},
+                                              {"intensity", "a DRAM byte", LP_SHOW_NUMBER, 3},
+                                              {"ridge", "ridge", LP_SHOW_NUMBER, 3},
+                                              {"peak", "peak G/s", LP_SHOW_NUMBER, 1},
+                                              {"bandwidth", NULL, LP_SHOW_NUMBER, 1},
+                                              {"ceiling", "ceiling", LP_SHOW_NUMBER, 2},
+                                              {"achieved", "achieved", LP_SHOW_NUMBER, 2},
+                                              {"roof", "roof", LP_SHOW_TEXT, 0}};
+    const lp_character *character = about->character;
+    lp_table *table = LP_TABLE_OF(columns);
+    if (!(character->holds & LP_HOLDS_ADDRESSES)) return table;
+    if (character->mix.flops) add_roofline(table, "flops", &character->flop_roofline);
+    add_roofline(table, "instructions", &character->instruction_roofline);
+    return table;
+}
+
+static lp_table *check_table(const subject *about)
+{
+    static const lp_table_column columns[] = {{"name", NULL, LP_SHOW_TEXT, 0},
+                                              {NULL, "quantity", LP_SHOW_TEXT, 0},
+                                              {"method", "by", LP_SHOW_TEXT, 0},
+                                              {"formula", "formula", LP_SHOW_NUMBER, 3},
+                                              {"graph", "graph", LP_SHOW_NUMBER, 3}};
+    lp_table *table = LP_TABLE_OF(columns);
+    for (size_t i = 0; i < LP_CROSS_CHECK_COUNT; i++) {
+        const lp_cross_check *check = &about->character->checks[i];
+        if (isnan(check->formula)) continue;
+        lp_cell_text(table, check->name);
+        lp_cell_text(table, check->quantity);
+        lp_cell_text(table, check->method);
+        lp_cell_real(table, check->formula);
+        lp_cell_real(table, check->graph);
+    }
+    return table;
+}
+
+static json_t *count_if(bool known, uint64_t count)
+{
+    return known ? json_integer((json_int_t)count) : json_null();
+}
+
+/* The figures that are not rows of a table. */
+static json_t *single_figures(const lp_character *character)
+{
+    const lp_reuse_histogram *reuse = &character->reuse;
+    bool has_data = character->holds & LP_HOLDS_ADDRESSES;
+    json_t *figures = json_pack(
+        "{so so so so so so so so so so so so so so}", "instructions",
+        count_if(true, character->instructions), "cycles", count_if(true, character->cycles), "ipc",
+        lp_json_real((double)character->instructions / (double)character->cycles), "micro_ops",
+        count_if(true, character->mix.micro_ops), "taken_branches",
+        count_if(character->holds & LP_HOLDS_BRANCHES, character->taken_branches), "flops",
+        count_if(character->holds & LP_HOLDS_CLASSES, character->mix.flops), "dram_bytes",
+        count_if(has_data, character->dram_bytes), "code_bytes",
+        count_if(character->holds & LP_HOLDS_PCS, character->mix.code_line_count * LP_LINE_BYTES),
+        "data_bytes", count_if(has_data, reuse->first_touches * LP_LINE_BYTES),
+        "working_set_90_bytes",
+        count_if(has_data, lp_working_set_lines(reuse, 0.9) * LP_LINE_BYTES),
+        "working_set_99_bytes",
+        count_if(has_data, lp_working_set_lines(reuse, 0.99) * LP_LINE_BYTES), "l1d_mlp",
+        lp_json_real(character->l1d_mlp), "llc_mlp", lp_json_real(character->llc_mlp),
+        "window_to_hide_dram", lp_json_real(character->window_to_hide_dram));
+    miss_row rows[MISS_ROWS];
+    list_misses(character, rows);
+    for (const miss_row *row = rows; row < rows + MISS_ROWS; row++) {
+        char *key = lp_format("%s_mpki", row->name);
+        double mpki = per_thousand(character, row->misses, character->instructions, row->needs);
+        json_object_set_new(figures, key, lp_json_real(mpki));
+        free(key);
+    }
+    return figures;
+}
+
+static void report_csv(lp_report *report, const lp_character *character)
+{
+    static const lp_table_column columns[] = {{"figure", "", LP_SHOW_TEXT, 0},
+                                              {"value", "", LP_SHOW_NUMBER, 0}};
+    lp_table *table = LP_TABLE_OF(columns);
+    json_t *figures = single_figures(character), *value;
+    const char *key;
+    json_object_foreach(figures, key, value)
+    {
+        lp_cell_text(table, key);
+        lp_cell_real(table, json_is_number(value) ? json_number_value(value) : NAN);
+    }
+    json_decref(figures);
+    lp_report_table(report, table);
+}
+
+static void report_json(lp_report *report, const subject *about)
+{
+    static const struct {
+        const char *key;
+        lp_table *(*build)(const subject *about);
+    } parts[] = {{"mix", mix_table},           {"misses", miss_table},
+                 {"reuse", reuse_table},       {"ilp", ilp_table},
+                 {"phases", phase_table},      {"intervals", interval_table},
+                 {"roofline", roofline_table}, {"cross_checks", check_table}};
+    json_t *root = single_figures(about->character);
+    const lp_source_facts *facts = &about->source->facts;
+    json_object_set_new(root, "exit_status", count_if(facts->exited, (uint64_t)facts->exit_status));
+    for (size_t i = 0; i < LP_COUNT_OF(parts); i++) {
+        lp_table *table = parts[i].build(about);
+        json_object_set_new(root, parts[i].key, lp_table_json(table));
+        lp_table_free(table);
+    }
+    json_object_set_new(root, "assumptions", lp_json_names(&facts->assumptions));
+    lp_report_json(report, root);
+}
+
+static void describe_locality(lp_report *report, const lp_character *character)
+{
+    enum { LINES_PER_KIB = 1024 / LP_LINE_BYTES };
+    const lp_reuse_histogram *reuse = &character->reuse;
+    lp_report_line(
+        report, LP_PLAIN,
+        "It touches %s KiB of data and %s KiB of code. 90%% of reuses fit in %s, and "
+        "99%% in %s.",
+        lp_grouped_text((reuse->first_touches + LINES_PER_KIB - 1) / LINES_PER_KIB).text,
+        lp_grouped_text((character->mix.code_line_count + LINES_PER_KIB - 1) / LINES_PER_KIB).text,
+        lp_size_text(lp_working_set_lines(reuse, 0.9) * LP_LINE_BYTES).text,
+        lp_size_text(lp_working_set_lines(reuse, 0.99) * LP_LINE_BYTES).text);
+    if (reuse->sampling > 1)
+        lp_report_line(report, LP_DIM, "Estimated from one line in %s.",
+                       lp_grouped_text(reuse->sampling).text);
+}
+
+static void describe_overlap(lp_report *report, const lp_character *character,
+                             const lp_machine *machine)
+{
+    if (isnan(character->l1d_mlp)) return;
+    lp_report_heading(report, "Memory-level parallelism");
+    lp_report_line(report, LP_PLAIN, "While any load misses L1D, %.1f do.", character->l1d_mlp);
+    if (isnan(character->llc_mlp)) return;
+    lp_report_line(report, LP_PLAIN,
+                   "While any goes to DRAM, %.1f do. Hiding one would take a window of %.0f; the "
+                   "ROB has %u.",
+                   character->llc_mlp, character->window_to_hide_dram, machine->core_rob);
+}
+
+static void describe_timeline(lp_report *report, const lp_timeline *timeline)
+{
+    char letters[LP_MAX_INTERVALS + 1] = "";
+    for (size_t i = 0; i < timeline->count; i++)
+        letters[i] = phase_letter(timeline->intervals[i].phase);
+    lp_report_line(report, LP_PLAIN, "In order, %s instructions to a letter: %s",
+                   lp_rounded_text(lp_timeline_interval_flows(timeline)).text, letters);
+}
+
+void lp_report_character(lp_report *report, const lp_character *character,
+                         const lp_machine *machine, const lp_source *source)
+{
+    const subject about = {character, source};
+    if (report->format == LP_FORMAT_CSV) report_csv(report, character);
+    if (report->format == LP_FORMAT_JSON) report_json(report, &about);
+    if (report->format != LP_FORMAT_TABLE) return;
+
+    lp_report_line(report, LP_BOLD, "%s instructions in %s cycles on %s: IPC %.2f",
+                   lp_grouped_text(character->instructions).text,
+                   lp_grouped_text(character->cycles).text, machine->name,
+                   (double)character->instructions / (double)character->cycles);
+    for (size_t i = 0; i < source->facts.assumptions.texts.count; i++)
+        lp_report_line(report, LP_DIM, "Assumed: %s", source->facts.assumptions.texts.items[i]);
+    lp_report_section(report, "Instruction mix", mix_table(&about));
+    lp_report_section(report, "Misses", miss_table(&about));
+    if (lp_report_section(report, "Data reuse distances", reuse_table(&about)))
+        describe_locality(report, character);
+    lp_report_section(report, "Instruction-level parallelism, with unit latencies",
+                      ilp_table(&about));
+    describe_overlap(report, character, machine);
+    if (lp_report_section(report, "Phases", phase_table(&about)))
+        describe_timeline(report, &character->timeline);
+    lp_report_section(report, "Roofline", roofline_table(&about));
+    lp_report_section(report, "Formulas beside the graph", check_table(&about));
+}

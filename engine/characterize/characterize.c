@@ -1,0 +1,155 @@
+#include "engine/characterize/characterize.h"
+#include "costs/latency.h"
+#include "engine/characterize/survey.h"
+
+enum { AS_IS, IDEAL_BRANCH, IDEAL_MEMORY, LANE_COUNT };
+
+/* From its dispatch, a refetched branch takes a cycle to issue and one to resolve. */
+enum { ISSUE_AND_RESOLVE_CYCLES = 2 };
+
+static double ratio(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : NAN;
+}
+
+static double load_amat(const lp_machine *machine, const uint64_t loads_at[LP_LEVEL_COUNT])
+{
+    double cycles_below = 0;
+    uint64_t missed = 0;
+    for (lp_level level = LP_LEVEL_DRAM; level > LP_LEVEL_L1; level--) {
+        uint64_t reached = missed + loads_at[level];
+        uint32_t own = lp_level_latency(machine, level) - lp_level_latency(machine, level - 1);
+        cycles_below = lp_amat(own, reached ? ratio(missed, reached) : 0, cycles_below);
+        missed = reached;
+    }
+    return lp_amat(machine->l1d_latency, ratio(missed, missed + loads_at[LP_LEVEL_L1]),
+                   cycles_below);
+}
+
+static double cpi_saved(const lp_graph_result *graph, size_t lane)
+{
+    return ((double)graph->lanes[AS_IS].cycles - (double)graph->lanes[lane].cycles) /
+           (double)graph->instructions;
+}
+
+static void check_memory(lp_character *character, const lp_machine *machine,
+                         const lp_survey *survey, const lp_graph_result *graph)
+{
+    const lp_timing_totals *timing = lp_timing_totals_of(survey->timing);
+    lp_cross_check *checks = character->checks;
+    double amat = load_amat(machine, survey->loads_at);
+    checks[LP_CHECK_LOAD_LATENCY].formula = amat;
+    checks[LP_CHECK_LOAD_LATENCY].graph = ratio(timing->load_cycles, timing->loads);
+    checks[LP_CHECK_MEMORY_CPI].formula =
+        ratio(character->counts.loads, character->instructions) * (amat - machine->l1d_latency);
+    checks[LP_CHECK_MEMORY_CPI].graph = cpi_saved(graph, IDEAL_MEMORY);
+
+    double in_flight = 0;
+    for (lp_level level = LP_LEVEL_L2; level < LP_LEVEL_COUNT; level++)
+        in_flight += lp_occupancy(ratio(survey->loads_at[level], character->cycles),
+                                  machine->l1d_latency + lp_level_latency(machine, level));
+    checks[LP_CHECK_MISSES_IN_FLIGHT].formula = in_flight;
+    checks[LP_CHECK_MISSES_IN_FLIGHT].graph = ratio(timing->missed_load_cycles, character->cycles);
+
+    character->l1d_mlp = ratio(timing->l1d_misses.miss_cycles, timing->l1d_misses.busy_cycles);
+    character->llc_mlp = ratio(timing->llc_misses.miss_cycles, timing->llc_misses.busy_cycles);
+    character->window_to_hide_dram =
+        lp_occupancy(ratio(character->instructions, graph->lanes[IDEAL_MEMORY].cycles),
+                     machine->l1d_latency + lp_level_latency(machine, LP_LEVEL_DRAM));
+}
+
+static void check_branches(lp_character *character, const lp_machine *machine,
+                           const lp_graph_result *graph)
+{
+    const lp_cost_counts *counts = &character->counts;
+    uint32_t penalty = machine->branch_penalty + machine->core_decode_depth + machine->l1i_latency +
+                       ISSUE_AND_RESOLVE_CYCLES;
+    character->checks[LP_CHECK_BRANCH_CPI].formula =
+        lp_branch_cpi(ratio(counts->branches, character->instructions),
+                      ratio(counts->mispredictions, counts->branches), penalty);
+    character->checks[LP_CHECK_BRANCH_CPI].graph = cpi_saved(graph, IDEAL_BRANCH);
+}
+
+/* With every floating-point port busy on the widest vectors that the program uses. */
+static double peak_flops_per_cycle(const lp_machine *machine, unsigned elements)
+{
+    const uint32_t *ports = machine->ports;
+    uint32_t any = ports[LP_OP_FP_FMA] | ports[LP_OP_FP_ADD] | ports[LP_OP_FP_MUL];
+    return (double)(__builtin_popcount(any) + __builtin_popcount(ports[LP_OP_FP_FMA])) *
+           LP_MAX(elements, 1);
+}
+
+static void draw_rooflines(lp_character *character, const lp_machine *machine)
+{
+    double gigahertz = machine->core_frequency, bytes = (double)character->dram_bytes;
+    double nanoseconds = (double)character->cycles / gigahertz;
+    uint32_t width = LP_MIN(LP_MIN(machine->core_fetch_width, machine->core_dispatch_width),
+                            machine->core_commit_width);
+    character->flop_roofline =
+        lp_roofline_of(peak_flops_per_cycle(machine, character->mix.most_elements) * gigahertz,
+                       machine->dram_bandwidth, (double)character->mix.flops, bytes, nanoseconds);
+    character->instruction_roofline =
+        lp_roofline_of(width * gigahertz, machine->dram_bandwidth, (double)character->instructions,
+                       bytes, nanoseconds);
+}
+
+#define AS_BLANK_CHECK(enumerator, name, quantity, method) {#name, quantity, method, NAN, NAN},
+
+static lp_character *summarize(lp_survey *survey, const lp_machine *machine,
+                               const lp_graph_result *graph)
+{
+    lp_character *character = LP_NEW(lp_character);
+    *character = (lp_character){
+        .holds = survey->inner->facts.holds,
+        .instructions = graph->instructions,
+        .cycles = graph->lanes[AS_IS].cycles,
+        .mix = lp_instruction_mix_of(survey->inner->code, graph->executions, graph->static_count),
+        .taken_branches = survey->taken_branches,
+        .counts = graph->lanes[AS_IS].counts,
+        .reuse = lp_reuse_histogram_of(survey->reuse),
+        .l1d_mlp = NAN,
+        .llc_mlp = NAN,
+        .window_to_hide_dram = NAN,
+        .checks = {LP_CROSS_CHECKS(AS_BLANK_CHECK)},
+        .dram_bytes = survey->dram_lines * LP_LINE_BYTES,
+        .timeline = survey->timeline};
+    for (unsigned window = 0; window < LP_DATAFLOW_WINDOWS; window++)
+        character->ilp[window] =
+            character->holds & LP_HOLDS_REGISTERS
+                ? ratio(graph->instructions, lp_dataflow_cycles(survey->dataflow, window))
+                : NAN;
+    if (character->holds & LP_HOLDS_ADDRESSES) check_memory(character, machine, survey, graph);
+    if (character->holds & LP_HOLDS_BRANCHES) check_branches(character, machine, graph);
+    draw_rooflines(character, machine);
+    lp_timeline_absorb(&character->timeline, &lp_timing_totals_of(survey->timing)->timeline);
+    character->phase_count = lp_timeline_find_phases(&character->timeline, character->phases);
+    return character;
+}
+
+lp_status lp_characterize(lp_source *source, const lp_scenario *scenario,
+                          const lp_graph_options *options, lp_character **out, lp_error *err)
+{
+    if (scenario->where)
+        return lp_fail(err, LP_BAD_USAGE,
+                       "a workload is characterized as a whole, so `where` cannot be set; "
+                       "choose a part of it with --skip, --start-at and --count");
+    lp_scenario lanes[LANE_COUNT] = {*scenario, *scenario, *scenario};
+    lanes[IDEAL_BRANCH].edits |= 1U << LP_EDIT_IDEAL_BRANCH;
+    lanes[IDEAL_MEMORY].edits |= 1U << LP_EDIT_IDEAL_MEMORY;
+    lp_survey *survey;
+    lp_status status = lp_survey_new(source, scenario, &survey, err);
+    if (status != LP_OK) return status;
+
+    lp_graph_sink sink = lp_timing_sink(survey->timing);
+    lp_graph_options with_sink = *options;
+    with_sink.sink = &sink;
+    with_sink.sink_lane = AS_IS;
+    lp_graph_result *graph = NULL;
+    status = lp_graph_run(&survey->source, lanes, LANE_COUNT, &with_sink, &graph, err);
+    if (status == LP_OK && graph->instructions == 0)
+        status = lp_fail(err, LP_BAD_INPUT, "there are no instructions to characterize");
+    if (status == LP_OK) *out = summarize(survey, &scenario->machine, graph);
+    lp_graph_result_free(graph);
+    lp_survey_free(survey);
+    return status;
+}

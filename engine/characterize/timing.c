@@ -1,0 +1,128 @@
+#include "engine/characterize/timing.h"
+#include "base/alloc.h"
+#include "costs/latency.h"
+#include <pthread.h>
+
+typedef struct {
+    uint64_t begin, end;
+} span;
+typedef LP_ARRAY(span) spans; /* Disjoint, and in no order. */
+
+typedef struct {
+    LP_ARRAY(lp_missed_load) loads;
+    uint64_t flows;
+} miss_list;
+
+struct lp_timing {
+    pthread_mutex_t lock;
+    miss_list announced; /* Under the lock. */
+    miss_list taken;     /* The sink's own. */
+    size_t next_miss;
+
+    uint32_t latencies[LP_LEVEL_COUNT];
+    uint64_t last_commit;
+    spans l1d_busy, llc_busy;
+    lp_timing_totals totals;
+};
+
+lp_timing *lp_timing_new(const lp_machine *machine)
+{
+    lp_timing *timing = LP_NEW(lp_timing);
+    pthread_mutex_init(&timing->lock, NULL);
+    for (lp_level level = 0; level < LP_LEVEL_COUNT; level++)
+        timing->latencies[level] = machine->l1d_latency + lp_level_latency(machine, level);
+    return timing;
+}
+
+void lp_timing_free(lp_timing *timing)
+{
+    if (!timing) return;
+    pthread_mutex_destroy(&timing->lock);
+    free(timing->announced.loads.items);
+    free(timing->taken.loads.items);
+    free(timing->l1d_busy.items);
+    free(timing->llc_busy.items);
+    free(timing);
+}
+
+void lp_timing_expect(lp_timing *timing, const lp_missed_load *loads, size_t count, uint64_t flows)
+{
+    pthread_mutex_lock(&timing->lock);
+    for (size_t i = 0; i < count; i++) LP_PUSH(timing->announced.loads, loads[i]);
+    timing->announced.flows = flows;
+    pthread_mutex_unlock(&timing->lock);
+}
+
+static void take_announced(lp_timing *timing)
+{
+    pthread_mutex_lock(&timing->lock);
+    miss_list emptied = timing->taken;
+    emptied.loads.count = 0;
+    timing->taken = timing->announced;
+    timing->announced = emptied;
+    pthread_mutex_unlock(&timing->lock);
+    timing->next_miss = 0;
+}
+
+static lp_level level_of_next_load(lp_timing *timing, uint64_t flow)
+{
+    if (flow >= timing->taken.flows) take_announced(timing);
+    while (timing->next_miss < timing->taken.loads.count) {
+        const lp_missed_load *miss = &timing->taken.loads.items[timing->next_miss];
+        if (miss->flow > flow) break;
+        timing->next_miss++;
+        if (miss->flow == flow) return miss->level;
+    }
+    return LP_LEVEL_L1;
+}
+
+/* No later miss can begin before `horizon`, so spans that end by then are forgotten. */
+static void add_miss(lp_overlap *overlap, spans *busy, span miss, uint64_t horizon)
+{
+    overlap->miss_cycles += miss.end - miss.begin;
+    size_t kept = 0;
+    for (size_t i = 0; i < busy->count; i++) {
+        span other = busy->items[i];
+        if (other.begin <= miss.end && miss.begin <= other.end) {
+            overlap->busy_cycles -= other.end - other.begin;
+            miss = (span){LP_MIN(miss.begin, other.begin), LP_MAX(miss.end, other.end)};
+        } else if (other.end > horizon) {
+            busy->items[kept++] = other;
+        }
+    }
+    busy->count = kept;
+    overlap->busy_cycles += miss.end - miss.begin;
+    LP_PUSH(*busy, miss);
+}
+
+static void receive(void *context, const lp_sink_uop *uop)
+{
+    lp_timing *timing = context;
+    lp_timing_totals *totals = &timing->totals;
+    uint64_t commit = LP_MAX(uop->times[LP_STAGE_COMMIT], timing->last_commit);
+    lp_timeline_at(&totals->timeline, uop->flow)->totals.cycles += commit - timing->last_commit;
+    timing->last_commit = commit;
+    if (uop->op_class != LP_OP_LOAD) return;
+
+    uint64_t complete = uop->times[LP_STAGE_COMPLETE];
+    uint64_t cycles = complete - uop->times[LP_STAGE_ISSUE];
+    totals->loads++;
+    totals->load_cycles += cycles;
+    lp_level level = level_of_next_load(timing, uop->flow);
+    if (level == LP_LEVEL_L1) return;
+    totals->missed_load_cycles += cycles;
+    span served = {complete - LP_MIN(cycles, timing->latencies[level]), complete};
+    uint64_t horizon = uop->times[LP_STAGE_DISPATCH];
+    add_miss(&totals->l1d_misses, &timing->l1d_busy, served, horizon);
+    if (level == LP_LEVEL_DRAM) add_miss(&totals->llc_misses, &timing->llc_busy, served, horizon);
+}
+
+lp_graph_sink lp_timing_sink(lp_timing *timing)
+{
+    return (lp_graph_sink){receive, timing};
+}
+
+lp_timing_totals *lp_timing_totals_of(lp_timing *timing)
+{
+    return &timing->totals;
+}
