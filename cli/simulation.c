@@ -17,7 +17,7 @@ static lp_status simulate_program(const lp_call *call, lp_simulation *simulation
     options.progress = show_progress;
     options.progress_context = &progress;
     lp_program program = lp_call_program(call);
-    lp_execution execution = {.program = &program, .region = &call->region};
+    lp_execution execution = {&program, &call->region, {.values = simulation->values}};
     lp_status status = lp_simulate_program(&execution, simulation->scenario, &options,
                                            &simulation->counters, &simulation->facts, err);
     lp_progress_end(&progress);
@@ -35,14 +35,15 @@ static lp_status simulate_input(const lp_call *call, lp_simulation *simulation,
     free(lack);
     status = lp_simulate_source(source, simulation->scenario, &options, &simulation->counters, err);
     simulation->facts = source->facts;
-    source->facts.assumptions = source->facts.warnings = (lp_names){0};
+    source->facts = (lp_source_facts){0};
     lp_source_close(source);
     return status;
 }
 
 lp_status lp_call_simulate(const lp_call *call, lp_simulation *simulation, lp_error *err)
 {
-    lp_sim_options options = {.stuck_cycles = simulation->stuck_cycles};
+    lp_sim_options options = {.stuck_cycles = simulation->stuck_cycles,
+                              .recording = simulation->recording};
     simulation->mode = call->program ? "execution" : "trace";
     lp_status status = call->program ? simulate_program(call, simulation, options, err)
                                      : simulate_input(call, simulation, options, err);
@@ -52,6 +53,5 @@ lp_status lp_call_simulate(const lp_call *call, lp_simulation *simulation, lp_er
 
 void lp_simulation_release(lp_simulation *simulation)
 {
-    lp_names_free(&simulation->facts.assumptions);
-    lp_names_free(&simulation->facts.warnings);
+    lp_source_facts_free(&simulation->facts);
 }

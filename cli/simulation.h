@@ -15,6 +15,8 @@
 typedef struct {
     const lp_scenario *scenario;
     uint64_t stuck_cycles;
+    lp_mfir_writer *recording; /* NULL for none. */
+    bool values;               /* Record what loads read. */
 
     const char *mode; /* "execution" or "trace" */
     lp_sim_counters counters;

@@ -22,7 +22,8 @@ struct lp_cache {
     double hit_rate;
     uint64_t draw_key;
     lp_module_instance prefetcher, replacement;
-    line_state *lines; /* By slot. */
+    line_state *lines;       /* By slot. */
+    lp_evictions *evictions; /* NULL unless they are wanted. */
     uint64_t accesses, misses, cold_misses, prefetches, useful_prefetches;
     lp_tag_array tags;
 };
@@ -154,6 +155,8 @@ static bool fill(lp_cache *cache, const lp_request *cause, const lp_plugin_acces
     line_state *state = &cache->lines[slot];
     uint64_t evicted = old_tag && !(state->flags & GHOST) ? (old_tag - 1) * LP_LINE_BYTES : 0;
     if (state->flags & DIRTY) send_down(cache, cause, LP_REQUEST_WRITE_BACK, evicted, below);
+    if (cache->evictions && evicted)
+        LP_PUSH(*cache->evictions, (lp_eviction){evicted / LP_LINE_BYTES, line, cache->level});
 
     lp_tag_store(&cache->tags, set, way, line);
     *state = (line_state){cause->flow, flags};
@@ -290,6 +293,11 @@ void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_request
         else
             LP_PUSH(*below, *request);
     }
+}
+
+void lp_cache_log_evictions(lp_cache *cache, lp_evictions *log)
+{
+    cache->evictions = log;
 }
 
 uint64_t lp_cache_useful_prefetches(const lp_cache *cache)

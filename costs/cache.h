@@ -32,6 +32,9 @@ void lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t cou
  * the list that leaves the last level says where each line was. */
 void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_requests *below);
 
+/* From now on it appends its evictions to `log`. */
+void lp_cache_log_evictions(lp_cache *cache, lp_evictions *log);
+
 uint64_t lp_cache_useful_prefetches(const lp_cache *cache);
 /* Fills counts->caches[id]. */
 void lp_cache_counts(const lp_cache *cache, lp_cache_id id, lp_cost_counts *counts);

@@ -82,6 +82,12 @@ lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *
     return outcome;
 }
 
+void lp_hierarchy_log_evictions(lp_hierarchy *hierarchy, lp_evictions *log)
+{
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
+        lp_cache_log_evictions(hierarchy->caches[id], log);
+}
+
 void lp_hierarchy_counts(const lp_hierarchy *hierarchy, lp_cost_counts *counts)
 {
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)

@@ -4,7 +4,7 @@
  * One thread uses a hierarchy at a time. */
 #ifndef LP_COSTS_HIERARCHY_H
 #define LP_COSTS_HIERARCHY_H
-#include "costs/replay.h"
+#include "costs/request.h"
 
 typedef enum { LP_ACCESS_FETCH, LP_ACCESS_LOAD, LP_ACCESS_STORE } lp_access_kind;
 
@@ -32,6 +32,9 @@ lp_status lp_hierarchy_new(const lp_machine *machine, lp_hierarchy **out, lp_err
 void lp_hierarchy_free(lp_hierarchy *hierarchy); /* Accepts NULL. */
 
 lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *access);
+
+/* From now on its caches append their evictions to `log`, which the caller empties. */
+void lp_hierarchy_log_evictions(lp_hierarchy *hierarchy, lp_evictions *log);
 
 /* Fills the cache and TLB counts, and leaves the others. */
 void lp_hierarchy_counts(const lp_hierarchy *hierarchy, lp_cost_counts *counts);

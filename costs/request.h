@@ -31,6 +31,14 @@ typedef struct {
 
 typedef LP_ARRAY(lp_request) lp_requests;
 
+/* A line that lost its place to another. Both are addresses / LP_LINE_BYTES. */
+typedef struct {
+    uint64_t line, by_line;
+    lp_level level;
+} lp_eviction;
+
+typedef LP_ARRAY(lp_eviction) lp_evictions;
+
 static inline bool lp_request_is_traffic(const lp_request *request)
 {
     return request->kind == LP_REQUEST_PREFETCH || request->kind == LP_REQUEST_WRITE_BACK;

@@ -1,7 +1,7 @@
 /* longpole record: a program or an input, as an MFIR file. */
 #include "base/number.h"
 #include "cli/product.h"
-#include "cli/report.h"
+#include "cli/simulation.h"
 #include "cli/subject.h"
 #include "engine/subject.h"
 #include "mfir/flow_writer.h"
@@ -10,11 +10,13 @@
 
 typedef struct {
     bool functional, no_wrong_path, values;
+    uint64_t stuck_cycles;
 } record_options;
 
 /* What a recording came to. */
 typedef struct {
     uint64_t instructions, bytes;
+    uint64_t cycles; /* 0 for a functional recording. */
     bool exited;
     int exit_status;
 } outcome;
@@ -37,6 +39,22 @@ static lp_status record_flows(const lp_call *call, const lp_machine *machine,
     if (status == LP_OK) status = lp_write_flows(writer, source, err);
     if (status == LP_OK) note_facts(&source->facts, result);
     lp_source_close(source);
+    return status;
+}
+
+static lp_status record_cycles(const lp_call *call, const lp_scenario *scenario,
+                               lp_mfir_writer *writer, outcome *result, lp_error *err)
+{
+    const record_options *own = call->options;
+    lp_simulation simulation = {.scenario = scenario,
+                                .stuck_cycles = own->stuck_cycles,
+                                .recording = writer,
+                                .values = own->values};
+    lp_status status = lp_call_simulate(call, &simulation, err);
+    result->cycles = simulation.counters.cycles;
+    result->exited = simulation.facts.exited;
+    result->exit_status = simulation.facts.exit_status;
+    lp_simulation_release(&simulation);
     return status;
 }
 
@@ -67,15 +85,17 @@ static lp_status keep_for_recovery(lp_output *output, lp_status status, lp_error
     return status;
 }
 
-static lp_status record(const lp_call *call, const lp_machine *machine, outcome *result,
+static lp_status record(const lp_call *call, const lp_scenario *baseline, outcome *result,
                         lp_error *err)
 {
+    const record_options *own = call->options;
     lp_output *output = NULL;
     lp_status status = lp_product_open(call, call->output, LP_OUTPUT_PARTIAL, true, &output, err);
     if (status != LP_OK) return status;
     lp_mfir_writer *writer = lp_mfir_writer_new(lp_output_file(output), lp_output_name(output));
-    describe(call, machine, writer);
-    status = record_flows(call, machine, writer, result, err);
+    describe(call, &baseline->machine, writer);
+    status = own->functional ? record_flows(call, &baseline->machine, writer, result, err)
+                             : record_cycles(call, baseline, writer, result, err);
     if (status == LP_OK) status = lp_mfir_writer_finish(writer, err);
     if (status == LP_OK) {
         result->bytes = lp_mfir_writer_bytes(writer);
@@ -91,11 +111,13 @@ static lp_status record(const lp_call *call, const lp_machine *machine, outcome 
 static void show(lp_report *report, const lp_call *call, const outcome *result)
 {
     if (report->format == LP_FORMAT_JSON) {
-        lp_report_json(report,
-                       json_pack("{so sI sI so}", "output", lp_json_text(call->output),
-                                 "instructions", (json_int_t)result->instructions, "bytes",
-                                 (json_int_t)result->bytes, "exit_status",
-                                 result->exited ? json_integer(result->exit_status) : json_null()));
+        lp_report_json(
+            report,
+            json_pack(
+                "{so sI sI so so}", "output", lp_json_text(call->output), "instructions",
+                (json_int_t)result->instructions, "bytes", (json_int_t)result->bytes, "cycles",
+                result->cycles ? json_integer((json_int_t)result->cycles) : json_null(),
+                "exit_status", result->exited ? json_integer(result->exit_status) : json_null()));
         return;
     }
     const lp_table_column columns[] = {{"output", NULL, LP_SHOW_TEXT, 0},
@@ -125,8 +147,10 @@ static void tell(const lp_call *call, const outcome *result)
 static lp_status run(lp_call *call, lp_error *err)
 {
     const record_options *own = call->options;
-    if (!own->functional)
-        return lp_fail(err, LP_BAD_USAGE, "this build has no cycle-level mode; add --functional");
+    if (own->no_wrong_path && !own->functional)
+        return lp_fail(err, LP_BAD_USAGE,
+                       "--no-wrong-path goes with --functional; to simulate a core that fetches no "
+                       "wrong path, use --set edit=no_wrong_path");
     if (call->format != LP_FORMAT_TABLE && strcmp(call->output, "-") == 0)
         return lp_fail(err, LP_BAD_USAGE,
                        "the recording and its report cannot both go to standard output");
@@ -134,7 +158,7 @@ static lp_status run(lp_call *call, lp_error *err)
     outcome result = {0};
     lp_status status = lp_call_baseline(call, &baseline, err);
     if (status != LP_OK) return status;
-    status = record(call, &baseline.machine, &result, err);
+    status = record(call, &baseline, &result, err);
     lp_scenario_release(&baseline);
     if (status != LP_OK) return status;
     if (call->format == LP_FORMAT_TABLE) {
@@ -154,6 +178,7 @@ static const lp_option options[] = {
                "with --functional: run no predictor, and record no wrong paths")},
     {LP_OPTION("values", FLAG, record_options, values, NULL,
                "keep what each load read, for value predictors")},
+    LP_STUCK_OPTION(record_options),
     {0}};
 
 const lp_command lp_record_command = {

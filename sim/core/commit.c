@@ -1,5 +1,5 @@
 /* Commit: retires completed slots from the head of the ROB. */
-#include "sim/core/core.h"
+#include "sim/core/trace.h"
 
 static void retire_flows(lp_core *core, uint64_t last)
 {
@@ -13,6 +13,7 @@ static void retire_flows(lp_core *core, uint64_t last)
 static void commit_slot(lp_core *core, const lp_slot *slot)
 {
     const lp_slot_plan *plan = slot->plan;
+    LP_TRACE(core, lp_trace_commit(core));
     core->free.lq += plan->needs.lq;
     core->free.int_regs += plan->needs.int_regs;
     core->free.fp_regs += plan->needs.fp_regs;

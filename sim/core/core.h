@@ -15,6 +15,7 @@
 #include "sim/core/decode.h"
 #include "sim/core/feed.h"
 #include "sim/core/memory.h"
+#include "sim/core/recorder.h"
 
 #define LP_NEVER UINT64_MAX
 
@@ -136,11 +137,14 @@ typedef struct {
     uint32_t iq, lq, int_regs, fp_regs;
 } lp_vacancies;
 
+typedef struct lp_trace lp_trace;
+
 typedef struct {
     lp_machine machine;
     lp_sim_counters counters;
     lp_status status;
     lp_error *err;
+    lp_trace *trace; /* NULL unless the run is recorded. */
 
     uint64_t now;
     uint64_t next_cycle; /* The first in which some stage may be able to act. */
@@ -221,9 +225,10 @@ static inline lp_demand lp_flow_demand(const lp_flow *flow, lp_access_kind kind,
                        cycle};
 }
 
-/* simulator.c */
+/* simulator.c. `recorder` may be NULL. */
 lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
-                           const lp_sim_options *options, lp_sim_counters *out, lp_error *err);
+                           const lp_sim_options *options, const lp_recorder *recorder,
+                           lp_sim_counters *out, lp_error *err);
 
 /* supply.c: appends a flow, or a fused pair, to the rings. False if the path has no more. */
 bool lp_supply_flow(lp_core *core);

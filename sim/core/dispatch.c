@@ -1,5 +1,5 @@
 /* Rename and dispatch: moves slots from the fetch queue into the ROB and the other queues. */
-#include "sim/core/core.h"
+#include "sim/core/trace.h"
 
 #define NO_STALL LP_STALL_COUNT
 
@@ -102,6 +102,7 @@ static void dispatch_slot(lp_core *core)
     core->free.fp_regs -= plan->needs.fp_regs;
     for (unsigned i = 0; i < plan->op_count; i++)
         dispatch_uop(core, lp_uop_at(core, number * LP_SLOT_OPS + i));
+    LP_TRACE(core, lp_trace_dispatch(core, number));
 }
 
 uint32_t lp_dispatch_stage(lp_core *core)
@@ -110,6 +111,7 @@ uint32_t lp_dispatch_stage(lp_core *core)
     for (; count < core->machine.core_dispatch_width; count++) {
         lp_stall stall = find_stall(core);
         if (stall != NO_STALL) {
+            if (stall != core->stall) LP_TRACE(core, lp_trace_stall(core, stall));
             core->stall = stall;
             break;
         }

@@ -11,7 +11,7 @@ typedef struct {
     lp_guest_options guest;
 } lp_execution;
 
-/* `facts` may be NULL. On success the caller frees the names in it. */
+/* `facts` may be NULL. On success the caller frees it. */
 lp_status lp_simulate_program(const lp_execution *execution, const lp_scenario *scenario,
                               const lp_sim_options *options, lp_sim_counters *out,
                               lp_source_facts *facts, lp_error *err);

@@ -22,7 +22,8 @@ static inline unsigned lp_stretch_flags(const lp_stretch *stretch)
 typedef struct lp_feed lp_feed;
 struct lp_feed {
     lp_status (*step)(lp_feed *feed, lp_stretch *stretch, lp_error *err);
-    bool (*fork)(lp_feed *feed, uint64_t pc); /* False if it has no path from there. */
+    bool (*fork)(lp_feed *feed, uint64_t pc);     /* False if it has no path from there. */
+    void (*redirect)(lp_feed *feed, uint64_t pc); /* NULL unless it executes. */
     void (*undo)(lp_feed *feed, uint32_t depth);
     const lp_code *code;
     const lp_source_facts *facts;

@@ -17,6 +17,11 @@ static bool fork_at(lp_feed *feed, uint64_t pc)
     return pc != 0;
 }
 
+static void redirect(lp_feed *feed, uint64_t pc)
+{
+    lp_guest_redirect(((guest_feed *)feed)->guest, pc);
+}
+
 static void undo(lp_feed *feed, uint32_t depth)
 {
     lp_guest_undo(((guest_feed *)feed)->guest, depth);
@@ -25,8 +30,13 @@ static void undo(lp_feed *feed, uint32_t depth)
 lp_feed *lp_feed_of_guest(lp_guest *guest)
 {
     guest_feed *self = LP_NEW(guest_feed);
-    self->feed = (lp_feed){
-        step, fork_at, undo, lp_guest_code(guest), lp_guest_facts(guest), .executes = true};
+    self->feed = (lp_feed){step,
+                           fork_at,
+                           redirect,
+                           undo,
+                           lp_guest_code(guest),
+                           lp_guest_facts(guest),
+                           .executes = true};
     self->guest = guest;
     return &self->feed;
 }

@@ -88,7 +88,8 @@ static void undo(lp_feed *feed, uint32_t depth)
 lp_feed *lp_feed_of_source(lp_source *source, const lp_machine *machine)
 {
     source_feed *self = LP_NEW(source_feed);
-    self->feed = (lp_feed){step, fork_at, undo, source->code, &source->facts, .executes = false};
+    self->feed =
+        (lp_feed){step, fork_at, NULL, undo, source->code, &source->facts, .executes = false};
     self->source = source;
     self->trusts_paths = strcmp(machine->branch_predictor.name, "recorded") == 0;
     return &self->feed;

@@ -1,5 +1,5 @@
 /* Fetch: moves slots from the FTQ's blocks into the fetch queue. */
-#include "sim/core/core.h"
+#include "sim/core/trace.h"
 
 static void finish_flow(lp_core *core, lp_flow *flow, const lp_slot_plan *plan)
 {
@@ -13,7 +13,7 @@ static void finish_flow(lp_core *core, lp_flow *flow, const lp_slot_plan *plan)
                                                          core->machine.branch_btb_miss_penalty);
 }
 
-static bool fetch_slot(lp_core *core)
+static bool fetch_slot(lp_core *core, const lp_block *block)
 {
     const lp_machine *machine = &core->machine;
     lp_front_end *front = &core->front;
@@ -22,10 +22,10 @@ static bool fetch_slot(lp_core *core)
         return false;
     lp_slot *slot = lp_slot_at(core, core->fetched);
     lp_flow *flow = lp_flow_at(core, slot->flow);
-    if (slot->ends_flow) {
-        if (flow->taken && front->fetched_taken == machine->core_taken_branches) return false;
-        finish_flow(core, flow, slot->plan);
-    }
+    if (slot->ends_flow && flow->taken && front->fetched_taken == machine->core_taken_branches)
+        return false;
+    LP_TRACE(core, lp_trace_fetch(core, block));
+    if (slot->ends_flow) finish_flow(core, flow, slot->plan);
     slot->decoded = core->now + lp_rules_delay(flow->site->rules, LP_EDGE_DECODE,
                                                machine->core_decode_depth + machine->l1i_latency);
     core->fetched++;
@@ -40,7 +40,7 @@ bool lp_fetch_stage(lp_core *core)
     while (front->first_block != front->end_block) {
         const lp_block *block = &front->blocks[front->first_block & front->block_mask];
         if (!lp_core_reached(core, block->ready)) break;
-        while (core->fetched < block->end_slot && fetch_slot(core)) continue;
+        while (core->fetched < block->end_slot && fetch_slot(core, block)) continue;
         if (core->fetched < block->end_slot) break;
         front->first_block++;
     }

@@ -1,5 +1,5 @@
 /* Issue: gives ports to the oldest ready micro-ops, and settles when each completes. */
-#include "sim/core/core.h"
+#include "sim/core/trace.h"
 
 typedef struct {
     uint32_t busy_ports, issued;
@@ -21,12 +21,14 @@ static bool take_divider(lp_core *core, const lp_dynamic_uop *uop)
         if (!lp_core_reached(core, dividers[i])) continue;
         dividers[i] = core->now + lp_shrink(lp_divider_interval(&core->machine, op_class),
                                             uop->flow->site->rules->faster, uop->flow->execution);
+        LP_TRACE(core, lp_trace_divide(core, uop, (uint32_t)i, dividers[i]));
         return true;
     }
+    LP_TRACE(core, lp_trace_divider_wait(core, uop));
     return false;
 }
 
-static void execute(lp_core *core, lp_dynamic_uop *uop)
+static void execute(lp_core *core, lp_dynamic_uop *uop, unsigned port)
 {
     const lp_op *op = uop->op;
     lp_withdraw(core, uop);
@@ -37,6 +39,7 @@ static void execute(lp_core *core, lp_dynamic_uop *uop)
         uop->due =
             core->now + lp_flow_latency(uop->flow, op->latency_kind,
                                         core->machine.latency[op->op_class] + op->extra_latency);
+    LP_TRACE(core, lp_trace_issue(core, uop, port));
     lp_slot *slot = lp_slot_at(core, uop->number / LP_SLOT_OPS);
     slot->unissued--;
     slot->complete = LP_MAX(slot->complete, uop->due);
@@ -56,7 +59,7 @@ static bool try_issue(lp_core *core, issue_cycle *cycle, lp_dynamic_uop *uop)
     if (is_divide(uop) && !take_divider(core, uop)) return false;
     if (!cycle->unlimited_ports) cycle->busy_ports |= free_ports & -free_ports;
     cycle->issued++;
-    execute(core, uop);
+    execute(core, uop, (unsigned)__builtin_ctz(free_ports));
     return true;
 }
 

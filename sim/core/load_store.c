@@ -1,5 +1,5 @@
 /* Loads and the store queue: forwarding, memory order, and stores leaving for the cache. */
-#include "sim/core/core.h"
+#include "sim/core/trace.h"
 
 enum { WORD_BYTES = 8 };
 
@@ -115,26 +115,40 @@ static uint32_t forwarding_cycles(const lp_core *core, const lp_dynamic_uop *loa
     return lp_flow_latency(load->flow, LP_EDGE_STORE_FORWARD, cycles);
 }
 
-uint64_t lp_issue_load(lp_core *core, lp_dynamic_uop *load)
+/* Settles when the load completes, and whether that is by forwarding or by waiting for its line. */
+static uint64_t load_completion(lp_core *core, const lp_dynamic_uop *load, const lp_reply *reply,
+                                lp_load_source *source)
 {
     const lp_flow *flow = load->flow;
-    lp_demand demand = lp_flow_demand(flow, LP_ACCESS_LOAD, load->address, core->now);
-    lp_reply reply = lp_memory_system_access(&core->memory, &demand);
-    if (flow->depth) {
-        core->counters.wrong_path_loads++;
-        core->counters.wrong_path_misses += reply.level != LP_LEVEL_L1;
-    }
     uint32_t hit_cycles = core->machine.l1d_latency + load->op->extra_latency;
     if (load->op->prefetches) return core->now + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles);
     if (!lp_rules_have(flow->site->rules, LP_EDIT_IDEAL_MEMORY)) {
         if (core->machine.l1d_model == LP_MODEL_RECORDED && load->recorded_cycles) {
             hit_cycles = load->recorded_cycles;
         } else if (load->store >= core->stores.first) {
-            core->counters.forwarded_loads += flow->depth == 0;
+            *source = LP_LOAD_FORWARDED;
             return core->now + forwarding_cycles(core, load);
         }
     }
-    return LP_MAX(reply.translated + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles), reply.arrival);
+    uint64_t hit = reply->translated + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles);
+    if (reply->arrival > hit) *source = LP_LOAD_WAITED;
+    return LP_MAX(hit, reply->arrival);
+}
+
+uint64_t lp_issue_load(lp_core *core, lp_dynamic_uop *load)
+{
+    lp_demand demand = lp_flow_demand(load->flow, LP_ACCESS_LOAD, load->address, core->now);
+    lp_reply reply = lp_memory_system_access(&core->memory, &demand);
+    lp_load_source source = LP_LOAD_HIT;
+    uint64_t complete = load_completion(core, load, &reply, &source);
+    if (load->flow->depth) {
+        core->counters.wrong_path_loads++;
+        core->counters.wrong_path_misses += reply.level != LP_LEVEL_L1;
+    } else {
+        core->counters.forwarded_loads += source == LP_LOAD_FORWARDED;
+    }
+    LP_TRACE(core, lp_trace_load(core, load, &reply, source, complete));
+    return complete;
 }
 
 void lp_commit_store(lp_core *core)
@@ -146,6 +160,7 @@ void lp_commit_store(lp_core *core)
     if (!lp_rules_remove(demand.rules, LP_EDGE_STORE_DRAIN))
         store->leaves = LP_MAX(store->leaves, LP_MAX(reply.translated, reply.arrival));
     store->leaves = core->stores.drained = LP_MAX(store->leaves, core->stores.drained);
+    LP_TRACE(core, lp_trace_store(core, store, &reply));
 }
 
 void lp_drain_stores(lp_core *core)

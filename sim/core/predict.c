@@ -1,5 +1,5 @@
 /* The predictor: puts fetch blocks in the FTQ, and asks for their lines. */
-#include "sim/core/core.h"
+#include "sim/core/trace.h"
 
 static uint64_t line_ready(lp_core *core, const lp_flow *flow)
 {
@@ -8,7 +8,9 @@ static uint64_t line_ready(lp_core *core, const lp_flow *flow)
         lp_flow_demand(flow, LP_ACCESS_FETCH, flow->site->instruction->pc, core->now);
     lp_reply reply = lp_memory_system_access(&core->memory, &demand);
     uint64_t delay = LP_MAX(reply.translated, reply.arrival) - core->now;
-    return core->now + lp_rules_delay(rules, LP_EDGE_ICACHE, delay);
+    delay = lp_rules_delay(rules, LP_EDGE_ICACHE, delay);
+    LP_TRACE(core, lp_trace_line(core, flow, delay));
+    return core->now + delay;
 }
 
 static bool may_start_block(lp_core *core)

@@ -1,6 +1,6 @@
 /* Builds a core, and steps it from cycle to cycle. */
 #include "scenarios/where.h"
-#include "sim/core/core.h"
+#include "sim/core/trace.h"
 
 /* The predictor runs ahead by whole blocks, but a `rep` string makes a block without end. */
 enum { LOOKAHEAD_PER_BLOCK = 32, LOOKAHEAD_MARGIN = 256 };
@@ -106,6 +106,7 @@ static void step(lp_core *core)
     run_front_end(core);
     if (has_finished(core)) return;
     lp_wakeup_look_ahead(core);
+    LP_TRACE(core, lp_trace_cycle(core));
     core->counters.empty_slots[core->stall] +=
         (core->next_cycle - core->now) * core->machine.core_dispatch_width - dispatched;
     core->now = core->next_cycle;
@@ -151,15 +152,18 @@ static lp_status check_coverage(const lp_core *core, const lp_where *where)
 }
 
 lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
-                           const lp_sim_options *options, lp_sim_counters *out, lp_error *err)
+                           const lp_sim_options *options, const lp_recorder *recorder,
+                           lp_sim_counters *out, lp_error *err)
 {
     lp_status status = lp_sim_supports(scenario, err);
     if (status != LP_OK) return status;
     lp_core *core = LP_NEW(lp_core);
     core->err = err;
     status = build_core(core, feed, scenario);
+    if (status == LP_OK && recorder) status = lp_trace_open(core, recorder, err);
     if (status == LP_OK) status = run_core(core, options);
     if (status == LP_OK) status = check_coverage(core, scenario->where);
+    if (core->trace) status = lp_trace_close(core, status, err);
     if (status == LP_OK) *out = core->counters;
     free_core(core);
     return status;
@@ -169,7 +173,9 @@ lp_status lp_simulate_source(lp_source *source, const lp_scenario *scenario,
                              const lp_sim_options *options, lp_sim_counters *out, lp_error *err)
 {
     lp_feed *feed = lp_feed_of_source(source, &scenario->machine);
-    lp_status status = lp_simulate_feed(feed, scenario, options, out, err);
+    lp_recorder *recorder = options->recording ? lp_recorder_new(options->recording, source) : NULL;
+    lp_status status = lp_simulate_feed(feed, scenario, options, recorder, out, err);
+    lp_recorder_free(recorder);
     free(feed);
     return status;
 }

@@ -5,6 +5,7 @@
 #define LP_SIM_CORE_SIMULATOR_H
 #include "costs/replay.h"
 #include "mfir/schema/timed.h"
+#include "mfir/writer.h"
 
 /* Over the measured region. */
 typedef struct {
@@ -40,6 +41,8 @@ typedef struct {
     /* Called now and then with the instructions committed. False fails with LP_INTERRUPTED. */
     bool (*progress)(void *context, uint64_t instructions);
     void *progress_context;
+    /* Receives the flows and the timed layer, compiled as they are made. The caller finishes it. */
+    lp_mfir_writer *recording;
 } lp_sim_options;
 
 /* Fails with LP_UNSUPPORTED, and the reason, if the simulator cannot express the scenario. */

@@ -1,5 +1,5 @@
 /* Squashes: takes younger slots back out of every queue, and restarts the predictor. */
-#include "sim/core/core.h"
+#include "sim/core/trace.h"
 
 static void undo_uop(lp_core *core, lp_dynamic_uop *uop)
 {
@@ -40,6 +40,7 @@ static void cut_ftq(lp_front_end *front, uint64_t first_slot)
 static uint64_t squash_from(lp_core *core, uint64_t slot, uint64_t flow, uint64_t penalty)
 {
     uint64_t squashed = 0;
+    LP_TRACE(core, lp_trace_victims(core, slot));
     for (; core->dispatched > slot; squashed++) undo_youngest_slot(core);
     core->scheduler.next_in_order = LP_MIN(core->scheduler.next_in_order, slot * LP_SLOT_OPS);
     core->fetched = LP_MIN(core->fetched, slot);
@@ -75,11 +76,17 @@ void lp_squash_after(lp_core *core, lp_dynamic_uop *cause)
     if (cause->state == LP_UOP_VIOLATING) {
         uint64_t slot = cause->number / LP_SLOT_OPS;
         core->counters.memory_order_squashes++;
+        LP_TRACE(core, lp_trace_squash(core, lp_store_at(core, cause->store)->address_uop,
+                                       LP_SQUASH_MEMORY_ORDER));
         squash_from(core, slot, lp_slot_at(core, slot)->flow, core->machine.branch_penalty);
     } else if (cause->op->resolves && cause->flow->mispredicted) {
+        LP_TRACE(core, lp_trace_squash(core, cause->number,
+                                       cause->flow->by_damage ? LP_SQUASH_RETURN_STACK
+                                                              : LP_SQUASH_BRANCH));
         resolve_branch(core, cause->flow);
     } else {
         core->counters.value_squashes++;
+        LP_TRACE(core, lp_trace_squash(core, cause->number, LP_SQUASH_VALUE));
         squash_after_flow(core, cause->flow, LP_EDGE_VALUE_SQUASH);
     }
     lp_core_wake_at(core, core->now + 1);

@@ -1,5 +1,5 @@
 /* Flows are executed and predicted here, as the predictor reaches them, and cut into slots. */
-#include "sim/core/core.h"
+#include "sim/core/trace.h"
 
 /* A flow's operands, which outlast the stretch that they came in. */
 typedef struct {
@@ -12,6 +12,7 @@ static void start_measuring(lp_core *core)
 {
     core->supply.measuring = true;
     lp_hierarchy_reset_counts(core->memory.tags);
+    LP_TRACE(core, lp_trace_measure(core));
 }
 
 static bool next_stretch(lp_core *core)
@@ -20,6 +21,7 @@ static bool next_stretch(lp_core *core)
     while (!supply->dead_end && !supply->ended) {
         supply->flow = supply->access = 0;
         core->status = supply->feed->step(supply->feed, &supply->stretch, core->err);
+        if (core->status == LP_OK) LP_TRACE(core, lp_trace_stretch(core));
         if (core->status != LP_OK || supply->stretch.run.count == 0) {
             supply->dead_end = supply->depth > 0;
             supply->ended = supply->depth == 0 || core->status != LP_OK;
@@ -101,6 +103,7 @@ static void predict_branch(lp_core *core, lp_flow *branch)
     branch->taken = prediction.taken;
     branch->btb_miss = prediction.btb_miss;
     branch->low_confidence = prediction.low_confidence;
+    LP_TRACE(core, lp_trace_prediction(core, branch, &prediction));
     if (prediction.mispredicted) leave_path(core, branch, prediction.next_pc);
 }
 

@@ -23,23 +23,31 @@ typedef struct {
     uint32_t span;
 } sender;
 
-static lp_status send_batch(sender *self, lp_error *err)
+lp_status lp_send_batch(lp_channel *parent, const lp_batch *batch, uint32_t span, lp_error *err)
 {
-    lp_batch *batch = &self->batch;
-    if (!batch->count) return LP_OK;
     flows_header header = {batch->count, batch->access_count,      batch->branch_count,
-                           self->span,   (uint16_t)batch->columns, batch->warmup};
+                           span,         (uint16_t)batch->columns, batch->warmup};
     size_t access_bytes = batch->access_count * sizeof *batch->addresses;
+    size_t timed_accesses = batch->columns & LP_COLUMN_ACCESS_CYCLES ? batch->access_count : 0;
+    size_t timed_fetches = batch->columns & LP_COLUMN_FETCH_CYCLES ? batch->count : 0;
     struct iovec parts[] = {{&header, sizeof header},
                             {batch->addresses, access_bytes},
                             {batch->values, batch->columns & LP_COLUMN_VALUES ? access_bytes : 0},
                             {batch->targets, batch->branch_count * sizeof *batch->targets},
                             {batch->instructions, batch->count * sizeof *batch->instructions},
+                            {batch->access_cycles, timed_accesses * sizeof *batch->access_cycles},
+                            {batch->fetch_cycles, timed_fetches * sizeof *batch->fetch_cycles},
                             {batch->flags, batch->count}};
-    lp_batch_clear(batch);
+    return lp_channel_send_parts(parent, LP_MESSAGE_FLOWS, parts, LP_COUNT_OF(parts), err);
+}
+
+static lp_status send_batch(sender *self, lp_error *err)
+{
+    if (!self->batch.count) return LP_OK;
     lp_status status = lp_mirror_send_code(self->guest, self->parent, err);
-    if (status != LP_OK) return status;
-    return lp_channel_send_parts(self->parent, LP_MESSAGE_FLOWS, parts, LP_COUNT_OF(parts), err);
+    if (status == LP_OK) status = lp_send_batch(self->parent, &self->batch, self->span, err);
+    lp_batch_clear(&self->batch);
+    return status;
 }
 
 lp_batch lp_flows_of_message(const lp_message *message, uint32_t *span)
@@ -57,7 +65,16 @@ lp_batch lp_flows_of_message(const lp_message *message, uint32_t *span)
         batch.targets += batch.access_count;
     }
     batch.instructions = (uint32_t *)(batch.targets + batch.branch_count);
-    batch.flags = (uint8_t *)(batch.instructions + batch.count);
+    uint16_t *cycles = (uint16_t *)(batch.instructions + batch.count);
+    if (batch.columns & LP_COLUMN_ACCESS_CYCLES) {
+        batch.access_cycles = cycles;
+        cycles += batch.access_count;
+    }
+    if (batch.columns & LP_COLUMN_FETCH_CYCLES) {
+        batch.fetch_cycles = cycles;
+        cycles += batch.count;
+    }
+    batch.flags = (uint8_t *)cycles;
     *span = header->span;
     return batch;
 }

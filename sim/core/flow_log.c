@@ -1,0 +1,134 @@
+/* The flows layer of a recording. Its wrong paths do not end where this core happened to resolve
+ * them, since the graph asks about other cores: they are explored to wrong_path.depth, as a
+ * functional recording's are. */
+#include "sim/core/trace_state.h"
+#include <string.h>
+
+void lp_flow_log_free(lp_flow_log *log)
+{
+    lp_batch_free(&log->waiting);
+    lp_batch_free(&log->spare);
+    free(log->places.items);
+}
+
+static void add_flow(lp_batch *batch, const lp_run *run, uint32_t index, uint32_t *access,
+                     const lp_instruction *instruction, uint8_t flags)
+{
+    lp_batch_add_flow(batch, run->instructions[index], flags);
+    batch->fetch_cycles[batch->count - 1] = 0;
+    for (unsigned i = 0; i < instruction->access_count; i++, ++*access) {
+        lp_batch_add_access(batch, run->addresses[*access]);
+        batch->access_cycles[batch->access_count - 1] = 0;
+        if (batch->columns & LP_COLUMN_VALUES)
+            batch->values[batch->access_count - 1] = run->values ? run->values[*access] : 0;
+    }
+}
+
+static void end_branch(lp_batch *batch, bool taken, uint64_t next_pc)
+{
+    if (taken) batch->flags[batch->count - 1] |= LP_FLOW_TAKEN;
+    lp_batch_add_target(batch, next_pc);
+}
+
+void lp_log_stretch(lp_flow_log *log, const lp_stretch *stretch, const lp_code *code)
+{
+    const lp_run *run = &stretch->run;
+    log->waiting.warmup = run->warmup;
+    for (uint32_t i = 0, access = 0; i < run->count; i++) {
+        const lp_instruction *instruction = lp_code_at(code, run->instructions[i]);
+        LP_PUSH(log->places, lp_batch_end(&log->waiting));
+        add_flow(&log->waiting, run, i, &access, instruction, 0);
+        if (instruction->branch) end_branch(&log->waiting, run->taken, run->next_pc);
+    }
+}
+
+/* False when fetch has nowhere to go. */
+static bool follow_prediction(lp_supply *supply, const lp_run *run, const lp_instruction *branch,
+                              lp_batch *batch)
+{
+    lp_feed *feed = supply->feed;
+    if (!feed->executes) {
+        end_branch(batch, run->taken, run->next_pc);
+        return true;
+    }
+    lp_branch_site site = lp_branch_site_of(branch);
+    lp_prediction prediction = lp_branch_unit_speculate(supply->branches, &site);
+    end_branch(batch, prediction.taken, prediction.next_pc);
+    if (prediction.next_pc && prediction.next_pc != run->next_pc)
+        feed->redirect(feed, prediction.next_pc);
+    return prediction.next_pc != 0;
+}
+
+static void explore(lp_core *core, lp_batch *batch)
+{
+    lp_feed *feed = core->supply.feed;
+    size_t end = batch->count + core->machine.wrong_path_depth;
+    lp_stretch stretch = {0};
+    while (batch->count < end && (core->status = feed->step(feed, &stretch, core->err)) == LP_OK &&
+           stretch.run.count)
+        for (uint32_t i = 0, access = 0; i < stretch.run.count && batch->count < end; i++) {
+            const lp_instruction *instruction = lp_code_at(feed->code, stretch.run.instructions[i]);
+            add_flow(batch, &stretch.run, i, &access, instruction, LP_FLOW_WRONG_PATH);
+            if (instruction->branch &&
+                !follow_prediction(&core->supply, &stretch.run, instruction, batch))
+                return;
+        }
+}
+
+void lp_log_wrong_path(lp_core *core, uint64_t predicted_pc)
+{
+    lp_supply *supply = &core->supply;
+    lp_batch *batch = &core->trace->flows.waiting;
+    batch->flags[batch->count - 1] |= LP_FLOW_MISPREDICTED;
+    if (core->status != LP_OK || !supply->feed->fork(supply->feed, predicted_pc)) return;
+    lp_branch_unit_enter_wrong_path(supply->branches);
+    explore(core, batch);
+    lp_branch_unit_leave_wrong_path(supply->branches, LP_REPAIR_FULL);
+    supply->feed->undo(supply->feed, 0);
+}
+
+static lp_cursor place_of(const lp_flow_log *log, uint64_t number)
+{
+    return number - log->first < log->places.count ? log->places.items[number - log->first]
+                                                   : lp_batch_end(&log->waiting);
+}
+
+void lp_log_fetch_cycles(lp_flow_log *log, const lp_flow *flow, uint64_t cycles)
+{
+    log->waiting.fetch_cycles[place_of(log, flow->number).flow] =
+        (uint16_t)LP_MIN(cycles, UINT16_MAX);
+}
+
+void lp_log_access_cycles(lp_flow_log *log, const lp_dynamic_uop *load, uint64_t cycles)
+{
+    size_t access = place_of(log, load->flow->number).access + load->op->access;
+    log->waiting.access_cycles[access] = (uint16_t)LP_MIN(cycles, UINT16_MAX);
+}
+
+size_t lp_log_count_before(const lp_flow_log *log, uint64_t number)
+{
+    return place_of(log, number).flow;
+}
+
+const lp_batch *lp_log_take_before(lp_flow_log *log, uint64_t number)
+{
+    lp_cursor cut = place_of(log, number);
+    lp_batch taken = log->waiting;
+    log->waiting = log->spare;
+    lp_batch_clear(&log->waiting);
+    lp_batch_append(&log->waiting, &taken, cut, lp_batch_end(&taken));
+    taken.count = cut.flow;
+    taken.access_count = cut.access;
+    taken.branch_count = cut.branch;
+    log->spare = taken;
+
+    size_t gone = number - log->first;
+    log->first = number;
+    log->places.count -= gone;
+    for (size_t i = 0; i < log->places.count; i++) {
+        const lp_cursor *kept = &log->places.items[gone + i];
+        log->places.items[i] = (lp_cursor){kept->flow - cut.flow, kept->access - cut.access,
+                                           kept->branch - cut.branch};
+    }
+    return &log->spare;
+}

@@ -1,0 +1,32 @@
+/* sim/core/relay.h: carries a simulation's messages out of the guest's process. A recording is
+ * compiled and written by the parent, so that a guest that crashes cannot damage it. Events are
+ * too many for a pipe, and cross in shared memory. */
+#ifndef LP_SIM_CORE_RELAY_H
+#define LP_SIM_CORE_RELAY_H
+#include "sim/core/recorder.h"
+#include "sim/guest/guest.h"
+#include "sim/guest/process.h"
+
+enum {
+    LP_MESSAGE_PROGRESS = LP_MESSAGE_USER,
+    LP_MESSAGE_COUNTERS,
+    LP_MESSAGE_TRACE_HEADER,
+    LP_MESSAGE_EVENTS
+};
+
+typedef struct lp_relay lp_relay;
+
+/* Before the fork. `recording` may be NULL. `program` is the parent's mirror of the guest. */
+lp_status lp_relay_new(lp_mfir_writer *recording, lp_source *program, lp_relay **out,
+                       lp_error *err);
+void lp_relay_free(lp_relay *relay); /* Accepts NULL. */
+
+/* In the child. While the recorder is in use, every message goes through lp_relay_send(). */
+lp_recorder lp_relay_connect(lp_relay *relay, lp_guest *guest, lp_channel *parent);
+lp_status lp_relay_send(lp_relay *relay, uint32_t kind, const void *bytes, size_t size,
+                        lp_error *err);
+
+/* In the parent: for each of the recorder's messages, and once the child has ended well. */
+lp_status lp_relay_take(lp_relay *relay, const lp_message *message, lp_error *err);
+lp_status lp_relay_finish(lp_relay *relay, lp_error *err);
+#endif

@@ -1,0 +1,122 @@
+/* The start and the end of a trace, and the flows that go with it. */
+#include "mfir/compiler/compiler.h"
+#include "sim/core/trace_state.h"
+#include <pthread.h>
+#include <signal.h>
+
+enum { BATCH_FLOWS = 1 << 15 };
+
+static uint64_t divider_count(const lp_machine *machine)
+{
+    return (uint64_t)__builtin_popcount(machine->ports[LP_OP_INT_DIV]) +
+           (uint64_t)__builtin_popcount(machine->ports[LP_OP_FP_DIV]);
+}
+
+static lp_status open_tracer(const lp_machine *machine, const mtrace_sink *sink, mtrace **out,
+                             lp_error *err)
+{
+    const mtrace_setting settings[] = {{"width", machine->core_dispatch_width},
+                                       {"rob", machine->core_rob},
+                                       {"iq", machine->core_iq},
+                                       {"lq", machine->core_lq},
+                                       {"sq", machine->core_sq},
+                                       {"divider", divider_count(machine)},
+                                       {"l1i_mshr", machine->l1i_mshrs},
+                                       {"l1d_mshr", machine->l1d_mshrs},
+                                       {"l2_mshr", machine->l2_mshrs},
+                                       {"llc_mshr", machine->llc_mshrs}};
+    mtrace_options options = {.domain_text = lp_shipped_domain("longpole"),
+                              .sink = sink,
+                              .settings = settings,
+                              .setting_count = LP_COUNT_OF(settings)};
+    /* The writer thread inherits this mask, and so never takes a signal meant for the guest. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    lp_status status = mtrace_open(&options, out, err);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
+lp_status lp_trace_open(lp_core *core, const lp_recorder *recorder, lp_error *err)
+{
+    mtrace *tracer;
+    lp_status status = open_tracer(&core->machine, &recorder->events, &tracer, err);
+    if (status != LP_OK) return status;
+    lp_trace *trace = core->trace = LP_NEW(lp_trace);
+    trace->tracer = tracer;
+    trace->recorder = recorder;
+    trace->divider_waits = LP_NEW_ARRAY(uint64_t, core->uop_mask + 1);
+    trace->flows.waiting.columns = LP_COLUMN_ACCESS_CYCLES | LP_COLUMN_FETCH_CYCLES |
+                                   (core->supply.feed->facts->holds & LP_COLUMN_VALUES);
+    lp_traced_memory_init(core);
+    EVENT("begin", 0);
+    lp_trace_stall(core, core->stall);
+    return LP_OK;
+}
+
+static void announce_code(lp_core *core)
+{
+    lp_trace *trace = core->trace;
+    uint32_t count = core->supply.feed->code->count;
+    if (count == trace->known_code || !trace->recorder->add_code || core->status != LP_OK) return;
+    trace->known_code = count;
+    core->status = trace->recorder->add_code(trace->recorder->events.context, core->err);
+}
+
+static void send_flows_before(lp_core *core, uint64_t number)
+{
+    lp_trace *trace = core->trace;
+    const lp_batch *batch = lp_log_take_before(&trace->flows, number);
+    announce_code(core);
+    if (core->status == LP_OK && batch->count)
+        core->status =
+            trace->recorder->add_flows(trace->recorder->events.context, batch, core->err);
+    if (core->status == LP_OK) core->status = mtrace_status(trace->tracer, core->err);
+}
+
+void lp_trace_stretch(lp_core *core)
+{
+    const lp_supply *supply = &core->supply;
+    lp_flow_log *log = &core->trace->flows;
+    announce_code(core);
+    if (supply->depth || !supply->stretch.run.count) return;
+    if (log->waiting.warmup && (!supply->stretch.run.warmup || log->waiting.count >= BATCH_FLOWS))
+        send_flows_before(core, supply->correct_flows);
+    lp_log_stretch(log, &supply->stretch, supply->feed->code);
+}
+
+void lp_trace_measure(lp_core *core)
+{
+    core->trace->committed_flows = core->supply.correct_flows;
+    lp_hierarchy_log_evictions(core->memory.tags, &core->trace->memory.evictions);
+}
+
+void lp_trace_cycle(lp_core *core)
+{
+    lp_trace *trace = core->trace;
+    lp_trace_arrivals(trace, core->now);
+    if (lp_log_count_before(&trace->flows, trace->committed_flows) >= BATCH_FLOWS)
+        send_flows_before(core, trace->committed_flows);
+}
+
+lp_status lp_trace_close(lp_core *core, lp_status status, lp_error *err)
+{
+    lp_trace *trace = core->trace;
+    if (status == LP_OK) {
+        lp_trace_arrivals(trace, LP_NEVER);
+        EVENT("end", core->now);
+        send_flows_before(core, trace->committed_flows);
+        status = core->status;
+    }
+    if (status == LP_OK)
+        status = mtrace_close(trace->tracer, err);
+    else
+        mtrace_abandon(trace->tracer);
+    lp_traced_memory_free(&trace->memory);
+    lp_flow_log_free(&trace->flows);
+    free(trace->divider_waits);
+    free(trace);
+    core->trace = NULL;
+    return status;
+}
