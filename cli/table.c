@@ -23,7 +23,7 @@ void lp_table_add_column(lp_table *table, lp_table_column column)
 void lp_table_clear(lp_table *table)
 {
     for (size_t i = 0; i < table->cells.count; i++)
-        if (table->cells.items[i].type == LP_CELL_TEXT) free(table->cells.items[i].text);
+        if (table->cells.items[i].type == LP_STORED_TEXT) free(table->cells.items[i].text);
     table->cells.count = 0;
 }
 
@@ -46,7 +46,8 @@ size_t lp_table_rows(const lp_table *table)
 
 void lp_cell_text(lp_table *table, const char *text)
 {
-    LP_PUSH(table->cells, (lp_cell){text ? LP_CELL_TEXT : LP_CELL_NULL, .text = lp_strdup(text)});
+    LP_PUSH(table->cells,
+            (lp_stored_cell){text ? LP_STORED_TEXT : LP_STORED_NULL, .text = lp_strdup(text)});
 }
 
 void lp_cell_printf(lp_table *table, const char *format, ...)
@@ -56,7 +57,7 @@ void lp_cell_printf(lp_table *table, const char *format, ...)
     va_start(arguments, format);
     lp_text_vprintf(&text, format, arguments);
     va_end(arguments);
-    LP_PUSH(table->cells, (lp_cell){LP_CELL_TEXT, .text = lp_text_take(&text)});
+    LP_PUSH(table->cells, (lp_stored_cell){LP_STORED_TEXT, .text = lp_text_take(&text)});
 }
 
 static bool next_is_hex(const lp_table *table)
@@ -69,7 +70,7 @@ void lp_cell_count(lp_table *table, uint64_t count)
     if (next_is_hex(table))
         lp_cell_printf(table, "0x%" PRIx64, count);
     else
-        LP_PUSH(table->cells, (lp_cell){LP_CELL_COUNT, .count = count});
+        LP_PUSH(table->cells, (lp_stored_cell){LP_STORED_COUNT, .count = count});
 }
 
 void lp_cell_integer(lp_table *table, int64_t integer)
@@ -77,12 +78,13 @@ void lp_cell_integer(lp_table *table, int64_t integer)
     if (integer >= 0 || next_is_hex(table))
         lp_cell_count(table, (uint64_t)integer);
     else
-        LP_PUSH(table->cells, (lp_cell){LP_CELL_INTEGER, .integer = integer});
+        LP_PUSH(table->cells, (lp_stored_cell){LP_STORED_INTEGER, .integer = integer});
 }
 
 void lp_cell_real(lp_table *table, double real)
 {
-    LP_PUSH(table->cells, (lp_cell){isfinite(real) ? LP_CELL_REAL : LP_CELL_NULL, .real = real});
+    LP_PUSH(table->cells,
+            (lp_stored_cell){isfinite(real) ? LP_STORED_REAL : LP_STORED_NULL, .real = real});
 }
 
 void lp_cell_null(lp_table *table)
@@ -95,19 +97,19 @@ void lp_cell_style(lp_table *table, lp_style style)
     table->cells.items[table->cells.count - 1].style = style;
 }
 
-static void add_csv_cell(lp_text *line, const lp_cell *cell)
+static void add_csv_cell(lp_text *line, const lp_stored_cell *cell)
 {
     switch (cell->type) {
-    case LP_CELL_NULL: break;
-    case LP_CELL_TEXT: lp_text_add_csv(line, cell->text); break;
-    case LP_CELL_COUNT: lp_text_printf(line, "%" PRIu64, cell->count); break;
-    case LP_CELL_INTEGER: lp_text_printf(line, "%" PRId64, cell->integer); break;
-    case LP_CELL_REAL: lp_text_printf(line, "%.15g", cell->real); break;
+    case LP_STORED_NULL: break;
+    case LP_STORED_TEXT: lp_text_add_csv(line, cell->text); break;
+    case LP_STORED_COUNT: lp_text_printf(line, "%" PRIu64, cell->count); break;
+    case LP_STORED_INTEGER: lp_text_printf(line, "%" PRId64, cell->integer); break;
+    case LP_STORED_REAL: lp_text_printf(line, "%.15g", cell->real); break;
     }
 }
 
 /* `cells` is a row, or NULL for the header. */
-static void print_csv_line(const lp_table *table, const lp_cell *cells, FILE *file)
+static void print_csv_line(const lp_table *table, const lp_stored_cell *cells, FILE *file)
 {
     lp_text line = {0};
     const char *separator = "";
@@ -155,15 +157,15 @@ json_t *lp_json_names(const lp_names *names)
     return array;
 }
 
-static json_t *cell_json(const lp_cell *cell)
+static json_t *cell_json(const lp_stored_cell *cell)
 {
     switch (cell->type) {
-    case LP_CELL_TEXT: return lp_json_text(cell->text);
-    case LP_CELL_COUNT:
+    case LP_STORED_TEXT: return lp_json_text(cell->text);
+    case LP_STORED_COUNT:
         return cell->count <= INT64_MAX ? json_integer((json_int_t)cell->count)
                                         : json_real((double)cell->count);
-    case LP_CELL_INTEGER: return json_integer(cell->integer);
-    case LP_CELL_REAL: return json_real(cell->real);
+    case LP_STORED_INTEGER: return json_integer(cell->integer);
+    case LP_STORED_REAL: return json_real(cell->real);
     default: return json_null();
     }
 }

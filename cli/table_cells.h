@@ -4,7 +4,13 @@
 #include "cli/table.h"
 
 typedef struct {
-    enum { LP_CELL_NULL, LP_CELL_TEXT, LP_CELL_COUNT, LP_CELL_INTEGER, LP_CELL_REAL } type;
+    enum {
+        LP_STORED_NULL,
+        LP_STORED_TEXT,
+        LP_STORED_COUNT,
+        LP_STORED_INTEGER,
+        LP_STORED_REAL
+    } type;
     lp_style style;
     union {
         char *text;
@@ -12,15 +18,15 @@ typedef struct {
         int64_t integer;
         double real;
     };
-} lp_cell;
+} lp_stored_cell;
 
 struct lp_table {
     LP_ARRAY(lp_table_column) columns;
     lp_names column_names;
-    LP_ARRAY(lp_cell) cells; /* Row after row. */
+    LP_ARRAY(lp_stored_cell) cells; /* Row after row. */
 };
 
-static inline const lp_cell *lp_table_cell(const lp_table *table, size_t row, size_t column)
+static inline const lp_stored_cell *lp_table_cell(const lp_table *table, size_t row, size_t column)
 {
     return &table->cells.items[row * table->columns.count + column];
 }

@@ -13,16 +13,16 @@ typedef struct {
     lp_text cell, line;
 } table_layout;
 
-static double number_in(const lp_cell *cell)
+static double number_in(const lp_stored_cell *cell)
 {
-    if (cell->type == LP_CELL_COUNT) return (double)cell->count;
-    return cell->type == LP_CELL_INTEGER ? (double)cell->integer : cell->real;
+    if (cell->type == LP_STORED_COUNT) return (double)cell->count;
+    return cell->type == LP_STORED_INTEGER ? (double)cell->integer : cell->real;
 }
 
-static void add_number(lp_text *text, const lp_table_column *column, const lp_cell *cell)
+static void add_number(lp_text *text, const lp_table_column *column, const lp_stored_cell *cell)
 {
     bool grouped = column->show == LP_SHOW_NUMBER;
-    if (cell->type == LP_CELL_REAL) {
+    if (cell->type == LP_STORED_REAL) {
         if (grouped && column->decimals == 0 && cell->real >= 0 && cell->real < (double)INT64_MAX)
             lp_text_add(text, lp_grouped_text((uint64_t)llround(cell->real)).text);
         else if (grouped || column->decimals)
@@ -31,8 +31,8 @@ static void add_number(lp_text *text, const lp_table_column *column, const lp_ce
             lp_text_printf(text, "%.10g", cell->real);
         return;
     }
-    uint64_t magnitude = cell->type == LP_CELL_INTEGER ? -(uint64_t)cell->integer : cell->count;
-    if (cell->type == LP_CELL_INTEGER) lp_text_add(text, "-");
+    uint64_t magnitude = cell->type == LP_STORED_INTEGER ? -(uint64_t)cell->integer : cell->count;
+    if (cell->type == LP_STORED_INTEGER) lp_text_add(text, "-");
     if (grouped)
         lp_text_add(text, lp_grouped_text(magnitude).text);
     else
@@ -40,16 +40,16 @@ static void add_number(lp_text *text, const lp_table_column *column, const lp_ce
 }
 
 /* Leaves the cell's safe text in layout->cell. */
-static void spell_cell(table_layout *layout, size_t index, const lp_cell *cell)
+static void spell_cell(table_layout *layout, size_t index, const lp_stored_cell *cell)
 {
     const lp_table_column *column = &layout->table->columns.items[index];
     lp_text *text = &layout->cell;
     lp_text_clear(text);
-    if (cell->type == LP_CELL_TEXT) {
+    if (cell->type == LP_STORED_TEXT) {
         lp_text_add_terminal(text, cell->text);
         return;
     }
-    if (cell->type == LP_CELL_NULL) {
+    if (cell->type == LP_STORED_NULL) {
         if (column->show != LP_SHOW_BAR) lp_text_add(text, "-");
         return;
     }
@@ -63,9 +63,9 @@ static void spell_cell(table_layout *layout, size_t index, const lp_cell *cell)
     }
 }
 
-static lp_cell heading_cell(const lp_table_column *column)
+static lp_stored_cell heading_cell(const lp_table_column *column)
 {
-    return (lp_cell){LP_CELL_TEXT, LP_BOLD, .text = (char *)column->heading};
+    return (lp_stored_cell){LP_STORED_TEXT, LP_BOLD, .text = (char *)column->heading};
 }
 
 static void measure_column(table_layout *layout, size_t index)
@@ -73,7 +73,7 @@ static void measure_column(table_layout *layout, size_t index)
     const lp_table_column *column = &layout->table->columns.items[index];
     if (!column->heading) return;
     size_t *width = &layout->widths[index];
-    lp_cell heading = heading_cell(column);
+    lp_stored_cell heading = heading_cell(column);
     spell_cell(layout, index, &heading);
     *width = lp_display_width(lp_text_string(&layout->cell));
     if (column->show == LP_SHOW_BAR) {
@@ -116,7 +116,7 @@ static void shorten(lp_text *text, size_t width, bool unicode)
     lp_text_add(text, ellipsis);
 }
 
-static void add_cell(table_layout *layout, size_t index, const lp_cell *cell)
+static void add_cell(table_layout *layout, size_t index, const lp_stored_cell *cell)
 {
     lp_show show = layout->table->columns.items[index].show;
     size_t width = layout->widths[index];
@@ -133,12 +133,12 @@ static void add_cell(table_layout *layout, size_t index, const lp_cell *cell)
 }
 
 /* `cells` is a row, or NULL for the headings. */
-static void print_line(table_layout *layout, const lp_cell *cells, FILE *file)
+static void print_line(table_layout *layout, const lp_stored_cell *cells, FILE *file)
 {
     lp_text *line = &layout->line;
     lp_text_clear(line);
     for (size_t i = 0; i < layout->table->columns.count; i++) {
-        lp_cell cell = cells ? cells[i] : heading_cell(&layout->table->columns.items[i]);
+        lp_stored_cell cell = cells ? cells[i] : heading_cell(&layout->table->columns.items[i]);
         if (layout->widths[i]) add_cell(layout, i, &cell);
     }
     while (line->length && line->bytes[line->length - 1] == ' ') line->length--;
