@@ -55,6 +55,11 @@ void lp_elf_close(lp_elf *elf)
     free(elf);
 }
 
+Elf *lp_elf_handle(const lp_elf *elf)
+{
+    return elf->file;
+}
+
 uint16_t lp_elf_machine(const lp_elf *elf)
 {
     return elf->header.e_machine;

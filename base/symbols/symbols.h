@@ -25,6 +25,7 @@ typedef struct {
 lp_elf *lp_elf_open(const char *path); /* NULL unless it is an ELF file that can be read. */
 void lp_elf_close(lp_elf *elf);        /* Accepts NULL. */
 
+struct Elf *lp_elf_handle(const lp_elf *elf); /* libelf's, which lasts until it is closed. */
 uint16_t lp_elf_machine(const lp_elf *elf);
 /* The address that an executable mapping of this file offset gives to its first byte. */
 bool lp_elf_address_of_offset(const lp_elf *elf, uint64_t file_offset, uint64_t *address);

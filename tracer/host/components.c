@@ -1,0 +1,90 @@
+#include "tracer/host/components.h"
+#include "base/embedded.h"
+#include <fnmatch.h>
+#include <unistd.h>
+
+extern const lp_embedded lp_component_files[];
+
+static bool matches_in_any_scope(const char *pattern, const char *name)
+{
+    /* What follows a < or a ( names other types, not this function's scopes. */
+    const char *end = name + strcspn(name, "<(");
+    while (strcmp(pattern, name) != 0 && fnmatch(pattern, name, 0) != 0) {
+        const char *scope = strstr(name, "::");
+        if (!scope || scope > end) return false;
+        name = scope + 2;
+    }
+    return true;
+}
+
+bool lp_frame_matches(const char *pattern, const char *name)
+{
+    if (matches_in_any_scope(pattern, name)) return true;
+    /* Without parameters, or without a compiler's suffix such as .constprop.0 */
+    size_t length = strcspn(name, "(.");
+    if (!name[length]) return false;
+    char *bare = lp_format("%.*s", (int)length, name);
+    bool matches = matches_in_any_scope(pattern, bare);
+    free(bare);
+    return matches;
+}
+
+static lp_status add_section(const char *origin, const lp_ini_section *section,
+                             lp_components *components, lp_error *err)
+{
+    if (!*section->kind && !section->entries.count) return LP_OK;
+    if (strcmp(section->kind, "component") != 0 || !*section->name || !section->entries.count)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s:%d: expected [component NAME], then match = PATTERN, ...", origin,
+                       section->line);
+    for (size_t i = 0; i < section->entries.count; i++) {
+        const lp_ini_entry *entry = &section->entries.items[i];
+        if (strcmp(entry->key, "match") != 0)
+            return lp_fail(err, LP_BAD_INPUT, "%s:%d: unknown key %s; a component has only match",
+                           origin, entry->line, entry->key);
+        LP_PUSH(*components,
+                (lp_component){lp_strdup(section->name), lp_ini_split(entry->value, ",")});
+    }
+    return LP_OK;
+}
+
+lp_status lp_components_load(const char *name_or_path, lp_components *components, lp_error *err)
+{
+    char *file_name = lp_format("%s.ini", name_or_path);
+    const char *shipped = lp_embedded_text(lp_component_files, file_name);
+    free(file_name);
+    if (!shipped && access(name_or_path, F_OK) != 0)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s is neither a file nor a shipped set of components "
+                       "(gem5, longpole)",
+                       name_or_path);
+    lp_ini *ini = NULL;
+    lp_status status = shipped ? lp_ini_parse(name_or_path, shipped, strlen(shipped), &ini, err)
+                               : lp_ini_load(name_or_path, &ini, err);
+    for (size_t i = 0; status == LP_OK && i < ini->sections.count; i++)
+        status = add_section(name_or_path, &ini->sections.items[i], components, err);
+    if (status == LP_OK && !components->count)
+        status = lp_fail(err, LP_BAD_INPUT, "%s has no [component NAME]", name_or_path);
+    lp_ini_free(ini);
+    return status;
+}
+
+void lp_components_free(lp_components *components)
+{
+    for (size_t i = 0; i < components->count; i++) {
+        free(components->items[i].name);
+        lp_ini_list_free(&components->items[i].patterns);
+    }
+    free(components->items);
+    *components = (lp_components){0};
+}
+
+const char *lp_component_of(const lp_components *components, const char *function)
+{
+    for (size_t i = 0; i < components->count; i++) {
+        const lp_component *component = &components->items[i];
+        for (size_t k = 0; k < component->patterns.count; k++)
+            if (lp_frame_matches(component->patterns.items[k], function)) return component->name;
+    }
+    return NULL;
+}
