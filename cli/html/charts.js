@@ -1,0 +1,185 @@
+// The chart kit. Each chart returns an element to append, and redraws itself to fit its width.
+// An axis is {label, format, log, min, max}, all optional. Values that are not finite are left out.
+lp.chart = (() => {
+  const {html, svg} = lp;
+  const ROW = 24, CHARACTER = 7, DEFAULT_WIDTH = 1100;
+
+  // `draw` turns a width in pixels into SVG elements. `legend` lists {name, colour}.
+  function frame(height, draw, legend = []) {
+    const picture = svg('svg', {height, role: 'img'});
+    let drawnWidth = 0;
+    function fit(width) {
+      if (!width || width === drawnWidth) return;
+      drawnWidth = width;
+      picture.replaceChildren(svg('g', {}, draw(width)));
+    }
+    const holder = html('div', {class: 'chart'}, picture, legend.length > 0 &&
+      html('div', {class: 'legend'}, legend.map(({name, colour}) =>
+        html('span', {tip: name}, html('i', {style: `background:${colour}`}), lp.shorten(name, 48)))));
+    queueMicrotask(() => fit(holder.clientWidth || DEFAULT_WIDTH));
+    new ResizeObserver(() => fit(holder.clientWidth)).observe(holder);
+    return holder;
+  }
+
+  const coloured = series => series.map((one, index) => ({colour: lp.colour(index), ...one}));
+  const box = (x, y, width, height, colour, more) =>
+    svg('rect', {class: 'mark', x, y, width: Math.max(width, 0), height, style: `fill:${colour}`, ...more});
+  const text = (x, y, anchor, words, more) =>
+    svg('text', {x, y, 'text-anchor': anchor, 'dominant-baseline': 'central', ...more}, words);
+  const formatOf = axis => axis.format ?? lp.format.short;
+
+  function extent(values) {
+    const finite = values.filter(Number.isFinite);
+    if (!finite.length) return [0, 1];
+    return [finite.reduce((a, b) => Math.min(a, b)), finite.reduce((a, b) => Math.max(a, b))];
+  }
+
+  // Maps values to the pixels `from` to `to`, and carries its round `ticks`.
+  function scale(values, axis, from, to) {
+    const warp = axis.log ? Math.log2 : value => value;
+    let [low, high] = extent([...values, axis.min, axis.max].map(warp));
+    if (high - low <= 1e-9 * Math.abs(high)) [low, high] = [low && low - 1, high + 1];
+    const rough = (high - low) / Math.max(2, Math.min(8, Math.abs(to - from) / 50));
+    const power = 10 ** Math.floor(Math.log10(rough));
+    const step = axis.log ? Math.ceil(rough) : [1, 2, 5, 10].find(n => n * power >= rough) * power;
+    const place = value => from + (warp(value) - low) / (high - low) * (to - from);
+    place.ticks = [];
+    for (let n = Math.ceil(low / step); n * step <= high + step / 1e6; n++)
+      place.ticks.push(axis.log ? 2 ** (n * step) : n * step || 0);
+    return place;
+  }
+
+  // Two scales, and their grid and labels as `marks`.
+  function axes(width, height, xs, ys, xAxis, yAxis) {
+    const left = 64, right = width - 20, top = 10, bottom = height - 42;
+    const x = scale(xs, xAxis, left, right), y = scale(ys, yAxis, bottom, top);
+    const marks = [
+      y.ticks.map(tick => [
+        svg('line', {class: 'grid', x1: left, x2: right, y1: y(tick), y2: y(tick)}),
+        text(left - 8, y(tick), 'end', formatOf(yAxis)(tick))]),
+      x.ticks.map(tick => text(x(tick), bottom + 14, 'middle', formatOf(xAxis)(tick))),
+      text((left + right) / 2, height - 8, 'middle', xAxis.label),
+      text(0, 0, 'middle', yAxis.label, {transform: `translate(8 ${(top + bottom) / 2}) rotate(-90)`}),
+    ];
+    return {x, y, marks};
+  }
+
+  // Labels down the left side, and where they end.
+  function rowLabels(labels, width) {
+    const length = Math.floor(Math.min(extent(labels.map(label => label.length))[1], width / 3 / CHARACTER));
+    const left = length * CHARACTER + 12;
+    return {left, marks: labels.map((label, row) =>
+      text(left - 8, (row + 0.5) * ROW, 'end', lp.shorten(label, length)))};
+  }
+
+  // rows: [{label, value, colour, tip}]. Bars grow either way from `base`.
+  function bars(rows, {format = lp.format.short, base = 0} = {}) {
+    return frame(rows.length * ROW, width => {
+      const {left, marks} = rowLabels(rows.map(row => row.label), width);
+      const x = scale([base, ...rows.map(row => row.value)], {}, left, width - 70);
+      return [marks, rows.map(({label, value, colour, tip}, row) => {
+        const [from, to] = extent([x(base), x(value ?? base)]);
+        return [box(from, row * ROW + 3, to - from, ROW - 6, colour ?? lp.colour(+(value < base)),
+                    {tip: tip ?? `${label}\n${format(value)}`}),
+                text(to + 6, (row + 0.5) * ROW, 'start', format(value), {class: 'value'})];
+      })];
+    });
+  }
+
+  // One stacked bar for each label. series: [{name, values, colour}], with a value for each label.
+  function stacks(labels, series, {format = lp.format.short} = {}) {
+    series = coloured(series);
+    const totals = labels.map((_, row) => lp.sum(series.map(one => one.values[row] ?? 0)));
+    return frame(labels.length * ROW, width => {
+      const {left, marks} = rowLabels(labels, width);
+      const x = scale([0, ...totals], {}, left, width - 70);
+      return [marks, labels.map((label, row) => {
+        let end = 0;
+        return [series.filter(one => one.values[row] > 0).map(({name, values, colour}) => {
+          const value = values[row], from = x(end);
+          end += value;
+          return box(from, row * ROW + 3, x(end) - from, ROW - 6, colour,
+            {tip: `${label}\n${name}: ${format(value)} (${lp.format.percent(value / totals[row])})`});
+        }), text(x(totals[row]) + 6, (row + 0.5) * ROW, 'start', format(totals[row]), {class: 'value'})];
+      })];
+    }, series);
+  }
+
+  // Stacked columns over time, each `step` wide. `guides` lists {at, label}. `selected` is a pair of
+  // columns, and dragging calls onselect(first, last).
+  function columns(series, {step = 1, x: xAxis = {}, y: yAxis = {}, height = 200, guides = [], selected, onselect} = {}) {
+    series = coloured(series);
+    const totals = (series[0]?.values ?? []).map((_, at) => lp.sum(series.map(one => one.values[at])));
+    let anchor = null;
+    function release(at) {
+      if (anchor !== null) onselect?.(Math.min(anchor, at), Math.max(anchor, at));
+      anchor = null;
+    }
+    return frame(height, width => {
+      const {x, y, marks} = axes(width, height, [0, totals.length * step], [0, ...totals], xAxis, yAxis);
+      const column = (_, at) => {
+        let top = 0;
+        const left = x(at * step), across = x(step) - x(0);
+        return svg('g', {
+          opacity: selected && (at < selected[0] || at > selected[1]) ? 0.3 : 1,
+          onpointerdown: event => { anchor = at; event.preventDefault(); },
+          onpointerup: () => release(at),
+        }, box(left, 0, across, y(0), 'transparent'),
+        series.filter(one => one.values[at] > 0).map(({name, values, colour}) => {
+          const bottom = y(top);
+          top += values[at];
+          return box(left, y(top), across - (across > 4), bottom - y(top), colour,
+            {tip: `${name}\n${formatOf(yAxis)(values[at])} at ${formatOf(xAxis)(at * step)}`});
+        }));
+      };
+      return [marks, totals.map(column), guides.map(({at, label}) => [
+        svg('line', {class: 'guide', x1: x(at), x2: x(at), y1: 0, y2: y(0)}),
+        text(x(at) - 4, 4, 'end', label, {class: 'value'})])];
+    }, series);
+  }
+
+  function plot(series, {x: xAxis = {}, y: yAxis = {}, height = 300, joined, diagonal}) {
+    const usable = (value, axis) => Number.isFinite(value) && (!axis.log || value > 0);
+    series = coloured(series).map(one =>
+      ({...one, points: one.points.filter(point => usable(point.x, xAxis) && usable(point.y, yAxis))}));
+    const points = series.flatMap(one => one.points);
+    let xs = points.map(point => point.x), ys = points.map(point => point.y);
+    if (diagonal) xs = ys = [...xs, ...ys];
+    return frame(height, width => {
+      const {x, y, marks} = axes(width, height, xs, ys, xAxis, yAxis);
+      const [low, high] = extent(xs);
+      return [marks, diagonal && xs.length > 0 &&
+        svg('line', {class: 'guide', x1: x(low), y1: y(low), x2: x(high), y2: y(high)}),
+      series.map(({name, colour, points}) => [
+        joined && svg('polyline', {style: `fill:none;stroke:${colour};stroke-width:2`,
+          points: points.map(point => `${x(point.x)},${y(point.y)}`).join(' ')}),
+        points.map(point => svg('circle', {class: 'mark', cx: x(point.x), cy: y(point.y),
+          r: joined ? 3 : 4, style: `fill:${colour}`,
+          tip: `${point.label ?? name}\n${formatOf(xAxis)(point.x)}, ${formatOf(yAxis)(point.y)}`}))])];
+    }, series.length > 1 ? series : []);
+  }
+
+  // series: [{name, colour, points: [{x, y, label}]}]. With `diagonal`, the line y = x is drawn.
+  const lines = (series, options) => plot(series, {...options, joined: true});
+  const scatter = (series, options) => plot(series, {...options});
+
+  // values[row][column], darker where larger.
+  function heatMap(rowNames, columnNames, values, {format = lp.format.short, x: xAxis = {}, y: yAxis = {}} = {}) {
+    const [low, high] = extent(values.flat()), bottom = rowNames.length * ROW;
+    const named = (axis, name) => axis.label ? `${axis.label} = ${name}` : `${name}`;
+    return frame(bottom + 42, width => {
+      const {left, marks} = rowLabels(rowNames.map(name => named(yAxis, name)), width);
+      const across = (width - left) / columnNames.length, every = Math.ceil(48 / across);
+      const cell = (value, row, at) => Number.isFinite(value) && [
+        box(left + at * across, row * ROW, across - 1, ROW - 1,
+          lp.tint(lp.colour(0), 0.08 + 0.7 * (value - low) / (high - low || 1)),
+          {tip: `${named(yAxis, rowNames[row])}\n${named(xAxis, columnNames[at])}\n${format(value)}`}),
+        every === 1 && text(left + (at + 0.5) * across, (row + 0.5) * ROW, 'middle', format(value), {class: 'value'})];
+      return [marks, values.map((line, row) => line.map((value, at) => cell(value, row, at))),
+        columnNames.map((name, at) => at % every === 0 && text(left + (at + 0.5) * across, bottom + 12, 'middle', `${name}`)),
+        text((left + width) / 2, bottom + 32, 'middle', xAxis.label)];
+    });
+  }
+
+  return {frame, scale, box, text, bars, stacks, columns, lines, scatter, heatMap};
+})();
