@@ -1,0 +1,143 @@
+// The page of `longpole profile`. Its data is the saved profile, with `before` for a comparison.
+(() => {
+  const {data, format, html, byId, chart} = lp;
+  const FRAME = 20, CHARACTER = 7, LEADERS = 8;
+  const view = {slices: null, zoom: 0, search: ''};
+
+  // Gives each node its `self` and `total` in the chosen slices of time.
+  function weigh(profile, slices) {
+    const nodes = profile.nodes.map((node, id) =>
+      ({...node, id, self: slices ? 0 : node.self, total: 0, children: []}));
+    for (const pairs of slices ? profile.timeline.slice(slices[0], slices[1] + 1) : [])
+      for (let i = 0; i < pairs.length; i += 2) nodes[pairs[i]].self += pairs[i + 1];
+    for (const node of [...nodes].reverse()) {
+      node.total += node.self;
+      if (node.parent === null || !node.total) continue;
+      nodes[node.parent].total += node.total;
+      nodes[node.parent].children.push(node);
+    }
+    for (const node of nodes) node.children.sort((a, b) => b.total - a.total);
+    return nodes;
+  }
+
+  // Name to shares of `top`. A recursive function counts once in each sample's total.
+  function flatten(top) {
+    const functions = new Map(), callers = new Set();
+    function visit(node) {
+      const row = functions.get(node.name) ?? {name: node.name, self: 0, total: 0, samples: 0};
+      const outermost = !callers.has(node.name);
+      functions.set(node.name, row);
+      row.samples += node.self;
+      row.self += node.self / top.total;
+      if (outermost) row.total += node.total / top.total;
+      callers.add(node.name);
+      node.children.forEach(visit);
+      if (outermost) callers.delete(node.name);
+    }
+    (top.id ? [top] : top.children).forEach(visit);
+    return functions;
+  }
+
+  const byOwnTime = functions => [...functions.values()].sort((a, b) => b.self - a.self || b.total - a.total);
+  const whole = flatten(weigh(data)[0]);
+  const before = data.before && flatten(weigh(data.before)[0]);
+  const leaders = byOwnTime(whole).filter(row => row.self).slice(0, LEADERS).map(row => row.name);
+  const change = (name, key) => (whole.get(name)?.[key] ?? 0) - (before.get(name)?.[key] ?? 0);
+  const isFound = name => name.toLowerCase().includes(view.search);
+  const foundSamples = node => node.id && isFound(node.name) ? node.total : lp.sum(node.children.map(foundSamples));
+
+  function frameColour(name) {
+    if (view.search) return isFound(name) ? lp.tint('var(--accent)', 0.6) : lp.tint('var(--rest)', 0.2);
+    if (before) {
+      const growth = change(name, 'total');
+      return lp.tint(growth > 0 ? 'var(--bad)' : 'var(--good)', Math.min(0.6, 0.08 + 2 * Math.abs(growth)));
+    }
+    return leaders.includes(name) ? lp.tint(lp.colour(leaders.indexOf(name)), 0.6) : lp.tint('var(--rest)', 0.35);
+  }
+
+  function flameGraph(nodes) {
+    const top = nodes[view.zoom], frames = [], share = samples => format.percent(samples / nodes[0].total);
+    for (let node = top; node.parent !== null;) frames.unshift({node: node = nodes[node.parent], left: 0, width: 1});
+    frames.forEach((frame, depth) => { frame.depth = depth; });
+    (function place(node, left, depth) {
+      frames.push({node, left, depth, width: node.total / top.total});
+      for (const child of node.children) {
+        if (child.total / top.total > 0.0005) place(child, left, depth + 1);
+        left += child.total / top.total;
+      }
+    })(top, 0, frames.length);
+    const depth = frames.reduce((deepest, frame) => Math.max(deepest, frame.depth), 0);
+    return chart.frame((depth + 1) * FRAME, across => frames.map(({node, left, width, depth}) => [
+      chart.box(left * across, depth * FRAME, Math.max(0.5, width * across - 1), FRAME - 1, frameColour(node.name), {
+        tip: `${node.name}\n${format.count(node.total)} samples: ${share(node.total)}, of which its own ${share(node.self)}`,
+        onclick: () => update({zoom: node.id}),
+      }),
+      width * across > 4 * CHARACTER && chart.text(left * across + 4, (depth + 0.5) * FRAME, 'start',
+        lp.shorten(node.name, Math.floor(width * across / CHARACTER) - 1), {class: 'value'}),
+    ]));
+  }
+
+  function timeline() {
+    const series = [...leaders, 'the rest'].map(name => ({name, values: data.timeline.map(() => 0)}));
+    series.at(-1).colour = 'var(--rest)';
+    data.timeline.forEach((pairs, slice) => {
+      for (let i = 0; i < pairs.length; i += 2)
+        series.at(leaders.indexOf(data.nodes[pairs[i]].name)).values[slice] += pairs[i + 1] / data.rate / data.slice_seconds;
+    });
+    return chart.columns(series, {
+      step: data.slice_seconds, x: {label: 'seconds'}, y: {label: 'processors'}, selected: view.slices,
+      guides: data.alarms.map(alarm => ({at: alarm.seconds, label: 'alarm'})),
+      onselect: (first, last) => update({slices: [first, last], zoom: 0}),
+    });
+  }
+
+  function functionTable(top) {
+    const functions = flatten(top);
+    for (const name of before && !top.id ? before.keys() : [])
+      if (!functions.has(name)) functions.set(name, {name, self: 0, total: 0, samples: 0});
+    const columns = [
+      {heading: 'Self', value: row => row.self, format: format.percent},
+      {heading: 'Total', value: row => row.total, format: format.percent},
+      before && {heading: 'Change in self', value: row => change(row.name, 'self'), format: format.change},
+      {heading: 'Own samples', value: row => row.samples, format: format.count},
+      {heading: 'Function', value: row => row.name, class: 'code'},
+    ];
+    return lp.table(columns.filter(Boolean), byOwnTime(functions).filter(row => isFound(row.name)),
+      {onclick: row => search(row.name)});
+  }
+
+  function update(changes) {
+    Object.assign(view, changes);
+    const nodes = weigh(data, view.slices), top = nodes[view.zoom];
+    const seconds = slice => format.real(slice * data.slice_seconds);
+    byId('selection').textContent = [
+      view.slices && `${seconds(view.slices[0])} to ${seconds(view.slices[1] + 1)} s`,
+      view.search && `${format.percent(foundSamples(top) / top.total)} of the samples match`,
+    ].filter(Boolean).join(' · ');
+    byId('timeline').replaceChildren(timeline());
+    byId('flame').replaceChildren(top.total ? flameGraph(nodes) : 'No samples.');
+    byId('functions').replaceChildren(functionTable(top));
+  }
+
+  function search(text, changes) {
+    byId('search').value = text;
+    update({...changes, search: text.toLowerCase()});
+  }
+
+  const sampled = !data.rate ? [] : [
+    ['seconds', format.real(data.seconds)],
+    ['lost', format.count(data.lost_samples)],
+    ['incomplete', format.count(data.incomplete_samples)],
+    ['busy-waiting', format.count(data.busy_waiting_samples)],
+    ['exit status', data.interrupted ? 'interrupted' : format.count(data.exit_status)],
+  ];
+  byId('facts').append(lp.figures([['samples', format.count(data.samples)], ...sampled]),
+    ...data.alarms.map(alarm => html('p', {class: 'bad'},
+      `Watchdog: ${alarm.what} held ${format.percent(alarm.share)} of the samples at ` +
+      `${format.real(alarm.seconds)} s, in ${alarm.function}.`)));
+  if (before) byId('flame-hint').append(` Red has grown since ${data.before.command}, and green has shrunk.`);
+  byId('time').hidden = !data.timeline.length;
+  byId('search').addEventListener('input', event => update({search: event.target.value.toLowerCase()}));
+  byId('reset').addEventListener('click', () => search('', {slices: null, zoom: 0}));
+  update({});
+})();
