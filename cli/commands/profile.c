@@ -141,12 +141,11 @@ static lp_status open_outputs(const lp_call *call, profile_outputs *outputs, lp_
                              &outputs->report, err);
 }
 
-static lp_status close_outputs(profile_outputs *outputs, lp_status status, lp_error *err)
+static lp_status close_files(profile_outputs *outputs, lp_status status, lp_error *err)
 {
     status = lp_report_close(&outputs->saved, status, err);
     if (outputs->page) status = lp_output_finish(outputs->page, status, err);
-    if (outputs->folded) status = lp_output_finish(outputs->folded, status, err);
-    return lp_report_close(&outputs->report, status, err);
+    return outputs->folded ? lp_output_finish(outputs->folded, status, err) : status;
 }
 
 static void warn_of_alarm(void *context, const lp_alarm *alarm)
@@ -213,8 +212,8 @@ static void show(const lp_call *call, lp_report *report, const lp_profile *profi
         lp_report_table(report, lp_profile_tree_table(profile, least));
 }
 
-static void write_outputs(const lp_call *call, profile_outputs *outputs, const lp_profile *profile,
-                          const lp_profile *before)
+static void write_files(const lp_call *call, profile_outputs *outputs, const lp_profile *profile,
+                        const lp_profile *before)
 {
     if (outputs->folded) lp_profile_write_folded(profile, lp_output_file(outputs->folded));
     if (outputs->page) {
@@ -223,7 +222,6 @@ static void write_outputs(const lp_call *call, profile_outputs *outputs, const l
         lp_page_write(lp_output_file(outputs->page), "profile", profile->command, data);
     }
     if (outputs->saved.file) show(call, &outputs->saved, profile, before);
-    if (outputs->report.file) show(call, &outputs->report, profile, before);
 }
 
 static lp_status run(lp_call *call, lp_error *err)
@@ -242,12 +240,15 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status != LP_OK) goto done;
     apply_view(&profile, &chosen->view);
     if (before) apply_view(&before, &chosen->view);
-    write_outputs(call, &outputs, profile, before);
+    write_files(call, &outputs, profile, before);
 done:
+    /* Files first: a reader such as head may end us while we print. */
+    status = close_files(&outputs, status, err);
+    if (status == LP_OK && outputs.report.file) show(call, &outputs.report, profile, before);
     lp_profile_free(profile);
     lp_profile_free(before);
     lp_components_free(&chosen->view.components);
-    return close_outputs(&outputs, status, err);
+    return lp_report_close(&outputs.report, status, err);
 }
 
 const lp_command lp_profile_command = {

@@ -1,5 +1,6 @@
 #include "tests/support/browser.h"
 #include <string.h>
+#include <unistd.h>
 
 #define OUTCOME_MARK "data-outcome=\""
 
@@ -46,11 +47,13 @@ json_t *lp_test_page_outcome(const char *path, const char *script)
 {
     lp_test_need("chromium");
     const char *copy = lp_test_write("probed.html", with_probes(lp_test_read(path, NULL), script));
-    /* Its sandbox cannot start as root, or in most containers. */
+    /* Its sandbox cannot start as root. */
     lp_test_result result = assert_exits(
-        LP_RUN("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-               "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-               "--enable-logging=stderr", "--virtual-time-budget=5000", "--window-size=1280,900",
+        LP_RUN("chromium", "--headless", geteuid() == 0 ? "--no-sandbox" : "--headless",
+               "--no-first-run", "--disable-quic", "--disable-sync", "--disable-component-update",
+               "--disable-gpu", "--disable-dev-shm-usage", "--disable-background-networking",
+               "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr",
+               "--virtual-time-budget=5000", "--window-size=1280,900",
                lp_test_format("--user-data-dir=%s", lp_test_path("chromium")), "--dump-dom", copy),
         0);
     assert_contains(result.out, OUTCOME_MARK);
