@@ -5,6 +5,8 @@
 #include "cli/subject.h"
 #include "mfir/integrity.h"
 #include "mfir/summary.h"
+#include "mfir/timed/proofs.h"
+#include "mfir/timed/reader.h"
 #include <string.h>
 
 typedef struct {
@@ -39,6 +41,23 @@ static void passed(lp_table *proofs, const char *name, uint64_t count, const cha
     lp_cell_text(proofs, what);
 }
 
+static lp_status prove_timed(lp_mfir_file *file, lp_table *proofs, lp_error *err)
+{
+    lp_timed_proofs counts;
+    lp_status status = lp_timed_prove(file, &counts, err);
+    if (status != LP_OK) return status;
+    passed(proofs, "time", counts.edges, "edges, of which none goes back in time");
+    passed(proofs, "squashes", counts.squashed, "squashed flows, of which none commits");
+    if (counts.dropped_events) {
+        lp_warn("%s events were dropped from this trace, so its tenancies cannot be proved",
+                lp_grouped_text(counts.dropped_events).text);
+        return LP_OK;
+    }
+    passed(proofs, "releases", counts.releases, "acquires are released, or open at the end");
+    passed(proofs, "capacity", counts.occupancy, "tenancies stay within their capacity");
+    return LP_OK;
+}
+
 static lp_status prove(const lp_summary *summary, lp_table *proofs, lp_error *err)
 {
     passed(proofs, "flows",
@@ -49,6 +68,8 @@ static lp_status prove(const lp_summary *summary, lp_table *proofs, lp_error *er
     lp_status status = lp_mfir_verify(summary->file, &chunk_count, err);
     if (status == LP_OK)
         passed(proofs, "checksums", chunk_count, "chunks are as they were written");
+    if (status == LP_OK && lp_mfir_is_timed(summary->file))
+        status = prove_timed(summary->file, proofs, err);
     return status;
 }
 

@@ -46,7 +46,7 @@ static lp_status read_resources(lp_timed *timed, lp_error *err)
         const char *end = strchr(rest, '\n');
         queues += until != LP_UNTIL_RELEASED;
         if (!end || *rest != ' ' || role > LP_RESOURCE_DIVIDER || until > LP_UNTIL_END ||
-            queues > LP_MAX_QUEUES)
+            queues > LP_MAX_QUEUES || capacity > INT32_MAX)
             return damaged(timed, "resources", err);
         LP_PUSH(timed->resources,
                 (lp_timed_resource){lp_format("%.*s", (int)(end - rest - 1), rest + 1),

@@ -30,6 +30,7 @@ struct lp_timed_writer {
     queue queues[LP_MAX_QUEUES];
     size_t queue_count;
     int64_t last_instruction, last_correct; /* Flows. */
+    int64_t commit_before_slot, slot_done;
     int64_t last_commit, head, head_commit;
     int64_t dispatch_cycle, dispatched, widest;
     bool has_width;
@@ -167,12 +168,17 @@ static void note_commit(lp_timed_writer *writer, lp_timed_flow *flow)
 {
     int64_t commit = flow->at[LP_AT_COMMIT];
     int64_t done = LP_MAX(flow->at[LP_AT_COMPLETE], flow->at[LP_AT_DISPATCH]);
-    if (done >= writer->last_commit) {
+    if (!(flow->marks & LP_MARK_FUSED)) {
+        writer->commit_before_slot = writer->last_commit;
+        writer->slot_done = LP_ABSENT;
+    }
+    if (done >= writer->commit_before_slot && done >= writer->slot_done) {
         writer->head = flow->id;
         writer->head_commit = commit;
     } else if (done + 1 < writer->head_commit && writer->head_commit <= commit) {
         flow->head = writer->head;
     }
+    writer->slot_done = LP_MAX(writer->slot_done, done);
     writer->last_commit = commit;
 }
 
