@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-struct lp_image {
+struct lp_host_image {
     char *label;
     bool with_inlined;
     lp_elf *elf; /* NULL when unreadable. */
@@ -20,7 +20,7 @@ struct lp_image {
 };
 
 /* The kernel gives every process the same vDSO, so ours stands for the target's. */
-static Elf *copy_vdso(lp_image *image)
+static Elf *copy_vdso(lp_host_image *image)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
     if (!header) return NULL;
@@ -30,9 +30,9 @@ static Elf *copy_vdso(lp_image *image)
     return elf_memory(image->vdso_bytes, size);
 }
 
-lp_image *lp_image_open(const char *path, bool with_inlined)
+lp_host_image *lp_host_image_open(const char *path, bool with_inlined)
 {
-    lp_image *image = LP_NEW(lp_image);
+    lp_host_image *image = LP_NEW(lp_host_image);
     bool is_file = path[0] == '/' && path[1] != '/'; /* perf calls anonymous memory //anon. */
     image->label = path[0] == '['
                        ? lp_strdup(path)
@@ -44,7 +44,7 @@ lp_image *lp_image_open(const char *path, bool with_inlined)
     return image;
 }
 
-void lp_image_close(lp_image *image)
+void lp_host_image_close(lp_host_image *image)
 {
     for (size_t i = 0; i < image->sites.count; i++) {
         free(image->sites.items[i].names.items);
@@ -61,7 +61,7 @@ void lp_image_close(lp_image *image)
     free(image);
 }
 
-uint64_t lp_image_bias(const lp_image *image, uint64_t start, uint64_t file_offset)
+uint64_t lp_host_image_bias(const lp_host_image *image, uint64_t start, uint64_t file_offset)
 {
     uint64_t address = 0;
     if (image->elf) lp_elf_address_of_offset(image->elf, file_offset, &address);
@@ -75,7 +75,7 @@ static bool is_spin_hint(const lp_elf *elf, uint64_t address)
     return size >= length && memcmp(code, LP_HOST_SPIN_HINT, length) == 0;
 }
 
-static void name_site(lp_image *image, uint64_t address, lp_code_site *site)
+static void name_site(lp_host_image *image, uint64_t address, lp_code_site *site)
 {
     size_t count = 0;
     const lp_elf_frame *frames =
@@ -86,7 +86,7 @@ static void name_site(lp_image *image, uint64_t address, lp_code_site *site)
     if (function && !count) LP_PUSH(site->names, lp_elf_function_name(image->elf, function));
 }
 
-static lp_code_site describe_site(lp_image *image, uint64_t address)
+static lp_code_site describe_site(lp_host_image *image, uint64_t address)
 {
     lp_code_site site = {0};
     if (image->elf) {
@@ -100,7 +100,7 @@ static lp_code_site describe_site(lp_image *image, uint64_t address)
     return site;
 }
 
-const lp_code_site *lp_image_site(lp_image *image, uint64_t address)
+const lp_code_site *lp_host_image_site(lp_host_image *image, uint64_t address)
 {
     if (!image->elf && !image->vdso) address = 0; /* Generated code would add sites for ever. */
     uint64_t *number = lp_map_at(&image->site_numbers, address);

@@ -11,13 +11,13 @@ typedef struct {
     bool at_spin_hint;
 } lp_code_site;
 
-typedef struct lp_image lp_image;
+typedef struct lp_host_image lp_host_image;
 
 /* A path that cannot be read gives an image whose sites all bear its name. */
-lp_image *lp_image_open(const char *path, bool with_inlined);
-void lp_image_close(lp_image *image);
+lp_host_image *lp_host_image_open(const char *path, bool with_inlined);
+void lp_host_image_close(lp_host_image *image);
 /* What to add to an address in a mapping of this offset, to get the file's own address. */
-uint64_t lp_image_bias(const lp_image *image, uint64_t start, uint64_t file_offset);
+uint64_t lp_host_image_bias(const lp_host_image *image, uint64_t start, uint64_t file_offset);
 /* The site lasts until the next call, and its names as long as the image. */
-const lp_code_site *lp_image_site(lp_image *image, uint64_t address);
+const lp_code_site *lp_host_image_site(lp_host_image *image, uint64_t address);
 #endif

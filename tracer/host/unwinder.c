@@ -5,7 +5,7 @@
 
 typedef struct {
     uint64_t start, end, bias;
-    lp_image *image;
+    lp_host_image *image;
 } code_range;
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 struct lp_unwinder {
     bool with_inlined;
     lp_names paths;
-    LP_ARRAY(lp_image *) images; /* By the number of the path. */
+    LP_ARRAY(lp_host_image *) images; /* By the number of the path. */
     LP_ARRAY(address_space) spaces;
 };
 
@@ -30,7 +30,8 @@ lp_unwinder *lp_unwinder_new(bool with_inlined)
 
 void lp_unwinder_free(lp_unwinder *unwinder)
 {
-    for (size_t i = 0; i < unwinder->images.count; i++) lp_image_close(unwinder->images.items[i]);
+    for (size_t i = 0; i < unwinder->images.count; i++)
+        lp_host_image_close(unwinder->images.items[i]);
     for (size_t i = 0; i < unwinder->spaces.count; i++)
         free(unwinder->spaces.items[i].ranges.items);
     lp_names_free(&unwinder->paths);
@@ -52,7 +53,7 @@ static void add_mapping(lp_unwinder *unwinder, address_space *space, const lp_ho
 {
     uint32_t number = lp_names_number(&unwinder->paths, mapping->path);
     if (number == unwinder->images.count)
-        LP_PUSH(unwinder->images, lp_image_open(mapping->path, unwinder->with_inlined));
+        LP_PUSH(unwinder->images, lp_host_image_open(mapping->path, unwinder->with_inlined));
     size_t kept = 0;
     for (size_t i = 0; i < space->ranges.count; i++) {
         code_range range = space->ranges.items[i];
@@ -60,10 +61,10 @@ static void add_mapping(lp_unwinder *unwinder, address_space *space, const lp_ho
             space->ranges.items[kept++] = range;
     }
     space->ranges.count = kept;
-    lp_image *image = unwinder->images.items[number];
+    lp_host_image *image = unwinder->images.items[number];
     LP_PUSH(space->ranges,
             (code_range){mapping->start, mapping->end,
-                         lp_image_bias(image, mapping->start, mapping->file_offset), image});
+                         lp_host_image_bias(image, mapping->start, mapping->file_offset), image});
 }
 
 /* A line of /proc/PID/maps: start-end rwxp offset device inode path */
@@ -132,7 +133,7 @@ static const lp_code_site *add_frames(const address_space *space, uint64_t addre
     for (size_t i = space->ranges.count; i-- > 0;) {
         const code_range *range = &space->ranges.items[i];
         if (address < range->start || address >= range->end) continue;
-        const lp_code_site *site = lp_image_site(range->image, address + range->bias);
+        const lp_code_site *site = lp_host_image_site(range->image, address + range->bias);
         if (!stack->depth) stack->at_spin_hint = site->at_spin_hint;
         for (size_t k = 0; k < site->names.count && stack->depth < LP_MAX_STACK_DEPTH; k++)
             stack->names[stack->depth++] = site->names.items[k];
