@@ -117,7 +117,7 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
     lp_fill *fill = fill_slot(memory, line);
     if (fill->tag == tag_of(line) && from < LP_LEVEL_DRAM) {
         /* The level that holds it may itself be waiting for it. */
-        uint64_t lower = LP_MIN(fill->arrival, start + fill->duration);
+        uint64_t lower = LP_MIN(fill->arrival, start - (time - access->time) + fill->duration);
         if (lower > done) {
             done = lower;
             arrival->level = fill->from;
@@ -128,12 +128,13 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
         if (memory->mshrs[cache].capacity)
             lp_occupancy_hold(&memory->mshrs[cache], start, done - start, access->horizon);
     arrival->done = done;
-    *fill = (lp_fill){.arrival = done,
-                      .tag = tag_of(line),
-                      .duration = (uint32_t)LP_MIN(done - time, (uint64_t)MAX_FILL_DURATION),
-                      .from = arrival->level,
-                      .into = into,
-                      .wrong_path = access->wrong_path};
+    *fill =
+        (lp_fill){.arrival = done,
+                  .tag = tag_of(line),
+                  .duration = (uint32_t)LP_MIN(done - access->time, (uint64_t)MAX_FILL_DURATION),
+                  .from = arrival->level,
+                  .into = into,
+                  .wrong_path = access->wrong_path};
 }
 
 static uint32_t tlb_cycles(const lp_memory *memory, const lp_access *access)
@@ -145,11 +146,11 @@ static uint32_t tlb_cycles(const lp_memory *memory, const lp_access *access)
 }
 
 /* A hit on a line that may still be on its way. */
-static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *fill, uint64_t start,
+static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *fill,
                           lp_arrival *arrival)
 {
     /* An access that comes before the older one that missed would have been the miss itself. */
-    fill->arrival = LP_MIN(fill->arrival, start + fill->duration);
+    fill->arrival = LP_MIN(fill->arrival, access->time + fill->duration);
     if (fill->arrival <= arrival->done) return;
     arrival->done = fill->arrival;
     arrival->level = fill->from;
@@ -176,7 +177,7 @@ lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
     arrival.done = start + access->hit_cycles;
     bool misses_tags = access->cost & LP_COST_LEVEL;
     if (known && (misses_tags || access->cost & LP_COST_RECENT))
-        wait_for_fill(memory, access, fill, start, &arrival);
+        wait_for_fill(memory, access, fill, &arrival);
     if (from_wrong_path && misses_tags && !access->wrong_path) {
         fill->wrong_path = false;
         memory->result->useful_wrong_path_misses += access->cache == LP_L1D;

@@ -43,6 +43,7 @@ typedef struct {
     vec resolved;
     mask fetching; /* The predictor has not yet been redirected. */
     mask live;     /* Nor has dispatch, and the lane's timing still matters. */
+    mask untimed;  /* It has stopped mattering. */
 } wrong_path;
 
 /* The EDGE block in hand. */

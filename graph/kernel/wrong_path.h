@@ -77,12 +77,25 @@ INLINE vec run_wrong_slot(pipeline *self, const lp_node *slot, vec arrival, wron
     return stranded;
 }
 
+/* A misprediction within the wrong path, which was recorded as it goes on after that resolves. */
+static void correct_wrong_path(pipeline *self, wrong_path *wrong)
+{
+    const lane_weights *weights = &self->weights;
+    pace *predict = &self->path.predict;
+    vec soonest =
+        predict->time + as_time(weights->decode_depth + 1 + weights->latency[LP_OP_BRANCH]);
+    vec completed =
+        pick(wrong->live, value_time(self, 1), pick(wrong->untimed, soonest, wrong->resolved));
+    *predict = (pace){completed + as_time(weights->branch_penalty), splat(UINT32_MAX)};
+    wrong->fetching &= greater(wrong->resolved, predict->time);
+}
+
 /* Returns the slots that each lane has to squash. */
 OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lanes, vec resolved)
 {
     lp_group *group = self->group;
     const path_state at_branch = self->path;
-    wrong_path wrong = {&at_branch, resolved, mask_of(lanes), mask_of(lanes)};
+    wrong_path wrong = {&at_branch, resolved, mask_of(lanes), mask_of(lanes), mask_of(0)};
     vec harmless = harmless_from(self, fork, lanes), dispatched = splat(0), stranded = splat(0);
     bool predictor_matters = lanes & group->with_return_stack || may_miss_fetch(group, fork);
 
@@ -93,6 +106,7 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
         if (any(finished)) {
             dispatched += only(finished, slots_before_squash(self, &wrong, left, dispatched));
             wrong.live &= ~finished;
+            wrong.untimed |= finished;
         }
         if (!any(wrong.live) && !(predictor_matters && any(wrong.fetching))) break;
         select_weights(self, last);
@@ -103,6 +117,9 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
             stranded += run_wrong_slot(self, slot, arrival, &wrong);
             dispatched += only(wrong.live, splat(1));
         }
+        if (last->flags & LP_NODE_BRANCH &&
+            group->tile->flows.flags[lp_node_last_flow(last)] & LP_FLOW_MISPREDICTED)
+            correct_wrong_path(self, &wrong);
         slot = last + 1;
     }
     enter_issue_queue(self, -stranded);

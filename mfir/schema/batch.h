@@ -6,9 +6,11 @@
 #include "mfir/schema/code.h"
 
 enum lp_flow_flags {
-    LP_FLOW_TAKEN = 1 << 0,       /* On a wrong path: fetch took it. */
-    LP_FLOW_WRONG_PATH = 1 << 1,  /* Fetched and never committed. */
-    LP_FLOW_MISPREDICTED = 1 << 2 /* By the machine that made the recording. */
+    LP_FLOW_TAKEN = 1 << 0,      /* On a wrong path: fetch took it. */
+    LP_FLOW_WRONG_PATH = 1 << 1, /* Fetched and never committed. */
+    /* By the machine that made the recording. On a wrong path: the flows after it were fetched
+     * only once it had resolved. */
+    LP_FLOW_MISPREDICTED = 1 << 2
 };
 
 /* The columns that only some inputs hold. */

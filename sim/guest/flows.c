@@ -19,6 +19,7 @@ typedef struct {
     lp_guest *guest;
     const lp_code *code;
     lp_branch_unit *predictor;
+    lp_scout *scout; /* NULL without wrong paths. */
     lp_batch batch;
     uint32_t span;
 } sender;
@@ -108,21 +109,25 @@ static void shorten(const lp_code *code, lp_run *run, uint64_t count)
         run->access_count -= lp_code_at(code, run->instructions[run->count - 1])->access_count;
 }
 
-/* Fetch goes where the predictor says, whatever the branches on the way work out. */
+/* Fetch goes where the predictor says, unless a branch on the way resolves in time. */
 static void follow_wrong_path(sender *self, uint64_t pc)
 {
     lp_guest_fork(self->guest, pc);
     lp_branch_unit_enter_wrong_path(self->predictor);
-    for (uint64_t left = self->job->wrong_path_depth; left && pc;) {
+    for (uint32_t room; pc && (room = lp_scout_room(self->scout));) {
         lp_run run;
         lp_error unused;
         if (lp_guest_step(self->guest, &run, &unused) != LP_OK || !run.count) break;
-        shorten(self->code, &run, left);
-        left -= run.count;
+        shorten(self->code, &run, room);
+        lp_scout_follow(self->scout, self->code, &run);
         const lp_instruction *last = add_run(self, &run, LP_FLOW_WRONG_PATH);
         if (!last->branch) continue;
         lp_branch_site site = lp_branch_site_of(last);
         lp_prediction prediction = lp_branch_unit_speculate(self->predictor, &site);
+        if (prediction.next_pc != run.next_pc && lp_scout_corrects(self->scout)) {
+            prediction = (lp_prediction){.next_pc = run.next_pc, .taken = run.taken};
+            self->batch.flags[self->batch.count - 1] |= LP_FLOW_MISPREDICTED;
+        }
         pc = prediction.next_pc;
         end_branch(&self->batch, prediction.taken, pc);
         if (pc != run.next_pc) lp_guest_redirect(self->guest, pc);
@@ -138,8 +143,10 @@ static void predict(sender *self, const lp_instruction *branch, const lp_run *ru
     lp_prediction prediction = lp_branch_unit_resolve(self->predictor, &site, *flags, run->next_pc);
     if (!prediction.mispredicted) return;
     *flags |= LP_FLOW_MISPREDICTED;
-    if (prediction.next_pc && !run->warmup && self->job->wrong_path_depth)
-        follow_wrong_path(self, prediction.next_pc);
+    if (!self->scout) return;
+    lp_scout_fork(self->scout);
+    if (prediction.next_pc && !run->warmup) follow_wrong_path(self, prediction.next_pc);
+    lp_scout_squash(self->scout);
 }
 
 static lp_status send_runs(sender *self, lp_error *err)
@@ -154,6 +161,7 @@ static lp_status send_runs(sender *self, lp_error *err)
             self->span = run.span;
         }
         const lp_instruction *last = add_run(self, &run, 0);
+        if (self->scout) lp_scout_follow(self->scout, self->code, &run);
         if (!last->branch) continue;
         end_branch(batch, run.taken, run.next_pc);
         if (self->predictor) predict(self, last, &run);
@@ -168,6 +176,7 @@ lp_status lp_send_flows(void *context, lp_channel *parent, lp_error *err)
     self.batch.columns = job->options->values ? LP_COLUMN_VALUES : 0;
     lp_batch_reserve(&self.batch, BATCH_FLOWS, BATCH_FLOWS, BATCH_FLOWS);
     lp_status status = LP_OK;
+    if (job->scout.least_depth) self.scout = lp_scout_new(&job->scout);
     if (job->predictor) status = lp_branch_unit_from_config(job->predictor, &self.predictor, err);
     if (status == LP_OK)
         status = lp_guest_open(job->program, job->region, job->options, &self.guest, err);
@@ -179,6 +188,7 @@ lp_status lp_send_flows(void *context, lp_channel *parent, lp_error *err)
     if (status == LP_OK) status = lp_mirror_send_facts(self.guest, parent, err);
     lp_guest_close(self.guest);
     lp_branch_unit_free(self.predictor);
+    lp_scout_free(self.scout);
     lp_batch_free(&self.batch);
     return status;
 }

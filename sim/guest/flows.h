@@ -5,6 +5,7 @@
 #include "costs/branch_unit.h"
 #include "sim/guest/guest.h"
 #include "sim/guest/process.h"
+#include "sim/guest/scout.h"
 
 typedef struct {
     const lp_program *program;
@@ -12,7 +13,7 @@ typedef struct {
     const lp_guest_options *options;
     const lp_branch_config *predictor; /* NULL for none. */
     lp_ras_repair ras_repair;
-    uint64_t wrong_path_depth;
+    lp_scout_config scout; /* A least depth of 0 records no wrong path. */
 } lp_flow_job;
 
 /* Takes an lp_flow_job. Sends the mirror's messages, and LP_MESSAGE_FLOWS. */

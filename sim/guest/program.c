@@ -52,9 +52,9 @@ lp_status lp_program_open(const lp_program *program, const lp_machine *machine,
         lp_branch_config_of(machine, &predictor);
         job.predictor = &predictor;
         job.ras_repair = machine->branch_ras_repair;
-        job.wrong_path_depth = machine->wrong_path_depth;
+        job.scout = lp_scout_config_of(machine);
         self->source.facts.holds =
-            LP_HOLDS_PREDICTIONS | (job.wrong_path_depth ? LP_HOLDS_WRONG_PATH : 0);
+            LP_HOLDS_PREDICTIONS | (job.scout.least_depth ? LP_HOLDS_WRONG_PATH : 0);
     }
     lp_message facts;
     lp_status status = lp_process_start(lp_send_flows, &job, &self->process, err);
