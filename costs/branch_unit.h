@@ -61,5 +61,10 @@ lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site 
 /* Optional, directly after a misprediction: enter, predict any number of branches, leave. */
 void lp_branch_unit_enter_wrong_path(lp_branch_unit *unit);
 lp_prediction lp_branch_unit_speculate(lp_branch_unit *unit, const lp_branch_site *site);
+/* How many branches the wrong path holds. Given that count for its last branch then, `correct`
+ * squashes what came after that branch, which went the given way instead. */
+uint32_t lp_branch_unit_speculated(const lp_branch_unit *unit);
+void lp_branch_unit_correct(lp_branch_unit *unit, uint32_t speculated, bool taken, uint64_t next_pc,
+                            lp_ras_repair repair);
 void lp_branch_unit_leave_wrong_path(lp_branch_unit *unit, lp_ras_repair repair);
 #endif

@@ -16,6 +16,14 @@ enum { CALL_LENGTHS = 4096, USUAL_CALL_LENGTH = 4 };
 
 typedef enum { BY_TABLES, ALWAYS_RIGHT, BY_DRAW, AS_RECORDED } verdict_source;
 
+/* A branch on a wrong path, and the top of the return stack after it. */
+typedef struct {
+    lp_branch_site site;
+    lp_plugin_branch went;
+    uint64_t top_entry;
+    uint32_t top;
+} speculation;
+
 struct lp_branch_unit {
     verdict_source verdicts;
     lp_module_instance direction;
@@ -34,6 +42,9 @@ struct lp_branch_unit {
      * wrong path in between can start from the history as it was predicted. */
     bool outcome_pending;
     lp_plugin_branch outcome, as_predicted;
+    /* The wrong path so far. Its branches too enter the history only at the next one. */
+    LP_ARRAY(speculation) path;
+    size_t path_recorded;
 };
 
 static verdict_source verdict_source_of(const lp_module *predictor)
@@ -92,6 +103,7 @@ void lp_branch_unit_free(lp_branch_unit *unit)
     lp_module_stop(&unit->stand_in);
     lp_lru_table_free(&unit->btb);
     free(unit->btb_targets);
+    free(unit->path.items);
     lp_indirect_free(&unit->indirect);
     lp_return_stack_free(&unit->returns);
     free(unit);
@@ -246,28 +258,78 @@ lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site 
     return prediction;
 }
 
-void lp_branch_unit_enter_wrong_path(lp_branch_unit *unit)
+static void start_wrong_history(lp_branch_unit *unit)
 {
     const lp_module_instance *direction = unit->wrong_path_direction;
     direction->plugin->predictor->save(direction->self);
     lp_path_save(&unit->indirect.history);
-    lp_return_stack_checkpoint(&unit->returns);
     if (unit->outcome_pending) record(unit, direction, &unit->as_predicted);
+    unit->path_recorded = 0;
 }
 
-lp_prediction lp_branch_unit_speculate(lp_branch_unit *unit, const lp_branch_site *site)
-{
-    lp_prediction prediction = predict(unit, unit->wrong_path_direction, site, 0);
-    if (unit->verdicts != BY_TABLES) prediction.btb_miss = false;
-    record(unit, unit->wrong_path_direction,
-           &(lp_plugin_branch){site->pc, prediction.next_pc, site->kind, prediction.taken});
-    return prediction;
-}
-
-void lp_branch_unit_leave_wrong_path(lp_branch_unit *unit, lp_ras_repair repair)
+static void drop_wrong_history(lp_branch_unit *unit)
 {
     const lp_module_instance *direction = unit->wrong_path_direction;
     direction->plugin->predictor->restore(direction->self);
     lp_path_restore(&unit->indirect.history);
+}
+
+void lp_branch_unit_enter_wrong_path(lp_branch_unit *unit)
+{
+    start_wrong_history(unit);
+    lp_return_stack_checkpoint(&unit->returns);
+    unit->path.count = 0;
+}
+
+lp_prediction lp_branch_unit_speculate(lp_branch_unit *unit, const lp_branch_site *site)
+{
+    while (unit->path_recorded < unit->path.count)
+        record(unit, unit->wrong_path_direction, &unit->path.items[unit->path_recorded++].went);
+    lp_prediction prediction = predict(unit, unit->wrong_path_direction, site, 0);
+    if (unit->verdicts != BY_TABLES) prediction.btb_miss = false;
+    LP_PUSH(unit->path, (speculation){*site,
+                                      {site->pc, prediction.next_pc, site->kind, prediction.taken},
+                                      unit->returns.entries[unit->returns.top],
+                                      unit->returns.top});
+    return prediction;
+}
+
+uint32_t lp_branch_unit_speculated(const lp_branch_unit *unit)
+{
+    return (uint32_t)unit->path.count;
+}
+
+/* Puts the return stack back to the end of the wrong path as it now stands. */
+static void repair_within_path(lp_branch_unit *unit, lp_ras_repair repair)
+{
+    const speculation *last = &unit->path.items[unit->path.count - 1];
+    if (repair == LP_REPAIR_TOP) {
+        unit->returns.top = last->top;
+        unit->returns.entries[last->top] = last->top_entry;
+    } else if (repair == LP_REPAIR_FULL) {
+        lp_return_stack_repair(&unit->returns, repair);
+        for (const speculation *branch = unit->path.items; branch <= last; branch++) {
+            if (lp_branch_is_call(branch->site.kind)) push_call(unit, &branch->site);
+            if (branch->site.kind == LP_BRANCH_RETURN) pop_return(unit, 0);
+        }
+    }
+}
+
+void lp_branch_unit_correct(lp_branch_unit *unit, uint32_t speculated, bool taken, uint64_t next_pc,
+                            lp_ras_repair repair)
+{
+    lp_plugin_branch *went = &unit->path.items[speculated - 1].went;
+    went->taken = taken;
+    went->next_pc = next_pc;
+    if (speculated == unit->path.count && unit->path_recorded < speculated) return;
+    unit->path.count = speculated;
+    drop_wrong_history(unit);
+    start_wrong_history(unit);
+    repair_within_path(unit, repair);
+}
+
+void lp_branch_unit_leave_wrong_path(lp_branch_unit *unit, lp_ras_repair repair)
+{
+    drop_wrong_history(unit);
     lp_return_stack_repair(&unit->returns, repair);
 }

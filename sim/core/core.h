@@ -31,9 +31,10 @@ typedef struct {
     bool really_taken;
     bool taken; /* By fetch. */
     bool mispredicted, btb_miss, low_confidence;
-    bool by_damage; /* A return that is mispredicted only because of what a wrong path left. */
-    bool forked;    /* The feed is on the path that its misprediction opened. */
-    bool resolved;  /* Its wrong path is gone, so a replay has nothing to fetch after it. */
+    uint32_t speculated; /* For a wrong-path branch: lp_branch_unit_speculated() after it. */
+    bool by_damage;      /* A return that is mispredicted only because of what a wrong path left. */
+    bool forked;         /* The feed is on the path that its misprediction opened. */
+    bool resolved;       /* Its wrong path is gone, so a replay has nothing to fetch after it. */
 } lp_flow;
 
 typedef enum {

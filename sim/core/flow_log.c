@@ -1,6 +1,6 @@
 /* The flows layer of a recording. Its wrong paths do not end where this core happened to resolve
- * them, since the graph asks about other cores: they are explored to wrong_path.depth, as a
- * functional recording's are. */
+ * them, since the graph asks about other cores: they are explored as far as the scout
+ * says, as a functional recording's are. */
 #include "sim/core/trace_state.h"
 #include <string.h>
 
@@ -9,6 +9,7 @@ void lp_flow_log_free(lp_flow_log *log)
     lp_batch_free(&log->waiting);
     lp_batch_free(&log->spare);
     free(log->places.items);
+    lp_scout_free(log->scout);
 }
 
 static void add_flow(lp_batch *batch, const lp_run *run, uint32_t index, uint32_t *access,
@@ -34,6 +35,7 @@ void lp_log_stretch(lp_flow_log *log, const lp_stretch *stretch, const lp_code *
 {
     const lp_run *run = &stretch->run;
     log->waiting.warmup = run->warmup;
+    lp_scout_follow(log->scout, code, run);
     for (uint32_t i = 0, access = 0; i < run->count; i++) {
         const lp_instruction *instruction = lp_code_at(code, run->instructions[i]);
         LP_PUSH(log->places, lp_batch_end(&log->waiting));
@@ -43,48 +45,51 @@ void lp_log_stretch(lp_flow_log *log, const lp_stretch *stretch, const lp_code *
 }
 
 /* False when fetch has nowhere to go. */
-static bool follow_prediction(lp_supply *supply, const lp_run *run, const lp_instruction *branch,
-                              lp_batch *batch)
+static bool follow_prediction(lp_core *core, const lp_stretch *stretch,
+                              const lp_instruction *branch)
 {
-    lp_feed *feed = supply->feed;
-    if (!feed->executes) {
-        end_branch(batch, run->taken, run->next_pc);
-        return true;
-    }
-    lp_branch_site site = lp_branch_site_of(branch);
-    lp_prediction prediction = lp_branch_unit_speculate(supply->branches, &site);
-    end_branch(batch, prediction.taken, prediction.next_pc);
-    if (prediction.next_pc && prediction.next_pc != run->next_pc)
-        feed->redirect(feed, prediction.next_pc);
-    return prediction.next_pc != 0;
+    lp_flow_log *log = &core->trace->flows;
+    lp_feed *feed = core->supply.feed;
+    const lp_run *run = &stretch->run;
+    lp_prediction way = {run->next_pc, run->taken, .mispredicted = stretch->mispredicted};
+    if (feed->executes) way = lp_scout_steer(log->scout, core->supply.branches, branch, run);
+    end_branch(&log->waiting, way.taken, way.next_pc);
+    if (way.mispredicted) log->waiting.flags[log->waiting.count - 1] |= LP_FLOW_MISPREDICTED;
+    if (way.next_pc && way.next_pc != run->next_pc) feed->redirect(feed, way.next_pc);
+    return way.next_pc || !feed->executes;
 }
 
-static void explore(lp_core *core, lp_batch *batch)
+static void explore(lp_core *core, lp_flow_log *log)
 {
     lp_feed *feed = core->supply.feed;
-    size_t end = batch->count + core->machine.wrong_path_depth;
     lp_stretch stretch = {0};
-    while (batch->count < end && (core->status = feed->step(feed, &stretch, core->err)) == LP_OK &&
-           stretch.run.count)
-        for (uint32_t i = 0, access = 0; i < stretch.run.count && batch->count < end; i++) {
+    for (uint32_t room; (room = lp_scout_room(log->scout));) {
+        core->status = feed->step(feed, &stretch, core->err);
+        if (core->status != LP_OK || !stretch.run.count) return;
+        stretch.run.count = LP_MIN(stretch.run.count, room);
+        lp_scout_follow(log->scout, feed->code, &stretch.run);
+        for (uint32_t i = 0, access = 0; i < stretch.run.count; i++) {
             const lp_instruction *instruction = lp_code_at(feed->code, stretch.run.instructions[i]);
-            add_flow(batch, &stretch.run, i, &access, instruction, LP_FLOW_WRONG_PATH);
-            if (instruction->branch &&
-                !follow_prediction(&core->supply, &stretch.run, instruction, batch))
-                return;
+            add_flow(&log->waiting, &stretch.run, i, &access, instruction, LP_FLOW_WRONG_PATH);
+            if (instruction->branch && !follow_prediction(core, &stretch, instruction)) return;
         }
+    }
 }
 
 void lp_log_wrong_path(lp_core *core, uint64_t predicted_pc)
 {
     lp_supply *supply = &core->supply;
-    lp_batch *batch = &core->trace->flows.waiting;
-    batch->flags[batch->count - 1] |= LP_FLOW_MISPREDICTED;
-    if (core->status != LP_OK || !supply->feed->fork(supply->feed, predicted_pc)) return;
-    lp_branch_unit_enter_wrong_path(supply->branches);
-    explore(core, batch);
-    lp_branch_unit_leave_wrong_path(supply->branches, LP_REPAIR_FULL);
-    supply->feed->undo(supply->feed, 0);
+    lp_flow_log *log = &core->trace->flows;
+    log->waiting.flags[log->waiting.count - 1] |= LP_FLOW_MISPREDICTED;
+    lp_scout_fork(log->scout);
+    if (core->status == LP_OK && core->machine.wrong_path_depth &&
+        supply->feed->fork(supply->feed, predicted_pc)) {
+        lp_branch_unit_enter_wrong_path(supply->branches);
+        explore(core, log);
+        lp_branch_unit_leave_wrong_path(supply->branches, LP_REPAIR_FULL);
+        supply->feed->undo(supply->feed, 0);
+    }
+    lp_scout_squash(log->scout);
 }
 
 static lp_cursor place_of(const lp_flow_log *log, uint64_t number)

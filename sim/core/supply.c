@@ -49,6 +49,7 @@ static void leave_path(lp_core *core, lp_flow *branch, uint64_t predicted_pc)
     lp_supply *supply = &core->supply;
     branch->mispredicted = true;
     branch->forked = !lp_rules_have(branch->site->rules, LP_EDIT_NO_WRONG_PATH) &&
+                     (supply->feed->executes || !branch->depth) &&
                      supply->feed->fork(supply->feed, predicted_pc);
     supply->dead_end = !branch->forked;
     if (supply->depth++ > 0) return;
@@ -81,13 +82,15 @@ static lp_prediction predict_correct_path(lp_core *core, lp_flow *branch)
     return prediction;
 }
 
-static lp_prediction predict_wrong_path(lp_core *core, const lp_flow *branch)
+static lp_prediction predict_wrong_path(lp_core *core, lp_flow *branch)
 {
     lp_branch_site site = lp_branch_site_of(branch->site->instruction);
     lp_prediction prediction = lp_branch_unit_speculate(core->supply.branches, &site);
+    branch->speculated = lp_branch_unit_speculated(core->supply.branches);
     if (core->supply.feed->executes) {
         prediction.mispredicted = prediction.next_pc != branch->next_pc;
     } else { /* A recorded path goes where it went. */
+        prediction.mispredicted = core->supply.stretch.mispredicted;
         prediction.taken = branch->really_taken;
         prediction.btb_miss &= prediction.taken;
     }
@@ -210,10 +213,12 @@ void lp_supply_resolve(lp_core *core, lp_flow *branch)
     supply->dead_end = false;
     branch->resolved = true;
     core->counters.nested_mispredictions += branch->depth > 0;
-    if (!branch->forked) return;
-    supply->feed->undo(supply->feed, branch->depth);
-    if (branch->depth > 0) return;
+    if (branch->forked) supply->feed->undo(supply->feed, branch->depth);
     bool fixed = lp_rules_have(branch->site->rules, LP_EDIT_RAS_FIX);
-    lp_branch_unit_leave_wrong_path(supply->branches,
-                                    fixed ? LP_REPAIR_FULL : core->machine.branch_ras_repair);
+    lp_ras_repair repair = fixed ? LP_REPAIR_FULL : core->machine.branch_ras_repair;
+    if (branch->depth > 0)
+        lp_branch_unit_correct(supply->branches, branch->speculated, branch->really_taken,
+                               branch->next_pc, repair);
+    else if (branch->forked)
+        lp_branch_unit_leave_wrong_path(supply->branches, repair);
 }

@@ -47,6 +47,8 @@ lp_status lp_trace_open(lp_core *core, const lp_recorder *recorder, lp_error *er
     trace->tracer = tracer;
     trace->recorder = recorder;
     trace->divider_waits = LP_NEW_ARRAY(uint64_t, core->uop_mask + 1);
+    lp_scout_config scouting = lp_scout_config_of(&core->machine);
+    trace->flows.scout = lp_scout_new(&scouting);
     trace->flows.waiting.columns = LP_COLUMN_ACCESS_CYCLES | LP_COLUMN_FETCH_CYCLES |
                                    (core->supply.feed->facts->holds & LP_COLUMN_VALUES);
     lp_traced_memory_init(core);

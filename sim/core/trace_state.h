@@ -2,6 +2,7 @@
 #ifndef LP_SIM_CORE_TRACE_STATE_H
 #define LP_SIM_CORE_TRACE_STATE_H
 #include "sim/core/trace.h"
+#include "sim/guest/scout.h"
 
 #define EVENT(event, ...) MTRACE_TO(trace->tracer, event, __VA_ARGS__)
 
@@ -33,6 +34,7 @@ typedef struct {
     lp_batch waiting, spare;
     LP_ARRAY(lp_cursor) places; /* In `waiting`, of each correct-path flow from `first` on. */
     uint64_t first;
+    lp_scout *scout;
 } lp_flow_log;
 
 struct lp_trace {

@@ -122,12 +122,9 @@ static void follow_wrong_path(sender *self, uint64_t pc)
         lp_scout_follow(self->scout, self->code, &run);
         const lp_instruction *last = add_run(self, &run, LP_FLOW_WRONG_PATH);
         if (!last->branch) continue;
-        lp_branch_site site = lp_branch_site_of(last);
-        lp_prediction prediction = lp_branch_unit_speculate(self->predictor, &site);
-        if (prediction.next_pc != run.next_pc && lp_scout_corrects(self->scout)) {
-            prediction = (lp_prediction){.next_pc = run.next_pc, .taken = run.taken};
+        lp_prediction prediction = lp_scout_steer(self->scout, self->predictor, last, &run);
+        if (prediction.mispredicted)
             self->batch.flags[self->batch.count - 1] |= LP_FLOW_MISPREDICTED;
-        }
         pc = prediction.next_pc;
         end_branch(&self->batch, prediction.taken, pc);
         if (pc != run.next_pc) lp_guest_redirect(self->guest, pc);

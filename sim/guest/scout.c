@@ -171,10 +171,15 @@ uint32_t lp_scout_room(const lp_scout *scout)
     return depth > scout->depth ? (uint32_t)depth - scout->depth : 0;
 }
 
-bool lp_scout_corrects(lp_scout *scout)
+lp_prediction lp_scout_steer(lp_scout *scout, lp_branch_unit *predictor,
+                             const lp_instruction *branch, const lp_run *run)
 {
+    lp_branch_site site = lp_branch_site_of(branch);
+    lp_prediction prediction = lp_branch_unit_speculate(predictor, &site);
     ticks refilled = scout->last_done + scout->config.refill_cycles;
-    if (refilled >= scout->resolved) return false;
+    if (prediction.next_pc == run->next_pc || refilled >= scout->resolved) return prediction;
     scout->path.clock = refilled;
-    return true;
+    lp_branch_unit_correct(predictor, lp_branch_unit_speculated(predictor), run->taken,
+                           run->next_pc, LP_REPAIR_NONE);
+    return (lp_prediction){.next_pc = run->next_pc, .taken = run->taken, .mispredicted = true};
 }

@@ -6,6 +6,7 @@
  * direct-mapped caches. No answer takes a time from it. */
 #ifndef LP_SIM_GUEST_SCOUT_H
 #define LP_SIM_GUEST_SCOUT_H
+#include "costs/branch_unit.h"
 #include "costs/latency.h"
 #include "sim/guest/guest.h"
 
@@ -33,7 +34,8 @@ void lp_scout_squash(lp_scout *scout);
 
 /* How many more flows of the wrong path are worth recording. */
 uint32_t lp_scout_room(const lp_scout *scout);
-/* For a wrong-path run whose own branch was mispredicted: whether that resolves soon enough for
- * fetch to go the way that it works out. */
-bool lp_scout_corrects(lp_scout *scout);
+/* Where fetch goes after a wrong-path run that ends with `branch`: as predicted, or, with
+ * `mispredicted` set, the way that the branch works out, if it resolves soon enough. */
+lp_prediction lp_scout_steer(lp_scout *scout, lp_branch_unit *predictor,
+                             const lp_instruction *branch, const lp_run *run);
 #endif
