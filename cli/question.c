@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "cli/interrupt.h"
 #include "cli/subject.h"
+#include <string.h>
 
 static bool show_progress(void *context, uint64_t instructions)
 {
@@ -85,6 +86,22 @@ static void add_duration(lp_text *text, double seconds)
     lp_text_printf(text, "%.*f %s", seconds < 10 ? 2 : seconds < 100, seconds, units[unit]);
 }
 
+/* Each reads "what is lacking: what stands in for it". Of several, the first halves must do. */
+static void show_assumptions(lp_report *report, const lp_names *assumptions)
+{
+    size_t count = assumptions->texts.count;
+    if (count == 1) lp_report_line(report, LP_DIM, "Input: %s", assumptions->texts.items[0]);
+    if (count <= 1) return;
+    lp_text line = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *assumption = assumptions->texts.items[i];
+        lp_text_printf(&line, "%s%.*s", i ? ", " : "", (int)strcspn(assumption, ":"), assumption);
+    }
+    lp_report_line(report, LP_DIM, "Input: %s; `longpole info` says what is assumed",
+                   lp_text_string(&line));
+    lp_text_free(&line);
+}
+
 void lp_question_introduce(lp_question *question, const lp_answers *answers)
 {
     enum { NAME_COLUMNS = 48 };
@@ -110,6 +127,5 @@ void lp_question_introduce(lp_question *question, const lp_answers *answers)
     if (facts->exited && facts->exit_status)
         lp_report_line(&question->report, LP_CAUTION, "The program exited with status %d.",
                        facts->exit_status);
-    for (size_t i = 0; i < facts->assumptions.texts.count; i++)
-        lp_report_line(&question->report, LP_DIM, "Assumed: %s", facts->assumptions.texts.items[i]);
+    show_assumptions(&question->report, &facts->assumptions);
 }

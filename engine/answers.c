@@ -184,6 +184,12 @@ size_t lp_answers_rank(const lp_answers *answers, size_t *order)
     return count;
 }
 
+double lp_simulated_speedup(const lp_answer *answer, const lp_answer *baseline)
+{
+    if (!answer->verified.done || !baseline->verified.done) return NAN;
+    return answer->speedup * (1 + answer->verified.error) / (1 + baseline->verified.error);
+}
+
 void lp_rank_kinds(const lp_lane_result *figures, lp_edge_kind order[LP_EDGE_KIND_COUNT])
 {
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {

@@ -55,6 +55,9 @@ void lp_answers_derive(lp_answers *answers);
  * many indexes it put in `order`, which has room for all. */
 size_t lp_answers_rank(const lp_answers *answers, size_t *order);
 
+/* The simulator's figure for `speedup`; NaN unless both answers were verified. */
+double lp_simulated_speedup(const lp_answer *answer, const lp_answer *baseline);
+
 /* All kinds, those with the most cycles first. */
 void lp_rank_kinds(const lp_lane_result *figures, lp_edge_kind order[LP_EDGE_KIND_COUNT]);
 lp_edge_kind lp_top_kind(const lp_lane_result *figures);

@@ -1,6 +1,7 @@
 #include "engine/interactions.h"
 #include "base/text.h"
 #include <gsl/gsl_sf_gamma.h>
+#include <math.h>
 #include <string.h>
 
 /* A lane has one `where`, which limits all its edits. */
@@ -84,14 +85,37 @@ lp_interactions lp_interactions_from(const double *cycles, size_t count)
     return result;
 }
 
-lp_interactions lp_interactions_of(const lp_answers *answers)
+static void warn_of_omission(lp_answers *answers, const lp_answer *alone)
 {
-    double *cycles = LP_NEW_ARRAY(double, answers->count);
-    double baseline_gigahertz = answers->items->scenario->machine.core_frequency;
-    for (size_t i = 0; i < answers->count; i++)
-        cycles[i] = (double)answers->items[i].figures.cycles *
-                    (baseline_gigahertz / answers->items[i].scenario->machine.core_frequency);
-    lp_interactions result = lp_interactions_from(cycles, (size_t)__builtin_ctzl(answers->count));
-    free(cycles);
-    return result;
+    char *warning = lp_format("\"%s\" is left out: %s", alone->scenario->name, alone->unanswerable);
+    lp_names_intern(&answers->warnings, warning);
+    free(warning);
+}
+
+lp_status lp_interactions_of(lp_answers *answers, lp_interactions *out, lp_error *err)
+{
+    const char *names[LP_MAX_CAUSES] = {0};
+    size_t count = 0, left_out = 0;
+    for (size_t bit = 1; bit < answers->count; bit *= 2) {
+        const lp_answer *alone = &answers->items[bit];
+        if (alone->unanswerable) {
+            warn_of_omission(answers, alone);
+            left_out |= bit;
+        } else {
+            names[count++] = alone->scenario->name;
+        }
+    }
+    if (count < 2) return lp_answers_require_all(answers, err);
+
+    double cycles[1 << LP_MAX_CAUSES] = {0}, *next = cycles;
+    double baseline_cycles = (double)answers->items->figures.cycles;
+    for (size_t subset = 0; subset < answers->count; subset++) {
+        const lp_answer *answer = &answers->items[subset];
+        if (subset & left_out) continue;
+        if (answer->unanswerable) return lp_fail(err, LP_UNSUPPORTED, "%s", answer->unanswerable);
+        *next++ = round(baseline_cycles / answer->speedup);
+    }
+    *out = lp_interactions_from(cycles, count);
+    memcpy(out->names, names, sizeof names);
+    return LP_OK;
 }

@@ -15,6 +15,7 @@ enum { LP_MAX_CAUSES = 10 };
 /* Costs are in cycles of the baseline's clock. */
 typedef struct {
     size_t count;
+    const char *names[LP_MAX_CAUSES];           /* Borrowed from the answers. */
     double total;                               /* The cost of all the causes together. */
     double pairs[LP_MAX_CAUSES][LP_MAX_CAUSES]; /* On the diagonal, the cost of one alone. */
     double shapley[LP_MAX_CAUSES];              /* They sum to `total`. */
@@ -26,6 +27,7 @@ lp_status lp_combine_causes(const lp_scenario_set *causes, lp_scenario_set **out
 
 /* `cycles` has an entry for each subset of `count` causes, in that same order. */
 lp_interactions lp_interactions_from(const double *cycles, size_t count);
-/* The same from a pass over the combined set, in which every scenario was answered. */
-lp_interactions lp_interactions_of(const lp_answers *answers);
+/* The same from a pass over the combined set. A cause that the input cannot inform is left out,
+ * with a warning among the answers'. Fails unless two are left. */
+lp_status lp_interactions_of(lp_answers *answers, lp_interactions *out, lp_error *err);
 #endif

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "scenarios/edits.h"
 #include "scenarios/keys.h"
+#include "scenarios/shipped.h"
 #include "scenarios/where.h"
 #include <string.h>
 
@@ -44,7 +45,12 @@ static void add_machine_setting(lp_scenario *scenario, const lp_assignment *assi
     const lp_key *key = lp_key_find(name);
     char *value = lp_ini_unquote(assignment->value);
     double number;
-    if (key && key->type != LP_KEY_BASE) {
+    if (key && key->type == LP_KEY_BASE) {
+        char *located = lp_shipped_locate(LP_SHIPPED_MACHINES, value,
+                                          assignment->line ? assignment->origin : NULL);
+        free(value);
+        value = located;
+    } else if (key) {
         /* A general key's own number, since a specific one may have overridden the machine's. */
         bool is_number = lp_key_parse_number(key, value, scenario->machine.core_frequency, &number);
         free(value);

@@ -60,16 +60,24 @@ static lp_status fail_unknown(lp_shipped_kind kind, const char *name, lp_error *
     return LP_BAD_INPUT;
 }
 
+char *lp_shipped_locate(lp_shipped_kind kind, const char *name, const char *named_in)
+{
+    if (!named_in || !*name || find(kind, name)) return lp_strdup(name);
+    char *beside = lp_path_beside(named_in, name);
+    if (access(beside, F_OK) == 0) return beside;
+    free(beside);
+    return lp_strdup(name);
+}
+
 lp_status lp_shipped_open(lp_shipped_kind kind, const char *name, const char *named_in,
                           lp_ini **out, lp_error *err)
 {
     const lp_embedded *file = find(kind, name);
     if (file) return lp_ini_parse(file->name, file->text, strlen(file->text), out, err);
 
-    char *beside = named_in ? lp_path_beside(named_in, name) : lp_strdup(name);
-    const char *path = *name && access(beside, F_OK) == 0 ? beside : name;
+    char *path = lp_shipped_locate(kind, name, named_in);
     bool is_unknown = !strchr(name, '/') && strcmp(name, "-") != 0 && access(path, F_OK) != 0;
     lp_status status = is_unknown ? fail_unknown(kind, name, err) : lp_ini_load(path, out, err);
-    free(beside);
+    free(path);
     return status;
 }

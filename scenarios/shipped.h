@@ -13,4 +13,6 @@ const char *lp_shipped_text(lp_shipped_kind kind, const char *name);
  * gave the name, beside which a path is looked for first, or NULL. The caller owns *out. */
 lp_status lp_shipped_open(lp_shipped_kind kind, const char *name, const char *named_in,
                           lp_ini **out, lp_error *err);
+/* What lp_shipped_open() would read, as a name that needs no `named_in`. The caller frees it. */
+char *lp_shipped_locate(lp_shipped_kind kind, const char *name, const char *named_in);
 #endif

@@ -161,6 +161,8 @@ static lp_status add_axis(lp_sweep *sweep, const lp_ini_entry *entry, const lp_m
         status = check_key(sweep, axis->keys.items[k], err);
     }
     axis->label = lp_text_take(&label);
+    axis->brief =
+        axis->keys.count > 2 ? lp_format("%s+...", axis->keys.items[0]) : lp_strdup(axis->label);
     return status == LP_OK ? read_values(axis, entry->value, machine, err) : status;
 }
 
@@ -208,6 +210,7 @@ void lp_sweep_release(lp_sweep *sweep)
 {
     for (size_t a = 0; a < sweep->axes.count; a++) {
         free(sweep->axes.items[a].label);
+        free(sweep->axes.items[a].brief);
         lp_ini_list_free(&sweep->axes.items[a].keys);
         lp_ini_list_free(&sweep->axes.items[a].values);
     }
@@ -257,7 +260,7 @@ lp_status lp_sweep_scenario(const lp_sweep *sweep, const lp_scenario *parent, co
             LP_PUSH(assignments,
                     (lp_assignment){axis->keys.items[k], value, sweep->origin, axis->line});
         if (axis->values.count == 1) continue;
-        lp_text_printf(&name, "%s%s=%s", joint, axis->label, value);
+        lp_text_printf(&name, "%s%s=%s", joint, axis->brief, value);
         joint = " ";
     }
     lp_status status = lp_scenario_derive(parent, lp_text_string(&name), assignments.items,

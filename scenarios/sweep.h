@@ -10,6 +10,7 @@ enum { LP_MAX_AXES = 64 };
 /* One line of the section. A line with one value holds for every point. */
 typedef struct {
     char *label;      /* Its keys, joined by "+". */
+    char *brief;      /* The same; of more than two, the first and "+...". */
     lp_ini_list keys; /* Several, when they move together. */
     lp_ini_list values;
     int line;

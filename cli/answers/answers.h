@@ -10,16 +10,27 @@ json_t *lp_answers_json(const lp_answers *answers);
 json_t *lp_pass_json(const lp_answers *answers);
 json_t *lp_settings_json(const lp_scenario *scenario);
 json_t *lp_critical_path_json(const lp_lane_result *figures);
+json_t *lp_axis_json(const lp_axis *axis);
+json_t *lp_reals_json(const double *reals, size_t count);
 json_t *lp_rows_json(lp_table *table); /* Frees the table. */
 lp_table *lp_answers_csv(const lp_answers *answers);
 
 /* The first `rows` causes or places of a path. */
 lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows);
 lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t cycles, size_t rows);
-/* Appends the top cause, as in "loads from DRAM 42%". */
-void lp_cell_limit(lp_table *table, const lp_lane_result *figures);
-/* Appends a speedup as a coloured gain, in a column of LP_SHOW_CHANGE. */
-void lp_cell_gain(lp_table *table, double speedup);
+
+/* Each appends one cell. */
+void lp_cell_limit(lp_table *table, const lp_lane_result *figures); /* "loads from DRAM 42%" */
+void lp_cell_change(lp_table *table, double share);                 /* Never -0.0%. */
+void lp_cell_gain(lp_table *table, double speedup); /* Coloured, for LP_SHOW_CHANGE. */
+/* The place's name, and of a function, without its parameters. */
+void lp_cell_place(lp_table *table, const lp_hot_place *place, lp_grouping by);
+/* "sort.c:88 in partition", as far as that is known; or else the instruction. */
+void lp_cell_source(lp_table *table, const lp_hot_place *place, bool with_function);
+/* A sparkline, with a gap for each NaN. */
+void lp_cell_curve(lp_table *table, const lp_terminal *terminal, const double *speedups,
+                   size_t count);
+void lp_cell_line_number(lp_table *table, const lp_hot_place *place);
 
 /* A blank line and the table, which it frees. */
 void lp_show_section(lp_report *report, lp_table *table);

@@ -1,5 +1,6 @@
 /* The answers for programs to read: JSON and CSV. */
 #include "cli/answers/answers.h"
+#include "engine/study/curves.h"
 
 enum { JSON_PLACES = 20 };
 
@@ -8,6 +9,13 @@ static const char *const cache_names[LP_CACHE_COUNT] = {"l1i", "l1d", "l2", "llc
 static json_t *count_json(uint64_t count)
 {
     return json_integer((json_int_t)count);
+}
+
+json_t *lp_reals_json(const double *reals, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) json_array_append_new(array, lp_json_real(reals[i]));
+    return array;
 }
 
 json_t *lp_rows_json(lp_table *table)
@@ -122,17 +130,28 @@ static json_t *answer_json(const lp_answer *answer, uint64_t instructions)
     return row;
 }
 
-static json_t *sweep_json(const lp_set_sweep *placed)
+json_t *lp_axis_json(const lp_axis *axis)
+{
+    json_t *values = json_array();
+    for (size_t v = 0; v < axis->values.count; v++)
+        json_array_append_new(values, lp_json_text(axis->values.items[v]));
+    return json_pack("{so so}", "key", lp_json_text(axis->label), "values", values);
+}
+
+static json_t *sweep_json(const lp_answers *answers, const lp_set_sweep *placed)
 {
     json_t *axes = json_array();
     for (size_t a = 0; a < placed->sweep.axes.count; a++) {
         const lp_axis *axis = &placed->sweep.axes.items[a];
         if (axis->values.count == 1) continue;
-        json_t *values = json_array();
-        for (size_t v = 0; v < axis->values.count; v++)
-            json_array_append_new(values, lp_json_text(axis->values.items[v]));
-        json_array_append_new(
-            axes, json_pack("{so so}", "key", lp_json_text(axis->label), "values", values));
+        lp_curve curve = lp_curve_of_answers(answers, placed, a);
+        size_t knee = curve.knees[LP_DRAM_AS_IS];
+        json_t *row = lp_axis_json(axis);
+        json_object_set_new(row, "speedups",
+                            lp_reals_json(curve.speedups[LP_DRAM_AS_IS], axis->values.count));
+        json_object_set_new(row, "knee", lp_json_text(lp_curve_value(&curve, knee)));
+        json_array_append_new(axes, row);
+        lp_curve_release(&curve);
     }
     return json_pack("{so so so so}", "name", lp_json_text(placed->sweep.name), "first",
                      count_json(placed->first), "count", count_json(placed->count), "axes", axes);
@@ -165,7 +184,7 @@ json_t *lp_answers_json(const lp_answers *answers)
     for (size_t i = 0; i < answers->count; i++)
         json_array_append_new(scenarios, answer_json(&answers->items[i], answers->instructions));
     for (size_t i = 0; i < answers->set->sweeps.count; i++)
-        json_array_append_new(sweeps, sweep_json(&answers->set->sweeps.items[i]));
+        json_array_append_new(sweeps, sweep_json(answers, &answers->set->sweeps.items[i]));
     json_object_set_new(root, "scenarios", scenarios);
     json_object_set_new(root, "sweeps", sweeps);
     json_object_set_new(root, "functions", places_json(answers, LP_BY_FUNCTION));

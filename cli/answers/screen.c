@@ -1,53 +1,57 @@
 /* The answers for a person: what limits the program, where, and what would help most. */
 #include "base/number.h"
 #include "cli/answers/answers.h"
-#include "scenarios/function_name.h"
+#include "engine/study/curves.h"
 #include <math.h>
 
-enum { CAUSE_ROWS = 5, PLACE_ROWS = 3, REASON_ROWS = 4, CURVE_COLUMNS = 16 };
+enum { CAUSE_ROWS = 5, PLACE_ROWS = 3, REASON_ROWS = 4 };
 
-static void add_place(lp_table *table, const lp_breakdown *places, size_t row, uint64_t cycles,
-                      bool is_function)
+static void add_place(lp_table *table, const lp_breakdown *places, lp_grouping by, size_t row,
+                      uint64_t cycles)
 {
     if (row >= places->count) {
         lp_cell_text(table, "");
         lp_cell_text(table, "");
         return;
     }
-    const lp_hot_place *place = &places->items[row];
-    char *plain = is_function && place->known ? lp_function_plain_name(place->name) : NULL;
-    lp_cell_text(table, plain ? plain : place->name);
-    free(plain);
-    lp_cell_real(table, lp_share_of(place->cycles, cycles));
+    lp_cell_place(table, &places->items[row], by);
+    lp_cell_real(table, lp_share_of(places->items[row].cycles, cycles));
 }
 
-/* Functions and lines side by side. Without lines, addresses. */
+static double known_share(const lp_breakdown *places, uint64_t cycles)
+{
+    uint64_t known = 0;
+    for (size_t i = 0; i < places->count; i++)
+        known += places->items[i].known ? places->items[i].cycles : 0;
+    return lp_share_of(known, cycles);
+}
+
+/* Functions and lines side by side. Where most of the path has no lines, addresses. */
 static void show_places(lp_report *report, const lp_answers *answers)
 {
-    if (!(answers->source->facts.holds & LP_HOLDS_PCS)) return;
+    unsigned holds = answers->source->facts.holds;
+    if (!(holds & LP_HOLDS_PCS)) return;
+    uint64_t cycles = answers->items->figures.cycles;
     lp_breakdown wide = lp_breakdown_of(answers, answers->items, LP_BY_FUNCTION);
     lp_breakdown narrow = lp_breakdown_of(answers, answers->items, LP_BY_LINE);
-    bool has_lines = narrow.count && narrow.items[0].known;
+    bool has_lines = known_share(&narrow, cycles) >= 0.5, has_symbols = holds & LP_HOLDS_SYMBOLS;
     if (!has_lines) {
         lp_breakdown_free(&narrow);
         narrow = lp_breakdown_of(answers, answers->items, LP_BY_PC);
     }
-    const lp_table_column columns[] = {{NULL, "Function", LP_SHOW_TEXT, 0},
-                                       {NULL, "share", LP_SHOW_PERCENT, 1},
-                                       {NULL, " ", LP_SHOW_TEXT, 0},
+    const lp_table_column columns[] = {{NULL, has_symbols ? "Function" : NULL, LP_SHOW_TEXT, 0},
+                                       {NULL, has_symbols ? "share" : NULL, LP_SHOW_PERCENT, 1},
+                                       {NULL, has_symbols ? " " : NULL, LP_SHOW_TEXT, 0},
                                        {NULL, has_lines ? "Line" : "Address", LP_SHOW_TEXT, 0},
                                        {NULL, "share", LP_SHOW_PERCENT, 1},
-                                       {NULL, has_lines ? "in" : "instruction", LP_SHOW_TEXT, 0}};
+                                       {NULL, "hottest instruction", LP_SHOW_TEXT, 0}};
     lp_table *table = LP_TABLE_OF(columns);
-    for (size_t row = 0; row < PLACE_ROWS && row < narrow.count; row++) {
-        const lp_hot_place *place = &narrow.items[row];
-        add_place(table, &wide, row, answers->items->figures.cycles, true);
+    for (size_t row = 0; row < PLACE_ROWS && (row < narrow.count || row < wide.count); row++) {
+        add_place(table, &wide, LP_BY_FUNCTION, row, cycles);
         lp_cell_text(table, "");
-        add_place(table, &narrow, row, answers->items->figures.cycles, false);
-        char *function = place->function ? lp_function_plain_name(place->function) : NULL;
-        lp_cell_text(table, has_lines ? function : place->instruction->text);
+        add_place(table, &narrow, has_lines ? LP_BY_LINE : LP_BY_PC, row, cycles);
+        lp_cell_text(table, row < narrow.count ? narrow.items[row].instruction->text : "");
         lp_cell_style(table, LP_DIM);
-        free(function);
     }
     lp_show_section(report, table);
     lp_breakdown_free(&wide);
@@ -60,19 +64,12 @@ static void add_scenario(lp_table *table, const lp_answer *answer, const lp_answ
     lp_cell_text(table, answer->scenario->name);
     lp_cell_gain(table, answer->speedup);
     lp_cell_real(table, answer->ipc);
-    if (verdict->done && baseline->verified.done) {
-        lp_cell_gain(table,
-                     answer->speedup * (1 + verdict->error) / (1 + baseline->verified.error));
-        lp_cell_real(table, verdict->error);
-    } else {
-        lp_cell_null(table);
-        lp_cell_null(table);
-    }
+    lp_cell_gain(table, lp_simulated_speedup(answer, baseline));
+    lp_cell_change(table, verdict->done ? verdict->error : NAN);
     lp_cell_limit(table, &answer->figures);
 }
 
-/* Returns how many answered scenarios it left out. */
-static size_t show_ranking(lp_report *report, const lp_answers *answers, size_t rows)
+static void show_ranking(lp_report *report, const lp_answers *answers, size_t rows)
 {
     const lp_answer *baseline = &answers->items[0];
     bool verified = baseline->verified.done;
@@ -96,72 +93,61 @@ static size_t show_ranking(lp_report *report, const lp_answers *answers, size_t 
                        count - rows, 100 * (answers->items[order[rows]].speedup - 1),
                        100 * (answers->items[order[count - 1]].speedup - 1));
     free(order);
-    return count - rows;
 }
 
-/* For each value of the axis, the best speedup over the other axes; NaN when none is answered. */
-static double *best_by_value(const lp_answers *answers, const lp_set_sweep *placed, size_t axis)
+static void add_axis(lp_table *table, const lp_terminal *terminal, const lp_sweep *sweep,
+                     const lp_curve *curve)
 {
-    size_t count = placed->sweep.axes.items[axis].values.count;
-    double *best = LP_NEW_ARRAY(double, count);
-    for (size_t v = 0; v < count; v++) best[v] = NAN;
-    for (size_t i = 0; i < placed->count; i++) {
-        const lp_answer *answer = &answers->items[placed->first + i];
-        size_t value = lp_sweep_point(&placed->sweep, i).at[axis];
-        if (!answer->unanswerable) best[value] = fmax(best[value], answer->speedup);
-    }
-    return best;
-}
-
-static void add_axis(lp_table *table, const lp_axis *axis, const double *speedups, bool unicode)
-{
-    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    static const char *const marks[] = {"_", ".", ",", "-", "~", "=", "*", "#"};
-    const double least_span = 0.01; /* So that noise draws a flat line. */
-    size_t count = axis->values.count, drawn = LP_MIN(count, CURVE_COLUMNS);
-    double low = NAN, high = NAN;
-    for (size_t v = 0; v < count; v++) {
-        low = fmin(low, speedups[v]);
-        high = fmax(high, speedups[v]);
-    }
-    if (isnan(low)) return;
-    lp_text curve = {0};
-    for (size_t column = 0; column < drawn; column++) {
-        double speedup = fmax(speedups[column * (count - 1) / (drawn - 1)], low);
-        long level =
-            lround((speedup - low) / fmax(high - low, least_span) * (LP_COUNT_OF(blocks) - 1));
-        lp_text_add(&curve, (unicode ? blocks : marks)[level]);
-    }
-    lp_cell_text(table, axis->label);
-    lp_cell_printf(table, "%s to %s", axis->values.items[0], axis->values.items[count - 1]);
+    const double *speedups = curve->speedups[LP_DRAM_AS_IS];
+    size_t last = curve->axis->values.count - 1;
+    lp_cell_text(table, sweep->name);
+    lp_cell_text(table, curve->axis->brief);
+    lp_cell_printf(table, "%s to %s", lp_curve_value(curve, 0), lp_curve_value(curve, last));
     lp_cell_gain(table, speedups[0]);
-    lp_cell_text(table, lp_text_string(&curve));
-    lp_cell_style(table, LP_ACCENT);
-    lp_cell_gain(table, speedups[count - 1]);
-    lp_text_free(&curve);
+    lp_cell_curve(table, terminal, speedups, last + 1);
+    lp_cell_gain(table, speedups[last]);
+    lp_cell_text(table, lp_curve_value(curve, curve->knees[LP_DRAM_AS_IS]));
 }
 
 static void show_sweeps(lp_report *report, const lp_answers *answers)
 {
-    static const lp_table_column columns[] = {{NULL, "Sweep axis", LP_SHOW_TEXT, 0},
-                                              {NULL, "values", LP_SHOW_TEXT, 0},
-                                              {NULL, "first", LP_SHOW_CHANGE, 1},
-                                              {NULL, "best gain", LP_SHOW_TEXT, 0},
-                                              {NULL, "last", LP_SHOW_CHANGE, 1}};
+    static const lp_table_column columns[] = {
+        {NULL, "Sweep", LP_SHOW_TEXT, 0},  {NULL, "axis", LP_SHOW_TEXT, 0},
+        {NULL, "values", LP_SHOW_TEXT, 0}, {NULL, "first", LP_SHOW_CHANGE, 1},
+        {NULL, "curve", LP_SHOW_TEXT, 0},  {NULL, "last", LP_SHOW_CHANGE, 1},
+        {NULL, "knee", LP_SHOW_TEXT, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t s = 0; s < answers->set->sweeps.count; s++) {
         const lp_set_sweep *placed = &answers->set->sweeps.items[s];
         for (size_t a = 0; a < placed->sweep.axes.count; a++) {
             if (placed->sweep.axes.items[a].values.count == 1) continue;
-            double *speedups = best_by_value(answers, placed, a);
-            add_axis(table, &placed->sweep.axes.items[a], speedups, report->terminal.unicode);
-            free(speedups);
+            lp_curve curve = lp_curve_of_answers(answers, placed, a);
+            if (!isnan(curve.swing)) add_axis(table, &report->terminal, &placed->sweep, &curve);
+            lp_curve_release(&curve);
         }
     }
     if (lp_table_rows(table))
         lp_show_section(report, table);
     else
         lp_table_free(table);
+}
+
+static void show_agreement(lp_report *report, const lp_answers *answers)
+{
+    const lp_answer *worst = NULL;
+    double total = 0;
+    size_t count = 0;
+    for (const lp_answer *answer = answers->items; answer < answers->items + answers->count;
+         answer++) {
+        if (!answer->verified.done) continue;
+        if (!worst || fabs(answer->verified.error) > fabs(worst->verified.error)) worst = answer;
+        total += fabs(answer->verified.error);
+        count++;
+    }
+    if (count > 1)
+        lp_report_line(
+            report, LP_PLAIN, "Simulated %zu: mean error in cycles %.1f%%, worst %+.1f%% (%s).",
+            count, 100 * total / (double)count, 100 * worst->verified.error, worst->scenario->name);
 }
 
 /* One line for each reason why scenarios have no answer, or no check. */
@@ -178,8 +164,9 @@ static void show_reasons(lp_report *report, const lp_answers *answers)
             unlisted++;
             continue;
         }
-        lp_report_line(report, LP_CAUTION, "%s is %s: %s", answer->scenario->name,
-                       answer->unanswerable ? "unanswerable" : "not verified", reason);
+        lp_report_line(report, LP_CAUTION, "%s \"%s\": %s",
+                       answer->unanswerable ? "No answer for" : "No check of",
+                       answer->scenario->name, reason);
     }
     if (unlisted)
         lp_report_line(report, LP_CAUTION, "%zu more like these; --format json gives each reason",
@@ -194,6 +181,8 @@ void lp_answers_show(lp_question *question, const lp_answers *answers, size_t sc
     lp_show_section(report, lp_causes_table(&answers->items->figures, CAUSE_ROWS));
     lp_show_window(report, answers->items, answers->instructions);
     show_places(report, answers);
-    if (show_ranking(report, answers, scenario_rows)) show_sweeps(report, answers);
+    show_ranking(report, answers, scenario_rows);
+    show_sweeps(report, answers);
+    show_agreement(report, answers);
     show_reasons(report, answers);
 }

@@ -1,9 +1,6 @@
 /* The tables of a critical path, which several reports share. */
-#include "base/file.h"
 #include "base/number.h"
 #include "cli/answers/answers.h"
-#include <inttypes.h>
-#include <math.h>
 
 lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows)
 {
@@ -27,36 +24,37 @@ lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows)
     return table;
 }
 
-static lp_table *new_places_table(lp_grouping by)
+static lp_table *new_places_table(lp_grouping by, bool has_sources)
 {
     static const char *const headings[] = {"Function", "Address", "Line", "Loop"};
-    bool of_code = by == LP_BY_PC || by == LP_BY_LOOP;
+    static const char *const sources[] = {"hottest at", "source", NULL, "hottest at"};
+    bool has_text = by == LP_BY_PC;
     const lp_table_column columns[] = {
-        {"name", headings[by], LP_SHOW_TEXT, 0},
+        {"name", NULL, LP_SHOW_TEXT, 0},
+        {NULL, headings[by], LP_SHOW_TEXT, 0},
         {"cycles", "cycles", LP_SHOW_NUMBER, 0},
         {"share", "share", LP_SHOW_PERCENT, 1},
-        {NULL, of_code ? NULL : "", LP_SHOW_BAR, 0},
+        {NULL, has_text && has_sources ? NULL : "", LP_SHOW_BAR, 0},
         {"instructions", NULL, LP_SHOW_NUMBER, 0},
         {"pc", NULL, LP_SHOW_HEX, 0},
-        {"text", by == LP_BY_PC ? "instruction" : NULL, LP_SHOW_TEXT, 0},
-        {"function", by == LP_BY_FUNCTION ? NULL : "function", LP_SHOW_TEXT, 0},
+        {"text", has_text ? "instruction" : NULL, LP_SHOW_TEXT, 0},
+        {"function", by == LP_BY_LINE ? "function" : NULL, LP_SHOW_TEXT, 0},
         {"file", NULL, LP_SHOW_TEXT, 0},
         {"line", NULL, LP_SHOW_PLAIN, 0},
-        {NULL,
-         by == LP_BY_LINE ? NULL
-         : by == LP_BY_PC ? "line"
-                          : "hottest line",
-         LP_SHOW_TEXT, 0},
+        {NULL, has_sources || !has_text ? sources[by] : NULL, LP_SHOW_TEXT, 0},
         {"where", NULL, LP_SHOW_TEXT, 0}};
     return LP_TABLE_OF(columns);
 }
 
 lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t cycles, size_t rows)
 {
-    lp_table *table = new_places_table(by);
-    for (size_t i = 0; i < rows && i < places->count; i++) {
-        const lp_hot_place *place = &places->items[i];
+    rows = LP_MIN(rows, places->count);
+    bool has_sources = false;
+    for (size_t i = 0; i < rows; i++) has_sources |= places->items[i].function != NULL;
+    lp_table *table = new_places_table(by, has_sources);
+    for (const lp_hot_place *place = places->items; rows--; place++) {
         lp_cell_text(table, place->name);
+        lp_cell_place(table, place, by);
         lp_cell_count(table, place->cycles);
         lp_cell_real(table, lp_share_of(place->cycles, cycles));
         lp_cell_real(table, lp_share_of(place->cycles, cycles));
@@ -65,33 +63,13 @@ lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t c
         lp_cell_text(table, place->instruction->text);
         lp_cell_text(table, place->function);
         lp_cell_text(table, place->file);
-        if (place->file) {
-            lp_cell_count(table, place->line);
-            lp_cell_printf(table, "%s:%" PRIu32, lp_path_name(place->file), place->line);
-        } else {
-            lp_cell_null(table);
-            lp_cell_null(table);
-        }
+        lp_cell_line_number(table, place);
+        lp_cell_source(table, place, by != LP_BY_FUNCTION);
         char *where = place->known ? lp_hot_place_where(place, by) : NULL;
         lp_cell_text(table, where);
         free(where);
     }
     return table;
-}
-
-void lp_cell_limit(lp_table *table, const lp_lane_result *figures)
-{
-    lp_edge_kind top = lp_top_kind(figures);
-    lp_cell_printf(table, "%s %.0f%%", lp_edge_kind_words(top),
-                   100 * lp_share_of(figures->by_kind[top], figures->cycles));
-}
-
-void lp_cell_gain(lp_table *table, double speedup)
-{
-    const double shown_as_zero = 0.0005, slight = 0.005;
-    double gain = speedup - 1;
-    lp_cell_real(table, fabs(gain) < shown_as_zero ? 0 : gain);
-    lp_cell_style(table, fabs(gain) < slight ? LP_DIM : gain > 0 ? LP_GOOD : LP_BAD);
 }
 
 void lp_show_section(lp_report *report, lp_table *table)

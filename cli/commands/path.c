@@ -223,7 +223,7 @@ const lp_command lp_path_command = {
                    "caps the gain of fixing it. Each further path takes a pass.",
     .examples = "longpole path --by line gzip.mfir\n"
                 "longpole path --paths 3 --count 10M -- xz -9 -c data.tar",
-    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_INPUT | LP_TAKES_PROGRAM | LP_TAKES_REPORT,
+    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_REPORT,
     .options = options,
     .options_size = sizeof(path_options),
     .run = run,

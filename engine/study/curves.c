@@ -66,15 +66,33 @@ void lp_curve_release(lp_curve *curve)
     free(curve->costs);
 }
 
+static lp_curve new_curve(const lp_axis *axis)
+{
+    lp_curve curve = {.axis = axis, .costs = new_unknowns(axis->values.count)};
+    for (lp_dram_case dram = 0; dram < LP_DRAM_CASES; dram++)
+        curve.speedups[dram] = new_unknowns(axis->values.count);
+    return curve;
+}
+
+lp_curve lp_curve_of_answers(const lp_answers *answers, const lp_set_sweep *placed, size_t axis)
+{
+    lp_curve curve = new_curve(&placed->sweep.axes.items[axis]);
+    for (size_t i = 0; i < placed->count; i++) {
+        const lp_answer *answer = &answers->items[placed->first + i];
+        double *best = &curve.speedups[LP_DRAM_AS_IS][lp_sweep_point(&placed->sweep, i).at[axis]];
+        if (!answer->unanswerable) *best = fmax(*best, answer->speedup);
+    }
+    lp_curve_read(&curve, LP_USUAL_TIE);
+    return curve;
+}
+
 static lp_status evaluate_curves(lp_study *study, lp_error *err)
 {
     const lp_sweep *sweep = study->trials.sweep;
     for (size_t a = 0; a < sweep->axes.count; a++) {
         size_t count = sweep->axes.items[a].values.count;
         if (count == 1) continue;
-        lp_curve curve = {.axis = &sweep->axes.items[a], .costs = new_unknowns(count)};
-        for (lp_dram_case dram = 0; dram < LP_DRAM_CASES; dram++)
-            curve.speedups[dram] = new_unknowns(count);
+        lp_curve curve = new_curve(&sweep->axes.items[a]);
         for (size_t v = 0; v < count; v++)
             lp_trials_queue(&study->trials, trial_on(study, &curve, v));
         LP_PUSH(study->curves, curve);

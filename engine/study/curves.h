@@ -6,5 +6,7 @@
 lp_status lp_study_draw_curves(lp_study *study, lp_error *err);
 /* Finds the knees and the other marks from the speedups. */
 void lp_curve_read(lp_curve *curve, double tie);
+/* An axis of a sweep that one pass answered whole: at each value, the best over the other axes. */
+lp_curve lp_curve_of_answers(const lp_answers *answers, const lp_set_sweep *placed, size_t axis);
 void lp_curve_release(lp_curve *curve);
 #endif

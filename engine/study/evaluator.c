@@ -1,14 +1,16 @@
 #include "engine/study/evaluator.h"
+#include "engine/verify.h"
 #include <math.h>
 
 /* The edges of a full window weigh nothing, but each keeps two waits from overlapping. A search
  * only ranks its moves by pressure, so a rough length of such a wait will do. */
 enum { CYCLES_PER_CROSSING = 20 };
 
-lp_score lp_score_of(const lp_answer *answer)
+lp_score lp_score_of(const lp_answer *answer, const lp_answer *baseline)
 {
     const lp_lane_result *figures = &answer->figures;
-    lp_score score = {.speedup = answer->speedup};
+    lp_score score = {.speedup = answer->speedup,
+                      .simulated = lp_simulated_speedup(answer, baseline)};
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
         uint64_t cycles = figures->by_kind[kind];
         if (!cycles) cycles = figures->crossings[kind] * CYCLES_PER_CROSSING;
@@ -17,8 +19,15 @@ lp_score lp_score_of(const lp_answer *answer)
     return score;
 }
 
-lp_status lp_evaluate_on_graph(void *context, const lp_scenario_set *set, lp_score *scores,
-                               lp_error *err)
+static bool keep_verifying(void *context, size_t done, size_t total)
+{
+    (void)done, (void)total;
+    const lp_graph_options *options = ((const lp_graph_evaluation *)context)->options;
+    return !options->progress || options->progress(options->progress_context, 0);
+}
+
+static lp_status evaluate(void *context, const lp_scenario_set *set, bool verify, lp_score *scores,
+                          lp_error *err)
 {
     lp_graph_evaluation *evaluation = context;
     lp_answers *answers;
@@ -26,9 +35,22 @@ lp_status lp_evaluate_on_graph(void *context, const lp_scenario_set *set, lp_sco
         lp_answer_whole(evaluation->subject, set, evaluation->options, &answers, err);
     if (status != LP_OK) return status;
     status = lp_answers_require_all(answers, err);
-    for (size_t i = 0; i < answers->count; i++) scores[i] = lp_score_of(&answers->items[i]);
+    lp_verify_options checks = {.threads = evaluation->options->threads,
+                                .progress = keep_verifying,
+                                .progress_context = evaluation};
+    if (status == LP_OK && verify) status = lp_verify(evaluation->subject, answers, &checks, err);
+    for (size_t i = 0; i < answers->count; i++) {
+        scores[i] = lp_score_of(&answers->items[i], answers->items);
+        if (answers->items[i].verified.refusal)
+            lp_names_intern(&evaluation->warnings, answers->items[i].verified.refusal);
+    }
     for (size_t i = 0; i < answers->warnings.texts.count; i++)
         lp_names_intern(&evaluation->warnings, answers->warnings.texts.items[i]);
     lp_answers_free(answers);
     return status;
+}
+
+lp_evaluator lp_graph_evaluator(lp_graph_evaluation *evaluation)
+{
+    return (lp_evaluator){evaluate, evaluation};
 }

@@ -5,7 +5,8 @@
 #include "engine/answers.h"
 
 typedef struct {
-    double speedup; /* Over the set's baseline. */
+    double speedup;   /* Over the set's baseline. */
+    double simulated; /* The same by the simulator; NaN unless it was asked and could say. */
     /* How much of the critical path each kind accounts for, from 0 to 1. It steers a search. */
     float pressure[LP_EDGE_KIND_COUNT];
 } lp_score;
@@ -13,20 +14,19 @@ typedef struct {
 typedef struct {
     /* Fills one score for each scenario of the set, whose settings describe it in full. Fails
      * with LP_UNSUPPORTED when one of them is unanswerable. */
-    lp_status (*evaluate)(void *context, const lp_scenario_set *set, lp_score *scores,
+    lp_status (*evaluate)(void *context, const lp_scenario_set *set, bool verify, lp_score *scores,
                           lp_error *err);
     void *context;
 } lp_evaluator;
 
-lp_score lp_score_of(const lp_answer *answer);
+lp_score lp_score_of(const lp_answer *answer, const lp_answer *baseline);
 
-/* The context of lp_evaluate_on_graph(), which makes one pass for each call. */
+/* One execution, and a pass over it for each set. */
 typedef struct {
     lp_subject *subject; /* After lp_subject_keep(). */
     const lp_graph_options *options;
     lp_names warnings; /* Of all its passes. The owner frees them. */
 } lp_graph_evaluation;
 
-lp_status lp_evaluate_on_graph(void *context, const lp_scenario_set *set, lp_score *scores,
-                               lp_error *err);
+lp_evaluator lp_graph_evaluator(lp_graph_evaluation *evaluation);
 #endif

@@ -101,19 +101,19 @@ static bool costs_no_more(const lp_trial *trial, const lp_trial *other)
 }
 
 /* From the fastest down, a trial is on the front unless one before it costs no more. */
-static void mark_front(lp_trials *trials)
+static void mark_front(lp_study *study)
 {
+    lp_trials *trials = &study->trials;
     LP_ARRAY(lp_trial *) ranked = {0};
     for (size_t i = 0; i < trials->all.count; i++)
         if (trials->all.items[i].state == LP_EVALUATED) LP_PUSH(ranked, &trials->all.items[i]);
     if (ranked.count) qsort(ranked.items, ranked.count, sizeof(lp_trial *), by_merit);
-    size_t front = 0; /* The front so far is kept at the start of the array. */
     for (size_t i = 0; i < ranked.count; i++) {
         lp_trial *trial = ranked.items[i];
         trial->on_front = true;
-        for (size_t f = front; trial->on_front && f-- > 0;)
-            trial->on_front = !costs_no_more(ranked.items[f], trial);
-        if (trial->on_front) ranked.items[front++] = trial;
+        for (size_t f = study->front.count; trial->on_front && f-- > 0;)
+            trial->on_front = !costs_no_more(&trials->all.items[study->front.items[f]], trial);
+        if (trial->on_front) LP_PUSH(study->front, (size_t)(trial - trials->all.items));
     }
     free(ranked.items);
 }
@@ -136,22 +136,33 @@ lp_status lp_study_run(const lp_study_plan *plan, const lp_sweep *sweep, lp_eval
     if (status == LP_OK) status = choose_best(study, err);
     if (status != LP_OK) return status;
     mark_ties(study);
-    mark_front(&study->trials);
+    mark_front(study);
     return LP_OK;
 }
 
-void lp_study_widen_tie(lp_study *study, double tie)
+lp_status lp_study_verify(lp_study *study, lp_error *err)
 {
-    study->tie = fmax(study->tie, tie);
+    const size_t chosen[] = {study->best, study->cheapest_tie};
+    size_t count = study->best == study->cheapest_tie ? 1 : 2;
+    lp_status status = lp_trials_simulate(&study->trials, chosen, count, err);
+    if (status != LP_OK) return status;
+    for (size_t i = 0; i < count; i++) {
+        const lp_trial *trial = &study->trials.all.items[chosen[i]];
+        study->tie = fmax(study->tie, fabs(trial->score.speedup / trial->score.simulated - 1));
+    }
     mark_ties(study);
     for (size_t c = 0; c < study->curves.count; c++)
         lp_curve_read(&study->curves.items[c], study->tie);
+    /* A wider tie may have let a cheaper machine in. */
+    if (study->cheapest_tie == chosen[1]) return LP_OK;
+    return lp_trials_simulate(&study->trials, &study->cheapest_tie, 1, err);
 }
 
 void lp_study_release(lp_study *study)
 {
     for (size_t c = 0; c < study->curves.count; c++) lp_curve_release(&study->curves.items[c]);
     free(study->curves.items);
+    free(study->front.items);
     lp_trials_release(&study->trials);
     *study = (lp_study){0};
 }

@@ -15,10 +15,13 @@ typedef enum {
     LP_STUDY_SENSITIVITY /* Only the curves, and through the baseline. */
 } lp_study_method;
 
+/* About the graph's mean error in a speedup. */
+#define LP_USUAL_TIE 0.01
+
 typedef struct {
     lp_study_method method;
-    size_t
-        points; /* The most to evaluate before the curves; 0 for a number that suits the space. */
+    /* The most to evaluate before the curves; 0 for a number that suits the space. */
+    size_t points;
     double tie; /* Speedups that differ by less than this share count as equal. */
 } lp_study_options;
 
@@ -39,6 +42,12 @@ typedef struct {
     double elasticity;
 } lp_curve;
 
+/* NULL for LP_NO_KNEE. */
+static inline const char *lp_curve_value(const lp_curve *curve, size_t index)
+{
+    return index == LP_NO_KNEE ? NULL : curve->axis->values.items[index];
+}
+
 typedef struct {
     lp_study_method method; /* Never LP_STUDY_AUTO. */
     double tie;
@@ -46,6 +55,7 @@ typedef struct {
     size_t best, cheapest_tie; /* Indexes of trials. */
     lp_point centre;           /* The best before the curves were drawn, or the baseline. */
     LP_ARRAY(lp_curve) curves; /* The largest swing first. */
+    LP_ARRAY(size_t) front;    /* The trials on the Pareto front, fastest first. */
 } lp_study;
 
 /* `sweep` is one of the plan's, which must outlive the study. Release *study even after a
@@ -54,7 +64,8 @@ lp_status lp_study_run(const lp_study_plan *plan, const lp_sweep *sweep, lp_eval
                        const lp_study_options *options, lp_study *study, lp_error *err);
 void lp_study_release(lp_study *study);
 
-/* Marks the ties again, once the model's error is known to be larger. */
-void lp_study_widen_tie(lp_study *study, double tie);
+/* Simulates the best machine and the cheapest tie. Where the graph's error in their speedups is
+ * larger than the tie, that error becomes the tie. */
+lp_status lp_study_verify(lp_study *study, lp_error *err);
 const char *lp_study_method_name(lp_study_method method);
 #endif

@@ -15,7 +15,8 @@ size_t lp_trials_price(lp_trials *trials, const lp_point *point)
     if (known) return *known;
 
     const lp_study_plan *plan = trials->plan;
-    lp_trial trial = {.point = *point, .score.speedup = NAN, .costs = {NAN, NAN}};
+    lp_trial trial = {
+        .point = *point, .score.speedup = NAN, .score.simulated = NAN, .costs = {NAN, NAN}};
     lp_scenario scenario;
     lp_error unused;
     trial.valid =
@@ -86,7 +87,8 @@ static lp_status evaluate(lp_trials *trials, const size_t *indexes, const double
         for (size_t i = done; status == LP_OK && i < done + lanes; i++)
             status = add_trial(trials, set, indexes[i], factors ? &factors[i] : NULL, err);
         if (status == LP_OK)
-            status = trials->evaluator.evaluate(trials->evaluator.context, set, lane_scores, err);
+            status =
+                trials->evaluator.evaluate(trials->evaluator.context, set, false, lane_scores, err);
         memcpy(scores + done, lane_scores + 1, lanes * sizeof *scores);
         lp_scenario_set_free(set);
         done += lanes;
@@ -118,6 +120,22 @@ lp_status lp_trials_run_with_dram(lp_trials *trials, const size_t *indexes, cons
     lp_score *scores = LP_NEW_ARRAY(lp_score, count);
     lp_status status = evaluate(trials, indexes, factors, count, scores, err);
     for (size_t i = 0; i < count; i++) speedups[i] = scores[i].speedup;
+    free(scores);
+    return status;
+}
+
+lp_status lp_trials_simulate(lp_trials *trials, const size_t *indexes, size_t count, lp_error *err)
+{
+    lp_score *scores = LP_NEW_ARRAY(lp_score, 1 + count);
+    lp_scenario_set *set = lp_scenario_set_new(trials->plan->baseline);
+    lp_status status = LP_OK;
+    for (size_t i = 0; status == LP_OK && i < count; i++)
+        status = add_trial(trials, set, indexes[i], NULL, err);
+    if (status == LP_OK)
+        status = trials->evaluator.evaluate(trials->evaluator.context, set, true, scores, err);
+    for (size_t i = 0; status == LP_OK && i < count; i++)
+        trials->all.items[indexes[i]].score.simulated = scores[1 + i].simulated;
+    lp_scenario_set_free(set);
     free(scores);
     return status;
 }

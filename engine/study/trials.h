@@ -36,6 +36,7 @@ lp_status lp_trials_run(lp_trials *trials, lp_error *err);
 /* Evaluates valid trials with dram.latency multiplied, without keeping the scores. */
 lp_status lp_trials_run_with_dram(lp_trials *trials, const size_t *indexes, const double *factors,
                                   size_t count, double *speedups, lp_error *err);
+lp_status lp_trials_simulate(lp_trials *trials, const size_t *indexes, size_t count, lp_error *err);
 void lp_trials_release(lp_trials *trials);
 
 /* Area if there is a model of it, or else power, or else NaN. */

@@ -1,0 +1,83 @@
+/* The cells that the tables of answers share. */
+#include "base/file.h"
+#include "cli/answers/answers.h"
+#include "scenarios/function_name.h"
+#include <inttypes.h>
+#include <math.h>
+
+void lp_cell_limit(lp_table *table, const lp_lane_result *figures)
+{
+    lp_edge_kind top = lp_top_kind(figures);
+    lp_cell_printf(table, "%s %.0f%%", lp_edge_kind_words(top),
+                   100 * lp_share_of(figures->by_kind[top], figures->cycles));
+}
+
+void lp_cell_change(lp_table *table, double share)
+{
+    const double shown_as_zero = 0.0005;
+    lp_cell_real(table, fabs(share) < shown_as_zero ? 0 : share);
+}
+
+void lp_cell_gain(lp_table *table, double speedup)
+{
+    const double slight = 0.005;
+    double gain = speedup - 1;
+    lp_cell_change(table, gain);
+    lp_cell_style(table, gain >= slight ? LP_GOOD : gain <= -slight ? LP_BAD : LP_DIM);
+}
+
+void lp_cell_place(lp_table *table, const lp_hot_place *place, lp_grouping by)
+{
+    char *plain = by == LP_BY_FUNCTION && place->known ? lp_function_plain_name(place->name) : NULL;
+    lp_cell_text(table, plain ? plain : place->name);
+    free(plain);
+}
+
+void lp_cell_source(lp_table *table, const lp_hot_place *place, bool with_function)
+{
+    lp_text text = {0};
+    if (place->file) lp_text_printf(&text, "%s:%" PRIu32, lp_path_name(place->file), place->line);
+    if (with_function && place->function) {
+        char *function = lp_function_plain_name(place->function);
+        lp_text_printf(&text, "%s%s", text.length ? " in " : "", function);
+        free(function);
+    }
+    lp_cell_text(table, text.length ? lp_text_string(&text) : place->instruction->text);
+    lp_cell_style(table, LP_DIM);
+    lp_text_free(&text);
+}
+
+void lp_cell_line_number(lp_table *table, const lp_hot_place *place)
+{
+    if (place->file)
+        lp_cell_count(table, place->line);
+    else
+        lp_cell_null(table);
+}
+
+void lp_cell_curve(lp_table *table, const lp_terminal *terminal, const double *speedups,
+                   size_t count)
+{
+    enum { MOST_COLUMNS = 16 };
+    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const marks[] = {"_", ".", ",", "-", "~", "=", "*", "#"};
+    const double least_span = 0.02; /* So that noise draws a flat line. */
+    double low = NAN, high = NAN;
+    for (size_t i = 0; i < count; i++) {
+        low = fmin(low, speedups[i]);
+        high = fmax(high, speedups[i]);
+    }
+    double step = fmax(high - low, least_span) / (LP_COUNT_OF(blocks) - 1);
+    size_t drawn = LP_MIN(count, MOST_COLUMNS);
+    lp_text curve = {0};
+    for (size_t column = 0; column < drawn; column++) {
+        double speedup = speedups[drawn == count ? column : column * (count - 1) / (drawn - 1)];
+        lp_text_add(&curve,
+                    isnan(speedup)
+                        ? " "
+                        : (terminal->unicode ? blocks : marks)[lround((speedup - low) / step)]);
+    }
+    lp_cell_text(table, lp_text_string(&curve));
+    lp_cell_style(table, LP_ACCENT);
+    lp_text_free(&curve);
+}

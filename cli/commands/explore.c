@@ -1,0 +1,112 @@
+/* longpole explore: sweeps that end in a decision. */
+#include "cli/answers/answers.h"
+#include "cli/answers/study.h"
+
+typedef struct {
+    lp_study_method method;
+    uint64_t points;
+    double tie;
+    bool no_verify, quick;
+} explore_options;
+
+static const lp_option options[] = {
+    {LP_OPTION("method", CHOICE, explore_options, method, LP_STUDY_METHODS,
+               "how to choose machines; auto is the grid if --points hold it, and else the search"),
+     .fallback = "auto"},
+    {LP_OPTION("points", COUNT, explore_options, points, "N",
+               "evaluate at most N machines before the curves (default: 1000; a design 256)"),
+     .min = 1},
+    {LP_OPTION("tie", SHARE, explore_options, tie, "SHARE",
+               "gains this close are a tie; a larger verified error takes its place"),
+     .fallback = "1%"},
+    {LP_OPTION("no-verify", FLAG, explore_options, no_verify, NULL, "do not simulate the winner")},
+    LP_QUICK_OPTION(explore_options),
+    {0}};
+
+typedef struct {
+    lp_study_plan plan;
+    LP_ARRAY(lp_study) studies; /* One for each sweep. */
+} exploration;
+
+static lp_status explore(exploration *work, const explore_options *own, lp_evaluator evaluator,
+                         lp_error *err)
+{
+    lp_study_options asked = {own->method, own->points, own->tie};
+    lp_status status = LP_OK;
+    for (size_t s = 0; status == LP_OK && s < work->plan.sweeps.count; s++) {
+        lp_study study;
+        status =
+            lp_study_run(&work->plan, &work->plan.sweeps.items[s], evaluator, &asked, &study, err);
+        if (status == LP_OK && !own->no_verify) status = lp_study_verify(&study, err);
+        LP_PUSH(work->studies, study);
+    }
+    return status;
+}
+
+static void write_studies(lp_report *report, const exploration *work, const char *subject,
+                          const lp_names *warnings)
+{
+    const char *machine = work->plan.baseline->machine.name;
+    lp_warn_all(warnings);
+    if (report->format == LP_FORMAT_CSV) {
+        lp_report_table(report, lp_studies_csv(work->studies.items, work->studies.count));
+    } else if (report->format == LP_FORMAT_JSON) {
+        json_t *studies = json_array();
+        for (size_t s = 0; s < work->studies.count; s++)
+            json_array_append_new(studies, lp_study_json(&work->studies.items[s]));
+        lp_report_json(report, json_pack("{so so so}", "machine", lp_json_text(machine), "warnings",
+                                         lp_json_names(warnings), "studies", studies));
+    } else {
+        lp_report_heading(report, "%s: gains over %s", subject, machine);
+        for (size_t s = 0; s < work->studies.count; s++)
+            lp_study_show(report, &work->studies.items[s]);
+    }
+}
+
+static void release(exploration *work)
+{
+    for (size_t s = 0; s < work->studies.count; s++) lp_study_release(&work->studies.items[s]);
+    free(work->studies.items);
+    lp_study_plan_release(&work->plan);
+}
+
+static lp_status explore_subject(lp_call *call, lp_error *err)
+{
+    const explore_options *own = call->options;
+    lp_question question;
+    exploration work = {0};
+    lp_graph_evaluation evaluation = {&question.subject, &question.graph, {{0}, {0}}};
+    lp_question_options asked = {
+        .scenarios = LP_NO_SCENARIOS, .quick = own->quick, .several_passes = true};
+    lp_status status = lp_question_open(call, asked, &question, err);
+    if (status == LP_OK) {
+        work.plan.baseline = question.set->scenarios.items;
+        status = lp_study_plan_load(&work.plan, call->scenarios, err);
+    }
+    if (status == LP_OK) status = explore(&work, own, lp_graph_evaluator(&evaluation), err);
+    lp_question_answered(&question, NULL);
+    if (status == LP_OK)
+        write_studies(&question.report, &work, question.subject_name, &evaluation.warnings);
+    release(&work);
+    lp_names_free(&evaluation.warnings);
+    return lp_question_close(&question, status, err);
+}
+
+const lp_command lp_explore_command = {
+    .name = "explore",
+    .topic = LP_TOPIC_STUDIES,
+    .summary = "find knees, sensitivities, the Pareto front and the best machine in a budget",
+    .description =
+        "-s names a file of [sweep] sections, of any size, and optionally an [area] and a [power] "
+        "model with budgets. The default is the shipped study `core`.\n"
+        "Each axis gets its curve through the best machine. Its swing is its best speedup over "
+        "its worst; `enough` is its weakest value that ties with its best; and `pays` is where "
+        "1% more cost stops buying 1% more speed.",
+    .examples = "longpole explore --count 10M -- xz -9 -c data.tar\n"
+                "longpole explore -s window gzip.mfir\n"
+                "longpole explore -s space.ini --method sobol --points 512 gzip.mfir",
+    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_REPORT,
+    .options = options,
+    .options_size = sizeof(explore_options),
+    .run = explore_subject,
+};

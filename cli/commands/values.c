@@ -1,0 +1,105 @@
+/* longpole values: the gain of value prediction against the share of loads predicted. */
+#include "cli/answers/answers.h"
+#include "engine/value_curve.h"
+#include <math.h>
+
+typedef struct {
+    bool quick;
+} values_options;
+
+static const lp_option options[] = {LP_QUICK_OPTION(values_options), {0}};
+
+static double top_gain(const lp_value_points *points)
+{
+    double top = 0;
+    for (size_t i = 0; i < points->count; i++) top = fmax(top, points->items[i].speedup - 1);
+    return top;
+}
+
+/* `choice` is NULL for points that go by their own names. */
+static void add_points(lp_table *table, const char *choice, const lp_value_points *points,
+                       double full_bar)
+{
+    for (size_t i = 0; i < points->count; i++) {
+        const lp_value_point *point = &points->items[i];
+        lp_cell_text(table, choice ? choice : point->name);
+        if (point->static_loads)
+            lp_cell_count(table, point->static_loads);
+        else
+            lp_cell_null(table);
+        lp_cell_real(table, point->share);
+        lp_cell_real(table, point->wrong);
+        lp_cell_real(table, point->speedup);
+        lp_cell_gain(table, point->speedup);
+        lp_cell_real(table, fmax(point->speedup - 1, 0) / full_bar);
+        lp_cell_text(table, point->where);
+    }
+}
+
+static lp_table *curve_table(const lp_value_curve *curve)
+{
+    static const lp_table_column columns[] = {{"choice", "Loads chosen", LP_SHOW_TEXT, 0},
+                                              {"static_loads", "static", LP_SHOW_NUMBER, 0},
+                                              {"share", "right", LP_SHOW_PERCENT, 1},
+                                              {"wrong", "wrong", LP_SHOW_PERCENT, 2},
+                                              {"speedup", NULL, LP_SHOW_NUMBER, 0},
+                                              {NULL, "gain", LP_SHOW_CHANGE, 1},
+                                              {NULL, "", LP_SHOW_BAR, 0},
+                                              {"where", NULL, LP_SHOW_TEXT, 0}};
+    const double least_full_bar = 0.01;
+    double full_bar =
+        fmax(fmax(top_gain(&curve->blind), top_gain(&curve->critical)), least_full_bar);
+    lp_table *table = LP_TABLE_OF(columns);
+    add_points(table, "blind", &curve->blind, full_bar);
+    add_points(table, "critical", &curve->critical, full_bar);
+    add_points(table, NULL, &curve->real, full_bar);
+    return table;
+}
+
+static void write_curve(lp_question *question, const lp_value_curve *curve)
+{
+    lp_report *report = &question->report;
+    if (report->format == LP_FORMAT_JSON) {
+        json_t *root = lp_pass_json(curve->answers);
+        json_object_set_new(root, "points", lp_rows_json(curve_table(curve)));
+        lp_report_json(report, root);
+        return;
+    }
+    lp_question_introduce(question, curve->answers);
+    lp_show_section(report, curve_table(curve));
+    lp_report_line(report, LP_DIM, "Right and wrong are shares of all the loads executed.");
+    if (!curve->real.count)
+        lp_report_line(report, LP_DIM, "Real predictors need an input from `record --values`.");
+}
+
+static lp_status run(lp_call *call, lp_error *err)
+{
+    const values_options *own = call->options;
+    lp_question question;
+    lp_value_curve curve = {0};
+    lp_question_options asked = {
+        .scenarios = LP_NO_SCENARIOS, .quick = own->quick, .several_passes = true};
+    lp_status status = lp_question_open(call, asked, &question, err);
+    if (status == LP_OK)
+        status = lp_trace_value_curve(&question.subject, question.set->scenarios.items,
+                                      &question.graph, &curve, err);
+    lp_question_answered(&question, curve.answers);
+    if (status == LP_OK) write_curve(&question, &curve);
+    lp_value_curve_release(&curve);
+    return lp_question_close(&question, status, err);
+}
+
+const lp_command lp_values_command = {
+    .name = "values",
+    .topic = LP_TOPIC_ASK,
+    .summary = "the gain of value prediction against the share of loads predicted",
+    .description = "An oracle predicts loads that are picked blindly, or from the critical path. "
+                   "Real last-value and stride predictors follow, with the cost of their mistakes.",
+    .examples = "longpole values --count 20M -- ./interpreter\n"
+                "longpole values --format csv gzip.mfir",
+    .takes =
+        LP_TAKES_MACHINE | LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_REPORT,
+    .options = options,
+    .options_size = sizeof(values_options),
+    .run = run,
+};
