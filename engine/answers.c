@@ -66,6 +66,7 @@ static lp_status check_wheres(lp_answers *answers, lp_error *err)
 static lp_status collect(lp_answers *answers, lp_error *err)
 {
     answers->instructions = answers->graph->instructions;
+    answers->interrupted |= answers->source->facts.interrupted;
     if (!answers->instructions && answers->interrupted)
         return lp_fail(err, LP_INTERRUPTED, "interrupted before any instruction was measured");
     if (!answers->instructions)

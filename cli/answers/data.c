@@ -165,6 +165,19 @@ static json_t *places_json(const lp_answers *answers, lp_grouping by)
     return lp_rows_json(table);
 }
 
+static json_t *threads_json(const lp_source_facts *facts)
+{
+    json_t *threads = json_array();
+    for (size_t i = 0; i < facts->threads.count; i++) {
+        const lp_thread_facts *thread = &facts->threads.items[i];
+        json_array_append_new(threads, json_pack("{so so so sb}", "thread", count_json(i), "name",
+                                                 lp_json_text(thread->name), "instructions",
+                                                 count_json(thread->instructions), "measured",
+                                                 thread->measured));
+    }
+    return threads;
+}
+
 json_t *lp_pass_json(const lp_answers *answers)
 {
     const lp_source_facts *facts = &answers->source->facts;
@@ -187,6 +200,7 @@ json_t *lp_answers_json(const lp_answers *answers)
         json_array_append_new(sweeps, sweep_json(answers, &answers->set->sweeps.items[i]));
     json_object_set_new(root, "scenarios", scenarios);
     json_object_set_new(root, "sweeps", sweeps);
+    json_object_set_new(root, "threads", threads_json(&answers->source->facts));
     json_object_set_new(root, "functions", places_json(answers, LP_BY_FUNCTION));
     json_object_set_new(root, "lines", places_json(answers, LP_BY_LINE));
     return root;

@@ -1,5 +1,6 @@
 # Everything that runs in a guest's process, for any instruction set.
-lp_library(lp_guest FOLDERS linux USES lp_schema lp_locator lp_branch_unit PACKAGES libdw libelf)
+lp_library(lp_guest FOLDERS linux USES lp_schema lp_locator lp_branch_unit
+  PACKAGES libdw libelf libxxhash libzstd)
 get_target_property(sources lp_guest SOURCES)
 list(FILTER sources EXCLUDE REGEX "/program\\.c$")
 set_target_properties(lp_guest PROPERTIES SOURCES "${sources}")

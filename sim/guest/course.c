@@ -62,9 +62,11 @@ static uint64_t end_of(const lp_span *span)
     return span->start + span->count;
 }
 
-bool lp_course_is_complete(const lp_course *course)
+bool lp_course_find_span(lp_course *course)
 {
-    return course->state.position >= end_of(&course->spans[course->span_count - 1]);
+    for (; course->state.position >= end_of(&course->spans[course->span]); course->span++)
+        if (course->span + 1 == course->span_count) return false;
+    return true;
 }
 
 uint64_t lp_course_span_begin(const lp_course *course)
@@ -78,8 +80,6 @@ lp_leg lp_course_leg(lp_course *course, const lp_linux *kernel)
 {
     static const lp_leg outside = {LP_LEG_OUTSIDE, UINT64_MAX};
     const lp_course_state *state = &course->state;
-    if (lp_course_is_complete(course)) return (lp_leg){LP_LEG_END, 0};
-    while (state->position >= end_of(&course->spans[course->span])) course->span++;
     if (!may_be_measured(course, kernel)) return outside;
     if (state->skipped < course->region->skip)
         return (lp_leg){LP_LEG_SKIP, course->region->skip - state->skipped};

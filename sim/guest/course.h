@@ -44,7 +44,8 @@ typedef struct {
 void lp_course_open(lp_course *course, const lp_region *region, const lp_guest_options *options);
 void lp_course_close(lp_course *course);
 
-bool lp_course_is_complete(const lp_course *course);
+/* Moves on to the first span that has not ended. False when all have. */
+bool lp_course_find_span(lp_course *course);
 /* Ask again when the limit is reached, after any stop of the engine, and after each run while the
  * gate can close. */
 lp_leg lp_course_leg(lp_course *course, const lp_linux *kernel);

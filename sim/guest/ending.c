@@ -27,21 +27,29 @@ static void add_current_place(const lp_guest *guest, lp_text *text)
     add_place(guest, pc, PLACE_BYTES, text);
 }
 
-lp_status lp_guest_fail_here(lp_guest *guest, lp_status status, lp_error *err)
-{
-    guest->ended = true;
-    if (status != LP_UNSUPPORTED) return status;
-    lp_text place = {0};
-    add_current_place(guest, &place);
-    lp_fail_at(err, status, "%s", place.bytes);
-    lp_text_free(&place);
-    return status;
-}
-
 typedef struct {
     size_t count; /* 0 for a thread that is not to be listed. */
     uint64_t pcs[MAX_FRAMES];
 } stack;
+
+lp_status lp_guest_fail_here(lp_guest *guest, lp_status status, lp_error *err)
+{
+    enum { SHOWN_FRAMES = 6 };
+    guest->ended = true;
+    if (status != LP_UNSUPPORTED) return status;
+    lp_text text = {0};
+    lp_text_printf(&text, "%s\n    ", err->message);
+    add_current_place(guest, &text);
+    uint64_t pcs[SHOWN_FRAMES];
+    size_t count = lp_thread_stack(&guest->kernel, guest->kernel.task.current, pcs, SHOWN_FRAMES);
+    for (size_t i = 1; i < count; i++) {
+        lp_text_add(&text, "\n    called from ");
+        add_place(guest, pcs[i], PLACE_BYTES, &text);
+    }
+    lp_fail(err, status, "%s", text.bytes);
+    lp_text_free(&text);
+    return status;
+}
 
 /* Lists every thread that has the stack of the first, and then that stack. */
 static void add_threads_alike(const lp_guest *guest, stack *stacks, size_t first,
@@ -110,7 +118,9 @@ static void note_fate(lp_guest *guest)
         facts->exit_status = SHELL_SIGNAL_STATUS + kernel->end_info.si_signo;
         add_death(guest, &warning);
     } else if (kernel->fate == LP_STOPPED_BY_USER) {
-        lp_text_add(&warning, "interrupted: these are the figures of the run so far");
+        facts->interrupted = true;
+        lp_text_printf(&warning, "interrupted: the figures cover the first %s instructions",
+                       lp_grouped_text(guest->course.measured).text);
     } else if (facts->exited && guest->course.measured < guest->course.region->count &&
                !guest->options->span_count) {
         lp_text_printf(&warning, "the program ended after %s of the %s instructions of --count",

@@ -1,6 +1,8 @@
 /* Drives the engine and the kernel along the course. */
 #include "base/number.h"
+#include "sim/guest/checkpoint.h"
 #include "sim/guest/state.h"
+#include <assert.h>
 
 /* Far more than one run can add. */
 enum { SPARE_STATIC_INSTRUCTIONS = 1 << 12 };
@@ -19,6 +21,7 @@ static void notice_modules(lp_guest *guest)
 {
     lp_linux *kernel = &guest->kernel;
     lp_gate *gate = &guest->course.gate;
+    bool has_run = guest->course.state.position && !guest->options->load_checkpoints;
     for (; guest->known_modules < kernel->modules.count; guest->known_modules++) {
         const lp_area *module = &kernel->modules.items[guest->known_modules];
         lp_modules_map(guest->modules, module->path, module->start, module->end - module->start,
@@ -26,8 +29,7 @@ static void notice_modules(lp_guest *guest)
         bool could_close = lp_gate_can_close(gate);
         if (lp_gate_search(gate, guest->modules, module))
             kernel->engine->forget_code(kernel->engine);
-        if (!could_close && lp_gate_can_close(gate) && guest->course.state.position)
-            warn_of_late_markers(guest, module);
+        if (!could_close && lp_gate_can_close(gate) && has_run) warn_of_late_markers(guest, module);
     }
 }
 
@@ -145,6 +147,25 @@ static lp_status pass_over_leg(lp_guest *guest, lp_error *err)
     return account(guest, status, &stop, err);
 }
 
+static lp_status jump_to_span(lp_guest *guest, lp_error *err)
+{
+    const char *folder = guest->options->load_checkpoints;
+    lp_course *course = &guest->course;
+    if (!folder || guest->spans_sought > course->span) return LP_OK;
+    assert(guest->options->replay_log);
+    guest->spans_sought = course->span + 1;
+    guest->slice = 0;
+    return lp_checkpoint_jump(folder, lp_course_span_begin(course), &guest->kernel, course, err);
+}
+
+static lp_status save_span(lp_guest *guest, lp_error *err)
+{
+    const char *folder = guest->options->save_checkpoints;
+    if (!folder || guest->spans_saved > guest->course.span) return LP_OK;
+    guest->spans_saved = guest->course.span + 1;
+    return lp_checkpoint_save(folder, &guest->kernel, &guest->course, err);
+}
+
 static lp_status choose_leg(lp_guest *guest, lp_error *err)
 {
     lp_linux *kernel = &guest->kernel;
@@ -153,15 +174,19 @@ static lp_status choose_leg(lp_guest *guest, lp_error *err)
             err, LP_UNSUPPORTED,
             "the region runs more than %s distinct instructions; shorten it with --count",
             lp_grouped_text(LP_MAX_STATIC_INSTRUCTIONS).text);
-    if (!guest->slice && !lp_course_is_complete(&guest->course)) {
-        lp_status status = lp_linux_schedule(kernel, &guest->slice, err);
+    guest->leg = (lp_leg){LP_LEG_END, 0};
+    if (!lp_course_find_span(&guest->course)) return LP_OK;
+    lp_status status = jump_to_span(guest, err);
+    if (status != LP_OK) return status;
+    if (!guest->slice) {
+        status = lp_linux_schedule(kernel, &guest->slice, err);
         if (status != LP_OK) return lp_guest_fail_here(guest, status, err);
         notice_modules(guest);
     }
-    guest->leg = kernel->fate == LP_RUNNING ? lp_course_leg(&guest->course, kernel)
-                                            : (lp_leg){LP_LEG_END, 0};
+    if (kernel->fate != LP_RUNNING) return LP_OK;
+    guest->leg = lp_course_leg(&guest->course, kernel);
     guest->leg.limit = LP_MIN(guest->leg.limit, guest->slice);
-    return LP_OK;
+    return guest->leg.kind >= LP_LEG_WARMUP ? save_span(guest, err) : LP_OK;
 }
 
 /* Runs on to the next instruction whose flow is wanted, or to the end. */

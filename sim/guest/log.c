@@ -13,6 +13,8 @@ lp_status lp_log_record(lp_log *log, const char *path, lp_error *err)
 {
     if (!(log->output = fopen(path, "we"))) return lp_fail_errno(err, "cannot write %s", path);
     log->position = fwrite(signature, 1, sizeof signature, log->output);
+    if (getentropy(&log->id, sizeof log->id) != 0) log->id = (uint64_t)getpid();
+    LP_LOG_VALUE(log, log->id);
     return LP_OK;
 }
 
@@ -31,6 +33,7 @@ lp_status lp_log_replay(lp_log *log, const char *path, lp_error *err)
                         .input_fd = fd,
                         .size = (uint64_t)file.st_size,
                         .position = sizeof signature};
+        LP_LOG_VALUE(log, log->id);
         if (memcmp(bytes, signature, sizeof signature) == 0) return LP_OK;
     }
     return lp_fail(err, LP_BAD_INPUT, "%s is not a system-call log of this version of Longpole",
@@ -42,7 +45,7 @@ lp_status lp_log_check(const lp_log *log, lp_error *err)
     if (log->diverged)
         return lp_fail(err, LP_BAD_INPUT,
                        "the program did not repeat its recorded run: the system-call log is cut "
-                       "short or is of another region, or another process shares its memory");
+                       "short, or another process shares the program's memory");
     if (!log->write_error) return LP_OK;
     errno = log->write_error;
     return lp_fail_errno(err, "cannot write the system-call log");
@@ -86,6 +89,16 @@ void lp_log_bytes(lp_log *log, void *bytes, uint64_t size)
     }
     memcpy(bytes, log->input + log->position, size);
     log->position += size;
+}
+
+char *lp_log_text(lp_log *log, const char *text)
+{
+    uint64_t length = text ? strlen(text) : 0;
+    LP_LOG_VALUE(log, length);
+    if (log->input && !holds(log, length)) length = 0;
+    char *logged = log->input ? lp_alloc(length + 1, 1) : lp_strdup(text);
+    lp_log_bytes(log, logged, length);
+    return logged;
 }
 
 void lp_log_expect(lp_log *log, uint64_t value)

@@ -12,6 +12,7 @@ typedef struct {
     FILE *output;         /* While recording. */
     const uint8_t *input; /* While replaying: the whole log, */
     int input_fd;         /* and its file, to map from. */
+    uint64_t id;          /* Tells one recording from another. */
     uint64_t size, position;
     int write_error;
     bool diverged; /* A replay has asked for something that was not recorded. */
@@ -26,6 +27,8 @@ void lp_log_close(lp_log *log);
 
 void lp_log_bytes(lp_log *log, void *bytes, uint64_t size);
 #define LP_LOG_VALUE(log, value) lp_log_bytes((log), &(value), sizeof(value))
+/* Returns a copy of the text, or the logged one. The caller frees it. */
+char *lp_log_text(lp_log *log, const char *text);
 /* The replay diverges unless it gives the value that the recording gave. */
 void lp_log_expect(lp_log *log, uint64_t value);
 /* Stores bytes on pages of their own, and returns their offset in the file. A replay reads nothing

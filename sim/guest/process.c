@@ -1,5 +1,6 @@
 #include "sim/guest/process.h"
 #include "base/alloc.h"
+#include "base/clock.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -29,8 +30,9 @@ struct lp_channel {
 struct lp_process {
     pid_t pid; /* 0 once it has been waited for. */
     int fd;
-    int interrupt_fd; /* Ctrl-C goes to the child, which ends its region and reports. */
-    bool interrupted, interrupt_was_blocked, ended;
+    int interrupt_fd;      /* Ctrl-C goes to the child, which ends its region and reports. */
+    double interrupted_at; /* 0 until then. */
+    bool interrupt_was_blocked, ended;
     LP_ARRAY(char) buffer;
 };
 
@@ -139,13 +141,15 @@ static lp_status explain_death(lp_process *process, lp_error *err)
                    signal_number == SIGKILL ? "; the machine may have run out of memory" : "");
 }
 
-/* False when the user has run out of patience. */
+/* False when the user has run out of patience. timeout(1) sends its signal twice at once. */
 static bool pass_on_interrupt(lp_process *process)
 {
+    enum { PATIENCE_SECONDS = 1 };
     struct signalfd_siginfo info;
-    if (read(process->interrupt_fd, &info, sizeof info) != sizeof info) return true;
-    if (process->interrupted) return false;
-    process->interrupted = true;
+    while (read(process->interrupt_fd, &info, sizeof info) > 0) continue;
+    if (process->interrupted_at > 0)
+        return lp_wall_seconds() - process->interrupted_at < PATIENCE_SECONDS;
+    process->interrupted_at = lp_wall_seconds();
     kill(process->pid, SIGINT);
     return true;
 }
@@ -154,8 +158,9 @@ static lp_status read_all(lp_process *process, void *bytes, size_t size, lp_erro
 {
     for (char *next = bytes; size;) {
         struct pollfd watched[] = {{process->fd, POLLIN, 0}, {process->interrupt_fd, POLLIN, 0}};
-        if (poll(watched, LP_COUNT_OF(watched), -1) < 0) continue;
-        if (watched[1].revents && !pass_on_interrupt(process))
+        /* The only signals that our caller catches are requests to stop. */
+        bool caught_signal = poll(watched, LP_COUNT_OF(watched), -1) < 0 && errno == EINTR;
+        if ((caught_signal || watched[1].revents) && !pass_on_interrupt(process))
             return lp_fail(err, LP_INTERRUPTED, "interrupted");
         if (!watched[0].revents) continue;
         ssize_t got = read(process->fd, next, size);

@@ -16,7 +16,8 @@ struct lp_guest {
     uint64_t slice; /* Instructions until the kernel must schedule again. */
     lp_leg leg;     /* Its limit is what is left of it, within the slice. */
     bool unfinished, ended;
-    uint32_t depth; /* Of forks. */
+    uint32_t depth;                   /* Of forks. */
+    size_t spans_sought, spans_saved; /* As to checkpoints. */
 
     uint32_t mirrored_instructions;
     size_t mirrored_modules;

@@ -69,8 +69,10 @@ static void parse_elf(lp_image *image, uint64_t file_bytes)
     }
 }
 
-static void find_on_path(const char *name, char *found)
+void lp_find_program(const char *name, char *found)
 {
+    snprintf(found, PATH_MAX, "%s", name);
+    if (strchr(name, '/')) return;
     const char *folders = getenv("PATH");
     for (folders = folders ? folders : "/usr/bin:/bin";; folders++) {
         int length = (int)strcspn(folders, ":");
@@ -106,15 +108,12 @@ static void read_image(lp_image *image)
     }
 }
 
-void lp_image_open(lp_image *image, lp_log *log, const char *name, bool search)
+void lp_image_open(lp_image *image, lp_log *log, const char *path)
 {
     memset(image, 0, sizeof *image);
     image->fd = -1;
     if (!lp_log_is_replaying(log)) {
-        if (search && !strchr(name, '/'))
-            find_on_path(name, image->path);
-        else
-            snprintf(image->path, sizeof image->path, "%s", name);
+        snprintf(image->path, sizeof image->path, "%s", path);
         read_image(image);
     }
     LP_LOG_VALUE(log, *image);

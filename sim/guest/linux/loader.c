@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/linux/image.h"
+#include "sim/guest/linux/origin.h"
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -16,10 +17,8 @@ enum {
     RANDOM_BYTES = 16
 };
 
-typedef LP_ARRAY(char *) words;
-
 typedef struct {
-    words arguments, environment;
+    lp_word_list arguments, environment;
     char *name;               /* As it was asked for. */
     lp_image program, linker; /* The ELF files. The linker's path is empty if there is none. */
     const lp_image *culprit;  /* The one that could not be opened. */
@@ -35,17 +34,15 @@ static launch *new_launch(const char *name)
 
 static void free_launch(launch *job)
 {
-    for (size_t i = 0; i < job->arguments.count; i++) free(job->arguments.items[i]);
-    for (size_t i = 0; i < job->environment.count; i++) free(job->environment.items[i]);
-    free(job->arguments.items);
-    free(job->environment.items);
+    lp_word_list_free(&job->arguments);
+    lp_word_list_free(&job->environment);
     free(job->name);
     lp_image_close(&job->program);
     lp_image_close(&job->linker);
     free(job);
 }
 
-static void prepend(words *list, const char *word)
+static void prepend(lp_word_list *list, const char *word)
 {
     LP_PUSH(*list, NULL);
     memmove(list->items + 1, list->items, (list->count - 1) * sizeof *list->items);
@@ -53,12 +50,12 @@ static void prepend(words *list, const char *word)
 }
 
 /* Follows #! lines down to an ELF file. Returns an errno or 0. */
-static int open_images(lp_linux *kernel, launch *job, bool search)
+static int open_images(lp_linux *kernel, launch *job, const char *path)
 {
     lp_image *program = &job->program;
     job->culprit = program;
     if (!job->arguments.count) prepend(&job->arguments, "");
-    lp_image_open(program, &kernel->log, job->name, search);
+    lp_image_open(program, &kernel->log, path);
     for (int depth = 0; !program->error && program->is_script; depth++) {
         if (depth == MAX_SCRIPT_DEPTH) return program->error = ELOOP;
         free(job->arguments.items[0]);
@@ -66,15 +63,15 @@ static int open_images(lp_linux *kernel, launch *job, bool search)
         if (*program->script_argument) prepend(&job->arguments, program->script_argument);
         prepend(&job->arguments, program->interpreter);
         lp_image_close(program);
-        lp_image_open(program, &kernel->log, job->arguments.items[0], false);
+        lp_image_open(program, &kernel->log, job->arguments.items[0]);
     }
     if (program->error || !*program->interpreter) return program->error;
     job->culprit = &job->linker;
-    lp_image_open(&job->linker, &kernel->log, program->interpreter, false);
+    lp_image_open(&job->linker, &kernel->log, program->interpreter);
     return job->linker.is_script ? job->linker.error = ELIBBAD : job->linker.error;
 }
 
-static uint64_t total_bytes(const words *list)
+static uint64_t total_bytes(const lp_word_list *list)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < list->count; i++) bytes += strlen(list->items[i]) + 1;
@@ -94,7 +91,7 @@ static uint64_t push_text(uint64_t *at, const char *text)
     return start;
 }
 
-static uint64_t *push_list(uint64_t *vector, uint64_t *text_at, const words *list)
+static uint64_t *push_list(uint64_t *vector, uint64_t *text_at, const lp_word_list *list)
 {
     for (size_t i = 0; i < list->count; i++) *vector++ = push_text(text_at, list->items[i]);
     *vector++ = 0;
@@ -183,6 +180,7 @@ static void take_name(lp_linux *kernel, launch *job)
     job->program.fd = -1;
     lp_thread *thread = lp_current_thread(kernel);
     snprintf(thread->name, sizeof thread->name, "%s", lp_path_name(job->name));
+    LP_LOG_VALUE(&kernel->log, thread->name);
 }
 
 /* Replaces all memory and registers. */
@@ -232,12 +230,13 @@ static lp_status explain_failure(const launch *job, lp_error *err)
 lp_status lp_load_program(lp_linux *kernel, const lp_program *program, lp_error *err)
 {
     launch *job = new_launch(program->argv[0]);
-    for (char *const *word = program->argv; *word; word++)
-        LP_PUSH(job->arguments, lp_strdup(*word));
-    for (char *const *word = program->environment ? program->environment : environ; *word; word++)
-        LP_PUSH(job->environment, lp_strdup(*word));
-    int error = open_images(kernel, job, true);
-    lp_status status = lp_log_check(&kernel->log, err);
+    lp_word_list_add_all(&job->arguments, program->argv);
+    lp_word_list_add_all(&job->environment, program->environment ? program->environment : environ);
+    char path[PATH_MAX];
+    lp_find_program(job->name, path);
+    lp_status status = lp_log_origin(&kernel->log, path, &job->arguments, &job->environment, err);
+    int error = status == LP_OK ? open_images(kernel, job, path) : 0;
+    if (status == LP_OK) status = lp_log_check(&kernel->log, err);
     if (status == LP_OK && !job->program.error &&
         (status = lp_linux_start_engine(kernel, job->program.header.e_machine, err)) != LP_OK)
         lp_fail_at(err, status, "cannot run %s", job->name);
@@ -246,7 +245,7 @@ lp_status lp_load_program(lp_linux *kernel, const lp_program *program, lp_error 
     return status;
 }
 
-static bool copy_list(const lp_linux *kernel, uint64_t address, words *list)
+static bool copy_list(const lp_linux *kernel, uint64_t address, lp_word_list *list)
 {
     for (uint64_t pointer; address; address += sizeof pointer) {
         if (lp_syscall_get(kernel, address, &pointer, sizeof pointer) < 0) return false;
@@ -283,7 +282,7 @@ int64_t lp_exec(lp_linux *kernel, lp_thread *thread, const char *path, uint64_t 
     int64_t result = -EFAULT;
     if (copy_list(kernel, argv, &job->arguments) &&
         copy_list(kernel, environment, &job->environment))
-        result = -open_images(kernel, job, false);
+        result = -open_images(kernel, job, job->name);
     if (result == 0 && job->program.header.e_machine != kernel->isa->elf_machine)
         result = lp_syscall_unsupported(kernel, "an exec of %s, of another instruction set,", path);
     if (result == 0) {

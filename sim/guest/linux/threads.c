@@ -5,8 +5,6 @@
 #include <string.h>
 #include <time.h>
 
-enum { MAX_THREADS = 1 << 16 };
-
 /* The thread that has waited longest on a futex, or NULL. */
 static lp_thread *first_waiter(lp_linux *kernel, uint64_t address, uint64_t bits)
 {
@@ -99,7 +97,7 @@ static int64_t call_clone(lp_linux *kernel, lp_thread *thread, const uint64_t *a
         return lp_fork_child(kernel, thread, stack,
                              flags & CLONE_CHILD_SETTID ? child_tid_address : 0);
     }
-    if (kernel->threads.count == MAX_THREADS) return -EAGAIN;
+    if (kernel->threads.count == LP_MAX_GUEST_THREADS) return -EAGAIN;
 
     lp_engine *engine = kernel->engine;
     lp_thread child = {.blocked = thread->blocked};

@@ -1,0 +1,138 @@
+#include "sim/guest/checkpoint.h"
+#include "base/text.h"
+#include "sim/guest/linux/origin.h"
+#include "sim/guest/snapshot.h"
+#include <dirent.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define SUFFIX ".checkpoint"
+
+/* Positions mean the same only under the same options. */
+static void describe_region(const lp_region *region, char *text, size_t size)
+{
+    static const char *const markers[] = {"", " --markers on", " --markers off"};
+    const char *const options[][2] = {
+        {"start-at", region->start_at}, {"thread", region->thread}, {"only", region->only}};
+    lp_text words = {0};
+    lp_text_printf(&words, "--skip %" PRIu64 "%s", region->skip, markers[region->markers]);
+    for (size_t i = 0; i < LP_COUNT_OF(options); i++)
+        if (options[i][1]) lp_text_printf(&words, " --%s %s", options[i][0], options[i][1]);
+    snprintf(text, size, "%s", words.bytes);
+    lp_text_free(&words);
+}
+
+static void transfer_origin(lp_snapshot *snapshot, const lp_log *log, const lp_region *region)
+{
+    struct {
+        uint64_t log_id;
+        char region[1024];
+    } own = {log->id, ""}, stored;
+    describe_region(region, own.region, sizeof own.region);
+    stored = own;
+    LP_SNAPSHOT_VALUE(snapshot, stored);
+    stored.region[sizeof stored.region - 1] = '\0';
+    if (snapshot->status != LP_OK) return;
+    if (stored.log_id != own.log_id)
+        snapshot->status = lp_fail(
+            snapshot->err, LP_BAD_INPUT,
+            "%s is a checkpoint of another binary or another run; sample again", snapshot->path);
+    else if (strcmp(stored.region, own.region) != 0)
+        snapshot->status = lp_fail(snapshot->err, LP_BAD_INPUT, "%s was made with `%s`, not `%s`",
+                                   snapshot->path, stored.region, own.region);
+}
+
+/* A rebuilt library would get the figures of the old one. */
+static void transfer_module(lp_snapshot *snapshot, lp_area *module, lp_names *paths)
+{
+    lp_snapshot_area(snapshot, module, paths);
+    if (!lp_snapshot_require(snapshot, module->path)) return;
+    uint64_t digest = lp_file_digest(module->path), stored = digest;
+    LP_SNAPSHOT_VALUE(snapshot, stored);
+    if (snapshot->status == LP_OK && digest && stored && digest != stored)
+        snapshot->status =
+            lp_fail(snapshot->err, LP_BAD_INPUT,
+                    "%s is a checkpoint of another binary: %s has changed since; sample again",
+                    snapshot->path, module->path);
+}
+
+/* The guest's list only grows, so those that it already has are the first of the file's. */
+static void transfer_modules(lp_snapshot *snapshot, lp_linux *kernel)
+{
+    uint64_t count = kernel->modules.count;
+    LP_SNAPSHOT_VALUE(snapshot, count);
+    for (uint64_t i = 0; i < count && snapshot->status == LP_OK; i++) {
+        if (i == kernel->modules.count) LP_PUSH(kernel->modules, (lp_area){0});
+        transfer_module(snapshot, &kernel->modules.items[i], &kernel->memory.paths);
+    }
+}
+
+static void transfer_threads(lp_snapshot *snapshot, lp_linux *kernel)
+{
+    lp_engine *engine = kernel->engine;
+    engine->save(engine, lp_current_thread(kernel)->registers);
+    uint64_t count = kernel->threads.count;
+    LP_SNAPSHOT_VALUE(snapshot, kernel->task);
+    LP_SNAPSHOT_VALUE(snapshot, count);
+    if (!lp_snapshot_require(snapshot,
+                             kernel->task.current < count && count <= LP_MAX_GUEST_THREADS))
+        return;
+    LP_RESERVE(kernel->threads, count);
+    kernel->threads.count = count;
+    lp_snapshot_bytes(snapshot, kernel->threads.items, count * sizeof *kernel->threads.items);
+    engine->restore(engine, lp_current_thread(kernel)->registers);
+}
+
+static lp_status transfer(lp_snapshot snapshot, lp_linux *kernel, lp_course *course)
+{
+    transfer_origin(&snapshot, &kernel->log, course->region);
+    transfer_modules(&snapshot, kernel);
+    transfer_threads(&snapshot, kernel);
+    LP_SNAPSHOT_VALUE(&snapshot, kernel->log.position);
+    LP_SNAPSHOT_VALUE(&snapshot, course->state);
+    LP_SNAPSHOT_VALUE(&snapshot, course->gate.state);
+    lp_snapshot_memory(&snapshot, &kernel->memory);
+    return lp_snapshot_finish(&snapshot);
+}
+
+static char *path_of(const char *folder, uint64_t position)
+{
+    return lp_format("%s/%" PRIu64 SUFFIX, folder, position);
+}
+
+lp_status lp_checkpoint_save(const char *folder, lp_linux *kernel, lp_course *course, lp_error *err)
+{
+    char *path = path_of(folder, course->state.position);
+    lp_status status = transfer(lp_snapshot_create(path, err), kernel, course);
+    free(path);
+    return status;
+}
+
+/* One more than the position of the last checkpoint at or before `limit`, or 0 if there is none. */
+static lp_status find_last(const char *folder, uint64_t limit, uint64_t *past, lp_error *err)
+{
+    *past = 0;
+    DIR *entries = opendir(folder);
+    if (!entries) return lp_fail_errno(err, "cannot read the checkpoints in %s", folder);
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        char *rest;
+        uint64_t position = strtoull(entry->d_name, &rest, 10);
+        if (rest > entry->d_name && strcmp(rest, SUFFIX) == 0 && position <= limit)
+            *past = LP_MAX(*past, position + 1);
+    }
+    closedir(entries);
+    return LP_OK;
+}
+
+lp_status lp_checkpoint_jump(const char *folder, uint64_t position, lp_linux *kernel,
+                             lp_course *course, lp_error *err)
+{
+    uint64_t past;
+    lp_status status = find_last(folder, position, &past, err);
+    bool has_run = kernel->task.clock;
+    if (status != LP_OK || past <= course->state.position + has_run) return status;
+    char *path = path_of(folder, past - 1);
+    status = transfer(lp_snapshot_open(path, err), kernel, course);
+    free(path);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* sim/guest/checkpoint.h: a guest's whole state, in a file named for its position on the course.
+ * What the guest has open is not kept: from a checkpoint on, it replays its log. */
+#ifndef LP_SIM_GUEST_CHECKPOINT_H
+#define LP_SIM_GUEST_CHECKPOINT_H
+#include "sim/guest/course.h"
+
+/* Both are for a guest that is between two runs on its correct path. */
+lp_status lp_checkpoint_save(const char *folder, lp_linux *kernel, lp_course *course,
+                             lp_error *err);
+/* Takes the last checkpoint at or before `position`, if that is ahead of the guest. */
+lp_status lp_checkpoint_jump(const char *folder, uint64_t position, lp_linux *kernel,
+                             lp_course *course, lp_error *err);
+#endif

@@ -1,0 +1,129 @@
+/* The log of system calls, and the checkpoints that belong to it. */
+#include "tests/sim/guest/guests.h"
+#include <stdio.h>
+#include <unistd.h>
+
+static const lp_span spans[] = {{30000, 5000, 2000}, {33000, 5000, 2000}, {700000, 100, 3000}};
+
+static lp_test_job with_spans(char *const *argv, lp_guest_options options)
+{
+    options.values = true;
+    options.spans = spans;
+    options.span_count = LP_COUNT_OF(spans);
+    return (lp_test_job){.argv = argv,
+                         .region = {.thread = "1", .markers = LP_MARKERS_OFF},
+                         .options = {.guest = options}};
+}
+
+static void assert_refused(lp_test_job job, const char *message)
+{
+    lp_test_tally tally = lp_test_tally_of(job);
+    assert_int_equal(tally.status, LP_BAD_INPUT);
+    assert_contains(tally.error.message, message);
+}
+
+static void a_replay_repeats_the_flows_and_no_side_effect(LP_UNUSED_STATE)
+{
+    const char *input = lp_test_write("input", "one line\n"), *file = lp_test_path("appended");
+    const char *script = lp_test_format(
+        "read line <'%s'; echo \"$line\" $(echo child >>'%s'; echo $$) >>'%s'; echo $WHO; exit 4",
+        input, file, file);
+    lp_test_job job = {.argv = LP_ARGV("sh", "-c", script),
+                       .options = {.guest = {.values = true, .record_log = lp_test_path("log")}}};
+    setenv("WHO", "first", 1);
+    lp_test_tally recorded = lp_test_count(job);
+    const char *written = lp_test_read(file, NULL);
+    assert_contains(written, "child\none line ");
+    assert_string_equal(recorded.output, "first\n");
+
+    unlink(input);
+    unsetenv("WHO");
+    job.options.guest = (lp_guest_options){.values = true, .replay_log = lp_test_path("log")};
+    lp_test_tally replayed = lp_test_count(job);
+    assert_int_equal(replayed.digest, recorded.digest);
+    assert_int_equal(replayed.exit_status, 4);
+    assert_string_equal(replayed.output, "");
+    assert_string_equal(lp_test_read(file, NULL), written);
+
+    job.region.skip = 123456;
+    assert_int_equal(lp_test_count(job).instructions, recorded.instructions - job.region.skip);
+    assert_exits(LP_RUN("truncate", "-s", "-20", lp_test_path("log")), 0);
+    assert_refused(job, "did not repeat its recorded run");
+}
+
+static void verify_reads_standard_input_once(LP_UNUSED_STATE)
+{
+    const char *copy = lp_test_path("copy"), *report = lp_test_path("report.json");
+    lp_test_result result = lp_test_run((lp_test_command){
+        .words = LP_WORDS(LP_BINARY, "run", "-s", "none", "--verify", "--skip", "90k", "--format",
+                          "json", "-o", report, "--", "tee", "-a", copy),
+        .input = "once\n"});
+    assert_string_equal(assert_exits(result, 0).out, "once\n");
+    assert_string_equal(lp_test_read(copy, NULL), "once\n");
+    json_t *root = lp_test_json(lp_test_read(report, NULL));
+    assert_string_equal(lp_test_string(root, "scenarios.0.verified.mode"), "execution");
+}
+
+/* Samples a copy of the program into a folder, and gives the job that loads the sample. */
+static lp_test_job sample(const char *name, lp_test_tally *tally)
+{
+    const char *folder = lp_test_folder(name), *log = lp_test_format("%s/log", folder);
+    const char **argv = lp_test_keep(LP_NEW_ARRAY(const char *, 2));
+    argv[0] = lp_test_format("%s/program", folder);
+    assert_exits(LP_RUN("cp", lp_test_guest("regions.c", ""), argv[0]), 0);
+    lp_guest_options saving = {.record_log = log, .save_checkpoints = folder};
+    *tally = lp_test_count(with_spans((char *const *)argv, saving));
+    return with_spans((char *const *)argv,
+                      (lp_guest_options){.replay_log = log, .load_checkpoints = folder});
+}
+
+static void checkpoints_give_the_flows_of_a_whole_run(LP_UNUSED_STATE)
+{
+    lp_test_tally whole;
+    lp_test_job job = sample("sample", &whole);
+    assert_int_equal(whole.instructions, 2000 + 2000 + 3000);
+    assert_int_equal(whole.warmup, 5000 + 1000 + 100);
+
+    /* With the start-up's calls wiped from the log, only a jump can reach the spans. */
+    assert_exits(lp_test_shell("dd if=/dev/zero of='%s' bs=64k seek=8 count=24 conv=notrunc",
+                               job.options.guest.replay_log),
+                 0);
+    assert_int_equal(lp_test_count(job).digest, whole.digest);
+    job.options.guest.load_checkpoints = NULL;
+    assert_int_not_equal(lp_test_tally_of(job).status, LP_OK);
+}
+
+static void a_checkpoint_of_anything_else_is_refused_by_name(LP_UNUSED_STATE)
+{
+    lp_test_tally unused;
+    const lp_test_job job = sample("one", &unused), other = sample("other", &unused);
+    lp_test_job changed = job;
+    changed.options.guest.load_checkpoints = other.options.guest.load_checkpoints;
+    assert_refused(changed, "25000.checkpoint is a checkpoint of another binary or another run");
+
+    changed = job;
+    changed.region.skip = 5;
+    assert_refused(changed, "was made with `--skip 0 --markers off --thread 1`, not `--skip 5");
+
+    changed = job;
+    changed.argv = LP_ARGV(job.argv[0], "more");
+    assert_refused(changed, "has other arguments");
+
+    lp_test_shell("truncate -s -100 '%s/32000.checkpoint' '%s/699900.checkpoint'",
+                  job.options.guest.load_checkpoints, job.options.guest.load_checkpoints);
+    assert_refused(job, "699900.checkpoint is damaged or cut short");
+
+    assert_exits(LP_RUN("strip", job.argv[0]), 0);
+    assert_refused(job, "another binary");
+    assert_refused(job, job.argv[0]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_replay_repeats_the_flows_and_no_side_effect),
+        cmocka_unit_test(verify_reads_standard_input_once),
+        cmocka_unit_test(checkpoints_give_the_flows_of_a_whole_run),
+        cmocka_unit_test(a_checkpoint_of_anything_else_is_refused_by_name)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
