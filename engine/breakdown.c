@@ -24,7 +24,7 @@ static char *name_of_rest(const lp_place *place, lp_grouping by)
                          : lp_format("[%s]", what);
 }
 
-static void describe(lp_hot_place *row, const lp_code *code, uint32_t id, lp_grouping by)
+void lp_hot_place_describe(lp_hot_place *row, const lp_code *code, uint32_t id, lp_grouping by)
 {
     const lp_place *place = lp_code_place(code, id);
     row->id = id;
@@ -34,6 +34,22 @@ static void describe(lp_hot_place *row, const lp_code *code, uint32_t id, lp_gro
     row->function = frame->function;
     row->file = frame->file;
     row->line = frame->line;
+}
+
+lp_hot_place *lp_breakdown_row(lp_breakdown *rows, lp_names *identities, const lp_code *code,
+                               uint32_t id, lp_grouping by)
+{
+    const lp_place *place = lp_code_place(code, id);
+    char *identity = identity_of(lp_code_at(code, id), place, by);
+    bool known = identity != NULL;
+    if (!known) identity = name_of_rest(place, by);
+    uint32_t index = lp_names_number(identities, identity);
+    if (index == rows->count) {
+        const char *name = known && by == LP_BY_LINE ? lp_path_name(identity) : identity;
+        LP_PUSH(*rows, (lp_hot_place){.name = lp_strdup(name), .known = known});
+    }
+    free(identity);
+    return &rows->items[index];
 }
 
 static int by_cycles(const void *a, const void *b)
@@ -52,19 +68,9 @@ lp_breakdown lp_breakdown_of(const lp_answers *answers, const lp_answer *answer,
     for (uint32_t id = 0; id < graph->static_count; id++) {
         uint64_t cycles = lp_graph_cycles_at(graph, answer->lane, id);
         if (!cycles && (!graph->executions[id] || by == LP_BY_PC)) continue;
-        const lp_place *place = lp_code_place(code, id);
-        char *identity = identity_of(lp_code_at(code, id), place, by);
-        bool known = identity != NULL;
-        if (!known) identity = name_of_rest(place, by);
-        uint32_t index = lp_names_number(&identities, identity);
-        if (index == rows.count) {
-            const char *name = known && by == LP_BY_LINE ? lp_path_name(identity) : identity;
-            LP_PUSH(rows, (lp_hot_place){.name = lp_strdup(name), .known = known});
-        }
-        free(identity);
-        lp_hot_place *row = &rows.items[index];
+        lp_hot_place *row = lp_breakdown_row(&rows, &identities, code, id, by);
         if (!row->instruction || cycles > lp_graph_cycles_at(graph, answer->lane, row->id))
-            describe(row, code, id, by);
+            lp_hot_place_describe(row, code, id, by);
         row->cycles += cycles;
         row->executions += graph->executions[id];
     }

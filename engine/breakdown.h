@@ -25,6 +25,12 @@ typedef LP_ARRAY(lp_hot_place) lp_breakdown;
 lp_breakdown lp_breakdown_of(const lp_answers *answers, const lp_answer *answer, lp_grouping by);
 void lp_breakdown_free(lp_breakdown *breakdown);
 
+/* For a breakdown of something else: the row of an instruction's place, appended if `identities`
+ * has not met it; and making an instruction the one that a row shows. */
+lp_hot_place *lp_breakdown_row(lp_breakdown *rows, lp_names *identities, const lp_code *code,
+                               uint32_t id, lp_grouping by);
+void lp_hot_place_describe(lp_hot_place *row, const lp_code *code, uint32_t id, lp_grouping by);
+
 /* The `where` that selects a known place. The caller frees it. */
 char *lp_hot_place_where(const lp_hot_place *place, lp_grouping by);
 #endif

@@ -1,0 +1,53 @@
+/* The whole run's top-down analysis, for a person. */
+#include "base/number.h"
+#include "cli/answers/answers.h"
+#include "cli/tma/tma.h"
+#include <inttypes.h>
+
+void lp_tma_introduce(lp_report *report, const char *name, const lp_tma *tma)
+{
+    lp_report_heading(report, "%s: IPC %.2f", name,
+                      lp_share_of(tma->slots.instructions, tma->cycles));
+    lp_report_line(report, LP_PLAIN, "%s instructions; %s slots in %s cycles, %" PRIu64 " wide",
+                   lp_rounded_text(tma->slots.instructions).text,
+                   lp_rounded_text(tma->slots.total).text, lp_rounded_text(tma->cycles).text,
+                   tma->width);
+    for (size_t i = 0; i < tma->assumptions.texts.count; i++)
+        lp_report_line(report, LP_DIM, "Assumed: %s", tma->assumptions.texts.items[i]);
+}
+
+static double percent_of_slots(const lp_tma *tma, uint64_t slots)
+{
+    return 100 * lp_share_of(slots, tma->slots.total);
+}
+
+static void show_reattribution(lp_report *report, const lp_tma *tma)
+{
+    const lp_squash_proximity *proximity = &tma->proximity;
+    lp_show_section(report, lp_tma_matrix_table(tma));
+    lp_show_section(report, lp_tma_moves_table(tma));
+    lp_report_line(report, LP_PLAIN, "%s", "");
+    lp_report_line(
+        report, LP_PLAIN,
+        "Bad speculation is %.1f%% as counted, %.1f%% by cause, and %.1f%% by squash proximity.",
+        percent_of_slots(tma, tma->slots.counted[LP_TMA_BAD_SPECULATION]),
+        percent_of_slots(tma, tma->slots.reattributed[LP_TMA_BAD_SPECULATION]),
+        percent_of_slots(tma, proximity->bad_speculation));
+    lp_report_line(report, LP_DIM,
+                   "%.0f%% of core-bound slots are within %" PRIu64
+                   " cycles of a squash; chance gives %.0f%%.",
+                   100 * proximity->share, proximity->window_cycles, 100 * proximity->chance);
+}
+
+void lp_tma_show(lp_report *report, const lp_tma *tma, unsigned levels)
+{
+    lp_show_section(report, lp_tma_tree_table(&tma->slots, levels, true));
+    if (tma->slots.reattributed[LP_TMA_SIDE_EFFECTS]) show_reattribution(report, tma);
+    lp_table *symptoms = lp_tma_symptoms_table(tma, 1);
+    if (!lp_table_rows(symptoms)) {
+        lp_table_free(symptoms);
+        return;
+    }
+    lp_show_section(report, symptoms);
+    lp_report_line(report, LP_DIM, "`longpole why --flow N` explains a worst instance.");
+}

@@ -1,0 +1,162 @@
+/* Finds what a recording can tell, and walks its flows. */
+#include "engine/tma/walk.h"
+
+static bool has_column(const lp_walk *walk, size_t column)
+{
+    const lp_mfir_table *table = walk->flows->table;
+    for (size_t i = 0; walk->flows->row_count && i < table->chunk_count; i++)
+        if (table->chunks[i].ranges[column].min <= table->chunks[i].ranges[column].max) return true;
+    return false;
+}
+
+static void assume(lp_walk *walk, const char *text)
+{
+    lp_names_number(&walk->tma->assumptions, text);
+}
+
+static lp_status choose_dispatch_moment(lp_walk *walk, lp_error *err)
+{
+    for (lp_moment moment = LP_AT_DISPATCH; moment >= LP_AT_FETCH; moment--) {
+        walk->dispatch_column = LP_FLOW_FIELD(at) + moment;
+        if (!has_column(walk, walk->dispatch_column)) continue;
+        char *text =
+            lp_format("no dispatch times: slots are counted at %s", lp_moment_words[moment]);
+        if (moment != LP_AT_DISPATCH) assume(walk, text);
+        free(text);
+        return LP_OK;
+    }
+    return lp_fail(err, LP_UNSUPPORTED,
+                   "the recording has no instruction with a time of dispatch, rename, decode or "
+                   "fetch; its domain needs an event with role = dispatch");
+}
+
+/* The least time that any micro-op takes between two moments; 0 if none has both. */
+static int64_t least_delay(lp_walk *walk, size_t from_column, size_t to_column, int64_t flow_count)
+{
+    int64_t least = INT64_MAX;
+    for (int64_t id = 1; id <= flow_count; id++) {
+        int64_t from = lp_cell_at(walk->flows, (uint64_t)id - 1, from_column);
+        int64_t to = lp_cell_at(walk->flows, (uint64_t)id - 1, to_column);
+        if (lp_present(from) && to >= from && lp_is_micro_op(walk, id))
+            least = LP_MIN(least, to - from);
+    }
+    return least == INT64_MAX ? 0 : least;
+}
+
+static void survey(lp_walk *walk)
+{
+    const lp_timed_facts *facts = walk->facts;
+    /* An empty window, as at the start, lets the first micro-ops issue as soon as any can. */
+    walk->issue_depth = least_delay(walk, walk->dispatch_column, LP_FLOW_FIELD(at[LP_AT_ISSUE]),
+                                    LP_MIN(facts->flow_count, LP_TABLE_CHUNK_ROWS));
+    walk->knows_producers = has_column(walk, LP_FLOW_FIELD(producers));
+    if (!facts->has_stalls) {
+        walk->front_depth =
+            least_delay(walk, LP_FLOW_FIELD(start), walk->dispatch_column, facts->flow_count);
+        assume(walk, "no reasons for stalls: an empty slot is front-end bound until the next "
+                     "instruction could have come through decode, and back-end bound after that");
+    }
+    if (!has_column(walk, LP_FLOW_FIELD(op_class)))
+        assume(walk, "no operation classes: waits for loads count as core bound");
+    else if (!has_column(walk, LP_FLOW_FIELD(served)))
+        assume(walk, "no cache levels: memory-bound slots are not divided among them");
+    if (!walk->knows_producers)
+        assume(walk, "no dependences: waits for ports count as execution latency");
+    if (!has_column(walk, LP_FLOW_FIELD(at[LP_AT_COMMIT])))
+        assume(walk, "no commit times: the stacks at commit are empty");
+    if (facts->dropped_events)
+        assume(walk, "the recording dropped events: the slots of lost instructions count as empty");
+}
+
+static void lay_out_intervals(lp_tma *tma, int64_t first_cycle, size_t count)
+{
+    int64_t length = (int64_t)LP_MAX((tma->cycles + count - 1) / count, 1);
+    int64_t end = first_cycle + (int64_t)tma->cycles, cycle = first_cycle;
+    do {
+        LP_PUSH(tma->intervals,
+                (lp_tma_interval){.first_cycle = cycle, .end_cycle = LP_MIN(cycle + length, end)});
+    } while ((cycle += length) < end);
+}
+
+static lp_tma *new_tma(const lp_timed_facts *facts, const lp_tma_options *options)
+{
+    lp_tma *tma = LP_NEW(lp_tma);
+    tma->code = facts->code;
+    tma->width = (uint64_t)facts->width;
+    tma->cycles = (uint64_t)(facts->end_cycle - facts->first_cycle);
+    tma->proximity.window_cycles =
+        options->window_cycles ? options->window_cycles : LP_TMA_DEFAULT_WINDOW;
+    tma->accounts.count = (size_t)facts->code->count + 1;
+    tma->accounts.items = LP_NEW_ARRAY(lp_tma_account *, tma->accounts.count);
+    lay_out_intervals(tma, facts->first_cycle,
+                      options->intervals ? options->intervals : LP_TMA_DEFAULT_INTERVALS);
+    return tma;
+}
+
+static void walk_flows(lp_walk *walk)
+{
+    int64_t first = walk->facts->first_cycle;
+    walk->dispatch = (lp_dispatch_walk){.position = first * walk->facts->width,
+                                        .stall_ends = first,
+                                        .oldest = 1,
+                                        .redirect.cycle = LP_ABSENT,
+                                        .previous.instruction = LP_ABSENT,
+                                        .near_from = first,
+                                        .near_until = first};
+    walk->commit = (lp_commit_walk){.cycle = first, .instruction = LP_ABSENT};
+    for (int64_t id = 1; id <= walk->facts->flow_count; id++) {
+        if (!lp_is_micro_op(walk, id)) continue;
+        lp_visit flow = {.id = id,
+                         .instruction = LP_FLOW(walk->flows, id, instruction),
+                         .marks = LP_FLOW(walk->flows, id, marks),
+                         .start = LP_FLOW(walk->flows, id, start),
+                         .dispatch = lp_dispatch_cycle(walk, id),
+                         .starts_instruction =
+                             LP_FLOW(walk->flows, id, kind) == LP_KIND_INSTRUCTION};
+        if (!lp_present(flow.start)) flow.start = first;
+        lp_walk_dispatch(walk, &flow);
+        lp_walk_commit(walk, &flow);
+    }
+    lp_finish_dispatch(walk);
+    lp_finish_commit(walk);
+    lp_close_ledger(walk);
+}
+
+lp_status lp_tma_run(lp_timed *timed, const lp_tma_options *options, lp_tma **out, lp_error *err)
+{
+    lp_walk *walk = LP_NEW(lp_walk);
+    walk->timed = timed;
+    walk->facts = lp_timed_facts_of(timed);
+    walk->flows = lp_timed_columns(timed, LP_STORED_FLOWS);
+    walk->tma = new_tma(walk->facts, options);
+    lp_status status = choose_dispatch_moment(walk, err);
+    if (status == LP_OK) {
+        survey(walk);
+        walk_flows(walk);
+        status = lp_timed_status(timed, err);
+    }
+    if (status == LP_OK)
+        *out = walk->tma;
+    else
+        lp_tma_free(walk->tma);
+    free(walk);
+    return status;
+}
+
+void lp_tma_free(lp_tma *tma)
+{
+    if (!tma) return;
+    for (size_t i = 0; i < tma->accounts.count; i++) free(tma->accounts.items[i]);
+    free(tma->accounts.items);
+    free(tma->intervals.items);
+    lp_names_free(&tma->assumptions);
+    free(tma);
+}
+
+uint64_t lp_tma_matrix(const lp_tma *tma, lp_tma_node from, lp_tma_node to)
+{
+    uint64_t moved = 0;
+    for (lp_tma_move move = 0; move < LP_MOVE_COUNT; move++) moved += tma->moves[from][move];
+    if (from == to) return tma->slots.counted[from] - moved;
+    return to == LP_TMA_BAD_SPECULATION ? moved : 0;
+}
