@@ -1,7 +1,13 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(lp_engine STATIC ${sources} ${PROJECT_SOURCE_DIR}/base/error.c)
-foreach(library lp_schema lp_tracer lp_host lp_mfir lp_scenarios lp_costs lp_isa lp_locator lp_guest
-    lp_core lp_sim lp_graph)
-  list(APPEND stages $<TARGET_NAME_IF_EXISTS:${library}>)
-endforeach()
-lp_link(lp_engine USES ${stages} ${CMAKE_DL_LIBS} PACKAGES jansson sqlite3 gsl)
+list(FILTER sources EXCLUDE REGEX "/engine/api/[^/]*$")
+add_library(lp_engine STATIC ${sources})
+lp_link(lp_engine USES lp_graph lp_sim lp_host PACKAGES jansson sqlite3 gsl libxxhash)
+
+# liblongpole.so exports what api/ defines, and nothing of the libraries beneath it.
+file(GLOB api CONFIGURE_DEPENDS api/*.c)
+add_library(longpole_shared SHARED ${api})
+target_link_libraries(longpole_shared PRIVATE lp_engine)
+target_link_options(longpole_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+set_target_properties(longpole_shared PROPERTIES OUTPUT_NAME longpole
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

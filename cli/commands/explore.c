@@ -1,11 +1,14 @@
 /* longpole explore: sweeps that end in a decision. */
 #include "cli/answers/answers.h"
 #include "cli/answers/study.h"
+#include "cli/suite.h"
 
 typedef struct {
     lp_study_method method;
     uint64_t points;
     double tie;
+    const char *campaign;
+    lp_suite_options suite;
     bool no_verify, quick;
 } explore_options;
 
@@ -20,6 +23,9 @@ static const lp_option options[] = {
                "gains this close are a tie; a larger verified error takes its place"),
      .fallback = "1%"},
     {LP_OPTION("no-verify", FLAG, explore_options, no_verify, NULL, "do not simulate the winner")},
+    {LP_OPTION("campaign", TEXT, explore_options, campaign, "FILE.ini",
+               "score each machine by its geometric mean over these workloads")},
+    LP_SUITE_OPTIONS(explore_options),
     LP_QUICK_OPTION(explore_options),
     {0}};
 
@@ -92,6 +98,39 @@ static lp_status explore_subject(lp_call *call, lp_error *err)
     return lp_question_close(&question, status, err);
 }
 
+static lp_status explore_campaign(lp_call *call, lp_error *err)
+{
+    const explore_options *own = call->options;
+    lp_suite suite;
+    exploration work = {.plan.baseline = &suite.baseline};
+    lp_status status = lp_suite_open(call, own->campaign, own->suite, &suite, err);
+    suite.campaign.quick = own->quick;
+    if (status == LP_OK)
+        status = call->scenarios ? lp_study_plan_load(&work.plan, call->scenarios, err)
+                                 : lp_campaign_study_plan(&suite.file, &work.plan, err);
+    if (status == LP_OK) status = explore(&work, own, lp_campaign_evaluator(&suite.campaign), err);
+    if (status == LP_OK) {
+        lp_suite_finished(&suite);
+        write_studies(&suite.report, &work, own->campaign, &suite.campaign.warnings);
+        call->exit_status = suite.campaign.left_out.texts.count ? EXIT_FAILURE : EXIT_SUCCESS;
+    }
+    release(&work);
+    return lp_suite_close(&suite, status, err);
+}
+
+static lp_status run(lp_call *call, lp_error *err)
+{
+    const explore_options *own = call->options;
+    const lp_region *region = &call->region;
+    if (!own->campaign == !(call->input || call->program))
+        return lp_fail(err, LP_BAD_USAGE, "give one of INPUT, -- PROGRAM and --campaign FILE.ini");
+    if (own->campaign && (region->skip || region->start_at || region->warmup || region->count))
+        return lp_fail(err, LP_BAD_USAGE, "a campaign's regions are set in its file");
+    if (!own->campaign && (lp_call_has(call, "executor") || own->suite.results))
+        return lp_fail(err, LP_BAD_USAGE, "--executor and --results go with --campaign");
+    return own->campaign ? explore_campaign(call, err) : explore_subject(call, err);
+}
+
 const lp_command lp_explore_command = {
     .name = "explore",
     .topic = LP_TOPIC_STUDIES,
@@ -104,9 +143,11 @@ const lp_command lp_explore_command = {
         "1% more cost stops buying 1% more speed.",
     .examples = "longpole explore --count 10M -- xz -9 -c data.tar\n"
                 "longpole explore -s window gzip.mfir\n"
-                "longpole explore -s space.ini --method sobol --points 512 gzip.mfir",
-    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_REPORT,
+                "longpole explore -s space.ini --method sobol --points 512 gzip.mfir\n"
+                "longpole explore --campaign suite.ini --executor slurm",
+    .takes =
+        LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_MAY_LACK_SUBJECT | LP_TAKES_REPORT,
     .options = options,
     .options_size = sizeof(explore_options),
-    .run = explore_subject,
+    .run = run,
 };

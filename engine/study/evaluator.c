@@ -6,16 +6,19 @@
  * only ranks its moves by pressure, so a rough length of such a wait will do. */
 enum { CYCLES_PER_CROSSING = 20 };
 
-lp_score lp_score_of(const lp_answer *answer, const lp_answer *baseline)
+double lp_pressure_of(const lp_lane_result *figures, lp_edge_kind kind)
 {
-    const lp_lane_result *figures = &answer->figures;
+    uint64_t cycles = figures->by_kind[kind];
+    if (!cycles) cycles = figures->crossings[kind] * CYCLES_PER_CROSSING;
+    return fmin(1, lp_share_of(cycles, figures->cycles));
+}
+
+static lp_score score_of(const lp_answer *answer, const lp_answer *baseline)
+{
     lp_score score = {.speedup = answer->speedup,
                       .simulated = lp_simulated_speedup(answer, baseline)};
-    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
-        uint64_t cycles = figures->by_kind[kind];
-        if (!cycles) cycles = figures->crossings[kind] * CYCLES_PER_CROSSING;
-        score.pressure[kind] = (float)fmin(1, lp_share_of(cycles, figures->cycles));
-    }
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
+        score.pressure[kind] = (float)lp_pressure_of(&answer->figures, kind);
     return score;
 }
 
@@ -40,7 +43,7 @@ static lp_status evaluate(void *context, const lp_scenario_set *set, bool verify
                                 .progress_context = evaluation};
     if (status == LP_OK && verify) status = lp_verify(evaluation->subject, answers, &checks, err);
     for (size_t i = 0; i < answers->count; i++) {
-        scores[i] = lp_score_of(&answers->items[i], answers->items);
+        scores[i] = score_of(&answers->items[i], answers->items);
         if (answers->items[i].verified.refusal)
             lp_names_intern(&evaluation->warnings, answers->items[i].verified.refusal);
     }

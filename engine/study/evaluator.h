@@ -19,7 +19,7 @@ typedef struct {
     void *context;
 } lp_evaluator;
 
-lp_score lp_score_of(const lp_answer *answer, const lp_answer *baseline);
+double lp_pressure_of(const lp_lane_result *figures, lp_edge_kind kind);
 
 /* One execution, and a pass over it for each set. */
 typedef struct {

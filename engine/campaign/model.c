@@ -1,0 +1,109 @@
+#include "engine/campaign/model.h"
+#include "base/text.h"
+#include "scenarios/edits.h"
+#include "scenarios/keys.h"
+#include "scenarios/machine_text.h"
+#include "scenarios/shipped.h"
+#include <string.h>
+
+#define PLUGIN_PREFIX "plugin:"
+
+/* A plug-in's value with its path made absolute. The caller frees it. */
+static char *anchor_plugin(const char *value, lp_stored_model *model)
+{
+    char *path =
+        lp_starts_with(value, PLUGIN_PREFIX) ? realpath(value + strlen(PLUGIN_PREFIX), NULL) : NULL;
+    if (!path) return lp_strdup(value);
+    LP_PUSH(model->reads, path);
+    return lp_format(PLUGIN_PREFIX "%s", path);
+}
+
+static lp_status store_machine(const lp_store *store, lp_machine machine, lp_stored_model *model,
+                               char **path, lp_error *err)
+{
+    lp_status status = LP_OK;
+    for (const lp_key *key = NULL; status == LP_OK && (key = lp_key_next(key));) {
+        if (key->type != LP_KEY_MODULE) continue;
+        char *value = anchor_plugin(lp_key_text(key, &machine).text, model);
+        status = lp_machine_set(&machine, key->name, value, err);
+        free(value);
+    }
+    char *text = lp_machine_text(&machine, false);
+    if (status == LP_OK) status = lp_store_put(store, text, "machine.ini", path, err);
+    free(text);
+    return status;
+}
+
+/* The value as a job must read it. The caller frees *value. */
+static lp_status anchor(const lp_store *store, const lp_setting *setting, lp_stored_model *model,
+                        char **value, lp_error *err)
+{
+    if (strcmp(setting->key, "core.base") != 0 ||
+        lp_shipped_text(LP_SHIPPED_MACHINES, setting->value)) {
+        *value = anchor_plugin(setting->value, model);
+        return LP_OK;
+    }
+    lp_machine base;
+    lp_status status = lp_machine_load(setting->value, &base, err);
+    return status == LP_OK ? store_machine(store, base, model, value, err) : status;
+}
+
+static lp_status add_setting(lp_text *text, const lp_store *store, const lp_setting *setting,
+                             lp_stored_model *model, lp_error *err)
+{
+    char *value = NULL;
+    lp_status status = anchor(store, setting, model, &value, err);
+    if (status == LP_OK) {
+        /* A `where` has kept its own quotes. */
+        bool is_plain = lp_is_edit_key(setting->key) || !strpbrk(value, ";#'\"");
+        const char *quote = is_plain ? "" : strchr(value, '"') ? "'" : "\"";
+        lp_text_printf(text, "%s = %s%s%s\n", setting->key, quote, value, quote);
+    }
+    free(value);
+    return status;
+}
+
+/* Scenarios go by number, so that renaming one costs no work. */
+static lp_status store_scenarios(const lp_store *store, const lp_scenario_set *set,
+                                 lp_stored_model *model, char **path, lp_error *err)
+{
+    lp_text text = {0};
+    lp_status status = LP_OK;
+    for (size_t i = 1; i < set->scenarios.count; i++) {
+        const lp_scenario *scenario = &set->scenarios.items[i];
+        lp_text_printf(&text, "[scenario %zu]\n", i);
+        for (size_t s = 0; status == LP_OK && s < scenario->setting_count; s++)
+            status = add_setting(&text, store, &scenario->settings[s], model, err);
+    }
+    if (status == LP_OK)
+        status = lp_store_put(store, lp_text_string(&text), "scenarios.ini", path, err);
+    lp_text_free(&text);
+    return status;
+}
+
+lp_status lp_model_store(const lp_store *store, const lp_scenario *baseline,
+                         const lp_scenario_set *set, lp_stored_model *model, lp_error *err)
+{
+    *model = (lp_stored_model){0};
+    char *machine = NULL, *scenarios = NULL;
+    lp_status status = store_machine(store, baseline->machine, model, &machine, err);
+    if (status == LP_OK) status = store_scenarios(store, set, model, &scenarios, err);
+    if (status == LP_OK) {
+        LP_PUSH(model->options, lp_format("--core=%s", machine));
+        LP_PUSH(model->options, lp_format("--scenarios=%s", scenarios));
+    }
+    for (size_t s = 0; s < baseline->setting_count; s++) {
+        const lp_setting *setting = &baseline->settings[s];
+        if (lp_is_edit_key(setting->key))
+            LP_PUSH(model->options, lp_format("--set=%s=%s", setting->key, setting->value));
+    }
+    free(machine);
+    free(scenarios);
+    return status;
+}
+
+void lp_stored_model_release(lp_stored_model *model)
+{
+    lp_ini_list_free(&model->options);
+    lp_ini_list_free(&model->reads);
+}

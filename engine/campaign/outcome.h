@@ -1,0 +1,37 @@
+/* engine/campaign/outcome.h: from the results of jobs to those of a suite. A workload's traces
+ * combine by weighted CPI, and workloads by the geometric mean of their speedups. */
+#ifndef LP_ENGINE_CAMPAIGN_OUTCOME_H
+#define LP_ENGINE_CAMPAIGN_OUTCOME_H
+#include "engine/study/evaluator.h"
+#include <jansson.h>
+
+/* One scenario on one workload. The first three are weighted means, for one instruction. */
+typedef struct {
+    double cpi, seconds, simulated_seconds;
+    char *unanswerable;
+    lp_score score; /* Its speedups are NaN without an answer. */
+} lp_outcome;
+
+typedef struct {
+    const char *name;
+    char *failure;         /* When it is set, the rest means nothing. */
+    uint64_t instructions; /* Of all its traces. */
+    lp_outcome *outcomes;  /* By scenario. */
+} lp_workload_result;
+
+/* One scenario over the workloads that answered it. */
+typedef struct {
+    size_t answered;
+    lp_score score;     /* Geometric means; NaN when none did. */
+    size_t worst, best; /* Indexes of workloads. */
+} lp_suite_outcome;
+
+/* Adds the JSON of one job, which has an answer for each outcome. */
+void lp_workload_result_add(lp_workload_result *result, const json_t *job, double weight);
+/* Works out the scores, once every job has been added. */
+void lp_workload_result_finish(lp_workload_result *result, size_t scenarios);
+void lp_workload_result_release(lp_workload_result *result, size_t scenarios);
+
+lp_suite_outcome lp_suite_outcome_of(const lp_workload_result *results, size_t count,
+                                     size_t scenario);
+#endif
