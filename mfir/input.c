@@ -73,13 +73,7 @@ static lp_status convert(lp_stream *stream, const lp_trace_format *format, FILE 
 
 static lp_status copy(lp_stream *stream, FILE *to, const char *name, lp_error *err)
 {
-    lp_status status;
-    while ((status = lp_stream_fill(stream, 1, err)) == LP_OK && lp_stream_available(stream)) {
-        if (fwrite(stream->at, lp_stream_available(stream), 1, to) != 1) break;
-        stream->at = stream->end;
-    }
-    if (status == LP_OK && (ferror(to) || fflush(to) != 0))
-        status = lp_fail_errno(err, "%s: cannot write", name);
+    lp_status status = lp_stream_copy(stream, to, name, err);
     lp_stream_close(stream);
     return status;
 }

@@ -18,8 +18,7 @@ typedef struct {
     LP_ARRAY(bool) is_start; /* By id: it belongs to the function to start at. */
 } region_source;
 
-/* A C++ name matches with or without its parameter list. */
-static bool names_function(const char *function, const char *wanted)
+bool lp_names_function(const char *function, const char *wanted)
 {
     size_t length = strlen(wanted);
     return function && strncmp(function, wanted, length) == 0 &&
@@ -30,7 +29,7 @@ static bool is_start(region_source *self, uint32_t id)
 {
     while (self->is_start.count <= id) {
         const lp_place *place = lp_code_place(self->source.code, (uint32_t)self->is_start.count);
-        LP_PUSH(self->is_start, names_function(lp_place_function(place), self->region.start_at));
+        LP_PUSH(self->is_start, lp_names_function(lp_place_function(place), self->region.start_at));
     }
     return self->is_start.items[id];
 }

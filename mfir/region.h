@@ -10,4 +10,8 @@
  * is kept, unless the region skips ahead. */
 lp_source *lp_region_source(lp_source *whole, const char *name, const lp_region *region,
                             uint64_t skipped);
+
+/* Whether `function`, which may be NULL, is the one to start at. A C++ name matches with or without
+ * its parameter list. */
+bool lp_names_function(const char *function, const char *wanted);
 #endif

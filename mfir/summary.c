@@ -1,4 +1,5 @@
 #include "mfir/summary.h"
+#include "base/number.h"
 #include "mfir/import/formats.h"
 
 const lp_holding lp_holdings[] = {{LP_HOLDS_PCS, "pcs"},
@@ -95,6 +96,9 @@ lp_status lp_summarize(const lp_input *input, lp_summary *out, lp_error *err)
         lp_facts_update(&summary.facts,
                         summary.file ? lp_mfir_facts(summary.file) : &source->facts);
     }
+    const char *squashed =
+        summary.file ? lp_mfir_property(summary.file, LP_PROPERTY_SQUASHED) : NULL;
+    if (squashed) lp_parse_count(squashed, &summary.wrong_path_instructions);
     lp_source_close(source);
     if (status == LP_OK)
         *out = summary;

@@ -1,6 +1,7 @@
 /* longpole export: an input in another tool's format. The formats are in cli/export/. */
 #include "base/suggest.h"
 #include "cli/export/targets.h"
+#include <fnmatch.h>
 
 typedef struct {
     const char *name;
@@ -16,6 +17,11 @@ static const target targets[] = {LP_EXPORT_TARGETS(AS_TARGET)};
 static lp_status run(lp_call *call, lp_error *err)
 {
     const lp_export_options *own = call->options;
+    if (fnmatch("*.@(gz|xz|bz2|zst)", call->output, FNM_EXTMATCH) == 0)
+        return lp_fail(err, LP_BAD_USAGE,
+                       "export does not compress, so %s would be misnamed; use -o - and a pipe, "
+                       "as in `longpole export ... -o - INPUT | xz > FILE.xz`",
+                       call->output);
     for (size_t i = 0; i < LP_COUNT_OF(targets); i++)
         if (lp_same_name(own->to, targets[i].name)) return targets[i].write(call, err);
     return lp_fail(err, LP_BAD_USAGE, "--to takes one of" LP_EXPORT_TARGETS(AS_WORD) ", not '%s'",

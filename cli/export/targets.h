@@ -3,6 +3,7 @@
 #ifndef LP_CLI_EXPORT_TARGETS_H
 #define LP_CLI_EXPORT_TARGETS_H
 #include "cli/command.h"
+#include "mfir/file.h"
 
 /* The options of every target; `call->options` points to them. */
 typedef struct {
@@ -13,10 +14,20 @@ typedef struct {
 /* Each writes call->output from call->input.
  *    name, what it is for */
 #define LP_EXPORT_TARGETS(X) \
+    X(kanata, "the pipeline of the region, for Konata") \
+    X(perfetto, "the same, with requests and IPC, for ui.perfetto.dev; a microsecond is a cycle") \
+    X(csv, "the tables of `longpole sql`, a file each in the folder OUT; or one, as OUT.csv") \
+    X(parquet, "the same, through DuckDB's library") \
+    X(sqlite, "those tables as one database") \
+    X(champsim, "the correct path of the region, as a ChampSim trace") \
     X(graphml, "the dependence graph of the region, with times, slack and the critical path") \
     X(dot, "the same, for Graphviz") \
     X(mfir, "a foreign trace as a recording, with the times that it holds")
 
 #define LP_AS_EXPORT_FUNCTION(name, ...) lp_status lp_export_##name(const lp_call *, lp_error *);
 LP_EXPORT_TARGETS(LP_AS_EXPORT_FUNCTION)
+
+/* The call's input as a file, for a format that takes no region. Its warnings are shown. */
+lp_status lp_export_open_whole(const lp_call *call, lp_mfir_file **out, lp_error *err);
+void lp_export_warn(const lp_mfir_file *file);
 #endif

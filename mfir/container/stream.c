@@ -219,6 +219,18 @@ lp_status lp_stream_move_to(lp_stream *stream, uint64_t offset, lp_error *err)
     return LP_OK;
 }
 
+lp_status lp_stream_copy(lp_stream *stream, FILE *to, const char *name, lp_error *err)
+{
+    lp_status status;
+    while ((status = lp_stream_fill(stream, 1, err)) == LP_OK && lp_stream_available(stream)) {
+        if (fwrite(stream->at, lp_stream_available(stream), 1, to) != 1) break;
+        stream->at = stream->end;
+    }
+    if (status == LP_OK && (ferror(to) || fflush(to) != 0))
+        status = lp_fail_errno(err, "%s: cannot write", name);
+    return status;
+}
+
 bool lp_stream_can_seek(const lp_stream *stream)
 {
     return ((const byte_stream *)stream)->random_access && !stream->compression;

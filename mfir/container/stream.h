@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* A reader consumes bytes by moving `at`, and may change those in the window. One more byte, at
  * `end`, is always there to be written. */
@@ -38,6 +39,9 @@ lp_status lp_stream_fill(lp_stream *stream, size_t wanted, lp_error *err);
 uint64_t lp_stream_offset(const lp_stream *stream); /* Of `at`. */
 /* Goes back only in a stream that can seek. Stops at the end. */
 lp_status lp_stream_move_to(lp_stream *stream, uint64_t offset, lp_error *err);
+
+/* Writes all that is left. `name` is that of `to`, for messages. */
+lp_status lp_stream_copy(lp_stream *stream, FILE *to, const char *name, lp_error *err);
 
 bool lp_stream_can_seek(const lp_stream *stream);
 uint64_t lp_stream_size(const lp_stream *stream); /* Only of one that can seek. */

@@ -5,8 +5,9 @@
 #include <elf.h>
 
 /* Those with the surest signs come first. */
-static const lp_trace_format *const formats[] = {&lp_cbp_format, &lp_cvp_format,
-                                                 &lp_champsim_format, &lp_cloudsuite_format};
+static const lp_trace_format *const formats[] = {
+    &lp_kanata_format, &lp_o3pipeview_format, &lp_calipers_format, &lp_gem5_exec_format,
+    &lp_cbp_format,    &lp_cvp_format,        &lp_champsim_format, &lp_cloudsuite_format};
 
 const lp_trace_format *lp_trace_format_at(size_t index)
 {

@@ -1,0 +1,141 @@
+/* export --to csv, parquet and sqlite */
+#include "base/suggest.h"
+#include "base/text.h"
+#include "cli/export/targets.h"
+#include "cli/product.h"
+#include "cli/terminal.h"
+#include "mfir/export/export.h"
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A format that holds one table in a file. */
+typedef struct {
+    const char *extension;
+    bool binary;
+    lp_status (*write)(lp_tables *tables, lp_table_id table, lp_output *output, lp_error *err);
+} table_format;
+
+typedef struct {
+    const lp_call *call;
+    lp_mfir_file *file;
+    lp_tables *tables;
+    unsigned chosen; /* Bit n: table n. */
+} job;
+
+static lp_status find_table(const char *name, unsigned *chosen, lp_error *err)
+{
+    lp_text names = {0};
+    for (lp_table_id table = 0; table < LP_TABLE_COUNT; table++) {
+        if (lp_same_name(name, lp_table_schemas[table].name)) *chosen = 1U << table;
+        lp_text_printf(&names, "%s%s", table ? ", " : "", lp_table_schemas[table].name);
+    }
+    lp_status status = *chosen ? LP_OK
+                               : lp_fail(err, LP_BAD_USAGE, "--table takes one of %s, not '%s'",
+                                         names.bytes, name);
+    lp_text_free(&names);
+    return status;
+}
+
+/* End the job even after a failure. */
+static lp_status start_job(const lp_call *call, job *self, lp_error *err)
+{
+    const char *wanted = ((const lp_export_options *)call->options)->table;
+    *self = (job){.call = call};
+    lp_status status = wanted ? find_table(wanted, &self->chosen, err) : LP_OK;
+    if (status == LP_OK) status = lp_export_open_whole(call, &self->file, err);
+    if (status == LP_OK) status = lp_tables_open(self->file, &self->tables, err);
+    for (lp_table_id table = 0; table < LP_TABLE_COUNT && status == LP_OK && !wanted; table++)
+        self->chosen |= (unsigned)lp_tables_has(self->tables, table) << table;
+    return status;
+}
+
+static void end_job(job *self)
+{
+    lp_tables_close(self->tables);
+    lp_mfir_close(self->file);
+}
+
+static lp_status write_file(const job *self, const table_format *format, lp_table_id table,
+                            const char *path, lp_output **output, lp_error *err)
+{
+    lp_status status =
+        lp_product_open(self->call, path, LP_OUTPUT_UNNAMED, format->binary, output, err);
+    return status == LP_OK ? format->write(self->tables, table, *output, err) : status;
+}
+
+/* No file takes its name until all have been written. */
+static lp_status write_folder(const job *self, const table_format *format, lp_error *err)
+{
+    const char *folder = self->call->output;
+    const bool is_new = mkdir(folder, ACCESSPERMS) == 0;
+    if (!is_new && errno != EEXIST) return lp_fail_errno(err, "cannot make the folder %s", folder);
+    lp_output *outputs[LP_TABLE_COUNT] = {0};
+    lp_status status = LP_OK;
+    for (lp_table_id table = 0; table < LP_TABLE_COUNT && status == LP_OK; table++) {
+        if (!(self->chosen >> table & 1)) continue;
+        char *path = lp_format("%s/%s%s", folder, lp_table_schemas[table].name, format->extension);
+        status = write_file(self, format, table, path, &outputs[table], err);
+        free(path);
+    }
+    for (lp_table_id table = 0; table < LP_TABLE_COUNT; table++)
+        if (outputs[table]) status = lp_output_finish(outputs[table], status, err);
+    if (status != LP_OK && is_new) rmdir(folder);
+    return status;
+}
+
+static bool names_folder(const lp_call *call, const table_format *format)
+{
+    const char *path = call->output;
+    struct stat existing;
+    if (strcmp(path, "-") == 0) return false;
+    if (stat(path, &existing) == 0) return S_ISDIR(existing.st_mode);
+    return lp_ends_with(path, "/") ||
+           !(lp_ends_with(path, format->extension) || lp_call_has(call, "table"));
+}
+
+static lp_status write_first(const job *self, const table_format *format, lp_error *err)
+{
+    const lp_table_id table =
+        self->chosen ? (lp_table_id)__builtin_ctz(self->chosen) : LP_TABLE_flows;
+    lp_output *output = NULL;
+    lp_status status = write_file(self, format, table, self->call->output, &output, err);
+    status = lp_output_finish(output, status, err);
+    if (status == LP_OK && !lp_call_has(self->call, "table"))
+        lp_note("that is the table %s; --table picks another, and -o FOLDER/ takes them all",
+                lp_table_schemas[table].name);
+    return status;
+}
+
+static lp_status export_tables(const lp_call *call, const table_format *format, lp_error *err)
+{
+    job self;
+    lp_status status = start_job(call, &self, err);
+    if (status == LP_OK)
+        status = names_folder(call, format) ? write_folder(&self, format, err)
+                                            : write_first(&self, format, err);
+    end_job(&self);
+    return status;
+}
+
+lp_status lp_export_csv(const lp_call *call, lp_error *err)
+{
+    return export_tables(call, &(table_format){".csv", false, lp_write_csv}, err);
+}
+
+lp_status lp_export_parquet(const lp_call *call, lp_error *err)
+{
+    return export_tables(call, &(table_format){".parquet", true, lp_write_parquet}, err);
+}
+
+lp_status lp_export_sqlite(const lp_call *call, lp_error *err)
+{
+    job self = {0};
+    lp_output *output = NULL;
+    lp_status status = lp_product_open(call, call->output, LP_OUTPUT_UNNAMED, true, &output, err);
+    if (status == LP_OK) status = start_job(call, &self, err);
+    if (status == LP_OK) status = lp_write_sqlite(self.tables, self.chosen, output, err);
+    end_job(&self);
+    return lp_output_finish(output, status, err);
+}
