@@ -156,7 +156,8 @@ static lp_table *new_places_table(lp_grouping by)
 {
     static const char *const headings[] = {"Function", "Address", "Line", "Loop"};
     const lp_table_column columns[] = {
-        {"name", headings[by], LP_SHOW_TEXT, 0},
+        {"name", NULL, LP_SHOW_TEXT, 0},
+        {NULL, headings[by], LP_SHOW_TEXT, 0},
         {"text", by == LP_BY_PC ? "instruction" : NULL, LP_SHOW_TEXT, 0},
         {"function", by == LP_BY_LOOP ? "in" : NULL, LP_SHOW_TEXT, 0},
         {"file", NULL, LP_SHOW_TEXT, 0},
@@ -164,9 +165,10 @@ static lp_table *new_places_table(lp_grouping by)
     return LP_TABLE_OF(columns);
 }
 
-static void add_place_cells(lp_table *table, const lp_hot_place *place)
+static void add_place_cells(lp_table *table, const lp_hot_place *place, lp_grouping by)
 {
     lp_cell_text(table, place->name);
+    lp_cell_place(table, place, by);
     lp_cell_text(table, place->instruction ? place->instruction->text : NULL);
     lp_cell_text(table, place->function);
     lp_cell_text(table, place->file);
@@ -180,7 +182,7 @@ lp_table *lp_tma_places_table(const lp_tma *tma, const lp_tma_places *places, lp
     add_column(table, "share", "share", LP_SHOW_PERCENT, 1);
     add_slot_columns(table);
     for (size_t i = 0; i < LP_MIN(rows, places->count); i++) {
-        add_place_cells(table, &places->items[i].place);
+        add_place_cells(table, &places->items[i].place, by);
         lp_cell_real(table, lp_share_of(places->items[i].slots.total, tma->slots.total));
         add_slot_cells(table, &places->items[i].slots);
     }
@@ -210,7 +212,7 @@ lp_table *lp_tma_stacks_table(const lp_tma *tma, const lp_tma_places *places, lp
     for (size_t i = 0; i < LP_MIN(rows, places->count); i++) {
         const lp_tma_place *place = &places->items[i];
         double cycles = lp_tma_size_of(&place->slots, &place->stacks, anchor);
-        add_place_cells(table, &place->place);
+        add_place_cells(table, &place->place, by);
         lp_cell_real(table, cycles / (double)tma->cycles);
         lp_cell_real(table, cycles);
         for (size_t part = 0; part < part_count; part++)
