@@ -1,0 +1,129 @@
+#include "engine/why/patterns.h"
+#include "engine/why/chain_walk.h"
+
+typedef struct {
+    lp_why *why;
+    lp_walk *walk;
+    uint32_t *numbers; /* By instruction, from the absent one, and topic: a pattern, from 1. */
+    /* The latest miss, for as long as the walk follows data from it. */
+    uint32_t miss_pattern;
+    int64_t miss_cycles;
+} collector;
+
+static lp_pattern *pattern_of(collector *self, int64_t instruction, lp_time_topic topic)
+{
+    size_t site = lp_present(instruction) ? (size_t)instruction + 1 : 0;
+    uint32_t *number = &self->numbers[site * LP_TIME_COUNT + topic];
+    if (!*number) {
+        LP_PUSH(self->why->patterns, (lp_pattern){.topic = topic, .instruction = instruction});
+        *number = (uint32_t)self->why->patterns.count;
+    }
+    return &self->why->patterns.items[*number - 1];
+}
+
+static bool is_first_run(const collector *self, const lp_segment *segment)
+{
+    if (!lp_present(segment->instruction)) return false;
+    const lp_instruction *instruction = lp_code_at(self->why->code, (uint32_t)segment->instruction);
+    return segment->flow - self->why->studies.first_flows[segment->instruction] <
+           instruction->uop_count;
+}
+
+static void note_miss(collector *self, const lp_pattern *pattern, int64_t cycles)
+{
+    lp_pattern *patterns = self->why->patterns.items;
+    if (self->miss_pattern) patterns[self->miss_pattern - 1].chained_cycles += self->miss_cycles;
+    self->miss_pattern = (uint32_t)(pattern - patterns) + 1;
+    self->miss_cycles = cycles;
+}
+
+/* Takes all the step's segments that have the topic of segment `first`: one instance. */
+static void add_instance(collector *self, size_t first, lp_position from)
+{
+    const lp_walk *walk = self->walk;
+    const lp_segment *lead = &walk->segments[first];
+    lp_time_topic topic = lp_topic_of(lead->cause);
+    lp_pattern *pattern = pattern_of(self, lead->instruction, topic);
+    int64_t cycles = 0;
+    for (const lp_segment *segment = lead; segment < walk->segments + walk->count; segment++) {
+        if (segment != lead && lp_topic_of(segment->cause) != topic) continue;
+        cycles += segment->end - segment->begin;
+        pattern->by_cause[segment->cause] += segment->end - segment->begin;
+        if (lp_present(segment->blocker) &&
+            LP_FLOW(walk->flows, segment->blocker, marks) & LP_MARK_WRONG_PATH)
+            pattern->wrong_path_mshr_cycles += segment->end - segment->begin;
+    }
+    pattern->cycles += cycles;
+    pattern->instances++;
+    if (topic == LP_TIME_MEMORY) note_miss(self, pattern, cycles);
+    if (is_first_run(self, lead)) {
+        pattern->first_run_cycles += cycles;
+    } else if (cycles >= pattern->worst.cycles) {
+        pattern->worst.cycles = cycles;
+        pattern->worst.flow = from.flow;
+        pattern->worst.end = from.cycle;
+        pattern->worst.stage = (int)from.stage;
+    }
+}
+
+static void add_step(collector *self, lp_position from)
+{
+    unsigned topics = 0;
+    for (size_t i = 0; i < self->walk->count; i++) {
+        unsigned topic = 1u << lp_topic_of(self->walk->segments[i].cause);
+        if (!(topics & topic)) add_instance(self, i, from);
+        topics |= topic;
+    }
+    if (!self->walk->followed_data) self->miss_pattern = 0;
+}
+
+static int by_cycles(const void *a, const void *b)
+{
+    const lp_pattern *first = a, *second = b;
+    if (first->cycles != second->cycles) return first->cycles > second->cycles ? -1 : 1;
+    if (first->topic != second->topic) return first->topic < second->topic ? -1 : 1;
+    return first->instruction < second->instruction ? -1 : 1;
+}
+
+static bool warms_up(lp_time_topic topic)
+{
+    return topic == LP_TIME_ICACHE || topic == LP_TIME_BTB || topic == LP_TIME_BRANCH ||
+           topic == LP_TIME_MEMORY;
+}
+
+void lp_why_add_patterns(lp_why *why, lp_walk *walk, int64_t last)
+{
+    collector self = {why, walk,
+                      .numbers = LP_NEW_ARRAY(uint32_t, (why->code->count + 1ul) * LP_TIME_COUNT)};
+    lp_position from = {last, walk->facts->end_cycle, LP_STAGE_COMMIT};
+    for (lp_walk_from(walk, from, walk->facts->first_cycle); lp_walk_step(walk); from = walk->at)
+        add_step(&self, from);
+    free(self.numbers);
+    if (why->patterns.count)
+        qsort(why->patterns.items, why->patterns.count, sizeof(lp_pattern), by_cycles);
+    for (size_t i = 0; i < why->patterns.count; i++) {
+        const lp_pattern *pattern = &why->patterns.items[i];
+        why->by_topic[pattern->topic] += pattern->cycles;
+        if (warms_up(pattern->topic)) why->cold_cycles += pattern->first_run_cycles;
+    }
+}
+
+static lp_seen symptom_at(lp_walk_stage stage, lp_time_topic topic)
+{
+    if (stage <= LP_STAGE_DISPATCH) return LP_SEEN_FETCH_STARVATION;
+    if (stage == LP_STAGE_ISSUE) return LP_SEEN_OPERAND_WAIT;
+    return topic == LP_TIME_MEMORY ? LP_SEEN_DATA_CACHE_STALL : LP_SEEN_EXECUTION;
+}
+
+lp_chain lp_pattern_worst_chain(const lp_pattern *pattern, lp_walk *walk)
+{
+    if (!pattern->worst.cycles) return (lp_chain){0};
+    lp_position from = {pattern->worst.flow, pattern->worst.end,
+                        (lp_walk_stage)pattern->worst.stage};
+    lp_walk_from(walk, from, walk->facts->first_cycle);
+    lp_walk_step(walk);
+    lp_chain chain = lp_chain_new(walk, symptom_at(from.stage, pattern->topic), from.flow,
+                                  walk->at.cycle, from.cycle);
+    lp_chain_add_step(&chain, walk);
+    return chain;
+}

@@ -1,0 +1,36 @@
+/* The words for causes, symptoms, findings and places. */
+#include "base/file.h"
+#include "engine/why/why.h"
+#include <inttypes.h>
+
+#define AS_TERM(enumerator, name, words) {#name, words},
+#define AS_CAUSE_TERM(enumerator, name, topic, words) {#name, words},
+#define AS_CAUSE_TOPIC(enumerator, name, topic, words) LP_TIME_##topic,
+
+const lp_term lp_time_terms[] = {LP_TOPICS_OF_TIME(AS_TERM)};
+const lp_term lp_cause_terms[] = {LP_CAUSES(AS_CAUSE_TERM)};
+const lp_term lp_seen_terms[] = {LP_SYMPTOMS(AS_TERM)};
+const lp_term lp_finding_terms[] = {LP_FINDING_KINDS(AS_TERM)};
+
+lp_time_topic lp_topic_of(lp_cause cause)
+{
+    static const lp_time_topic topics[] = {LP_CAUSES(AS_CAUSE_TOPIC)};
+    return topics[cause];
+}
+
+lp_spot lp_spot_of(const lp_code *code, int64_t instruction)
+{
+    if (!lp_present(instruction)) return (lp_spot){0};
+    const lp_instruction *found = lp_code_at(code, (uint32_t)instruction);
+    const lp_place *place = lp_code_place(code, (uint32_t)instruction);
+    lp_frame frame = place->frame_count ? place->frames[0] : (lp_frame){0};
+    return (lp_spot){found->pc, found->text, frame.function, frame.file, frame.line};
+}
+
+char *lp_spot_text(const lp_spot *spot)
+{
+    if (!spot->text) return lp_strdup("an unknown place");
+    if (!spot->function) return lp_format("0x%" PRIx64, spot->pc);
+    if (!spot->file || !spot->line) return lp_format("%s (0x%" PRIx64 ")", spot->function, spot->pc);
+    return lp_format("%s (%s:%" PRIu32 ")", spot->function, lp_path_name(spot->file), spot->line);
+}
