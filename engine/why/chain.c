@@ -34,7 +34,8 @@ lp_seen lp_dispatch_symptom(int64_t reason)
 
 static int64_t dispatch_before(lp_walk *walk, int64_t flow)
 {
-    while (--flow > 0 && !lp_present(AT(flow, DISPATCH))) {}
+    while (--flow > 0 && !lp_present(AT(flow, DISPATCH))) {
+    }
     return flow ? AT(flow, DISPATCH) : walk->facts->first_cycle;
 }
 
@@ -46,28 +47,28 @@ static void consider_dispatch(lp_walk *walk, int64_t flow, int wanted, stall *wo
         reason = dispatch > AT(flow, FETCH) + walk->front_end_cycles ? LP_STALL_BACKEND
                                                                      : LP_STALL_FRONTEND;
     consider(worst, wanted, lp_dispatch_symptom(reason),
-             (lp_position){flow, dispatch, LP_STAGE_DISPATCH}, dispatch_before(walk, flow));
+             (lp_position){flow, dispatch, LP_WALK_DISPATCH}, dispatch_before(walk, flow));
 }
 
 static void consider_phases(lp_walk *walk, int64_t flow, int wanted, stall *worst)
 {
     if (FIELD(flow, kind) > LP_KIND_MICRO_OP) {
         consider(worst, wanted, LP_SEEN_DATA_CACHE_STALL,
-                 (lp_position){flow, FIELD(flow, end), LP_STAGE_END}, FIELD(flow, start));
+                 (lp_position){flow, FIELD(flow, end), LP_WALK_END}, FIELD(flow, start));
         return;
     }
     int64_t issue = AT(flow, ISSUE), complete = AT(flow, COMPLETE), commit = AT(flow, COMMIT);
     consider_dispatch(walk, flow, wanted, worst);
-    consider(worst, wanted, LP_SEEN_OPERAND_WAIT, (lp_position){flow, issue, LP_STAGE_ISSUE},
+    consider(worst, wanted, LP_SEEN_OPERAND_WAIT, (lp_position){flow, issue, LP_WALK_ISSUE},
              AT(flow, DISPATCH));
     consider(worst, wanted,
              FIELD(flow, op_class) == LP_OP_LOAD ? LP_SEEN_DATA_CACHE_STALL : LP_SEEN_EXECUTION,
-             (lp_position){flow, complete, LP_STAGE_COMPLETE}, issue);
-    consider(worst, wanted, LP_SEEN_ROB_DRAIN, (lp_position){flow, commit, LP_STAGE_COMMIT},
+             (lp_position){flow, complete, LP_WALK_COMPLETE}, issue);
+    consider(worst, wanted, LP_SEEN_ROB_DRAIN, (lp_position){flow, commit, LP_WALK_COMMIT},
              LP_MAX(complete, AT(flow, DISPATCH)));
     if (wanted != LP_SEEN_COMMIT_STALL || !lp_present(commit)) return;
     int64_t older = lp_committed_before(walk->flows, flow);
-    consider(worst, wanted, LP_SEEN_COMMIT_STALL, (lp_position){flow, commit, LP_STAGE_COMMIT},
+    consider(worst, wanted, LP_SEEN_COMMIT_STALL, (lp_position){flow, commit, LP_WALK_COMMIT},
              older ? AT(older, COMMIT) : walk->facts->first_cycle);
 }
 
@@ -121,7 +122,8 @@ static lp_status find_stall(lp_walk *walk, lp_chain_seed seed, stall *worst, lp_
 
 static void add_segment(lp_chain *chain, const lp_segment *segment)
 {
-    lp_segment *last = chain->segments.count ? &chain->segments.items[chain->segments.count - 1] : NULL;
+    lp_segment *last =
+        chain->segments.count ? &chain->segments.items[chain->segments.count - 1] : NULL;
     bool continues = last && last->cause == segment->cause &&
                      (last->flow == segment->flow || segment->cause <= LP_CAUSE_FETCH);
     if (continues)
@@ -175,7 +177,7 @@ lp_status lp_chain_trace(lp_timed *timed, lp_chain_seed seed, lp_chain *out, lp_
     if (lp_present(chain.head)) {
         int64_t released = LP_MIN(AT(chain.head, COMMIT), chain.end);
         walk_back(walk, found.from, released, &chain);
-        found.from = (lp_position){chain.head, released, LP_STAGE_COMMIT};
+        found.from = (lp_position){chain.head, released, LP_WALK_COMMIT};
     }
     walk_back(walk, found.from, chain.begin, &chain);
     if ((status = lp_timed_status(timed, err)) == LP_OK)

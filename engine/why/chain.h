@@ -104,7 +104,7 @@ typedef struct {
     int64_t flow;  /* Its longest phase. */
     int64_t cycle; /* Why nothing commits then. */
     int64_t pc;    /* The worst stall of any instance. */
-    int symptom;   /* An lp_seen, or -1. Alone: its worst instance. With a flow or PC: that phase. */
+    int symptom; /* An lp_seen, or -1. Alone: its worst instance. With a flow or PC: that phase. */
 } lp_chain_seed;
 
 /* On success the caller releases *out. */

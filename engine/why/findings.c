@@ -11,7 +11,8 @@
 #include <string.h>
 
 /* Percentages of all cycles. A topic must cost the first to be reported at all. Then a line that
- * costs the second has a finding of its own, and the other lines have one if they cost the third. */
+ * costs the second has a finding of its own, and the other lines have one if they cost the third.
+ */
 enum { TOPIC_PERCENT = 5, LINE_PERCENT = 3, REST_PERCENT = 8 };
 enum { LEAST_INSTANCES = 8, LINES_A_TOPIC = 3 };
 
@@ -88,7 +89,8 @@ static lp_line_group rest_of(const lp_line_groups *lines, size_t *count)
 {
     lp_line_group rest = {0};
     *count = 0;
-    for (const lp_line_group *line = lines->items; line && line < lines->items + lines->count; line++) {
+    for (const lp_line_group *line = lines->items; line && line < lines->items + lines->count;
+         line++) {
         if (line->has_finding) continue;
         if (!(*count)++) rest.top = line->top;
         add_to(&rest.sum, &line->sum);
@@ -208,8 +210,9 @@ static void add_line_finding(lp_why *why, lp_walk *walk, const lp_line_group *li
     } else {
         kind = LP_FOUND_DIVIDE;
         edit = "edit = faster\nfaster.by = 75%";
-        lp_text_printf(&text, "Of these cycles, %.0f%% go to divides whose result is awaited, and "
-                              "the rest to waiting for a free divider.",
+        lp_text_printf(&text,
+                       "Of these cycles, %.0f%% go to divides whose result is awaited, and "
+                       "the rest to waiting for a free divider.",
                        cause_percent(&line->sum, LP_CAUSE_DIVIDE, LP_CAUSE_DIVIDE));
     }
     if (kind != LP_FOUND_BRANCH) explain_symptom(&text, walk, line->top);
@@ -240,7 +243,8 @@ static void add_rest_finding(lp_why *why, lp_walk *walk, const lp_line_groups *l
     if (!costs(why, &left, REST_PERCENT)) return;
     bool misses = rest.top->topic == LP_TIME_MEMORY;
     lp_text text = {0};
-    lp_text_printf(&text, "At %s places, of which this is the worst, ", lp_grouped_text(count).text);
+    lp_text_printf(&text, "At %s places, of which this is the worst, ",
+                   lp_grouped_text(count).text);
     count_instances(&text, &rest.sum, misses ? "misses" : "mispredictions");
     if (misses) explain_levels(&text, &rest.sum);
     lp_text_printf(&text, " The scenario removes every %s of the run.",
@@ -258,8 +262,8 @@ static const lp_pattern *top_of_worst_function(const lp_why *why, const lp_line_
     uint64_t most = 0;
     for (int pass = 0; pass < 2; pass++)
         for (const lp_line_group *line = lines->items; line < lines->items + lines->count; line++) {
-            uint64_t *sum =
-                lp_map_at(&cycles, (uintptr_t)lp_spot_of(why->code, line->top->instruction).function);
+            uint64_t *sum = lp_map_at(
+                &cycles, (uintptr_t)lp_spot_of(why->code, line->top->instruction).function);
             if (pass == 0) *sum += (uint64_t)line->sum.cycles;
             if (pass == 0 || *sum <= most) continue;
             most = *sum;
@@ -277,7 +281,8 @@ static void add_whole_findings(lp_why *why, lp_walk *walk)
         lp_finding_kind kind;
         const char *what, *keys;
     } wholes[] = {
-        {LP_TIME_ICACHE, LP_FOUND_ICACHE, "misses of code that had run before", "edit = ideal_fetch"},
+        {LP_TIME_ICACHE, LP_FOUND_ICACHE, "misses of code that had run before",
+         "edit = ideal_fetch"},
         {LP_TIME_BTB, LP_FOUND_BTB, "misses of branches that had run before", "branch.btb = 4x"},
         {LP_TIME_RETURN_STACK, LP_FOUND_RETURN_STACK, "mispredicted returns", "edit = ras_fix"},
         {LP_TIME_REPLAY, LP_FOUND_REPLAY, "replays", "branch.penalty = 1"}};

@@ -95,7 +95,7 @@ void lp_why_add_patterns(lp_why *why, lp_walk *walk, int64_t last)
 {
     collector self = {why, walk,
                       .numbers = LP_NEW_ARRAY(uint32_t, (why->code->count + 1ul) * LP_TIME_COUNT)};
-    lp_position from = {last, walk->facts->end_cycle, LP_STAGE_COMMIT};
+    lp_position from = {last, walk->facts->end_cycle, LP_WALK_COMMIT};
     for (lp_walk_from(walk, from, walk->facts->first_cycle); lp_walk_step(walk); from = walk->at)
         add_step(&self, from);
     free(self.numbers);
@@ -110,8 +110,8 @@ void lp_why_add_patterns(lp_why *why, lp_walk *walk, int64_t last)
 
 static lp_seen symptom_at(lp_walk_stage stage, lp_time_topic topic)
 {
-    if (stage <= LP_STAGE_DISPATCH) return LP_SEEN_FETCH_STARVATION;
-    if (stage == LP_STAGE_ISSUE) return LP_SEEN_OPERAND_WAIT;
+    if (stage <= LP_WALK_DISPATCH) return LP_SEEN_FETCH_STARVATION;
+    if (stage == LP_WALK_ISSUE) return LP_SEEN_OPERAND_WAIT;
     return topic == LP_TIME_MEMORY ? LP_SEEN_DATA_CACHE_STALL : LP_SEEN_EXECUTION;
 }
 

@@ -73,7 +73,8 @@ static void survey_dispatch(surveyor *self, int64_t flow, int64_t dispatch, bool
 {
     lp_queue_study *queue = &self->studies->issue_queue;
     int64_t left = AT(flow, ISSUE);
-    if (!lp_present(left) && wrong_path && (!self->queue_bit || FIELD(flow, holds) & self->queue_bit))
+    if (!lp_present(left) && wrong_path &&
+        (!self->queue_bit || FIELD(flow, holds) & self->queue_bit))
         left = AT(flow, SQUASH);
     if (left > dispatch && is_measured(self, left)) {
         queue->entry_cycles += left - dispatch;
@@ -103,15 +104,17 @@ static void survey_flow(surveyor *self, int64_t flow)
 static void finish_queue_study(surveyor *self)
 {
     lp_queue_study *study = &self->studies->issue_queue;
-    size_t count = (size_t)((self->facts->end_cycle - self->facts->first_cycle) >> self->window_bits);
+    size_t count =
+        (size_t)((self->facts->end_cycle - self->facts->first_cycle) >> self->window_bits);
     study->window_cycles = INT64_C(1) << self->window_bits;
     for (const window_sums *sums = self->windows; sums < self->windows + count; sums++)
-        LP_PUSH(study->windows,
-                (lp_queue_window){
-                    (double)sums->wrong_path_entry_cycles / (double)study->window_cycles,
-                    (double)sums->instructions / (double)study->window_cycles,
-                    (double)sums->dispatch_delay / (double)LP_MAX(sums->dispatched, 1)});
-    study->ipc_correlation = study->delay_correlation = study->ipc_slope = study->ipc_intercept = NAN;
+        LP_PUSH(
+            study->windows,
+            (lp_queue_window){(double)sums->wrong_path_entry_cycles / (double)study->window_cycles,
+                              (double)sums->instructions / (double)study->window_cycles,
+                              (double)sums->dispatch_delay / (double)LP_MAX(sums->dispatched, 1)});
+    study->ipc_correlation = study->delay_correlation = study->ipc_slope = study->ipc_intercept =
+        NAN;
     if (count < 3) return;
     const size_t stride = sizeof(lp_queue_window) / sizeof(double);
     const lp_queue_window *first = study->windows.items;
@@ -192,7 +195,8 @@ static void finish_mshr_study(surveyor *self)
         study->entry_cycles = self->held[i].all;
         study->wrong_path_entry_cycles = self->held[i].wrong_path;
     }
-    if (self->waits_apart) study->iterations_apart = self->iterations_apart / (double)self->waits_apart;
+    if (self->waits_apart)
+        study->iterations_apart = self->iterations_apart / (double)self->waits_apart;
 }
 
 static void end_burst(surveyor *self)

@@ -87,7 +87,8 @@ static int64_t burst_cycles(const lp_why *why, const lp_line_groups *lines)
         const uint64_t *number = lp_map_find(&records, (uint64_t)line->top->instruction);
         if (line->has_finding || !number) continue;
         const lp_branch_record *branch = &study->branches.items[*number];
-        cycles += (double)line->sum.cycles * (double)branch->in_burst / (double)branch->mispredictions;
+        cycles +=
+            (double)line->sum.cycles * (double)branch->in_burst / (double)branch->mispredictions;
     }
     lp_map_free(&records);
     return (int64_t)cycles;
@@ -190,8 +191,10 @@ static void add_mshr_finding(lp_why *why, lp_walk *walk, int64_t branch, int64_t
     int64_t waits = study->wait_cycles[LP_HELD_BY_WRONG_PATH];
     if (percent < WRONG_PATH_PERCENT || waits * 100 < why->cycles) return;
     lp_text text = {0};
-    lp_text_printf(&text, "They have %.0f%% of the use of %s, and keep their entries past the "
-                          "squash.", percent, study->resource);
+    lp_text_printf(&text,
+                   "They have %.0f%% of the use of %s, and keep their entries past the "
+                   "squash.",
+                   percent, study->resource);
     lp_explain_mshr_tenancy(why, &text);
     lp_text_add(&text, " They also fetch lines early, so stopping them may lose.");
     lp_add_finding(why, walk, LP_FOUND_WRONG_PATH_MSHR, cycles, branch, NULL, &text,

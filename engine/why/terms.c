@@ -31,6 +31,7 @@ char *lp_spot_text(const lp_spot *spot)
 {
     if (!spot->text) return lp_strdup("an unknown place");
     if (!spot->function) return lp_format("0x%" PRIx64, spot->pc);
-    if (!spot->file || !spot->line) return lp_format("%s (0x%" PRIx64 ")", spot->function, spot->pc);
+    if (!spot->file || !spot->line)
+        return lp_format("%s (0x%" PRIx64 ")", spot->function, spot->pc);
     return lp_format("%s (%s:%" PRIu32 ")", spot->function, lp_path_name(spot->file), spot->line);
 }

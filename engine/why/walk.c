@@ -8,13 +8,15 @@ enum { LOOK_BACK_FLOWS = 16384, STEPS_A_FLOW = 8, SAMPLED_FLOWS = LP_TABLE_CHUNK
 
 int64_t lp_flow_before(lp_columns *flows, int64_t flow)
 {
-    while (--flow > 0 && LP_FLOW(flows, flow, kind) > LP_KIND_MICRO_OP) {}
+    while (--flow > 0 && LP_FLOW(flows, flow, kind) > LP_KIND_MICRO_OP) {
+    }
     return flow;
 }
 
 int64_t lp_committed_before(lp_columns *flows, int64_t flow)
 {
-    while (--flow > 0 && !lp_present(LP_FLOW_AT(flows, flow, COMMIT))) {}
+    while (--flow > 0 && !lp_present(LP_FLOW_AT(flows, flow, COMMIT))) {
+    }
     return flow;
 }
 
@@ -59,14 +61,15 @@ static lp_segment *spend(lp_walk *walk, lp_cause cause, int64_t flow, int64_t be
     begin = LP_MAX(begin, walk->earliest);
     if (begin >= walk->at.cycle) return NULL;
     lp_segment *segment = &walk->segments[walk->count++];
-    *segment = (lp_segment){begin, walk->at.cycle, cause, flow, FIELD(flow, instruction), LP_ABSENT};
+    *segment =
+        (lp_segment){begin, walk->at.cycle, cause, flow, FIELD(flow, instruction), LP_ABSENT};
     walk->at.cycle = begin;
     return segment;
 }
 
 static void go(lp_walk *walk, lp_walk_stage stage, int64_t flow)
 {
-    walk->at.stage = flow > 0 ? stage : LP_STAGE_NONE;
+    walk->at.stage = flow > 0 ? stage : LP_WALK_NONE;
     if (flow > 0) walk->at.flow = flow;
 }
 
@@ -102,10 +105,10 @@ static void from_commit(lp_walk *walk, int64_t flow)
     int64_t last = last_of_slot(walk, flow), older = lp_committed_before(walk->flows, flow);
     if (older && done_at(walk, last) < AT(older, COMMIT)) {
         spend(walk, LP_CAUSE_COMMIT, flow, AT(older, COMMIT));
-        go(walk, LP_STAGE_COMMIT, older);
+        go(walk, LP_WALK_COMMIT, older);
     } else {
         spend(walk, LP_CAUSE_COMMIT, last, AT(last, COMPLETE));
-        go(walk, LP_STAGE_COMPLETE, last);
+        go(walk, LP_WALK_COMPLETE, last);
     }
 }
 
@@ -162,7 +165,7 @@ static void from_complete(lp_walk *walk, int64_t flow)
 {
     int64_t issue = AT(flow, ISSUE), op_class = FIELD(flow, op_class);
     walk->followed_data = true;
-    go(walk, LP_STAGE_ISSUE, flow);
+    go(walk, LP_WALK_ISSUE, flow);
     if (op_class != LP_OP_LOAD || !lp_present(issue)) {
         spend(walk, divides(op_class) ? LP_CAUSE_DIVIDE : LP_CAUSE_EXECUTE, flow, issue);
         return;
@@ -186,7 +189,7 @@ static void from_end(lp_walk *walk, int64_t flow)
     if (lp_timed_request_of(walk->timed, lp_present(own) ? own : flow, &request))
         through_memory(walk, flow, &request, since);
     spend(walk, is_store ? LP_CAUSE_STORE : LP_CAUSE_UNKNOWN, flow, since);
-    go(walk, LP_STAGE_COMMIT, is_store ? flow : 0);
+    go(walk, LP_WALK_COMMIT, is_store ? flow : 0);
 }
 
 static int64_t last_producer(lp_walk *walk, int64_t flow)
@@ -205,7 +208,8 @@ static int64_t last_producer(lp_walk *walk, int64_t flow)
 
 static int64_t issued_before(lp_walk *walk, int64_t flow)
 {
-    while (--flow > 0 && !lp_present(AT(flow, ISSUE))) {}
+    while (--flow > 0 && !lp_present(AT(flow, ISSUE))) {
+    }
     return flow;
 }
 
@@ -220,13 +224,13 @@ static void from_issue(lp_walk *walk, int64_t flow)
     if (older && AT(older, ISSUE) > ready && is_by_now(walk, AT(older, ISSUE))) {
         spend(walk, wait, flow, AT(older, ISSUE) + 1);
         spend(walk, LP_CAUSE_IN_ORDER, flow, AT(older, ISSUE));
-        go(walk, LP_STAGE_ISSUE, older);
+        go(walk, LP_WALK_ISSUE, older);
         return;
     }
     spend(walk, lp_present(AT(flow, ISSUE)) ? wait : LP_CAUSE_EXECUTE, flow, ready);
     walk->followed_data = waits_for_data;
     if (!waits_for_data) spend(walk, LP_CAUSE_SCHEDULE, flow, dispatch);
-    go(walk, waits_for_data ? LP_STAGE_COMPLETE : LP_STAGE_DISPATCH,
+    go(walk, waits_for_data ? LP_WALK_COMPLETE : LP_WALK_DISPATCH,
        waits_for_data ? producer : flow);
 }
 
@@ -259,7 +263,7 @@ static void through_refill(lp_walk *walk, int64_t flow, int64_t older, int64_t c
     }
     bool resolved = is_by_now(walk, AT(cause, COMPLETE));
     spend(walk, refill, blamed, resolved ? AT(cause, COMPLETE) : AT(cause, DISPATCH));
-    go(walk, resolved ? LP_STAGE_COMPLETE : LP_STAGE_DISPATCH, cause);
+    go(walk, resolved ? LP_WALK_COMPLETE : LP_WALK_DISPATCH, cause);
 }
 
 /* The youngest older flow that had passed a moment by now, where flows pass it in order. */
@@ -294,7 +298,7 @@ static bool to_freed_entry(lp_walk *walk, int64_t flow, int64_t stall, int64_t s
     int64_t freed = freer ? lp_cell_at(walk->flows, (uint64_t)freer - 1, column) : LP_ABSENT;
     if (freed <= since) return false;
     spend(walk, LP_CAUSE_QUEUE, flow, freed);
-    go(walk, stores ? LP_STAGE_END : issues ? LP_STAGE_ISSUE : LP_STAGE_COMMIT, freer);
+    go(walk, stores ? LP_WALK_END : issues ? LP_WALK_ISSUE : LP_WALK_COMMIT, freer);
     return true;
 }
 
@@ -324,11 +328,11 @@ static void from_dispatch(lp_walk *walk, int64_t flow)
         through_refill(walk, flow, older, cause);
     } else if (stall == LP_STALL_FRONTEND || !lp_present(older_dispatch)) {
         spend(walk, LP_CAUSE_DECODE, flow, AT(flow, FETCH));
-        go(walk, LP_STAGE_FETCH, flow);
+        go(walk, LP_WALK_FETCH, flow);
     } else {
         spend(walk, LP_CAUSE_QUEUE, flow, older_dispatch + 1);
         spend(walk, LP_CAUSE_DISPATCH, flow, older_dispatch);
-        go(walk, LP_STAGE_DISPATCH, older);
+        go(walk, LP_WALK_DISPATCH, older);
     }
 }
 
@@ -346,14 +350,14 @@ static void from_fetch(lp_walk *walk, int64_t flow)
         return;
     }
     int64_t since = older ? AT(older, FETCH) : walk->earliest;
-    go(walk, LP_STAGE_FETCH, older);
+    go(walk, LP_WALK_FETCH, older);
     if (!lp_present(since) || since >= walk->at.cycle) return;
     if (AT(flow, LINE) >= walk->at.cycle) {
         spend(walk, LP_CAUSE_ICACHE, flow, LP_MAX(since, AT(flow, PREDICT)));
     } else if (waited_in_fetch_queue(walk, flow)) {
         int64_t freer = last_to_pass(walk, flow, LP_FLOW_FIELD(at[LP_AT_DISPATCH]), false);
         if (freer && AT(freer, DISPATCH) == walk->at.cycle) {
-            go(walk, LP_STAGE_DISPATCH, freer);
+            go(walk, LP_WALK_DISPATCH, freer);
             return;
         }
     }
@@ -362,7 +366,10 @@ static void from_fetch(lp_walk *walk, int64_t flow)
     bool missed = !lp_present(AT(flow, PREDICT)) && !walk->facts->has_stalls &&
                   walk->at.cycle - since > walk->front_end_cycles + 2 &&
                   !waited_in_fetch_queue(walk, flow);
-    spend(walk, redirected ? LP_CAUSE_BTB : missed ? LP_CAUSE_ICACHE : LP_CAUSE_FETCH,
+    spend(walk,
+          redirected ? LP_CAUSE_BTB
+          : missed   ? LP_CAUSE_ICACHE
+                     : LP_CAUSE_FETCH,
           redirected ? older : flow, since);
 }
 
@@ -372,14 +379,14 @@ bool lp_walk_step(lp_walk *walk)
     int64_t flow = walk->at.flow;
     walk->count = 0;
     walk->followed_data = false;
-    switch (walk->steps_left-- > 0 ? walk->at.stage : LP_STAGE_NONE) {
-    case LP_STAGE_FETCH: from_fetch(walk, flow); break;
-    case LP_STAGE_DISPATCH: from_dispatch(walk, flow); break;
-    case LP_STAGE_ISSUE: from_issue(walk, flow); break;
-    case LP_STAGE_COMPLETE: from_complete(walk, flow); break;
-    case LP_STAGE_COMMIT: from_commit(walk, flow); break;
-    case LP_STAGE_END: from_end(walk, flow); break;
-    case LP_STAGE_NONE: spend(walk, LP_CAUSE_UNKNOWN, flow, walk->earliest); break;
+    switch (walk->steps_left-- > 0 ? walk->at.stage : LP_WALK_NONE) {
+    case LP_WALK_FETCH: from_fetch(walk, flow); break;
+    case LP_WALK_DISPATCH: from_dispatch(walk, flow); break;
+    case LP_WALK_ISSUE: from_issue(walk, flow); break;
+    case LP_WALK_COMPLETE: from_complete(walk, flow); break;
+    case LP_WALK_COMMIT: from_commit(walk, flow); break;
+    case LP_WALK_END: from_end(walk, flow); break;
+    case LP_WALK_NONE: spend(walk, LP_CAUSE_UNKNOWN, flow, walk->earliest); break;
     }
     return true;
 }

@@ -5,13 +5,13 @@
 #include "mfir/timed/columns.h"
 
 typedef enum {
-    LP_STAGE_NONE, /* The walk has reached the start. */
-    LP_STAGE_FETCH,
-    LP_STAGE_DISPATCH,
-    LP_STAGE_ISSUE,
-    LP_STAGE_COMPLETE,
-    LP_STAGE_COMMIT,
-    LP_STAGE_END /* Of a store, or of a request. */
+    LP_WALK_NONE, /* The walk has reached the start. */
+    LP_WALK_FETCH,
+    LP_WALK_DISPATCH,
+    LP_WALK_ISSUE,
+    LP_WALK_COMPLETE,
+    LP_WALK_COMMIT,
+    LP_WALK_END /* Of a store, or of a request. */
 } lp_walk_stage;
 
 typedef struct {

@@ -54,9 +54,9 @@ typedef struct {
     int64_t cycles;    /* Of the walk. No cycle counts for two findings. */
     int64_t instruction;
     lp_spot spot;
-    lp_chain chain; /* Its worst instance; it may have no segments. */
-    char *scenario; /* The text of a scenario file that tries the fix. */
-    double speedup; /* The graph's projection for that; NaN when there is none, */
+    lp_chain chain;   /* Its worst instance; it may have no segments. */
+    char *scenario;   /* The text of a scenario file that tries the fix. */
+    double speedup;   /* The graph's projection for that; NaN when there is none, */
     char *no_speedup; /* and then this may say why. */
 } lp_finding;
 
@@ -64,9 +64,9 @@ typedef struct {
     const lp_code *code; /* The recording's, which must stay open. */
     int64_t cycles;
     int64_t by_topic[LP_TIME_COUNT]; /* Sums to `cycles`, and so do the patterns. */
-    int64_t cold_cycles;             /* Misses and mispredictions of code that ran the first time. */
-    LP_ARRAY(lp_pattern) patterns;   /* The most cycles first. */
-    LP_ARRAY(lp_finding) findings;   /* The most cycles first. */
+    int64_t cold_cycles;           /* Misses and mispredictions of code that ran the first time. */
+    LP_ARRAY(lp_pattern) patterns; /* The most cycles first. */
+    LP_ARRAY(lp_finding) findings; /* The most cycles first. */
     lp_studies studies;
 } lp_why;
 
