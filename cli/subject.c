@@ -1,4 +1,6 @@
 #include "cli/subject.h"
+#include "mfir/writer.h"
+#include "scenarios/machine_text.h"
 #include "scenarios/set.h"
 #include <string.h>
 
@@ -19,13 +21,14 @@ static lp_status split_setting(const char *setting, lp_names *keys, lp_assignmen
     return LP_OK;
 }
 
-lp_status lp_call_baseline(const lp_call *call, lp_scenario *out, lp_error *err)
+static lp_status derive_baseline(const lp_call *call, const lp_machine *machine, lp_scenario *out,
+                                 lp_error *err)
 {
     size_t count = call->settings.count;
     lp_assignment *assignments = LP_NEW_ARRAY(lp_assignment, count);
     lp_names keys = {0};
-    lp_scenario plain = {.name = LP_BASELINE};
-    lp_status status = lp_machine_load(call->machine, &plain.machine, err);
+    lp_scenario plain = {.name = LP_BASELINE, .machine = *machine};
+    lp_status status = LP_OK;
     for (size_t i = 0; i < count && status == LP_OK; i++)
         status = split_setting(call->settings.items[i], &keys, &assignments[i], err);
     if (status == LP_OK)
@@ -33,6 +36,38 @@ lp_status lp_call_baseline(const lp_call *call, lp_scenario *out, lp_error *err)
     lp_names_free(&keys);
     free(assignments);
     return status;
+}
+
+lp_status lp_call_baseline(const lp_call *call, lp_scenario *out, lp_error *err)
+{
+    lp_machine machine;
+    lp_status status = lp_machine_load(call->machine, &machine, err);
+    return status == LP_OK ? derive_baseline(call, &machine, out, err) : status;
+}
+
+static bool names_plugin(const lp_machine *machine)
+{
+    char *text = lp_machine_text(machine, false);
+    bool found = strcasestr(text, "plugin:") != NULL;
+    free(text);
+    return found;
+}
+
+lp_status lp_call_recorded_baseline(const lp_call *call, const lp_mfir_file *file, lp_scenario *out,
+                                    lp_error *err)
+{
+    const char *text = lp_mfir_property(file, LP_PROPERTY_MACHINE);
+    const char *name = lp_mfir_property(file, LP_PROPERTY_MACHINE_NAME);
+    if (call->machine || !text) return lp_call_baseline(call, out, err);
+    lp_machine machine;
+    lp_status status = lp_machine_parse(name ? name : "recorded", text, &machine, err);
+    if (status != LP_OK) return lp_fail_at(err, status, "the machine in %s", lp_mfir_name(file));
+    if (names_plugin(&machine))
+        return lp_fail(err, LP_UNSUPPORTED,
+                       "the machine in %s has a plug-in, and a recording is not trusted to name "
+                       "code to run; give that machine with -c",
+                       lp_mfir_name(file));
+    return derive_baseline(call, &machine, out, err);
 }
 
 lp_input lp_call_input(const lp_call *call)

@@ -62,6 +62,8 @@ lp_status lp_assignment_fail(const lp_assignment *assignment, lp_status status, 
 
 /* Loads a shipped machine by name, or an INI file. NULL stands for the default. */
 lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *err);
+/* The same from the text of such a file. */
+lp_status lp_machine_parse(const char *name, const char *text, lp_machine *out, lp_error *err);
 /* Sets "section.key", which may also be core.width, units.CLASS, ports.CLASS or latency.CLASS. */
 lp_status lp_machine_set(lp_machine *machine, const char *key, const char *value, lp_error *err);
 /* Sets the keys of one file, scenario or command line, and checks the result. Whatever their

@@ -187,3 +187,14 @@ lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *e
 {
     return load(name_or_path ? name_or_path : LP_DEFAULT_MACHINE, NULL, 0, out, err);
 }
+
+lp_status lp_machine_parse(const char *name, const char *text, lp_machine *out, lp_error *err)
+{
+    lp_ini *ini = NULL;
+    lp_status status = lp_machine_load(NULL, out, err);
+    if (status == LP_OK) status = lp_ini_parse(name, text, strlen(text), &ini, err);
+    if (status == LP_OK) status = apply_file(ini, 0, out, err);
+    name_after_file(out, name);
+    lp_ini_free(ini);
+    return status;
+}

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "cli/subject.h"
+#include "mfir/writer.h"
 
 typedef struct {
     uint64_t flow, cycle;
@@ -68,7 +69,8 @@ static lp_status project(const lp_call *call, lp_mfir_file *file, lp_why *why, l
     if (!call->machine && !lp_mfir_property(file, LP_PROPERTY_MACHINE))
         lp_note("%s names no machine, so gains are projected on %s; -c gives another", call->input,
                 baseline.machine.name);
-    lp_graph_options options = {.threads = (unsigned)call->threads, .simd = getenv("LONGPOLE_SIMD")};
+    lp_graph_options options = {.threads = (unsigned)call->threads,
+                                .simd = getenv("LONGPOLE_SIMD")};
     status = lp_why_project(why, file, &baseline, &options, err);
     lp_scenario_release(&baseline);
     return status;

@@ -3,10 +3,17 @@
 
 enum { LISTED_PATTERNS = 50, LISTED_BRANCHES = 20 };
 
-#define TEXT(key) {key, key, LP_SHOW_TEXT, 0}
-#define NUMBER(key) {key, key, LP_SHOW_NUMBER, 3}
+#define TEXT(key) \
+    { \
+        key, key, LP_SHOW_TEXT, 0 \
+    }
+#define NUMBER(key) \
+    { \
+        key, key, LP_SHOW_NUMBER, 3 \
+    }
 #define SPOT_COLUMNS \
-    TEXT("function"), TEXT("file"), NUMBER("line"), {"pc", "pc", LP_SHOW_HEX, 0}, TEXT("instruction")
+    TEXT("function"), TEXT("file"), NUMBER("line"), {"pc", "pc", LP_SHOW_HEX, 0}, \
+        TEXT("instruction")
 
 static void number_cell(lp_table *table, int64_t number)
 {
@@ -55,8 +62,8 @@ static json_t *flow_json(const lp_code *code, int64_t flow, int64_t instruction)
 
 lp_table *lp_segments_table(const lp_chain *chain, const lp_code *code)
 {
-    static const lp_table_column columns[] = {NUMBER("begin"),   NUMBER("end"), NUMBER("cycles"),
-                                              TEXT("cause"),     NUMBER("flow"), NUMBER("blocker"),
+    static const lp_table_column columns[] = {NUMBER("begin"), NUMBER("end"),  NUMBER("cycles"),
+                                              TEXT("cause"),   NUMBER("flow"), NUMBER("blocker"),
                                               SPOT_COLUMNS};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = 0; i < chain->segments.count; i++) {
@@ -149,7 +156,8 @@ static json_t *mshrs_json(const lp_mshr_study *study)
     SET_FIELD(object, study, wrong_path_entry_cycles);
     SET_REAL(object, study, iterations_apart);
     json_t *waits = json_object();
-    for (size_t i = 0; i < LP_HELD_BY_COUNT; i++) set_number(waits, holders[i], study->wait_cycles[i]);
+    for (size_t i = 0; i < LP_HELD_BY_COUNT; i++)
+        set_number(waits, holders[i], study->wait_cycles[i]);
     json_object_set_new(object, "wait_cycles_behind", waits);
     return object;
 }

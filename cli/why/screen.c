@@ -34,7 +34,8 @@ static void show_scenario(lp_report *report, const lp_finding *finding)
     for (const char *line = finding->scenario; *line; line += strcspn(line, "\n") + 1)
         lp_report_line(report, LP_ACCENT, "     %.*s", (int)strcspn(line, "\n"), line);
     report->terminal.columns = columns;
-    if (finding->no_speedup) lp_report_line(report, LP_DIM, "   No projection: %s", finding->no_speedup);
+    if (finding->no_speedup)
+        lp_report_line(report, LP_DIM, "   No projection: %s", finding->no_speedup);
 }
 
 static void show_finding(lp_report *report, const lp_why *why, size_t index)
@@ -122,6 +123,7 @@ void lp_why_show(lp_report *report, const lp_why *why, bool all)
                        "Record with --warmup or --start-at to leave them out.",
                        100 * share_of(why->cold_cycles, why->cycles));
     size_t told = all ? why->findings.count : LP_MIN(why->findings.count, TOLD_FINDINGS);
+    while (!all && told > 1 && why->findings.items[told - 1].cycles * 100 < why->cycles) told--;
     for (size_t i = 0; i < told; i++) show_finding(report, why, i);
     if (told < why->findings.count) show_further_findings(report, why, told);
     if (!told) lp_report_heading(report, "No findings: no stall takes a share worth fixing");
@@ -134,13 +136,15 @@ static void tell_flow(lp_report *report, const lp_code *code, const char *lead, 
     lp_spot spot = lp_spot_of(code, instruction);
     char *place = lp_spot_text(&spot);
     if (spot.text)
-        lp_report_line(report, LP_PLAIN, "%s flow %" PRId64 ", in %s: %s", lead, flow, place, spot.text);
+        lp_report_line(report, LP_PLAIN, "%s flow %" PRId64 ", in %s: %s", lead, flow, place,
+                       spot.text);
     else
         lp_report_line(report, LP_PLAIN, "%s flow %" PRId64, lead, flow);
     free(place);
 }
 
-static void show_segments(lp_report *report, const lp_chain *chain, const lp_code *code, size_t count)
+static void show_segments(lp_report *report, const lp_chain *chain, const lp_code *code,
+                          size_t count)
 {
     static const lp_table_column columns[] = {{NULL, "from", LP_SHOW_PLAIN, 0},
                                               {NULL, "cycles", LP_SHOW_NUMBER, 0},
@@ -171,7 +175,8 @@ void lp_chain_show(lp_report *report, const lp_chain *chain, const lp_code *code
                       chain->begin, chain->end, lp_seen_terms[chain->symptom].words);
     tell_flow(report, code, "Seen at", chain->flow, chain->instruction);
     if (lp_present(chain->head)) {
-        char *lead = lp_format("For %s of them the head of the ROB is", GROUPED(chain->head_cycles));
+        char *lead =
+            lp_format("For %s of them the head of the ROB is", GROUPED(chain->head_cycles));
         tell_flow(report, code, lead, chain->head, chain->head_instruction);
         free(lead);
     }
@@ -186,6 +191,7 @@ void lp_chain_show(lp_report *report, const lp_chain *chain, const lp_code *code
     lp_text_free(&causes);
     show_segments(report, chain, code, shown);
     if (shown < count)
-        lp_report_line(report, LP_DIM, "%zu earlier segments hold the other %s cycles; --all lists them.",
+        lp_report_line(report, LP_DIM,
+                       "%zu earlier segments hold the other %s cycles; --all lists them.",
                        count - shown, GROUPED(chain->segments.items[shown].end - chain->begin));
 }

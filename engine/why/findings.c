@@ -210,10 +210,10 @@ static void add_line_finding(lp_why *why, lp_walk *walk, const lp_line_group *li
     } else {
         kind = LP_FOUND_DIVIDE;
         edit = "edit = faster\nfaster.by = 75%";
-        lp_text_printf(&text,
-                       "Of these cycles, %.0f%% go to divides whose result is awaited, and "
-                       "the rest to waiting for a free divider.",
-                       cause_percent(&line->sum, LP_CAUSE_DIVIDE, LP_CAUSE_DIVIDE));
+        count_instances(&text, &line->sum, "divides and waits for a divider");
+        lp_text_add(&text, cause_percent(&line->sum, LP_CAUSE_DIVIDE, LP_CAUSE_DIVIDE) >= 50
+                               ? " What follows needs their results."
+                               : " Most of that is waiting: too many divides share the divider.");
     }
     if (kind != LP_FOUND_BRANCH) explain_symptom(&text, walk, line->top);
     char *edit_keys = edit_at(why, edit, line->top->instruction);

@@ -1,0 +1,124 @@
+/* One planted fault for each name, at the line that is marked with it. `planted NAME` sets up its
+ * data and then calls the function of that name, which runs until the recording stops it. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define KEPT __attribute__((noipa))
+#define USE(value) __asm__ volatile("" : "+r"(value))
+
+enum { ROUNDS = 1 << 20, LINES = 1 << 16, WORDS_A_LINE = 8 };
+static uint64_t memory[LINES][WORDS_A_LINE] __attribute__((aligned(64)));
+static uint8_t coins[1 << 14];
+
+static uint64_t draw(void)
+{
+    static uint64_t state = 1;
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    return state >> 33;
+}
+
+KEPT uint64_t chase(void)
+{
+    uint64_t at = 0;
+    for (int i = 0; i < ROUNDS; i++) {
+        at = memory[at][0]; /* chase */
+    }
+    return at;
+}
+
+KEPT uint64_t branch(void)
+{
+    uint64_t heads = 0;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        if (coins[i % sizeof coins]) { /* branch */
+            heads += i;
+            USE(heads);
+        }
+    }
+    return heads;
+}
+
+KEPT uint64_t divide(void)
+{
+    uint64_t value = UINT64_MAX;
+    for (uint64_t i = 3; i < ROUNDS; i++) {
+        value /= i; /* divide */
+        value |= UINT64_C(1) << 63;
+    }
+    return value;
+}
+
+KEPT uint64_t mshr(void)
+{
+    uint64_t sum = 0;
+    for (uint64_t i = 0; i < ROUNDS; i++) {
+        uint64_t line = i * i * 40503 % LINES ^ i % LINES;
+        USE(line);
+        sum += memory[line][0]; /* mshr */
+    }
+    return sum;
+}
+
+/* After a coin is mispredicted, the wrong path returns from these calls or makes more of them. */
+KEPT uint64_t descend(unsigned depth, unsigned coin)
+{
+    uint64_t value = coin;
+    if (depth || coins[coin % sizeof coins]) value = descend(depth ? depth - 1 : 0, coin + !depth);
+    USE(value);
+    return value; /* return_stack */
+}
+
+KEPT uint64_t return_stack(void)
+{
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        sum += descend(2, i * 7);
+        USE(sum);
+    }
+    return sum;
+}
+
+KEPT uint64_t icache(void)
+{
+    for (int i = 0; i < ROUNDS; i++) {
+        __asm__ volatile(".rept 2048\n jmp 1f\n .skip 59\n 1:\n .endr"); /* icache */
+    }
+    return 0;
+}
+
+KEPT uint64_t clean(void)
+{
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        sum += coins[i % 256] ^ i;
+        USE(sum);
+    }
+    return sum;
+}
+
+/* Sattolo's shuffle, which makes one cycle of all the lines. */
+static void link_lines(void)
+{
+    for (uint64_t i = 0; i < LINES; i++) memory[i][0] = i;
+    for (uint64_t i = LINES - 1; i > 0; i--) {
+        uint64_t other = draw() % i, next = memory[i][0];
+        memory[i][0] = memory[other][0];
+        memory[other][0] = next;
+    }
+}
+
+int main(int count, char **words)
+{
+    static const struct {
+        const char *name;
+        uint64_t (*run)(void);
+    } faults[] = {{"chase", chase},   {"branch", branch}, {"divide", divide},
+                  {"mshr", mshr},     {"icache", icache}, {"return_stack", return_stack},
+                  {"clean", clean}};
+    link_lines();
+    for (size_t i = 0; i < sizeof coins; i++) coins[i] = draw() & 1;
+    for (size_t i = 0; count == 2 && i < sizeof faults / sizeof *faults; i++)
+        if (strcmp(words[1], faults[i].name) == 0) return faults[i].run() == 1;
+    return EXIT_FAILURE;
+}
