@@ -10,6 +10,22 @@ static bool show_progress(void *context, uint64_t instructions)
     return !lp_interrupted();
 }
 
+static lp_status take_sample(const lp_call *call, const char *folder, lp_question *question,
+                             lp_error *err)
+{
+    const lp_region *region = &call->region;
+    if (region->skip || region->start_at || region->count || region->thread || region->only ||
+        region->markers)
+        return lp_fail(err, LP_BAD_USAGE,
+                       "with --sample, only --warmup can change; give the rest of the region to "
+                       "`longpole sample`");
+    lp_status status = lp_estimate_begin(&question->estimate, folder,
+                                         lp_call_has(call, "warmup") ? &region->warmup : NULL,
+                                         &question->subject, &question->graph, err);
+    question->progress.total = question->estimate.instructions_read;
+    return status;
+}
+
 lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_question *question,
                            lp_error *err)
 {
@@ -33,6 +49,8 @@ lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_
     if (status != LP_OK) return status;
     status = lp_scenario_set_load(options.scenarios, &baseline, &question->set, err);
     lp_scenario_release(&baseline);
+    if (status == LP_OK && options.sample)
+        status = take_sample(call, options.sample, question, err);
     if (status == LP_OK) status = lp_report_open(call, &question->report, err);
     if (status == LP_OK && (options.several_passes || options.verify))
         status = lp_subject_keep(&question->subject, err);
@@ -44,6 +62,7 @@ lp_status lp_question_close(lp_question *question, lp_status status, lp_error *e
 {
     lp_progress_end(&question->progress);
     lp_subject_release(&question->subject);
+    lp_estimate_release(&question->estimate);
     lp_scenario_set_free(question->set);
     free(question->subject_name);
     return lp_report_close(&question->report, status, err);
@@ -102,6 +121,23 @@ static void show_assumptions(lp_report *report, const lp_names *assumptions)
     lp_text_free(&line);
 }
 
+static void describe_sample(lp_report *report, const lp_answers *answers)
+{
+    const lp_graph_result *graph = answers->graph;
+    lp_report_line(report, LP_DIM,
+                   "Estimated from %zu regions: %s instructions, %.1f%% of the run.",
+                   graph->part_count, lp_rounded_text(graph->modelled_instructions).text,
+                   100 * lp_share_of(graph->modelled_instructions, graph->instructions));
+    double widest = 0;
+    for (size_t i = 0; i < answers->count; i++)
+        widest = LP_MAX(widest, answers->items[i].speedup * answers->items[i].speedup_margin);
+    if (answers->has_margins)
+        lp_report_line(
+            report, LP_DIM,
+            "With 95%% confidence, cycles are within %.1f%% and each gain within %.1f points.",
+            100 * answers->items->cycles_margin, 100 * widest);
+}
+
 void lp_question_introduce(lp_question *question, const lp_answers *answers)
 {
     enum { NAME_COLUMNS = 48 };
@@ -124,6 +160,7 @@ void lp_question_introduce(lp_question *question, const lp_answers *answers)
                    lp_per_thousand(counts->caches[LP_LLC].misses, answers->instructions));
     lp_report_line(&question->report, LP_PLAIN, "%s", lp_text_string(&line));
     lp_text_free(&line);
+    if (answers->graph->part_count) describe_sample(&question->report, answers);
     if (facts->exited && facts->exit_status)
         lp_report_line(&question->report, LP_CAUTION, "The program exited with status %d.",
                        facts->exit_status);

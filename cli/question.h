@@ -2,6 +2,7 @@
 #ifndef LP_CLI_QUESTION_H
 #define LP_CLI_QUESTION_H
 #include "cli/report.h"
+#include "engine/sample/estimate.h"
 #include "engine/verify.h"
 
 #define LP_QUICK_OPTION(owner) \
@@ -16,12 +17,19 @@
             .implied = "all" \
     }
 
+#define LP_SAMPLE_OPTION(owner) \
+    { \
+        LP_OPTION("sample", TEXT, owner, sample, "DIR", \
+                  "model only the regions that `longpole sample` chose") \
+    }
+
 /* It points into itself, so it must stay where it was opened. */
 typedef struct {
     lp_subject subject;
     char *subject_name;
     lp_scenario_set *set;
     lp_graph_options graph; /* Shows progress, and ends a pass at Ctrl-C. */
+    lp_estimate estimate;   /* Empty without a sample. */
     bool verifies;
     lp_verify_options verify;
     lp_report report;
@@ -31,6 +39,7 @@ typedef struct {
 typedef struct {
     const char *scenarios; /* The set to load, as -s names one; NULL for the default. */
     const char *verify;    /* The value of --verify, or NULL. */
+    const char *sample;    /* The value of --sample, or NULL. */
     bool quick;
     bool several_passes;
 } lp_question_options;

@@ -20,6 +20,7 @@ typedef struct {
     size_t lane;        /* In the graph's result. */
     lp_lane_result figures;
     double ipc, seconds, speedup;
+    double cycles_margin, speedup_margin; /* Half a 95% confidence interval, as a share. */
     lp_verdict verified;
 } lp_answer;
 
@@ -29,6 +30,7 @@ typedef struct {
     size_t count;
     uint64_t instructions;
     bool interrupted;  /* The progress callback ended the pass, and the answers cover less. */
+    bool has_margins;  /* They come from a periodic sample. */
     lp_names warnings; /* The source's, the set's and the pass's own. */
     lp_source *source; /* At its end, and kept for its code and facts. */
     lp_graph_result *graph;

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "engine/sample/spans.h"
 #include <assert.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -42,7 +43,8 @@ lp_status lp_subject_keep(lp_subject *subject, lp_error *err)
     if (!is_program && !can_be_read_once(subject->input.path)) return LP_OK;
     lp_status status = lp_temporary_folder(&subject->folder, err);
     if (status != LP_OK) return status;
-    subject->kept = lp_format("%s/%s", subject->folder, is_program ? "system-calls" : "piped-input");
+    subject->kept =
+        lp_format("%s/%s", subject->folder, is_program ? "system-calls" : "piped-input");
     return is_program ? LP_OK : copy_pipe(subject->input.path, subject->kept, err);
 }
 
@@ -59,14 +61,20 @@ lp_input lp_subject_input(const lp_subject *subject)
     return (lp_input){subject->kept ? subject->kept : subject->input.path, subject->input.format};
 }
 
+lp_status lp_subject_open_input(const lp_subject *subject, lp_source **out, lp_error *err)
+{
+    lp_input input = lp_subject_input(subject);
+    lp_status status = lp_input_open_flows(&input, &subject->region, out, err);
+    if (status == LP_OK && subject->guest.span_count)
+        *out = lp_spans_source(*out, subject->guest.spans, subject->guest.span_count);
+    return status;
+}
+
 lp_status lp_subject_open(lp_subject *subject, const lp_machine *machine, bool values,
                           lp_source **out, lp_error *err)
 {
     bool is_first = subject->passes++ == 0;
-    if (!subject->program.argv) {
-        lp_input input = lp_subject_input(subject);
-        return lp_input_open_flows(&input, &subject->region, out, err);
-    }
+    if (!subject->program.argv) return lp_subject_open_input(subject, out, err);
     assert(is_first || subject->kept);
     lp_program_options options = {.wrong_paths = true, .guest = subject->guest};
     options.guest.values |= values;

@@ -27,6 +27,10 @@ void lp_subject_release(lp_subject *subject); /* Removes what was kept. */
 lp_status lp_subject_open(lp_subject *subject, const lp_machine *machine, bool values,
                           lp_source **out, lp_error *err);
 
+/* The same for a subject that is an input, from any thread. The spans of `guest` apply to it too.
+ */
+lp_status lp_subject_open_input(const lp_subject *subject, lp_source **out, lp_error *err);
+
 /* The input, or its copy. */
 lp_input lp_subject_input(const lp_subject *subject);
 /* The command line or the path, for headings. The caller frees it. */

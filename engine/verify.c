@@ -4,6 +4,7 @@
 #include "sim/core/execution.h"
 #include <assert.h>
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 #include <strings.h>
@@ -59,12 +60,21 @@ static lp_status simulate(verification *work, const lp_scenario *scenario,
         execution.guest.replay_log = subject->kept;
         return lp_simulate_program(&execution, scenario, &options, counters, NULL, err);
     }
-    lp_input input = lp_subject_input(subject);
     lp_source *source = NULL;
-    lp_status status = lp_input_open_flows(&input, &subject->region, &source, err);
+    lp_status status = lp_subject_open_input(subject, &source, err);
     if (status == LP_OK) status = lp_simulate_source(source, scenario, &options, counters, err);
     lp_source_close(source);
     return status;
+}
+
+/* The simulator runs a sample's regions back to back, so its cycles are scaled as the graph's were.
+ */
+static double weight_of_sample(const lp_graph_result *graph, const lp_answer *answer)
+{
+    uint64_t modelled = 0;
+    for (size_t part = 0; part < graph->part_count; part++)
+        modelled += graph->part_cycles[answer->lane * graph->part_count + part];
+    return modelled ? lp_share_of(answer->figures.cycles, modelled) : 1;
 }
 
 static lp_status judge(verification *work, lp_answer *answer, lp_error *err)
@@ -77,15 +87,17 @@ static lp_status judge(verification *work, lp_answer *answer, lp_error *err)
     lp_sim_counters counters;
     lp_status status = simulate(work, answer->scenario, &counters, err);
     if (status != LP_OK) return status;
-    if (counters.instructions != work->answers->instructions)
+    const lp_graph_result *graph = work->answers->graph;
+    uint64_t modelled = graph->part_count ? graph->modelled_instructions : graph->instructions;
+    if (counters.instructions != modelled)
         return lp_fail(err, LP_BAD_INPUT,
                        "it committed %" PRIu64 " instructions where the graph saw %" PRIu64
                        "; it was interrupted, or a file changed in between",
-                       counters.instructions, work->answers->instructions);
-    double simulated = (double)counters.cycles;
+                       counters.instructions, modelled);
+    double simulated = round((double)counters.cycles * weight_of_sample(graph, answer));
     answer->verified =
         (lp_verdict){.done = true,
-                     .cycles = counters.cycles,
+                     .cycles = (uint64_t)simulated,
                      .error = ((double)answer->figures.cycles - simulated) / LP_MAX(simulated, 1),
                      .mode = work->subject->program.argv ? "execution" : "trace"};
     return LP_OK;

@@ -146,3 +146,9 @@ const lp_tiler *lp_feed_tiler(const lp_feed *feed)
 {
     return &feed->tiler;
 }
+
+void lp_feed_begin_part(lp_feed *feed, uint64_t end)
+{
+    lp_replay_reset_counts(feed->replay);
+    feed->tiler.cut_at = end;
+}

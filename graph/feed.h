@@ -21,4 +21,7 @@ void lp_feed_give(const lp_feed *feed, lp_group *group);
 
 const lp_replay *lp_feed_replay(const lp_feed *feed);
 const lp_tiler *lp_feed_tiler(const lp_feed *feed);
+/* Between tiles: starts the replay's counts again, and will cut a tile after `end` measured
+ * instructions in all. */
+void lp_feed_begin_part(lp_feed *feed, uint64_t end);
 #endif

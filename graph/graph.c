@@ -3,6 +3,7 @@
 #include "graph/explain.h"
 #include "graph/feed.h"
 #include "graph/kernel.h"
+#include "graph/parts.h"
 #include "graph/wiring.h"
 #include <stdatomic.h>
 
@@ -24,6 +25,7 @@ typedef struct {
     const lp_graph_options *options;
     const lp_kernel *widest;
     lp_feed *feed;
+    lp_parts *parts; /* NULL without any. */
     LP_ARRAY(runner) runners;
     workspace *workspaces;
     unsigned threads;
@@ -79,6 +81,7 @@ static void form_groups(graph_run *run, const lp_scenario *lanes, lp_graph_resul
                 next.explainer = lp_explainer_new(next.group, column, options->sink);
         }
         next.pipeline = next.kernel->create(next.group);
+        if (run->parts) lp_parts_add_group(run->parts, next.group);
         LP_PUSH(run->runners, next);
     }
     free(order);
@@ -132,7 +135,9 @@ static lp_status run_tiles(graph_run *run, lp_error *err)
                     !options->progress(options->progress_context,
                                        tiler->warmup_instructions + tiler->instructions);
         size_t groups = run->tile->flows.warmup && !done ? 0 : run->runners.count;
+        if (run->parts) lp_parts_before_tile(run->parts, run->tile);
         status = lp_parallel_for(1 + groups, run->threads, run_job, run, err);
+        if (run->parts) lp_parts_after_tile(run->parts);
     }
     return status;
 }
@@ -177,6 +182,7 @@ static void free_run(graph_run *run)
     for (unsigned i = 0; i < run->threads; i++) free(run->workspaces[i].records);
     free(run->workspaces);
     free(run->runners.items);
+    lp_parts_free(run->parts);
     lp_feed_free(run->feed);
 }
 
@@ -198,12 +204,14 @@ lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_
     result->lane_count = lane_count;
     result->lanes = LP_NEW_ARRAY(lp_lane_result, lane_count);
     result->places = LP_NEW(lp_place_cycles);
+    if (options->part_count) run.parts = lp_parts_new(options, run.feed, result);
     form_groups(&run, lanes, result);
     run.threads = options->threads ? options->threads : lp_processor_count();
     run.threads = (unsigned)LP_MIN(run.threads, run.runners.count + 1);
     run.workspaces = LP_NEW_ARRAY(workspace, run.threads);
     if ((status = run_tiles(&run, err)) == LP_OK) {
         collect_results(&run, result);
+        if (run.parts) lp_parts_finish(run.parts);
         *out = result;
         result = NULL;
     }
@@ -221,6 +229,7 @@ void lp_graph_result_free(lp_graph_result *result)
     free(result->places->lanes);
     free(result->places);
     free(result->executions);
+    free(result->part_cycles);
     free(result->lanes);
     free(result);
 }

@@ -6,6 +6,12 @@
 #include "costs/replay.h"
 #include "graph/sink.h"
 
+/* Consecutive measured instructions, of which each stands for `weight` of a longer run. */
+typedef struct {
+    uint64_t instructions; /* Not 0. */
+    double weight;
+} lp_graph_part;
+
 typedef struct {
     unsigned threads; /* 0 for one on each CPU. */
     const char *simd; /* "scalar", "avx2", "avx512" or "neon"; NULL or "" for the best. */
@@ -17,6 +23,9 @@ typedef struct {
      * results up to there. */
     bool (*progress)(void *context, uint64_t instructions);
     void *progress_context;
+    /* With any, the source is these parts, each after any warm-up, and totals are weighted. */
+    const lp_graph_part *parts;
+    size_t part_count;
 } lp_graph_options;
 
 typedef struct {
@@ -24,7 +33,7 @@ typedef struct {
     uint64_t by_kind[LP_EDGE_KIND_COUNT]; /* Sums to `cycles`. */
     /* How often the path crosses a full window (ROB, IQ, ...), whose edges weigh nothing. */
     uint64_t crossings[LP_EDGE_KIND_COUNT];
-    uint64_t seams;                       /* Cuts at which two traced segments did not join. */
+    uint64_t seams; /* Cuts at which two traced segments did not join. */
     lp_cost_counts counts;
     uint64_t wrong_path_slots;            /* Dispatched and squashed. */
     uint64_t wrong_path_misses;           /* Loads that issued and missed L1D, */
@@ -43,6 +52,10 @@ typedef struct {
     size_t static_count;  /* Static instructions in the source's code table. */
     uint64_t *executions; /* By static instruction, over the measured correct path. */
     lp_place_cycles *places;
+    /* Only with parts, and not weighted. */
+    uint64_t modelled_instructions;
+    size_t part_count;
+    uint64_t *part_cycles; /* By lane, then by part. */
 } lp_graph_result;
 
 /* Reads the source to its end. On success the caller owns *out. */
@@ -51,6 +64,6 @@ lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_
 void lp_graph_result_free(lp_graph_result *result); /* Accepts NULL. */
 
 /* The cycles of a lane's critical path that are charged to one static instruction. Over all
- * instructions they sum to the lane's cycles. */
+ * instructions they sum to the lane's cycles; with parts, only nearly. */
 uint64_t lp_graph_cycles_at(const lp_graph_result *result, size_t lane, uint32_t id);
 #endif

@@ -1,5 +1,6 @@
 #include "graph/places.h"
 #include "graph/graph.h"
+#include <math.h>
 
 static void spill(lp_place_table *table)
 {
@@ -9,7 +10,9 @@ static void spill(lp_place_table *table)
         if (!page->recent) continue;
         if (!page->spilled) page->spilled = LP_NEW_ARRAY(uint64_t, cells);
         for (size_t cell = 0; cell < cells; cell++) {
-            page->spilled[cell] += page->recent[cell];
+            uint32_t cycles = page->recent[cell];
+            page->spilled[cell] +=
+                table->weight && cycles ? (uint64_t)llround(cycles * table->weight) : cycles;
             page->recent[cell] = 0;
         }
     }
@@ -21,6 +24,12 @@ void lp_place_table_prepare(lp_place_table *table, size_t count, uint64_t cycles
     LP_RESERVE(table->pages, count / LP_PLACE_PAGE + 1);
     if (table->unspilled + cycles > UINT32_MAX) spill(table);
     table->unspilled += cycles;
+}
+
+void lp_place_table_weigh(lp_place_table *table, double weight)
+{
+    spill(table);
+    table->weight = weight;
 }
 
 uint64_t lp_place_table_cycles(const lp_place_table *table, uint32_t id, unsigned lane)

@@ -17,11 +17,14 @@ typedef struct {
     unsigned width;
     LP_ARRAY(lp_place_page) pages; /* Only the capacity is kept. */
     uint64_t unspilled;            /* No cell of `recent` holds more. */
+    double weight;                 /* Of the cycles in `recent`; 0 for none. */
 } lp_place_table;
 
 /* Call it before adding up to `cycles`, at most 2^31, to each lane of instructions below `count`.
  */
 void lp_place_table_prepare(lp_place_table *table, size_t count, uint64_t cycles);
+/* Cycles added from here on count `weight` times, once it is called again. */
+void lp_place_table_weigh(lp_place_table *table, double weight);
 uint64_t lp_place_table_cycles(const lp_place_table *table, uint32_t id, unsigned lane);
 void lp_place_table_free(lp_place_table *table);
 

@@ -9,6 +9,12 @@ typedef struct {
     bool full;
 } filling;
 
+static bool reaches_cut(const lp_tiler *tiler, const lp_tile *tile, const lp_instruction *next)
+{
+    return tiler->instructions == tiler->cut_at && tiler->cut_at && tile->ordinals.count &&
+           !(next->flags & LP_INSTRUCTION_CONTINUATION);
+}
+
 static void count_flow(lp_tiler *tiler, uint32_t id, const lp_instruction *instruction,
                        bool correct)
 {
@@ -38,7 +44,7 @@ static void take_flows(lp_tiler *tiler, lp_tile *tile, filling *state)
         bool correct = !(batch->flags[at.flow] & LP_FLOW_WRONG_PATH);
         if (correct) {
             size_t limit = LP_TILE_UOPS + (state->awaits_partner ? LP_MAX_UOPS : 0);
-            state->full = state->uops >= limit ||
+            state->full = state->uops >= limit || reaches_cut(tiler, tile, instruction) ||
                           (tile->ordinals.count >= MAX_TILE_FLOWS && !state->awaits_partner);
             if (state->full) break;
             state->uops += instruction->uop_count;

@@ -22,6 +22,7 @@ typedef struct {
     const lp_batch *batch;
     lp_cursor cursor;
     uint64_t instructions, warmup_instructions, wrong_path_instructions, micro_ops, flows;
+    uint64_t cut_at; /* A tile also ends after this many measured instructions; 0 for never. */
     LP_ARRAY(uint64_t) executions; /* By static instruction. */
 } lp_tiler;
 

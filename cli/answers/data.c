@@ -191,6 +191,27 @@ json_t *lp_pass_json(const lp_answers *answers)
                      lp_json_names(&facts->assumptions));
 }
 
+static json_t *interval_json(double value, double margin)
+{
+    return json_pack("[oo]", lp_json_real(value * (1 - margin)),
+                     lp_json_real(value * (1 + margin)));
+}
+
+static void add_sample(json_t *root, json_t *scenarios, const lp_answers *answers)
+{
+    json_object_set_new(root, "sampled_instructions",
+                        count_json(answers->graph->modelled_instructions));
+    for (size_t i = 0; answers->has_margins && i < answers->count; i++) {
+        const lp_answer *answer = &answers->items[i];
+        if (answer->unanswerable) continue;
+        json_object_set_new(
+            json_array_get(scenarios, i), "confidence_95",
+            json_pack("{so so}", "cycles",
+                      interval_json((double)answer->figures.cycles, answer->cycles_margin),
+                      "speedup", interval_json(answer->speedup, answer->speedup_margin)));
+    }
+}
+
 json_t *lp_answers_json(const lp_answers *answers)
 {
     json_t *root = lp_pass_json(answers), *scenarios = json_array(), *sweeps = json_array();
@@ -198,6 +219,7 @@ json_t *lp_answers_json(const lp_answers *answers)
         json_array_append_new(scenarios, answer_json(&answers->items[i], answers->instructions));
     for (size_t i = 0; i < answers->set->sweeps.count; i++)
         json_array_append_new(sweeps, sweep_json(answers, &answers->set->sweeps.items[i]));
+    if (answers->graph->part_count) add_sample(root, scenarios, answers);
     json_object_set_new(root, "scenarios", scenarios);
     json_object_set_new(root, "sweeps", sweeps);
     json_object_set_new(root, "threads", threads_json(&answers->source->facts));

@@ -6,11 +6,12 @@ enum { USUAL_ROWS = 6, OWN_ROWS = 20 };
 
 typedef struct {
     bool quick, all;
-    const char *verify;
+    const char *verify, *sample;
 } run_options;
 
 static const lp_option options[] = {
     LP_VERIFY_OPTION(run_options),
+    LP_SAMPLE_OPTION(run_options),
     {LP_OPTION("all", FLAG, run_options, all, NULL, "list every scenario in the table")},
     LP_QUICK_OPTION(run_options),
     {0}};
@@ -31,11 +32,15 @@ static lp_status run(lp_call *call, lp_error *err)
     const run_options *own = call->options;
     lp_question question;
     lp_answers *answers = NULL;
-    lp_question_options asked = {
-        .scenarios = call->scenarios, .quick = own->quick, .verify = own->verify};
+    lp_question_options asked = {.scenarios = call->scenarios,
+                                 .quick = own->quick,
+                                 .verify = own->verify,
+                                 .sample = own->sample};
     lp_status status = lp_question_open(call, asked, &question, err);
     if (status == LP_OK)
         status = lp_answer_subject(&question.subject, question.set, &question.graph, &answers, err);
+    if (status == LP_OK && own->sample)
+        status = lp_estimate_complete(&question.estimate, answers, err);
     lp_question_answered(&question, answers);
     if (status == LP_OK) status = lp_question_verify(&question, answers, err);
     if (status == LP_OK) write_answers(call, &question, answers);

@@ -59,7 +59,7 @@ void lp_replay_result_free(lp_replay_result *result)
     free(result);
 }
 
-static void reset_counts(lp_replay *replay)
+void lp_replay_reset_counts(lp_replay *replay)
 {
     replay->loads = 0;
     for (size_t i = 0; i < replay->plan.stages.count; i++) {
@@ -78,7 +78,7 @@ void lp_replay_run(lp_replay *replay, const lp_batch *batch, lp_replay_result *r
                            &replay->scratch};
     for (size_t i = 0; i < replay->plan.stages.count; i++)
         lp_replay_stage_run(replay->plan.stages.items[i], &pass);
-    if (batch->warmup) reset_counts(replay);
+    if (batch->warmup) lp_replay_reset_counts(replay);
 }
 
 lp_lane_costs lp_replay_costs(const lp_replay_result *result, size_t lane)

@@ -1,0 +1,195 @@
+/* longpole sample */
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/report.h"
+#include "cli/subject.h"
+#include "engine/answers.h"
+#include "engine/sample/sampler.h"
+#include <string.h>
+
+enum { USUAL_WARMUP = 2000000 };
+
+#define OPTION(name, type, field, value, help) \
+    LP_OPTION(name, type, lp_sampler_options, field, value, help)
+
+static const lp_option options[] = {
+    {OPTION("interval", COUNT, interval, "N",
+            "instructions in a region (default: by the run's length)"),
+     .min = 1000, .max = LP_MAX_INTERVAL},
+    {OPTION("regions", COUNT, most_regions, "N", "the most regions"), .fallback = "200", .min = 1,
+     .max = LP_MAX_REGIONS},
+    {OPTION("share", SHARE, most_share, "SHARE", "the most of the run that they may cover"),
+     .fallback = "4%"},
+    {OPTION("phases", COUNT, most_phases, "N", "the most phases"), .fallback = "20", .min = 1,
+     .max = LP_MAX_PHASES},
+    {OPTION("periodic", FLAG, periodic, NULL,
+            "space the regions evenly, for confidence intervals")},
+    {OPTION("seed", COUNT, seed, "N", "of the random choices"), .fallback = "1"},
+    {OPTION("checkpoint-gap", COUNT, checkpoint_gap, "N",
+            "save a checkpoint after each N instructions skipped"),
+     .fallback = "1G"},
+    {OPTION("no-checkpoints", FLAG, no_checkpoints, NULL,
+            "save none, and always run from the start")},
+    {OPTION("vectors", TEXT, vectors, "FILE.bb", "choose from these basic-block vectors")},
+    {OPTION("simpoints", TEXT, simpoints, "FILE", "take these regions; needs --interval")},
+    {OPTION("weights", TEXT, weights, "FILE", "their weights (default: the .weights beside them)")},
+    {0}};
+
+static lp_status check_usage(const lp_call *call, const lp_sampler_options *own, lp_error *err)
+{
+    const char *problem = NULL;
+    if (!call->program && !call->input && !own->vectors)
+        problem = "nothing to sample; give -- PROGRAM, an INPUT or --vectors FILE.bb";
+    else if (strcmp(call->output, "-") == 0)
+        problem = "-o must name a folder";
+    else if (own->weights && !own->simpoints)
+        problem = "--weights needs --simpoints";
+    else if (own->simpoints && own->periodic)
+        problem = "--simpoints and --periodic each choose the regions; give one";
+    else if (own->simpoints && !own->interval && !own->vectors)
+        problem = "--simpoints needs --interval N, which SimPoint's files do not state";
+    else if (own->simpoints && !own->weights && !lp_ends_with(own->simpoints, ".simpoints"))
+        problem = "--simpoints needs --weights FILE, unless its name ends with .simpoints";
+    return problem ? lp_fail(err, LP_BAD_USAGE, "%s", problem) : LP_OK;
+}
+
+static lp_table *region_table(const lp_sampling *sampling)
+{
+    static const lp_table_column columns[] = {{"interval", "", LP_SHOW_NUMBER, 0},
+                                              {"start", "", LP_SHOW_NUMBER, 0},
+                                              {"weight", "", LP_SHOW_NUMBER, 0},
+                                              {"phase", "", LP_SHOW_NUMBER, 0},
+                                              {"function", "", LP_SHOW_TEXT, 0}};
+    const lp_sample *sample = &sampling->sample;
+    lp_table *table = LP_TABLE_OF(columns);
+    for (size_t i = 0; i < sample->regions.count; i++) {
+        const lp_sample_region *region = &sample->regions.items[i];
+        lp_cell_count(table, region->interval);
+        lp_cell_count(table, region->interval * sample->interval);
+        lp_cell_real(table, region->share);
+        lp_cell_count(table, region->phase);
+        lp_cell_text(table, sampling->functions[i]);
+    }
+    return table;
+}
+
+static lp_table *phase_table(const lp_sampling *sampling)
+{
+    static const lp_table_column columns[] = {{NULL, "phase", LP_SHOW_PLAIN, 0},
+                                              {NULL, "weight", LP_SHOW_PERCENT, 1},
+                                              {NULL, "", LP_SHOW_BAR, 0},
+                                              {NULL, "regions", LP_SHOW_NUMBER, 0},
+                                              {NULL, "first at", LP_SHOW_NUMBER, 0},
+                                              {NULL, "mostly in", LP_SHOW_TEXT, 0}};
+    const lp_sample_regions *regions = &sampling->sample.regions;
+    lp_table *table = LP_TABLE_OF(columns);
+    for (uint32_t phase = 0; phase < sampling->phase_count; phase++) {
+        size_t count = 0, first = 0;
+        double share = 0;
+        for (size_t i = regions->count; i-- > 0;)
+            if (regions->items[i].phase == phase)
+                count++, first = i, share += regions->items[i].share;
+        if (!count) continue;
+        lp_cell_count(table, phase);
+        lp_cell_real(table, share);
+        lp_cell_real(table, share);
+        lp_cell_count(table, count);
+        lp_cell_count(table, regions->items[first].interval * sampling->sample.interval);
+        lp_cell_text(table, sampling->functions[first]);
+    }
+    return table;
+}
+
+static json_t *sampling_json(const lp_sampling *sampling)
+{
+    const lp_sample *sample = &sampling->sample;
+    lp_table *regions = region_table(sampling);
+    json_t *root = json_pack(
+        "{sI sI so sI sI sI sI so}", "instructions", (json_int_t)sample->instructions,
+        "sampled_instructions", (json_int_t)(sample->regions.count * sample->interval),
+        "exit_status", sample->exit_status < 0 ? json_null() : json_integer(sample->exit_status),
+        "interval", (json_int_t)sample->interval, "warmup",
+        (json_int_t)LP_MIN(sample->warmup, sample->instructions), "phases",
+        (json_int_t)sampling->phase_count, "checkpoints", (json_int_t)sampling->checkpoint_count,
+        "regions", lp_table_json(regions));
+    lp_table_free(regions);
+    return root;
+}
+
+static void show(lp_report *report, const lp_call *call, const lp_sampling *sampling)
+{
+    const lp_sample *sample = &sampling->sample;
+    size_t count = sample->regions.count;
+    lp_report_heading(report, "%zu region%s of %s instructions: %.1f%% of the run's %s", count,
+                      count == 1 ? "" : "s", lp_rounded_text(sample->interval).text,
+                      100 * lp_share_of(count * sample->interval, sample->instructions),
+                      lp_rounded_text(sample->instructions).text);
+    lp_report_line(report, LP_PLAIN, "Warm-up: up to %s before each. Checkpoints: %zu.",
+                   lp_rounded_text(sample->warmup).text, sampling->checkpoint_count);
+    if (sample->exit_status > 0)
+        lp_report_line(report, LP_CAUTION, "The program exited with status %d.",
+                       sample->exit_status);
+    lp_report_section(report, "Phases", phase_table(sampling));
+
+    lp_subject subject = {.program.argv = call->program,
+                          .input.path = call->input ? call->input : "INPUT"};
+    char *name = lp_subject_name(&subject);
+    lp_text folder = {0};
+    lp_text_add_shell(&folder, call->output);
+    lp_report_heading(report, "Next");
+    lp_report_line(report, LP_PLAIN, "longpole %s --sample %s %s%s",
+                   call->program ? "run" : "whatif", folder.bytes, call->program ? "-- " : "",
+                   name);
+    lp_text_free(&folder);
+    free(name);
+}
+
+static lp_status run(lp_call *call, lp_error *err)
+{
+    lp_sampler_options own = *(const lp_sampler_options *)call->options;
+    lp_status status = check_usage(call, &own, err);
+    if (status != LP_OK) return status;
+    char *weights = NULL;
+    if (own.simpoints && !own.weights)
+        own.weights = weights = lp_format(
+            "%.*s.weights", (int)(strrchr(own.simpoints, '.') - own.simpoints), own.simpoints);
+    own.warmup = lp_call_has(call, "warmup") ? call->region.warmup : USUAL_WARMUP;
+    own.threads = (unsigned)call->threads;
+    own.watch = lp_watch_source;
+    lp_subject subject = {
+        .program = lp_call_program(call), .input = lp_call_input(call), .region = call->region};
+    lp_sampling sampling = {0};
+    lp_report report = {0};
+    status = lp_report_open_at(NULL, call->format, &report, err);
+    if (status == LP_OK) status = lp_make_sample(&subject, &own, call->output, &sampling, err);
+    lp_warn_all(&sampling.warnings);
+    if (status == LP_OK && call->format == LP_FORMAT_JSON)
+        lp_report_json(&report, sampling_json(&sampling));
+    if (status == LP_OK && call->format == LP_FORMAT_CSV)
+        lp_report_table(&report, region_table(&sampling));
+    if (status == LP_OK && call->format == LP_FORMAT_TABLE) show(&report, call, &sampling);
+    lp_sampling_release(&sampling);
+    free(weights);
+    return lp_report_close(&report, status, err);
+}
+
+const lp_command lp_sample_command = {
+    .name = "sample",
+    .topic = LP_TOPIC_STUDIES,
+    .summary = "pick a few regions that stand for a long run",
+    .description =
+        "Runs the program once, groups its intervals into phases by the code that they execute, "
+        "and writes regions and weights to the folder -o, in SimPoint's formats. `run --sample` "
+        "and "
+        "`whatif --sample` then model only those regions, and answer for the whole run.\n"
+        "Here --warmup is what comes before each region (default: 2M).",
+    .examples =
+        "longpole sample -o xz.sample -- xz -c data.tar\n"
+        "longpole run --sample xz.sample -s ideas.ini -- xz -c data.tar\n"
+        "longpole sample --simpoints mcf.simpoints --interval 100M -o mcf.sample -- ./mcf inp.in",
+    .takes = LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_INPUT | LP_TAKES_PROGRAM |
+             LP_MAY_LACK_SUBJECT | LP_TAKES_FORMAT | LP_TAKES_OUTPUT | LP_NEEDS_OUTPUT,
+    .options = options,
+    .options_size = sizeof(lp_sampler_options),
+    .run = run,
+};

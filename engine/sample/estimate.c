@@ -1,0 +1,102 @@
+#include "engine/sample/estimate.h"
+#include "base/number.h"
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+#include <sys/stat.h>
+
+static void bind_subject(lp_estimate *estimate, const char *folder, lp_subject *subject)
+{
+    const lp_sample *sample = &estimate->sample;
+    struct stat file;
+    subject->region = sample->whole;
+    subject->guest.spans = estimate->spans;
+    subject->guest.span_count = sample->regions.count;
+    if (subject->program.argv && sample->of_program) {
+        lp_subject_release(subject);
+        subject->kept = lp_format("%s/" LP_SAMPLE_LOG, folder);
+        subject->passes = 1; /* The sampling was the first. */
+        estimate->checkpoints = lp_format("%s/" LP_SAMPLE_CHECKPOINTS, folder);
+        if (stat(estimate->checkpoints, &file) == 0)
+            subject->guest.load_checkpoints = estimate->checkpoints;
+    } else if (subject->program.argv || stat(subject->input.path, &file) != 0 ||
+               (uint64_t)file.st_size != sample->input_bytes) {
+        lp_names_intern(&estimate->warnings, "the sample was made from something else; the answers "
+                                             "hold only if this is the same execution");
+    }
+}
+
+lp_status lp_estimate_begin(lp_estimate *estimate, const char *folder, const uint64_t *warmup,
+                            lp_subject *subject, lp_graph_options *options, lp_error *err)
+{
+    const lp_sample *sample = &estimate->sample;
+    lp_status status = lp_sample_load(folder, &estimate->sample, err);
+    if (status != LP_OK) return status;
+    estimate->spans = lp_sample_spans(sample, warmup ? *warmup : sample->warmup);
+    estimate->parts = LP_NEW_ARRAY(lp_graph_part, sample->regions.count);
+    double intervals = (double)sample->instructions / (double)sample->interval;
+    for (size_t i = 0; i < sample->regions.count; i++) {
+        estimate->parts[i] =
+            (lp_graph_part){sample->interval, sample->regions.items[i].share * intervals};
+        estimate->instructions_read += estimate->spans[i].warmup + sample->interval;
+    }
+    options->parts = estimate->parts;
+    options->part_count = sample->regions.count;
+    bind_subject(estimate, folder, subject);
+    return LP_OK;
+}
+
+double lp_ratio_margin(const uint64_t *above, const uint64_t *below, size_t count, double share)
+{
+    const double upper_quantile = 0.975;
+    double n = (double)count, above_sum = 0, below_sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        above_sum += (double)above[i];
+        below_sum += below ? (double)below[i] : 1;
+    }
+    for (size_t i = 0; i < count; i++)
+        squares +=
+            pow((double)above[i] - above_sum / below_sum * (below ? (double)below[i] : 1), 2);
+    double standard_error = sqrt((1 - share) * squares / (n - 1) / n);
+    return gsl_cdf_tdist_Pinv(upper_quantile, n - 1) * standard_error / (above_sum / n);
+}
+
+static void add_margins(lp_answers *answers)
+{
+    const lp_graph_result *graph = answers->graph;
+    double share = lp_share_of(graph->modelled_instructions, graph->instructions);
+    const uint64_t *baseline = &graph->part_cycles[answers->items->lane * graph->part_count];
+    answers->has_margins = true;
+    for (lp_answer *answer = answers->items; answer < answers->items + answers->count; answer++) {
+        if (answer->unanswerable) continue;
+        const uint64_t *cycles = &graph->part_cycles[answer->lane * graph->part_count];
+        answer->cycles_margin = lp_ratio_margin(cycles, NULL, graph->part_count, share);
+        answer->speedup_margin = lp_ratio_margin(baseline, cycles, graph->part_count, share);
+    }
+}
+
+lp_status lp_estimate_complete(const lp_estimate *estimate, lp_answers *answers, lp_error *err)
+{
+    const lp_sample *sample = &estimate->sample;
+    for (size_t i = 0; i < estimate->warnings.texts.count; i++)
+        lp_names_intern(&answers->warnings, estimate->warnings.texts.items[i]);
+    if (answers->interrupted) return LP_OK;
+    uint64_t met = answers->graph->modelled_instructions / sample->interval;
+    if (met < sample->regions.count)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "the run ended before the sample's region at instruction %s, so it is not "
+                       "the one that was sampled",
+                       lp_grouped_text(estimate->spans[met].start).text);
+    answers->source->facts.exited = sample->exit_status >= 0;
+    answers->source->facts.exit_status = sample->exit_status;
+    if (sample->periodic && sample->regions.count > 1) add_margins(answers);
+    return LP_OK;
+}
+
+void lp_estimate_release(lp_estimate *estimate)
+{
+    lp_sample_release(&estimate->sample);
+    free(estimate->spans);
+    free(estimate->parts);
+    free(estimate->checkpoints);
+    lp_names_free(&estimate->warnings);
+}

@@ -1,0 +1,158 @@
+#include "graph/parts.h"
+#include <math.h>
+
+/* A lane's result is all counters, and each is weighed alike. */
+enum { LANE_COUNTERS = sizeof(lp_lane_result) / sizeof(uint64_t) };
+enum { COST_COUNTERS = sizeof(lp_cost_counts) / sizeof(uint64_t) };
+
+/* A counter that only grows, of which each part's share has that part's weight. */
+typedef struct {
+    uint64_t seen;
+    double sum;
+} weighted;
+
+typedef struct {
+    lp_cost_counts costs; /* The replay starts its own again with each part. */
+    weighted counters[LANE_COUNTERS];
+} lane_totals;
+
+struct lp_parts {
+    const lp_graph_part *part, *first, *last;
+    uint64_t end; /* The measured instructions after which the part is over. */
+    bool ending;  /* With the tile in hand. */
+    lp_feed *feed;
+    lp_graph_result *result;
+    LP_ARRAY(lp_group *) groups;
+    lane_totals *lanes;
+    weighted instructions, wrong_path_instructions, micro_ops;
+    LP_ARRAY(weighted) executions;
+};
+
+static void advance_to(weighted *counter, uint64_t now, double weight)
+{
+    counter->sum += weight * (double)(int64_t)(now - counter->seen);
+    counter->seen = now;
+}
+
+static uint64_t total_of(const weighted *counter)
+{
+    return (uint64_t)llround(fmax(counter->sum, 0));
+}
+
+lp_parts *lp_parts_new(const lp_graph_options *options, lp_feed *feed, lp_graph_result *result)
+{
+    lp_parts *parts = LP_NEW(lp_parts);
+    parts->part = parts->first = options->parts;
+    parts->last = &options->parts[options->part_count - 1];
+    parts->end = parts->part->instructions;
+    parts->feed = feed;
+    parts->result = result;
+    parts->lanes = LP_NEW_ARRAY(lane_totals, result->lane_count);
+    result->part_count = options->part_count;
+    result->part_cycles = LP_NEW_ARRAY(uint64_t, result->lane_count * result->part_count);
+    lp_feed_begin_part(feed, parts->end);
+    return parts;
+}
+
+void lp_parts_add_group(lp_parts *parts, lp_group *group)
+{
+    LP_PUSH(parts->groups, group);
+    lp_place_table_weigh(&group->places, parts->part->weight);
+}
+
+void lp_parts_free(lp_parts *parts)
+{
+    if (!parts) return;
+    free(parts->groups.items);
+    free(parts->lanes);
+    free(parts->executions.items);
+    free(parts);
+}
+
+static void add_costs(lp_cost_counts *sum, lp_cost_counts more)
+{
+    uint64_t sums[COST_COUNTERS], mores[COST_COUNTERS];
+    memcpy(sums, sum, sizeof sums);
+    memcpy(mores, &more, sizeof mores);
+    for (size_t i = 0; i < COST_COUNTERS; i++) sums[i] += mores[i];
+    memcpy(sum, sums, sizeof sums);
+}
+
+void lp_parts_before_tile(lp_parts *parts, const lp_tile *tile)
+{
+    const lp_tiler *tiler = lp_feed_tiler(parts->feed);
+    parts->ending = tile->last || (parts->part < parts->last && tiler->instructions == parts->end);
+    if (!parts->ending) return;
+    double weight = parts->part->weight;
+    advance_to(&parts->instructions, tiler->instructions, weight);
+    advance_to(&parts->wrong_path_instructions, tiler->wrong_path_instructions, weight);
+    advance_to(&parts->micro_ops, tiler->micro_ops, weight);
+    LP_RESERVE(parts->executions, tiler->executions.capacity);
+    for (size_t id = 0; id < tiler->executions.capacity; id++)
+        advance_to(&parts->executions.items[id], tiler->executions.items[id], weight);
+    for (size_t lane = 0; lane < parts->result->lane_count; lane++)
+        add_costs(&parts->lanes[lane].costs, lp_replay_counts(lp_feed_replay(parts->feed), lane));
+    if (parts->part < parts->last)
+        lp_feed_begin_part(parts->feed, parts->end += parts->part[1].instructions);
+}
+
+static void weigh_lane(lp_parts *parts, const lp_lane *lane)
+{
+    lane_totals *totals = &parts->lanes[lane->number];
+    lp_lane_result now = *lane->result;
+    now.counts = totals->costs;
+    now.counts.mispredictions += (uint64_t)lane->extra_mispredictions;
+    const weighted *cycles = &totals->counters[offsetof(lp_lane_result, cycles) / sizeof(uint64_t)];
+    size_t cell = lane->number * parts->result->part_count + (size_t)(parts->part - parts->first);
+    parts->result->part_cycles[cell] = now.cycles - cycles->seen;
+    uint64_t counters[LANE_COUNTERS];
+    memcpy(counters, &now, sizeof counters);
+    for (size_t i = 0; i < LANE_COUNTERS; i++)
+        advance_to(&totals->counters[i], counters[i], parts->part->weight);
+}
+
+void lp_parts_after_tile(lp_parts *parts)
+{
+    if (!parts->ending) return;
+    const lp_graph_part *next = LP_MIN(parts->part + 1, parts->last);
+    for (size_t i = 0; i < parts->groups.count; i++) {
+        lp_group *group = parts->groups.items[i];
+        for (unsigned column = 0; column < group->lane_count; column++)
+            weigh_lane(parts, &group->lanes[column]);
+        lp_place_table_weigh(&group->places, next->weight);
+        group->open_calls = 0; /* Those calls may have returned between the parts. */
+    }
+    parts->part = next;
+}
+
+/* The traceback lags by its overlap, so the end of each part's path took the next one's weight. */
+static void fit_path_to_cycles(lp_lane_result *lane)
+{
+    uint64_t traced = 0, left = lane->cycles, *largest = lane->by_kind;
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) traced += lane->by_kind[kind];
+    for (uint64_t *cycles = lane->by_kind; traced && cycles < lane->by_kind + LP_EDGE_KIND_COUNT;
+         cycles++) {
+        *cycles = (uint64_t)((unsigned __int128)*cycles * lane->cycles / traced);
+        left -= *cycles;
+        if (*cycles > *largest) largest = cycles;
+    }
+    *largest += left;
+}
+
+void lp_parts_finish(lp_parts *parts)
+{
+    lp_graph_result *result = parts->result;
+    result->modelled_instructions = parts->instructions.seen;
+    result->instructions = total_of(&parts->instructions);
+    result->wrong_path_instructions = total_of(&parts->wrong_path_instructions);
+    result->micro_ops = total_of(&parts->micro_ops);
+    for (size_t id = 0; id < LP_MIN(result->static_count, parts->executions.capacity); id++)
+        result->executions[id] = total_of(&parts->executions.items[id]);
+    for (size_t lane = 0; lane < result->lane_count; lane++) {
+        uint64_t counters[LANE_COUNTERS];
+        for (size_t i = 0; i < LANE_COUNTERS; i++)
+            counters[i] = total_of(&parts->lanes[lane].counters[i]);
+        memcpy(&result->lanes[lane], counters, sizeof counters);
+        fit_path_to_cycles(&result->lanes[lane]);
+    }
+}

@@ -1,0 +1,21 @@
+/* graph/parts.h: the totals of a run that is made of weighted parts, such as a sample's regions.
+ * The parts are timed back to back, so each starts with a full pipeline, as it would in place. */
+#ifndef LP_GRAPH_PARTS_H
+#define LP_GRAPH_PARTS_H
+#include "graph/feed.h"
+#include "graph/graph.h"
+
+typedef struct lp_parts lp_parts;
+
+/* Call it before the first tile is prepared. The arguments must outlive it. */
+lp_parts *lp_parts_new(const lp_graph_options *options, lp_feed *feed, lp_graph_result *result);
+void lp_parts_add_group(lp_parts *parts, lp_group *group);
+void lp_parts_free(lp_parts *parts); /* Accepts NULL. */
+
+/* Call these around the timing of each tile: the first while the next is not yet being prepared. */
+void lp_parts_before_tile(lp_parts *parts, const lp_tile *tile);
+void lp_parts_after_tile(lp_parts *parts);
+
+/* Replaces the result's plain totals by the weighted ones. */
+void lp_parts_finish(lp_parts *parts);
+#endif
