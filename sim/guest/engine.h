@@ -38,7 +38,7 @@ typedef enum {
     LP_ROLE_PC,
     LP_ROLE_STACK,
     LP_ROLE_THREAD_POINTER,
-    LP_ROLE_RETURN_ADDRESS /* At a function's entry. Never set. */
+    LP_ROLE_RETURN_ADDRESS /* At a function's entry. The Linux layer never sets it. */
 } lp_role;
 
 typedef struct {
@@ -96,11 +96,17 @@ typedef struct {
      * NULL where it is the host's. */
     size_t (*convert_stat)(const struct stat *host, void *guest);
     int (*host_open_flags)(int guest_flags); /* NULL where they are the host's. */
+    bool pads_epoll_events;                  /* To 16 bytes. */
+    /* Code that returns from a handler, where the C library leaves that to the kernel; or NULL. */
+    const void *restorer;
+    size_t restorer_bytes;
+
+    const char *sysroot; /* Where its libraries usually are; NULL for the host's own. */
+    bool needs_backing;  /* Its engine reaches guest memory from another process. */
 
     lp_status (*new_engine)(const lp_engine_host *host, lp_engine **out, lp_error *err);
 } lp_isa;
 
-/* The instruction sets that this executable can run, ending with NULL. sim/isa/engines.c defines
- * it, unless the executable does. */
+/* The instruction sets that can be run, ending with NULL. sim/isa/engines.c defines it. */
 extern const lp_isa *const lp_engines[];
 #endif

@@ -1,4 +1,5 @@
 #include "sim/guest/memory.h"
+#include "sim/guest/backing.h"
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -85,6 +86,7 @@ static void forget(lp_memory *memory, uint64_t start, uint64_t end, bool unmap)
         memory->code_version += lp_area_is_fixed_code(area);
         if (unmap) munmap(lp_guest_pointer(area->start), area->end - area->start);
     }
+    if (memory->backing && unmap) lp_backing_zero(memory->backing, start, end);
     erase(memory, first, past);
     memory->version++;
 }
@@ -111,6 +113,33 @@ void lp_memory_release(lp_memory *memory)
     lp_memory_clear(memory);
     free(memory->areas.items);
     lp_names_free(&memory->paths);
+    if (memory->backing) close(memory->backing);
+}
+
+static bool is_backed(const lp_memory *memory, const lp_area *area)
+{
+    return memory->backing && !area->shared;
+}
+
+/* Puts pages of the backing file in the place of the area's, with a copy of part of a file. */
+static int back(const lp_memory *memory, const lp_area *area, int fd, uint64_t offset,
+                uint64_t size)
+{
+    int result = fd < 0 ? 0 : lp_backing_fill(memory->backing, area->start, fd, offset, size);
+    return result < 0 ? result
+                      : lp_backing_attach(memory->backing, area, host_protection(area->protection));
+}
+
+int lp_memory_adopt_backing(lp_memory *memory, int backing)
+{
+    if (memory->backing) close(memory->backing);
+    memory->backing = backing;
+    memory->version++;
+    int result = 0;
+    for (size_t i = 0; i < memory->areas.count && result == 0; i++)
+        if (!memory->areas.items[i].shared)
+            result = back(memory, &memory->areas.items[i], -1, 0, 0);
+    return result;
 }
 
 int lp_memory_map(lp_memory *memory, const lp_area *area, int map_flags, int fd, uint64_t offset)
@@ -125,7 +154,8 @@ int lp_memory_map(lp_memory *memory, const lp_area *area, int map_flags, int fd,
              (off_t)offset) == MAP_FAILED)
         return -errno;
     add(memory, added);
-    return 0;
+    return is_backed(memory, &added) ? back(memory, &added, fd, offset, added.end - added.start)
+                                     : 0;
 }
 
 int lp_memory_unmap(lp_memory *memory, uint64_t start, uint64_t end)
@@ -168,7 +198,22 @@ int lp_memory_move(lp_memory *memory, lp_range from, lp_range to)
         return -errno;
     forget(memory, from.start, from.end, false);
     add(memory, moved);
-    return 0;
+    if (!is_backed(memory, &moved)) return 0;
+    uint64_t kept = LP_MIN(from.end - from.start, to.end - to.start);
+    int result = flags ? back(memory, &moved, memory->backing, from.start, kept) : 0;
+    lp_backing_zero(memory->backing, flags ? from.start : from.start + kept, from.end);
+    return result;
+}
+
+int lp_memory_discard(lp_memory *memory, uint64_t start, uint64_t end)
+{
+    for (size_t i = search(memory, start); i < memory->areas.count; i++) {
+        const lp_area *area = &memory->areas.items[i];
+        if (area->start >= end) break;
+        if (is_backed(memory, area) && !area->path)
+            lp_backing_zero(memory->backing, LP_MAX(start, area->start), LP_MIN(end, area->end));
+    }
+    return madvise(lp_guest_pointer(start), end - start, MADV_DONTNEED) == 0 ? 0 : -errno;
 }
 
 bool lp_memory_is_free(const lp_memory *memory, uint64_t start, uint64_t end)

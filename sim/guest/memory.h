@@ -37,6 +37,7 @@ typedef struct {
     uint64_t code_version;   /* Grows when an area of fixed code changes. */
     uint64_t file_bytes;     /* Address space given to files so far. */
     lp_names paths;
+    int backing; /* The file of backing.h that holds the private areas, or 0. */
 } lp_memory;
 
 static inline void *lp_guest_pointer(uint64_t address)
@@ -63,6 +64,9 @@ int lp_memory_unmap(lp_memory *memory, uint64_t start, uint64_t end);
 int lp_memory_protect(lp_memory *memory, uint64_t start, uint64_t end, int protection);
 /* Moves pages of one area to a free place, or resizes them where they are. */
 int lp_memory_move(lp_memory *memory, lp_range from, lp_range to);
+int lp_memory_discard(lp_memory *memory, uint64_t start, uint64_t end); /* MADV_DONTNEED */
+/* Takes a backing file that already has the contents of the private areas. */
+int lp_memory_adopt_backing(lp_memory *memory, int backing);
 
 bool lp_memory_is_free(const lp_memory *memory, uint64_t start, uint64_t end);
 /* The start of a free range, or 0. A file never gets the address of an earlier one, so that a PC

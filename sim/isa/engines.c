@@ -1,5 +1,4 @@
-/* The instruction sets whose engines are built into `longpole` itself. */
-#include "sim/guest/engine.h"
+#include "sim/isa/engines.h"
 #ifdef __x86_64__
 #include "sim/isa/x86/engine/engine.h"
 #endif
@@ -8,4 +7,4 @@ const lp_isa *const lp_engines[] = {
 #ifdef __x86_64__
     &lp_x86_isa,
 #endif
-    NULL};
+    &lp_aarch64_isa, &lp_riscv_isa, NULL};

@@ -93,6 +93,9 @@ void lp_file_watch(lp_linux *kernel, const lp_file *file, short events);
 
 /* paths.c: the host's name for a guest's path. It may be put in `buffer`, of PATH_MAX bytes. */
 const char *lp_host_path(lp_linux *kernel, const char *path, char *buffer);
+/* The same for an instruction set that has a sysroot, which may be NULL. */
+const char *lp_sysroot_path(const lp_isa *isa, const char *path, char *buffer);
+#define LP_SYSROOT_VARIABLE "LONGPOLE_SYSROOT"
 /* made_up.c: the text of a file that describes the guest or its machine, or NULL. Free it. */
 char *lp_made_up_file(const lp_linux *kernel, const char *path, size_t *size);
 

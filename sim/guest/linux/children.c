@@ -1,5 +1,6 @@
 /* Processes that the guest starts. A child is a real process, and is not measured: it goes on in
  * its copy of the engine, and runs natively once it calls exec. */
+#include "sim/guest/backing.h"
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/linux/loader.h"
 #include <fcntl.h>
@@ -24,7 +25,8 @@ static void close_our_files(const lp_linux *kernel)
         }
         /* Descriptors that we inherited, which a path such as /dev/fd/63 may name, stay open. */
         for (unsigned fd = first; fd < LP_MIN(kept, LP_MAX_FILES); fd++)
-            if (fcntl((int)fd, F_GETFD) == FD_CLOEXEC) close((int)fd);
+            if (fcntl((int)fd, F_GETFD) == FD_CLOEXEC && (int)fd != kernel->memory.backing)
+                close((int)fd);
         if (kept == UINT_MAX) return;
         first = kept + 1;
     }
@@ -75,12 +77,26 @@ static _Noreturn void become_child(lp_linux *kernel, const lp_thread *thread, pi
     run_as_child(kernel);
 }
 
+/* fork() would leave a backing file shared. */
+static pid_t fork_with_memory(lp_memory *memory)
+{
+    if (!memory->backing) return fork();
+    int copy = lp_backing_duplicate(memory->backing);
+    if (copy < 0) return -1;
+    pid_t pid = fork();
+    if (pid != 0)
+        close(copy);
+    else if (lp_memory_adopt_backing(memory, copy) < 0)
+        _exit(CANNOT_RUN_STATUS);
+    return pid;
+}
+
 int64_t lp_fork_child(lp_linux *kernel, lp_thread *thread, uint64_t stack,
                       uint64_t child_tid_address)
 {
     int64_t pid = LP_FIRST_CHILD_PID + kernel->task.child_count;
     if (!lp_log_is_replaying(&kernel->log)) {
-        pid_t host_pid = fork();
+        pid_t host_pid = fork_with_memory(&kernel->memory);
         if (host_pid == 0) {
             /* Within a child, its own children must not have its PID. */
             pid_t own = kernel->forked_pid ? getpid() : (pid_t)pid;

@@ -1,4 +1,5 @@
 /* Setting up and taking down the kernel. */
+#include "sim/guest/backing.h"
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/linux/loader.h"
 #include <sys/resource.h>
@@ -26,17 +27,27 @@ void lp_linux_open(lp_linux *kernel)
     }
 }
 
+const lp_isa *lp_isa_of(uint16_t elf_machine)
+{
+    const lp_isa *const *isa = lp_engines;
+    while (*isa && (*isa)->elf_machine != elf_machine) isa++;
+    return *isa;
+}
+
 lp_status lp_linux_start_engine(lp_linux *kernel, uint16_t elf_machine, lp_error *err)
 {
-    for (const lp_isa *const *isa = lp_engines; *isa; isa++) {
-        if ((*isa)->elf_machine != elf_machine) continue;
-        kernel->isa = *isa;
-        return kernel->isa->new_engine(&kernel->host, &kernel->engine, err);
+    kernel->isa = lp_isa_of(elf_machine);
+    if (!kernel->isa)
+        return lp_fail(err, LP_UNSUPPORTED,
+                       "it is built for an instruction set (ELF machine %u) that Longpole cannot "
+                       "run here; rebuild it for x86-64, AArch64 or RV64GC",
+                       elf_machine);
+    if (kernel->isa->needs_backing) {
+        int backing = lp_backing_new();
+        if (backing < 0) return lp_fail_errno(err, "cannot make a file for its memory");
+        lp_memory_adopt_backing(&kernel->memory, backing);
     }
-    return lp_fail(err, LP_UNSUPPORTED,
-                   "it is built for an instruction set (ELF machine %u) that Longpole cannot run "
-                   "here; rebuild it for x86-64",
-                   elf_machine);
+    return kernel->isa->new_engine(&kernel->host, &kernel->engine, err);
 }
 
 lp_status lp_linux_load(lp_linux *kernel, const lp_program *program, lp_error *err)

@@ -18,6 +18,7 @@ enum {
     LP_MAX_FILES = 1024
 };
 #define LP_GUEST_MEMORY_BYTES (UINT64_C(16) << 30)
+#define LP_RESTORER_ADDRESS (LP_LOW_END - LP_PAGE_BYTES) /* Of lp_isa.restorer. */
 #define LP_NEVER UINT64_MAX
 
 typedef struct {
@@ -140,6 +141,7 @@ typedef struct {
 void lp_linux_open(lp_linux *kernel);
 void lp_linux_close(lp_linux *kernel);
 lp_status lp_linux_load(lp_linux *kernel, const lp_program *program, lp_error *err);
+const lp_isa *lp_isa_of(uint16_t elf_machine); /* NULL when it cannot be run. */
 /* Loading does this. It is all that a checkpoint needs. */
 lp_status lp_linux_start_engine(lp_linux *kernel, uint16_t elf_machine, lp_error *err);
 

@@ -67,7 +67,9 @@ static int open_images(lp_linux *kernel, launch *job, const char *path)
     }
     if (program->error || !*program->interpreter) return program->error;
     job->culprit = &job->linker;
-    lp_image_open(&job->linker, &kernel->log, program->interpreter);
+    char buffer[PATH_MAX];
+    const lp_isa *isa = lp_isa_of(program->header.e_machine);
+    lp_image_open(&job->linker, &kernel->log, lp_sysroot_path(isa, program->interpreter, buffer));
     return job->linker.is_script ? job->linker.error = ELIBBAD : job->linker.error;
 }
 
@@ -169,6 +171,18 @@ static int64_t map_stack(lp_linux *kernel, const lp_image *program)
     return result;
 }
 
+static int64_t map_restorer(lp_linux *kernel)
+{
+    if (!kernel->isa->restorer) return 0;
+    lp_area page = {.start = LP_RESTORER_ADDRESS,
+                    .end = LP_RESTORER_ADDRESS + LP_PAGE_BYTES,
+                    .protection = PROT_WRITE};
+    int result = lp_memory_map(&kernel->memory, &page, MAP_PRIVATE, -1, 0);
+    if (result < 0) return result;
+    memcpy(lp_guest_pointer(page.start), kernel->isa->restorer, kernel->isa->restorer_bytes);
+    return lp_memory_protect(&kernel->memory, page.start, page.end, PROT_READ | PROT_EXEC);
+}
+
 static void take_name(lp_linux *kernel, launch *job)
 {
     lp_task *task = &kernel->task;
@@ -196,7 +210,8 @@ static lp_status start(lp_linux *kernel, launch *job, lp_error *err)
     int64_t bias = lp_image_map(kernel, &job->program, true);
     int64_t linker_bias = linked && bias >= 0 ? lp_image_map(kernel, &job->linker, false) : 0;
     int64_t failure = LP_MIN(bias, linker_bias);
-    if (failure < 0 || (failure = map_stack(kernel, &job->program)) < 0) {
+    if (failure < 0 || (failure = map_stack(kernel, &job->program)) < 0 ||
+        (failure = map_restorer(kernel)) < 0) {
         errno = (int)-failure;
         return lp_fail_errno(err, "cannot load %s at the addresses that it asks for", job->name);
     }
@@ -223,8 +238,12 @@ static lp_status explain_failure(const launch *job, lp_error *err)
             access(job->name, F_OK) == 0 ? "; put ./ before the name of a file here" : "");
     if (strcmp(lp_path_name(culprit->path), lp_path_name(job->name)) == 0)
         return lp_fail(err, LP_BAD_INPUT, "cannot run %s: %s", job->name, cause);
-    return lp_fail(err, LP_BAD_INPUT, "cannot run %s: its interpreter %s: %s", job->name,
-                   culprit->path, cause);
+    const lp_isa *isa = lp_isa_of(job->program.header.e_machine);
+    return lp_fail(err, LP_BAD_INPUT, "cannot run %s: its interpreter %s: %s%s", job->name,
+                   culprit->path, cause,
+                   isa && isa->sysroot ? "; set " LP_SYSROOT_VARIABLE " to the folder that holds "
+                                         "its lib/, or link it with -static"
+                                       : "");
 }
 
 lp_status lp_load_program(lp_linux *kernel, const lp_program *program, lp_error *err)

@@ -194,7 +194,9 @@ static int64_t call_madvise(lp_linux *kernel, lp_thread *thread, const uint64_t 
         return -EINVAL;
     if (!is_mapped(kernel, arguments[0], lp_page_up(arguments[1]))) return -ENOMEM;
     if (advice != MADV_DONTNEED) return 0;
-    return lp_host_result(madvise(lp_guest_pointer(arguments[0]), arguments[1], advice));
+    if (arguments[0] % LP_PAGE_BYTES) return -EINVAL;
+    return lp_memory_discard(&kernel->memory, arguments[0],
+                             arguments[0] + lp_page_up(arguments[1]));
 }
 
 static int64_t call_mincore(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -221,4 +223,5 @@ const lp_syscall_rule lp_mapping_calls[] = {LP_INTERNAL(brk, call_brk),
                                             LP_CONSTANT(mlockall, 0),
                                             LP_CONSTANT(munlock, 0),
                                             LP_CONSTANT(munlockall, 0),
+                                            LP_CONSTANT(riscv_flush_icache, 0),
                                             {0}};

@@ -32,6 +32,18 @@ static const lp_file *file_named(lp_linux *kernel, const char *path)
     return lp_file_at(kernel, strtoul(number, NULL, 10));
 }
 
+/* A file in the sysroot hides the host's. A folder only stands in for one that the host lacks. */
+const char *lp_sysroot_path(const lp_isa *isa, const char *path, char *buffer)
+{
+    if (!isa || !isa->sysroot || *path != '/') return path;
+    const char *root = getenv(LP_SYSROOT_VARIABLE);
+    struct stat status;
+    if (snprintf(buffer, PATH_MAX, "%s%s", root ? root : isa->sysroot, path) >= PATH_MAX ||
+        stat(buffer, &status) != 0)
+        return path;
+    return S_ISDIR(status.st_mode) && access(path, F_OK) == 0 ? path : buffer;
+}
+
 const char *lp_host_path(lp_linux *kernel, const char *path, char *buffer)
 {
     const lp_file *file = file_named(kernel, path);
@@ -42,7 +54,7 @@ const char *lp_host_path(lp_linux *kernel, const char *path, char *buffer)
         snprintf(buffer, PATH_MAX, "/proc/self/fd/%d", kernel->executable_fd);
     else if (own)
         snprintf(buffer, PATH_MAX, "/proc/self/%s", own);
-    return file || own ? buffer : path;
+    return file || own ? buffer : lp_sysroot_path(kernel->isa, path, buffer);
 }
 
 static int64_t open_text(lp_linux *kernel, char *text, size_t size, bool close_on_exec)

@@ -115,13 +115,26 @@ static int64_t call_epoll_create(lp_linux *kernel, lp_thread *thread, const uint
     return call_epoll_create1(kernel, thread, (const uint64_t[]){0});
 }
 
+/* An event's data is at its end, with or without padding before it. */
+static size_t event_bytes(const lp_linux *kernel)
+{
+    return sizeof(epoll_data_t) + (kernel->isa->pads_epoll_events ? 8 : 4);
+}
+
 static int64_t call_epoll_ctl(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     lp_file *set = lp_file_at(kernel, arguments[0]);
     const lp_file *member = lp_file_at(kernel, arguments[2]);
     if (!set || !member) return -EBADF;
-    int64_t result = lp_host_result(
-        syscall(SYS_epoll_ctl, set->host_fd, arguments[1], member->host_fd, arguments[3]));
+    uint32_t events = 0;
+    epoll_data_t data = {0};
+    uint64_t data_at = arguments[3] + event_bytes(kernel) - sizeof data;
+    if (arguments[1] != EPOLL_CTL_DEL &&
+        (lp_syscall_get(kernel, arguments[3], &events, sizeof events) < 0 ||
+         lp_syscall_get(kernel, data_at, &data, sizeof data) < 0))
+        return -EFAULT;
+    int64_t result = lp_host_result(epoll_ctl(set->host_fd, (int)arguments[1], member->host_fd,
+                                              &(struct epoll_event){events, data}));
     if (result == 0 && member->kind != LP_FILE_INTERNAL) set->kind = LP_FILE_EXTERNAL;
     return result;
 }
@@ -131,10 +144,16 @@ static int64_t call_epoll_wait(lp_linux *kernel, lp_thread *thread, const uint64
     const lp_file *set = lp_file_at(kernel, arguments[0]);
     if (!set) return -EBADF;
     set_deadline_ms(kernel, &thread->call, (int)arguments[3]);
-    int64_t ready = lp_host_result(
-        syscall(SYS_epoll_pwait, set->host_fd, arguments[1], arguments[2], 0L, NULL, 0L));
-    if (ready > 0)
-        lp_syscall_wrote(kernel, arguments[1], (size_t)ready * sizeof(struct epoll_event));
+    struct epoll_event found[LP_MAX_FILES];
+    int64_t ready =
+        lp_host_result(epoll_wait(set->host_fd, found, LP_MIN((int)arguments[2], LP_MAX_FILES), 0));
+    for (int64_t i = 0; i < ready; i++) {
+        uint64_t at = arguments[1] + (uint64_t)i * event_bytes(kernel), data = found[i].data.u64;
+        uint32_t events = found[i].events;
+        if (lp_syscall_put(kernel, at, &events, sizeof events) < 0 ||
+            lp_syscall_put(kernel, at + event_bytes(kernel) - sizeof data, &data, sizeof data) < 0)
+            return -EFAULT;
+    }
     if (ready == 0) lp_file_watch(kernel, set, POLLIN);
     return ready_or_wait(kernel, &thread->call, ready);
 }

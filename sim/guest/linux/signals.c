@@ -62,11 +62,11 @@ static bool is_on_signal_stack(const lp_linux *kernel, const lp_thread *thread)
 static void run_handler(lp_linux *kernel, lp_thread *thread, siginfo_t info)
 {
     lp_signal_action *action = &kernel->task.actions[info.si_signo];
-    lp_signal_frame frame = {.info = info,
-                             .handler = action->handler,
-                             .restorer = action->restorer,
-                             .saved_mask = thread->mask_is_temporary ? thread->blocked_after_call
-                                                                     : thread->blocked};
+    lp_signal_frame frame = {
+        .info = info,
+        .handler = action->handler,
+        .restorer = kernel->isa->restorer ? LP_RESTORER_ADDRESS : action->restorer,
+        .saved_mask = thread->mask_is_temporary ? thread->blocked_after_call : thread->blocked};
     thread->mask_is_temporary = false;
     if (action->flags & SA_ONSTACK && !is_on_signal_stack(kernel, thread))
         frame.stack = thread->signal_stack.base + thread->signal_stack.size;

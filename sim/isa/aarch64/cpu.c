@@ -59,6 +59,7 @@ static lp_outline outline(uint64_t pc, uint32_t word)
     lp_outline result = {.access = transfer.access,
                          .length = LP_AARCH64_LENGTH,
                          .branch = branch.kind,
+                         .long_form = word,
                          .target_register = branch.target ? LP_CPU_NO_REGISTER : branch.reg};
     if (is_exclusive(transfer.kind)) result.treatment = LP_CPU_BY_HAND;
     if (!branch.kind && !transfer.kind) result.treatment = treat_other(word);
@@ -107,7 +108,8 @@ static void execute(lp_cpu_state *state, uint32_t word, void *memory, uint64_t n
 const lp_cpu lp_aarch64_cpu = {.elf_machine = EM_AARCH64,
                                .code_alignment = LP_AARCH64_LENGTH,
                                .outline = outline,
-                               .execute = execute};
+                               .execute = execute,
+                               .interpret = lp_aarch64_interpret};
 
 lp_control lp_aarch64_control(uint64_t pc, const uint8_t *bytes, size_t available)
 {

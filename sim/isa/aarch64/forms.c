@@ -57,6 +57,7 @@ static lp_aarch64_transfer_kind load_if(bool loads)
 static void set_offset(lp_aarch64_transfer *transfer, unsigned mode, int64_t offset)
 {
     transfer->writes_back = mode & 1;
+    transfer->stride = (int16_t)offset;
     transfer->access.offset = mode == 1 ? 0 : offset;
 }
 
@@ -102,6 +103,7 @@ static void parse_literal(uint64_t pc, uint32_t word, lp_aarch64_transfer *trans
     unsigned opc = lp_field(word, 31, 30);
     transfer->kind = opc == 3 ? LP_AARCH64_PREFETCH : LP_AARCH64_LOAD;
     set_size(transfer, 1, 2 + (transfer->vector ? opc : opc & 1));
+    if (!transfer->vector && opc == 2) transfer->signed_bits = 64;
     transfer->access.base = NONE;
     transfer->access.offset = (int64_t)relative(pc, word, 23, 5);
 }
@@ -111,6 +113,7 @@ static void parse_pair(uint32_t word, lp_aarch64_transfer *transfer)
     unsigned opc = lp_field(word, 31, 30), scale = 2 + (transfer->vector ? opc : opc >> 1);
     transfer->kind = load_if(lp_bit(word, 22));
     set_size(transfer, 2, scale);
+    if (!transfer->vector && opc == 1) transfer->signed_bits = 64;
     transfer->registers[1] = register_at(word, 10);
     set_offset(transfer, lp_field(word, 24, 23), lp_signed_field(word, 21, 15) * (1L << scale));
 }
@@ -131,6 +134,7 @@ static void parse_single(uint32_t word, lp_aarch64_transfer *transfer)
     set_size(transfer, 1, scale);
     transfer->kind = load_if(transfer->vector ? opc & 1 : opc);
     if (!transfer->vector && size == 3 && opc == 2) transfer->kind = LP_AARCH64_PREFETCH;
+    if (!transfer->vector && opc >= 2) transfer->signed_bits = opc == 2 ? 64 : 32;
     if (lp_bit(word, 24) && lp_bit(word, 29)) {
         transfer->access.offset = lp_field(word, 21, 10) << scale;
     } else if (!lp_bit(word, 21)) {
@@ -140,6 +144,7 @@ static void parse_single(uint32_t word, lp_aarch64_transfer *transfer)
     } else if (mode == ATOMIC_MODE) {
         transfer->kind = lp_field(word, 15, 12) == LDAPR ? LP_AARCH64_LOAD : LP_AARCH64_ATOMIC;
         transfer->access.aligned = true;
+        transfer->signed_bits = 0;
     } else {
         transfer->kind = LP_AARCH64_NO_TRANSFER; /* Through a signed pointer. */
     }

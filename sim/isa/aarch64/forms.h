@@ -31,6 +31,8 @@ typedef struct {
     uint8_t count, registers[4]; /* They share the bytes equally. */
     uint8_t other;               /* rs: the status or the operand of an atomic instruction. */
     uint8_t step;                /* Added to the base afterwards; or LP_CPU_NO_REGISTER. */
+    int16_t stride;              /* Added in its place, but for structures. */
+    uint8_t signed_bits;         /* The width that a load extends its sign to, or 0. */
     bool vector, writes_back;
     bool shuffles; /* Elements are interleaved, or go to one lane. */
     bool merges;   /* A load leaves the other lanes as they were. */

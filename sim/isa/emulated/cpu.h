@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LP_CPU_REGISTERS = 32, LP_CPU_NO_REGISTER = 0xff, LP_CPU_MAX_ACCESS_BYTES = 64 };
+enum { LP_CPU_REGISTERS = 32, LP_CPU_STATUS_REGISTERS = 4, LP_CPU_NO_REGISTER = 0xff };
+enum { LP_CPU_MAX_ACCESS_BYTES = 64 };
 
 /* Left by a load-reserved. The store succeeds if that memory still holds the same bytes. */
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 
 typedef struct {
     uint64_t general[LP_CPU_REGISTERS];
-    uint64_t status[4]; /* Each instruction set has its own. */
+    uint64_t status[LP_CPU_STATUS_REGISTERS]; /* Each instruction set has its own. */
     uint64_t vectors[LP_CPU_REGISTERS][2];
     uint64_t pc;
     lp_reservation reservation;
@@ -51,6 +52,7 @@ typedef struct {
     uint8_t branch;          /* lp_branch_kind */
     uint8_t target_register; /* Of an indirect branch, or LP_CPU_NO_REGISTER. */
     int32_t target_offset;
+    uint32_t long_form; /* The word, or what a compressed one stands for. */
 } lp_outline;
 
 typedef struct {
@@ -61,6 +63,9 @@ typedef struct {
     /* Carries out an LP_CPU_BY_HAND instruction, but for moving the PC. `memory` is its access,
      * which has been checked. */
     void (*execute)(lp_cpu_state *state, uint32_t word, void *memory, uint64_t nanoseconds);
+    /* Carries out an LP_CPU_BY_EMULATOR instruction on a wrong path. False, with no effect, unless
+     * it is a common one. */
+    bool (*interpret)(lp_cpu_state *state, const lp_outline *outline, void *memory);
 } lp_cpu;
 
 static inline uint64_t lp_cpu_address(const lp_cpu_access *access, uint64_t base, uint64_t index)
@@ -69,6 +74,13 @@ static inline uint64_t lp_cpu_address(const lp_cpu_access *access, uint64_t base
     if (access->index_width == LP_INDEX_SIGNED_32) index = (uint64_t)(int32_t)index;
     uint64_t address = base + (index << access->shift) + (uint64_t)access->offset;
     return access->rounds_down ? address & -(uint64_t)access->bytes : address;
+}
+
+static inline uint64_t lp_cpu_address_in(const lp_cpu_access *access, const lp_cpu_state *state)
+{
+    return lp_cpu_address(access,
+                          access->base == LP_CPU_NO_REGISTER ? 0 : state->general[access->base],
+                          access->index == LP_CPU_NO_REGISTER ? 0 : state->general[access->index]);
 }
 
 void lp_reserve(lp_cpu_state *state, const void *memory, unsigned bytes);

@@ -34,6 +34,7 @@ static lp_outline outline(uint64_t pc, uint32_t word)
     lp_outline result = {.length = instruction.length,
                          .treatment = treat(&instruction, word),
                          .branch = instruction.branch,
+                         .long_form = instruction.word,
                          .target_register = instruction.major == LP_RISCV_JALR ? instruction.rs1
                                                                                : LP_CPU_NO_REGISTER,
                          .target_offset = instruction.immediate};
@@ -70,8 +71,11 @@ static void execute(lp_cpu_state *state, uint32_t word, void *memory, uint64_t n
     if (instruction.rd != LP_RISCV_ZERO) state->general[instruction.rd] = result;
 }
 
-const lp_cpu lp_riscv_cpu = {
-    .elf_machine = EM_RISCV, .code_alignment = 2, .outline = outline, .execute = execute};
+const lp_cpu lp_riscv_cpu = {.elf_machine = EM_RISCV,
+                             .code_alignment = 2,
+                             .outline = outline,
+                             .execute = execute,
+                             .interpret = lp_riscv_interpret};
 
 lp_control lp_riscv_control(uint64_t pc, const uint8_t *bytes, size_t available)
 {

@@ -9,6 +9,7 @@ enum { LP_RISCV_A0 = 10, LP_RISCV_A7 = 17 };
 enum { LP_RISCV_FCSR }; /* In lp_cpu_state.status. */
 
 extern const lp_cpu lp_riscv_cpu;
+bool lp_riscv_interpret(lp_cpu_state *state, const lp_outline *outline, void *memory);
 
 /* What is not an RV64GC instruction gives a nop, whose text says what it may be. */
 void lp_riscv_decode(uint64_t pc, const uint8_t *bytes, size_t available, lp_decoded *out);

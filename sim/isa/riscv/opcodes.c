@@ -141,7 +141,7 @@ static const lp_riscv_opcode opcodes[] = {
     {"csrrsi", FUNCT3(SYSTEM, 6), "d, c, z", LP_OP_INT_ALU},
     {"csrrci", FUNCT3(SYSTEM, 7), "d, c, z", LP_OP_INT_ALU}};
 
-static int32_t immediate_of(uint32_t word)
+int32_t lp_riscv_immediate(uint32_t word)
 {
     switch (lp_field(word, 6, 0)) {
     case LP_RISCV_STORE:
@@ -191,7 +191,7 @@ lp_riscv_instruction lp_riscv_parse(uint32_t word)
                                         .rd = (uint8_t)lp_field(word, 11, 7),
                                         .rs1 = (uint8_t)lp_field(word, 19, 15),
                                         .rs2 = (uint8_t)lp_field(word, 24, 20),
-                                        .immediate = immediate_of(word)};
+                                        .immediate = lp_riscv_immediate(word)};
     for (size_t i = 0; i < LP_COUNT_OF(opcodes) && !instruction.opcode; i++)
         if ((word & opcodes[i].mask) == opcodes[i].match) instruction.opcode = &opcodes[i];
     if (instruction.opcode) instruction.branch = branch_kind(&instruction);

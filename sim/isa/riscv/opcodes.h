@@ -49,6 +49,7 @@ typedef struct {
 } lp_riscv_instruction;
 
 lp_riscv_instruction lp_riscv_parse(uint32_t word);
+int32_t lp_riscv_immediate(uint32_t long_form);
 /* The long form of a compressed instruction, or 0. */
 uint32_t lp_riscv_expand(uint16_t half);
 
