@@ -36,5 +36,7 @@ lp_status lp_scan_open(lp_tables *tables, lp_table_id table, const lp_scan_plan 
                        lp_scan **out, lp_error *err);
 /* Gives a cell for each column, lasting until the next call, or NULL at the end. */
 lp_status lp_scan_next(lp_scan *scan, const lp_cell **row, lp_error *err);
+/* A number that the last row given has in every scan of its table, and no other row has. */
+int64_t lp_scan_row_id(const lp_scan *scan);
 void lp_scan_close(lp_scan *scan); /* Accepts NULL. */
 #endif

@@ -1,7 +1,7 @@
 /* Events, edges and tenancies: a window of flows at a time, then the rows that have no flow. */
 #include "mfir/timed/scan/state.h"
 
-enum { WINDOW_FLOWS = 1024, DETAIL_BYTES = 256 };
+enum { WINDOW_FLOWS = 1024, DETAIL_BYTES = 256, ROW_IN_FLOW_BITS = 24 };
 
 typedef struct {
     lp_scan scan;
@@ -136,6 +136,7 @@ static bool give_flowless(derived_scan *self)
             row = lp_columns_find(stored, row, column, self->scan.plan.bounds[bound]);
         self->flowless_row = row + 1;
         if (row == stored->row_count || lp_present(lp_cell_at(stored, row, 0))) continue;
+        self->scan.row_id = -1 - (int64_t)row;
         if (events) {
             lp_timed_event event;
             lp_columns_row(stored, row, &event, sizeof event);
@@ -165,6 +166,10 @@ static lp_status next_row(lp_scan *scan, lp_error *err)
     if (scan->table == LP_TABLE_events) give_event(self, &self->window.events.items[at]);
     if (scan->table == LP_TABLE_edges) give_edge(self, &self->window.edges.items[at]);
     if (scan->table == LP_TABLE_tenancies) give_tenancy(self, &self->window.tenancies.items[at]);
+    /* A flow's rows come together, and always all of them. */
+    int64_t flow = scan->row[lp_scan_key(scan->tables, scan->table)].number;
+    bool same_flow = scan->row_id >> ROW_IN_FLOW_BITS == flow;
+    scan->row_id = same_flow ? scan->row_id + 1 : (int64_t)((uint64_t)flow << ROW_IN_FLOW_BITS);
     return LP_OK;
 }
 

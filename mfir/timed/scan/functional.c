@@ -21,7 +21,7 @@ static void give_flow(functional_scan *self)
     bool continues = instruction->flags & LP_INSTRUCTION_CONTINUATION;
     uint64_t address = instruction->access_count ? self->batch->addresses[self->at.access] : 0;
     lp_cell *row = self->scan.row;
-    row[LP_flows_id].number = ++self->id;
+    row[LP_flows_id].number = self->scan.row_id = ++self->id;
     if (!wrong_path) self->last_correct = self->id;
     row[LP_flows_pc].number = (int64_t)instruction->pc;
     row[LP_flows_wrong_path].number = wrong_path;

@@ -100,6 +100,11 @@ lp_status lp_scan_next(lp_scan *scan, const lp_cell **row, lp_error *err)
     return status;
 }
 
+int64_t lp_scan_row_id(const lp_scan *scan)
+{
+    return scan->row_id;
+}
+
 void lp_scan_close(lp_scan *scan)
 {
     if (scan && scan->release) scan->release(scan);

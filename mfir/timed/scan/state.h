@@ -29,6 +29,7 @@ struct lp_scan {
     lp_tables *tables;
     lp_table_id table;
     lp_scan_plan plan;
+    int64_t row_id;
     bool ended;
     lp_cell row[LP_MAX_VIEW_COLUMNS];
 };

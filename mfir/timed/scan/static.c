@@ -180,6 +180,7 @@ static lp_status next_row(lp_scan *scan, lp_error *err)
     const lp_static_rows *rows = &scan->tables->statics[scan->table].rows;
     scan->ended = self->row >= self->end_row;
     if (!scan->ended) memcpy(scan->row, &rows->items[self->row++], sizeof *rows->items);
+    scan->row_id = (int64_t)self->row;
     return LP_OK;
 }
 

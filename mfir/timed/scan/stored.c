@@ -119,7 +119,7 @@ static lp_status next_row(lp_scan *scan, lp_error *err)
         int column = __builtin_ctzll(left);
         scan->row[column] = cell_of(self, &self->origins[column]);
     }
-    self->row++;
+    scan->row_id = (int64_t)++self->row;
     return self->columns->status == LP_OK ? LP_OK : lp_timed_status(scan->tables->timed, err);
 }
 
