@@ -2,7 +2,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(lp_cli STATIC ${sources})
-lp_link(lp_cli USES lp_engine PACKAGES jansson ncursesw)
+lp_link(lp_cli USES lp_engine PACKAGES jansson ncursesw readline)
 file(GLOB page_files CONFIGURE_DEPENDS html/*.html html/*.css html/*.js)
 lp_embed(lp_cli lp_page_files ${page_files})
 
