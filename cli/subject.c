@@ -58,7 +58,7 @@ lp_status lp_call_recorded_baseline(const lp_call *call, const lp_mfir_file *fil
 {
     const char *text = lp_mfir_property(file, LP_PROPERTY_MACHINE);
     const char *name = lp_mfir_property(file, LP_PROPERTY_MACHINE_NAME);
-    if (call->machine || !text) return lp_call_baseline(call, out, err);
+    if (lp_call_has(call, "core") || !text) return lp_call_baseline(call, out, err);
     lp_machine machine;
     lp_status status = lp_machine_parse(name ? name : "recorded", text, &machine, err);
     if (status != LP_OK) return lp_fail_at(err, status, "the machine in %s", lp_mfir_name(file));

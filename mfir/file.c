@@ -305,21 +305,30 @@ size_t lp_mfir_chunk_of_row(const lp_mfir_table *table, uint64_t row)
     return low;
 }
 
-lp_status lp_mfir_read_column(lp_mfir_file *file, const lp_mfir_table *table, size_t chunk,
-                              size_t column, int64_t *values, lp_error *err)
+lp_status lp_mfir_read_column_from(lp_mfir_file *file, const lp_mfir_table *table, size_t chunk,
+                                   size_t column, const int64_t *bases, int64_t *values,
+                                   lp_error *err)
 {
     assert(chunk < table->chunk_count && column < table->column_count);
     const lp_table_chunk *rows = &table->chunks[chunk];
+    lp_status status = lp_chunk_read_at(&file->reader, rows->offset, err);
+    if (status == LP_OK)
+        status = lp_chunk_read_section(&file->reader, column + 1, &file->section, err);
+    if (status == LP_OK && !lp_column_decode(table->columns[column].coding, &file->section,
+                                             rows->ranges[column], rows->row_count, bases, values))
+        return lp_chunk_damaged(&file->reader, "a column does not fit its description", err);
+    return status;
+}
+
+lp_status lp_mfir_read_column(lp_mfir_file *file, const lp_mfir_table *table, size_t chunk,
+                              size_t column, int64_t *values, lp_error *err)
+{
     const lp_column *described = &table->columns[column];
     lp_status status = described->coding == LP_CODING_RELATIVE
                            ? lp_mfir_read_column(file, table, chunk, described->base, values, err)
-                           : lp_chunk_read_at(&file->reader, rows->offset, err);
-    if (status == LP_OK)
-        status = lp_chunk_read_section(&file->reader, column + 1, &file->section, err);
-    if (status == LP_OK && !lp_column_decode(described->coding, &file->section,
-                                             rows->ranges[column], rows->row_count, values))
-        return lp_chunk_damaged(&file->reader, "a column does not fit its description", err);
-    return status;
+                           : LP_OK;
+    if (status != LP_OK) return status;
+    return lp_mfir_read_column_from(file, table, chunk, column, values, values, err);
 }
 
 const lp_source_facts *lp_mfir_facts(const lp_mfir_file *file)

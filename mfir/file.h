@@ -58,6 +58,10 @@ size_t lp_mfir_chunk_of_row(const lp_mfir_table *table, uint64_t row);
  * range, and one with a dictionary is null or in that dictionary. */
 lp_status lp_mfir_read_column(lp_mfir_file *file, const lp_mfir_table *table, size_t chunk,
                               size_t column, int64_t *values, lp_error *err);
+/* The same, for a caller that has the base of a relative column decoded already. */
+lp_status lp_mfir_read_column_from(lp_mfir_file *file, const lp_mfir_table *table, size_t chunk,
+                                   size_t column, const int64_t *bases, int64_t *values,
+                                   lp_error *err);
 
 /* The facts of the flows layer, or NULL when the file has none. */
 const lp_source_facts *lp_mfir_facts(const lp_mfir_file *file);

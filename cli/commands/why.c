@@ -66,7 +66,7 @@ static lp_status project(const lp_call *call, lp_mfir_file *file, lp_why *why, l
         return LP_OK;
     }
     if (status != LP_OK) return status;
-    if (!call->machine && !lp_mfir_property(file, LP_PROPERTY_MACHINE))
+    if (!lp_call_has(call, "core") && !lp_mfir_property(file, LP_PROPERTY_MACHINE))
         lp_note("%s names no machine, so gains are projected on %s; -c gives another", call->input,
                 baseline.machine.name);
     lp_graph_options options = {.threads = (unsigned)call->threads,

@@ -8,8 +8,8 @@
 lp_range lp_column_encode(const lp_column *columns, size_t column_count, size_t column,
                           const int64_t *cells, size_t row_count, lp_bytes *out);
 
-/* For LP_CODING_RELATIVE, `values` holds the base column on entry. False when the bytes do not
- * hold exactly `row_count` values, each null or within `range`. */
+/* For LP_CODING_RELATIVE, `bases` holds the base column, and may be `values` itself. False when
+ * the bytes do not hold exactly `row_count` values, each null or within `range`. */
 bool lp_column_decode(lp_coding coding, const lp_bytes *bytes, lp_range range, size_t row_count,
-                      int64_t *values);
+                      const int64_t *bases, int64_t *values);
 #endif

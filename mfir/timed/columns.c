@@ -10,6 +10,26 @@ static bool overlap(lp_range a, lp_range b)
     return a.min <= a.max && a.min <= b.max && b.min <= a.max;
 }
 
+static bool contains(lp_range outer, lp_range inner)
+{
+    return outer.min <= inner.min && inner.max <= outer.max;
+}
+
+static lp_status read_column(lp_columns *columns, size_t chunk, size_t column, int64_t *values)
+{
+    const lp_column *described = &columns->table->columns[column];
+    const lp_table_chunk *stored = &columns->table->chunks[chunk];
+    /* A base that is out of its range has been blanked, and is of no use. */
+    if (described->coding != LP_CODING_RELATIVE ||
+        !contains(columns->allowed[described->base], stored->ranges[described->base]))
+        return lp_mfir_read_column(columns->file, columns->table, chunk, column, values,
+                                   &columns->error);
+    const int64_t *bases = lp_cells_from(columns, stored->first_row, described->base);
+    if (columns->status != LP_OK) return columns->status;
+    return lp_mfir_read_column_from(columns->file, columns->table, chunk, column, bases, values,
+                                    &columns->error);
+}
+
 void lp_columns_decode(lp_columns *columns, size_t chunk, size_t column)
 {
     lp_cached_chunk *cached = &columns->cache[chunk % LP_CACHED_CHUNKS];
@@ -19,15 +39,16 @@ void lp_columns_decode(lp_columns *columns, size_t chunk, size_t column)
     if (!cached->values[column])
         cached->values[column] = LP_NEW_ARRAY(int64_t, LP_TABLE_CHUNK_ROWS);
     int64_t *values = cached->values[column];
-    if (columns->status == LP_OK)
-        columns->status = lp_mfir_read_column(columns->file, columns->table, chunk, column, values,
-                                              &columns->error);
     const lp_table_chunk *stored = &columns->table->chunks[chunk];
-    lp_range allowed = columns->status == LP_OK ? columns->allowed[column] : (lp_range){1, 0};
     lp_range found = stored->ranges[column];
-    if (columns->status == LP_OK && found.min >= allowed.min && found.max <= allowed.max) return;
-    for (size_t i = 0; i < stored->row_count; i++)
-        if (!within(values[i], allowed)) values[i] = LP_ABSENT;
+    if (columns->status == LP_OK && found.min <= found.max)
+        columns->status = read_column(columns, chunk, column, values);
+    if (columns->status != LP_OK || found.min > found.max) {
+        for (size_t i = 0; i < stored->row_count; i++) values[i] = LP_ABSENT;
+    } else if (!contains(columns->allowed[column], found)) {
+        for (size_t i = 0; i < stored->row_count; i++)
+            if (!within(values[i], columns->allowed[column])) values[i] = LP_ABSENT;
+    }
 }
 
 void lp_columns_free(lp_columns *columns)
@@ -109,11 +130,6 @@ static void widen(lp_range *range, lp_range by)
 {
     if (by.min <= by.max)
         *range = (lp_range){LP_MIN(range->min, by.min), LP_MAX(range->max, by.max)};
-}
-
-static bool contains(lp_range outer, lp_range inner)
-{
-    return outer.min <= inner.min && inner.max <= outer.max;
 }
 
 void lp_columns_widen(lp_columns *columns, size_t column, lp_range wanted, lp_range *flows)
