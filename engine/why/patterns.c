@@ -21,14 +21,6 @@ static lp_pattern *pattern_of(collector *self, int64_t instruction, lp_time_topi
     return &self->why->patterns.items[*number - 1];
 }
 
-static bool is_first_run(const collector *self, const lp_segment *segment)
-{
-    if (!lp_present(segment->instruction)) return false;
-    const lp_instruction *instruction = lp_code_at(self->why->code, (uint32_t)segment->instruction);
-    return segment->flow - self->why->studies.first_flows[segment->instruction] <
-           instruction->uop_count;
-}
-
 static void note_miss(collector *self, const lp_pattern *pattern, int64_t cycles)
 {
     lp_pattern *patterns = self->why->patterns.items;
@@ -56,14 +48,8 @@ static void add_instance(collector *self, size_t first, lp_position from)
     pattern->cycles += cycles;
     pattern->instances++;
     if (topic == LP_TIME_MEMORY) note_miss(self, pattern, cycles);
-    if (is_first_run(self, lead)) {
-        pattern->first_run_cycles += cycles;
-    } else if (cycles >= pattern->worst.cycles) {
-        pattern->worst.cycles = cycles;
-        pattern->worst.flow = from.flow;
-        pattern->worst.end = from.cycle;
-        pattern->worst.stage = (int)from.stage;
-    }
+    if (pattern->earliest.cycles >= pattern->worst.cycles) pattern->worst = pattern->earliest;
+    pattern->earliest = (lp_instance){cycles, lead->flow, from.flow, from.cycle, (int)from.stage};
 }
 
 static void add_step(collector *self, lp_position from)
@@ -101,8 +87,23 @@ void lp_why_add_patterns(lp_why *why, lp_walk *walk, int64_t last)
     free(self.numbers);
     if (why->patterns.count)
         qsort(why->patterns.items, why->patterns.count, sizeof(lp_pattern), by_cycles);
+}
+
+static bool began_in_first_run(const lp_why *why, const lp_pattern *pattern)
+{
+    if (!lp_present(pattern->instruction)) return false;
+    return pattern->earliest.blamed - why->studies.first_flows[pattern->instruction] <
+           lp_code_at(why->code, (uint32_t)pattern->instruction)->uop_count;
+}
+
+void lp_why_total_patterns(lp_why *why)
+{
     for (size_t i = 0; i < why->patterns.count; i++) {
-        const lp_pattern *pattern = &why->patterns.items[i];
+        lp_pattern *pattern = &why->patterns.items[i];
+        if (began_in_first_run(why, pattern))
+            pattern->first_run_cycles = pattern->earliest.cycles;
+        else if (pattern->earliest.cycles >= pattern->worst.cycles)
+            pattern->worst = pattern->earliest;
         why->by_topic[pattern->topic] += pattern->cycles;
         if (warms_up(pattern->topic)) why->cold_cycles += pattern->first_run_cycles;
     }

@@ -9,6 +9,14 @@
 #include "engine/why/studies.h"
 #include "graph/graph.h"
 
+/* One step of the walk. */
+typedef struct {
+    int64_t cycles;
+    int64_t blamed;    /* The flow whose time it is. */
+    int64_t flow, end; /* Where the walk stood, */
+    int stage;         /* as an lp_walk_stage. */
+} lp_instance;
+
 /* All the steps of the walk that have one topic and one static instruction. */
 typedef struct {
     lp_time_topic topic;
@@ -18,10 +26,7 @@ typedef struct {
     int64_t first_run_cycles; /* In the instruction's first execution, when everything is cold. */
     int64_t chained_cycles;   /* In misses whose address came of another miss. */
     int64_t wrong_path_mshr_cycles;
-    struct {
-        int64_t cycles, flow, end;
-        int stage;
-    } worst; /* Where the walk stood. */
+    lp_instance worst, earliest;
 } lp_pattern;
 
 /*    enumerator, name, title */

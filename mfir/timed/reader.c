@@ -7,6 +7,7 @@
 
 struct lp_timed {
     lp_mfir_file *file;
+    bool is_twin; /* It owns `file`, and borrows its facts. */
     lp_timed_facts facts;
     LP_ARRAY(lp_timed_resource) resources;
     const char **parameters; /* By event name. */
@@ -180,6 +181,24 @@ lp_status lp_timed_open(lp_mfir_file *file, lp_timed **out, lp_error *err)
     return status;
 }
 
+lp_status lp_timed_open_twin(const lp_timed *timed, lp_timed **out, lp_error *err)
+{
+    lp_stream *stream = NULL;
+    lp_timed *twin = LP_NEW(lp_timed);
+    twin->is_twin = true;
+    twin->facts = timed->facts;
+    twin->parameters = timed->parameters;
+    lp_status status = lp_mfir_reopen(timed->file, &stream, err);
+    if (status == LP_OK) status = lp_mfir_open_stream(stream, &twin->file, err);
+    for (int id = 0; id < LP_STORED_COUNT && status == LP_OK; id++)
+        status = open_table(twin, (lp_stored_id)id, err);
+    if (status == LP_OK)
+        *out = twin;
+    else
+        lp_timed_close(twin);
+    return status;
+}
+
 void lp_timed_close(lp_timed *timed)
 {
     if (!timed) return;
@@ -187,7 +206,10 @@ void lp_timed_close(lp_timed *timed)
     for (size_t i = 0; i < timed->resources.count; i++)
         free((char *)timed->resources.items[i].name);
     free(timed->resources.items);
-    free(timed->parameters);
+    if (timed->is_twin)
+        lp_mfir_close(timed->file);
+    else
+        free(timed->parameters);
     free(timed);
 }
 

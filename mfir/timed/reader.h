@@ -27,6 +27,9 @@ typedef struct {
 bool lp_mfir_is_timed(const lp_mfir_file *file);
 /* `file` must outlive it. Fails with LP_UNSUPPORTED when the file has no timed layer. */
 lp_status lp_timed_open(lp_mfir_file *file, lp_timed **out, lp_error *err);
+/* A reader of the same layer for another thread. It shares the facts of `timed`, which must outlive
+ * it. */
+lp_status lp_timed_open_twin(const lp_timed *timed, lp_timed **out, lp_error *err);
 void lp_timed_close(lp_timed *timed); /* Accepts NULL. */
 
 const lp_timed_facts *lp_timed_facts_of(const lp_timed *timed);
