@@ -22,6 +22,7 @@ def run(bench: Bench) -> None:
             raise Failure(f"no rows from {query}")
         what = f"200 cycles of {table}, {rows:,} rows as JSON"
         bench.report(what, 1000 * narrow.wall_seconds, "ms", at_most=50)
+        bench.report("  its CPU time", 1000 * narrow.cpu_seconds, "ms")
 
     whole = bench.measure(sql("SELECT sum(completed - issued) FROM flows WHERE NOT wrong_path"))
     bench.report("a sum over every flow", whole.cpu_seconds, "s CPU")

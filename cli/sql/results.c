@@ -1,13 +1,15 @@
 #include "cli/sql/sql.h"
+#include <math.h>
 #include <string.h>
 
 /* A table's widths are fitted to this many rows at a time, so that a long result needs no more
  * memory. */
-enum { BLOCK_ROWS = 4096, DECIMALS = 3, JSON_DIGITS = 15 };
+enum { BLOCK_ROWS = 4096, DECIMALS = 3 };
 
 typedef struct {
     lp_report *report;
     uint64_t json_rows;
+    lp_text blob;
 } result_writer;
 
 static lp_show show_of(sqlite3_stmt *statement, int column, lp_report_format format)
@@ -21,69 +23,113 @@ static lp_show show_of(sqlite3_stmt *statement, int column, lp_report_format for
 }
 
 /* A repeated name gets a number, as in id:1, or JSON would lose the column. */
-static lp_table *table_for(sqlite3_stmt *statement, lp_report_format format)
+static lp_names column_names(sqlite3_stmt *statement)
 {
-    lp_table *table = lp_table_new(NULL, 0);
     lp_names names = {0};
+    lp_text name = {0};
     for (int column = 0; column < sqlite3_column_count(statement); column++) {
-        lp_text name = {0};
-        for (int repeat = 0; !repeat || lp_names_find(&names, lp_text_string(&name)) >= 0;
-             repeat++) {
+        for (int repeat = 0; names.texts.count == (size_t)column; repeat++) {
             lp_text_clear(&name);
             lp_text_add_utf8(&name, sqlite3_column_name(statement, column));
             if (repeat) lp_text_printf(&name, ":%d", repeat);
+            lp_names_number(&names, lp_text_string(&name));
         }
-        const char *unique = lp_names_intern(&names, lp_text_string(&name));
-        lp_table_add_column(
-            table, (lp_table_column){unique, unique, show_of(statement, column, format), DECIMALS});
-        lp_text_free(&name);
     }
-    lp_names_free(&names);
-    return table;
+    lp_text_free(&name);
+    return names;
 }
 
-static void add_blob(lp_table *table, sqlite3_stmt *statement, int column)
+/* A blob becomes its SQL literal, which lasts until `space` is used again. */
+static const char *text_of(sqlite3_stmt *statement, int column, lp_text *space)
 {
+    if (sqlite3_column_type(statement, column) != SQLITE_BLOB)
+        return (const char *)sqlite3_column_text(statement, column);
     const unsigned char *bytes = sqlite3_column_blob(statement, column);
-    lp_text digits = {0};
+    lp_text_clear(space);
+    lp_text_add(space, "x'");
     for (int i = 0; i < sqlite3_column_bytes(statement, column); i++)
-        lp_text_printf(&digits, "%02X", bytes[i]);
-    lp_cell_printf(table, "x'%s'", lp_text_string(&digits));
-    lp_text_free(&digits);
+        lp_text_printf(space, "%02X", bytes[i]);
+    lp_text_add(space, "'");
+    return space->bytes;
 }
 
-static void add_row(lp_table *table, sqlite3_stmt *statement)
+static void add_row(result_writer *writer, lp_table *table, sqlite3_stmt *statement)
 {
     for (int column = 0; column < sqlite3_column_count(statement); column++) {
         switch (sqlite3_column_type(statement, column)) {
         case SQLITE_INTEGER: lp_cell_integer(table, sqlite3_column_int64(statement, column)); break;
         case SQLITE_FLOAT: lp_cell_real(table, sqlite3_column_double(statement, column)); break;
-        case SQLITE_BLOB: add_blob(table, statement, column); break;
-        default: lp_cell_text(table, (const char *)sqlite3_column_text(statement, column));
+        default: lp_cell_text(table, text_of(statement, column, &writer->blob));
         }
     }
 }
 
-static void write_json_rows(result_writer *writer, const lp_table *table)
-{
-    json_t *rows = lp_table_json(table);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        fputs(writer->json_rows++ ? ",\n  " : "[\n  ", writer->report->file);
-        json_dumpf(json_array_get(rows, i), writer->report->file, JSON_REAL_PRECISION(JSON_DIGITS));
-    }
-    json_decref(rows);
-}
-
-static lp_status write_block(result_writer *writer, lp_table *table, bool is_first, lp_error *err)
+static lp_status write_table(result_writer *writer, sqlite3_stmt *statement, const lp_names *names,
+                             bool has_row, lp_error *err)
 {
     lp_report *report = writer->report;
-    switch (report->format) {
-    case LP_FORMAT_TABLE: lp_table_print(table, &report->terminal, report->file); break;
-    case LP_FORMAT_CSV: lp_table_print_csv(table, is_first, report->file); break;
-    case LP_FORMAT_JSON: write_json_rows(writer, table); break;
+    lp_table *table = lp_table_new(NULL, 0);
+    for (size_t i = 0; i < names->texts.count; i++)
+        lp_table_add_column(table, (lp_table_column){names->texts.items[i], names->texts.items[i],
+                                                     show_of(statement, (int)i, report->format),
+                                                     DECIMALS});
+    lp_status status = LP_OK;
+    for (bool is_first = true; status == LP_OK && (has_row || is_first); is_first = false) {
+        for (size_t rows = 0; has_row && rows < BLOCK_ROWS; rows++) {
+            add_row(writer, table, statement);
+            status = lp_database_step(statement, &has_row, err);
+        }
+        if (status != LP_OK) break;
+        if (report->format == LP_FORMAT_CSV)
+            lp_table_print_csv(table, is_first, report->file);
+        else
+            lp_table_print(table, &report->terminal, report->file);
+        lp_table_clear(table);
+        status = lp_output_check(report->output, err);
     }
-    lp_table_clear(table);
-    return lp_output_check(report->output, err);
+    lp_table_free(table);
+    return status;
+}
+
+static void add_json_value(result_writer *writer, lp_text *line, sqlite3_stmt *statement,
+                           int column)
+{
+    int type = sqlite3_column_type(statement, column);
+    if (type == SQLITE_TEXT || type == SQLITE_BLOB)
+        lp_text_add_json(line, text_of(statement, column, &writer->blob));
+    else if (type == SQLITE_NULL || !isfinite(sqlite3_column_double(statement, column)))
+        lp_text_add(line, "null");
+    else /* SQLite writes numbers as JSON does. */
+        lp_text_add(line, (const char *)sqlite3_column_text(statement, column));
+}
+
+/* Written as text: building each row as a Jansson object took longer than the query. */
+static lp_status write_json(result_writer *writer, sqlite3_stmt *statement, const lp_names *names,
+                            bool has_row, lp_error *err)
+{
+    size_t count = names->texts.count;
+    lp_text line = {0}, *keys = LP_NEW_ARRAY(lp_text, count);
+    for (size_t i = 0; i < count; i++) {
+        lp_text_add(&keys[i], i ? ", " : "\n  {");
+        lp_text_add_json(&keys[i], names->texts.items[i]);
+        lp_text_add(&keys[i], ": ");
+    }
+    lp_status status = LP_OK;
+    while (status == LP_OK && has_row) {
+        lp_text_clear(&line);
+        lp_text_add(&line, writer->json_rows++ ? "," : "[");
+        for (size_t i = 0; i < count; i++) {
+            lp_text_add_bytes(&line, keys[i].bytes, keys[i].length);
+            add_json_value(writer, &line, statement, (int)i);
+        }
+        lp_text_add(&line, "}");
+        status = lp_output_write(writer->report->output, line.bytes, line.length, err);
+        if (status == LP_OK) status = lp_database_step(statement, &has_row, err);
+    }
+    for (size_t i = 0; i < count; i++) lp_text_free(&keys[i]);
+    free(keys);
+    lp_text_free(&line);
+    return status;
 }
 
 static lp_status write_result(result_writer *writer, sqlite3_stmt *statement, lp_error *err)
@@ -91,21 +137,17 @@ static lp_status write_result(result_writer *writer, sqlite3_stmt *statement, lp
     bool has_row;
     lp_status status = lp_database_step(statement, &has_row, err);
     if (status != LP_OK || !sqlite3_column_count(statement)) return status;
-    lp_table *table = table_for(statement, writer->report->format);
-    for (bool is_first = true; status == LP_OK && (has_row || is_first); is_first = false) {
-        for (size_t rows = 0; has_row && rows < BLOCK_ROWS; rows++) {
-            add_row(table, statement);
-            status = lp_database_step(statement, &has_row, err);
-        }
-        if (status == LP_OK) status = write_block(writer, table, is_first, err);
-    }
-    lp_table_free(table);
+    lp_names names = column_names(statement);
+    status = writer->report->format == LP_FORMAT_JSON
+                 ? write_json(writer, statement, &names, has_row, err)
+                 : write_table(writer, statement, &names, has_row, err);
+    lp_names_free(&names);
     return status;
 }
 
 lp_status lp_sql_run(const lp_database *database, const char *sql, lp_report *report, lp_error *err)
 {
-    result_writer writer = {report, 0};
+    result_writer writer = {.report = report};
     sqlite3_stmt *statement = NULL;
     lp_status status = LP_OK;
     while (status == LP_OK &&
@@ -115,5 +157,6 @@ lp_status lp_sql_run(const lp_database *database, const char *sql, lp_report *re
     }
     if (status == LP_OK && report->format == LP_FORMAT_JSON)
         fputs(writer.json_rows ? "\n]\n" : "[]\n", report->file);
+    lp_text_free(&writer.blob);
     return status;
 }

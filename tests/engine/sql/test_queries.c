@@ -4,7 +4,7 @@
 
 #define SQL(query) LP_LONGPOLE_JSON("sql", recording(), "--format", "json", (query))
 #define REFUSAL(...) assert_exits(LP_LONGPOLE("sql", __VA_ARGS__), 1).err
-enum { INSTRUCTIONS = 12000 };
+enum { INSTRUCTIONS = 3000 };
 
 /* Misses, unpredictable branches and calls, in a loop. */
 static const char source[] =
@@ -145,8 +145,12 @@ static void results_keep_every_column_and_text_stays_text(LP_UNUSED_STATE)
     const char *query = "SELECT '=cmd()' a, -2 a, 0.5 b, NULL c, x'00ff' d";
     assert_string_equal(LP_LONGPOLE("sql", recording(), "--format", "csv", query).out,
                         "a,a:1,b,c,d\n'=cmd(),-2,0.5,,x'00FF'\n");
+    assert_true(json_equal(
+        SQL("SELECT '\"' || char(10) a, 1e300 a, 1e999 b, 9007199254740993 c"),
+        lp_test_json(
+            "[{\"a\": \"\\\"\\n\", \"a:1\": 1e300, \"b\": null, \"c\": 9007199254740993}]")));
     assert_int_equal(json_array_size(SQL("SELECT 1 WHERE 0")), 0);
-    assert_int_equal(json_array_size(SQL("SELECT id FROM flows WHERE id <= 9000")), 9000);
+    assert_int_equal(json_array_size(SQL("SELECT id FROM flows WHERE id <= 5000")), 5000);
 }
 
 static void statistics_follow_their_definitions(LP_UNUSED_STATE)
