@@ -64,6 +64,7 @@ static const lp_option options[] = {
     {OPTION("folded", TEXT, folded, "FILE", "also write folded stacks")},
     {0}};
 #define LEAST_SHARE_FOR_A_PERSON 0.005
+#define TOLERABLE_INCOMPLETE_SHARE 0.2
 
 typedef struct {
     lp_report report; /* Standard output, unless -o names a table. */
@@ -156,6 +157,21 @@ static void warn_of_alarm(void *context, const lp_alarm *alarm)
     free(text);
 }
 
+static void warn_of_gaps(const lp_profile *profile, const lp_sampling *sampling)
+{
+    const lp_profile_facts *facts = &profile->facts;
+    uint64_t samples = lp_profile_samples(profile);
+    if (!samples) lp_warn("no samples: the target spent too little time in user code");
+    if (facts->lost)
+        lp_warn("%s samples were lost; lower --rate or --stack-bytes",
+                lp_grouped_text(facts->lost).text);
+    if ((double)facts->incomplete > TOLERABLE_INCOMPLETE_SHARE * (double)samples)
+        lp_warn("%s stacks lack their outermost callers; %s",
+                lp_grouped_text(facts->incomplete).text,
+                sampling->frame_pointers ? "build with -fno-omit-frame-pointer"
+                                         : "unless the code is generated, raise --stack-bytes");
+}
+
 static lp_status sample(lp_call *call, bool data_on_standard_output, lp_profile **out,
                         lp_error *err)
 {
@@ -171,11 +187,7 @@ static lp_status sample(lp_call *call, bool data_on_standard_output, lp_profile 
     lp_status status = lp_profile_run(request, out, err);
     if (status != LP_OK) return status;
     const lp_profile_facts *facts = &(*out)->facts;
-    if (facts->lost)
-        lp_warn("%s samples were lost; lower --rate or --stack-bytes",
-                lp_grouped_text(facts->lost).text);
-    if (!lp_profile_samples(*out))
-        lp_warn("no samples: the target spent too little time in user code");
+    warn_of_gaps(*out, &request->sampling);
     if (facts->exited)
         call->exit_status = facts->exit_status;
     else if (facts->interrupted && call->program)

@@ -9,7 +9,7 @@
 
 /* The rate is prime, so that it keeps step with no periodic work. */
 #define LP_DEFAULT_RATE 199
-#define LP_DEFAULT_STACK_BYTES 16384
+#define LP_DEFAULT_STACK_BYTES 32768
 #define LP_DEFAULT_THRESHOLD 0.9
 #define LP_DEFAULT_WATCH_SECONDS 5
 
