@@ -141,6 +141,7 @@ static void idle(lp_linux *kernel)
     if (!outside.timed_out) return;
     LP_LOG_VALUE(&kernel->log, wait);
     kernel->task.clock += wait;
+    kernel->task.next_news += wait;
     kernel->task.slept += wait;
 }
 

@@ -47,7 +47,7 @@ static void take_faults(void)
 {
     page = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     handle(SIGSEGV, allow_writing);
-    page[7] += 42;
+    *(volatile char *)(page + 7) += 42;
     printf("retried at offset %d: %d\n", (int)(touched - page), page[7]);
 
     volatile int zero = 0;
