@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "cli/interrupt.h"
 #include "cli/subject.h"
+#include "engine/recorded_costs.h"
 #include <string.h>
 
 static bool show_progress(void *context, uint64_t instructions)
@@ -108,9 +109,11 @@ static void add_duration(lp_text *text, double seconds)
 /* Each reads "what is lacking: what stands in for it". Of several, the first halves must do. */
 static void show_assumptions(lp_report *report, const lp_names *assumptions)
 {
+    enum { MOST_IN_FULL = 2 };
     size_t count = assumptions->texts.count;
-    if (count == 1) lp_report_line(report, LP_DIM, "Input: %s", assumptions->texts.items[0]);
-    if (count <= 1) return;
+    for (size_t i = 0; count <= MOST_IN_FULL && i < count; i++)
+        lp_report_line(report, LP_DIM, "Assumed: %s", assumptions->texts.items[i]);
+    if (count <= MOST_IN_FULL) return;
     lp_text line = {0};
     for (size_t i = 0; i < count; i++) {
         const char *assumption = assumptions->texts.items[i];
@@ -164,5 +167,8 @@ void lp_question_introduce(lp_question *question, const lp_answers *answers)
     if (facts->exited && facts->exit_status)
         lp_report_line(&question->report, LP_CAUTION, "The program exited with status %d.",
                        facts->exit_status);
+    char *recorded = lp_recorded_costs_text(&baseline->scenario->machine, facts->holds);
+    if (recorded) lp_report_line(&question->report, LP_DIM, "Taken as recorded: %s", recorded);
+    free(recorded);
     show_assumptions(&question->report, &facts->assumptions);
 }

@@ -88,6 +88,30 @@ static char *check_machine(const lp_machine *machine, unsigned holds)
     return NULL;
 }
 
+/* What a recording measured stays as it is, whatever the machine's parameters. */
+static char *check_fixed_by_recording(const lp_scenario *scenario)
+{
+    const lp_machine *machine = &scenario->machine;
+    const struct {
+        bool recorded;
+        const char *pattern, *words;
+    } fixed[] = {{machine->l1d_model == LP_MODEL_RECORDED,
+                  "@(@(l1d|l2|llc|dram).!(model)|tlb.!(itlb)|scale.@(mshr|tlb|dram_queue))",
+                  "load latencies"},
+                 {machine->l1i_model == LP_MODEL_RECORDED, "@(l1i.!(model|latency)|tlb.itlb)",
+                  "fetch delays"},
+                 {strcmp(machine->branch_predictor.name, "recorded") == 0,
+                  "branch.!(predictor|penalty)", "predictions"}};
+    for (size_t s = 0; s < scenario->setting_count; s++) {
+        const char *key = scenario->settings[s].key;
+        for (size_t i = 0; i < LP_COUNT_OF(fixed); i++)
+            if (fixed[i].recorded && fnmatch(fixed[i].pattern, key, FNM_EXTMATCH) == 0)
+                return lp_format("%s cannot change %s that are taken as recorded", key,
+                                 fixed[i].words);
+    }
+    return NULL;
+}
+
 char *lp_why_unanswerable(const lp_scenario *scenario, unsigned holds)
 {
     holds |= stand_ins(&scenario->machine);
@@ -99,6 +123,7 @@ char *lp_why_unanswerable(const lp_scenario *scenario, unsigned holds)
     for (lp_edge_kind kind = 0; !why && kind < LP_EDGE_KIND_COUNT; kind++)
         if (scenario->scaled_edges >> kind & 1)
             why = check(LP_SCALE_PREFIX, lp_edge_kind_name(kind), holds);
+    if (!why) why = check_fixed_by_recording(scenario);
     if (why) return why;
     if (lp_scenario_reads_values(scenario) && !(holds & LP_COLUMN_VALUES))
         return lp_strdup("a real value predictor needs the values that loads read, which this "

@@ -1,6 +1,7 @@
 #include "engine/answers.h"
 #include "engine/answerable.h"
 #include "engine/cautions.h"
+#include "engine/recorded_costs.h"
 #include "scenarios/where.h"
 #include <math.h>
 
@@ -18,16 +19,29 @@ static bool watch_progress(void *context, uint64_t instructions)
     return !*watch->interrupted;
 }
 
+static lp_status fit_to_input(lp_answers *answers, bool recorded_costs, lp_error *err)
+{
+    unsigned holds = answers->source->facts.holds;
+    bool taken = false;
+    answers->fitted =
+        lp_duplicate(answers->set->scenarios.items, answers->count * sizeof(lp_scenario));
+    for (size_t i = 0; i < answers->count; i++) {
+        taken |= lp_take_recorded_costs(&answers->fitted[i], holds, recorded_costs);
+        answers->items[i].scenario = &answers->fitted[i];
+        if (i) answers->items[i].unanswerable = lp_why_unanswerable(&answers->fitted[i], holds);
+    }
+    if (taken || !recorded_costs) return LP_OK;
+    return lp_fail(err, LP_UNSUPPORTED,
+                   "this input has no recorded latencies; `longpole record` gives them, unless it "
+                   "is --functional");
+}
+
 static lp_status run_lanes(lp_answers *answers, const lp_graph_options *options, lp_error *err)
 {
     lp_scenario *lanes = LP_NEW_ARRAY(lp_scenario, answers->count);
     size_t lane_count = 0;
     for (size_t i = 0; i < answers->count; i++) {
         lp_answer *answer = &answers->items[i];
-        answer->scenario = &answers->set->scenarios.items[i];
-        if (i)
-            answer->unanswerable =
-                lp_why_unanswerable(answer->scenario, answers->source->facts.holds);
         if (answer->unanswerable) continue;
         answer->lane = lane_count;
         lanes[lane_count++] = *answer->scenario;
@@ -80,7 +94,7 @@ static lp_status collect(lp_answers *answers, lp_error *err)
     return check_wheres(answers, err);
 }
 
-static lp_status answer(lp_source *source, bool skipped_ahead, const lp_scenario_set *set,
+static lp_status answer(lp_source *source, const lp_subject *subject, const lp_scenario_set *set,
                         const lp_graph_options *options, lp_answers **out, lp_error *err)
 {
     lp_answers *answers = LP_NEW(lp_answers);
@@ -88,13 +102,14 @@ static lp_status answer(lp_source *source, bool skipped_ahead, const lp_scenario
     answers->source = source;
     answers->count = set->scenarios.count;
     answers->items = LP_NEW_ARRAY(lp_answer, answers->count);
-    lp_status status = run_lanes(answers, options, err);
+    lp_status status = fit_to_input(answers, subject->recorded_costs, err);
+    if (status == LP_OK) status = run_lanes(answers, options, err);
     if (status == LP_OK) status = collect(answers, err);
     if (status != LP_OK) {
         lp_answers_free(answers);
         return status;
     }
-    lp_add_cautions(answers, skipped_ahead);
+    lp_add_cautions(answers, subject->region.skip || subject->region.start_at);
     *out = answers;
     return LP_OK;
 }
@@ -102,7 +117,7 @@ static lp_status answer(lp_source *source, bool skipped_ahead, const lp_scenario
 lp_status lp_answer_source(lp_source *source, const lp_scenario_set *set,
                            const lp_graph_options *options, lp_answers **out, lp_error *err)
 {
-    return answer(source, false, set, options, out, err);
+    return answer(source, &(lp_subject){0}, set, options, out, err);
 }
 
 lp_status lp_answer_subject(lp_subject *subject, const lp_scenario_set *set,
@@ -115,7 +130,7 @@ lp_status lp_answer_subject(lp_subject *subject, const lp_scenario_set *set,
     lp_status status =
         lp_subject_open(subject, &set->scenarios.items->machine, values, &source, err);
     if (status != LP_OK) return status;
-    return answer(source, subject->region.skip || subject->region.start_at, set, options, out, err);
+    return answer(source, subject, set, options, out, err);
 }
 
 lp_status lp_answer_whole(lp_subject *subject, const lp_scenario_set *set,
@@ -140,6 +155,7 @@ void lp_answers_free(lp_answers *answers)
         free(answers->items[i].verified.refusal);
     }
     free(answers->items);
+    free(answers->fitted);
     lp_names_free(&answers->warnings);
     lp_graph_result_free(answers->graph);
     lp_source_close(answers->source);

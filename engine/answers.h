@@ -28,6 +28,7 @@ typedef struct {
     const lp_scenario_set *set; /* Borrowed. */
     lp_answer *items;           /* In the set's order, so the baseline is first. */
     size_t count;
+    lp_scenario *fitted; /* What the items point to: the set's, with the input's recorded costs. */
     uint64_t instructions;
     bool interrupted;  /* The progress callback ended the pass, and the answers cover less. */
     bool has_margins;  /* They come from a periodic sample. */

@@ -12,6 +12,7 @@ typedef struct {
     lp_guest_options guest;
     lp_input input;
     lp_region region;
+    bool recorded_costs; /* Prefer the costs that the input recorded to those of the models. */
 
     char *folder;
     char *kept; /* The log, or the copy of the pipe. */

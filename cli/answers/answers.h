@@ -4,6 +4,9 @@
 #include "cli/question.h"
 #include "engine/breakdown.h"
 
+#define LP_PATHLESS_ASSUMPTION "fetch is taken to wait until they resolve"
+extern const char *const lp_cache_names[LP_CACHE_COUNT];
+
 /* Each returns a new value or table. */
 json_t *lp_answers_json(const lp_answers *answers);
 /* What any report of a pass starts with: the instructions, exit status, machine and warnings. */
@@ -32,7 +35,7 @@ void lp_cell_curve(lp_table *table, const lp_terminal *terminal, const double *s
                    size_t count);
 void lp_cell_line_number(lp_table *table, const lp_hot_place *place);
 
-/* A blank line and the table, which it frees. */
+/* A blank line and the table, unless it is empty. Frees the table. */
 void lp_show_section(lp_report *report, lp_table *table);
 /* A line about the structure that was most often full, if that is worth saying. */
 void lp_show_window(lp_report *report, const lp_answer *answer, uint64_t instructions);

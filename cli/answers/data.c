@@ -4,7 +4,7 @@
 
 enum { JSON_PLACES = 20 };
 
-static const char *const cache_names[LP_CACHE_COUNT] = {"l1i", "l1d", "l2", "llc"};
+const char *const lp_cache_names[LP_CACHE_COUNT] = {"l1i", "l1d", "l2", "llc"};
 
 static json_t *count_json(uint64_t count)
 {
@@ -71,7 +71,7 @@ static json_t *prefetchers_json(const lp_lane_result *figures)
         uint64_t issued = figures->counts.caches[cache].prefetches;
         if (!issued) continue;
         lp_prefetch_quality quality = lp_prefetch_quality_of(figures, cache);
-        json_object_set_new(prefetchers, cache_names[cache],
+        json_object_set_new(prefetchers, lp_cache_names[cache],
                             json_pack("{so so so so so}", "issued", count_json(issued), "useful",
                                       count_json(figures->counts.caches[cache].useful_prefetches),
                                       "accuracy", lp_json_real(quality.accuracy), "coverage",
@@ -83,10 +83,11 @@ static json_t *prefetchers_json(const lp_lane_result *figures)
 
 static json_t *wrong_path_json(const lp_lane_result *figures)
 {
-    return json_pack("{so so so so}", "slots", count_json(figures->wrong_path_slots), "l1d_misses",
-                     count_json(figures->wrong_path_misses), "useful_l1d_misses",
+    return json_pack("{so so so so ss?}", "slots", count_json(figures->wrong_path_slots),
+                     "l1d_misses", count_json(figures->wrong_path_misses), "useful_l1d_misses",
                      count_json(figures->useful_wrong_path_misses), "mispredictions_without_path",
-                     count_json(figures->mispredictions_without_path));
+                     count_json(figures->mispredictions_without_path), "assumed",
+                     figures->mispredictions_without_path ? LP_PATHLESS_ASSUMPTION : NULL);
 }
 
 static void add_figures(json_t *row, const lp_answer *answer, uint64_t instructions)

@@ -3,6 +3,7 @@
 #include "cli/answers/answers.h"
 #include "engine/study/curves.h"
 #include <math.h>
+#include <string.h>
 
 enum { CAUSE_ROWS = 5, PLACE_ROWS = 3, REASON_ROWS = 4 };
 
@@ -18,12 +19,21 @@ static void add_place(lp_table *table, const lp_breakdown *places, lp_grouping b
     lp_cell_real(table, lp_share_of(places->items[row].cycles, cycles));
 }
 
-static double known_share(const lp_breakdown *places, uint64_t cycles)
+/* Returns the cycles of those that are left. */
+static uint64_t drop_unknown(lp_breakdown *places)
 {
-    uint64_t known = 0;
-    for (size_t i = 0; i < places->count; i++)
-        known += places->items[i].known ? places->items[i].cycles : 0;
-    return lp_share_of(known, cycles);
+    uint64_t cycles = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < places->count; i++) {
+        if (places->items[i].known) {
+            cycles += places->items[i].cycles;
+            places->items[kept++] = places->items[i];
+        } else {
+            free(places->items[i].name);
+        }
+    }
+    places->count = kept;
+    return cycles;
 }
 
 /* Functions and lines side by side. Where most of the path has no lines, addresses. */
@@ -34,7 +44,7 @@ static void show_places(lp_report *report, const lp_answers *answers)
     uint64_t cycles = answers->items->figures.cycles;
     lp_breakdown wide = lp_breakdown_of(answers, answers->items, LP_BY_FUNCTION);
     lp_breakdown narrow = lp_breakdown_of(answers, answers->items, LP_BY_LINE);
-    bool has_lines = known_share(&narrow, cycles) >= 0.5, has_symbols = holds & LP_HOLDS_SYMBOLS;
+    bool has_lines = drop_unknown(&narrow) > cycles / 2, has_symbols = holds & LP_HOLDS_SYMBOLS;
     if (!has_lines) {
         lp_breakdown_free(&narrow);
         narrow = lp_breakdown_of(answers, answers->items, LP_BY_PC);
@@ -89,9 +99,9 @@ static void show_ranking(lp_report *report, const lp_answers *answers, size_t ro
         lp_show_section(report, table);
     }
     if (rows < count)
-        lp_report_line(report, LP_DIM, "%zu more, from %+.1f%% to %+.1f%%; --all lists them",
-                       count - rows, 100 * (answers->items[order[rows]].speedup - 1),
-                       100 * (answers->items[order[count - 1]].speedup - 1));
+        lp_report_line(report, LP_DIM, "%zu more, down to %+.1f%% (%s); --all lists them",
+                       count - rows, 100 * (answers->items[order[count - 1]].speedup - 1),
+                       answers->items[order[count - 1]].scenario->name);
     free(order);
 }
 
@@ -126,10 +136,69 @@ static void show_sweeps(lp_report *report, const lp_answers *answers)
             lp_curve_release(&curve);
         }
     }
-    if (lp_table_rows(table))
-        lp_show_section(report, table);
-    else
-        lp_table_free(table);
+    lp_show_section(report, table);
+}
+
+static bool sets_prefetcher(const lp_scenario *scenario)
+{
+    for (size_t s = 0; s < scenario->setting_count; s++)
+        if (strstr(scenario->settings[s].key, ".prefetch") ||
+            strstr(scenario->settings[s].key, ".plugin."))
+            return true;
+    return false;
+}
+
+static void add_prefetchers(lp_table *table, const lp_answer *answer)
+{
+    for (lp_cache_id cache = 0; cache < LP_CACHE_COUNT; cache++) {
+        if (!answer->figures.counts.caches[cache].prefetches) continue;
+        lp_prefetch_quality quality = lp_prefetch_quality_of(&answer->figures, cache);
+        lp_cell_text(table, answer->scenario->name);
+        lp_cell_text(table, lp_cache_names[cache]);
+        lp_cell_real(table, quality.accuracy);
+        lp_cell_real(table, quality.coverage);
+        lp_cell_real(table, quality.lateness);
+    }
+}
+
+/* Only for those who asked about one. */
+static void show_prefetchers(lp_report *report, const lp_answers *answers, size_t rows)
+{
+    static const lp_table_column columns[] = {{NULL, "Prefetching in", LP_SHOW_TEXT, 0},
+                                              {NULL, "cache", LP_SHOW_TEXT, 0},
+                                              {NULL, "accuracy", LP_SHOW_PERCENT, 1},
+                                              {NULL, "coverage", LP_SHOW_PERCENT, 1},
+                                              {NULL, "late", LP_SHOW_PERCENT, 1}};
+    size_t *order = LP_NEW_ARRAY(size_t, answers->count);
+    size_t count = lp_answers_rank(answers, order);
+    lp_table *table = LP_TABLE_OF(columns);
+    for (size_t i = 0; i < count && i < rows; i++)
+        if (sets_prefetcher(answers->items[order[i]].scenario))
+            add_prefetchers(table, &answers->items[order[i]]);
+    lp_show_section(report, table);
+    free(order);
+}
+
+/* Wrong paths are recorded for the baseline's predictor, and another may err elsewhere. */
+static void show_missing_paths(lp_report *report, const lp_answers *answers)
+{
+    const double notable_share = 0.25;
+    if (!(answers->source->facts.holds & LP_HOLDS_WRONG_PATH)) return;
+    const lp_answer *worst = NULL;
+    double highest = notable_share;
+    for (const lp_answer *answer = answers->items; answer < answers->items + answers->count;
+         answer++) {
+        double share = lp_share_of(answer->figures.mispredictions_without_path,
+                                   answer->figures.counts.mispredictions);
+        if (share <= highest || lp_scenario_has(answer->scenario, LP_EDIT_NO_WRONG_PATH)) continue;
+        highest = share;
+        worst = answer;
+    }
+    if (worst)
+        lp_report_line(report, LP_DIM,
+                       "In \"%s\", %.0f%% of mispredictions have no recorded wrong "
+                       "path: " LP_PATHLESS_ASSUMPTION ".",
+                       worst->scenario->name, 100 * highest);
 }
 
 static void show_agreement(lp_report *report, const lp_answers *answers)
@@ -145,9 +214,10 @@ static void show_agreement(lp_report *report, const lp_answers *answers)
         count++;
     }
     if (count > 1)
-        lp_report_line(
-            report, LP_PLAIN, "Simulated %zu: mean error in cycles %.1f%%, worst %+.1f%% (%s).",
-            count, 100 * total / (double)count, 100 * worst->verified.error, worst->scenario->name);
+        lp_report_line(report, LP_PLAIN,
+                       "Simulated %zu: mean error in cycles %.1f%%, worst %.1f%% (%s).", count,
+                       100 * total / (double)count, 100 * fabs(worst->verified.error),
+                       worst->scenario->name);
 }
 
 /* One line for each reason why scenarios have no answer, or no check. */
@@ -183,6 +253,8 @@ void lp_answers_show(lp_question *question, const lp_answers *answers, size_t sc
     show_places(report, answers);
     show_ranking(report, answers, scenario_rows);
     show_sweeps(report, answers);
+    show_prefetchers(report, answers, scenario_rows);
     show_agreement(report, answers);
+    show_missing_paths(report, answers);
     show_reasons(report, answers);
 }

@@ -5,16 +5,20 @@
 enum { USUAL_ROWS = 6, OWN_ROWS = 20 };
 
 typedef struct {
-    bool quick, all;
+    bool quick, all, recorded;
     const char *verify, *sample;
 } run_options;
 
-static const lp_option options[] = {
+static const lp_option whatif_options[] = {
+    {LP_OPTION(
+        "recorded", FLAG, run_options, recorded, NULL,
+        "take load latencies, fetch delays and predictions from the input, not from models")},
     LP_VERIFY_OPTION(run_options),
     LP_SAMPLE_OPTION(run_options),
     {LP_OPTION("all", FLAG, run_options, all, NULL, "list every scenario in the table")},
     LP_QUICK_OPTION(run_options),
     {0}};
+#define RUN_OPTIONS (whatif_options + 1) /* A live program has no recorded costs. */
 
 static void write_answers(const lp_call *call, lp_question *question, const lp_answers *answers)
 {
@@ -37,6 +41,7 @@ static lp_status run(lp_call *call, lp_error *err)
                                  .verify = own->verify,
                                  .sample = own->sample};
     lp_status status = lp_question_open(call, asked, &question, err);
+    question.subject.recorded_costs = own->recorded;
     if (status == LP_OK)
         status = lp_answer_subject(&question.subject, question.set, &question.graph, &answers, err);
     if (status == LP_OK && own->sample)
@@ -57,7 +62,7 @@ const lp_command lp_run_command = {
     .examples = "longpole run -- gzip -c data.tar\n"
                 "longpole run -s ideas.ini --skip 100M --warmup 5M --count 20M -- ./server",
     .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_PROGRAM | LP_TAKES_REPORT,
-    .options = options,
+    .options = RUN_OPTIONS,
     .options_size = sizeof(run_options),
     .run = run,
 };
@@ -71,7 +76,7 @@ const lp_command lp_whatif_command = {
     .examples = "longpole whatif -s ideas.ini gzip.mfir\n"
                 "longpole whatif -c skylake --warmup 10M --count 50M mcf.champsimtrace.xz",
     .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_INPUT | LP_TAKES_REPORT,
-    .options = options,
+    .options = whatif_options,
     .options_size = sizeof(run_options),
     .run = run,
 };

@@ -1,4 +1,5 @@
 #include "engine/campaign/model.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "scenarios/edits.h"
 #include "scenarios/keys.h"
@@ -44,8 +45,12 @@ static lp_status anchor(const lp_store *store, const lp_setting *setting, lp_sto
         return LP_OK;
     }
     lp_machine base;
+    char *path = NULL;
     lp_status status = lp_machine_load(setting->value, &base, err);
-    return status == LP_OK ? store_machine(store, base, model, value, err) : status;
+    if (status == LP_OK) status = store_machine(store, base, model, &path, err);
+    if (status == LP_OK) *value = lp_strdup(lp_path_name(path)); /* It lies beside the scenarios. */
+    free(path);
+    return status;
 }
 
 static lp_status add_setting(lp_text *text, const lp_store *store, const lp_setting *setting,
