@@ -37,12 +37,12 @@ static void add_question(lp_text *text, const lp_job_context *context, const lp_
     add_word(text, workload->standard_input ? workload->standard_input : "/dev/null");
 }
 
-static lp_status add_digests(lp_text *text, lp_store *store, const char *const *paths, size_t count,
+static lp_status add_digests(lp_text *text, lp_store *store, const lp_ini_list *paths,
                              lp_error *err)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < paths->count; i++) {
         lp_digest digest;
-        lp_status status = lp_store_digest(store, paths[i], &digest, err);
+        lp_status status = lp_store_digest(store, paths->items[i], &digest, err);
         if (status != LP_OK) return status;
         add_word(text, digest.text);
     }
@@ -52,20 +52,17 @@ static lp_status add_digests(lp_text *text, lp_store *store, const char *const *
 static lp_status digest_job(const lp_job_context *context, const lp_workload *workload, size_t part,
                             lp_digest *digest, lp_error *err)
 {
-    const lp_ini_list *plugins = &context->model->reads;
-    bool is_program = workload->program.count;
-    char *const *inputs = is_program ? workload->reads.items : &workload->traces.items[part];
+    char *own[] = {(char *)context->longpole,
+                   workload->traces.count ? workload->traces.items[part] : NULL};
+    const lp_ini_list inputs[] = {
+        {.items = own, .count = own[1] ? 2 : 1}, context->model->reads, workload->reads};
     lp_text all = {0};
     add_word(&all, workload->directory);
     add_words(&all, &workload->environment);
     add_question(&all, context, workload, part, "");
-    lp_status status = add_digests(&all, context->store, &context->longpole, 1, err);
-    if (status == LP_OK)
-        status = add_digests(&all, context->store, (const char *const *)plugins->items,
-                             plugins->count, err);
-    if (status == LP_OK)
-        status = add_digests(&all, context->store, (const char *const *)inputs,
-                             is_program ? workload->reads.count : 1, err);
+    lp_status status = LP_OK;
+    for (size_t i = 0; status == LP_OK && i < LP_COUNT_OF(inputs); i++)
+        status = add_digests(&all, context->store, &inputs[i], err);
     *digest = lp_digest_of(lp_text_string(&all));
     lp_text_free(&all);
     return status;

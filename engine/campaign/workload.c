@@ -13,7 +13,7 @@ static const char *const region_keys[] = {"skip",   "warmup", "count",   "start_
 
 static const char *const workload_keys[] = {"program",     "stdin",  "environment", "reads",
                                             "exit_status", "traces", "weights",     "from",
-                                            "directory",   NULL};
+                                            "directory",   "sample", NULL};
 static const char *const program_keys[] = {"stdin", "environment", "reads", "exit_status", NULL};
 static const char *const trace_keys[] = {"traces", "weights", "from", NULL};
 
@@ -203,6 +203,17 @@ static lp_status read_traces(const reader *self, const lp_ini_entry *traces)
                                  workload->weights, workload->traces.count, self->err));
 }
 
+static void add_sample(const reader *self)
+{
+    const lp_ini_entry *entry = find(self->section, "sample");
+    if (!entry) return;
+    char *folder = path_of(self->workload->directory, entry);
+    LP_PUSH(self->workload->options, lp_format("--sample=%s", folder));
+    note_obstacle(self, entry,
+                  lp_expand_paths(folder, "sample.*", &self->workload->reads, self->err));
+    free(folder);
+}
+
 static lp_status check_kind(const reader *self, bool is_program)
 {
     if (!is_program && !find(self->section, "traces"))
@@ -228,12 +239,15 @@ lp_status lp_workload_read(const char *origin, const lp_ini_section *section,
     if (!*workload->name)
         return blame(&self, NULL,
                      lp_fail(err, LP_BAD_INPUT, "a workload needs a name: [workload NAME]"));
+    /* A sample brings its own regions. */
+    if (find(section, "sample")) defaults = NULL;
     lp_status status = lp_campaign_check_keys(origin, section, workload_keys, err);
     if (status == LP_OK) status = check_kind(&self, program != NULL);
     if (status == LP_OK) status = read_region(&self, defaults);
     if (status != LP_OK) return status;
     note_obstacle(&self, find(section, "directory"), read_directory(&self));
     if (workload->obstacle) return LP_OK;
+    add_sample(&self);
     return program ? read_program(&self, program) : read_traces(&self, find(section, "traces"));
 }
 

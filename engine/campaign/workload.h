@@ -8,11 +8,11 @@ typedef struct {
     char *name;
     char *directory;
     lp_ini_list options; /* Its region and format, as words of `longpole run` or `whatif`. */
+    lp_ini_list reads;   /* The files that it is known to depend on, but for its traces. */
 
     lp_ini_list program; /* Its words; none for traces. */
     char *standard_input;
     lp_ini_list environment; /* NAME=VALUE */
-    lp_ini_list reads;       /* The files that the program is known to depend on. */
     int exit_status;         /* Any other is a failure. */
 
     lp_ini_list traces;
