@@ -109,11 +109,10 @@ static void encode_rows(lp_draft *draft)
 {
     const table_state *table = draft->context;
     const size_t column_count = draft->head.section_count - 1;
-    for (size_t i = 0; i < column_count; i++) {
-        lp_range range = lp_column_encode(table->columns, column_count, i, table->full_cells,
-                                          draft->head.count, &draft->sections[i + 1]);
-        lp_bytes_add(&draft->sections[0], &range, sizeof range);
-    }
+    lp_range ranges[LP_MAX_TABLE_COLUMNS];
+    lp_columns_encode(table->columns, column_count, table->full_cells, draft->head.count,
+                      draft->sections + 1, ranges);
+    lp_bytes_add(&draft->sections[0], ranges, column_count * sizeof *ranges);
 }
 
 void lp_table_flush(lp_table_writer *table)

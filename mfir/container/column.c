@@ -24,28 +24,81 @@ static inline int64_t zero_if_null(int64_t value)
     return value == LP_NULL_VALUE ? 0 : value;
 }
 
-lp_range lp_column_encode(const lp_column *columns, size_t column_count, size_t column,
-                          const int64_t *cells, size_t row_count, lp_bytes *out)
+/* Few enough rows to stay in the first-level cache while each column takes its turn at them. */
+enum { TILE_ROWS = 64 };
+
+typedef struct {
+    uint8_t *at;
+    int64_t last;
+    lp_range range;
+} encoder;
+
+/* Nulls come and go with the kind of row, so no branch depends on them. */
+__attribute__((always_inline)) static inline void encode_tile(encoder *state, lp_coding coding,
+                                                              const int64_t *cells,
+                                                              const int64_t *bases, size_t stride,
+                                                              size_t row_count)
 {
-    const lp_coding coding = columns[column].coding;
-    const size_t base = columns[column].base;
-    uint8_t *at = lp_bytes_room(out, row_count * LP_MAX_VARINT_BYTES);
-    lp_range range = {INT64_MAX, INT64_MIN};
-    int64_t expected = 0;
-    for (size_t row = 0; row < row_count; row++, cells += column_count) {
-        const int64_t value = cells[column];
-        if (value == LP_NULL_VALUE) {
-            *at++ = 0;
-            continue;
-        }
-        if (coding == LP_CODING_RELATIVE) expected = zero_if_null(cells[base]);
-        at = lp_put_varint(at, code_of(value, expected));
-        if (coding == LP_CODING_DELTA) expected = value;
-        range.min = LP_MIN(range.min, value);
-        range.max = LP_MAX(range.max, value);
+    uint8_t *at = state->at;
+    int64_t last = state->last, most = state->range.max;
+    uint64_t least = (uint64_t)state->range.min - 1;
+    for (size_t i = 0; i < row_count * stride; i += stride) {
+        const int64_t value = cells[i];
+        const uint64_t present = -(uint64_t)(value != LP_NULL_VALUE);
+        const int64_t expected = coding == LP_CODING_PLAIN   ? 0
+                                 : coding == LP_CODING_DELTA ? last
+                                                             : zero_if_null(bases[i]);
+        at = lp_put_varint(at, code_of(value, expected) & present);
+        last ^= (last ^ value) & (int64_t)present;
+        most = LP_MAX(most, value);
+        /* One less turns null from the least of all numbers into the greatest. */
+        least = (uint64_t)LP_MIN((int64_t)least, (int64_t)((uint64_t)value - 1));
     }
-    out->size = (size_t)(at - out->data);
-    return range;
+    *state = (encoder){at, last, {(int64_t)(least + 1), most}};
+}
+
+static bool is_all_null(const int64_t *cells, size_t stride, size_t row_count)
+{
+    for (size_t i = 0; i < row_count * stride; i += stride)
+        if (cells[i] != LP_NULL_VALUE) return false;
+    return true;
+}
+
+static void encode_column(encoder *state, const lp_column *columns, size_t column,
+                          const int64_t *tile, size_t stride, size_t row_count)
+{
+    const int64_t *cells = tile + column;
+    if (is_all_null(cells, stride, row_count))
+        state->at = (uint8_t *)memset(state->at, 0, row_count) + row_count;
+    else if (columns[column].coding == LP_CODING_PLAIN)
+        encode_tile(state, LP_CODING_PLAIN, cells, NULL, stride, row_count);
+    else if (columns[column].coding == LP_CODING_DELTA)
+        encode_tile(state, LP_CODING_DELTA, cells, NULL, stride, row_count);
+    else
+        encode_tile(state, LP_CODING_RELATIVE, cells, tile + columns[column].base, stride,
+                    row_count);
+}
+
+void lp_columns_encode(const lp_column *columns, size_t column_count, const int64_t *cells,
+                       size_t row_count, lp_bytes *out, lp_range *ranges)
+{
+    encoder states[LP_MAX_TABLE_COLUMNS];
+    for (size_t i = 0; i < column_count; i++)
+        states[i] = (encoder){
+            lp_bytes_room(&out[i], row_count * LP_MAX_VARINT_BYTES), 0, {INT64_MAX, INT64_MIN}};
+    for (size_t row = 0; row < row_count; row += TILE_ROWS) {
+        const int64_t *tile = cells + row * column_count;
+        for (size_t i = 0; i < column_count; i++) {
+            for (size_t line = 0; line < TILE_ROWS; line += 8) /* One column's share of the next. */
+                __builtin_prefetch(tile + TILE_ROWS * (column_count + i) + line);
+            encode_column(&states[i], columns, i, tile, column_count,
+                          LP_MIN((size_t)TILE_ROWS, row_count - row));
+        }
+    }
+    for (size_t i = 0; i < column_count; i++) {
+        out[i].size = (size_t)(states[i].at - out[i].data);
+        ranges[i] = states[i].range;
+    }
 }
 
 /* Most codes take one byte, and nulls come and go with the kind of row, so no branch depends on

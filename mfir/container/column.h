@@ -4,9 +4,9 @@
 #include "mfir/container/bytes.h"
 #include "mfir/table.h"
 
-/* `cells` holds `row_count` rows of `column_count` values. Returns the column's range. */
-lp_range lp_column_encode(const lp_column *columns, size_t column_count, size_t column,
-                          const int64_t *cells, size_t row_count, lp_bytes *out);
+/* `cells` holds `row_count` rows of `column_count` values. `out` and `ranges` are by column. */
+void lp_columns_encode(const lp_column *columns, size_t column_count, const int64_t *cells,
+                       size_t row_count, lp_bytes *out, lp_range *ranges);
 
 /* For LP_CODING_RELATIVE, `bases` holds the base column, and may be `values` itself. False when
  * the bytes do not hold exactly `row_count` values, each null or within `range`. */
