@@ -95,10 +95,20 @@ static void report_dead_key(mtrace *tracer, const lp_event_rules *rules,
                              event->parameters[key].name, values[1 + key]);
 }
 
-static inline void add_record(mtrace *tracer, const char *name, const uint64_t *values,
-                              size_t parameters)
+static inline size_t recent_slot(const char *name)
 {
-    size_t slot = (uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_NAME_BITS);
+    return (uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_NAME_BITS);
+}
+
+static inline void copy_values(uint64_t *record, const uint64_t *values, size_t parameters)
+{
+    record[LP_RECORD_CYCLE] = values[0];
+    for (size_t i = 0; i < parameters; i++) record[LP_RECORD_PARAMETERS + i] = values[1 + i];
+}
+
+static void add_record(mtrace *tracer, const char *name, const uint64_t *values, size_t parameters)
+{
+    size_t slot = recent_slot(name);
     if (tracer->recent[slot].name != name) {
         tracer->recent[slot].name = name;
         tracer->recent[slot].rules = find_event(tracer, name, values[0]);
@@ -114,8 +124,7 @@ static inline void add_record(mtrace *tracer, const char *name, const uint64_t *
         return;
     }
     uint64_t *record = room_for_record(tracer, parameters);
-    record[LP_RECORD_CYCLE] = values[0];
-    for (size_t i = 0; i < parameters; i++) record[LP_RECORD_PARAMETERS + i] = values[1 + i];
+    copy_values(record, values, parameters);
     const struct lp_registry_step *failed =
         lp_registries_apply(&tracer->registries, rules, values + 1, record);
     if (failed) {
@@ -126,11 +135,35 @@ static inline void add_record(mtrace *tracer, const char *name, const uint64_t *
     tracer->block_events++;
 }
 
-void mtrace_emit(mtrace *tracer, const char *event, const uint64_t *values, size_t count)
+/* The usual event, with no call. False if it needs anything more. */
+static inline bool add_plain_record(mtrace *tracer, const char *name, const uint64_t *values,
+                                    size_t parameters)
+{
+    size_t slot = recent_slot(name), end = tracer->used_words + LP_RECORD_PARAMETERS + parameters;
+    const lp_event_rules *rules = tracer->recent[slot].rules;
+    if (tracer->recent[slot].name != name || !rules || !rules->is_plain ||
+        parameters != rules->parameter_count || end > LP_RAW_BLOCK_WORDS)
+        return false;
+    uint64_t *record = tracer->block + tracer->used_words;
+    copy_values(record, values, parameters);
+    if (!lp_registries_apply_plain(&tracer->registries, rules, values + 1, record)) return false;
+    tracer->used_words = end;
+    tracer->block_events++;
+    return true;
+}
+
+__attribute__((noinline)) static void emit_any(mtrace *tracer, const char *event,
+                                               const uint64_t *values, size_t parameters)
 {
     enter(tracer);
-    add_record(tracer, event, values, count - 1);
+    add_record(tracer, event, values, parameters);
     leave(tracer);
+}
+
+void mtrace_emit(mtrace *tracer, const char *event, const uint64_t *values, size_t count)
+{
+    if (tracer->threads || !add_plain_record(tracer, event, values, count - 1))
+        emit_any(tracer, event, values, count - 1);
 }
 
 void mtrace_describe(mtrace *tracer, uint64_t pc, const char *text)

@@ -5,14 +5,15 @@ enum { TRANSLATE = -1 };
 
 lp_registries lp_registries_new(const lp_domain *domain)
 {
-    return (lp_registries){.flows = LP_NEW_ARRAY(lp_map, domain->flows.count),
-                           .resources = LP_NEW_ARRAY(lp_map, domain->resources.count)};
+    return (lp_registries){.flows = LP_NEW_ARRAY(lp_keys, domain->flows.count),
+                           .resources = LP_NEW_ARRAY(lp_keys, domain->resources.count)};
 }
 
 void lp_registries_free(lp_registries *registries, const lp_domain *domain)
 {
-    for (size_t i = 0; i < domain->flows.count; i++) lp_map_free(&registries->flows[i]);
-    for (size_t i = 0; i < domain->resources.count; i++) lp_map_free(&registries->resources[i]);
+    for (size_t i = 0; i < domain->flows.count; i++) lp_map_free(&registries->flows[i].overflow);
+    for (size_t i = 0; i < domain->resources.count; i++)
+        lp_map_free(&registries->resources[i].overflow);
     free(registries->flows);
     free(registries->resources);
 }
@@ -36,18 +37,46 @@ lp_event_rules lp_registries_plan(const lp_registries *registries, const lp_doma
     for (size_t i = 0; i < declared->rule_count; i++) {
         lp_rule rule = declared->rules[i];
         const lp_domain_parameter *key = &declared->parameters[rule.parameter];
-        lp_map *keys = rule.action >= LP_RULE_ALLOC_SHARED ? &registries->resources[key->resource]
-                                                           : &registries->flows[key->flow];
+        lp_keys *keys = rule.action >= LP_RULE_ALLOC_SHARED ? &registries->resources[key->resource]
+                                                            : &registries->flows[key->flow];
         plan.steps[plan.step_count++] =
             (struct lp_registry_step){(int)rule.action, rule.parameter, rule.linked_to, keys};
     }
+    lp_rule_action first = declared->rules[0].action;
+    plan.is_plain = declared->rule_count == 1 &&
+                    (first == LP_RULE_ALLOC || first == LP_RULE_LOOKUP || first == LP_RULE_FREE);
     return plan;
 }
 
-static inline uint64_t live_id(const lp_map *keys, uint64_t key)
+static inline uint64_t live_id(lp_keys *keys, uint64_t key)
 {
-    const uint64_t *id = key == MTRACE_NONE ? NULL : lp_map_find(keys, key);
-    return id ? *id : 0;
+    const struct lp_key_slot *slot = lp_key_slot_of(keys, key);
+    uint64_t id = slot->id & -(uint64_t)(slot->key == key);
+    if (!keys->overflow.count || id) return id;
+    const uint64_t *spilled = lp_map_find(&keys->overflow, key);
+    return spilled ? *spilled : 0;
+}
+
+/* MTRACE_NONE is never live. */
+static inline uint64_t assign(lp_keys *keys, uint64_t key, uint64_t id)
+{
+    struct lp_key_slot *slot = lp_key_slot_of(keys, key);
+    if (key == MTRACE_NONE) return id;
+    if (slot->id && slot->key != key) return *lp_map_at(&keys->overflow, key) = id;
+    if (keys->overflow.count) lp_map_remove(&keys->overflow, key);
+    *slot = (struct lp_key_slot){key, id};
+    return id;
+}
+
+static inline uint64_t forget(lp_keys *keys, uint64_t key)
+{
+    uint64_t id = live_id(keys, key);
+    struct lp_key_slot *slot = lp_key_slot_of(keys, key);
+    if (slot->key == key && slot->id)
+        slot->id = 0;
+    else
+        lp_map_remove(&keys->overflow, key);
+    return id;
 }
 
 const struct lp_registry_step *lp_registries_apply(lp_registries *registries,
@@ -61,18 +90,13 @@ const struct lp_registry_step *lp_registries_apply(lp_registries *registries,
         uint64_t key = keys[step->parameter], id;
         switch (step->action) {
         case TRANSLATE: parameters[step->parameter] = live_id(step->keys, key); continue;
-        case LP_RULE_ALLOC: id = *lp_map_at(step->keys, key) = ++registries->last_flow; break;
-        case LP_RULE_ALLOC_SHARED:
-            id = *lp_map_at(step->keys, key) = ++registries->last_resource;
-            break;
+        case LP_RULE_ALLOC: id = assign(step->keys, key, ++registries->last_flow); break;
+        case LP_RULE_ALLOC_SHARED: id = assign(step->keys, key, ++registries->last_resource); break;
         case LP_RULE_LINK:
-            if ((id = parameters[step->linked_to])) *lp_map_at(step->keys, key) = id;
+            if ((id = parameters[step->linked_to])) assign(step->keys, key, id);
             break;
         case LP_RULE_FREE:
-        case LP_RULE_FREE_SHARED:
-            id = live_id(step->keys, key);
-            lp_map_remove(step->keys, key);
-            break;
+        case LP_RULE_FREE_SHARED: id = forget(step->keys, key); break;
         default: id = live_id(step->keys, key); break;
         }
         if (!id &&

@@ -83,6 +83,7 @@ static lp_status compile_block(lp_compiler *compiler, const uint64_t *words, siz
                                lp_error *err)
 {
     for (size_t at = 0, size; at < count; at += size) {
+        if ((at += lp_compile_moments(compiler, words + at, count - at)) == count) break;
         const uint64_t *record = words + at;
         size = LP_RECORD_PARAMETERS + lp_record_parameters(record);
         if (size > count - at) return lp_fail(err, LP_BAD_INPUT, "a record runs past its block");

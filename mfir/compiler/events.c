@@ -70,6 +70,7 @@ void lp_plan_events(lp_compiler *compiler)
 {
     const char *moment_names[LP_AT_COUNT] = {0};
     compiler->plans = LP_NEW_ARRAY(lp_event_plan, compiler->domain->events.count);
+    compiler->moment_plans = LP_NEW_ARRAY(lp_moment_plan, compiler->domain->events.count);
     for (size_t i = 0; i < compiler->domain->events.count; i++) {
         lp_event_plan *plan = &compiler->plans[i];
         plan->declared = &compiler->domain->events.items[i];
@@ -79,6 +80,7 @@ void lp_plan_events(lp_compiler *compiler)
         if (role < LP_AT_COUNT && !moment_names[role]) moment_names[role] = plan->declared->name;
         bool is_in_row = role < LP_AT_COUNT || role == LP_ROLE_DEPEND;
         plan->name = is_in_row ? LP_ABSENT : declare_event(compiler, plan);
+        compiler->moment_plans[i] = lp_plan_moment(compiler, plan);
     }
     for (int moment = 0; moment < LP_AT_COUNT; moment++)
         lp_timed_name_moment(compiler->timed, (lp_moment)moment,
@@ -91,6 +93,7 @@ void lp_free_event_plans(lp_compiler *compiler)
         for (size_t j = 0; j < compiler->plans[i].used_count; j++)
             free(compiler->plans[i].used[j].numbers);
     free(compiler->plans);
+    free(compiler->moment_plans);
 }
 
 static int64_t below(uint64_t value, uint64_t limit)
@@ -132,7 +135,6 @@ static void await(lp_compiler *compiler, lp_open_flow *flow, int64_t awaited, in
 static inline void set_field(lp_compiler *compiler, lp_open_flow *flow, int meaning, uint64_t value,
                              int64_t cycle)
 {
-    enum { STATED_MARKS = LP_MARK_WRONG_PATH - 1 };
     lp_timed_flow *row = &flow->row;
     if (meaning < LP_AT_COUNT) {
         row->at[meaning] = below(value, LP_MAX_CYCLE);
@@ -143,7 +145,7 @@ static inline void set_field(lp_compiler *compiler, lp_open_flow *flow, int mean
         if (!compiler->builder) row->instruction = below(value, compiler->code->count);
         break;
     case LP_MEANS_class: row->op_class = below(value, LP_OP_CLASS_COUNT); break;
-    case LP_MEANS_marks: row->marks |= (int64_t)(value & STATED_MARKS); break;
+    case LP_MEANS_marks: row->marks |= (int64_t)(value & LP_STATED_MARKS); break;
     case LP_MEANS_micro_op: row->marks |= value ? LP_MARK_MICRO_OP : 0; break;
     case LP_MEANS_taken: row->marks |= value ? LP_MARK_TAKEN : 0; break;
     case LP_MEANS_mispredicted: row->marks |= value ? LP_MARK_MISPREDICTED : 0; break;
@@ -207,19 +209,6 @@ static void start_flow(lp_compiler *compiler, const lp_event_plan *plan, lp_open
         parent->row.request = row->id;
 }
 
-static void note_dispatch(lp_compiler *compiler, lp_timed_flow *row, int64_t cycle)
-{
-    if (row->marks & LP_MARK_FUSED) return;
-    if (cycle != compiler->dispatch_cycle) {
-        if (cycle - 1 > compiler->dispatch_cycle || compiler->dispatched < compiler->domain->width)
-            row->stall =
-                compiler->stall.cycle < cycle ? compiler->stall.reason : compiler->earlier_stall;
-        compiler->dispatch_cycle = cycle;
-        compiler->dispatched = 0;
-    }
-    compiler->dispatched++;
-}
-
 static void note_stall(lp_compiler *compiler, const occasion *now)
 {
     lp_timed_stall stall = {now->cycle, lp_present(now->reason) ? now->reason : LP_STALL_BACKEND};
@@ -248,22 +237,11 @@ static void note_redirect(lp_compiler *compiler, lp_open_flow *flow, const occas
     if (reason == LP_SQUASH_RETURN_STACK) flow->row.marks |= LP_MARK_RETURN_STACK;
 }
 
-static void note_victim(lp_compiler *compiler, lp_timed_flow *victim)
-{
-    victim->cause = compiler->redirector;
-    lp_open_flow *cause = lp_open_flow_at(compiler, compiler->redirector);
-    if (!cause) return;
-    cause->squash.squashed++;
-    if (cause->squash.reason > LP_SQUASH_RETURN_STACK) victim->marks |= LP_MARK_CLEARED;
-}
-
 static void apply_flow_role(lp_compiler *compiler, int role, lp_open_flow *flow,
                             const occasion *now)
 {
-    if (role < LP_AT_COUNT) flow->row.at[role] = now->cycle;
+    if (role < LP_AT_COUNT) lp_note_moment(compiler, (lp_moment)role, &flow->row, now->cycle);
     switch (role) {
-    case LP_AT_DISPATCH: note_dispatch(compiler, &flow->row, now->cycle); break;
-    case LP_AT_SQUASH: note_victim(compiler, &flow->row); break;
     case LP_ROLE_REDIRECT: note_redirect(compiler, flow, now); break;
     case LP_ROLE_DRAM_QUEUE: lp_request_of(flow, now->cycle)->dram_queue = now->cycle; break;
     case LP_ROLE_DRAM_SERVICE: lp_request_of(flow, now->cycle)->dram_service = now->cycle; break;

@@ -9,6 +9,7 @@
 #include "mfir/timed/writer.h"
 #include <pthread.h>
 
+enum { LP_STATED_MARKS = LP_MARK_WRONG_PATH - 1 };
 enum { LP_MORE_PRODUCERS = 9, LP_RECALLED_FLOWS = 1 << 14 };
 
 /* What events say of an instruction, when there is no code table to name it in. */
@@ -33,6 +34,23 @@ typedef struct {
 typedef struct lp_flows_builder lp_flows_builder;
 typedef struct lp_resources lp_resources;
 
+/* An event that only marks a moment of an instruction and fills fields of its row. These are most
+ * of a trace, so each kind is boiled down to lists of parameters. */
+typedef struct {
+    uint64_t head; /* Of its records; UINT64_MAX for an event that is not so simple. */
+    lp_moment moment;
+    int section;
+    bool starts, frees;
+    uint8_t field_count, mask_count, producer_count;
+    int instruction, address; /* Parameters, or -1. */
+    uint8_t producers[MTRACE_MAX_PARAMETERS];
+    struct lp_field_plan {
+        uint8_t parameter, column;
+        uint64_t
+            limit; /* Of a field, what it must be below. Of a mask, the bits that it may set. */
+    } fields[MTRACE_MAX_PARAMETERS], masks[MTRACE_MAX_PARAMETERS];
+} lp_moment_plan;
+
 /* How one kind of event is compiled. */
 typedef struct {
     const lp_domain_event *declared;
@@ -54,6 +72,7 @@ struct lp_compiler {
     lp_compiler_options options;
     lp_domain *domain;
     lp_event_plan *plans;
+    lp_moment_plan *moment_plans;
     const lp_code *code;
     lp_flow_writer *flows;
     lp_flows_builder *builder; /* NULL when flows come from a source. */
@@ -81,10 +100,36 @@ static inline lp_open_flow *lp_open_flow_at(const lp_compiler *compiler, int64_t
     return &compiler->window[(size_t)id & (compiler->window_size - 1)];
 }
 
+/* The window must have room. */
+static inline lp_open_flow *lp_open_next_flow(lp_compiler *compiler, int64_t cycle)
+{
+    lp_open_flow *flow = &compiler->window[(size_t)compiler->next & (compiler->window_size - 1)];
+    lp_timed_flow_clear(&flow->row);
+    flow->row.id = compiler->next++;
+    flow->row.kind = LP_KIND_OTHER;
+    flow->row.start = cycle;
+    flow->section = -1;
+    flow->producer_count = 0;
+    flow->has_request = flow->has_squash = false;
+    flow->described = (lp_described){0};
+    return flow;
+}
+
+static inline bool lp_window_is_full(const lp_compiler *compiler)
+{
+    return (size_t)(compiler->next - compiler->oldest) == compiler->window_size;
+}
+
 /* events.c */
 void lp_plan_events(lp_compiler *compiler);
 void lp_free_event_plans(lp_compiler *compiler);
 lp_status lp_compile_event(lp_compiler *compiler, const uint64_t *record, lp_error *err);
+
+/* moments.c */
+lp_moment_plan lp_plan_moment(const lp_compiler *compiler, const lp_event_plan *plan);
+/* Compiles records for as long as they have a moment plan. Returns the words that it took. */
+size_t lp_compile_moments(lp_compiler *compiler, const uint64_t *words, size_t count);
+void lp_note_moment(lp_compiler *compiler, lp_moment moment, lp_timed_flow *row, int64_t cycle);
 
 /* window.c */
 lp_status lp_open_flows_through(lp_compiler *compiler, int64_t id, int64_t cycle, lp_error *err);

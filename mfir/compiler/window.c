@@ -19,16 +19,11 @@ static void double_window(lp_compiler *compiler)
     compiler->window_size = size;
 }
 
-static bool is_full(const lp_compiler *compiler)
-{
-    return (size_t)(compiler->next - compiler->oldest) == compiler->window_size;
-}
-
 static lp_status make_room(lp_compiler *compiler, lp_error *err)
 {
     bool can_grow = compiler->window_size < MAX_WINDOW_SIZE;
     lp_status status = lp_write_ended_flows(compiler, compiler->oldest + !can_grow, err);
-    if (status == LP_OK && is_full(compiler)) double_window(compiler);
+    if (status == LP_OK && lp_window_is_full(compiler)) double_window(compiler);
     return status;
 }
 
@@ -39,16 +34,9 @@ lp_status lp_open_flows_through(lp_compiler *compiler, int64_t id, int64_t cycle
                        compiler->next - 1);
     while (compiler->next <= id) {
         lp_status status;
-        if (is_full(compiler) && (status = make_room(compiler, err)) != LP_OK) return status;
-        lp_open_flow *flow = lp_open_flow_at(compiler, compiler->next++);
-        lp_timed_flow_clear(&flow->row);
-        flow->row.id = compiler->next - 1;
-        flow->row.kind = LP_KIND_OTHER;
-        flow->row.start = cycle;
-        flow->section = -1;
-        flow->producer_count = 0;
-        flow->has_request = flow->has_squash = false;
-        flow->described = (lp_described){0};
+        if (lp_window_is_full(compiler) && (status = make_room(compiler, err)) != LP_OK)
+            return status;
+        lp_open_next_flow(compiler, cycle);
     }
     return LP_OK;
 }

@@ -1,13 +1,18 @@
-/* The events of micro-ops. A micro-op's number is its key. */
+/* The events of micro-ops. */
 #include "sim/core/trace_state.h"
 
 enum { HOLDS_ROB = 1 << 0, HOLDS_IQ = 1 << 1, HOLDS_LQ = 1 << 2, HOLDS_SQ = 1 << 3 };
 enum { DISPATCH_PRODUCERS = 3 };
 
+static uint64_t key_of(uint64_t uop)
+{
+    return 2 * uop + 1;
+}
+
 /* The core has one micro-op for a macro-fused pair, where a recording has both instructions. */
 static uint64_t first_half(uint64_t uop)
 {
-    return uop | UINT64_C(1) << 62;
+    return 2 * uop;
 }
 
 void lp_trace_prediction(lp_core *core, const lp_flow *branch, const lp_prediction *prediction)
@@ -50,7 +55,7 @@ void lp_trace_fetch(lp_core *core, const lp_block *block)
             marks = MTRACE_FUSED;
         }
         if (op->resolves) marks |= branch_marks(uop->flow);
-        EVENT("fetch", core->now, uop->number, uop->flow->site->id, op->op_class, marks,
+        EVENT("fetch", core->now, key_of(uop->number), uop->flow->site->id, op->op_class, marks,
               block->entered, line);
     }
 }
@@ -70,19 +75,19 @@ static unsigned queues_of(const lp_op *op)
 
 static uint64_t producer_of(const lp_dynamic_uop *uop, unsigned index)
 {
-    return index < uop->producer_count ? uop->number - uop->producers[index] : MTRACE_NONE;
+    return index < uop->producer_count ? key_of(uop->number - uop->producers[index]) : MTRACE_NONE;
 }
 
 static void trace_more_producers(lp_core *core, const lp_dynamic_uop *uop)
 {
     lp_trace *trace = core->trace;
     for (unsigned i = DISPATCH_PRODUCERS; i < uop->producer_count; i++)
-        EVENT("depend", core->now, uop->number, producer_of(uop, i));
+        EVENT("depend", core->now, key_of(uop->number), producer_of(uop, i));
     if (uop->op->op_class != LP_OP_LOAD || uop->store < core->stores.uncommitted) return;
     const lp_store *store = lp_store_at(core, uop->store);
-    EVENT("depend", core->now, uop->number, store->address_uop);
+    EVENT("depend", core->now, key_of(uop->number), key_of(store->address_uop));
     if (store->data_uop != store->address_uop)
-        EVENT("depend", core->now, uop->number, store->data_uop);
+        EVENT("depend", core->now, key_of(uop->number), key_of(store->data_uop));
 }
 
 void lp_trace_dispatch(lp_core *core, uint64_t slot)
@@ -96,8 +101,8 @@ void lp_trace_dispatch(lp_core *core, uint64_t slot)
                   MTRACE_NONE);
             rob = 0;
         }
-        EVENT("dispatch", core->now, uop->number, rob | queues_of(uop->op), producer_of(uop, 0),
-              producer_of(uop, 1), producer_of(uop, 2));
+        EVENT("dispatch", core->now, key_of(uop->number), rob | queues_of(uop->op),
+              producer_of(uop, 0), producer_of(uop, 1), producer_of(uop, 2));
         trace_more_producers(core, uop);
         trace->divider_waits[uop->number & core->uop_mask] = MTRACE_NONE;
     }
@@ -114,14 +119,14 @@ void lp_trace_divide(lp_core *core, const lp_dynamic_uop *uop, uint32_t divider,
     lp_trace *trace = core->trace;
     if (uop->op->op_class == LP_OP_FP_DIV)
         divider += (uint32_t)__builtin_popcount(core->machine.ports[LP_OP_INT_DIV]);
-    EVENT("divide", core->now, uop->number, divider,
+    EVENT("divide", core->now, key_of(uop->number), divider,
           trace->divider_waits[uop->number & core->uop_mask], until);
 }
 
 void lp_trace_issue(lp_core *core, const lp_dynamic_uop *uop, unsigned port)
 {
     lp_trace *trace = core->trace;
-    EVENT("issue", core->now, uop->number, port,
+    EVENT("issue", core->now, key_of(uop->number), port,
           uop->op->op_class == LP_OP_LOAD ? MTRACE_NONE : uop->due);
 }
 
@@ -131,12 +136,13 @@ void lp_trace_load(lp_core *core, const lp_dynamic_uop *load, const lp_reply *re
     lp_trace *trace = core->trace;
     unsigned served = source == LP_LOAD_FORWARDED ? LP_SERVED_STORE : LP_SERVED_L1;
     if (source == LP_LOAD_WAITED)
-        served = reply->level == LP_LEVEL_L1 ? lp_trace_join(core, load->number, load->address)
-                                             : reply->level;
-    lp_trace_transfers(core, load->number, LP_L1D);
+        served = reply->level == LP_LEVEL_L1
+                     ? lp_trace_join(core, key_of(load->number), load->address)
+                     : reply->level;
+    lp_trace_transfers(core, key_of(load->number), LP_L1D);
     bool was_translated =
         reply->translated > core->now && source != LP_LOAD_FORWARDED && !load->op->prefetches;
-    EVENT("complete", complete, load->number, load->address, served,
+    EVENT("complete", complete, key_of(load->number), load->address, served,
           was_translated ? reply->translated : MTRACE_NONE);
     if (!load->flow->depth) lp_log_access_cycles(&trace->flows, load, complete - core->now);
 }
@@ -149,9 +155,9 @@ void lp_trace_commit(lp_core *core)
         const lp_dynamic_uop *uop = lp_uop_at(core, core->committed * LP_SLOT_OPS + i);
         if (uop->op->merged) EVENT("commit", core->now, first_half(uop->number));
         if (uop->op->op_class == LP_OP_STORE)
-            EVENT("store_commit", core->now, uop->number, uop->address);
+            EVENT("store_commit", core->now, key_of(uop->number), uop->address);
         else
-            EVENT("commit", core->now, uop->number);
+            EVENT("commit", core->now, key_of(uop->number));
     }
     if (slot->ends_flow) trace->committed_flows = lp_flow_at(core, slot->flow)->number + 1;
 }
@@ -160,15 +166,15 @@ void lp_trace_store(lp_core *core, const lp_store *store, const lp_reply *reply)
 {
     lp_trace *trace = core->trace;
     if (reply->level == LP_LEVEL_L1 && reply->arrival)
-        lp_trace_join(core, store->address_uop, store->address);
-    lp_trace_transfers(core, store->address_uop, LP_L1D);
-    EVENT("store_done", store->leaves, store->address_uop);
+        lp_trace_join(core, key_of(store->address_uop), store->address);
+    lp_trace_transfers(core, key_of(store->address_uop), LP_L1D);
+    EVENT("store_done", store->leaves, key_of(store->address_uop));
 }
 
 void lp_trace_squash(lp_core *core, uint64_t cause, lp_squash_reason reason)
 {
     lp_trace *trace = core->trace;
-    EVENT("squash", core->now, cause, reason);
+    EVENT("squash", core->now, key_of(cause), reason);
 }
 
 void lp_trace_victims(lp_core *core, uint64_t first_slot)
@@ -179,7 +185,7 @@ void lp_trace_victims(lp_core *core, uint64_t first_slot)
         for (unsigned i = 0; i < plan->op_count; i++) {
             if (plan->ops[i].merged)
                 EVENT("squashed", core->now, first_half(slot * LP_SLOT_OPS + i));
-            EVENT("squashed", core->now, slot * LP_SLOT_OPS + i);
+            EVENT("squashed", core->now, key_of(slot * LP_SLOT_OPS + i));
         }
     }
 }

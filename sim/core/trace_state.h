@@ -50,7 +50,7 @@ struct lp_trace {
 /* trace_memory.c */
 void lp_traced_memory_init(lp_core *core);
 void lp_traced_memory_free(lp_traced_memory *memory);
-/* The transfers that the last access set off. `parent` is a micro-op, or MTRACE_NONE. */
+/* The transfers that the last access set off. `parent` is a micro-op's key, or MTRACE_NONE. */
 void lp_trace_transfers(lp_core *core, uint64_t parent, lp_cache_id first_cache);
 /* For a micro-op that waits for a line on its way to L1D. Returns where that line comes from. */
 lp_level lp_trace_join(lp_core *core, uint64_t uop, uint64_t address);
