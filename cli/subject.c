@@ -40,8 +40,14 @@ static lp_status derive_baseline(const lp_call *call, const lp_machine *machine,
 
 lp_status lp_call_baseline(const lp_call *call, lp_scenario *out, lp_error *err)
 {
+    return lp_call_converted(call, NULL, out, err);
+}
+
+lp_status lp_call_converted(const lp_call *call, lp_names *unmapped, lp_scenario *out,
+                            lp_error *err)
+{
     lp_machine machine;
-    lp_status status = lp_machine_load(call->machine, &machine, err);
+    lp_status status = lp_machine_convert(call->machine, unmapped, &machine, err);
     return status == LP_OK ? derive_baseline(call, &machine, out, err) : status;
 }
 

@@ -1,6 +1,6 @@
 #include "mfir/summary.h"
-#include "base/number.h"
 #include "mfir/import/formats.h"
+#include "mfir/timed/columns.h"
 
 const lp_holding lp_holdings[] = {{LP_HOLDS_PCS, "pcs"},
                                   {LP_HOLDS_CLASSES, "classes"},
@@ -66,6 +66,24 @@ static lp_status count_flows(lp_source *source, lp_summary *summary, lp_error *e
     return status;
 }
 
+/* The timed layer has just what the simulator fetched and threw away. The flows layer may have
+ * longer wrong paths, and has none that no branch caused. */
+static lp_status count_squashed(lp_summary *summary, lp_error *err)
+{
+    lp_timed *timed = NULL;
+    lp_status status = lp_timed_open(summary->file, &timed, err);
+    if (status != LP_OK) return status;
+    lp_columns *flows = lp_timed_columns(timed, LP_STORED_FLOWS);
+    const int64_t count = lp_timed_facts_of(timed)->flow_count;
+    summary->wrong_path_instructions = 0;
+    for (int64_t id = 1; id <= count; id++)
+        summary->wrong_path_instructions += LP_FLOW(flows, id, marks) & LP_MARK_WRONG_PATH &&
+                                            LP_FLOW(flows, id, kind) == LP_KIND_INSTRUCTION;
+    status = lp_timed_status(timed, err);
+    lp_timed_close(timed);
+    return status;
+}
+
 /* Only what has more layers than flows needs to become a file. */
 static lp_status open_input(const lp_input *input, lp_summary *summary, lp_source **source,
                             lp_error *err)
@@ -96,9 +114,10 @@ lp_status lp_summarize(const lp_input *input, lp_summary *out, lp_error *err)
         lp_facts_update(&summary.facts,
                         summary.file ? lp_mfir_facts(summary.file) : &source->facts);
     }
-    const char *squashed =
-        summary.file ? lp_mfir_property(summary.file, LP_PROPERTY_SQUASHED) : NULL;
-    if (squashed) lp_parse_count(squashed, &summary.wrong_path_instructions);
+    summary.flow_instructions =
+        summary.instructions + summary.warmup_instructions + summary.wrong_path_instructions;
+    if (status == LP_OK && summary.file && lp_mfir_find_table(summary.file, "events"))
+        status = count_squashed(&summary, err);
     lp_source_close(source);
     if (status == LP_OK)
         *out = summary;

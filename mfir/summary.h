@@ -10,6 +10,7 @@ typedef struct {
     lp_mfir_file *file;      /* NULL for a foreign trace without times. */
     uint32_t static_instructions;
     uint64_t warmup_instructions, wrong_path_instructions;
+    uint64_t flow_instructions; /* All that the flows layer holds, on any path. */
     /* Over the measured correct path. */
     uint64_t instructions, loads, stores, mispredictions;
     uint64_t branches[LP_BRANCH_KIND_COUNT];

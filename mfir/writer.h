@@ -14,9 +14,6 @@
 #define LP_PROPERTY_MACHINE_NAME "machine_name"
 /* The command line or the file that was recorded. */
 #define LP_PROPERTY_ORIGIN "origin"
-/* How many instructions an imported trace squashed, of which the flows layer holds only those that
- * follow a mispredicted branch. */
-#define LP_PROPERTY_SQUASHED "squashed_instructions"
 
 typedef struct lp_mfir_writer lp_mfir_writer;
 

@@ -1,4 +1,4 @@
-lp_library(lp_scenarios USES lp_schema)
+lp_library(lp_scenarios FOLDERS foreign USES lp_schema PACKAGES jansson)
 
 file(GLOB machines CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/machines/*.ini)
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/scenarios/*.ini)

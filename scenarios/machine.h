@@ -2,6 +2,7 @@
 #ifndef LP_SCENARIOS_MACHINE_H
 #define LP_SCENARIOS_MACHINE_H
 #include "base/error.h"
+#include "base/names.h"
 #include "mfir/schema/instruction.h"
 #include "scenarios/parameters.h"
 #include <stddef.h>
@@ -62,6 +63,9 @@ lp_status lp_assignment_fail(const lp_assignment *assignment, lp_status status, 
 
 /* Loads a shipped machine by name, or an INI file. NULL stands for the default. */
 lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *err);
+/* The same. For another simulator's file, it adds what could not be mapped to `unmapped`. */
+lp_status lp_machine_convert(const char *name_or_path, lp_names *unmapped, lp_machine *out,
+                             lp_error *err);
 /* The same from the text of such a file. */
 lp_status lp_machine_parse(const char *name, const char *text, lp_machine *out, lp_error *err);
 /* Sets "section.key", which may also be core.width, units.CLASS, ports.CLASS or latency.CLASS. */

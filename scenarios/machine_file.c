@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/ini.h"
 #include "base/suggest.h"
+#include "scenarios/foreign/foreign.h"
 #include "scenarios/keys.h"
 #include "scenarios/ports.h"
 #include "scenarios/shipped.h"
@@ -20,8 +21,8 @@ typedef enum {
     TURN_COUNT
 } turn;
 
-static lp_status load(const char *name, const char *named_in, int depth, lp_machine *out,
-                      lp_error *err);
+static lp_status load(const char *name, const char *named_in, int depth, lp_names *unmapped,
+                      lp_machine *out, lp_error *err);
 
 static turn turn_of(const char *name)
 {
@@ -70,7 +71,7 @@ static lp_status assign(lp_machine *machine, const lp_assignment *assignment, tu
     char *value =
         now == TURN_BASE ? lp_ini_unquote(assignment->value) : value_with_path(assignment);
     const char *file = assignment->line ? assignment->origin : NULL;
-    lp_status status = now == TURN_BASE ? load(value, file, depth + 1, machine, err)
+    lp_status status = now == TURN_BASE ? load(value, file, depth + 1, NULL, machine, err)
                                         : lp_machine_set(machine, assignment->key, value, err);
     free(value);
     /* In a circle of bases, naming every step would push the cause out of the message. */
@@ -160,8 +161,21 @@ static void name_after_file(lp_machine *machine, const char *path)
     memcpy(machine->name, name, LP_MIN(length, sizeof machine->name - 1));
 }
 
-static lp_status load(const char *name, const char *named_in, int depth, lp_machine *out,
-                      lp_error *err)
+/* A file that is there may be another simulator's. */
+static lp_status open_machine(const char *name, const char *named_in, lp_names *unmapped,
+                              lp_ini **out, lp_error *err)
+{
+    char *path = lp_shipped_locate(LP_SHIPPED_MACHINES, name, named_in);
+    const bool is_file = !lp_shipped_text(LP_SHIPPED_MACHINES, name) &&
+                         (strcmp(path, "-") == 0 || access(path, F_OK) == 0);
+    lp_status status = is_file ? lp_machine_file_read(path, unmapped, out, err)
+                               : lp_shipped_open(LP_SHIPPED_MACHINES, name, named_in, out, err);
+    free(path);
+    return status;
+}
+
+static lp_status load(const char *name, const char *named_in, int depth, lp_names *unmapped,
+                      lp_machine *out, lp_error *err)
 {
     if (depth > MAX_BASES)
         return lp_fail(err, LP_BAD_INPUT,
@@ -169,11 +183,11 @@ static lp_status load(const char *name, const char *named_in, int depth, lp_mach
                        MAX_BASES);
     lp_ini *ini = NULL;
     lp_machine machine;
-    lp_status status = lp_shipped_open(LP_SHIPPED_MACHINES, name, named_in, &ini, err);
+    lp_status status = open_machine(name, named_in, unmapped, &ini, err);
     if (status == LP_OK)
         status = lp_same_name(name, LP_DEFAULT_MACHINE)
                      ? set_initial_values(&machine, err)
-                     : load(LP_DEFAULT_MACHINE, NULL, 0, &machine, err);
+                     : load(LP_DEFAULT_MACHINE, NULL, 0, NULL, &machine, err);
     if (status == LP_OK) status = apply_file(ini, depth, &machine, err);
     if (status == LP_OK) {
         name_after_file(&machine, ini->origin);
@@ -185,7 +199,13 @@ static lp_status load(const char *name, const char *named_in, int depth, lp_mach
 
 lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *err)
 {
-    return load(name_or_path ? name_or_path : LP_DEFAULT_MACHINE, NULL, 0, out, err);
+    return lp_machine_convert(name_or_path, NULL, out, err);
+}
+
+lp_status lp_machine_convert(const char *name_or_path, lp_names *unmapped, lp_machine *out,
+                             lp_error *err)
+{
+    return load(name_or_path ? name_or_path : LP_DEFAULT_MACHINE, NULL, 0, unmapped, out, err);
 }
 
 lp_status lp_machine_parse(const char *name, const char *text, lp_machine *out, lp_error *err)

@@ -60,8 +60,7 @@ static lp_status prove_timed(lp_mfir_file *file, lp_table *proofs, lp_error *err
 
 static lp_status prove(const lp_summary *summary, lp_table *proofs, lp_error *err)
 {
-    passed(proofs, "flows",
-           summary->instructions + summary->warmup_instructions + summary->wrong_path_instructions,
+    passed(proofs, "flows", summary->flow_instructions,
            "instructions can be read, and fit their code");
     if (strcmp(summary->format, "mfir") != 0) return LP_OK;
     uint64_t chunk_count = 0;

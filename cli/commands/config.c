@@ -91,15 +91,37 @@ static lp_table *shipped_table(void)
     return table;
 }
 
-static void write_machine(lp_report *report, const lp_machine *machine)
+static void write_unmapped(lp_report *report, const lp_names *unmapped)
+{
+    enum { COMMENT_COLUMNS = 96 };
+    if (!unmapped->texts.count) return;
+    lp_text lines = {0}, safe = {0};
+    for (size_t i = 0; i < unmapped->texts.count; i++) {
+        lp_text_clear(&safe);
+        lp_text_add_terminal(&safe, unmapped->texts.items[i]);
+        lp_text_add(&lines, "- ");
+        lp_wrap(&lines, safe.bytes, 2, COMMENT_COLUMNS);
+        lp_text_add(&lines, "\n");
+    }
+    fputs("\n; Not mapped:\n", report->file);
+    for (char *rest = lines.bytes, *line; (line = strsep(&rest, "\n")) && *line;)
+        fprintf(report->file, "; %s\n", line);
+    lp_text_free(&safe);
+    lp_text_free(&lines);
+}
+
+static void write_machine(lp_report *report, const lp_machine *machine, const lp_names *unmapped)
 {
     if (report->format == LP_FORMAT_JSON) {
-        lp_report_json(report, machine_json(machine));
+        json_t *root = machine_json(machine);
+        if (unmapped->texts.count) json_object_set_new(root, "unmapped", lp_json_names(unmapped));
+        lp_report_json(report, root);
         return;
     }
     char *text = lp_machine_text(machine, true);
     fputs(text, report->file);
     free(text);
+    write_unmapped(report, unmapped);
 }
 
 static lp_status run(lp_call *call, lp_error *err)
@@ -109,8 +131,12 @@ static lp_status run(lp_call *call, lp_error *err)
         return lp_fail(err, LP_BAD_USAGE, "name the machine once, with -c or without it");
     if (call->operands.count) call->machine = call->operands.items[0];
     lp_scenario baseline;
-    lp_status status = lp_call_baseline(call, &baseline, err);
-    if (status != LP_OK) return status;
+    lp_names unmapped = {0};
+    lp_status status = lp_call_converted(call, &unmapped, &baseline, err);
+    if (status != LP_OK) {
+        lp_names_free(&unmapped);
+        return status;
+    }
     lp_report report;
     status = lp_report_open(call, &report, err);
     if (status == LP_OK) {
@@ -119,9 +145,12 @@ static lp_status run(lp_call *call, lp_error *err)
         else if (own->keys || call->format == LP_FORMAT_CSV)
             lp_report_table(&report, keys_table(&baseline.machine));
         else
-            write_machine(&report, &baseline.machine);
+            write_machine(&report, &baseline.machine, &unmapped);
         status = lp_report_close(&report, status, err);
     }
+    if (status == LP_OK && call->output && unmapped.texts.count)
+        lp_note("what could not be mapped is listed at the end of %s", call->output);
+    lp_names_free(&unmapped);
     lp_scenario_release(&baseline);
     return status;
 }
@@ -130,7 +159,11 @@ const lp_command lp_config_command = {
     .name = "config",
     .topic = LP_TOPIC_TOOLS,
     .summary = "print a machine as an INI file, with every key",
+    .description =
+        "MACHINE may also be gem5's config.ini, ChampSim's JSON or a Calipers configuration, here "
+        "and after any command's -c. What could not be mapped is listed at the end.",
     .examples = "longpole config -c skylake --set core.rob=352 -o mine.ini\n"
+                "longpole config m5out/config.ini -o gem5.ini\n"
                 "longpole config --keys",
     .takes = LP_TAKES_MACHINE | LP_TAKES_REPORT,
     .operands = "[MACHINE]",

@@ -13,8 +13,7 @@
 /* A format that holds one table in a file. */
 typedef struct {
     const char *extension;
-    bool binary;
-    lp_status (*write)(lp_tables *tables, lp_table_id table, lp_output *output, lp_error *err);
+    const lp_duckdb *duckdb; /* NULL for CSV. */
 } table_format;
 
 typedef struct {
@@ -61,8 +60,10 @@ static lp_status write_file(const job *self, const table_format *format, lp_tabl
                             const char *path, lp_output **output, lp_error *err)
 {
     lp_status status =
-        lp_product_open(self->call, path, LP_OUTPUT_UNNAMED, format->binary, output, err);
-    return status == LP_OK ? format->write(self->tables, table, *output, err) : status;
+        lp_product_open(self->call, path, LP_OUTPUT_UNNAMED, format->duckdb != NULL, output, err);
+    if (status != LP_OK) return status;
+    return format->duckdb ? lp_write_parquet(format->duckdb, self->tables, table, *output, err)
+                          : lp_write_csv(self->tables, table, *output, err);
 }
 
 /* No file takes its name until all have been written. */
@@ -121,12 +122,15 @@ static lp_status export_tables(const lp_call *call, const table_format *format, 
 
 lp_status lp_export_csv(const lp_call *call, lp_error *err)
 {
-    return export_tables(call, &(table_format){".csv", false, lp_write_csv}, err);
+    return export_tables(call, &(table_format){".csv", NULL}, err);
 }
 
 lp_status lp_export_parquet(const lp_call *call, lp_error *err)
 {
-    return export_tables(call, &(table_format){".parquet", true, lp_write_parquet}, err);
+    lp_duckdb duckdb;
+    lp_status status = lp_duckdb_load(&duckdb, err);
+    return status == LP_OK ? export_tables(call, &(table_format){".parquet", &duckdb}, err)
+                           : status;
 }
 
 lp_status lp_export_sqlite(const lp_call *call, lp_error *err)

@@ -5,9 +5,11 @@
 
 #define LIBRARY "libduckdb.so"
 
+/* In a namespace of its own, since it may need a newer C++ library than the one that igraph has
+ * brought in. */
 static void *open_library(const char *path)
 {
-    return *path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    return *path ? dlmopen(LM_ID_NEWLM, path, RTLD_NOW) : NULL;
 }
 
 static void *find_library(void)

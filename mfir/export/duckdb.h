@@ -35,6 +35,6 @@ typedef struct {
 } lp_duckdb;
 
 /* From $LONGPOLE_DUCKDB if that is set; otherwise from where the build found it, the system's
- * library path or the active conda environment. It stays loaded. */
+ * library path or the active conda environment. It stays loaded, so call this once. */
 lp_status lp_duckdb_load(lp_duckdb *out, lp_error *err);
 #endif

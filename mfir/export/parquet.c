@@ -1,6 +1,5 @@
 /* One table as Parquet. The rows go through a DuckDB database on disk, so memory stays bounded. */
 #include "base/text.h"
-#include "mfir/export/duckdb.h"
 #include "mfir/export/tables.h"
 
 typedef struct {
@@ -93,11 +92,11 @@ static lp_status make(void *context, const char *path, lp_error *err)
     return status;
 }
 
-lp_status lp_write_parquet(lp_tables *tables, lp_table_id table, lp_output *output, lp_error *err)
+lp_status lp_write_parquet(const lp_duckdb *duckdb, lp_tables *tables, lp_table_id table,
+                           lp_output *output, lp_error *err)
 {
-    exporter self = {.tables = tables, .table = table};
-    lp_status status = lp_duckdb_load(&self.duckdb, err);
-    if (status == LP_OK) status = lp_write_through_file(make, &self, output, err);
+    exporter self = {.duckdb = *duckdb, .tables = tables, .table = table};
+    lp_status status = lp_write_through_file(make, &self, output, err);
     lp_text_free(&self.text);
     return status;
 }

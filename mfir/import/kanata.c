@@ -363,7 +363,7 @@ static void state_facts(const kanata_importer *self, const survey *found, lp_sou
                     (found->details.has_class ? LP_HOLDS_CLASSES : 0) |
                     (self->depends_on_wake_ups ? LP_HOLDS_REGISTERS : 0);
     if (self->depends_on_wake_ups)
-        lp_facts_assume(facts, "no registers: dependences are those of the W commands");
+        lp_facts_assume(facts, "dependences from the W commands: the trace lists no registers");
     else if (!self->pipeline.listing.dialect)
         lp_facts_assume(facts, LP_UNKNOWN_DIALECT);
     if (!found->details.address) lp_facts_assume(facts, LP_NO_ADDRESSES);

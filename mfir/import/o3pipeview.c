@@ -268,7 +268,9 @@ static lp_status start(lp_importer *importer, lp_error *err)
     lp_pipeline_start(&self->pipeline, importer, lp_dialect_winner(&poll));
     if (!self->pipeline.listing.dialect) lp_facts_assume(facts, LP_UNKNOWN_DIALECT);
     lp_facts_assume(facts, LP_NO_ADDRESSES);
-    lp_facts_assume(facts, "a load's `complete` is when its access began, not when its data came");
+    lp_facts_assume(
+        facts,
+        "no load latencies: a load's `complete` is when its access began, not when its data came");
     lp_facts_assume(facts, "no times of squashes: each is put at its cause's completion, or at the "
                            "next fetch if that is sooner");
     if (!self->pipeline.timed) return LP_OK;

@@ -18,7 +18,7 @@ void lp_listing_start(lp_listing *listing, lp_importer *importer, const lp_diale
     if (!dialect) return;
     snprintf(facts->isa, sizeof facts->isa, "%s", dialect->isa);
     facts->holds |= LP_HOLDS_REGISTERS | LP_HOLDS_CLASSES;
-    lp_facts_assume(facts, "no register lists: dependences are read from the disassembly");
+    lp_facts_assume(facts, "dependences read from the disassembly: the trace lists no registers");
     lp_facts_assume(facts, "no execution latencies: each operation takes the machine's "
                            "latency.CLASS, which `longpole config` shows");
 }

@@ -1,5 +1,4 @@
 #include "mfir/import/text/pipeline.h"
-#include <inttypes.h>
 #include <string.h>
 
 void lp_pipeline_name_moment(lp_pipeline *pipeline, lp_moment moment, const char *name)
@@ -94,7 +93,6 @@ static void write_rows(void *context, const lp_step *steps, size_t count, lp_red
                 writers = memcpy(wrong_writers, writers, sizeof wrong_writers);
             if (!lp_present(row->at[LP_AT_SQUASH]))
                 row->at[LP_AT_SQUASH] = LP_MAX(last_moment(row), guess_squash(self, cause));
-            self->squashed_instructions += row->kind == LP_KIND_INSTRUCTION;
         }
         if (step->fate != LP_STEP_UNFINISHED) row->end = LP_MAX(row->end, last_moment(row));
         if (!self->lists_producers) follow_registers(self, operation, writers, row);
@@ -162,10 +160,6 @@ lp_status lp_pipeline_finish(lp_pipeline *pipeline, lp_error *err)
 {
     pipeline->next_start = LP_ABSENT;
     lp_status status = lp_listing_finish(&pipeline->listing, err);
-    if (status != LP_OK || !pipeline->timed) return status;
-    char count[24];
-    snprintf(count, sizeof count, "%" PRIu64, pipeline->squashed_instructions);
-    lp_mfir_set_property(pipeline->listing.importer->timed_file, LP_PROPERTY_SQUASHED, count);
-    lp_timed_writer_finish(pipeline->timed);
-    return LP_OK;
+    if (status == LP_OK && pipeline->timed) lp_timed_writer_finish(pipeline->timed);
+    return status;
 }

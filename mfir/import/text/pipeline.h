@@ -17,7 +17,6 @@ typedef struct {
     int64_t moment_names[LP_AT_COUNT];
     LP_ARRAY(lp_timed_flow) rows; /* Those of the steps that the listing holds. */
     int64_t next_start;           /* Of the step after them. */
-    uint64_t squashed_instructions;
     int64_t writers[LP_REG_COUNT];
     int64_t completions[LP_PIPELINE_MEMORY];
 } lp_pipeline;

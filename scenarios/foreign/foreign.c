@@ -1,0 +1,69 @@
+#include "scenarios/foreign/foreign.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "scenarios/foreign/conversion.h"
+#include "scenarios/machine.h"
+#include <fnmatch.h>
+#include <string.h>
+
+static const lp_converter *const converters[] = {&lp_champsim_converter, &lp_gem5_converter,
+                                                 &lp_calipers_converter};
+
+static void list_unused(lp_conversion *conversion, const lp_foreign_object *object,
+                        const char *idle_keys)
+{
+    lp_text list = {0};
+    for (size_t i = 0; i < object->values.count; i++) {
+        const lp_foreign_value *value = &object->values.items[i];
+        if (!value->used && *value->text && fnmatch(idle_keys, value->key, FNM_EXTMATCH) != 0)
+            lp_text_printf(&list, "%s%s=%.40s", list.length ? ", " : "", value->key, value->text);
+    }
+    if (list.length)
+        lp_note_unmapped(conversion, "%s%s%s", object->name, *object->name ? ": " : "", list.bytes);
+    lp_text_free(&list);
+}
+
+/* Our keys go, with their sections' names in them, before the first header. */
+static lp_status convert(const lp_converter *converter, lp_conversion *conversion, const char *text,
+                         size_t size, lp_ini **out)
+{
+    converter->convert(conversion, text, size);
+    for (size_t i = 0; i < conversion->objects.count; i++) {
+        lp_foreign_object *object = conversion->objects.items[i];
+        if (object->listed) list_unused(conversion, object, converter->idle_keys);
+        free(object->values.items);
+        free(object);
+    }
+    lp_note_unmapped(conversion, "whatever the file does not give is as in " LP_DEFAULT_MACHINE);
+    free(conversion->objects.items);
+    lp_names_free(&conversion->texts);
+
+    lp_ini *ini = LP_NEW(lp_ini);
+    ini->origin = lp_strdup(conversion->origin);
+    conversion->keys.kind = lp_strdup("");
+    conversion->keys.name = lp_strdup("");
+    LP_PUSH(ini->sections, conversion->keys);
+    if (conversion->status == LP_OK)
+        *out = ini;
+    else
+        lp_ini_free(ini);
+    return conversion->status;
+}
+
+lp_status lp_machine_file_read(const char *path, lp_names *unmapped, lp_ini **out, lp_error *err)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char *bytes;
+    size_t size;
+    lp_status status = lp_read_file(path, LP_INI_MAX_BYTES, &bytes, &size, err);
+    if (status != LP_OK) return status;
+    const size_t skipped = lp_starts_with(bytes, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    const lp_converter *converter = NULL;
+    for (size_t i = 0; i < LP_COUNT_OF(converters) && !converter; i++)
+        if (converters[i]->recognize(bytes + skipped)) converter = converters[i];
+    lp_conversion conversion = {.origin = path, .unmapped = unmapped, .err = err};
+    status = converter ? convert(converter, &conversion, bytes + skipped, size - skipped, out)
+                       : lp_ini_parse(path, bytes, size, out, err);
+    free(bytes);
+    return status;
+}
