@@ -82,6 +82,21 @@ static int compare_functions(const void *left, const void *right)
     return compare_fame(first->symbol, second->symbol);
 }
 
+/* A label of no size within a function is no function. */
+static void drop_inner_labels(lp_elf *elf)
+{
+    size_t kept = 0;
+    lp_elf_function around = {0};
+    for (size_t i = 0; i < elf->functions.count; i++) {
+        lp_elf_function function = elf->functions.items[i];
+        bool is_label = function.end == function.begin;
+        if (is_label && function.begin > around.begin && function.begin < around.end) continue;
+        if (!is_label && function.symbol) around = function;
+        elf->functions.items[kept++] = function;
+    }
+    elf->functions.count = kept;
+}
+
 /* Aliases get the longest of their sizes. A function of no size reaches to the next. */
 static void settle_ends(lp_elf *elf)
 {
@@ -128,6 +143,7 @@ const lp_elf_function *lp_elf_functions(lp_elf *elf, size_t *count)
         add_symbols(elf, elf->file, ".dynsym");
         add_unwind_entries(elf);
         sort_functions(elf);
+        drop_inner_labels(elf);
         settle_ends(elf);
         lp_elf_add_plt_entries(elf);
         sort_functions(elf);

@@ -1,0 +1,190 @@
+/* RISC-V and AArch64 programs, against QEMU. */
+#include "base/alloc.h"
+#include "base/hash.h"
+#include "sim/guest/process.h"
+#include "tests/sim/guest/guests.h"
+#include "tests/sim/isa/targets.h"
+#include <string.h>
+
+static void assert_runs_as_in_qemu(const lp_test_target *target, const char *program,
+                                   const char *argument)
+{
+    lp_test_need(lp_test_format("%.*s", (int)strcspn(target->reference, " "), target->reference));
+    lp_test_result expected = lp_test_shell("%s '%s' %s", target->reference, program, argument);
+    lp_test_tally found = lp_test_count(
+        (lp_test_job){.argv = LP_ARGV(program, argument), .options = {.wrong_paths = true}});
+    assert_true(expected.out_size > 0);
+    assert_string_equal(found.output, expected.out);
+    assert_int_equal(found.exit_status, expected.status);
+    assert_true(found.wrong_path_flows > 0);
+}
+
+static void the_examples_give_the_output_of_qemu(void **state)
+{
+    static const char *const examples[][2] = {{"chase", "64"},  {"hash", "200"},
+                                              {"matmul", "16"}, {"search", "4"},
+                                              {"sort", "200"},  {"interpreter", "10"}};
+    for (size_t i = 0; i < LP_COUNT_OF(examples); i++) {
+        const char *source = lp_test_format("examples/%s.c", examples[i][0]);
+        assert_runs_as_in_qemu(*state, lp_test_build(*state, source, "-O3 -static"),
+                               examples[i][1]);
+    }
+}
+
+static void threads_signals_forks_and_libraries_work_as_in_qemu(void **state)
+{
+    assert_runs_as_in_qemu(*state, lp_test_build(*state, LP_PROGRAMS "system.c", "-pthread -lm"),
+                           "-");
+}
+
+/* The figures are those of the programs' README, counted by QEMU. */
+static void freestanding_programs_run_as_many_instructions_as_in_qemu(void **state)
+{
+    static const struct {
+        const char *source;
+        int status;
+        uint64_t instructions;
+    } programs[] = {{"riscv/chase.c", 169, 1123864},
+                    {"riscv/hash.c", 74, 1323297},
+                    {"riscv/matmul.c", 218, 1397506},
+                    {"riscv/search.c", 90, 1978842},
+                    {"riscv/sort.c", 26, 1826464}};
+    for (size_t i = 0; i < LP_COUNT_OF(programs); i++) {
+        const char *program =
+            lp_test_build(*state, lp_test_shared(programs[i].source),
+                          "-static -nostdlib -ffreestanding -fno-pie -no-pie -Wl,--no-relax");
+        lp_test_tally tally = lp_test_count((lp_test_job){.argv = LP_ARGV(program)});
+        assert_int_equal(tally.exit_status, programs[i].status);
+        assert_int_equal(tally.instructions, programs[i].instructions);
+    }
+}
+
+enum { FORESEEN = 48 };
+
+typedef struct {
+    char *const *argv;
+    uint64_t flows[FORESEEN]; /* Digests of those that a fork has seen ahead. */
+    size_t count, checked;
+    uint64_t agreed, differed;
+} foresight;
+
+static uint64_t digest_flow(const lp_instruction *flow, const lp_run *run, uint32_t *access)
+{
+    uint64_t digest = flow->pc;
+    for (unsigned i = 0; i < flow->access_count; i++, ++*access)
+        digest = lp_mix(digest + run->addresses[*access]) + run->values[*access];
+    return digest;
+}
+
+static void note_run(foresight *self, const lp_code *code, const lp_run *run, bool ahead)
+{
+    for (uint32_t i = 0, access = 0; i < run->count; i++) {
+        uint64_t digest = digest_flow(lp_code_at(code, run->instructions[i]), run, &access);
+        if (ahead && self->count < FORESEEN) self->flows[self->count++] = digest;
+        if (!ahead && self->checked < self->count)
+            ++*(self->flows[self->checked++] == digest ? &self->agreed : &self->differed);
+    }
+}
+
+static lp_status look_ahead(void *context, lp_channel *parent, lp_error *err)
+{
+    foresight *self = context;
+    lp_program program = {.argv = self->argv};
+    lp_region region = {0};
+    lp_guest_options options = {.values = true};
+    lp_guest *guest = NULL;
+    lp_run run;
+    lp_status status = lp_guest_open(&program, &region, &options, &guest, err);
+    while (status == LP_OK && (status = lp_guest_step(guest, &run, err)) == LP_OK && run.count) {
+        const lp_code *code = lp_guest_code(guest);
+        note_run(self, code, &run, false);
+        if (self->checked < self->count) continue;
+        self->count = self->checked = 0;
+        lp_guest_fork(guest, run.next_pc);
+        while (self->count < FORESEEN && lp_guest_step(guest, &run, err) == LP_OK && run.count)
+            note_run(self, code, &run, true);
+        lp_guest_undo(guest, 0);
+    }
+    lp_guest_close(guest);
+    return status == LP_OK ? lp_channel_send(parent, LP_MESSAGE_USER, self, sizeof *self, err)
+                           : status;
+}
+
+/* Our interpreter runs the fork, and Unicorn the correct path. */
+static void a_fork_down_the_correct_path_sees_what_then_happens(void **state)
+{
+    foresight self = {
+        .argv = LP_ARGV(lp_test_build(*state, LP_PROGRAMS "arithmetic.c", "-static -fwrapv"))};
+    lp_process *process;
+    lp_message message;
+    lp_error err;
+    assert_ok(lp_process_start(look_ahead, &self, &process, &err), &err);
+    assert_ok(lp_process_receive(process, &message, &err), &err);
+    memcpy(&self, message.bytes, sizeof self);
+    lp_process_free(process);
+    assert_true(self.agreed > 30000);
+    assert_int_equal(self.differed, 0);
+}
+
+static void a_report_names_functions_and_the_simulator_agrees_with_it(void **state)
+{
+    const char *program = lp_test_build(*state, "examples/sort.c", "");
+    json_t *report = LP_LONGPOLE_JSON("run", "-s", "none", "--verify", "--start-at", "partition",
+                                      "--count", "20k", "--format", "json", "--", program, "2000");
+    assert_string_equal(lp_test_string(report, "scenarios.0.verified.mode"), "execution");
+    assert_near(lp_test_number(report, "scenarios.0.cycles"),
+                lp_test_number(report, "scenarios.0.verified.cycles"), 0.06);
+    const char *text = assert_exits(LP_LONGPOLE("run", "-s", "none", "--start-at", "partition",
+                                                "--count", "5k", "--", program, "2000"),
+                                    0)
+                           .out;
+    assert_contains(text, "partition");
+    assert_contains(text, "sort.c:");
+}
+
+static void an_extension_that_cannot_be_run_is_named(void **state)
+{
+    const lp_test_target *target = *state;
+    bool is_riscv = target == &lp_test_riscv;
+    const char *source = lp_test_format("int main(void) { __asm__(\"%s\"); }",
+                                        is_riscv ? ".insn 0x0c0072d7" : ".inst 0x0420e3e0");
+    const char *program = lp_test_compile_with(target->compiler, "vector.c", source, "-static");
+    lp_test_tally tally = lp_test_tally_of((lp_test_job){.argv = LP_ARGV(program)});
+    assert_int_equal(tally.status, LP_UNSUPPORTED);
+    assert_contains(tally.error.message, is_riscv ? "(vector)" : "(SVE)");
+    assert_contains(tally.error.message, "main");
+    assert_contains(tally.error.message, "-march=");
+}
+
+static void a_missing_sysroot_is_explained(void **state)
+{
+    lp_test_result result =
+        lp_test_shell("LONGPOLE_SYSROOT='%s' \"$LONGPOLE\" run -- '%s'", lp_test_folder("empty"),
+                      lp_test_build(*state, "examples/sort.c", ""));
+    assert_contains(assert_exits(result, 1).err, "set LONGPOLE_SYSROOT");
+}
+
+static void unicorn_and_the_gpl_3_libraries_are_in_different_executables(LP_UNUSED_STATE)
+{
+    const char *runner = assert_exits(LP_RUN("ldd", LP_BINARY "-unicorn"), 0).out;
+    assert_contains(runner, "libunicorn");
+    assert_null(strstr(runner, "libgsl"));
+    assert_null(strstr(runner, "libigraph"));
+    assert_null(strstr(assert_exits(LP_RUN("ldd", LP_BINARY), 0).out, "libunicorn"));
+}
+
+#define ON_BOTH(test) LP_ON(riscv, test), LP_ON(aarch64, test)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_BOTH(the_examples_give_the_output_of_qemu),
+        ON_BOTH(threads_signals_forks_and_libraries_work_as_in_qemu),
+        LP_ON(riscv, freestanding_programs_run_as_many_instructions_as_in_qemu),
+        ON_BOTH(a_fork_down_the_correct_path_sees_what_then_happens),
+        ON_BOTH(a_report_names_functions_and_the_simulator_agrees_with_it),
+        ON_BOTH(an_extension_that_cannot_be_run_is_named),
+        LP_ON(riscv, a_missing_sysroot_is_explained),
+        cmocka_unit_test(unicorn_and_the_gpl_3_libraries_are_in_different_executables)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
