@@ -277,7 +277,10 @@ void lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t cou
 {
     for (const lp_request *request = requests; request < requests + count; request++) {
         lp_request_kind kind = request->kind;
-        if (kind == LP_REQUEST_PROBE) kind = wrong_path_kinds[request->batch_flow];
+        if (kind >= LP_REQUEST_DISPLACE) {
+            lp_request_kind of_path = wrong_path_kinds[request->batch_flow];
+            if (of_path == LP_REQUEST_NONE || request->is_fetch) kind = of_path;
+        }
         if (kind == LP_REQUEST_NONE) continue;
         costs[request->cause] =
             serve(cache, request, kind, below) == RECENT_HIT ? LP_COST_RECENT : 0;

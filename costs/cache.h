@@ -23,8 +23,9 @@ lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *
 void lp_cache_free(lp_cache *cache); /* Accepts NULL. */
 
 /* Serves a first-level cache's requests in order, and appends its misses, write-backs and
- * prefetches to `below`. Sets costs[cause] to LP_COST_RECENT for a hit on a recent line. A probe
- * is taken as the kind in wrong_path_kinds[batch_flow]. */
+ * prefetches to `below`. Sets costs[cause] to LP_COST_RECENT for a hit on a recent line. A wrong
+ * path's fetch is taken as the kind in wrong_path_kinds[batch_flow], and its load is dropped where
+ * that is LP_REQUEST_NONE. */
 void lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t count,
                          const uint8_t *wrong_path_kinds, uint8_t *costs, lp_requests *below);
 

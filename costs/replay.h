@@ -6,8 +6,9 @@
  *
  * A wrong-path access is only looked up, since whether it happens depends on the lane's timing,
  * and the graph keeps each lane's own record of what its wrong paths brought in. To stand for
- * pollution, the accesses of the first wrong_path.fill_depth flows of a wrong path that the lane
- * enters also displace a line from each cache that they miss, without ever giving a hit. */
+ * pollution, on a wrong path that the lane enters, the fetches of the first wrong_path.fill_depth
+ * flows and the loads with LP_FLOW_ISSUED also displace a line from each cache that they miss,
+ * without ever giving a hit. */
 #ifndef LP_COSTS_REPLAY_H
 #define LP_COSTS_REPLAY_H
 #include "mfir/schema/source.h"

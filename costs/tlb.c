@@ -52,7 +52,7 @@ static inline bool holds(lp_lru_table *table, const lp_request *request, unsigne
 {
     uint64_t page = request->address >> page_bits;
     size_t slot = lp_lru_table_find(table, page);
-    if (request->kind == LP_REQUEST_PROBE) return slot != LP_NO_SLOT;
+    if (request->kind >= LP_REQUEST_DISPLACE) return slot != LP_NO_SLOT;
     if (slot == LP_NO_SLOT)
         lp_lru_table_insert(table, page);
     else

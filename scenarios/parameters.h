@@ -51,7 +51,7 @@
     X(branch, ras_repair, CHOICE, "none top full", "", "", "full", "what a squash restores in the return stack") \
     X(wrong_path, depth, COUNT, "instructions", "0", "4096", "128", "how much of each wrong path is recorded, at least") \
     X(wrong_path, max_depth, COUNT, "instructions", "0", "4096", "1024", "how much is recorded behind a branch that resolves late") \
-    X(wrong_path, fill_depth, COUNT, "instructions", "0", "4096", "32", "how much of a wrong path displaces cache lines in the graph")
+    X(wrong_path, fill_depth, COUNT, "instructions", "0", "4096", "32", "how much of a wrong path displaces instruction-cache lines in the graph")
 
 #define LP_CACHE_PARAMETERS(X, cache, size_, ways_, latency_, mshrs_, prefetcher_) \
     X(cache, size, SIZE, "bytes", "0", "4GiB", size_, "capacity; 0 leaves the level out") \

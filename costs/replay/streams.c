@@ -104,6 +104,8 @@ static void list_accesses(lp_streams *streams, const lp_batch *batch)
         const lp_static_facts *facts = &streams->statics.items[batch->instructions[flow]];
         bool wrong_path = batch->flags[flow] & LP_FLOW_WRONG_PATH;
         uint8_t kind = kinds[wrong_path][facts->stores >> position & 1];
+        if (kind == LP_REQUEST_PROBE && batch->flags[flow] & LP_FLOW_ISSUED && !facts->is_branch)
+            kind = LP_REQUEST_DISPLACE;
         streams->accesses.items[count] = (lp_request){.address = batch->addresses[access],
                                                       .pc = facts->pc,
                                                       .flow = streams->flow_numbers.items[flow],

@@ -210,9 +210,11 @@ static void append(lp_flows_builder *builder, uint32_t id, lp_open_flow *const *
     const lp_instruction *instruction = lp_code_at(builder->code, id);
     lp_batch *batch = &builder->batch;
     int64_t marks = 0;
+    bool issued = false;
     for (size_t i = 0; i < count; i++) {
         int64_t address = flows[i]->row.address;
         marks |= instruction->branch ? flows[i]->row.marks : 0;
+        issued |= squashed && instruction->uops[i].op_class == LP_OP_LOAD && lp_present(address);
         if (lp_uop_accesses_memory(&instruction->uops[i]))
             lp_batch_add_access(batch, lp_present(address) ? (uint64_t)address : 0);
     }
@@ -221,10 +223,12 @@ static void append(lp_flows_builder *builder, uint32_t id, lp_open_flow *const *
             (open_branch){true, batch->count, batch->branch_count};
         lp_batch_add_target(batch, flows[count - 1]->described.target);
     }
-    lp_batch_add_flow(batch, id,
-                      (uint8_t)((squashed ? LP_FLOW_WRONG_PATH : 0) |
-                                (marks & LP_MARK_TAKEN ? LP_FLOW_TAKEN : 0) |
-                                (marks & LP_MARK_MISPREDICTED ? LP_FLOW_MISPREDICTED : 0)));
+    lp_batch_add_flow(
+        batch, id,
+        (uint8_t)((squashed ? LP_FLOW_WRONG_PATH : 0) |
+                  (marks & LP_MARK_TAKEN ? LP_FLOW_TAKEN : 0) |
+                  (issued && !instruction->branch ? LP_FLOW_ISSUED : 0) |
+                  (marks & LP_MARK_MISPREDICTED && !squashed ? LP_FLOW_MISPREDICTED : 0)));
 }
 
 static lp_status flush(lp_flows_builder *builder, lp_error *err)

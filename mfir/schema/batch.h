@@ -10,7 +10,10 @@ enum lp_flow_flags {
     LP_FLOW_WRONG_PATH = 1 << 1, /* Fetched and never committed. */
     /* By the machine that made the recording. On a wrong path: the flows after it were fetched
      * only once it had resolved. */
-    LP_FLOW_MISPREDICTED = 1 << 2
+    LP_FLOW_MISPREDICTED = 1 << 2,
+    /* The same bit, on a wrong-path load that is no branch: that machine got as far as issuing it.
+     */
+    LP_FLOW_ISSUED = LP_FLOW_MISPREDICTED
 };
 
 /* The columns that only some inputs hold. */

@@ -35,7 +35,7 @@ void lp_log_stretch(lp_flow_log *log, const lp_stretch *stretch, const lp_code *
 {
     const lp_run *run = &stretch->run;
     log->waiting.warmup = run->warmup;
-    lp_scout_follow(log->scout, code, run);
+    lp_scout_follow(log->scout, code, run, NULL);
     for (uint32_t i = 0, access = 0; i < run->count; i++) {
         const lp_instruction *instruction = lp_code_at(code, run->instructions[i]);
         LP_PUSH(log->places, lp_batch_end(&log->waiting));
@@ -67,12 +67,14 @@ static void explore(lp_core *core, lp_flow_log *log)
         core->status = feed->step(feed, &stretch, core->err);
         if (core->status != LP_OK || !stretch.run.count) return;
         stretch.run.count = LP_MIN(stretch.run.count, room);
-        lp_scout_follow(log->scout, feed->code, &stretch.run);
+        const lp_instruction *last = NULL;
         for (uint32_t i = 0, access = 0; i < stretch.run.count; i++) {
-            const lp_instruction *instruction = lp_code_at(feed->code, stretch.run.instructions[i]);
-            add_flow(&log->waiting, &stretch.run, i, &access, instruction, LP_FLOW_WRONG_PATH);
-            if (instruction->branch && !follow_prediction(core, &stretch, instruction)) return;
+            last = lp_code_at(feed->code, stretch.run.instructions[i]);
+            add_flow(&log->waiting, &stretch.run, i, &access, last, LP_FLOW_WRONG_PATH);
         }
+        lp_scout_follow(log->scout, feed->code, &stretch.run,
+                        log->waiting.flags + log->waiting.count - stretch.run.count);
+        if (last->branch && !follow_prediction(core, &stretch, last)) return;
     }
 }
 

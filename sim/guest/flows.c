@@ -94,6 +94,7 @@ static inline const lp_instruction *add_run(sender *self, const lp_run *run, uin
     size_t access_bytes = run->access_count * sizeof *run->addresses;
     memcpy(batch->addresses + access, run->addresses, access_bytes);
     if (run->values) memcpy(batch->values + access, run->values, access_bytes);
+    if (self->scout) lp_scout_follow(self->scout, self->code, run, batch->flags + flow);
     return lp_code_at(self->code, run->instructions[run->count - 1]);
 }
 
@@ -119,7 +120,6 @@ static void follow_wrong_path(sender *self, uint64_t pc)
         lp_error unused;
         if (lp_guest_step(self->guest, &run, &unused) != LP_OK || !run.count) break;
         shorten(self->code, &run, room);
-        lp_scout_follow(self->scout, self->code, &run);
         const lp_instruction *last = add_run(self, &run, LP_FLOW_WRONG_PATH);
         if (!last->branch) continue;
         lp_prediction prediction = lp_scout_steer(self->scout, self->predictor, last, &run);
@@ -158,7 +158,6 @@ static lp_status send_runs(sender *self, lp_error *err)
             self->span = run.span;
         }
         const lp_instruction *last = add_run(self, &run, 0);
-        if (self->scout) lp_scout_follow(self->scout, self->code, &run);
         if (!last->branch) continue;
         end_branch(batch, run.taken, run.next_pc);
         if (self->predictor) predict(self, last, &run);

@@ -1,5 +1,6 @@
 #include "sim/guest/scout.h"
 #include "base/alloc.h"
+#include "mfir/schema/batch.h"
 #include <string.h>
 
 enum { STORED_WORDS = 1024, WORD_BYTES = 8, MAX_LINES = 1 << 20 };
@@ -23,6 +24,7 @@ struct lp_scout {
     lp_scout_config config; /* With its cycles turned into ticks. */
     path_times path, at_branch;
     ticks last_done; /* Of the latest micro-op. */
+    ticks loaded_at; /* When the latest instruction's load issued, if it had one. */
     ticks resolved;  /* Of the mispredicted branch; UINT64_MAX on the correct path. */
     uint32_t depth;
 
@@ -83,7 +85,7 @@ static inline ticks touch_line(lp_scout *scout, uint64_t address, ticks start)
 {
     uint64_t line = address / LP_LINE_BYTES;
     ticks *arrival = &scout->arrivals[line & scout->caches[LP_LEVEL_L1].last_index];
-    bool fills = start < scout->resolved;
+    bool fills = scout->resolved == UINT64_MAX;
     lp_level level = LP_LEVEL_L1;
     for (; level < LP_LEVEL_DRAM; level++) {
         uint32_t *tag = &scout->caches[level].tags[line & scout->caches[level].last_index];
@@ -114,8 +116,8 @@ static inline ticks time_instruction(lp_scout *scout, const lp_instruction *inst
         bool free = uop->flags & (LP_UOP_ELIMINABLE | LP_UOP_STACK);
         done = start + (free ? 0 : scout->config.latency[uop->op_class]);
         if (uop->op_class == LP_OP_LOAD) {
-            done = touch_line(scout, *addresses, LP_MAX(start, *stored_at(scout, *addresses)));
-            addresses++;
+            scout->loaded_at = LP_MAX(start, *stored_at(scout, *addresses));
+            done = touch_line(scout, *addresses++, scout->loaded_at);
         } else if (uop->op_class == LP_OP_STORE) {
             if (scout->resolved == UINT64_MAX) touch_line(scout, *addresses, start);
             *stored_at(scout, *addresses++) = LP_MIN(done, scout->resolved);
@@ -129,7 +131,7 @@ static inline ticks time_instruction(lp_scout *scout, const lp_instruction *inst
     return done;
 }
 
-void lp_scout_follow(lp_scout *scout, const lp_code *code, const lp_run *run)
+void lp_scout_follow(lp_scout *scout, const lp_code *code, const lp_run *run, uint8_t *flags)
 {
     const uint64_t *addresses = run->addresses;
     bool correct = scout->resolved == UINT64_MAX;
@@ -137,9 +139,14 @@ void lp_scout_follow(lp_scout *scout, const lp_code *code, const lp_run *run)
     for (uint32_t i = 0; i < run->count; i++) {
         const lp_instruction *instruction = lp_code_at(code, run->instructions[i]);
         clock = LP_MAX(clock + 1, correct ? scout->commits[scout->oldest] : 0);
+        scout->loaded_at = UINT64_MAX;
         done = time_instruction(scout, instruction, clock, addresses);
         if (instruction->access_count) addresses += instruction->access_count;
-        if (!correct) continue;
+        if (!correct) {
+            if (scout->loaded_at < scout->resolved && !instruction->branch)
+                flags[i] |= LP_FLOW_ISSUED;
+            continue;
+        }
         scout->commits[scout->oldest] = scout->last_commit = LP_MAX(scout->last_commit, done);
         if (++scout->oldest == scout->config.window) scout->oldest = 0;
     }

@@ -25,8 +25,8 @@ lp_scout_config lp_scout_config_of(const lp_machine *machine);
 lp_scout *lp_scout_new(const lp_scout_config *config);
 void lp_scout_free(lp_scout *scout); /* Accepts NULL. */
 
-/* Takes every run, of either path. */
-void lp_scout_follow(lp_scout *scout, const lp_code *code, const lp_run *run);
+/* Takes every run, of either path, and adds LP_FLOW_ISSUED to the `flags` of its flows. */
+void lp_scout_follow(lp_scout *scout, const lp_code *code, const lp_run *run, uint8_t *flags);
 
 /* The last run's branch was mispredicted. Call both, with its wrong path, if any, in between. */
 void lp_scout_fork(lp_scout *scout);

@@ -95,7 +95,7 @@ lp_test_flows random_program(uint64_t seed, size_t length, bool wrong_paths)
         uint32_t right = taken ? target_of(id) : next, wrong = taken ? next : target_of(id);
         lp_test_execute(&flows, id, taken ? LP_FLOW_TAKEN : 0, pc_of(right));
         for (uint32_t step = 0; wrong_paths && step < WRONG_PATH_LENGTH; step++)
-            lp_test_execute(&flows, wrong + step, LP_FLOW_WRONG_PATH,
+            lp_test_execute(&flows, wrong + step, LP_FLOW_WRONG_PATH | LP_FLOW_ISSUED,
                             address_of(wrong + step, 0, &wrong_path_seed));
         id = right;
     }

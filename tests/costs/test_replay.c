@@ -150,7 +150,7 @@ static void a_wrong_paths_line_takes_a_way_and_never_hits(LP_UNUSED_STATE)
     lp_test_execute(&flows, load_id, 0, KEPT);
     lp_test_execute(&flows, branch, LP_FLOW_MISPREDICTED, 0x1008);
     lp_test_execute(&flows, load_id, LP_FLOW_WRONG_PATH, KEPT);
-    lp_test_execute(&flows, load_id, LP_FLOW_WRONG_PATH, WRONG);
+    lp_test_execute(&flows, load_id, LP_FLOW_WRONG_PATH | LP_FLOW_ISSUED, WRONG);
     lp_test_execute(&flows, load_id, 0, KEPT);
     lp_test_execute(&flows, load_id, 0, WRONG);
     replayed all =

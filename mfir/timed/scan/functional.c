@@ -31,7 +31,8 @@ static void give_flow(functional_scan *self)
     row[LP_flows_class].text = lp_op_class_name((lp_op_class)instruction->uops[0].op_class);
     row[LP_flows_squashed_by].number = wrong_path ? self->last_correct : LP_ABSENT;
     row[LP_flows_taken].number = (flags & LP_FLOW_TAKEN) != 0;
-    row[LP_flows_mispredicted].number = (flags & LP_FLOW_MISPREDICTED) != 0;
+    row[LP_flows_mispredicted].number =
+        (flags & (LP_FLOW_MISPREDICTED | LP_FLOW_WRONG_PATH)) == LP_FLOW_MISPREDICTED;
     row[LP_flows_address].number = address ? (int64_t)address : LP_ABSENT;
     if (lp_scan_wants(&self->scan, LP_flows_function))
         row[LP_flows_function] = lp_function_cell(code, id);
