@@ -5,7 +5,8 @@
 enum line_flags {
     DIRTY = 1 << 0,
     PREFETCHED = 1 << 1, /* By this cache, and not used yet. */
-    GHOST = 1 << 2       /* It only takes up room, for a wrong path's line. */
+    GHOST = 1 << 2,      /* It only takes up room, for a wrong path's line. */
+    UNSEEN = 1 << 3      /* A wrong path brought it, so the prefetcher has yet to see its miss. */
 };
 
 typedef struct {
@@ -238,6 +239,7 @@ static void serve_miss(lp_cache *cache, const lp_request *request, lp_request_ki
     send_miss(cache, request, kind, below);
     if (kind == LP_REQUEST_PROBE) return;
     uint8_t flags = kind == LP_REQUEST_DISPLACE ? GHOST : dirtiness(kind);
+    if (kind == LP_REQUEST_FILL) flags = UNSEEN;
     bool cold = fill(cache, request, access, ghost_way, flags, below);
     cache->cold_misses += cold && is_demand(kind);
 }
@@ -264,6 +266,10 @@ serve(lp_cache *cache, const lp_request *request, lp_request_kind kind, lp_reque
         state->flags |= dirtiness(kind);
         if (kind <= LP_REQUEST_FILL) touch(cache, set, way, &access);
         keep_served(cache, request, access.used_prefetch, below);
+        if (state->flags & UNSEEN && trains_prefetcher(kind)) {
+            access.hit = false;
+            state->flags &= (uint8_t)~UNSEEN;
+        }
     } else {
         serve_miss(cache, request, kind, &access, way, below);
     }

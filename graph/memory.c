@@ -137,6 +137,18 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
                   .wrong_path = access->wrong_path};
 }
 
+/* The replay's TLBs never hold what a wrong path brought either, so its pages are kept as fills. */
+static bool wrong_path_translated(lp_memory *memory, const lp_access *access)
+{
+    uint64_t page = ~(access->line >> __builtin_ctzll(memory->machine->tlb_page / LP_LINE_BYTES));
+    lp_fill *entry = fill_slot(memory, page);
+    bool translated = entry->tag == tag_of(page) && entry->wrong_path;
+    if (translated && !access->wrong_path) entry->wrong_path = false;
+    if (!translated && access->wrong_path)
+        *entry = (lp_fill){.tag = tag_of(page), .wrong_path = true};
+    return translated;
+}
+
 static uint32_t tlb_cycles(const lp_memory *memory, const lp_access *access)
 {
     if (!(access->cost & LP_COST_TLB_MISS)) return 0;
@@ -166,7 +178,8 @@ lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
     /* The replay's tags never hit on what a wrong path brought, since that differs by lane. */
     bool from_wrong_path = known && fill->wrong_path;
     lp_level level = from_wrong_path ? LP_LEVEL_L1 : access->cost & LP_COST_LEVEL;
-    lp_arrival arrival = {.tlb_cycles = from_wrong_path ? 0 : tlb_cycles(memory, access),
+    bool translated = access->cost & LP_COST_TLB_MISS && wrong_path_translated(memory, access);
+    lp_arrival arrival = {.tlb_cycles = translated ? 0 : tlb_cycles(memory, access),
                           .level = level};
     uint64_t start = access->time + arrival.tlb_cycles;
     if (level != LP_LEVEL_L1) {
