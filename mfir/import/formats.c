@@ -6,8 +6,9 @@
 
 /* Those with the surest signs come first. */
 static const lp_trace_format *const formats[] = {
-    &lp_kanata_format, &lp_o3pipeview_format, &lp_calipers_format, &lp_gem5_exec_format,
-    &lp_cbp_format,    &lp_cvp_format,        &lp_champsim_format, &lp_cloudsuite_format};
+    &lp_edge_format,     &lp_kanata_format,    &lp_o3pipeview_format,
+    &lp_calipers_format, &lp_gem5_exec_format, &lp_cbp_format,
+    &lp_cvp_format,      &lp_champsim_format,  &lp_cloudsuite_format};
 
 const lp_trace_format *lp_trace_format_at(size_t index)
 {
