@@ -8,7 +8,7 @@
 enum { MAX_FUNCTION_BYTES = 4 << 20, MAX_TABLE_ENTRIES = 4096 };
 
 /* What is known of each byte of the function. */
-enum { STARTS_INSTRUCTION = 1, STARTS_BLOCK = 2, JUMPED_TO = 4, FALLEN_INTO = 8 };
+enum { STARTS_INSTRUCTION = 1, STARTS_BLOCK = 2, JUMPED_TO = 4, FALLEN_INTO = 8, PADDING = 16 };
 
 typedef struct {
     uint64_t from, to; /* From an instruction to a block. */
@@ -76,6 +76,7 @@ static void scan_instructions(scan *self, lp_control_reader *read, const uint8_t
         self->marks[at] |= STARTS_INSTRUCTION | (reached ? FALLEN_INTO : 0);
         bool unused = !reached && control.padding && !(self->marks[at] & STARTS_BLOCK);
         if (!reached && !unused) self->marks[at] |= STARTS_BLOCK;
+        if (unused) self->marks[at] |= PADDING;
         at += control.length;
         if (unused) continue;
         if (control.constant) {
@@ -111,15 +112,30 @@ static void follow_table(scan *self, constant table, size_t entry_bytes)
     }
 }
 
-/* A block that nothing else leads to is taken for a case of the nearest switch before it. */
-static void follow_indirect_jumps(scan *self)
+static void follow_tables(scan *self)
 {
-    if (!self->indirect_jumps.count) return;
     for (size_t i = 0; i < self->constants.count; i++) {
         if (!self->constants.items[i].user) continue;
         follow_table(self, self->constants.items[i], sizeof(int32_t));
         follow_table(self, self->constants.items[i], sizeof(uint64_t));
     }
+}
+
+/* A nop that a table or a later jump leads to was no padding after all. */
+static void revive_padding(scan *self)
+{
+    bool falls = false;
+    for (uint8_t *mark = self->marks; mark < self->marks + self->size; mark++) {
+        if (!(*mark & STARTS_INSTRUCTION)) continue;
+        if (falls) *mark |= FALLEN_INTO;
+        falls = (*mark & PADDING) && (*mark & (STARTS_BLOCK | FALLEN_INTO));
+    }
+}
+
+/* A block that nothing else leads to is taken for a case of the nearest switch before it. */
+static void adopt_orphans(scan *self)
+{
+    if (!self->indirect_jumps.count) return;
     size_t nearest = 0;
     for (uint64_t at = 0; at < self->size; at++) {
         const uint64_t *jumps = self->indirect_jumps.items;
@@ -166,7 +182,9 @@ lp_function_loops lp_function_loops_find(lp_elf *elf, const lp_elf_function *fun
     self.marks = LP_NEW_ARRAY(uint8_t, self.size);
     self.marks[0] = STARTS_BLOCK | JUMPED_TO;
     scan_instructions(&self, read, code);
-    follow_indirect_jumps(&self);
+    follow_tables(&self);
+    revive_padding(&self);
+    adopt_orphans(&self);
     lp_function_loops found = connect_blocks(&self);
     free(self.marks);
     free(self.jumps.items);
