@@ -81,6 +81,17 @@ static lp_status read_header(reader *in, const char *text)
                    in->ini->origin, in->line, text);
 }
 
+/* Text pasted from a web page has no-break spaces. Within quotes they may be meant. */
+static void mend_spaces(char *text)
+{
+    static const char no_break_space[] = "\xc2\xa0";
+    for (char *at = text; *at; at++) {
+        const char *close = closing_quote(text, at);
+        if (close) at += close - at;
+        if (strncmp(at, no_break_space, 2) == 0) at[0] = at[1] = ' ';
+    }
+}
+
 static char *take_line(reader *in)
 {
     const char *begin = in->next, *end = begin;
@@ -92,7 +103,11 @@ static char *take_line(reader *in)
     size_t mark_length = sizeof byte_order_mark - 1;
     if ((size_t)(end - begin) >= mark_length && memcmp(begin, byte_order_mark, mark_length) == 0)
         begin += mark_length;
-    return trimmed_copy(begin, end);
+    char *line = trimmed_copy(begin, end);
+    mend_spaces(line);
+    char *trimmed = trimmed_copy(line, line + strlen(line));
+    free(line);
+    return trimmed;
 }
 
 static bool find_next_entry(reader *in)

@@ -116,7 +116,10 @@ static lp_status read_values(lp_axis *axis, const char *value, const lp_machine 
     const lp_key *key = lp_key_find(name);
     number_form form = {.key = key, .gigahertz = machine->core_frequency};
     bool is_numeric = key ? lp_key_is_numeric(key) : strchr(name, '.') != NULL;
-    lp_ini_list items = lp_ini_split_quoted(value, separators_for(name, value));
+    /* Among numbers, quotes protect nothing. */
+    char *plain = key && is_numeric ? lp_ini_unquote(value) : lp_strdup(value);
+    lp_ini_list items = lp_ini_split_quoted(plain, separators_for(name, value));
+    free(plain);
     lp_status status = LP_OK;
     if (!items.count) status = lp_fail(err, LP_BAD_INPUT, "%s has no values", axis->label);
     if (items.count > LP_MAX_LANES) status = fail_too_many(axis, (double)items.count, err);

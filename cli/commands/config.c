@@ -7,11 +7,13 @@
 #include <string.h>
 
 typedef struct {
-    bool keys, list;
+    bool keys, kinds, list;
 } config_options;
 
 static const lp_option options[] = {
     {LP_OPTION("keys", FLAG, config_options, keys, NULL, "list every key, with what it takes")},
+    {LP_OPTION("kinds", FLAG, config_options, kinds, NULL,
+               "list the kinds of edge, and what a scenario may do to each")},
     {LP_OPTION("list", FLAG, config_options, list, NULL,
                "list the shipped machines and scenario sets")},
     {0}};
@@ -62,6 +64,23 @@ static lp_table *keys_table(const lp_machine *machine)
         lp_cell_text(table, lp_key_text(key, machine).text);
         lp_cell_text(table, lp_key_range_text(key).text);
         lp_cell_text(table, key->help);
+    }
+    return table;
+}
+
+static lp_table *kinds_table(void)
+{
+    static const char *const freedoms[] = {[LP_EDGE_FIXED] = "do nothing",
+                                           [LP_EDGE_REMOVABLE] = "remove",
+                                           [LP_EDGE_SCALABLE] = "remove or scale"};
+    static const lp_table_column columns[] = {{"kind", "kind", LP_SHOW_TEXT, 0},
+                                              {"allows", "a scenario may", LP_SHOW_TEXT, 0},
+                                              {"cause", "cause", LP_SHOW_TEXT, 0}};
+    lp_table *table = LP_TABLE_OF(columns);
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
+        lp_cell_text(table, lp_edge_kind_name(kind));
+        lp_cell_text(table, freedoms[lp_edge_kind_freedom(kind)]);
+        lp_cell_text(table, lp_edge_kind_words(kind));
     }
     return table;
 }
@@ -142,6 +161,8 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status == LP_OK) {
         if (own->list)
             lp_report_table(&report, shipped_table());
+        else if (own->kinds)
+            lp_report_table(&report, kinds_table());
         else if (own->keys || call->format == LP_FORMAT_CSV)
             lp_report_table(&report, keys_table(&baseline.machine));
         else

@@ -53,7 +53,7 @@ lp_status lp_read_weights(const char *directory, const char *text, double *weigh
     if (!text) return LP_OK;
     char *name = lp_ini_unquote(text), *path = lp_path_in(directory, name);
     bool is_file = *name && access(path, F_OK) == 0;
-    lp_ini_list items = is_file ? (lp_ini_list){0} : lp_ini_split(text, ", \t");
+    lp_ini_list items = is_file ? (lp_ini_list){0} : lp_ini_split(name, ", \t");
     lp_status status = is_file ? read_first_column(path, &items, err) : LP_OK;
     if (status == LP_OK) status = parse(&items, weights, count, err);
     if (status != LP_OK && is_file) lp_fail_at(err, status, "%s", name);

@@ -133,6 +133,12 @@ static void mistakes_get_their_line_and_a_way_out(LP_UNUSED_STATE)
                    "s.ini:2: this makes 4097 scenarios");
 }
 
+static void quotes_and_no_break_spaces_leave_a_range_as_it_is(LP_UNUSED_STATE)
+{
+    assert_points("core.rob = \"64..256 times 2\"", 3, "s: core.rob=256");
+    assert_points("core.rob =\u00a064..256\u00a0times 2", 3, "s: core.rob=256");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +149,7 @@ int main(void)
         cmocka_unit_test(keys_on_one_line_scale_together),
         cmocka_unit_test(edges_are_scaled_and_removed_by_kind),
         cmocka_unit_test(mistakes_get_their_line_and_a_way_out),
+        cmocka_unit_test(quotes_and_no_break_spaces_leave_a_range_as_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -203,6 +203,15 @@ static void mistakes_get_their_place_and_lose_nothing(LP_UNUSED_STATE)
     assert_exits(LP_LONGPOLE("whatif", "--verify=some", guest_recording("multiply")), 2);
 }
 
+static void the_key_reference_is_that_of_the_tables(LP_UNUSED_STATE)
+{
+    lp_test_need("python3");
+    const char *made =
+        assert_exits(LP_RUN(LP_SOURCE_DIR "/scripts/key_reference.py", LP_BINARY), 0).out;
+    if (strcmp(made, lp_test_read(LP_SOURCE_DIR "/docs/keys.md", NULL)) != 0)
+        fail_msg("it is stale; run scripts/key_reference.py build/longpole > docs/keys.md");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +227,7 @@ int main(void)
         cmocka_unit_test(explore_buys_the_multiplier_that_the_budget_allows),
         cmocka_unit_test(the_exported_graph_has_the_regions_vertices),
         cmocka_unit_test(mistakes_get_their_place_and_lose_nothing),
+        cmocka_unit_test(the_key_reference_is_that_of_the_tables),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
