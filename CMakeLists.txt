@@ -39,6 +39,7 @@ foreach(folder base mfir/schema mfir/software tracer tracer/host mfir scenarios 
     add_subdirectory(${folder})
   endif()
 endforeach()
+include(cmake/install.cmake)
 
 if(LONGPOLE_TESTS)
   enable_testing()

@@ -15,7 +15,7 @@ mtrace *mtrace_default;
 struct mtrace {
     uint64_t *block;
     size_t used_words, block_events;
-    bool lossy, threads, block_has_text;
+    bool lossy, threads, midway, block_has_text;
     /* A call site passes the same address every time, which saves comparing names. */
     struct {
         const char *name;
@@ -128,7 +128,7 @@ static void add_record(mtrace *tracer, const char *name, const uint64_t *values,
     const struct lp_registry_step *failed =
         lp_registries_apply(&tracer->registries, rules, values + 1, record);
     if (failed) {
-        if (tracer->status == LP_OK) report_dead_key(tracer, rules, failed, values);
+        if (tracer->status == LP_OK && !tracer->midway) report_dead_key(tracer, rules, failed, values);
         return;
     }
     tracer->used_words += LP_RECORD_PARAMETERS + parameters;
@@ -238,6 +238,7 @@ lp_status mtrace_open(const mtrace_options *options, mtrace **out, lp_error *err
     mtrace *tracer = LP_NEW(mtrace);
     tracer->lossy = options->lossy;
     tracer->threads = options->threads;
+    tracer->midway = options->midway;
     pthread_mutex_init(&tracer->lock, NULL);
     status = start_tracer(tracer, options, loaded ? loaded : options->domain_text, err);
     free(loaded);

@@ -20,6 +20,19 @@ int64_t lp_committed_before(lp_columns *flows, int64_t flow)
     return flow;
 }
 
+/* The flow whose squash made fetch start again at the flow after `older`, or 0. */
+static int64_t redirector(lp_walk *walk, int64_t flow, int64_t older)
+{
+    if (!older) return 0;
+    int64_t marks = FIELD(older, marks), fetch = AT(flow, FETCH);
+    if (marks & LP_MARK_WRONG_PATH &&
+        (!(FIELD(flow, marks) & LP_MARK_WRONG_PATH) || AT(older, SQUASH) <= fetch)) {
+        int64_t cause = FIELD(older, cause);
+        return cause > 0 && cause < flow ? cause : lp_committed_before(walk->flows, flow);
+    }
+    return marks & LP_MARK_MISPREDICTED && AT(older, COMPLETE) <= fetch ? older : 0;
+}
+
 static void shorten(int64_t *least, int64_t from, int64_t to)
 {
     if (lp_present(from) && to >= from) *least = LP_MIN(*least, to - from);
@@ -32,11 +45,17 @@ lp_walk lp_walk_new(lp_timed *timed)
                     .facts = lp_timed_facts_of(timed),
                     .front_end_cycles = INT32_MAX,
                     .hit_cycles = INT32_MAX,
+                    .redirect_cycles = INT32_MAX,
                     .in_order = true};
     lp_walk *walk = &made;
-    int64_t last_issue = LP_ABSENT;
+    walk->guesses_lines = !walk->facts->has_stalls;
+    int64_t last_issue = LP_ABSENT, older = 0;
     for (int64_t id = 1; id <= LP_MIN(walk->facts->flow_count, SAMPLED_FLOWS); id++) {
-        int64_t issue = AT(id, ISSUE);
+        if (FIELD(id, kind) > LP_KIND_MICRO_OP) continue;
+        int64_t issue = AT(id, ISSUE), cause = redirector(walk, id, older);
+        older = id;
+        if (cause) shorten(&walk->redirect_cycles, AT(cause, COMPLETE), AT(id, FETCH));
+        walk->guesses_lines &= !lp_present(AT(id, LINE));
         shorten(&walk->front_end_cycles, AT(id, FETCH), AT(id, DISPATCH));
         if (!lp_present(issue)) continue;
         if (FIELD(id, op_class) == LP_OP_LOAD) shorten(&walk->hit_cycles, issue, AT(id, COMPLETE));
@@ -234,19 +253,6 @@ static void from_issue(lp_walk *walk, int64_t flow)
        waits_for_data ? producer : flow);
 }
 
-/* The flow whose squash made fetch start again at the flow after `older`, or 0. */
-static int64_t redirector(lp_walk *walk, int64_t flow, int64_t older)
-{
-    if (!older) return 0;
-    int64_t marks = FIELD(older, marks), fetch = AT(flow, FETCH);
-    if (marks & LP_MARK_WRONG_PATH &&
-        (!(FIELD(flow, marks) & LP_MARK_WRONG_PATH) || AT(older, SQUASH) <= fetch)) {
-        int64_t cause = FIELD(older, cause);
-        return cause > 0 && cause < flow ? cause : lp_committed_before(walk->flows, flow);
-    }
-    return marks & LP_MARK_MISPREDICTED && AT(older, COMPLETE) <= fetch ? older : 0;
-}
-
 /* From the first flow after a squash back to the cause's completion. */
 static void through_refill(lp_walk *walk, int64_t flow, int64_t older, int64_t cause)
 {
@@ -262,6 +268,11 @@ static void through_refill(lp_walk *walk, int64_t flow, int64_t older, int64_t c
         spend(walk, LP_CAUSE_ICACHE, flow, AT(flow, PREDICT));
     }
     bool resolved = is_by_now(walk, AT(cause, COMPLETE));
+    int64_t usual = resolved ? AT(cause, COMPLETE) + walk->redirect_cycles : LP_ABSENT;
+    if (walk->guesses_lines && resolved && AT(flow, FETCH) > usual + walk->front_end_cycles + 2) {
+        spend(walk, refill, blamed, AT(flow, FETCH));
+        spend(walk, LP_CAUSE_ICACHE, flow, usual);
+    }
     spend(walk, refill, blamed, resolved ? AT(cause, COMPLETE) : AT(cause, DISPATCH));
     go(walk, resolved ? LP_WALK_COMPLETE : LP_WALK_DISPATCH, cause);
 }
@@ -363,7 +374,7 @@ static void from_fetch(lp_walk *walk, int64_t flow)
     }
     bool redirected = older && FIELD(older, marks) & LP_MARK_BTB_MISS;
     /* Where the recording has no lines, a gap longer than the whole front end is a miss. */
-    bool missed = !lp_present(AT(flow, PREDICT)) && !walk->facts->has_stalls &&
+    bool missed = walk->guesses_lines &&
                   walk->at.cycle - since > walk->front_end_cycles + 2 &&
                   !waited_in_fetch_queue(walk, flow);
     spend(walk,

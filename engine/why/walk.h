@@ -26,8 +26,9 @@ typedef struct {
     lp_columns *flows;
     const lp_timed_facts *facts;
     /* The machine, as its first flows show it. */
-    int64_t front_end_cycles, hit_cycles;
+    int64_t front_end_cycles, hit_cycles, redirect_cycles;
     bool in_order;
+    bool guesses_lines; /* The recording does not say when fetch waited for one. */
 
     lp_position at;
     int64_t earliest;   /* No segment begins before this. */

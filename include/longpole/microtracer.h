@@ -63,6 +63,9 @@ typedef struct {
     size_t queue_bytes; /* Between the simulator and the writer; 2 MiB by default. */
     bool lossy;         /* A full queue drops events, and counts them, rather than wait. */
     bool threads;       /* Several threads emit events. */
+    /* Tracing starts while the simulation runs, so an event whose key is not live is no mistake,
+     * and is left out. */
+    bool midway;
 } mtrace_options;
 
 /* On success the caller owns *out. */

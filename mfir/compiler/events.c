@@ -78,7 +78,8 @@ void lp_plan_events(lp_compiler *compiler)
         plan_parameters(compiler, plan);
         int role = (int)plan->declared->role;
         if (role < LP_AT_COUNT && !moment_names[role]) moment_names[role] = plan->declared->name;
-        bool is_in_row = role < LP_AT_COUNT || role == LP_ROLE_DEPEND;
+        compiler->states_commits |= role == LP_AT_COMMIT;
+        bool is_in_row = role < LP_AT_COUNT || role == LP_ROLE_DETAIL;
         plan->name = is_in_row ? LP_ABSENT : declare_event(compiler, plan);
         compiler->moment_plans[i] = lp_plan_moment(compiler, plan);
     }
@@ -209,6 +210,15 @@ static void start_flow(lp_compiler *compiler, const lp_event_plan *plan, lp_open
         parent->row.request = row->id;
 }
 
+/* An instruction that ends without a commit was thrown away. */
+static void end_flow(const lp_compiler *compiler, lp_timed_flow *row, int64_t cycle)
+{
+    row->end = cycle;
+    if (row->kind <= LP_KIND_MICRO_OP && !lp_present(row->at[LP_AT_COMMIT]) &&
+        !lp_present(row->at[LP_AT_SQUASH]) && compiler->states_commits)
+        row->at[LP_AT_SQUASH] = cycle;
+}
+
 static void note_stall(lp_compiler *compiler, const occasion *now)
 {
     lp_timed_stall stall = {now->cycle, lp_present(now->reason) ? now->reason : LP_STALL_BACKEND};
@@ -330,7 +340,7 @@ lp_status lp_compile_event(lp_compiler *compiler, const uint64_t *record, lp_err
         apply_flow_role(compiler, role, flow, &now);
         /* Freeing a key that was only linked to the flow does not end it. */
         if (plan->frees && plan->declared->parameters[plan->own_key].flow == flow->section)
-            flow->row.end = now.cycle;
+            end_flow(compiler, &flow->row, now.cycle);
     }
     if (plan->shared_rule) id = apply_shared_rule(compiler, plan, record, id, &now);
     if (lp_present(plan->name)) {

@@ -200,7 +200,8 @@ static void resolve(lp_flows_builder *builder, open_branch *branch, uint64_t nex
     bool falls_through = instruction->length ? step == instruction->length
                                              : step > 0 && step <= LP_MAX_INSTRUCTION_BYTES;
     batch->targets[branch->branch] = next_pc;
-    if (instruction->branch != LP_BRANCH_CONDITIONAL || (!builder->has_outcomes && !falls_through))
+    bool is_stated = builder->has_outcomes && branch == &builder->correct;
+    if (instruction->branch != LP_BRANCH_CONDITIONAL || (!is_stated && !falls_through))
         batch->flags[branch->flow] |= LP_FLOW_TAKEN;
 }
 
@@ -267,6 +268,9 @@ lp_status lp_flows_builder_add(lp_flows_builder *builder, lp_open_flow *const *m
     if (squashed && !builder->wrong_path_length)
         memcpy(builder->writers[1], builder->writers[0], sizeof builder->writers[0]);
     builder->wrong_path_length = squashed ? builder->wrong_path_length + 1 : 0;
+    bool follows_no_branch = builder->facts.holds & LP_HOLDS_BRANCHES && !builder->correct.waiting;
+    for (size_t i = 0; squashed && follows_no_branch && i < count; i++)
+        micro_ops[i]->row.marks |= LP_MARK_CLEARED;
     for (size_t i = 0; i < count; i++)
         if (builder->has_registers)
             find_producers(micro_ops[i], builder->writers[squashed]);

@@ -84,7 +84,7 @@ struct lp_compiler {
     int64_t oldest, next;
     int64_t completions[LP_RECALLED_FLOWS]; /* Of flows that have been written. */
 
-    bool states_holds;
+    bool states_holds, states_commits;
     int64_t first_cycle, end_cycle;
     lp_timed_stall stall;
     int64_t earlier_stall;

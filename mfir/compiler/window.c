@@ -113,7 +113,7 @@ static void write_flow(lp_compiler *compiler, lp_open_flow *flow)
     lp_timed_flow *row = &flow->row;
     int64_t squash = row->at[LP_AT_SQUASH];
     /* A simulator may announce a time that the squash then forestalls. */
-    for (int moment = LP_AT_ISSUE; lp_present(squash) && moment <= LP_AT_COMPLETE; moment++)
+    for (int moment = LP_AT_DECODE; lp_present(squash) && moment <= LP_AT_COMPLETE; moment++)
         if (row->at[moment] > squash) row->at[moment] = LP_ABSENT;
     if (!lp_present(row->end)) row->end = squash;
     if (lp_present(row->at[LP_AT_FETCH])) row->start = row->at[LP_AT_FETCH];

@@ -50,6 +50,7 @@ static inline int64_t lp_queue_release(const lp_timed_flow *flow, lp_held_until 
     int64_t moment = until == LP_UNTIL_ISSUE    ? flow->at[LP_AT_ISSUE]
                      : until == LP_UNTIL_COMMIT ? flow->at[LP_AT_COMMIT]
                                                 : LP_ABSENT;
+    if (!lp_present(moment)) moment = flow->at[LP_AT_SQUASH];
     return lp_present(moment) ? moment : flow->end;
 }
 #endif

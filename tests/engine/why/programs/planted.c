@@ -60,6 +60,17 @@ KEPT uint64_t mshr(void)
     return sum;
 }
 
+/* Which line is read depends on a coin, so a wrong path asks for lines that are never used. */
+KEPT uint64_t squander(void)
+{
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        if (coins[i % sizeof coins]) sum += memory[draw() % LINES][0];
+        USE(sum);
+    }
+    return sum;
+}
+
 /* After a coin is mispredicted, the wrong path returns from these calls or makes more of them. */
 KEPT uint64_t descend(unsigned depth, unsigned coin)
 {
@@ -115,7 +126,7 @@ int main(int count, char **words)
         uint64_t (*run)(void);
     } faults[] = {{"chase", chase},   {"branch", branch}, {"divide", divide},
                   {"mshr", mshr},     {"icache", icache}, {"return_stack", return_stack},
-                  {"clean", clean}};
+                  {"clean", clean}, {"squander", squander}};
     link_lines();
     for (size_t i = 0; i < sizeof coins; i++) coins[i] = draw() & 1;
     for (size_t i = 0; count == 2 && i < sizeof faults / sizeof *faults; i++)

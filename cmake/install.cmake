@@ -1,0 +1,33 @@
+# What `cmake --install` puts in place. `--component microtracer` gives the tracing library alone.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# lp_install_library(TARGET NAME PACKAGE DESCRIPTION) installs a shared library as the component
+# NAME, for `pkg-config NAME` and for find_package(PACKAGE), which defines PACKAGE::NAME.
+function(lp_install_library target name package description)
+  set(made ${PROJECT_BINARY_DIR}/packages)
+  set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/${package})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS ${target} EXPORT ${package} COMPONENT ${name}
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT ${package} NAMESPACE ${package}:: FILE ${package}Config.cmake
+    DESTINATION ${cmake_folder} COMPONENT ${name})
+  write_basic_package_version_file(${made}/${package}ConfigVersion.cmake
+    COMPATIBILITY SameMajorVersion)
+  install(FILES ${made}/${package}ConfigVersion.cmake DESTINATION ${cmake_folder} COMPONENT ${name})
+
+  # The paths are relative, so that --prefix can be chosen when installing.
+  file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/library.pc.in ${made}/${name}.pc @ONLY)
+  install(FILES ${made}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT ${name})
+endfunction()
+
+lp_install_library(microtracer microtracer Microtracer "Event tracing for simulators")
+install(FILES include/longpole/microtracer.h include/longpole/status.h
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/longpole COMPONENT microtracer)
+install(DIRECTORY configs/domains DESTINATION ${CMAKE_INSTALL_DATADIR}/longpole
+  COMPONENT microtracer)
+
+lp_install_library(longpole_shared longpole Longpole "${PROJECT_DESCRIPTION}")
+install(DIRECTORY include/longpole DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT longpole)
+install(TARGETS longpole COMPONENT longpole)
