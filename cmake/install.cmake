@@ -30,4 +30,4 @@ install(DIRECTORY configs/domains DESTINATION ${CMAKE_INSTALL_DATADIR}/longpole
 
 lp_install_library(longpole_shared longpole Longpole "${PROJECT_DESCRIPTION}")
 install(DIRECTORY include/longpole DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT longpole)
-install(TARGETS longpole COMPONENT longpole)
+install(TARGETS longpole longpole-unicorn COMPONENT longpole)

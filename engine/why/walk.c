@@ -2,6 +2,7 @@
 
 /* How many flows back a step looks for the one that freed an entry. */
 enum { LOOK_BACK_FLOWS = 16384, STEPS_A_FLOW = 8, SAMPLED_FLOWS = LP_TABLE_CHUNK_ROWS };
+enum { SLOWEST_HIT_CYCLES = 10 };
 
 #define AT(flow, moment) LP_FLOW_AT(walk->flows, flow, moment)
 #define FIELD(flow, field) LP_FLOW(walk->flows, flow, field)
@@ -44,7 +45,7 @@ lp_walk lp_walk_new(lp_timed *timed)
                     .flows = lp_timed_columns(timed, LP_STORED_FLOWS),
                     .facts = lp_timed_facts_of(timed),
                     .front_end_cycles = INT32_MAX,
-                    .hit_cycles = INT32_MAX,
+                    .hit_cycles = SLOWEST_HIT_CYCLES,
                     .redirect_cycles = INT32_MAX,
                     .in_order = true};
     lp_walk *walk = &made;

@@ -210,15 +210,6 @@ static void start_flow(lp_compiler *compiler, const lp_event_plan *plan, lp_open
         parent->row.request = row->id;
 }
 
-/* An instruction that ends without a commit was thrown away. */
-static void end_flow(const lp_compiler *compiler, lp_timed_flow *row, int64_t cycle)
-{
-    row->end = cycle;
-    if (row->kind <= LP_KIND_MICRO_OP && !lp_present(row->at[LP_AT_COMMIT]) &&
-        !lp_present(row->at[LP_AT_SQUASH]) && compiler->states_commits)
-        row->at[LP_AT_SQUASH] = cycle;
-}
-
 static void note_stall(lp_compiler *compiler, const occasion *now)
 {
     lp_timed_stall stall = {now->cycle, lp_present(now->reason) ? now->reason : LP_STALL_BACKEND};
@@ -340,7 +331,7 @@ lp_status lp_compile_event(lp_compiler *compiler, const uint64_t *record, lp_err
         apply_flow_role(compiler, role, flow, &now);
         /* Freeing a key that was only linked to the flow does not end it. */
         if (plan->frees && plan->declared->parameters[plan->own_key].flow == flow->section)
-            end_flow(compiler, &flow->row, now.cycle);
+            lp_end_flow(compiler, &flow->row, now.cycle);
     }
     if (plan->shared_rule) id = apply_shared_rule(compiler, plan, record, id, &now);
     if (lp_present(plan->name)) {

@@ -154,7 +154,7 @@ size_t lp_compile_moments(lp_compiler *compiler, const uint64_t *words, size_t c
                 flow->row.marks & LP_MARK_MICRO_OP ? LP_KIND_MICRO_OP : LP_KIND_INSTRUCTION;
         }
         note_moment(compiler, plan->moment, &flow->row, cycle);
-        if (plan->frees && plan->section == flow->section) flow->row.end = cycle;
+        if (plan->frees && plan->section == flow->section) lp_end_flow(compiler, &flow->row, cycle);
     }
     return (size_t)(record - words);
 }

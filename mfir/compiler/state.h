@@ -120,6 +120,15 @@ static inline bool lp_window_is_full(const lp_compiler *compiler)
     return (size_t)(compiler->next - compiler->oldest) == compiler->window_size;
 }
 
+/* An instruction that ends without a commit was thrown away. */
+static inline void lp_end_flow(const lp_compiler *compiler, lp_timed_flow *row, int64_t cycle)
+{
+    row->end = cycle;
+    if (row->kind <= LP_KIND_MICRO_OP && !lp_present(row->at[LP_AT_COMMIT]) &&
+        !lp_present(row->at[LP_AT_SQUASH]) && compiler->states_commits)
+        row->at[LP_AT_SQUASH] = cycle;
+}
+
 /* events.c */
 void lp_plan_events(lp_compiler *compiler);
 void lp_free_event_plans(lp_compiler *compiler);

@@ -117,6 +117,8 @@ static void write_flow(lp_compiler *compiler, lp_open_flow *flow)
         if (row->at[moment] > squash) row->at[moment] = LP_ABSENT;
     if (!lp_present(row->end)) row->end = squash;
     if (lp_present(row->at[LP_AT_FETCH])) row->start = row->at[LP_AT_FETCH];
+    for (int moment = 0; flow->section < 0 && moment < LP_AT_COUNT; moment++)
+        if (lp_present(row->at[moment])) row->start = LP_MIN(row->start, row->at[moment]);
     if (!lp_present(row->at[LP_AT_DISPATCH]))
         row->holds = 0;
     else if (!compiler->states_holds)

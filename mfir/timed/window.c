@@ -154,10 +154,11 @@ static void derive_spine(const loader *from, const lp_timed_flow *flow, size_t *
             add_edge(from, LP_LINK_FLOW, flow->id, last, flow->id, flow->at[moment]);
         last = flow->at[moment];
     }
+    const int64_t last_moment = last;
     for (; *event < window->events.count && window->events.items[*event].flow == flow->id;
          ++*event) {
         int64_t cycle = window->events.items[*event].cycle;
-        if (flow->kind <= LP_KIND_MICRO_OP && cycle <= last) continue;
+        if (cycle <= last_moment) continue;
         if (lp_present(last)) add_edge(from, LP_LINK_FLOW, flow->id, last, flow->id, cycle);
         last = cycle;
     }

@@ -77,8 +77,8 @@ KEPT uint64_t descend(unsigned depth, unsigned coin)
     uint64_t value = coin;
     if (depth || coins[coin % sizeof coins]) value = descend(depth ? depth - 1 : 0, coin + !depth);
     USE(value);
-    return value; /* return_stack */
-}
+    return value;
+} /* return_stack */
 
 KEPT uint64_t return_stack(void)
 {
