@@ -128,7 +128,8 @@ static void add_record(mtrace *tracer, const char *name, const uint64_t *values,
     const struct lp_registry_step *failed =
         lp_registries_apply(&tracer->registries, rules, values + 1, record);
     if (failed) {
-        if (tracer->status == LP_OK && !tracer->midway) report_dead_key(tracer, rules, failed, values);
+        if (tracer->status == LP_OK && !tracer->midway)
+            report_dead_key(tracer, rules, failed, values);
         return;
     }
     tracer->used_words += LP_RECORD_PARAMETERS + parameters;
@@ -273,6 +274,11 @@ lp_status mtrace_close(mtrace *tracer, lp_error *err)
     lp_status status = lp_record_queue_finish(tracer->queue, err);
     if (status == LP_OK && (status = tracer->status) != LP_OK) *err = tracer->error;
     if (status == LP_OK) status = tracer->sink.end(tracer->sink.context, tracer->dropped, err);
+    const char *partial = lp_raw_file_partial_path(tracer->file);
+    if (status != LP_OK && partial) {
+        const lp_error cause = *err;
+        lp_fail(err, status, "%s (what was written is in %s)", cause.message, partial);
+    }
     free_tracer(tracer, true);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 
 typedef struct {
     size_t count;
@@ -64,7 +65,12 @@ lp_status lp_record_queue_new(size_t size_bytes, mtrace_sink sink, lp_record_que
     queue->blocks = LP_NEW_ARRAY(block, queue->block_count);
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);
+    /* The thread inherits this mask, and so never takes a signal meant for the simulator. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     int failure = pthread_create(&queue->thread, NULL, write_blocks, queue);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure) {
         free_queue(queue);
         errno = failure;

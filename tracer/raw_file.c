@@ -91,6 +91,11 @@ mtrace_sink lp_raw_file_sink(lp_raw_file *file)
     return (mtrace_sink){write_header, write_records, write_end, file};
 }
 
+const char *lp_raw_file_partial_path(const lp_raw_file *file)
+{
+    return file && file->output ? lp_output_partial_path(file->output) : NULL;
+}
+
 void lp_raw_file_free(lp_raw_file *file, bool keep_partial)
 {
     if (!file) return;

@@ -8,6 +8,8 @@ typedef struct lp_raw_file lp_raw_file;
 
 lp_status lp_raw_file_open(const char *path, lp_raw_file **out, lp_error *err);
 mtrace_sink lp_raw_file_sink(lp_raw_file *file);
+/* NULL once the sink has ended, and for a pipe. Accepts NULL. */
+const char *lp_raw_file_partial_path(const lp_raw_file *file);
 /* If the sink has not ended, the partial file stays or goes, as asked. Accepts NULL. */
 void lp_raw_file_free(lp_raw_file *file, bool keep_partial);
 #endif

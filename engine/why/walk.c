@@ -375,8 +375,7 @@ static void from_fetch(lp_walk *walk, int64_t flow)
     }
     bool redirected = older && FIELD(older, marks) & LP_MARK_BTB_MISS;
     /* Where the recording has no lines, a gap longer than the whole front end is a miss. */
-    bool missed = walk->guesses_lines &&
-                  walk->at.cycle - since > walk->front_end_cycles + 2 &&
+    bool missed = walk->guesses_lines && walk->at.cycle - since > walk->front_end_cycles + 2 &&
                   !waited_in_fetch_queue(walk, flow);
     spend(walk,
           redirected ? LP_CAUSE_BTB

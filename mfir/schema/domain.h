@@ -28,7 +28,8 @@ typedef enum {
 /* A parameter means what its name says. The first LP_AT_COUNT meanings are moments too. */
 #define LP_MEANINGS(X) \
     X(instruction) \
-    X(pc) X(length) X(class) X(branch) X(target) X(source) X(dest) X(marks) X(micro_op) X(taken) \
+    X(pc) \
+    X(length) X(class) X(branch) X(target) X(source) X(dest) X(marks) X(micro_op) X(taken) \
         X(mispredicted) X(holds) X(port) X(address) X(size) X(level) X(purpose) X(cache) X(stall) \
             X(reason) X(wrong_path) X(since) X(until) X(parent) X(producer) X(awaited)
 #define LP_AS_MEANING(word) LP_MEANS_##word,

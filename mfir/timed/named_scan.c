@@ -59,16 +59,14 @@ static bool is_within_bounds(const resolved_scan *scan, const lp_cell *cells)
            (cells[scan->bounded].number >= bounds.min && cells[scan->bounded].number <= bounds.max);
 }
 
-lp_status lp_scan_by_name(lp_tables *tables, const lp_analysis_scan *asked,
-                                 lp_row_visitor *visit, void *context, lp_error *err)
+lp_status lp_scan_by_name(lp_tables *tables, const lp_analysis_scan *asked, lp_row_visitor *visit,
+                          void *context, lp_error *err)
 {
     resolved_scan wanted = {0};
     lp_scan *scan = NULL;
     const lp_cell *cells = NULL;
     lp_status status = resolve(asked, &wanted, err);
-    if (status == LP_OK)
-        status = lp_scan_open(tables, wanted.table, &wanted.plan,
-                              &scan, err);
+    if (status == LP_OK) status = lp_scan_open(tables, wanted.table, &wanted.plan, &scan, err);
     while (status == LP_OK && (status = lp_scan_next(scan, &cells, err)) == LP_OK && cells) {
         if (!is_within_bounds(&wanted, cells)) continue;
         lp_datum row[LP_ANALYSIS_MAX_COLUMNS];

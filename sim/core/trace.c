@@ -1,8 +1,6 @@
 /* The start and the end of a trace, and the flows that go with it. */
 #include "mfir/compiler/compiler.h"
 #include "sim/core/trace_state.h"
-#include <pthread.h>
-#include <signal.h>
 
 enum { BATCH_FLOWS = 1 << 15 };
 
@@ -29,13 +27,7 @@ static lp_status open_tracer(const lp_machine *machine, const mtrace_sink *sink,
                               .sink = sink,
                               .settings = settings,
                               .setting_count = LP_COUNT_OF(settings)};
-    /* The writer thread inherits this mask, and so never takes a signal meant for the guest. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    lp_status status = mtrace_open(&options, out, err);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return status;
+    return mtrace_open(&options, out, err);
 }
 
 lp_status lp_trace_open(lp_core *core, const lp_recorder *recorder, lp_error *err)

@@ -16,10 +16,11 @@ static int install(LP_UNUSED_STATE)
 
 static const char *with_pkg_config(const char *command)
 {
-    return assert_exits(lp_test_shell("cd '%s' && export PKG_CONFIG_PATH=$(echo $PWD/lib*/pkgconfig)"
-                                      " && %s",
-                                      prefix, command),
-                        0)
+    return assert_exits(
+               lp_test_shell("cd '%s' && export PKG_CONFIG_PATH=$(echo $PWD/lib*/pkgconfig)"
+                             " && %s",
+                             prefix, command),
+               0)
         .out;
 }
 
@@ -44,19 +45,21 @@ static void the_example_simulator_records_what_its_own_counters_say(LP_UNUSED_ST
                 "(SELECT count(*) FROM flows WHERE level = 'l1') FROM tenancies",
                 lp_test_format("%.0f,%.0f,%.0f,%.0f;", lp_test_number(counters, "misses"),
                                lp_test_number(counters, "merges"),
-                               lp_test_number(counters, "misses"), lp_test_number(counters, "hits")));
-    assert_rows(recording,
-                "SELECT DISTINCT kind FROM edges WHERE source != target ORDER BY 1",
+                               lp_test_number(counters, "misses"),
+                               lp_test_number(counters, "hits")));
+    assert_rows(recording, "SELECT DISTINCT kind FROM edges WHERE source != target ORDER BY 1",
                 "eviction;merge;spawn;wait;");
-    assert_contains(assert_exits(LP_LONGPOLE("why", "--symptom", "data_cache_stall", recording), 0).out,
-                    "waits in the DRAM queue");
+    assert_contains(
+        assert_exits(LP_LONGPOLE("why", "--symptom", "data_cache_stall", recording), 0).out,
+        "waits in the DRAM queue");
 }
 
 static void microtracer_links_no_gpl_library_and_exports_only_its_own_names(LP_UNUSED_STATE)
 {
     const char *others = with_pkg_config(
         "library=$(pkg-config --variable=libdir microtracer)/libmicrotracer.so && "
-        "objdump -p $library | awk '$1 == \"NEEDED\" { print $2 }' > needed && grep -q zstd needed && "
+        "objdump -p $library | awk '$1 == \"NEEDED\" { print $2 }' > needed && grep -q zstd needed "
+        "&& "
         "{ grep -vE '^(lib(c|m|zstd|xxhash|inih|msgpackc|asan|ubsan)[.]so|ld-linux)' needed;"
         "  nm -D --defined-only $library | grep -v 'mtrace_'; true; }");
     assert_string_equal(others, "");
@@ -64,10 +67,11 @@ static void microtracer_links_no_gpl_library_and_exports_only_its_own_names(LP_U
 
 static void a_program_reads_a_recording_through_the_installed_header(LP_UNUSED_STATE)
 {
-    const char *out = with_pkg_config(
-        "cc " LP_SANITIZERS " -o count_rows '" PROGRAMS "/count_rows.c' "
-        "$(pkg-config --cflags --libs longpole) -Wl,-rpath,$(pkg-config --variable=libdir longpole) "
-        "&& ./count_rows '" LP_SOURCE_DIR "/tests/tracer/samples/story-1.mfir'");
+    const char *out =
+        with_pkg_config("cc " LP_SANITIZERS " -o count_rows '" PROGRAMS "/count_rows.c' "
+                        "$(pkg-config --cflags --libs longpole) -Wl,-rpath,$(pkg-config "
+                        "--variable=libdir longpole) "
+                        "&& ./count_rows '" LP_SOURCE_DIR "/tests/tracer/samples/story-1.mfir'");
     assert_contains(out, "longpole flows=7 ");
     assert_contains(out, " squashes=1 requests=2 ");
 }
@@ -75,7 +79,8 @@ static void a_program_reads_a_recording_through_the_installed_header(LP_UNUSED_S
 static void the_tracer_is_clean_under_thread_sanitizer(LP_UNUSED_STATE)
 {
     const char *racers = lp_test_path("racers"), *trace = lp_test_path("racers.mtrace");
-    assert_exits(lp_test_shell("cd '" LP_SOURCE_DIR "' && cc -fsanitize=thread -g1 -D_GNU_SOURCE -I. "
+    assert_exits(lp_test_shell("cd '" LP_SOURCE_DIR
+                               "' && cc -fsanitize=thread -g1 -D_GNU_SOURCE -I. "
                                "-Iinclude -o '%s' '" PROGRAMS "/racers.c' tracer/*.c base/*.c "
                                "mfir/schema/domain.c mfir/schema/timed.c mfir/schema/instruction.c "
                                "$(pkg-config --libs inih msgpack libzstd libxxhash) -lm",

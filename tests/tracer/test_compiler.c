@@ -220,7 +220,8 @@ static lp_status begin_leak(void *context, const mtrace_header *header, lp_error
 static lp_status leak_records(void *context, const uint64_t *words, size_t count, lp_error *err)
 {
     leak *self = context;
-    if (++self->blocks != 2) return self->compiler.records(self->compiler.context, words, count, err);
+    if (++self->blocks != 2)
+        return self->compiler.records(self->compiler.context, words, count, err);
     for (size_t at = 0; at < count; self->dropped++)
         at += LP_RECORD_PARAMETERS + lp_record_parameters(words + at);
     return LP_OK;
@@ -250,8 +251,8 @@ static void a_lossy_trace_compiles_and_its_file_counts_the_drops(LP_UNUSED_STATE
     fclose(file);
 
     assert_in_range(leaky.dropped, 1000, 9999);
-    const char *count =
-        lp_test_format("%u,%03u events", (unsigned)leaky.dropped / 1000, (unsigned)leaky.dropped % 1000);
+    const char *count = lp_test_format("%u,%03u events", (unsigned)leaky.dropped / 1000,
+                                       (unsigned)leaky.dropped % 1000);
     assert_contains(assert_exits(LP_LONGPOLE("check", recording), 0).err, count);
     assert_contains(assert_exits(LP_LONGPOLE("why", recording), 0).err, count);
     assert_rows(recording, "SELECT max(id), sum(committed != id + 4) FROM flows", "3000,0;");

@@ -64,10 +64,12 @@ static void simulate(void (*emit)(const instruction *), uint64_t pc)
         uint64_t dispatch = fetch + DEPTH, issue = LP_MAX(dispatch + 1, pointer_ready);
         uint64_t done = pointer_ready = issue + MISS_CYCLES;
         uint64_t address = lp_test_random(&seed) >> 24 << 6;
-        emit(&(instruction){++key, pc, address, LOAD, false, false, fetch, dispatch, issue, done, done + 1});
-        emit(&(instruction){++key, pc + 4, NONE, ADD, false, false, fetch, dispatch, done, done + 1, done + 2});
-        emit(&(instruction){++key, pc + 8, NONE, BRANCH, mispredicted, false, fetch, dispatch, done + 1,
-                            done + 2, done + 3});
+        emit(&(instruction){++key, pc, address, LOAD, false, false, fetch, dispatch, issue, done,
+                            done + 1});
+        emit(&(instruction){++key, pc + 4, NONE, ADD, false, false, fetch, dispatch, done, done + 1,
+                            done + 2});
+        emit(&(instruction){++key, pc + 8, NONE, BRANCH, mispredicted, false, fetch, dispatch,
+                            done + 1, done + 2, done + 3});
         for (uint64_t i = 0; mispredicted && i < WRONG_PATH; i++)
             emit(&(instruction){++key, pc + 12 + 4 * i, NONE, ADD, .squashed = true, fetch + 1,
                                 dispatch + 1, .end = done + 2});
@@ -77,7 +79,8 @@ static void simulate(void (*emit)(const instruction *), uint64_t pc)
 
 static const char *record(const char *domain, void (*emit)(const instruction *), uint64_t pc)
 {
-    const mtrace_setting settings[] = {{"width", WIDTH}, {"rob", 3 * MISPREDICTS_EVERY + WRONG_PATH}};
+    const mtrace_setting settings[] = {{"width", WIDTH},
+                                       {"rob", 3 * MISPREDICTS_EVERY + WRONG_PATH}};
     lp_test_trace(lp_shipped_domain(domain),
                   (mtrace_options){.settings = settings, .setting_count = LP_COUNT_OF(settings)});
     mtrace_describe(mtrace_default, pc, "ld a0, 0(a0)");
@@ -134,7 +137,8 @@ static void assert_all_work(const char *recording, int wrong_path_instructions)
 
 static void whatif_tma_and_why_work_in_the_domain_for_gem5(LP_UNUSED_STATE)
 {
-    assert_all_work(record("gem5", emit_gem5, 0x1000), (ROUNDS / MISPREDICTS_EVERY - 1) * WRONG_PATH);
+    assert_all_work(record("gem5", emit_gem5, 0x1000),
+                    (ROUNDS / MISPREDICTS_EVERY - 1) * WRONG_PATH);
 }
 
 static void whatif_tma_and_why_work_in_the_domain_for_champsim(LP_UNUSED_STATE)

@@ -69,8 +69,8 @@ static void a_key_reused_after_a_squash_names_a_new_flow(LP_UNUSED_STATE)
     const char *recording = lp_test_compile_trace();
     assert_rows(recording, "SELECT cycle, flow FROM events WHERE name IN ('arrive', 'step')",
                 "6,1;7,2;");
-    assert_rows(recording, "SELECT count(DISTINCT flow), count(DISTINCT resource_id) FROM tenancies",
-                "2,1;");
+    assert_rows(recording,
+                "SELECT count(DISTINCT flow), count(DISTINCT resource_id) FROM tenancies", "2,1;");
     assert_rows(recording, "SELECT id, started, ended FROM flows", "1,1,3;2,4,;");
 }
 
@@ -82,6 +82,7 @@ static void an_undeclared_event_is_reported_with_its_name_and_cycle(LP_UNUSED_ST
     const char *message = failure_at_stop();
     assert_contains(message, "cycle 41: event begni is not declared");
     assert_contains(message, "did you mean begin?");
+    assert_contains(message, "run.mtrace.partial");
 }
 
 static void a_lookup_of_a_freed_key_is_reported_with_its_name_and_cycle(LP_UNUSED_STATE)
@@ -198,6 +199,7 @@ static void a_blocking_queue_loses_nothing_and_a_lossy_one_counts_what_it_drops(
 /* Traces in a child, which `limit_bytes` stops as a full disk would, or else SIGKILL. */
 static int trace_in_child(rlim_t limit_bytes)
 {
+    unlink(lp_test_path("run.mtrace.partial"));
     pid_t child = fork();
     if (child == 0) {
         lp_error err;
@@ -220,7 +222,8 @@ static void assert_earlier_file_is_whole_and_the_start_is_recovered(void)
     lp_test_result compiled =
         assert_exits(LP_LONGPOLE("compile", "-o", saved, lp_test_path("run.mtrace.partial")), 0);
     assert_contains(compiled.err, "has no end");
-    assert_rows(saved, "SELECT count(*) > 1000, count(*) < 40000, sum(started != id - 1) FROM flows",
+    assert_rows(saved,
+                "SELECT count(*) > 1000, count(*) < 40000, sum(started != id - 1) FROM flows",
                 "1,1,0;");
 }
 

@@ -76,7 +76,8 @@ static void an_unpredictable_branch_is_found_with_what_its_wrong_path_does(LP_UN
     assert_true(has_finding(why, "bursts"));
     assert_true(has_finding(why, "wrong_path_work"));
     assert_true(has_finding(why, "wrong_path_iq"));
-    assert_int_equal(lp_test_number(why, "studies.squashes.branches.0.line"), marked_line("branch"));
+    assert_int_equal(lp_test_number(why, "studies.squashes.branches.0.line"),
+                     marked_line("branch"));
     json_t *counted = LP_LONGPOLE_JSON(
         "sql", "--format", "json", record("branch", USUAL),
         "SELECT (SELECT count(*) FROM flows WHERE squashed IS NOT NULL) AS squashed, "
@@ -97,14 +98,14 @@ static void a_divide_chain_is_found(LP_UNUSED_STATE)
 }
 
 /* Each iteration takes one entry, first come first served. */
-static void mshr_exhaustion_is_found_behind_iterations_as_far_away_as_there_are_entries(
-    LP_UNUSED_STATE)
+static void
+mshr_exhaustion_is_found_behind_iterations_as_far_away_as_there_are_entries(LP_UNUSED_STATE)
 {
     json_t *why = assert_first_finding("mshr", "l1d.mshrs=8", "mshr");
     assert_string_equal(lp_test_string(why, "studies.mshrs.resource"), "l1d_mshr");
     assert_near(lp_test_number(why, "studies.mshrs.iterations_apart"), 8, 0.1);
-    assert_near(lp_test_number(why, "studies.mshrs.entry_cycles"), 8 * lp_test_number(why, "cycles"),
-                0.02);
+    assert_near(lp_test_number(why, "studies.mshrs.entry_cycles"),
+                8 * lp_test_number(why, "cycles"), 0.02);
 }
 
 static void wrong_path_loads_that_hold_mshrs_are_found(LP_UNUSED_STATE)
@@ -117,7 +118,8 @@ static void return_stack_corruption_is_found_unless_the_stack_is_repaired(LP_UNU
 {
     json_t *why = assert_first_finding("return_stack", "branch.ras_repair=none", "return_stack");
     assert_true(lp_test_number(why, "studies.squashes.cascades") > 0);
-    why = LP_LONGPOLE_JSON("why", "--format", "json", record("return_stack", "branch.ras_repair=full"));
+    why = LP_LONGPOLE_JSON("why", "--format", "json",
+                           record("return_stack", "branch.ras_repair=full"));
     assert_false(has_finding(why, "return_stack"));
 }
 
@@ -140,7 +142,8 @@ static void the_simulator_bears_out_the_scenario_of_a_finding(LP_UNUSED_STATE)
     const char *recording = record("divide", USUAL);
     json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", recording);
     const char *scenario = lp_test_write("fix.ini", lp_test_string(why, "findings.0.scenario"));
-    json_t *tried = LP_LONGPOLE_JSON("whatif", "--verify", "-s", scenario, "--format", "json", recording);
+    json_t *tried =
+        LP_LONGPOLE_JSON("whatif", "--verify", "-s", scenario, "--format", "json", recording);
     assert_near(lp_test_number(why, "findings.0.speedup"),
                 lp_test_number(tried, "scenarios.0.verified.cycles") /
                     lp_test_number(tried, "scenarios.1.verified.cycles"),
@@ -247,7 +250,8 @@ int main(void)
         cmocka_unit_test(a_pointer_chase_is_found_on_either_kind_of_core),
         cmocka_unit_test(an_unpredictable_branch_is_found_with_what_its_wrong_path_does),
         cmocka_unit_test(a_divide_chain_is_found),
-        cmocka_unit_test(mshr_exhaustion_is_found_behind_iterations_as_far_away_as_there_are_entries),
+        cmocka_unit_test(
+            mshr_exhaustion_is_found_behind_iterations_as_far_away_as_there_are_entries),
         cmocka_unit_test(wrong_path_loads_that_hold_mshrs_are_found),
         cmocka_unit_test(return_stack_corruption_is_found_unless_the_stack_is_repaired),
         cmocka_unit_test(an_instruction_cache_overflow_is_found),

@@ -124,8 +124,8 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         uint64_t (*run)(void);
-    } faults[] = {{"chase", chase},   {"branch", branch}, {"divide", divide},
-                  {"mshr", mshr},     {"icache", icache}, {"return_stack", return_stack},
+    } faults[] = {{"chase", chase}, {"branch", branch},    {"divide", divide},
+                  {"mshr", mshr},   {"icache", icache},    {"return_stack", return_stack},
                   {"clean", clean}, {"squander", squander}};
     link_lines();
     for (size_t i = 0; i < sizeof coins; i++) coins[i] = draw() & 1;
