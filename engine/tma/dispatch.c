@@ -131,6 +131,7 @@ static void dispatch_slot(lp_walk *walk, const lp_visit *flow, bool is_victim)
 
 static void count_instruction(lp_walk *walk, const lp_visit *flow)
 {
+    if (walk->knows_commits && !lp_present(LP_FLOW_AT(walk->flows, flow->id, COMMIT))) return;
     if (lp_present(flow->instruction) &&
         lp_code_at(walk->facts->code, (uint32_t)flow->instruction)->flags &
             LP_INSTRUCTION_CONTINUATION)

@@ -28,10 +28,13 @@ static void charge_fetch(lp_walk *walk, const lp_visit *next, int64_t end, lp_tm
     const lp_redirect *redirect = &dispatch->redirect;
     int64_t previous = dispatch->previous.instruction;
     if (dispatch->was_resteered && redirect->is_open) {
-        if (redirect->by_branch && move == LP_STAYS) move = LP_MOVE_REFILL;
-        charge_until(walk, end,
-                     redirect->by_branch ? LP_TMA_MISPREDICT_RESTEERS : LP_TMA_CLEAR_RESTEERS, move,
+        int64_t refilled =
+            walk->refill_limit ? LP_MIN(redirect->cycle + walk->refill_limit, end) : end;
+        charge_until(walk, refilled,
+                     redirect->by_branch ? LP_TMA_MISPREDICT_RESTEERS : LP_TMA_CLEAR_RESTEERS,
+                     redirect->by_branch && move == LP_STAYS ? LP_MOVE_REFILL : move,
                      redirect->instruction);
+        charge_until(walk, end, LP_TMA_OTHER_LATENCY, move, next->instruction);
     } else if (dispatch->branch_marks & LP_MARK_BTB_MISS) {
         charge_until(walk, end, LP_TMA_BTB, move, previous);
     } else if (dispatch->branch_marks & LP_MARK_TAKEN) {
@@ -147,7 +150,9 @@ static void read_stall(lp_walk *walk, int64_t cycle)
 /* The front end is to blame until the slot could have come through it. */
 static void infer_stall(lp_walk *walk, const lp_visit *next, int64_t cycle)
 {
-    int64_t arrival = next->start + walk->front_depth;
+    int64_t arrival =
+        next->id ? lp_cell_at(walk->flows, (uint64_t)next->id - 1, walk->front_column) : LP_ABSENT;
+    arrival = lp_present(arrival) ? arrival + walk->front_depth : INT64_MAX;
     walk->dispatch.stall = cycle < arrival ? LP_STALL_FRONTEND : LP_STALL_BACKEND;
     walk->dispatch.stall_ends = cycle < arrival ? arrival : INT64_MAX;
 }

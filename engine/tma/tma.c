@@ -43,18 +43,44 @@ static int64_t least_delay(lp_walk *walk, size_t from_column, size_t to_column, 
     return least == INT64_MAX ? 0 : least;
 }
 
+/* The least time from a squash to the dispatch of the correct path; 0 if there is no squash. */
+static int64_t least_refill(lp_walk *walk)
+{
+    int64_t least = INT64_MAX, squash = LP_ABSENT;
+    for (int64_t id = 1; id <= walk->facts->flow_count; id++) {
+        if (!lp_is_micro_op(walk, id)) continue;
+        int64_t marks = LP_FLOW(walk->flows, id, marks), dispatch = lp_dispatch_cycle(walk, id);
+        if (!(marks & LP_MARK_WRONG_PATH) && lp_present(squash) && dispatch > squash)
+            least = LP_MIN(least, dispatch - squash);
+        squash = marks & LP_MARK_CLEARED ? LP_ABSENT : LP_FLOW_AT(walk->flows, id, SQUASH);
+    }
+    return least == INT64_MAX ? 0 : least;
+}
+
 static void survey(lp_walk *walk)
 {
     const lp_timed_facts *facts = walk->facts;
     /* An empty window, as at the start, lets the first micro-ops issue as soon as any can. */
     walk->issue_depth = least_delay(walk, walk->dispatch_column, LP_FLOW_FIELD(at[LP_AT_ISSUE]),
                                     LP_MIN(facts->flow_count, LP_TABLE_CHUNK_ROWS));
-    walk->knows_producers = has_column(walk, LP_FLOW_FIELD(producers));
+    const lp_source_facts *source = lp_mfir_facts(walk->flows->file);
+    walk->knows_producers = has_column(walk, LP_FLOW_FIELD(producers)) ||
+                            (source && source->holds & LP_HOLDS_REGISTERS);
+    walk->knows_commits = has_column(walk, LP_FLOW_FIELD(at[LP_AT_COMMIT]));
     if (!facts->has_stalls) {
+        bool knows_decode = walk->dispatch_column > LP_FLOW_FIELD(at[LP_AT_DECODE]) &&
+                            has_column(walk, LP_FLOW_FIELD(at[LP_AT_DECODE]));
+        walk->front_column = knows_decode ? LP_FLOW_FIELD(at[LP_AT_DECODE]) : LP_FLOW_FIELD(start);
         walk->front_depth =
-            least_delay(walk, LP_FLOW_FIELD(start), walk->dispatch_column, facts->flow_count);
+            least_delay(walk, walk->front_column, walk->dispatch_column, facts->flow_count);
         assume(walk, "no reasons for stalls: an empty slot is front-end bound until the next "
                      "instruction could have come through decode, and back-end bound after that");
+    }
+    if (!has_column(walk, LP_FLOW_FIELD(at[LP_AT_PREDICT])) &&
+        !has_column(walk, LP_FLOW_FIELD(at[LP_AT_LINE]))) {
+        walk->refill_limit = least_refill(walk);
+        assume(walk, "no instruction-cache misses: they count as other fetch latency, and so does "
+                     "the part of a refill beyond the shortest one");
     }
     if (!has_column(walk, LP_FLOW_FIELD(op_class)))
         assume(walk, "no operation classes: waits for loads count as core bound");
@@ -62,8 +88,7 @@ static void survey(lp_walk *walk)
         assume(walk, "no cache levels: memory-bound slots are not divided among them");
     if (!walk->knows_producers)
         assume(walk, "no dependences: waits for ports count as execution latency");
-    if (!has_column(walk, LP_FLOW_FIELD(at[LP_AT_COMMIT])))
-        assume(walk, "no commit times: the stacks at commit are empty");
+    if (!walk->knows_commits) assume(walk, "no commit times: the stacks at commit mean nothing");
     if (facts->dropped_events)
         assume(walk, "the recording dropped events: the slots of lost instructions count as empty");
 }

@@ -66,9 +66,13 @@ typedef struct {
     lp_columns *flows;
     lp_tma *tma;
     size_t dispatch_column; /* The nearest moment to dispatch that the recording has. */
-    int64_t front_depth;    /* Without stalls: the least time from fetch to dispatch. */
-    int64_t issue_depth;    /* The least time from dispatch to issue. */
-    bool knows_producers;
+    /* Without stalls: the last moment in the front end, and the least time from there to dispatch.
+     */
+    size_t front_column;
+    int64_t front_depth;
+    int64_t refill_limit; /* The cycles after a squash that it can be blamed for; 0 for any. */
+    int64_t issue_depth;  /* The least time from dispatch to issue. */
+    bool knows_producers, knows_commits;
     size_t interval;
     lp_dispatch_walk dispatch;
     lp_commit_walk commit;
