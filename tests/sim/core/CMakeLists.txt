@@ -1,1 +1,1 @@
-lp_tests(USES lp_sim)
+lp_tests(USES lp_sim graph_support)
