@@ -1,0 +1,33 @@
+"""The cycle-level simulator on xz and the tree search: untraced, and recording every event."""
+
+from harness import Bench, Command, Failure
+
+MILLIONS = 5
+
+
+def measure_program(bench: Bench, name: str, program: Command, skip: str) -> None:
+    def job(command: Command, millions: float) -> Command:
+        region = ["--skip", skip, "--count", f"{millions}M", "--format", "json"]
+        return [bench.longpole, *command, *region, "--", *program]
+
+    sim, record = ["sim"], ["record", "-o", "run.mfir"]
+    untraced, traced = bench.compare(job(sim, MILLIONS), job(record, MILLIONS), rounds=3)
+    if traced.json()["cycles"] != untraced.json()["cycles"]:
+        raise Failure(f"{name}: tracing changed the cycle count")
+    speed = untraced.json()["instructions"] / untraced.wall_seconds / 1e6
+    bench.report(f"{name}: committed instructions a second, untraced", speed, "M", at_least=2)
+    slowdown = traced.wall_seconds / untraced.wall_seconds
+    bench.report("  time of recording and compiling", slowdown, "times", at_most=3)
+    bench.report("  its CPU time", traced.cpu_seconds / untraced.cpu_seconds, "times")
+    size = traced.json()["bytes"] / traced.json()["instructions"]
+    bench.report("  size for each million instructions", size, "MB", at_most=40)
+
+    short, long = (bench.measure(job(record, millions)) for millions in (1, 10))
+    bench.report("  peak memory of recording 10M instructions", long.peak_mb, "MB")
+    bench.report("  against 1M", long.peak_mb / short.peak_mb, "times", at_most=1.1)
+
+
+def run(bench: Bench) -> None:
+    bench.need("xz")
+    measure_program(bench, "xz", ["xz", "-T1", "-c", bench.text_input(1_000_000)], "20M")
+    measure_program(bench, "search", [bench.build / "examples" / "search"], "1M")
