@@ -36,6 +36,7 @@ static const char *past_brackets(const char *at)
 
 char *lp_function_plain_name(const char *name)
 {
+    if (strstr(name, "+0x")) return lp_strdup(name); /* No symbol: a file and an offset. */
     lp_text plain = {0};
     bool had_parameters = false;
     for (const char *at = name; *at && !is_rust_hash(at);) {

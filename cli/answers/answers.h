@@ -39,6 +39,8 @@ void lp_cell_line_number(lp_table *table, const lp_hot_place *place);
 void lp_show_section(lp_report *report, lp_table *table);
 /* A line about the structure that was most often full, if that is worth saying. */
 void lp_show_window(lp_report *report, const lp_answer *answer, uint64_t instructions);
+/* The error of a verification, missing wrong paths, and why scenarios have no answer. */
+void lp_show_footnotes(lp_report *report, const lp_answers *answers);
 /* The whole report for a person, with at most `scenario_rows` scenarios. */
 void lp_answers_show(lp_question *question, const lp_answers *answers, size_t scenario_rows);
 #endif

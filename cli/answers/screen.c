@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CAUSE_ROWS = 5, PLACE_ROWS = 3, REASON_ROWS = 4 };
+enum { CAUSE_ROWS = 5, PLACE_ROWS = 3, SWEEP_ROWS = 3 };
 
 static void add_place(lp_table *table, const lp_breakdown *places, lp_grouping by, size_t row,
                       uint64_t cycles)
@@ -68,10 +68,43 @@ static void show_places(lp_report *report, const lp_answers *answers)
     lp_breakdown_free(&narrow);
 }
 
-static void add_scenario(lp_table *table, const lp_answer *answer, const lp_answer *baseline)
+/* The number of sweeps, for a scenario that is in none. */
+static size_t sweep_of(const lp_scenario_set *set, size_t index)
 {
+    size_t s = 0;
+    while (s < set->sweeps.count &&
+           index - set->sweeps.items[s].first >= set->sweeps.items[s].count)
+        s++;
+    return s;
+}
+
+/* A terminal would cut off the end of a long name, which is what tells a sweep's points apart. So
+ * there it has only the values; the table of sweeps names their axes. */
+static void add_name(lp_table *table, const lp_terminal *terminal, const lp_scenario_set *set,
+                     size_t index)
+{
+    const char *name = set->scenarios.items[index].name;
+    size_t s = sweep_of(set, index);
+    if (s == set->sweeps.count || !terminal->columns || strlen(name) <= terminal->columns / 3) {
+        lp_cell_text(table, name);
+        return;
+    }
+    const lp_sweep *sweep = &set->sweeps.items[s].sweep;
+    lp_point point = lp_sweep_point(sweep, index - set->sweeps.items[s].first);
+    lp_text values = {0};
+    for (size_t a = 0; a < sweep->axes.count; a++)
+        if (sweep->axes.items[a].values.count > 1)
+            lp_text_printf(&values, " %s", sweep->axes.items[a].values.items[point.at[a]]);
+    lp_cell_printf(table, "%s:%s", sweep->name, lp_text_string(&values));
+    lp_text_free(&values);
+}
+
+static void add_scenario(lp_table *table, const lp_terminal *terminal, const lp_answers *answers,
+                         size_t index)
+{
+    const lp_answer *answer = &answers->items[index], *baseline = answers->items;
     const lp_verdict *verdict = &answer->verified;
-    lp_cell_text(table, answer->scenario->name);
+    add_name(table, terminal, answers->set, index);
     lp_cell_gain(table, answer->speedup);
     lp_cell_real(table, answer->ipc);
     lp_cell_gain(table, lp_simulated_speedup(answer, baseline));
@@ -79,7 +112,37 @@ static void add_scenario(lp_table *table, const lp_answer *answer, const lp_answ
     lp_cell_limit(table, &answer->figures);
 }
 
-static void show_ranking(lp_report *report, const lp_answers *answers, size_t rows)
+typedef struct {
+    size_t *order; /* Of answers: first the `shown`, fastest first. */
+    size_t shown, count;
+    size_t slowest; /* Of the rest. */
+} ranking;
+
+/* When not all fit, a sweep shows only its best few, so that it cannot crowd out the rest. Those
+ * that were singled out for verification stay. The caller frees the order. */
+static ranking choose_rows(const lp_answers *answers, size_t rows)
+{
+    ranking chosen = {.order = LP_NEW_ARRAY(size_t, answers->count)};
+    chosen.count = lp_answers_rank(answers, chosen.order);
+    if (chosen.count <= rows + 1) { /* The last takes no more room than a summary. */
+        chosen.shown = chosen.count;
+        return chosen;
+    }
+    size_t sweeps = answers->set->sweeps.count, *taken = LP_NEW_ARRAY(size_t, sweeps + 1);
+    bool all_verified = answers->items[chosen.order[chosen.count - 1]].verified.done;
+    for (size_t i = 0; i < chosen.count; i++) {
+        size_t index = chosen.order[i], sweep = sweep_of(answers->set, index);
+        bool singled_out = answers->items[index].verified.done && !all_verified;
+        if (chosen.shown < rows && (sweep == sweeps || taken[sweep]++ < SWEEP_ROWS || singled_out))
+            chosen.order[chosen.shown++] = index;
+        else
+            chosen.slowest = index;
+    }
+    free(taken);
+    return chosen;
+}
+
+static void show_ranking(lp_report *report, const lp_answers *answers, const ranking *chosen)
 {
     const lp_answer *baseline = &answers->items[0];
     bool verified = baseline->verified.done;
@@ -89,20 +152,16 @@ static void show_ranking(lp_report *report, const lp_answers *answers, size_t ro
                                        {NULL, verified ? "simulated" : NULL, LP_SHOW_CHANGE, 1},
                                        {NULL, verified ? "error" : NULL, LP_SHOW_CHANGE, 1},
                                        {NULL, "then limited by", LP_SHOW_TEXT, 0}};
-    size_t *order = LP_NEW_ARRAY(size_t, answers->count);
-    size_t count = lp_answers_rank(answers, order);
-    if (count <= rows + 1) rows = count; /* The last takes no more room than a summary. */
-    if (count || verified) {
-        lp_table *table = LP_TABLE_OF(columns);
-        if (verified) add_scenario(table, baseline, baseline);
-        for (size_t i = 0; i < rows; i++) add_scenario(table, &answers->items[order[i]], baseline);
-        lp_show_section(report, table);
-    }
-    if (rows < count)
+    lp_table *table = LP_TABLE_OF(columns);
+    if (verified) add_scenario(table, &report->terminal, answers, 0);
+    for (size_t i = 0; i < chosen->shown; i++)
+        add_scenario(table, &report->terminal, answers, chosen->order[i]);
+    lp_show_section(report, table);
+    const lp_answer *slowest = &answers->items[chosen->slowest];
+    if (chosen->shown < chosen->count)
         lp_report_line(report, LP_DIM, "%zu more, down to %+.1f%% (%s); --all lists them",
-                       count - rows, 100 * (answers->items[order[count - 1]].speedup - 1),
-                       answers->items[order[count - 1]].scenario->name);
-    free(order);
+                       chosen->count - chosen->shown, 100 * (slowest->speedup - 1),
+                       slowest->scenario->name);
 }
 
 static void add_axis(lp_table *table, const lp_terminal *terminal, const lp_sweep *sweep,
@@ -112,7 +171,12 @@ static void add_axis(lp_table *table, const lp_terminal *terminal, const lp_swee
     size_t last = curve->axis->values.count - 1;
     lp_cell_text(table, sweep->name);
     lp_cell_text(table, curve->axis->brief);
-    lp_cell_printf(table, "%s to %s", lp_curve_value(curve, 0), lp_curve_value(curve, last));
+    if (last == 2)
+        lp_cell_printf(table, "%s, %s, %s", lp_curve_value(curve, 0), lp_curve_value(curve, 1),
+                       lp_curve_value(curve, 2));
+    else
+        lp_cell_printf(table, "%s%s%s", lp_curve_value(curve, 0), last == 1 ? ", " : " to ",
+                       lp_curve_value(curve, last));
     lp_cell_gain(table, speedups[0]);
     lp_cell_curve(table, terminal, speedups, last + 1);
     lp_cell_gain(table, speedups[last]);
@@ -148,12 +212,14 @@ static bool sets_prefetcher(const lp_scenario *scenario)
     return false;
 }
 
-static void add_prefetchers(lp_table *table, const lp_answer *answer)
+static void add_prefetchers(lp_table *table, const lp_terminal *terminal, const lp_answers *answers,
+                            size_t index)
 {
+    const lp_answer *answer = &answers->items[index];
     for (lp_cache_id cache = 0; cache < LP_CACHE_COUNT; cache++) {
         if (!answer->figures.counts.caches[cache].prefetches) continue;
         lp_prefetch_quality quality = lp_prefetch_quality_of(&answer->figures, cache);
-        lp_cell_text(table, answer->scenario->name);
+        add_name(table, terminal, answers->set, index);
         lp_cell_text(table, lp_cache_names[cache]);
         lp_cell_real(table, quality.accuracy);
         lp_cell_real(table, quality.coverage);
@@ -162,86 +228,20 @@ static void add_prefetchers(lp_table *table, const lp_answer *answer)
 }
 
 /* Only for those who asked about one. */
-static void show_prefetchers(lp_report *report, const lp_answers *answers, size_t rows)
+static void show_prefetchers(lp_report *report, const lp_answers *answers, const ranking *chosen)
 {
     static const lp_table_column columns[] = {{NULL, "Prefetching in", LP_SHOW_TEXT, 0},
                                               {NULL, "cache", LP_SHOW_TEXT, 0},
                                               {NULL, "accuracy", LP_SHOW_PERCENT, 1},
                                               {NULL, "coverage", LP_SHOW_PERCENT, 1},
                                               {NULL, "late", LP_SHOW_PERCENT, 1}};
-    size_t *order = LP_NEW_ARRAY(size_t, answers->count);
-    size_t count = lp_answers_rank(answers, order);
     lp_table *table = LP_TABLE_OF(columns);
-    for (size_t i = 0; i < count && i < rows; i++)
-        if (sets_prefetcher(answers->items[order[i]].scenario))
-            add_prefetchers(table, &answers->items[order[i]]);
+    for (size_t i = 0; i < chosen->shown; i++) {
+        const lp_answer *answer = &answers->items[chosen->order[i]];
+        if (sets_prefetcher(answer->scenario))
+            add_prefetchers(table, &report->terminal, answers, chosen->order[i]);
+    }
     lp_show_section(report, table);
-    free(order);
-}
-
-/* Wrong paths are recorded for the baseline's predictor, and another may err elsewhere. */
-static void show_missing_paths(lp_report *report, const lp_answers *answers)
-{
-    const double notable_share = 0.25;
-    if (!(answers->source->facts.holds & LP_HOLDS_WRONG_PATH)) return;
-    const lp_answer *worst = NULL;
-    double highest = notable_share;
-    for (const lp_answer *answer = answers->items; answer < answers->items + answers->count;
-         answer++) {
-        double share = lp_share_of(answer->figures.mispredictions_without_path,
-                                   answer->figures.counts.mispredictions);
-        if (share <= highest || lp_scenario_has(answer->scenario, LP_EDIT_NO_WRONG_PATH)) continue;
-        highest = share;
-        worst = answer;
-    }
-    if (worst)
-        lp_report_line(report, LP_DIM,
-                       "In \"%s\", %.0f%% of mispredictions have no recorded wrong "
-                       "path: " LP_PATHLESS_ASSUMPTION ".",
-                       worst->scenario->name, 100 * highest);
-}
-
-static void show_agreement(lp_report *report, const lp_answers *answers)
-{
-    const lp_answer *worst = NULL;
-    double total = 0;
-    size_t count = 0;
-    for (const lp_answer *answer = answers->items; answer < answers->items + answers->count;
-         answer++) {
-        if (!answer->verified.done) continue;
-        if (!worst || fabs(answer->verified.error) > fabs(worst->verified.error)) worst = answer;
-        total += fabs(answer->verified.error);
-        count++;
-    }
-    if (count > 1)
-        lp_report_line(report, LP_PLAIN,
-                       "Simulated %zu: mean error in cycles %.1f%%, worst %.1f%% (%s).", count,
-                       100 * total / (double)count, 100 * fabs(worst->verified.error),
-                       worst->scenario->name);
-}
-
-/* One line for each reason why scenarios have no answer, or no check. */
-static void show_reasons(lp_report *report, const lp_answers *answers)
-{
-    lp_names reasons = {0};
-    size_t unlisted = 0;
-    for (size_t i = 0; i < answers->count; i++) {
-        const lp_answer *answer = &answers->items[i];
-        const char *reason = answer->unanswerable ? answer->unanswerable : answer->verified.refusal;
-        size_t known = reasons.texts.count;
-        if (!reason) continue;
-        if (lp_names_number(&reasons, reason) < known || known >= REASON_ROWS) {
-            unlisted++;
-            continue;
-        }
-        lp_report_line(report, LP_CAUTION, "%s \"%s\": %s",
-                       answer->unanswerable ? "No answer for" : "No check of",
-                       answer->scenario->name, reason);
-    }
-    if (unlisted)
-        lp_report_line(report, LP_CAUTION, "%zu more like these; --format json gives each reason",
-                       unlisted);
-    lp_names_free(&reasons);
 }
 
 void lp_answers_show(lp_question *question, const lp_answers *answers, size_t scenario_rows)
@@ -251,10 +251,10 @@ void lp_answers_show(lp_question *question, const lp_answers *answers, size_t sc
     lp_show_section(report, lp_causes_table(&answers->items->figures, CAUSE_ROWS));
     lp_show_window(report, answers->items, answers->instructions);
     show_places(report, answers);
-    show_ranking(report, answers, scenario_rows);
+    ranking chosen = choose_rows(answers, scenario_rows);
+    show_ranking(report, answers, &chosen);
     show_sweeps(report, answers);
-    show_prefetchers(report, answers, scenario_rows);
-    show_agreement(report, answers);
-    show_missing_paths(report, answers);
-    show_reasons(report, answers);
+    show_prefetchers(report, answers, &chosen);
+    free(chosen.order);
+    lp_show_footnotes(report, answers);
 }

@@ -2,7 +2,7 @@
 #include "cli/answers/answers.h"
 
 /* Few enough for the whole report to fit 24 lines, and many enough for a file of one's own. */
-enum { USUAL_ROWS = 6, OWN_ROWS = 20 };
+enum { USUAL_ROWS = 6, OWN_ROWS = 16 };
 
 typedef struct {
     bool quick, all, recorded;

@@ -70,6 +70,7 @@ static void plain_names_lose_what_people_do_not_type(LP_UNUSED_STATE)
         {"unsigned long A<B<int> >::operator()(int)", "A::operator()"},
         {"std::ostream& operator<< <char>(std::ostream&)", "operator<<"},
         {"pool::run::h0123456789abcdef", "pool::run"},
+        {"libc.so.6+0x4f0", "libc.so.6+0x4f0"},
         {"memcpy@plt", "memcpy"}};
     for (size_t i = 0; i < LP_COUNT_OF(names); i++)
         assert_string_equal(lp_test_keep(lp_function_plain_name(names[i][0])), names[i][1]);

@@ -53,6 +53,19 @@ static void the_default_report_fits_a_screen_and_names_the_culprit(LP_UNUSED_STA
     assert_contains(screen, "then limited by\nperfect branch prediction");
 }
 
+static void a_large_sweep_leaves_room_for_the_other_scenarios(LP_UNUSED_STATE)
+{
+    const char *ideas = lp_test_write("many.ini", "[scenario last of all]\nlatency.int_mul = 9\n"
+                                                  "[sweep rob]\ncore.rob = 100..139\n");
+    const char *screen =
+        assert_exits(
+            LP_LONGPOLE("whatif", "-s", ideas, "--count", "2k", guest_recording("multiply")), 0)
+            .out;
+    assert_contains(screen, "\nlast of all");
+    assert_int_equal(count_of(screen, "\nrob: "), 3);
+    assert_contains(screen, "37 more");
+}
+
 static void the_programs_status_is_reported_and_not_passed_on(LP_UNUSED_STATE)
 {
     json_t *root = LP_LONGPOLE_JSON("run", AS_JSON, "-s", "none", "--", guest_program(), "x");
@@ -217,6 +230,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(run_and_whatif_keep_the_contract_and_agree),
         cmocka_unit_test(the_default_report_fits_a_screen_and_names_the_culprit),
+        cmocka_unit_test(a_large_sweep_leaves_room_for_the_other_scenarios),
         cmocka_unit_test(the_programs_status_is_reported_and_not_passed_on),
         cmocka_unit_test(every_breakdown_sums_to_the_cycles),
         cmocka_unit_test(behind_the_multiplies_lie_the_adds_which_have_slack),
