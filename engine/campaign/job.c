@@ -131,10 +131,21 @@ void lp_job_files_release(lp_job_files *files)
     *files = (lp_job_files){0};
 }
 
-/* The cause is the last line, but for notes and pointers to the help. */
+/* NULL for a line that tells of no failure. */
+static const char *cause_in(const char *line)
+{
+    static const char *const harmless[] = {
+        "longpole: note: ", "longpole: warning: ", "See 'longpole help"};
+    const char *alarm = strstr(line, "watchdog: ");
+    if (alarm) return alarm;
+    for (size_t i = 0; i < LP_COUNT_OF(harmless); i++)
+        if (lp_starts_with(line, harmless[i])) return NULL;
+    if (lp_starts_with(line, "longpole: ")) line += strlen("longpole: ");
+    return *line ? line : NULL;
+}
+
 static lp_status fail_from_log(const char *log, lp_error *err)
 {
-    static const char prefix[] = "longpole: ";
     char tail[4096] = "";
     FILE *file = fopen(log, "rbe");
     if (!file) return lp_fail(err, LP_SYSTEM, "its job never started");
@@ -143,10 +154,8 @@ static lp_status fail_from_log(const char *log, lp_error *err)
     fclose(file);
     const char *cause = "its job ended without a result";
     for (char *rest = tail; rest;) {
-        const char *line = strsep(&rest, "\n");
-        if (lp_starts_with(line, prefix)) line += strlen(prefix);
-        if (*line && !lp_starts_with(line, "note: ") && !lp_starts_with(line, "See 'longpole help"))
-            cause = line;
+        const char *later = cause_in(strsep(&rest, "\n"));
+        if (later) cause = later;
     }
     return lp_fail(err, LP_BAD_INPUT, "%.600s (see %s)", cause, log);
 }

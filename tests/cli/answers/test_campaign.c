@@ -145,7 +145,8 @@ static void the_watchdog_ends_a_job_that_would_never_end(LP_UNUSED_STATE)
     const char *endless = write_in_suite(
         "endless.ini", "[watchdog]\nwatch = *\nfor = 300ms\n[scenario s]\ncore.rob = 64\n"
                        "[workload endless]\nprogram = ./guest multiply\n");
-    assert_contains(assert_exits(LP_LONGPOLE("campaign", "-j1", endless), 1).err, "endless failed");
+    assert_contains(assert_exits(LP_LONGPOLE("campaign", "-j1", endless), 1).err,
+                    "endless failed: watchdog: ");
 }
 
 int main(void)
