@@ -73,7 +73,10 @@ static lp_status project(const lp_call *call, lp_mfir_file *file, lp_why *why, l
                                 .simd = getenv("LONGPOLE_SIMD")};
     status = lp_why_project(why, file, &baseline, &options, err);
     lp_scenario_release(&baseline);
-    return status;
+    /* A recovered recording may have times for code that its flows do not reach. */
+    if (status != LP_BAD_INPUT || !lp_mfir_facts(file)->warnings.texts.count) return status;
+    lp_warn("no gain is projected: %s", err->message);
+    return LP_OK;
 }
 
 static void write_findings(const lp_call *call, const lp_why *why, lp_report *report)
@@ -117,6 +120,7 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status == LP_OK) status = lp_input_open_timed(&input, &file, err);
     if (status == LP_OK) status = lp_timed_open(file, &timed, err);
     if (status == LP_OK) {
+        if (lp_mfir_facts(file)) lp_warn_all(&lp_mfir_facts(file)->warnings);
         uint64_t dropped = lp_timed_facts_of(timed)->dropped_events;
         if (dropped)
             lp_warn("%s lacks %s events, so some causes may be wrong", call->input,

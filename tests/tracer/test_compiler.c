@@ -1,9 +1,12 @@
 /* The trace compiler, on events of our simulator's domain that are written out by hand. */
+#include "base/text.h"
 #include "mfir/compiler/compiler.h"
+#include "mfir/schema/domain.h"
 #include "mfir/schema/instruction.h"
 #include "mfir/schema/record.h"
 #include "mfir/schema/timed.h"
 #include "tests/tracer/traces.h"
+#include <string.h>
 
 #define NONE MTRACE_NONE
 #define SAMPLES LP_SOURCE_DIR "/tests/tracer/samples/"
@@ -258,6 +261,53 @@ static void a_lossy_trace_compiles_and_its_file_counts_the_drops(LP_UNUSED_STATE
     assert_rows(recording, "SELECT max(id), sum(committed != id + 4) FROM flows", "3000,0;");
 }
 
+/* Mostly small, so that keys meet and cycles go back and forth; now and then anything at all. */
+static uint64_t nonsense(uint64_t *seed)
+{
+    uint64_t drawn = lp_test_random(seed);
+    return drawn % 16 == 0 ? NONE : drawn % 16 == 1 ? lp_test_random(seed) : (drawn >> 8) % 10;
+}
+
+static void emit_nonsense(const lp_domain *domain, uint64_t *seed)
+{
+    for (uint64_t i = 0; i < 4000; i++) {
+        const lp_domain_event *event =
+            &domain->events.items[lp_test_random(seed) % domain->events.count];
+        uint64_t values[1 + MTRACE_MAX_PARAMETERS] = {i / 4 + lp_test_random(seed) % 50};
+        for (size_t j = 0; j < event->parameter_count; j++) values[1 + j] = nonsense(seed);
+        mtrace_emit(mtrace_default, event->name, values, 1 + event->parameter_count);
+    }
+}
+
+static void events_that_make_no_sense_crash_no_command(LP_UNUSED_STATE)
+{
+    static const char *const domains[] = {"longpole", "gem5", "champsim"};
+    const char *query =
+        "SELECT (SELECT max(target_cycle) FROM edges), (SELECT max(detail) FROM "
+        "events), (SELECT max(waited) FROM tenancies), (SELECT count(*) FROM blocks)";
+    for (uint64_t round = 0, seed = 1; round < 3; round++) {
+        lp_error err;
+        lp_domain *domain;
+        const char *text = lp_shipped_domain(domains[round % LP_COUNT_OF(domains)]);
+        assert_ok(lp_domain_parse("shipped", text, NULL, 0, &domain, &err), &err);
+        lp_test_trace(text, (mtrace_options){.midway = true});
+        emit_nonsense(domain, &seed);
+        const char *recording = lp_test_compile_trace();
+        lp_domain_free(domain);
+        const lp_test_result results[] = {LP_LONGPOLE("check", recording),
+                                          LP_LONGPOLE("sql", recording, query),
+                                          LP_LONGPOLE("why", "--all", recording),
+                                          LP_LONGPOLE("tma", recording),
+                                          LP_LONGPOLE("whatif", "-s", "none", recording),
+                                          LP_LONGPOLE("why", "--symptom", "rob_drain", recording)};
+        for (size_t i = 0; i < LP_COUNT_OF(results); i++)
+            if (results[i].status > 1 ||
+                (results[i].status && !lp_starts_with(results[i].err, "longpole: ")) ||
+                strstr(results[i].err, "Sanitizer") || strstr(results[i].err, "runtime error"))
+                fail_msg("round %d, command %zu: %s", (int)round, i, results[i].err);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -271,6 +321,7 @@ int main(void)
         cmocka_unit_test(check_fails_when_occupancy_passes_capacity),
         cmocka_unit_test(check_fails_on_a_squashed_flow_that_commits),
         cmocka_unit_test(a_bound_on_cycles_loses_no_row_at_the_edge_of_a_chunk),
-        cmocka_unit_test(a_lossy_trace_compiles_and_its_file_counts_the_drops)};
+        cmocka_unit_test(a_lossy_trace_compiles_and_its_file_counts_the_drops),
+        cmocka_unit_test(events_that_make_no_sense_crash_no_command)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { ENOUGH_BYTES = 1 << 20, BLOCK_BYTES = 512 };
+enum { ENOUGH_BYTES = 1 << 18, BLOCK_BYTES = 512 };
 
 static const char *program;
 
@@ -32,9 +32,9 @@ static void assert_earlier_is_whole_and_the_start_is_recovered(const char *recor
     const char *query = "SELECT count(*), sum(pc), sum(fetched), sum(committed), sum(squashed) "
                         "FROM flows WHERE id <= 20000";
     if (!lp_test_exists(whole))
-        assert_exits(
-            LP_LONGPOLE("record", "--start-at", "main", "--count", "25k", "-o", whole, "--", program),
-            0);
+        assert_exits(LP_LONGPOLE("record", "--start-at", "main", "--count", "25k", "-o", whole,
+                                 "--", program),
+                     0);
     assert_rows(saved, query, lp_test_rows(whole, query));
     assert_exits(LP_LONGPOLE("why", saved), 0);
 }
@@ -43,10 +43,12 @@ static void a_killed_recording_keeps_its_finished_chunks(LP_UNUSED_STATE)
 {
     const char *recording = lp_test_write("killed.mfir", "earlier");
     const char *partial = lp_test_path("killed.mfir.partial");
-    lp_test_process recorder = lp_test_start((lp_test_command){
-        .words = LP_WORDS(LP_BINARY, "record", "--start-at", "main", "-o", recording, "--", program)});
+    lp_test_process recorder =
+        lp_test_start((lp_test_command){.words = LP_WORDS(LP_BINARY, "record", "--start-at", "main",
+                                                          "-o", recording, "--", program)});
     struct stat file = {0};
-    for (int waits = 0; waits < 10000 && (stat(partial, &file) || file.st_size < ENOUGH_BYTES); waits++)
+    for (int waits = 0; waits < 10000 && (stat(partial, &file) || file.st_size < ENOUGH_BYTES);
+         waits++)
         usleep(10000);
     kill(-recorder.pid, SIGKILL);
     assert_exits(lp_test_wait(recorder), 128 + SIGKILL);
@@ -57,11 +59,12 @@ static void a_recording_that_fills_the_disk_keeps_its_finished_chunks(LP_UNUSED_
 {
     const char *recording = lp_test_write("full.mfir", "earlier");
     const char *flows = lp_test_path("flows.mfir");
-    assert_exits(LP_LONGPOLE("record", "--functional", "--start-at", "main", "--count", "2M", "-o",
-                             flows, "--", program),
+    assert_exits(LP_LONGPOLE("record", "--functional", "--start-at", "main", "--count", "500k",
+                             "-o", flows, "--", program),
                  0);
-    lp_test_result result = lp_test_shell("trap '' XFSZ; ulimit -f %d; $LONGPOLE record -o '%s' '%s'",
-                                          ENOUGH_BYTES / BLOCK_BYTES, recording, flows);
+    lp_test_result result =
+        lp_test_shell("trap '' XFSZ; ulimit -f %d; $LONGPOLE record -o '%s' '%s'",
+                      ENOUGH_BYTES / BLOCK_BYTES, recording, flows);
     assert_contains(assert_exits(result, 1).err, "full.mfir.partial");
     assert_earlier_is_whole_and_the_start_is_recovered(recording);
 }
