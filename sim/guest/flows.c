@@ -3,7 +3,7 @@
 #include "sim/guest/mirror.h"
 #include <string.h>
 
-/* A few batches fit the pipe, so that neither process waits for the other. */
+/* A few batches fit the channel, so that neither process waits for the other. */
 enum { BATCH_FLOWS = 1 << 14 };
 
 /* The columns follow, widest first, so that each is aligned. */

@@ -1,6 +1,7 @@
 #include "sim/guest/process.h"
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "sim/guest/ring.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -12,10 +13,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PIPE_BYTES = 1 << 20, MAX_MESSAGE_BYTES = 1 << 30 };
+enum { MAX_MESSAGE_BYTES = 1 << 30 };
 
+/* It goes through the pipe, which also shows when the child dies. */
 typedef struct {
     uint32_t kind, size;
+    uint64_t ring_end; /* 0 for a message that is too long for the ring, and follows in the pipe. */
 } message_header;
 
 typedef struct {
@@ -25,11 +28,14 @@ typedef struct {
 
 struct lp_channel {
     int fd;
+    lp_ring *ring;
 };
 
 struct lp_process {
     pid_t pid; /* 0 once it has been waited for. */
     int fd;
+    lp_ring *ring;
+    uint64_t ring_end;     /* Of the last message read from it. */
     int interrupt_fd;      /* Ctrl-C goes to the child, which ends its region and reports. */
     double interrupted_at; /* 0 until then. */
     bool interrupt_was_blocked, ended;
@@ -48,6 +54,12 @@ static bool write_all(int fd, const void *bytes, size_t size)
     return true;
 }
 
+static void join(const struct iovec *parts, size_t count, void *bytes)
+{
+    for (size_t i = 0; i < count; i++)
+        if (parts[i].iov_len) bytes = mempcpy(bytes, parts[i].iov_base, parts[i].iov_len);
+}
+
 lp_status lp_channel_send_parts(lp_channel *parent, uint32_t kind, const struct iovec *parts,
                                 size_t count, lp_error *err)
 {
@@ -55,9 +67,13 @@ lp_status lp_channel_send_parts(lp_channel *parent, uint32_t kind, const struct 
     for (size_t i = 0; i < count; i++) size += parts[i].iov_len;
     if (size > MAX_MESSAGE_BYTES)
         return lp_fail(err, LP_UNSUPPORTED, "a message of %zu bytes is too long to send", size);
-    message_header header = {kind, (uint32_t)size};
+    message_header header = {kind, (uint32_t)size, 0};
+    if (size && size <= LP_RING_MAX_PIECE_BYTES) {
+        header.ring_end = lp_ring_reserve(parent->ring, size);
+        join(parts, count, lp_ring_piece(parent->ring, header.ring_end, size));
+    }
     bool sent = write_all(parent->fd, &header, sizeof header);
-    for (size_t i = 0; i < count && sent; i++)
+    for (size_t i = 0; i < count && sent && !header.ring_end; i++)
         sent = write_all(parent->fd, parts[i].iov_base, parts[i].iov_len);
     return sent ? LP_OK : lp_fail_errno(err, "cannot report from the program's process");
 }
@@ -76,11 +92,11 @@ static void drop_parents_handlers(void)
         if (signal(signals[i], SIG_DFL) == SIG_IGN) signal(signals[i], SIG_IGN);
 }
 
-static _Noreturn void be_child(lp_process_main *child_main, void *context, int fd, pid_t parent)
+static _Noreturn void be_child(lp_process_main *child_main, void *context, lp_channel channel,
+                               pid_t parent)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) _exit(1);
     drop_parents_handlers();
-    lp_channel channel = {fd};
     failure result = {0};
     result.status = child_main(context, &channel, &result.error);
     bool failed = result.status != LP_OK;
@@ -102,15 +118,19 @@ lp_status lp_process_start(lp_process_main *child_main, void *context, lp_proces
                            lp_error *err)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) return lp_fail_errno(err, "cannot make a pipe");
-    fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES); /* A smaller pipe is only slower. */
+    lp_ring *ring = lp_ring_new();
+    if (!ring || pipe2(ends, O_CLOEXEC) != 0) {
+        lp_status failed = lp_fail_errno(err, "cannot make a channel to the program's process");
+        lp_ring_free(ring);
+        return failed;
+    }
 
     sigset_t interrupt = only_interrupt(), before;
     pthread_sigmask(SIG_BLOCK, &interrupt, &before);
     pid_t parent = getpid(), pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        be_child(child_main, context, ends[1], parent);
+        be_child(child_main, context, (lp_channel){ends[1], ring}, parent);
     }
     lp_status status = pid < 0 ? lp_fail_errno(err, "cannot start a process") : LP_OK;
     close(ends[1]);
@@ -118,6 +138,7 @@ lp_status lp_process_start(lp_process_main *child_main, void *context, lp_proces
     lp_process *process = LP_NEW(lp_process);
     process->pid = LP_MAX(pid, 0);
     process->fd = ends[0];
+    process->ring = ring;
     process->interrupt_fd = signalfd(-1, &interrupt, SFD_CLOEXEC | SFD_NONBLOCK);
     process->interrupt_was_blocked = sigismember(&before, SIGINT);
     if (status == LP_OK)
@@ -177,15 +198,22 @@ lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error 
     *message = (lp_message){.kind = LP_MESSAGE_END};
     if (process->ended) return LP_OK;
     if (!process->pid) return lp_fail(err, LP_SYSTEM, "the program's process has gone");
+    lp_ring_release(process->ring, process->ring_end);
     message_header header;
     lp_status status = read_all(process, &header, sizeof header, err);
     if (status != LP_OK) return status;
     if (header.size > MAX_MESSAGE_BYTES)
         return lp_fail(err, LP_SYSTEM, "the program has damaged the process that hosts it");
-    LP_RESERVE(process->buffer, LP_MAX(header.size, sizeof(failure)));
-    if ((status = read_all(process, process->buffer.items, header.size, err)) != LP_OK)
-        return status;
-    *message = (lp_message){header.kind, header.size, process->buffer.items};
+    *message = (lp_message){header.kind, header.size, NULL};
+    if (header.ring_end) {
+        process->ring_end = header.ring_end;
+        message->bytes = lp_ring_piece(process->ring, header.ring_end, header.size);
+    } else {
+        LP_RESERVE(process->buffer, (size_t)header.size + 1);
+        message->bytes = process->buffer.items;
+        if ((status = read_all(process, process->buffer.items, header.size, err)) != LP_OK)
+            return status;
+    }
     process->ended = header.kind == LP_MESSAGE_END || header.kind == LP_MESSAGE_ERROR;
     if (header.kind != LP_MESSAGE_ERROR) return LP_OK;
     const failure *result = message->bytes;
@@ -208,6 +236,7 @@ void lp_process_free(lp_process *process)
     }
     sigset_t interrupt = only_interrupt();
     if (!process->interrupt_was_blocked) pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);
+    lp_ring_free(process->ring);
     free(process->buffer.items);
     free(process);
 }

@@ -15,16 +15,29 @@ typedef struct {
     uint64_t last_index;
 } tag_table;
 
+enum { UNREAD_REG = LP_REG_COUNT, NO_LATENCY = LP_OP_CLASS_COUNT };
+typedef enum { COMPUTES, LOADS, STORES, GIVES_STORE_DATA } step_kind;
+
+/* A micro-op, in a form that needs no test of its flags or registers. */
+typedef struct {
+    lp_reg sources[LP_MAX_SOURCES], dests[LP_MAX_DESTS];
+    uint8_t latency; /* Its class, or NO_LATENCY. */
+    uint8_t kind : 2, is_last : 1, is_branch : 1;
+} step;
+_Static_assert(LP_MAX_SOURCES == 4 && LP_MAX_DESTS == 3, "the loops over them are written out");
+
 typedef struct {
     ticks clock;
-    ticks ready[LP_REG_COUNT];
+    ticks ready[UNREAD_REG + 1];
 } path_times;
 
 struct lp_scout {
     lp_scout_config config; /* With its cycles turned into ticks. */
+    ticks latencies[NO_LATENCY + 1];
+    LP_ARRAY(step) steps;
+    LP_ARRAY(uint32_t) first_steps; /* By instruction. */
     path_times path, at_branch;
     ticks last_done; /* Of the latest micro-op. */
-    ticks loaded_at; /* When the latest instruction's load issued, if it had one. */
     ticks resolved;  /* Of the mispredicted branch; UINT64_MAX on the correct path. */
     uint32_t depth;
 
@@ -56,7 +69,8 @@ lp_scout *lp_scout_new(const lp_scout_config *config)
     lp_scout *scout = LP_NEW(lp_scout);
     scout->config = *config;
     scout->config.refill_cycles *= config->width;
-    for (unsigned op = 0; op < LP_OP_CLASS_COUNT; op++) scout->config.latency[op] *= config->width;
+    for (unsigned op = 0; op < LP_OP_CLASS_COUNT; op++)
+        scout->latencies[op] = (ticks)config->latency[op] * config->width;
     for (lp_level level = 0; level < LP_LEVEL_COUNT; level++)
         scout->config.load_cycles[level] *= config->width;
     for (lp_level level = 0; level < LP_LEVEL_DRAM; level++) {
@@ -75,6 +89,8 @@ void lp_scout_free(lp_scout *scout)
 {
     if (!scout) return;
     for (lp_level level = 0; level < LP_LEVEL_DRAM; level++) free(scout->caches[level].tags);
+    free(scout->steps.items);
+    free(scout->first_steps.items);
     free(scout->arrivals);
     free(scout->commits);
     free(scout);
@@ -103,56 +119,106 @@ static inline ticks *stored_at(lp_scout *scout, uint64_t address)
     return &scout->stored[address / WORD_BYTES % STORED_WORDS];
 }
 
-/* Returns when its last micro-op completes. */
-static inline ticks time_instruction(lp_scout *scout, const lp_instruction *instruction,
-                                     ticks dispatch, const uint64_t *addresses)
+static step step_of(const lp_instruction *instruction, unsigned index)
 {
-    ticks *ready = scout->path.ready, done = dispatch;
-    for (const lp_uop *uop = instruction->uops; uop < instruction->uops + instruction->uop_count;
-         uop++) {
-        ticks start = dispatch;
-        for (unsigned i = 0; i < LP_MAX_SOURCES; i++) start = LP_MAX(start, ready[uop->sources[i]]);
-        if (uop->flags & LP_UOP_ZEROING) start = dispatch;
-        bool free = uop->flags & (LP_UOP_ELIMINABLE | LP_UOP_STACK);
-        done = start + (free ? 0 : scout->config.latency[uop->op_class]);
-        if (uop->op_class == LP_OP_LOAD) {
-            scout->loaded_at = LP_MAX(start, *stored_at(scout, *addresses));
-            done = touch_line(scout, *addresses++, scout->loaded_at);
-        } else if (uop->op_class == LP_OP_STORE) {
-            if (scout->resolved == UINT64_MAX) touch_line(scout, *addresses, start);
-            *stored_at(scout, *addresses++) = LP_MIN(done, scout->resolved);
-        } else if (uop->op_class == LP_OP_STORE_DATA && uop != instruction->uops &&
-                   uop[-1].op_class == LP_OP_STORE) {
-            *stored_at(scout, addresses[-1]) = LP_MIN(done, scout->resolved);
-        }
-        for (unsigned i = 0; i < LP_MAX_DESTS; i++) ready[uop->dests[i]] = done;
-        ready[LP_NO_REG] = 0;
+    const lp_uop *uop = &instruction->uops[index];
+    bool is_free = uop->flags & (LP_UOP_ELIMINABLE | LP_UOP_STACK);
+    step made = {.latency = is_free ? NO_LATENCY : uop->op_class,
+                 .is_last = index + 1 == instruction->uop_count,
+                 .is_branch = instruction->branch != LP_NOT_A_BRANCH};
+    if (!(uop->flags & LP_UOP_ZEROING)) memcpy(made.sources, uop->sources, sizeof made.sources);
+    for (unsigned i = 0; i < LP_MAX_DESTS; i++)
+        made.dests[i] = uop->dests[i] == LP_NO_REG ? UNREAD_REG : uop->dests[i];
+    if (uop->op_class == LP_OP_LOAD) made.kind = LOADS;
+    if (uop->op_class == LP_OP_STORE) made.kind = STORES;
+    if (uop->op_class == LP_OP_STORE_DATA && index && uop[-1].op_class == LP_OP_STORE)
+        made.kind = GIVES_STORE_DATA;
+    return made;
+}
+
+static void learn_code(lp_scout *scout, const lp_code *code)
+{
+    while (scout->first_steps.count < code->count) {
+        const lp_instruction *instruction = lp_code_at(code, (uint32_t)scout->first_steps.count);
+        LP_PUSH(scout->first_steps, (uint32_t)scout->steps.count);
+        for (unsigned i = 0; i < instruction->uop_count; i++)
+            LP_PUSH(scout->steps, step_of(instruction, i));
     }
-    return done;
+}
+
+static inline ticks start_of(const ticks *ready, const step *uop, ticks dispatch)
+{
+    ticks start = LP_MAX(dispatch, LP_MAX(ready[uop->sources[0]], ready[uop->sources[1]]));
+    if (!(uop->sources[2] | uop->sources[3])) return start;
+    return LP_MAX(start, LP_MAX(ready[uop->sources[2]], ready[uop->sources[3]]));
+}
+
+/* Returns when its last micro-op completes, and moves past its addresses. */
+static inline __attribute__((always_inline)) ticks time_instruction(lp_scout *scout, uint32_t id,
+                                                                    ticks dispatch,
+                                                                    const uint64_t **addresses,
+                                                                    uint8_t *wrong_path_flags)
+{
+    ticks *ready = scout->path.ready;
+    bool issued = false;
+    for (const step *uop = &scout->steps.items[scout->first_steps.items[id]];; uop++) {
+        ticks start = start_of(ready, uop, dispatch), done = start + scout->latencies[uop->latency];
+        if (uop->kind == LOADS) {
+            uint64_t address = *(*addresses)++;
+            start = LP_MAX(start, *stored_at(scout, address));
+            done = touch_line(scout, address, start);
+            issued = start < scout->resolved && !uop->is_branch;
+        } else if (uop->kind != COMPUTES) {
+            *addresses += uop->kind == STORES;
+            uint64_t address = (*addresses)[-1];
+            if (uop->kind == STORES && !wrong_path_flags) touch_line(scout, address, start);
+            *stored_at(scout, address) = LP_MIN(done, scout->resolved);
+        }
+        ready[uop->dests[0]] = ready[uop->dests[1]] = ready[uop->dests[2]] = done;
+        if (!uop->is_last) continue;
+        if (wrong_path_flags && issued) *wrong_path_flags |= LP_FLOW_ISSUED;
+        return done;
+    }
+}
+
+static void follow_correct_path(lp_scout *scout, const lp_run *run)
+{
+    const uint64_t *addresses = run->addresses;
+    ticks clock = scout->path.clock, done = 0, commit = scout->last_commit;
+    uint32_t oldest = scout->oldest;
+    for (uint32_t i = 0; i < run->count; i++) {
+        clock = LP_MAX(clock + 1, scout->commits[oldest]);
+        done = time_instruction(scout, run->instructions[i], clock, &addresses, NULL);
+        scout->commits[oldest] = commit = LP_MAX(commit, done);
+        if (++oldest == scout->config.window) oldest = 0;
+    }
+    scout->path.clock = clock;
+    scout->last_done = done;
+    scout->last_commit = commit;
+    scout->oldest = oldest;
+}
+
+/* What dispatches after the branch has resolved can change nothing, and is only counted. */
+static void follow_wrong_path(lp_scout *scout, const lp_run *run, uint8_t *flags)
+{
+    const uint64_t *addresses = run->addresses;
+    ticks clock = scout->path.clock, done = clock + run->count;
+    if (clock < scout->resolved)
+        for (uint32_t i = 0; i < run->count; i++)
+            done =
+                time_instruction(scout, run->instructions[i], clock + i + 1, &addresses, &flags[i]);
+    scout->path.clock = clock + run->count;
+    scout->last_done = done;
+    scout->depth += run->count;
 }
 
 void lp_scout_follow(lp_scout *scout, const lp_code *code, const lp_run *run, uint8_t *flags)
 {
-    const uint64_t *addresses = run->addresses;
-    bool correct = scout->resolved == UINT64_MAX;
-    ticks clock = scout->path.clock, done = 0;
-    for (uint32_t i = 0; i < run->count; i++) {
-        const lp_instruction *instruction = lp_code_at(code, run->instructions[i]);
-        clock = LP_MAX(clock + 1, correct ? scout->commits[scout->oldest] : 0);
-        scout->loaded_at = UINT64_MAX;
-        done = time_instruction(scout, instruction, clock, addresses);
-        if (instruction->access_count) addresses += instruction->access_count;
-        if (!correct) {
-            if (scout->loaded_at < scout->resolved && !instruction->branch)
-                flags[i] |= LP_FLOW_ISSUED;
-            continue;
-        }
-        scout->commits[scout->oldest] = scout->last_commit = LP_MAX(scout->last_commit, done);
-        if (++scout->oldest == scout->config.window) scout->oldest = 0;
-    }
-    scout->path.clock = clock;
-    scout->last_done = done;
-    scout->depth += run->count;
+    if (scout->first_steps.count < code->count) learn_code(scout, code);
+    if (scout->resolved == UINT64_MAX)
+        follow_correct_path(scout, run);
+    else
+        follow_wrong_path(scout, run, flags);
 }
 
 void lp_scout_fork(lp_scout *scout)

@@ -34,7 +34,7 @@ static void cpp_threads_and_exceptions_run_and_are_named(LP_UNUSED_STATE)
     json_t *report = lp_test_json(text);
     assert_a_worker_was_measured(report, 4);
     assert_contains(text, "shop::Worker::grind(unsigned long)");
-    assert_contains(lp_test_string(report, "lines.0.line"), "workers.cc:12");
+    assert_contains(lp_test_string(report, "lines.0.name"), "workers.cc:13");
 }
 
 static void a_rust_thread_pool_runs_and_is_named(LP_UNUSED_STATE)

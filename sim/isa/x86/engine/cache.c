@@ -88,7 +88,7 @@ const lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsign
     if (!block || !is_current(cache, block)) {
         if (cache->context->code_end - cache->out.at < LARGEST_BLOCK_BYTES)
             lp_x86_cache_flush(cache);
-        block = LP_NEW(lp_x86_block);
+        block = lp_alloc_aligned(1, sizeof *block);
         block->pc = pc;
         block->mode = (uint8_t)mode;
         if (!lp_x86_translate(cache, block)) {

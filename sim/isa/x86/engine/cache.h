@@ -14,7 +14,7 @@ typedef enum {
     LP_X86_MODE_COUNT = 8
 } lp_x86_mode;
 
-enum { LP_X86_BLOCK_INSTRUCTIONS = 32, LP_X86_RECENT_BLOCKS = 1 << 14 };
+enum { LP_X86_BLOCK_INSTRUCTIONS = 32, LP_X86_RECENT_BLOCKS = 1 << 15 };
 
 /* An instruction in the code table. */
 typedef struct {
@@ -30,10 +30,10 @@ typedef struct {
     bool chained, always_taken;
     /* The instruction of a block that holds one that is neither plain nor a branch, or NULL. */
     lp_x86_instruction *special;
+    uint32_t ids[LP_X86_BLOCK_INSTRUCTIONS]; /* Up to here is what a step reads. */
     uint8_t *original; /* The guest's bytes, where they could change unseen, or NULL. */
     const uint8_t *direct_entry, *indirect_entry; /* For other chained blocks. */
     lp_x86_entry special_entry;
-    uint32_t ids[LP_X86_BLOCK_INSTRUCTIONS];
 } lp_x86_block;
 
 /* From this host instruction on, a fault belongs to that guest instruction. */

@@ -156,10 +156,18 @@ bool lp_x86_fetch(const lp_memory *memory, uint64_t pc, lp_x86_instruction *out)
     return true;
 }
 
+/* Only the slow way out of a block saves more than the arithmetic flags. */
+static bool changes_other_flags(const ZydisDecodedInstruction *zydis)
+{
+    const ZydisAccessedFlags *flags = zydis->cpu_flags;
+    return flags && (flags->modified | flags->set_0 | flags->set_1) & ~LP_X86_ARITHMETIC_FLAGS;
+}
+
 unsigned lp_x86_needs(const lp_x86_instruction *instruction)
 {
     const ZydisDecodedInstruction *zydis = &instruction->zydis;
-    if (!is_vector_extension(zydis->meta.isa_ext)) return 0;
+    if (!is_vector_extension(zydis->meta.isa_ext))
+        return changes_other_flags(zydis) ? LP_X86_NEEDS_XMM : 0;
     bool x87 = zydis->meta.isa_ext == ZYDIS_ISA_EXT_X87 ||
                zydis->meta.isa_ext == ZYDIS_ISA_EXT_MMX ||
                zydis->meta.isa_set == ZYDIS_ISA_SET_FXSAVE ||

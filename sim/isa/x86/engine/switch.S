@@ -4,6 +4,7 @@
 #define EACH_VECTOR .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define EACH_GENERAL .irp name, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
 #define DIRECTION_FLAG 0x400
+#define OVERFLOW_FLAG 0x800
 
 .macro function name
     .globl \name
@@ -70,22 +71,33 @@ function lp_x86_leave
     .set offset, offset + 8
     .endr
     mov LP_X86_HOST_STACK(%rax), %rsp
-    pushf
-    pop %rdx
-    mov %rdx, LP_X86_FLAGS(%rax)
+    mov LP_X86_NEEDS(%rax), %ecx
+    jrcxz 1f
+    jmp .Lsave_slow_registers
+    /* pushf is slow too, and this block has changed only the arithmetic flags. */
+1:  mov %rax, %rdi
+    seto %cl
+    lahf
+    mov LP_X86_FLAGS(%rdi), %rdx
+    and $~OVERFLOW_FLAG, %rdx
+    shl $11, %ecx
+    or %rcx, %rdx
+    mov %ah, %dl
+    mov %rdx, LP_X86_FLAGS(%rdi)
+.Lreturn:
     test $DIRECTION_FLAG, %edx
     jz 1f
     cld
-1:  mov LP_X86_NEEDS(%rax), %ecx
-    test %ecx, %ecx
-    jnz .Lsave_slow_registers
-.Lreturn:
+1:
     .irp name, r15, r14, r13, r12, rbp, rbx
     pop %\name
     .endr
     ret
 
 .Lsave_slow_registers:
+    pushf
+    pop %rdx
+    mov %rdx, LP_X86_FLAGS(%rax)
     test $LP_X86_NEEDS_X87, %ecx
     jz 1f
     fnsave LP_X86_X87(%rax)

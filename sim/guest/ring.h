@@ -1,0 +1,21 @@
+/* sim/guest/ring.h: memory that a child fills and its parent reads in place, so that a message is
+ * copied once. The child tells the parent of each piece by other means. Pieces are named by where
+ * they end, in bytes since the ring was made. */
+#ifndef LP_SIM_GUEST_RING_H
+#define LP_SIM_GUEST_RING_H
+#include <stddef.h>
+#include <stdint.h>
+
+enum { LP_RING_BYTES = 4 << 20, LP_RING_MAX_PIECE_BYTES = LP_RING_BYTES / 4 };
+
+typedef struct lp_ring lp_ring;
+
+lp_ring *lp_ring_new(void);       /* Before the fork. NULL, with errno set, on failure. */
+void lp_ring_free(lp_ring *ring); /* Accepts NULL. */
+
+/* In the child: waits for room, and returns the end of the new piece. */
+uint64_t lp_ring_reserve(lp_ring *ring, size_t size);
+void *lp_ring_piece(lp_ring *ring, uint64_t end, size_t size); /* Aligned for any type. */
+/* In the parent: it has finished with every piece up to this one. */
+void lp_ring_release(lp_ring *ring, uint64_t end);
+#endif
