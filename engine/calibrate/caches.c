@@ -1,0 +1,109 @@
+/* The time of a pointer chase, by the size of its circle, is a staircase with a tread for each
+ * cache and one for DRAM. */
+#include "engine/calibrate/survey.h"
+#include <stdio.h>
+
+enum { CHASE_ITERATIONS = 20, STEPS_TO_DOUBLE = 8, MAX_TREADS = 4 };
+/* Twice the size is less than the first slower on one tread, and the next tread is more than the
+ * second slower. A circle has outgrown a cache once it is the third of the way up. */
+static const double level_ratio = 1.35, rise_ratio = 1.7, outgrown_share = 0.25;
+
+typedef LP_ARRAY(
+    lp_chase_point) treads; /* The second point of each: the first may still be on the rise. */
+
+static lp_chase_point chase(lp_survey *survey, uint64_t bytes)
+{
+    lp_trial trial = {survey->probes->chase, .circle_bytes = bytes, .iterations = CHASE_ITERATIONS};
+    lp_chase_point point = {bytes, lp_survey_time(survey, trial).cycles};
+    LP_PUSH(survey->result->chase, point);
+    return point;
+}
+
+/* The largest circle is DRAM's, even with no other beside it. */
+static treads find_treads(lp_survey *survey)
+{
+    treads found = {0};
+    lp_chase_point point = chase(survey, LP_SMALLEST_CHASE_BYTES);
+    for (bool last = false; !last;) {
+        last = 2 * point.bytes > survey->options->largest_bytes;
+        lp_chase_point next = last ? point : chase(survey, 2 * point.bytes);
+        bool is_level = next.cycles < level_ratio * point.cycles;
+        if (is_level &&
+            (!found.count || point.cycles > rise_ratio * found.items[found.count - 1].cycles))
+            LP_PUSH(found, next);
+        point = next;
+    }
+    return found;
+}
+
+/* The doubling that outgrows the cache, and then the step within it. */
+static uint64_t find_capacity(lp_survey *survey, lp_chase_point tread, lp_chase_point above)
+{
+    double limit = tread.cycles + outgrown_share * (above.cycles - tread.cycles);
+    uint64_t fits = tread.bytes;
+    for (size_t i = 0; i < survey->result->chase.count; i++) {
+        lp_chase_point point = survey->result->chase.items[i];
+        if (point.bytes == 2 * fits && point.cycles < limit) fits = point.bytes;
+    }
+    for (uint64_t step = fits / 2, finest = fits / STEPS_TO_DOUBLE; step >= finest; step /= 2)
+        if (chase(survey, fits + step).cycles < limit) fits += step;
+    return fits;
+}
+
+/* Timing does not tell them. These leave a power of two of sets. */
+static double plausible_ways(uint64_t bytes)
+{
+    return (double)(bytes >> (63 - __builtin_clzll(bytes / STEPS_TO_DOUBLE)));
+}
+
+static void note_cache(lp_survey *survey, const char *name, const lp_chase_point *tread,
+                       double cycles_below)
+{
+    uint64_t bytes = find_capacity(survey, tread[0], tread[1]);
+    lp_survey_note(survey, name, "size", lp_size_text(bytes), (double)bytes / 1024, "KiB");
+    lp_survey_note(survey, name, "ways", lp_real_text(plausible_ways(bytes)), 0, NULL);
+    lp_survey_note_whole(survey, name, "latency", tread->cycles - cycles_below, "cycles");
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+    uint64_t first = ((const lp_chase_point *)left)->bytes;
+    uint64_t second = ((const lp_chase_point *)right)->bytes;
+    return (first > second) - (first < second);
+}
+
+static void note_hierarchy(lp_survey *survey, const treads *found)
+{
+    static const char *const names[] = {"l1d", "l2", "llc"};
+    size_t caches = found->count - 1;
+    double below = 0;
+    for (size_t i = 0; i < LP_COUNT_OF(names); i++) {
+        if (i >= caches) {
+            lp_survey_note(survey, names[i], "size", lp_size_text(0), 0, NULL);
+            continue;
+        }
+        note_cache(survey, names[i], &found->items[i], below);
+        below = found->items[i].cycles;
+    }
+    double nanoseconds = (found->items[caches].cycles - below) / survey->gigahertz;
+    lp_number_text latency;
+    snprintf(latency.text, sizeof latency.text, "%.0fns", nanoseconds);
+    lp_survey_note(survey, "dram", "latency", latency, nanoseconds, "ns");
+}
+
+void lp_survey_caches(lp_survey *survey)
+{
+    lp_calibration *result = survey->result;
+    treads found = find_treads(survey);
+    if (found.count >= 2 && found.count <= MAX_TREADS) note_hierarchy(survey, &found);
+    if (found.count != MAX_TREADS) {
+        char *warning = lp_format(
+            "the pointer chase shows %zu levels of memory where three caches and DRAM make 4; if "
+            "that is wrong, use a --largest of 8 times the last cache, on a quiet machine",
+            found.count);
+        lp_names_number(&result->warnings, warning);
+        free(warning);
+    }
+    qsort(result->chase.items, result->chase.count, sizeof(lp_chase_point), compare_sizes);
+    free(found.items);
+}
