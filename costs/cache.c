@@ -1,5 +1,7 @@
 #include "costs/cache.h"
 #include "costs/draw.h"
+#include "costs/modules/builtin.h"
+#include "costs/modules/lru.h"
 #include "costs/tag_array.h"
 
 enum line_flags {
@@ -293,10 +295,98 @@ void lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t cou
     }
 }
 
+/* Serves requests until one is anything but a plain hit, and returns that one. This is where a
+ * sweep of caches spends its time, so all that it changes stays in registers or changes without a
+ * branch. For a cache with LRU replacement and no prefetcher of its own. */
+static const lp_request *serve_plain_hits(lp_cache *cache, const lp_request *request,
+                                          const lp_request *end, const uint8_t *wrong_path_kinds,
+                                          uint8_t *costs)
+{
+    lp_lru_state *lru = cache->replacement.self;
+    const uint64_t *tags = cache->tags.tags, set_mask = cache->tags.sets - 1,
+                   ways = cache->tags.ways;
+    line_state *lines = cache->lines;
+    uint64_t clock = lru->clock, accesses = 0;
+    for (; request < end; request++) {
+        lp_request_kind kind = request->kind;
+        if (kind == LP_REQUEST_PROBE &&
+            (kind = wrong_path_kinds[request->batch_flow]) == LP_REQUEST_NONE)
+            continue;
+        uint64_t line = request->address / LP_LINE_BYTES;
+        uint64_t set = cache->tags.sets_are_power_of_two ? line & set_mask : line % (set_mask + 1);
+        size_t slot = set * ways + *lp_tag_hint(&cache->tags, line);
+        line_state state = lines[slot];
+        if (tags[slot] != line + 1 || state.flags & (GHOST | PREFETCHED)) break;
+        lines[slot].flags = state.flags | (kind == LP_REQUEST_WRITE) * DIRTY;
+        if (is_demand(kind)) {
+            lru->last_used[slot] = ++clock;
+            accesses++;
+        }
+        costs[request->cause] =
+            (request->flow - state.filled_at < LP_RECENT_FLOWS) * LP_COST_RECENT;
+    }
+    lru->clock = clock;
+    cache->accesses += accesses;
+    return request;
+}
+
+static void serve_range(lp_cache *cache, const lp_request *request, const lp_request *end,
+                        const uint8_t *wrong_path_kinds, uint8_t *costs, lp_requests *below)
+{
+    if (cache->replacement.plugin != &lp_lru || cache->prefetcher.plugin)
+        lp_cache_serve_core(cache, request, (size_t)(end - request), wrong_path_kinds, costs,
+                            below);
+    else
+        while ((request = serve_plain_hits(cache, request, end, wrong_path_kinds, costs)) < end)
+            lp_cache_serve_core(cache, request++, 1, wrong_path_kinds, costs, below);
+}
+
+void lp_cache_serve_list(lp_cache *cache, const lp_requests *requests,
+                         const lp_proposals *proposals, const uint8_t *wrong_path_kinds,
+                         uint8_t *costs, lp_requests *below)
+{
+    const lp_request *next = requests->items;
+    for (size_t i = 0; i < proposals->count; i++) {
+        const lp_request *cause = &requests->items[proposals->items[i].request];
+        serve_range(cache, next, cause + 1, wrong_path_kinds, costs, below);
+        prefetch(cache, cause, proposals->items[i].address, below);
+        next = cause + 1;
+    }
+    serve_range(cache, next, requests->items + requests->count, wrong_path_kinds, costs, below);
+}
+
+void lp_cache_propose(lp_cache *cache, const lp_requests *requests, lp_proposals *out)
+{
+    const lp_plugin_prefetcher *prefetcher = cache->prefetcher.plugin->prefetcher;
+    uint64_t addresses[LP_PLUGIN_MAX_PREFETCHES];
+    out->count = 0;
+    for (size_t i = 0; i < requests->count; i++) {
+        const lp_request *request = &requests->items[i];
+        if (!trains_prefetcher(request->kind)) continue;
+        lp_plugin_access access = describe(request, request->kind);
+        size_t count = prefetcher->observe(cache->prefetcher.self, &access, addresses);
+        for (size_t asked = 0; asked < count; asked++)
+            LP_PUSH(*out, (lp_proposal){addresses[asked], i});
+    }
+}
+
+/* A large cache's tables do not fit the host's own caches. */
+static void fetch_set_ahead(const lp_cache *cache, const lp_request *request)
+{
+    if (!cache->lines || request->level != cache->level) return;
+    size_t first =
+        lp_tag_slot(&cache->tags, lp_tag_set(&cache->tags, request->address / LP_LINE_BYTES), 0);
+    __builtin_prefetch(&cache->tags.tags[first]);
+    __builtin_prefetch(&cache->tags.tags[first + cache->tags.ways - 1]);
+    __builtin_prefetch(&cache->lines[first]);
+}
+
 void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_requests *below)
 {
+    enum { AHEAD = 8 };
     for (size_t i = 0; i < above->count; i++) {
         const lp_request *request = &above->items[i];
+        if (i + AHEAD < above->count) fetch_set_ahead(cache, request + AHEAD);
         if (request->level == cache->level)
             serve(cache, request, request->kind, below);
         else

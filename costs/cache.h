@@ -22,12 +22,30 @@ void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_conf
 lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *err);
 void lp_cache_free(lp_cache *cache); /* Accepts NULL. */
 
+/* A prefetch that follows the request of this index. */
+typedef struct {
+    uint64_t address;
+    size_t request;
+} lp_proposal;
+typedef LP_ARRAY(lp_proposal) lp_proposals;
+
+/* Moves the prefetcher out of a first-level cache's config, if it is blind to hits and misses, and
+ * so would ask the same of any cache. `prefetcher` becomes a cache that does nothing else. */
+bool lp_cache_config_split(lp_cache_config *config, lp_cache_config *prefetcher);
+/* Replaces `out` by what the prefetcher of such a cache asks for. */
+void lp_cache_propose(lp_cache *cache, const lp_requests *requests, lp_proposals *out);
+
 /* Serves a first-level cache's requests in order, and appends its misses, write-backs and
  * prefetches to `below`. Sets costs[cause] to LP_COST_RECENT for a hit on a recent line. A wrong
  * path's fetch is taken as the kind in wrong_path_kinds[batch_flow], and its load is dropped where
  * that is LP_REQUEST_NONE. */
 void lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t count,
                          const uint8_t *wrong_path_kinds, uint8_t *costs, lp_requests *below);
+
+/* The same for a long list, with the prefetches of a prefetcher that was split off. */
+void lp_cache_serve_list(lp_cache *cache, const lp_requests *requests,
+                         const lp_proposals *proposals, const uint8_t *wrong_path_kinds,
+                         uint8_t *costs, lp_requests *below);
 
 /* The same for a lower level. Requests that are served, here or above, also go on to `below`, so
  * the list that leaves the last level says where each line was. */

@@ -45,3 +45,17 @@ void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_conf
     out->prefetch_degree = cache->degree;
     out->prefetch_distance = cache->distance;
 }
+
+bool lp_cache_config_split(lp_cache_config *config, lp_cache_config *prefetcher)
+{
+    if (strcmp(config->prefetcher.module.name, "stride") != 0) return false;
+    memcpy(prefetcher, config, sizeof *config);
+    prefetcher->size_bytes = LP_LINE_BYTES;
+    prefetcher->ways = 1;
+    prefetcher->seed = 0;
+    memset(&prefetcher->replacement, 0, sizeof prefetcher->replacement);
+    strcpy(prefetcher->replacement.module.name, "lru");
+    memset(&config->prefetcher, 0, sizeof config->prefetcher);
+    config->prefetch_degree = config->prefetch_distance = 0;
+    return true;
+}

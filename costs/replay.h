@@ -88,6 +88,9 @@ lp_status lp_replay_new(const lp_scenario *lanes, size_t lane_count, const lp_so
                         lp_replay **out, lp_error *err);
 void lp_replay_free(lp_replay *replay); /* Accepts NULL. */
 
+/* Lets many distinct models run side by side. Without it they take turns on the caller's thread. */
+void lp_replay_use_threads(lp_replay *replay, unsigned threads);
+
 lp_replay_result *lp_replay_result_new(const lp_replay *replay);
 void lp_replay_result_free(lp_replay_result *result); /* Accepts NULL. */
 

@@ -48,7 +48,8 @@ void lp_tlb_free(lp_tlb *tlb)
     free(tlb);
 }
 
-static inline bool holds(lp_lru_table *table, const lp_request *request, unsigned page_bits)
+__attribute__((always_inline)) static inline bool
+holds(lp_lru_table *table, const lp_request *request, unsigned page_bits)
 {
     uint64_t page = request->address >> page_bits;
     size_t slot = lp_lru_table_find(table, page);
@@ -81,9 +82,14 @@ static void collect_misses(first_level *first, const lp_requests *requests, unsi
 {
     first->missed.count = 0;
     if (first->always_hits) return;
-    for (size_t i = 0; i < requests->count; i++)
-        if (!holds(&first->pages, &requests->items[i], page_bits))
-            LP_PUSH(first->missed, requests->items[i]);
+    uint64_t newest = UINT64_MAX; /* Using this page again changes nothing. */
+    for (size_t i = 0; i < requests->count; i++) {
+        const lp_request *request = &requests->items[i];
+        uint64_t page = request->address >> page_bits;
+        if (page == newest) continue;
+        if (!holds(&first->pages, request, page_bits)) LP_PUSH(first->missed, *request);
+        newest = request->kind == LP_REQUEST_PROBE ? newest : page;
+    }
 }
 
 void lp_tlb_translate_all(lp_tlb *tlb, const lp_requests *fetches, const lp_requests *accesses,

@@ -77,10 +77,21 @@ static lp_replay_stage *plan_cache(lp_replay_plan *plan, const lp_machine *machi
     return share_stage(plan, &key, no_edit);
 }
 
+static void plan_l1d(lp_replay_plan *plan, const lp_machine *machine, lp_replay_stage **stages)
+{
+    lp_replay_key key, prefetches;
+    begin_key(&key, LP_REPLAY_L1D, stages[LP_REPLAY_PATHS], NULL);
+    begin_key(&prefetches, LP_REPLAY_PREFETCHES, NULL, NULL);
+    lp_cache_config_of(machine, LP_L1D, &key.cache);
+    if (lp_cache_config_split(&key.cache, &prefetches.cache))
+        key.inputs[1] = stages[LP_REPLAY_PREFETCHES] = share_stage(plan, &prefetches, no_edit);
+    stages[LP_REPLAY_L1D] = share_stage(plan, &key, no_edit);
+}
+
 static void plan_memory(lp_replay_plan *plan, const lp_machine *machine, lp_replay_stage **stages)
 {
     stages[LP_REPLAY_L1I] = plan_cache(plan, machine, LP_L1I, stages[LP_REPLAY_PATHS], NULL);
-    stages[LP_REPLAY_L1D] = plan_cache(plan, machine, LP_L1D, stages[LP_REPLAY_PATHS], NULL);
+    plan_l1d(plan, machine, stages);
     stages[LP_REPLAY_L2] =
         plan_cache(plan, machine, LP_L2, stages[LP_REPLAY_L1I], stages[LP_REPLAY_L1D]);
     stages[LP_REPLAY_LLC] = plan_cache(plan, machine, LP_LLC, stages[LP_REPLAY_L2], NULL);
@@ -110,6 +121,7 @@ static lp_status start_model(lp_replay_stage *stage, const lp_machine *machine, 
     switch (stage->key.kind) {
     case LP_REPLAY_PREDICTOR:
         return lp_branch_unit_from_config(&stage->key.branch, &stage->branch_unit, err);
+    case LP_REPLAY_PREFETCHES:
     case LP_REPLAY_L1I:
     case LP_REPLAY_L1D:
     case LP_REPLAY_L2:
@@ -161,6 +173,8 @@ void lp_replay_plan_free(lp_replay_plan *plan)
         free(stage->selected.items);
         free(stage->by_flow.items);
         free(stage->by_access.items);
+        free(stage->proposals.items);
+        free(stage->merged.items);
         free(stage->below.items);
         free(stage);
     }

@@ -2,7 +2,7 @@
  * other. Two lanes share a stage when its settings and its inputs are equal.
  *
  *     predictor -> branches -> paths -+-> L1I -+-> L2 -> LLC -+-> memory
- *                                     +-> L1D -+        TLBs -+                values
+ *                         prefetches -+-> L1D -+        TLBs -+                values
  */
 #ifndef LP_COSTS_REPLAY_PLAN_H
 #define LP_COSTS_REPLAY_PLAN_H
@@ -13,9 +13,10 @@
 
 typedef enum {
     LP_REPLAY_PREDICTOR,
-    LP_REPLAY_BRANCHES, /* The predictor's verdicts after ideal_branch. */
-    LP_REPLAY_PATHS,    /* What each wrong-path access does to the caches. */
-    LP_REPLAY_L1I,      /* The four caches are in the order of lp_cache_id. */
+    LP_REPLAY_BRANCHES,   /* The predictor's verdicts after ideal_branch. */
+    LP_REPLAY_PATHS,      /* What each wrong-path access does to the caches. */
+    LP_REPLAY_PREFETCHES, /* What an L1D prefetcher asks for, if that is the same for any cache. */
+    LP_REPLAY_L1I,        /* The four caches are in the order of lp_cache_id. */
     LP_REPLAY_L1D,
     LP_REPLAY_L2,
     LP_REPLAY_LLC,
@@ -64,12 +65,14 @@ struct lp_replay_stage {
 
     /* What it leaves for later stages. */
     lp_cost_column by_flow, by_access;
-    lp_requests below;
-    lp_cost_counts counts; /* Of branches and values. */
+    lp_proposals proposals;
+    lp_requests merged, below; /* The first is the L2's input. */
+    lp_cost_counts counts;     /* Of branches and values. */
 };
 
 typedef struct {
-    lp_replay_stage *stages[LP_REPLAY_KIND_COUNT]; /* That for values may be NULL. */
+    lp_replay_stage
+        *stages[LP_REPLAY_KIND_COUNT]; /* Those for prefetches and values may be NULL. */
     uint32_t model_set;
 } lp_replay_lane;
 

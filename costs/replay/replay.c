@@ -1,11 +1,14 @@
 #include "costs/replay.h"
+#include "base/parallel.h"
 #include "costs/replay/stages.h"
 
 struct lp_replay {
     const lp_code *code;
     lp_replay_plan plan;
     lp_streams streams;
-    lp_requests scratch;
+    LP_ARRAY(lp_replay_stage *)
+    by_kind[LP_REPLAY_KIND_COUNT]; /* A kind is fed only by earlier ones. */
+    unsigned threads;
     uint64_t loads;
 };
 
@@ -21,6 +24,10 @@ lp_status lp_replay_new(const lp_scenario *lanes, size_t lane_count, const lp_so
     lp_replay *replay = LP_NEW(lp_replay);
     replay->code = source->code;
     lp_status status = lp_replay_plan_build(&replay->plan, lanes, lane_count, &source->facts, err);
+    for (size_t i = 0; i < replay->plan.stages.count; i++) {
+        lp_replay_stage *stage = replay->plan.stages.items[i];
+        LP_PUSH(replay->by_kind[stage->key.kind], stage);
+    }
     if (status == LP_OK)
         *out = replay;
     else
@@ -33,7 +40,8 @@ void lp_replay_free(lp_replay *replay)
     if (!replay) return;
     lp_replay_plan_free(&replay->plan);
     lp_streams_free(&replay->streams);
-    free(replay->scratch.items);
+    for (lp_replay_kind kind = 0; kind < LP_REPLAY_KIND_COUNT; kind++)
+        free(replay->by_kind[kind].items);
     free(replay);
 }
 
@@ -70,14 +78,44 @@ void lp_replay_reset_counts(lp_replay *replay)
     }
 }
 
+void lp_replay_use_threads(lp_replay *replay, unsigned threads)
+{
+    replay->threads = threads;
+}
+
+typedef struct {
+    lp_replay_stage *const *stages;
+    const lp_replay_pass *pass;
+} wave;
+
+static lp_status run_stage(void *context, size_t index, lp_error *err)
+{
+    (void)err;
+    const wave *work = context;
+    lp_replay_stage_run(work->stages[index], work->pass);
+    return LP_OK;
+}
+
+static void run_kind(lp_replay *replay, lp_replay_kind kind, const lp_replay_pass *pass)
+{
+    /* Roughly how many stages of a kind take long enough to be worth starting a thread. */
+    size_t for_a_thread = kind == LP_REPLAY_PREDICTOR                       ? 2
+                          : kind == LP_REPLAY_L1D || kind == LP_REPLAY_TLBS ? 8
+                                                                            : 32;
+    size_t count = replay->by_kind[kind].count;
+    unsigned threads = (unsigned)LP_MIN(replay->threads, count / for_a_thread);
+    wave work = {replay->by_kind[kind].items, pass};
+    lp_error unused;
+    lp_parallel_for(count, LP_MAX(threads, 1), run_stage, &work, &unused);
+}
+
 void lp_replay_run(lp_replay *replay, const lp_batch *batch, lp_replay_result *result)
 {
     lp_streams_read(&replay->streams, batch, replay->code);
     replay->loads += replay->streams.load_count;
-    lp_replay_pass pass = {batch, replay->code, &replay->streams, result->outputs,
-                           &replay->scratch};
-    for (size_t i = 0; i < replay->plan.stages.count; i++)
-        lp_replay_stage_run(replay->plan.stages.items[i], &pass);
+    lp_replay_pass pass = {batch, replay->code, &replay->streams, result->outputs};
+    for (lp_replay_kind kind = 0; kind < LP_REPLAY_KIND_COUNT; kind++)
+        run_kind(replay, kind, &pass);
     if (batch->warmup) lp_replay_reset_counts(replay);
 }
 

@@ -104,7 +104,9 @@ static void run_l1(lp_replay_stage *stage, const lp_requests *requests, uint8_t 
 {
     stage->below.count = 0;
     if (requests->count == 0) return;
-    lp_cache_serve_core(stage->cache, requests->items, requests->count,
+    const lp_replay_stage *prefetches = stage->key.inputs[1];
+    lp_cache_serve_list(stage->cache, requests,
+                        prefetches ? &prefetches->proposals : &(lp_proposals){0},
                         stage->key.inputs[0]->by_flow.items, costs, &stage->below);
 }
 
@@ -114,14 +116,14 @@ static void run_lower_cache(lp_replay_stage *stage, const lp_requests *above)
     lp_cache_serve_misses(stage->cache, above, &stage->below);
 }
 
-static void run_l2(lp_replay_stage *stage, const lp_replay_pass *pass)
+static void run_l2(lp_replay_stage *stage)
 {
     lp_request_merge merge = {.fetches = &stage->key.inputs[0]->below,
                               .accesses = &stage->key.inputs[1]->below};
-    pass->scratch->count = 0;
+    stage->merged.count = 0;
     for (const lp_request *request; (request = lp_request_merge_next(&merge));)
-        LP_PUSH(*pass->scratch, *request);
-    run_lower_cache(stage, pass->scratch);
+        LP_PUSH(stage->merged, *request);
+    run_lower_cache(stage, &stage->merged);
 }
 
 static void run_memory(const lp_replay_stage *stage, const lp_replay_pass *pass)
@@ -182,11 +184,14 @@ void lp_replay_stage_run(lp_replay_stage *stage, const lp_replay_pass *pass)
     case LP_REPLAY_PREDICTOR: run_predictor(stage, pass); break;
     case LP_REPLAY_BRANCHES: run_branches(stage, pass); break;
     case LP_REPLAY_PATHS: run_paths(stage, pass); break;
+    case LP_REPLAY_PREFETCHES:
+        lp_cache_propose(stage->cache, &streams->accesses, &stage->proposals);
+        break;
     case LP_REPLAY_L1I: run_l1(stage, &streams->fetches, filled(&stage->by_flow, flows, 0)); break;
     case LP_REPLAY_L1D:
         run_l1(stage, &streams->accesses, filled(&stage->by_access, accesses, 0));
         break;
-    case LP_REPLAY_L2: run_l2(stage, pass); break;
+    case LP_REPLAY_L2: run_l2(stage); break;
     case LP_REPLAY_LLC: run_lower_cache(stage, &stage->key.inputs[0]->below); break;
     case LP_REPLAY_TLBS:
         lp_tlb_translate_all(stage->tlb, &streams->fetches, &streams->accesses,

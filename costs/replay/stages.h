@@ -15,9 +15,8 @@ typedef struct {
     const lp_code *code;
     const lp_streams *streams;
     lp_stage_output *outputs; /* By stage number. */
-    lp_requests *scratch;
 } lp_replay_pass;
 
-/* Its inputs must have run. */
+/* Its inputs must have run. Stages that do not feed each other may run at once. */
 void lp_replay_stage_run(lp_replay_stage *stage, const lp_replay_pass *pass);
 #endif

@@ -134,6 +134,7 @@ replayed replay_lane(const lp_test_flows *flows, const lp_scenario *lanes, size_
     lp_replay *replay;
     lp_error err;
     assert_ok(lp_replay_new(lanes, lane_count, source, &replay, &err), &err);
+    lp_replay_use_threads(replay, 3);
     lp_replay_result *result = lp_replay_result_new(replay);
     replayed all = {.branches = column(flows->flows.count),
                     .fetches = column(flows->flows.count),
