@@ -7,7 +7,7 @@
 #include "engine/sample/sampler.h"
 #include <string.h>
 
-enum { USUAL_WARMUP = 2000000 };
+enum { USUAL_WARMUP = 10000000 };
 
 #define OPTION(name, type, field, value, help) \
     LP_OPTION(name, type, lp_sampler_options, field, value, help)
@@ -182,7 +182,7 @@ const lp_command lp_sample_command = {
         "and writes regions and weights to the folder -o, in SimPoint's formats. `run --sample` "
         "and "
         "`whatif --sample` then model only those regions, and answer for the whole run.\n"
-        "Here --warmup is what comes before each region (default: 2M).",
+        "Here --warmup is what comes before each region (default: 10M).",
     .examples =
         "longpole sample -o xz.sample -- xz -c data.tar\n"
         "longpole run --sample xz.sample -s ideas.ini -- xz -c data.tar\n"
