@@ -1,5 +1,6 @@
 /* longpole correlate */
 #include "cli/correlation/correlation.h"
+#include "cli/html/page.h"
 #include "cli/interrupt.h"
 #include "cli/subject.h"
 
@@ -70,7 +71,10 @@ static lp_status run(lp_call *call, lp_error *err)
     if ((status = lp_correlate(&ours, &reference, own->limits, &correlation, err)) != LP_OK)
         goto done;
     lp_warn_all(&correlation.warnings);
-    lp_report_correlation(&report, &correlation, own->metric);
+    if (call->output && lp_is_page_name(call->output))
+        lp_write_correlation_page(report.file, &correlation, own->metric);
+    else
+        lp_report_correlation(&report, &correlation, own->metric);
 done:
     lp_correlation_release(&correlation);
     lp_runs_free(&ours);
@@ -88,7 +92,8 @@ const lp_command lp_correlate_command = {
         "ChampSim's output, `perf stat -x,` or a CSV table. In a folder, a run is named WORKLOAD "
         "or WORKLOAD/SCENARIO. A trace without times is modelled on the machine given.\n"
         "Reports the error in each metric, the outliers, the speedup error and rank agreement "
-        "over scenarios, and the first instruction at which two traces differ.",
+        "over scenarios, and the first instruction at which two traces differ. -o FILE.html makes "
+        "a page.",
     .examples = "longpole correlate -c gem5.ini run.mfir m5out/stats.txt\n"
                 "longpole correlate -s rob.ini --warmup 50M --count 100M traces/ results/\n"
                 "longpole correlate before.mfir after.mfir",

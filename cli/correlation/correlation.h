@@ -21,4 +21,5 @@ char *lp_pair_name(const lp_run_pair *pair);
 void lp_report_scatter(lp_report *report, const lp_correlation *correlation, lp_metric metric);
 /* CSV gets the comparison table alone. `plotted` is the metric of the scatter plot. */
 void lp_report_correlation(lp_report *report, const lp_correlation *correlation, lp_metric plotted);
+void lp_write_correlation_page(FILE *file, const lp_correlation *correlation, lp_metric plotted);
 #endif

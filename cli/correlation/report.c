@@ -1,5 +1,6 @@
 #include "base/number.h"
 #include "cli/correlation/correlation.h"
+#include "cli/html/page.h"
 
 enum { SHOWN_ROWS = 12 };
 
@@ -65,4 +66,11 @@ void lp_report_correlation(lp_report *report, const lp_correlation *correlation,
     case LP_FORMAT_CSV: lp_report_table(report, lp_comparison_table(correlation)); break;
     case LP_FORMAT_TABLE: show(report, correlation, plotted); break;
     }
+}
+
+void lp_write_correlation_page(FILE *file, const lp_correlation *correlation, lp_metric plotted)
+{
+    json_t *data = correlation_json(correlation);
+    json_object_set_new(data, "plotted", json_string(lp_metric_name(plotted)));
+    lp_page_write(file, "correlation", "Correlation with the reference", data);
 }

@@ -1,4 +1,4 @@
-#include "tests/support/process.h"
+#include "tests/support/browser.h"
 #include <stdlib.h>
 
 #define EXACT 1e-9
@@ -90,6 +90,45 @@ static void two_traces_are_followed_to_their_first_difference(LP_UNUSED_STATE)
     assert_int_equal(lp_test_number(report, "divergences.0.reference"), 450);
 }
 
+static void the_page_plots_each_run_and_keeps_names_as_text(LP_UNUSED_STATE)
+{
+    const char *page = lp_test_path("page.html");
+    const char *ours =
+        lp_test_write("p.csv", "workload,scenario,ipc\n<i>a,baseline,1\n<i>a,wide,3\n");
+    const char *theirs =
+        lp_test_write("q.csv", "workload,scenario,ipc\n<i>a,baseline,1\n<i>a,wide,2\n");
+    assert_exits(LP_LONGPOLE("correlate", "-o", page, ours, theirs), 0);
+    json_t *seen =
+        lp_test_page(page, "return {points: document.querySelectorAll('#scatter circle').length,"
+                           " worst: document.querySelector('#runs td').textContent}");
+    assert_int_equal(lp_test_number(seen, "points"), 2);
+    assert_string_equal(lp_test_string(seen, "worst"), "<i>a, wide");
+}
+
+/* One instruction to a cycle, but for a pause before the fourth. */
+static const char *write_timed_trace(const char *name, int pause)
+{
+    const char *text = "Kanata\t0004\nC=\t100\n";
+    for (int id = 0; id < 6; id++)
+        text = lp_test_format(
+            "%sI\t%d\t%d\t0\nL\t%d\t0\t0000100%x: nop\nS\t%d\t0\tF\nC\t%d\nR\t%d\t%d\t0\n", text,
+            id, id, id, 2 * id, id, id == 3 ? 1 + pause : 1, id, id);
+    return lp_test_write(name, text);
+}
+
+/* Retire times, as in the same note's 7.2. */
+static void the_first_instruction_to_commit_in_another_cycle_is_found(LP_UNUSED_STATE)
+{
+    const char *ours = write_timed_trace("model.kanata", 0),
+               *theirs = write_timed_trace("rtl.kanata", 4);
+    json_t *report = CORRELATE(ours, theirs);
+    assert_string_equal(lp_test_string(report, "divergences.0.kind"), "time");
+    assert_int_equal(lp_test_number(report, "divergences.0.instruction"), 3);
+    assert_int_equal(lp_test_number(report, "divergences.0.reference"), 3 + 4);
+    assert_int_equal(
+        json_array_size(lp_test_at(CORRELATE("--slack", "4", ours, theirs), "divergences")), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +137,8 @@ int main(void)
         cmocka_unit_test(a_folder_of_sweep_points_gives_speedup_error_and_rank_agreement),
         cmocka_unit_test(a_reference_with_no_workload_in_common_is_named_as_such),
         cmocka_unit_test(two_traces_are_followed_to_their_first_difference),
+        cmocka_unit_test(the_first_instruction_to_commit_in_another_cycle_is_found),
+        cmocka_unit_test(the_page_plots_each_run_and_keeps_names_as_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
