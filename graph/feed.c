@@ -137,7 +137,7 @@ void lp_feed_give(const lp_feed *feed, lp_group *group)
     lp_group_begin_tile(group, &feed->tiles[side], &wiring->tiles[side]);
 }
 
-const lp_replay *lp_feed_replay(const lp_feed *feed)
+lp_replay *lp_feed_replay(const lp_feed *feed)
 {
     return feed->replay;
 }

@@ -19,7 +19,7 @@ const lp_tile *lp_feed_advance(lp_feed *feed);
 /* Hands the current tile to a group. */
 void lp_feed_give(const lp_feed *feed, lp_group *group);
 
-const lp_replay *lp_feed_replay(const lp_feed *feed);
+lp_replay *lp_feed_replay(const lp_feed *feed);
 const lp_tiler *lp_feed_tiler(const lp_feed *feed);
 /* Between tiles: starts the replay's counts again, and will cut a tile after `end` measured
  * instructions in all. */

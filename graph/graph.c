@@ -207,6 +207,7 @@ lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_
     if (options->part_count) run.parts = lp_parts_new(options, run.feed, result);
     form_groups(&run, lanes, result);
     run.threads = options->threads ? options->threads : lp_processor_count();
+    lp_replay_use_threads(lp_feed_replay(run.feed), run.threads);
     run.threads = (unsigned)LP_MIN(run.threads, run.runners.count + 1);
     run.workspaces = LP_NEW_ARRAY(workspace, run.threads);
     if ((status = run_tiles(&run, err)) == LP_OK) {
