@@ -280,15 +280,19 @@ serve(lp_cache *cache, const lp_request *request, lp_request_kind kind, lp_reque
     return found;
 }
 
+static inline lp_request_kind kind_in_lane(const lp_request *request,
+                                           const uint8_t *wrong_path_kinds)
+{
+    if (request->kind < LP_REQUEST_DISPLACE) return request->kind;
+    lp_request_kind of_path = wrong_path_kinds[request->batch_flow];
+    return of_path == LP_REQUEST_NONE || request->is_fetch ? of_path : request->kind;
+}
+
 void lp_cache_serve_core(lp_cache *cache, const lp_request *requests, size_t count,
                          const uint8_t *wrong_path_kinds, uint8_t *costs, lp_requests *below)
 {
     for (const lp_request *request = requests; request < requests + count; request++) {
-        lp_request_kind kind = request->kind;
-        if (kind >= LP_REQUEST_DISPLACE) {
-            lp_request_kind of_path = wrong_path_kinds[request->batch_flow];
-            if (of_path == LP_REQUEST_NONE || request->is_fetch) kind = of_path;
-        }
+        lp_request_kind kind = kind_in_lane(request, wrong_path_kinds);
         if (kind == LP_REQUEST_NONE) continue;
         costs[request->cause] =
             serve(cache, request, kind, below) == RECENT_HIT ? LP_COST_RECENT : 0;
@@ -308,15 +312,13 @@ static const lp_request *serve_plain_hits(lp_cache *cache, const lp_request *req
     line_state *lines = cache->lines;
     uint64_t clock = lru->clock, accesses = 0;
     for (; request < end; request++) {
-        lp_request_kind kind = request->kind;
-        if (kind == LP_REQUEST_PROBE &&
-            (kind = wrong_path_kinds[request->batch_flow]) == LP_REQUEST_NONE)
-            continue;
+        lp_request_kind kind = kind_in_lane(request, wrong_path_kinds);
+        if (kind == LP_REQUEST_NONE) continue;
         uint64_t line = request->address / LP_LINE_BYTES;
         uint64_t set = cache->tags.sets_are_power_of_two ? line & set_mask : line % (set_mask + 1);
         size_t slot = set * ways + *lp_tag_hint(&cache->tags, line);
         line_state state = lines[slot];
-        if (tags[slot] != line + 1 || state.flags & (GHOST | PREFETCHED)) break;
+        if (tags[slot] != line + 1 || state.flags & ~DIRTY) break;
         lines[slot].flags = state.flags | (kind == LP_REQUEST_WRITE) * DIRTY;
         if (is_demand(kind)) {
             lru->last_used[slot] = ++clock;

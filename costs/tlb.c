@@ -88,7 +88,7 @@ static void collect_misses(first_level *first, const lp_requests *requests, unsi
         uint64_t page = request->address >> page_bits;
         if (page == newest) continue;
         if (!holds(&first->pages, request, page_bits)) LP_PUSH(first->missed, *request);
-        newest = request->kind == LP_REQUEST_PROBE ? newest : page;
+        newest = request->kind >= LP_REQUEST_DISPLACE ? newest : page;
     }
 }
 

@@ -123,11 +123,13 @@ static void wrong_paths_reach_the_correct_path_only_by_displacing_lines(LP_UNUSE
     lp_test_flows with = random_program(4, LENGTH, true),
                   without = random_program(4, LENGTH, false);
     lp_cost_counts clean = replay_machine(&without, MACHINE("branch.predictor=gshare")).counts;
+    replayed polluted = replay_machine(&with, MACHINE("branch.predictor=gshare"));
+    for (size_t flow = 0; flow < with.flows.count; flow++)
+        if (with.flows.flags[flow] & LP_FLOW_WRONG_PATH) with.flows.flags[flow] &= ~LP_FLOW_ISSUED;
     lp_cost_counts looked_up =
         replay_machine(&with, MACHINE("branch.predictor=gshare", "wrong_path.fill_depth=0")).counts;
     assert_memory_equal(&looked_up, &clean, sizeof clean);
 
-    replayed polluted = replay_machine(&with, MACHINE("branch.predictor=gshare"));
     assert_true(polluted.counts.caches[LP_L1D].misses > clean.caches[LP_L1D].misses);
     assert_int_equal(polluted.counts.caches[LP_L1D].accesses, clean.caches[LP_L1D].accesses);
     for (size_t flow = 0; flow < with.flows.count; flow++) {
