@@ -71,6 +71,21 @@ json_t *lp_study_json(const lp_study *study)
                      trial_json(study, study->cheapest_tie), "axes", curves, "pareto", front);
 }
 
+json_t *lp_study_page_json(const lp_study *study)
+{
+    enum { MOST_POINTS = 4000 };
+    size_t stride = 1 + study->trials.evaluations / MOST_POINTS, seen = 0;
+    json_t *root = lp_study_json(study), *machines = json_array();
+    for (size_t i = 0; i < study->trials.all.count; i++) {
+        if (study->trials.all.items[i].state != LP_EVALUATED || seen++ % stride) continue;
+        json_t *machine = trial_json(study, i);
+        json_object_del(machine, "settings");
+        json_array_append_new(machines, machine);
+    }
+    json_object_set_new(root, "evaluated", machines);
+    return root;
+}
+
 static void add_row(lp_table *table, const lp_study *study, size_t index, const lp_names *keys)
 {
     const lp_trial *trial = &study->trials.all.items[index];

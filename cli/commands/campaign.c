@@ -1,6 +1,7 @@
 /* longpole campaign: a suite of workloads by a set of scenarios. */
 #include "base/number.h"
 #include "cli/answers/answers.h"
+#include "cli/html/page.h"
 #include "cli/suite.h"
 #include <math.h>
 
@@ -196,13 +197,15 @@ static void write_result(lp_call *call, lp_suite *suite, const lp_campaign_resul
     lp_suite_finished(suite);
     lp_warn_all(&result->set->warnings);
     lp_warn_all(&suite->campaign.warnings);
-    switch (call->format) {
-    case LP_FORMAT_JSON:
+    if (call->output && lp_is_page_name(call->output))
+        lp_page_write(report->file, "campaign", call->operands.items[0],
+                      campaign_json(result, &suite->campaign.warnings));
+    else if (call->format == LP_FORMAT_JSON)
         lp_report_json(report, campaign_json(result, &suite->campaign.warnings));
-        break;
-    case LP_FORMAT_CSV: lp_report_table(report, campaign_csv(result)); break;
-    case LP_FORMAT_TABLE: show(report, result, call->operands.items[0], own->all); break;
-    }
+    else if (call->format == LP_FORMAT_CSV)
+        lp_report_table(report, campaign_csv(result));
+    else
+        show(report, result, call->operands.items[0], own->all);
     fflush(report->file);
     for (size_t w = 0; w < result->workloads.count; w++) {
         const lp_workload_result *workload = &result->workloads.items[w];
@@ -246,7 +249,7 @@ const lp_command lp_campaign_command = {
         "work whose inputs have not changed is reused. If a workload fails, the rest are "
         "reported and the exit status is 1.",
     .examples = "longpole campaign suite.ini\n"
-                "longpole campaign --executor slurm -s ideas.ini --format csv suite.ini",
+                "longpole campaign --executor slurm -s ideas.ini -o suite.html suite.ini",
     .takes = LP_TAKES_MODEL | LP_TAKES_REPORT,
     .operands = "FILE.ini",
     .min_operands = 1,

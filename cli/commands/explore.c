@@ -1,6 +1,7 @@
 /* longpole explore: sweeps that end in a decision. */
 #include "cli/answers/answers.h"
 #include "cli/answers/study.h"
+#include "cli/html/page.h"
 #include "cli/suite.h"
 
 typedef struct {
@@ -49,24 +50,34 @@ static lp_status explore(exploration *work, const explore_options *own, lp_evalu
     return status;
 }
 
-static void write_studies(lp_report *report, const exploration *work, const char *subject,
-                          const lp_names *warnings)
+static json_t *studies_json(const exploration *work, const lp_names *warnings,
+                            json_t *(*study_json)(const lp_study *))
 {
-    const char *machine = work->plan.baseline->machine.name;
+    json_t *studies = json_array();
+    for (size_t s = 0; s < work->studies.count; s++)
+        json_array_append_new(studies, study_json(&work->studies.items[s]));
+    return json_pack("{so so so}", "machine", lp_json_text(work->plan.baseline->machine.name),
+                     "warnings", lp_json_names(warnings), "studies", studies);
+}
+
+static void write_studies(const lp_call *call, lp_report *report, const exploration *work,
+                          const char *subject, const lp_names *warnings)
+{
+    char *title = lp_format("%s: gains over %s", subject, work->plan.baseline->machine.name);
     lp_warn_all(warnings);
-    if (report->format == LP_FORMAT_CSV) {
+    if (call->output && lp_is_page_name(call->output)) {
+        lp_page_write(report->file, "study", title,
+                      studies_json(work, warnings, lp_study_page_json));
+    } else if (report->format == LP_FORMAT_CSV) {
         lp_report_table(report, lp_studies_csv(work->studies.items, work->studies.count));
     } else if (report->format == LP_FORMAT_JSON) {
-        json_t *studies = json_array();
-        for (size_t s = 0; s < work->studies.count; s++)
-            json_array_append_new(studies, lp_study_json(&work->studies.items[s]));
-        lp_report_json(report, json_pack("{so so so}", "machine", lp_json_text(machine), "warnings",
-                                         lp_json_names(warnings), "studies", studies));
+        lp_report_json(report, studies_json(work, warnings, lp_study_json));
     } else {
-        lp_report_heading(report, "%s: gains over %s", subject, machine);
+        lp_report_heading(report, "%s", title);
         for (size_t s = 0; s < work->studies.count; s++)
             lp_study_show(report, &work->studies.items[s]);
     }
+    free(title);
 }
 
 static void release(exploration *work)
@@ -92,7 +103,7 @@ static lp_status explore_subject(lp_call *call, lp_error *err)
     if (status == LP_OK) status = explore(&work, own, lp_graph_evaluator(&evaluation), err);
     lp_question_answered(&question, NULL);
     if (status == LP_OK)
-        write_studies(&question.report, &work, question.subject_name, &evaluation.warnings);
+        write_studies(call, &question.report, &work, question.subject_name, &evaluation.warnings);
     release(&work);
     lp_names_free(&evaluation.warnings);
     return lp_question_close(&question, status, err);
@@ -111,7 +122,7 @@ static lp_status explore_campaign(lp_call *call, lp_error *err)
     if (status == LP_OK) status = explore(&work, own, lp_campaign_evaluator(&suite.campaign), err);
     if (status == LP_OK) {
         lp_suite_finished(&suite);
-        write_studies(&suite.report, &work, own->campaign, &suite.campaign.warnings);
+        write_studies(call, &suite.report, &work, own->campaign, &suite.campaign.warnings);
         call->exit_status = suite.campaign.left_out.texts.count ? EXIT_FAILURE : EXIT_SUCCESS;
     }
     release(&work);
@@ -140,7 +151,7 @@ const lp_command lp_explore_command = {
         "model with budgets. The default is the shipped study `core`.\n"
         "Each axis gets its curve through the best machine. Its swing is its best speedup over "
         "its worst; `enough` is its weakest value that ties with its best; and `pays` is where "
-        "1% more cost stops buying 1% more speed.",
+        "1% more cost stops buying 1% more speed. -o FILE.html draws it all.",
     .examples = "longpole explore --count 10M -- xz -9 -c data.tar\n"
                 "longpole explore -s window gzip.mfir\n"
                 "longpole explore -s space.ini --method sobol --points 512 gzip.mfir\n"

@@ -87,25 +87,32 @@ static void warn(lp_campaign *campaign, const char *workload, const char *messag
     free(warning);
 }
 
+/* Of several traces, names the job's own before the message in *note. */
+static const char *placed(const job *ended, lp_error *note)
+{
+    const lp_ini_list *traces = &ended->workload->traces;
+    if (traces->count > 1)
+        lp_fail_at(note, LP_BAD_INPUT, "%s", lp_path_name(traces->items[ended->part]));
+    return note->message;
+}
+
 static void collect(const round_of_jobs *round, const job *ended)
 {
     const lp_workload *workload = ended->workload;
-    json_t *answers, *warning;
-    lp_error failure;
+    json_t *answers;
+    lp_error note;
     if (ended->result->failure) return;
-    lp_status status = lp_job_result(&ended->files, workload, round->scenarios, &answers, &failure);
-    if (status != LP_OK) {
-        if (workload->traces.count > 1)
-            lp_fail_at(&failure, status, "%s", lp_path_name(workload->traces.items[ended->part]));
-        ended->result->failure = lp_strdup(failure.message);
+    if (lp_job_result(&ended->files, workload, round->scenarios, &answers, &note) != LP_OK) {
+        ended->result->failure = lp_strdup(placed(ended, &note));
         return;
     }
     lp_workload_result_add(ended->result, answers,
                            workload->weights ? workload->weights[ended->part] : 1);
-    size_t i;
-    json_array_foreach(json_object_get(answers, "warnings"), i,
-                       warning) if (json_is_string(warning))
-        warn(round->campaign, workload->name, json_string_value(warning));
+    const json_t *warnings = json_object_get(answers, "warnings");
+    for (size_t i = 0; json_is_string(json_array_get(warnings, i)); i++) {
+        lp_fail(&note, LP_BAD_INPUT, "%s", json_string_value(json_array_get(warnings, i)));
+        warn(round->campaign, workload->name, placed(ended, &note));
+    }
     json_decref(answers);
 }
 

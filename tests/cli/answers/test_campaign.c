@@ -1,5 +1,6 @@
 /* Campaigns: on local cores, on a real Slurm, and after being killed. */
 #include "tests/cli/answers/guest.h"
+#include "tests/support/browser.h"
 #include <glob.h>
 #include <math.h>
 #include <signal.h>
@@ -68,6 +69,15 @@ static void only_work_whose_inputs_changed_runs_again(LP_UNUSED_STATE)
     assert_contains(again.out, "geomean");
     write_in_suite("input", "two");
     assert_contains(assert_exits(LP_LONGPOLE("campaign", suite), 0).err, "1 jobs run, 3 reused");
+}
+
+static void the_page_has_a_cell_for_each_scenario_on_each_workload(LP_UNUSED_STATE)
+{
+    const char *page = lp_test_path("suite.html");
+    assert_exits(LP_LONGPOLE("campaign", "-o", page, suite), 0);
+    assert_int_equal(json_integer_value(lp_test_page(
+                         page, "return document.querySelectorAll('#matrix rect').length")),
+                     2 * 3);
 }
 
 static size_t count_results(const char *folder)
@@ -154,6 +164,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(workloads_combine_as_arithmetic_says),
         cmocka_unit_test(only_work_whose_inputs_changed_runs_again),
+        cmocka_unit_test(the_page_has_a_cell_for_each_scenario_on_each_workload),
         cmocka_unit_test(a_killed_campaign_resumes_to_the_same_results),
         cmocka_unit_test(slurm_gives_the_results_of_local_cores),
         cmocka_unit_test(a_failed_workload_is_reported_and_spoils_no_other),

@@ -1,5 +1,6 @@
 /* run, whatif, path, rank, interact, values and explore, as a user calls them. */
 #include "tests/cli/answers/guest.h"
+#include "tests/support/browser.h"
 #include <string.h>
 
 #define AS_JSON "--format", "json"
@@ -185,6 +186,22 @@ static void explore_buys_the_multiplier_that_the_budget_allows(LP_UNUSED_STATE)
     assert_int_equal(count_of(csv, "\n"), 1 + 4 * 2);
 }
 
+static void a_studys_page_draws_each_axis_and_keeps_names_as_text(LP_UNUSED_STATE)
+{
+    const char *study =
+        lp_test_write("page.ini", "[sweep <b>s</b>]\nlatency.int_mul = 1..4\ncore.rob = 256, 512\n"
+                                  "[area]\nlatency.int_mul = -8\n");
+    const char *page = lp_test_path("study.html");
+    assert_exits(LP_LONGPOLE("explore", "-s", study, "--count", "2k", "-o", page,
+                             guest_recording("multiply")),
+                 0);
+    json_t *seen =
+        lp_test_page(page, "return {title: document.querySelector('#studies h2').textContent,"
+                           " curves: document.querySelectorAll('.curves svg').length}");
+    assert_string_equal(lp_test_string(seen, "title"), "Sweep <b>s</b>");
+    assert_int_equal(lp_test_number(seen, "curves"), 2);
+}
+
 static void the_exported_graph_has_the_regions_vertices(LP_UNUSED_STATE)
 {
     enum { STAGES = 7, FUSED_LENGTH = MULTIPLY_LENGTH - 1 };
@@ -239,6 +256,7 @@ int main(void)
         cmocka_unit_test(predicting_only_the_critical_loads_gives_the_whole_gain),
         cmocka_unit_test(recorded_latencies_outlast_a_change_of_machine),
         cmocka_unit_test(explore_buys_the_multiplier_that_the_budget_allows),
+        cmocka_unit_test(a_studys_page_draws_each_axis_and_keeps_names_as_text),
         cmocka_unit_test(the_exported_graph_has_the_regions_vertices),
         cmocka_unit_test(mistakes_get_their_place_and_lose_nothing),
         cmocka_unit_test(the_key_reference_is_that_of_the_tables),

@@ -1,0 +1,39 @@
+// The page of `longpole campaign`.
+(() => {
+  const {html, format, chart, data} = lp;
+  const DRAWN = 40;
+  const gain = speedup => Number.isFinite(speedup) ? speedup - 1 : null;
+  const done = data.workloads.filter(workload => !workload.failure);
+  const ranked = data.scenarios.map((scenario, index) => ({...scenario, index})).slice(1)
+    .filter(scenario => scenario.workloads).sort((a, b) => b.speedup - a.speedup);
+  const drawn = ranked.slice(0, DRAWN);
+
+  lp.byId('facts').append(
+    lp.figures([['workloads', format.count(done.length)], ['failed', format.count(data.failures)],
+                ['scenarios', format.count(ranked.length)]]),
+    ...data.workloads.filter(workload => workload.failure)
+      .map(({name, failure}) => html('p', {class: 'bad'}, `${name} failed: ${failure}`)),
+    ...data.warnings.map(warning => html('p', {class: 'caution'}, warning)));
+
+  lp.byId('means').append(chart.bars(
+    drawn.map(({name, speedup}) => ({label: name, value: gain(speedup)})), {format: format.change}));
+  lp.byId('scenarios').append(lp.table([
+    {heading: 'What if', value: row => row.name},
+    {heading: 'Mean', value: row => gain(row.speedup), format: format.change},
+    {heading: 'Simulated', value: row => gain(row.verified_speedup), format: format.change},
+    {heading: 'Worst', value: row => gain(row.worst.speedup), format: format.change},
+    {heading: 'on', value: row => row.worst.workload},
+    {heading: 'Best', value: row => gain(row.best.speedup), format: format.change},
+    {heading: 'on', value: row => row.best.workload},
+    {heading: 'Workloads', value: row => row.workloads, format: format.count},
+  ], ranked));
+
+  lp.byId('matrix').append(chart.heatMap(
+    drawn.map(scenario => scenario.name), done.map(workload => workload.name),
+    drawn.map(({index}) => done.map(workload => gain(workload.scenarios[index].speedup))), {format: format.change}));
+  lp.byId('workloads').append(lp.table([
+    {heading: 'Workload', value: row => row.name},
+    {heading: 'Instructions', value: row => row.instructions, format: format.short},
+    {heading: 'Baseline IPC', value: row => row.scenarios[0].ipc, format: format.real},
+  ], done));
+})();

@@ -1,0 +1,82 @@
+// The page of `longpole explore`: each study's decision, its Pareto front and the curve of each axis.
+(() => {
+  const {html, svg, format, chart} = lp;
+  const COSTS = ['area', 'power'], CURVE_HEIGHT = 240;
+  const gain = speedup => speedup === null ? null : speedup - 1;
+  const hint = text => html('p', {class: 'hint'}, text);
+
+  function decision(study) {
+    const {best, cheapest_tie: cheapest} = study;
+    const figures = [['best gain', format.change(gain(best.speedup))]];
+    if (best.verified_speedup) figures.push(['simulated', format.change(gain(best.verified_speedup))]);
+    for (const cost of COSTS) if (best[cost] !== null) figures.push([cost, format.real(best[cost])]);
+    figures.push(['machines', format.count(study.machines)],
+                 [`evaluations, by ${study.method}`, format.count(study.evaluations)],
+                 ['counts as a tie', format.percent(study.tie)]);
+    return html('section', {}, html('h2', {}, `Sweep ${study.name}`), lp.figures(figures),
+      lp.table([{heading: 'Key', value: key => key},
+                {heading: 'Best', value: key => best.settings[key]},
+                {heading: 'Cheapest that ties', value: key => cheapest.settings[key]}],
+               Object.keys(best.settings)));
+  }
+
+  function front(study, cost) {
+    const points = machines => machines.map(one => ({x: one[cost], y: gain(one.speedup), label: one.name}));
+    const others = study.evaluated.filter(one => !one.pareto);
+    return html('section', {}, html('h2', {}, `Gain against ${cost}`),
+      hint('No other machine is both as fast and as cheap as one on the front. Point at a machine for its values.'),
+      chart.scatter([
+        {name: 'over budget', colour: lp.tint(lp.colour(1), 0.3), points: points(others.filter(one => !one.within_budget))},
+        {name: 'within budget', colour: lp.tint(lp.colour(0), 0.3), points: points(others.filter(one => one.within_budget))},
+        {name: 'Pareto front', colour: lp.colour(0), points: points(study.pareto)},
+        {name: 'best', colour: lp.colour(2), points: points([study.best])},
+      ].filter(series => series.points.length), {x: {label: cost}, y: {label: 'gain', format: format.change}, height: 360}));
+  }
+
+  // Values are spaced evenly, since they may be words.
+  function curvePicture(axis) {
+    const series = [
+      {name: 'DRAM 25% faster', colour: lp.tint(lp.colour(2), 0.6), speedups: axis.faster_dram?.speedups},
+      {name: 'DRAM 25% slower', colour: lp.tint(lp.colour(1), 0.6), speedups: axis.slower_dram?.speedups},
+      {name: 'as it is', colour: lp.colour(0), speedups: axis.speedups},
+    ].filter(one => one.speedups);
+    const gains = series.flatMap(one => one.speedups.map(gain)), last = axis.values.length - 1;
+    const lowest = Math.min(...gains.filter(Number.isFinite));
+    return chart.frame(CURVE_HEIGHT, width => {
+      const left = 64, right = width - 24, bottom = CURVE_HEIGHT - 24;
+      const x = at => left + at / last * (right - left);
+      const y = chart.scale(gains.filter(Number.isFinite), {max: lowest + 0.02}, bottom, 10);
+      const every = Math.ceil(56 / (x(1) - x(0))), knee = axis.values.indexOf(axis.knee);
+      const line = ({name, colour, speedups}) => {
+        const known = speedups.map((speedup, at) => ({at, value: gain(speedup)})).filter(point => point.value !== null);
+        return [svg('polyline', {style: `fill:none;stroke:${colour};stroke-width:2`,
+                                 points: known.map(({at, value}) => `${x(at)},${y(value)}`).join(' ')}),
+                known.map(({at, value}) => svg('circle', {class: 'mark', cx: x(at), cy: y(value), r: 3,
+                  style: `fill:${colour}`, tip: `${axis.values[at]}, ${name}\n${format.change(value)}`}))];
+      };
+      return [y.ticks.map(tick => [svg('line', {class: 'grid', x1: left, x2: right, y1: y(tick), y2: y(tick)}),
+                                   chart.text(left - 8, y(tick), 'end', format.change(tick))]),
+              axis.values.map((value, at) => at % every === 0 && chart.text(x(at), bottom + 14, 'middle', lp.shorten(value, 12))),
+              knee >= 0 && svg('line', {class: 'guide', x1: x(knee), x2: x(knee), y1: 0, y2: bottom}),
+              series.map(line)];
+    }, series.length > 1 ? series : []);
+  }
+
+  function curve(axis) {
+    const marks = [`swing ${format.percent(axis.swing)}`, axis.knee && `knee ${axis.knee}`,
+                   axis.enough && `enough ${axis.enough}`, axis.pays && `pays up to ${axis.pays}`];
+    return html('div', {}, html('h3', {}, axis.key),
+      html('p', {class: 'hint'}, marks.filter(Boolean).join(', '),
+           axis.knee_moves && html('span', {class: 'caution'}, '; the knee moves with DRAM latency')),
+      curvePicture(axis));
+  }
+
+  const curves = study => html('section', {}, html('h2', {}, 'Each axis, with the others held'),
+    hint('The axes that matter most come first. A dashed line marks the knee.'),
+    html('div', {class: 'curves'}, study.axes.map(curve)));
+
+  lp.byId('studies').append(
+    ...lp.data.warnings.map(warning => html('p', {class: 'caution'}, warning)),
+    ...lp.data.studies.flatMap(study => [
+      decision(study), ...COSTS.filter(cost => study.best[cost] !== null).map(cost => front(study, cost)), curves(study)]));
+})();
