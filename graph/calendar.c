@@ -16,10 +16,10 @@ static void start_at(lp_calendar *calendar, unsigned lane, uint32_t cycle)
 
 void lp_calendar_init(lp_calendar *calendar, unsigned lanes)
 {
-    *calendar =
-        (lp_calendar){.words = LP_NEW_ARRAY(uint32_t, (size_t)lanes * FIRST_WORDS), .lanes = lanes};
+    *calendar = (lp_calendar){.words = LP_NEW_ARRAY(uint32_t, 1 + (size_t)lanes * FIRST_WORDS),
+                              .lanes = lanes};
     for (unsigned lane = 0; lane < lanes; lane++) {
-        calendar->first_word[lane] = lane * FIRST_WORDS;
+        calendar->first_word[lane] = 1 + lane * FIRST_WORDS;
         calendar->word_count[lane] = FIRST_WORDS;
         start_at(calendar, lane, 0);
     }

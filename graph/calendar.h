@@ -10,6 +10,8 @@
 /* A cycle is one word: a bit for each port, and the count above them. */
 enum { LP_ALL_PORTS = (1 << LP_MAX_PORTS) - 1, LP_ONE_ISSUE = 1 << LP_MAX_PORTS };
 
+enum { LP_UNUSED_WORD = 0 }; /* It belongs to no lane. */
+
 typedef struct {
     /* A lane's cycle is at words[cycle + shift]. Up to `end`, so are the next three. */
     _Alignas(64) uint32_t shift[LP_MAX_WIDTH];

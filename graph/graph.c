@@ -54,7 +54,7 @@ static lane_order *sort_lanes(const graph_run *run, const lp_scenario *lanes, si
         const lp_machine *machine = &lanes[i].machine;
         order[i] = (lane_order){{lp_wiring_rules(machine),
                                  lp_replay_model_set(lp_feed_replay(run->feed), i), lanes[i].edits,
-                                 machine->core_rob, machine->core_iq, machine->core_dispatch_width},
+                                 machine->core_dispatch_width, machine->core_iq, machine->core_rob},
                                 i};
     }
     qsort(order, count, sizeof *order, compare_lanes);

@@ -5,8 +5,9 @@
 enum { WORD_BYTES = 8, BUCKET_BITS = 13, RING = 2 * LP_MAX_WINDOW, LINK_RING = 4 * RING };
 
 typedef struct {
-    uint64_t store; /* Its number, from 1. */
-    uint64_t older; /* The number of the next link in the bucket. */
+    uint64_t store;     /* Its number, from 1. */
+    uint64_t older;     /* The number of the next link in the bucket that it does not hide. */
+    uint64_t displaced; /* The bucket's youngest link before it. */
     uint32_t bucket;
 } chain_link;
 
@@ -37,13 +38,25 @@ static uint32_t words_touched(uint64_t address, uint32_t bytes)
     return address && bytes ? (uint32_t)(address % WORD_BYTES + bytes - 1) / WORD_BYTES + 1 : 0;
 }
 
+/* Without this, a word that is stored again and again would make its chain thousands long. */
+static uint64_t first_not_hidden(const lp_stores *stores, uint64_t at, lp_store hiding)
+{
+    if (!at || stores->link_count - at >= LINK_RING / 2) return 0;
+    const chain_link *link = &stores->links[at % LINK_RING];
+    const lp_store *store = &stores->ring[link->store % RING];
+    bool hidden = store->address == hiding.address && store->bytes <= hiding.bytes;
+    return hidden && stores->store_count - link->store < RING ? link->older : at;
+}
+
 void lp_stores_add(lp_stores *stores, lp_store store)
 {
     stores->ring[++stores->store_count % RING] = store;
     for (uint32_t i = 0; i < words_touched(store.address, store.bytes); i++) {
         uint32_t bucket = bucket_of(store.address / WORD_BYTES + i);
-        stores->links[++stores->link_count % LINK_RING] =
-            (chain_link){stores->store_count, stores->youngest[bucket], bucket};
+        uint64_t youngest = stores->youngest[bucket];
+        chain_link link = {stores->store_count, first_not_hidden(stores, youngest, store), youngest,
+                           bucket};
+        stores->links[++stores->link_count % LINK_RING] = link;
         stores->youngest[bucket] = stores->link_count;
     }
 }
@@ -78,7 +91,7 @@ void lp_stores_undo(lp_stores *stores, uint64_t mark)
     for (; stores->link_count; stores->link_count--) {
         chain_link *link = &stores->links[stores->link_count % LINK_RING];
         if (link->store <= mark) break;
-        stores->youngest[link->bucket] = link->older;
+        stores->youngest[link->bucket] = link->displaced;
         link->store = 0;
     }
     stores->store_count = mark;

@@ -15,7 +15,7 @@ static uint32_t crowded_lanes(pipeline *self, const lp_node *branch)
              crowded = 0;
     LP_FOR_LANES (lane, armed & group->with_occupancy_gate) {
         const lp_machine *machine = &group->lanes[lane].scenario->machine;
-        lp_calendar_count(&group->calendar, lane, lanes_of(&now)[lane]);
+        lp_calendar_count(settled_calendar(self), lane, lanes_of(&now)[lane]);
         if (group->calendar.waiting[lane] >= machine->wp_throttle_occupancy * machine->core_iq)
             crowded |= 1U << lane;
     }

@@ -1,17 +1,18 @@
 /* graph/kernel/dispatch.h: the edges into a slot's dispatch. */
 #ifndef LP_GRAPH_KERNEL_DISPATCH_H
 #define LP_GRAPH_KERNEL_DISPATCH_H
-#include "graph/kernel/pipeline.h"
+#include "graph/kernel/bookings.h"
 
 enum { CALENDAR_STEP = 4 };
 
 /* Counts up to four more cycles of issues in all lanes: up to `now`, or while they lack room. */
-INLINE void count_issues(lp_calendar *calendar, vec now, vec room, vec limit, mask lanes)
+INLINE void count_issues(pipeline *self, vec now, vec room, vec limit, mask lanes)
 {
+    lp_calendar *calendar = &self->group->calendar;
     vec counted = load(calendar->counted), waiting = load(calendar->waiting);
     vec end = load(calendar->end), words[CALENDAR_STEP];
     lanes &= greater(end, counted);
-    gather_four(calendar->words, smaller(counted + 1, end) + load(calendar->shift), words);
+    read_four_cycles(self, smaller(counted + 1, end), words);
 #pragma GCC unroll 4
     for (int i = 0; i < CALENDAR_STEP; i++) {
         lanes &= (greater(now, counted) | greater(waiting, room)) & greater(limit, counted);
@@ -23,15 +24,19 @@ INLINE void count_issues(lp_calendar *calendar, vec now, vec room, vec limit, ma
 }
 
 /* The first cycle from `now` on, and up to `limit`, when no more than `room` micro-ops wait. */
-OUT_OF_LINE vec wait_for_issue_queue(lp_calendar *calendar, vec now, vec room, vec limit,
-                                     mask lanes)
+OUT_OF_LINE vec wait_for_issue_queue(pipeline *self, vec now, vec room, vec limit, mask lanes)
 {
+    lp_calendar *calendar = &self->group->calendar;
     mask full = lanes & greater(load(calendar->waiting), room);
-    LP_FOR_LANES (lane, bits_of(full & greater(now, load(calendar->counted) + CALENDAR_STEP))) {
+    uint32_t behind = bits_of(full & greater(now, load(calendar->counted) + CALENDAR_STEP));
+    if (behind) settled_calendar(self);
+    LP_FOR_LANES (lane, behind) {
         lp_calendar_count(calendar, lane, lanes_of(&now)[lane]);
     }
-    count_issues(calendar, now, room, limit, lanes);
-    LP_FOR_LANES (lane, bits_of(full & greater(load(calendar->waiting), room))) {
+    count_issues(self, now, room, limit, lanes);
+    uint32_t still_full = bits_of(full & greater(load(calendar->waiting), room));
+    if (still_full) settled_calendar(self);
+    LP_FOR_LANES (lane, still_full) {
         lp_calendar_drain(calendar, lane, lanes_of(&room)[lane], lanes_of(&limit)[lane]);
     }
     return load(calendar->counted);
@@ -44,7 +49,7 @@ INLINE vec issue_queue_edge(pipeline *self, uint32_t entries, vec vertex, const 
     mask lanes = before_squash(wrong, vertex);
     if (!any(lanes & greater(load(calendar->waiting), room))) return vertex;
     vec limit = wrong ? as_cycles(wrong->resolved) : splat(LP_MAX_CYCLES);
-    vec cycle = wait_for_issue_queue(calendar, as_cycles(vertex), room, limit, lanes);
+    vec cycle = wait_for_issue_queue(self, as_cycles(vertex), room, limit, lanes);
     return edge(vertex, as_time(cycle), LP_DISPATCH_IQ);
 }
 

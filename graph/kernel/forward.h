@@ -47,6 +47,19 @@ INLINE uint32_t run_slot(pipeline *self, const lp_node *nodes, uint32_t position
     return position;
 }
 
+/* A look at the calendar often overlaps the last booking, and then waits for every older store to
+ * reach the cache. So no store may miss. */
+INLINE void prefetch_ahead(const pipeline *self, uint32_t position)
+{
+    enum { NODES = 12, LINE = 64 };
+    uintptr_t ahead = (uintptr_t)&self->records[position] + NODES * sizeof(record);
+#pragma GCC unroll 12
+    for (size_t offset = 0; offset < 2 * sizeof(record); offset += LINE)
+        __builtin_prefetch((const void *)(ahead + offset), 1);
+    __builtin_prefetch(&self->values[(self->path.nodes + NODES) & self->last_value], 1);
+    __builtin_prefetch(&self->values[(self->path.nodes + NODES + 1) & self->last_value], 1);
+}
+
 static void forward(pipeline *self, uint32_t *records)
 {
     lp_group *group = self->group;
@@ -54,9 +67,9 @@ static void forward(pipeline *self, uint32_t *records)
     const lp_node *nodes = tile->nodes.items;
     const lp_fork *fork = tile->forks.items;
     self->records = (record *)records;
-    memcpy(self->records, self->history, tile->history * sizeof(record));
     for (uint32_t position = (uint32_t)tile->history; position < tile->nodes.count; position++) {
         vec completed;
+        prefetch_ahead(self, position);
         if (RARELY(group->blocks))
             completed = run_block_slot(self, &nodes[position], position);
         else

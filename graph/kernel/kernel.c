@@ -75,7 +75,7 @@ static pipeline *create(lp_group *group)
     /* A slot holds up to two nodes, and a wrong path can write as many again. */
     self->reach = 2 * self->rings[LP_WINDOW_ROB].largest;
     self->last_value = power_of_two_from(2 * self->reach) - 1;
-    self->values = lp_alloc_aligned(self->last_value + 1, sizeof(vec));
+    self->values = lp_alloc_aligned(self->last_value + 2, sizeof(vec));
     self->history = lp_alloc_aligned(LP_OVERLAP, sizeof(record));
     return self;
 }

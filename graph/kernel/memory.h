@@ -5,12 +5,12 @@
 #include "graph/kernel/pipeline.h"
 #include "graph/misses.h"
 
-/* When the consumers of the node `distance` back may issue. A distance of 0 is no node. Anything
- * beyond the reach has committed, as the node at the reach has, which stands in for it. */
+/* When the consumers of the node `distance` back may issue. A distance of 0 is no node, and
+ * anything beyond the reach has committed: both read the 0 that follows the ring. */
 INLINE vec value_time(const pipeline *self, uint32_t distance)
 {
-    uint32_t back = LP_MIN(distance - 1, self->reach - 1) + 1;
-    return self->values[(self->path.nodes - back) & self->last_value];
+    uint32_t index = (self->path.nodes - distance) & self->last_value;
+    return self->values[distance - 1 < self->reach ? index : self->last_value + 1];
 }
 
 /* lp_shrink(), for all lanes. */

@@ -46,6 +46,10 @@ typedef struct {
     mask untimed;  /* It has stopped mattering. */
 } wrong_path;
 
+typedef struct {
+    vec index, word;
+} held_booking;
+
 /* The EDGE block in hand. */
 typedef struct {
     uint32_t bytes, writes;
@@ -78,15 +82,22 @@ struct lp_pipeline {
     uint32_t last_value, reach;
     /* By class: every cycle from the first to just before the second is known to be full. */
     vec full_from[LP_OP_CLASS_COUNT], full_until[LP_OP_CLASS_COUNT];
+    vec frontiers[LP_OP_CLASS_COUNT]; /* So is every cycle from dispatch to just before this. */
+    held_booking held;
     pace quick_ports[LP_OP_CLASS_COUNT];
     vec wrong_slots;
     block_state block;
 
     lp_group *group;
-    record *records, *history;
+    record *history, *records; /* By position: below the tile's `history`, and from there on. */
     trace_cut cut;
 };
 typedef struct lp_pipeline pipeline;
+
+INLINE record *record_at(const pipeline *self, uint32_t position)
+{
+    return (position < self->group->wired->history ? self->history : self->records) + position;
+}
 
 /* The lanes for which something at `time` happens at all. */
 INLINE mask before_squash(const wrong_path *wrong, vec time)
@@ -154,7 +165,9 @@ INLINE void free_entry(pipeline *self, lp_window window, vec time, const wrong_p
 {
     ring *freed = &self->rings[window];
     uint32_t index = self->path.entries[window]++ & freed->last_index;
-    if (!wrong) freed->times[index] = time;
+    if (wrong) return;
+    freed->times[index] = time;
+    __builtin_prefetch(&freed->times[(index + 8) & freed->last_index], 1);
 }
 
 INLINE void log_wait(pipeline *self, uint32_t position, lp_wait wait, vec time)

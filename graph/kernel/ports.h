@@ -3,7 +3,7 @@
  * older ones that wait. */
 #ifndef LP_GRAPH_KERNEL_PORTS_H
 #define LP_GRAPH_KERNEL_PORTS_H
-#include "graph/kernel/pipeline.h"
+#include "graph/kernel/bookings.h"
 
 typedef struct {
     vec cycle, word;
@@ -11,7 +11,7 @@ typedef struct {
 
 OUT_OF_LINE vec extend_calendar(pipeline *self, vec cycle)
 {
-    lp_calendar *calendar = &self->group->calendar;
+    lp_calendar *calendar = settled_calendar(self);
     vec now = as_cycles(self->path.dispatch.time);
     LP_FOR_LANES (lane, bits_of(greater(cycle, load(calendar->end)))) {
         if (!lp_calendar_reach(calendar, lane, lanes_of(&now)[lane], lanes_of(&cycle)[lane]))
@@ -21,12 +21,13 @@ OUT_OF_LINE vec extend_calendar(pipeline *self, vec cycle)
 }
 
 /* The first of four cycles in which one of `ports` is free, or else the fourth. */
-INLINE booking look_ahead(pipeline *self, vec cycle, vec ports)
+INLINE booking look_ahead(pipeline *self, vec cycle, vec ports, bool first)
 {
     lp_calendar *calendar = &self->group->calendar;
     if (RARELY(any(greater(cycle, load(calendar->end))))) cycle = extend_calendar(self, cycle);
     vec words[4];
-    gather_four(calendar->words, cycle + load(calendar->shift), words);
+    read_four_cycles(self, cycle, words);
+    if (first) write_held_booking(self);
     booking found = {cycle + 3, words[3]};
 #pragma GCC unroll 3
     for (int i = 2; i >= 0; i--) {
@@ -49,7 +50,8 @@ OUT_OF_LINE booking look_further(pipeline *self, lp_op_class op_class, vec first
         mask known = full & ~greater(*from, next) & ~greater(next, *until);
         first = pick(known, smaller(first, *from), first);
         next = pick(known, *until, next);
-        booking later = look_ahead(self, pick(full, next, load(self->group->calendar.end)), ports);
+        booking later =
+            look_ahead(self, pick(full, next, load(self->group->calendar.end)), ports, false);
         found = (booking){pick(full, later.cycle, found.cycle), pick(full, later.word, found.word)};
     }
     *from = pick(searched, first, *from);
@@ -61,13 +63,17 @@ INLINE vec book_port(pipeline *self, lp_op_class op_class, vec ready, const wron
 {
     lp_calendar *calendar = &self->group->calendar;
     const lane_weights *weights = &self->weights;
-    vec ports = weights->ports[op_class], cycle = as_cycles(ready);
+    vec *frontier = &self->frontiers[op_class];
+    vec ports = weights->ports[op_class], cycle = larger(as_cycles(ready), *frontier);
+    mask at_frontier = ~greater(cycle, larger(*frontier, as_cycles(self->path.dispatch.time) + 1));
     mask lanes = before_squash(wrong, ready);
     /* A lane that does not issue looks at its calendar's end, and writes back what it found. */
     booking found =
-        look_ahead(self, wrong ? pick(lanes, cycle, load(calendar->end)) : cycle, ports);
+        look_ahead(self, wrong ? pick(lanes, cycle, load(calendar->end)) : cycle, ports, true);
     if (RARELY(any(lanes & ~overlap(~found.word, ports))))
         found = look_further(self, op_class, cycle, found, ports, lanes);
+
+    *frontier = pick(at_frontier & lanes, found.cycle, *frontier);
 
     vec free_ports = ~found.word & ports;
     vec word = (found.word | (free_ports & -free_ports & weights->limits_ports)) + LP_ONE_ISSUE;
@@ -76,7 +82,7 @@ INLINE vec book_port(pipeline *self, lp_op_class op_class, vec ready, const wron
         lanes &= greater(as_cycles(wrong->resolved), found.cycle);
         word = pick(lanes, word, found.word);
     }
-    scatter(calendar->words, found.cycle + load(calendar->shift), word);
+    hold_booking(self, found.cycle, word);
     return wrong ? pick(lanes, as_time(found.cycle), wrong->resolved) : as_time(found.cycle);
 }
 

@@ -2,7 +2,7 @@
  * however long the run. What is older than that can no longer win an edge. */
 #ifndef LP_GRAPH_KERNEL_REBASE_H
 #define LP_GRAPH_KERNEL_REBASE_H
-#include "graph/kernel/pipeline.h"
+#include "graph/kernel/bookings.h"
 
 static void rebase_times(vec *times, size_t count, vec amount)
 {
@@ -21,7 +21,7 @@ OUT_OF_LINE void rebase(pipeline *self, uint32_t recorded)
     for (unsigned lane = 0; lane < LP_WIDTH; lane++) {
         uint32_t cycles = lanes_of(&amount)[lane] >> LP_CODE_BITS;
         group->lanes[lane].base += cycles;
-        lp_calendar_rebase(&group->calendar, lane,
+        lp_calendar_rebase(settled_calendar(self), lane,
                            lanes_of(&path->dispatch.time)[lane] >> LP_CODE_BITS, cycles);
     }
     vec *times[] = {&path->predict.time,  &path->fetch.time,      &path->taken.time,
@@ -30,7 +30,7 @@ OUT_OF_LINE void rebase(pipeline *self, uint32_t recorded)
                     &self->gate_opens,    &self->gate_armed_until};
     for (size_t i = 0; i < LP_COUNT_OF(times); i++) rebase_times(times[i], 1, amount);
     for (unsigned op = 0; op < LP_OP_CLASS_COUNT; op++) {
-        self->full_from[op] = self->full_until[op] = splat(0);
+        self->full_from[op] = self->full_until[op] = self->frontiers[op] = splat(0);
         rebase_times(&self->quick_ports[op].time, 1, amount);
     }
     for (unsigned window = 0; window < LP_WINDOW_COUNT; window++)
@@ -42,7 +42,7 @@ OUT_OF_LINE void rebase(pipeline *self, uint32_t recorded)
     /* The traceback only takes differences, so its times may wrap. */
     for (uint32_t node = 0; node < recorded; node++)
         for (unsigned field = 0; field < LP_RECORD_VECTORS; field++)
-            self->records[node].at[field] -= amount;
+            record_at(self, node)->at[field] -= amount;
     self->cut.time -= amount;
     if (any(greater(self->commit.time, splat((LP_REBASE_CYCLES - (1 << 23)) * LP_CYCLE))))
         group->too_slow = true;

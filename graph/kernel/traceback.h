@@ -230,7 +230,9 @@ OUT_OF_LINE void sweep(const pipeline *self, trace *state, ledger *book, uint32_
     trace path = *state;
     for (uint32_t position = end; position-- > begin;) {
         const lp_node *node = &nodes[position];
-        const record *times = &self->records[position];
+        const record *times = record_at(self, position);
+        for (size_t offset = 0; offset < sizeof(record); offset += 64)
+            __builtin_prefetch((const void *)((uintptr_t)times - 12 * sizeof(record) + offset));
         path.spent = path.spent_on_older;
         path.spent_on_older = splat(0);
         if (node->flags & LP_NODE_CLOSES_SLOT && any(path.at_commit | path.at_drain)) {
@@ -309,7 +311,7 @@ static void trace_back(pipeline *self)
         sweep(self, &path, &uncharged, cut, count, NULL);
         charge_segment(self, &path, cut);
     }
-    memcpy(self->history, self->records + cut, kept * sizeof(record));
+    for (uint32_t i = 0; i < kept; i++) self->history[i] = *record_at(self, cut + i);
     lp_wait_log_drop(&group->waits, cut);
 }
 #endif
