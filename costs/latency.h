@@ -15,13 +15,15 @@ static inline uint32_t lp_level_latency(const lp_machine *machine, lp_level leve
     return cycles;
 }
 
-/* How long an LP_OP_INT_DIV or LP_OP_FP_DIV holds its divider. */
-static inline uint32_t lp_divider_interval(const lp_machine *machine, lp_op_class op_class)
+/* How long an LP_OP_INT_DIV or LP_OP_FP_DIV holds its divider. A slower one, such as a square root,
+ * spends its extra cycles there. */
+static inline uint32_t lp_divider_interval(const lp_machine *machine, lp_op_class op_class,
+                                           uint32_t extra_latency)
 {
     uint32_t latency = machine->latency[op_class];
     uint32_t interval =
         op_class == LP_OP_INT_DIV ? machine->interval_int_div : machine->interval_fp_div;
-    return interval == 0 || interval > latency ? latency : interval;
+    return (interval == 0 || interval > latency ? latency : interval) + extra_latency;
 }
 
 /* The cause that a class's own latency is charged to. */

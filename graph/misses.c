@@ -147,9 +147,9 @@ void lp_group_hold_divider(lp_group *group, const lp_node *node, uint32_t lanes,
     uint32_t flow = lp_node_last_flow(node);
     LP_FOR_LANES (column, lanes) {
         lp_lane *lane = &group->lanes[column];
-        uint32_t interval = lp_shrink(lp_divider_interval(&lane->scenario->machine, node->op_class),
-                                      lp_lane_weights(lane, flow)->keep[node->op_class],
-                                      group->tile->ordinals.items[flow]);
+        uint32_t interval = lp_shrink(
+            lp_divider_interval(&lane->scenario->machine, node->op_class, node->extra_latency),
+            lp_lane_weights(lane, flow)->keep[node->op_class], group->tile->ordinals.items[flow]);
         lp_occupancy_hold(dividers_of(lane, node), lp_lane_cycle(lane, times[column]), interval,
                           lp_lane_cycle(lane, horizons[column]));
     }

@@ -19,7 +19,8 @@ static bool take_divider(lp_core *core, const lp_dynamic_uop *uop)
     int count = __builtin_popcount(core->machine.ports[op_class]);
     for (int i = 0; i < count; i++) {
         if (!lp_core_reached(core, dividers[i])) continue;
-        dividers[i] = core->now + lp_shrink(lp_divider_interval(&core->machine, op_class),
+        dividers[i] = core->now + lp_shrink(lp_divider_interval(&core->machine, op_class,
+                                                                uop->op->extra_latency),
                                             uop->flow->site->rules->faster, uop->flow->execution);
         LP_TRACE(core, lp_trace_divide(core, uop, (uint32_t)i, dividers[i]));
         return true;
