@@ -93,6 +93,10 @@ def mca_cycles(bench: Bench, body: list[str]) -> float:
     return float(summary["TotalCycles"]) / iterations
 
 
+def mean_percent(errors: list[float]) -> float:
+    return 100 * statistics.mean(abs(error) for error in errors)
+
+
 def compare_loops(bench: Bench, machine: str) -> None:
     program, assembly = build(bench, SOURCE / "bench/silicon/loops.c")
     bodies = loop_bodies(assembly)
@@ -109,8 +113,8 @@ def compare_loops(bench: Bench, machine: str) -> None:
         theirs.append(rival / real - 1)
         print(f"  {name:<20} {real:8.2f} {model:9.2f} {ours[-1]:+7.0%}", end="")
         print(f" {rival:9.2f} {theirs[-1]:+7.0%}", flush=True)
-    rival_error = 100 * statistics.mean(map(abs, theirs))
-    error = 100 * statistics.mean(map(abs, ours))
+    rival_error = mean_percent(theirs)
+    error = mean_percent(ours)
     bench.report("loops", len(pairs), at_least=30)
     bench.report("llvm-mca's mean error on the loops", rival_error, "%")
     bench.report("Longpole's mean error on the loops", error, "%", at_most=15)
@@ -130,7 +134,7 @@ def compare_examples(bench: Bench, machine: str) -> None:
         errors.append(cycles / native[job] - 1)
         name = f"{job.program.name} {job.arguments[0]}"
         print(f"  {name:<20} {native[job]:12,.0f} {cycles:12,} {errors[-1]:+7.0%}", flush=True)
-    bench.report("mean error on the examples", 100 * statistics.mean(map(abs, errors)), "%")
+    bench.report("mean error on the examples", mean_percent(errors), "%")
 
 
 def run(bench: Bench) -> None:

@@ -57,6 +57,12 @@ int lp_backing_fill(int backing, uint64_t address, int fd, uint64_t offset, uint
     return result;
 }
 
+bool lp_backing_has_data(int backing, lp_range range)
+{
+    off_t data = lseek(backing, (off_t)range.start, SEEK_DATA);
+    return data < 0 ? errno != ENXIO : (uint64_t)data < range.end;
+}
+
 void lp_backing_zero(int backing, uint64_t start, uint64_t end)
 {
     fallocate(backing, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)start,

@@ -1,4 +1,5 @@
 #include "sim/guest/snapshot.h"
+#include "sim/guest/backing.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -105,13 +106,14 @@ void lp_snapshot_area(lp_snapshot *snapshot, lp_area *area, lp_names *paths)
 
 /* Reading through /proc gets at protected pages, and does not fault past the end of a file. */
 typedef struct {
-    int memory_fd, page_map_fd;
+    int memory_fd, page_map_fd, backing;
     uint8_t *bytes;
 } page_reader;
 
 /* False only where it is sure that the guest has not touched these anonymous pages. */
 static bool may_be_in_use(const page_reader *reader, lp_range piece)
 {
+    if (reader->backing) return lp_backing_has_data(reader->backing, piece);
     const uint64_t present_or_swapped = UINT64_C(3) << 62;
     uint64_t entries[PIECE_PAGES];
     size_t count = (piece.end - piece.start) / LP_PAGE_BYTES, size = count * sizeof *entries;
@@ -141,7 +143,7 @@ static void write_contents(lp_snapshot *snapshot, const page_reader *reader, con
 static void write_areas(lp_snapshot *snapshot, lp_memory *memory)
 {
     page_reader reader = {open("/proc/self/mem", O_RDONLY | O_CLOEXEC),
-                          open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC),
+                          open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC), memory->backing,
                           lp_alloc(PIECE_BYTES, 1)};
     for (size_t i = 0; i < memory->areas.count; i++) {
         lp_snapshot_area(snapshot, &memory->areas.items[i], &memory->paths);

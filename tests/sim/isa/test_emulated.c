@@ -37,6 +37,32 @@ static void threads_signals_forks_and_libraries_work_as_in_qemu(void **state)
                            "-");
 }
 
+static void floating_point_results_and_flags_are_those_of_qemu(void **state)
+{
+    const char *flags = *state == &lp_test_aarch64 ? "-O3 -march=armv8.2-a+dotprod -lm" : "-O3 -lm";
+    assert_runs_as_in_qemu(*state, lp_test_build(*state, LP_PROGRAMS "floating.c", flags), "-");
+}
+
+static void checkpoints_give_the_flows_of_a_whole_run(void **state)
+{
+    static const lp_span spans[] = {{200000, 1000, 3000}, {400000, 0, 2000}};
+    const lp_test_target *target = *state;
+    const char *log = lp_test_path("log"), *folder = lp_test_folder(target->name);
+    lp_test_job job = {
+        .argv = LP_ARGV(lp_test_build(target, "examples/sort.c", ""), "3000"),
+        .options.guest = {.values = true, .record_log = log, .spans = spans, .span_count = 2}};
+    lp_test_tally whole = lp_test_count(job);
+    assert_int_equal(whole.instructions, 5000);
+    job.options.guest.record_log = NULL;
+    job.options.guest.replay_log = log;
+    job.options.guest.save_checkpoints = folder;
+    lp_test_count(job);
+    assert_int_equal(lp_test_count_entries(folder), 2);
+    job.options.guest.save_checkpoints = NULL;
+    job.options.guest.load_checkpoints = folder;
+    assert_int_equal(lp_test_count(job).digest, whole.digest);
+}
+
 /* The figures are those of the programs' README, counted by QEMU. */
 static void freestanding_programs_run_as_many_instructions_as_in_qemu(void **state)
 {
@@ -142,16 +168,19 @@ static void a_report_names_functions_and_the_simulator_agrees_with_it(void **sta
     assert_contains(text, "sort.c:");
 }
 
-static void an_extension_that_cannot_be_run_is_named(void **state)
+static void an_extension_that_cannot_be_run_is_named_with_its_callers(void **state)
 {
     const lp_test_target *target = *state;
     bool is_riscv = target == &lp_test_riscv;
-    const char *source = lp_test_format("int main(void) { __asm__(\"%s\"); }",
-                                        is_riscv ? ".insn 0x0c0072d7" : ".inst 0x0420e3e0");
+    const char *source =
+        lp_test_format("__attribute__((noipa)) void inner(void) { __asm__(\"%s\"); }\n"
+                       "int main(void) { inner(); return 1; }",
+                       is_riscv ? ".insn 0x0c0072d7" : ".inst 0x0420e3e0");
     const char *program = lp_test_compile_with(target->compiler, "vector.c", source, "-static");
     lp_test_tally tally = lp_test_tally_of((lp_test_job){.argv = LP_ARGV(program)});
     assert_int_equal(tally.status, LP_UNSUPPORTED);
     assert_contains(tally.error.message, is_riscv ? "(vector)" : "(SVE)");
+    assert_contains(tally.error.message, "inner");
     assert_contains(tally.error.message, "main");
     assert_contains(tally.error.message, "-march=");
 }
@@ -180,10 +209,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_BOTH(the_examples_give_the_output_of_qemu),
         ON_BOTH(threads_signals_forks_and_libraries_work_as_in_qemu),
+        ON_BOTH(floating_point_results_and_flags_are_those_of_qemu),
+        ON_BOTH(checkpoints_give_the_flows_of_a_whole_run),
         LP_ON(riscv, freestanding_programs_run_as_many_instructions_as_in_qemu),
         ON_BOTH(a_fork_down_the_correct_path_sees_what_then_happens),
         ON_BOTH(a_report_names_functions_and_the_simulator_agrees_with_it),
-        ON_BOTH(an_extension_that_cannot_be_run_is_named),
+        ON_BOTH(an_extension_that_cannot_be_run_is_named_with_its_callers),
         LP_ON(riscv, a_missing_sysroot_is_explained),
         cmocka_unit_test(unicorn_and_the_gpl_3_libraries_are_in_different_executables)};
     return cmocka_run_group_tests(tests, NULL, NULL);
