@@ -35,9 +35,7 @@ find_package(Threads REQUIRED)
 include(cmake/helpers.cmake)
 
 foreach(folder base mfir/schema mfir/software tracer tracer/host mfir scenarios costs sim/isa sim graph engine cli examples)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 include(cmake/install.cmake)
 

@@ -19,7 +19,7 @@ static void a_divider_is_never_held_past_its_latency(LP_UNUSED_STATE)
     lp_machine machine = MACHINE("latency.int_div=20");
     for (size_t i = 0; i < LP_COUNT_OF(cases); i++) {
         machine.interval_int_div = cases[i][0];
-        assert_int_equal(lp_divider_interval(&machine, LP_OP_INT_DIV), cases[i][1]);
+        assert_int_equal(lp_divider_interval(&machine, LP_OP_INT_DIV, 0), cases[i][1]);
     }
 }
 
