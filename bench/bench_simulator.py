@@ -2,16 +2,16 @@
 
 from harness import Bench, Command, Failure
 
-MILLIONS = 5
+COUNT = "4M"
 
 
 def measure_program(bench: Bench, name: str, program: Command, skip: str) -> None:
-    def job(command: Command, millions: float) -> Command:
-        region = ["--skip", skip, "--count", f"{millions}M", "--format", "json"]
+    def job(command: Command) -> Command:
+        region = ["--skip", skip, "--count", COUNT, "--format", "json"]
         return [bench.longpole, *command, *region, "--", *program]
 
     sim, record = ["sim"], ["record", "-o", "run.mfir"]
-    untraced, traced = bench.compare(job(sim, MILLIONS), job(record, MILLIONS), rounds=3)
+    untraced, traced = bench.compare(job(sim), job(record), rounds=3)
     if traced.json()["cycles"] != untraced.json()["cycles"]:
         raise Failure(f"{name}: tracing changed the cycle count")
     speed = untraced.json()["instructions"] / untraced.wall_seconds / 1e6
@@ -21,13 +21,22 @@ def measure_program(bench: Bench, name: str, program: Command, skip: str) -> Non
     bench.report("  its CPU time", traced.cpu_seconds / untraced.cpu_seconds, "times")
     size = traced.json()["bytes"] / traced.json()["instructions"]
     bench.report("  size for each million instructions", size, "MB", at_most=40)
+    bench.report("  peak memory", traced.peak_mb, "MB")
 
-    short, long = (bench.measure(job(record, millions)) for millions in (1, 10))
-    bench.report("  peak memory of recording 10M instructions", long.peak_mb, "MB")
-    bench.report("  against 1M", long.peak_mb / short.peak_mb, "times", at_most=1.1)
+
+def measure_memory(bench: Bench) -> None:
+    """The writer's buffers, of a fixed size, fill during the first ten million instructions."""
+    search: Command = [bench.build / "examples" / "search", 26]
+    short, long = (
+        bench.measure([bench.longpole, "record", "--count", count, "-o", "run.mfir", "--", *search])
+        for count in ("12M", "36M")
+    )
+    bench.report("peak memory of recording 36M instructions of search", long.peak_mb, "MB")
+    bench.report("  against 12M", long.peak_mb / short.peak_mb, "times", at_most=1.1)
 
 
 def run(bench: Bench) -> None:
     bench.need("xz")
     measure_program(bench, "xz", ["xz", "-T1", "-c", bench.text_input(1_000_000)], "20M")
     measure_program(bench, "search", [bench.build / "examples" / "search"], "1M")
+    measure_memory(bench)

@@ -18,6 +18,7 @@ typedef struct {
     lp_mfir_writer *recording; /* NULL for none. */
     bool values;               /* Record what loads read. */
 
+    char *subject_name;
     const char *mode; /* "execution" or "trace" */
     lp_sim_counters counters;
     lp_source_facts facts;

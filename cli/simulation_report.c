@@ -45,7 +45,7 @@ static counter_list list_counters(const lp_sim_counters *all)
     return (counter_list){lp_duplicate(rows, sizeof rows), LP_COUNT_OF(rows), LP_COUNT_OF(rows)};
 }
 
-enum { CATEGORIES = 4 };
+enum { CATEGORIES = 4, NAME_COLUMNS = 48 };
 
 static void list_top_down(const lp_sim_counters *all, counter rows[CATEGORIES])
 {
@@ -156,11 +156,16 @@ static void show(lp_report *report, const lp_simulation *simulation, const count
 {
     const lp_sim_counters *all = &simulation->counters;
     const lp_source_facts *facts = &simulation->facts;
-    lp_report_heading(report, "%s on %s: IPC %.2f", simulation->scenario->name,
+    const char *name = simulation->subject_name;
+    size_t shown = lp_display_prefix(name, NAME_COLUMNS);
+    lp_report_heading(report, "%.*s%s on %s: IPC %.2f", (int)shown, name, name[shown] ? "..." : "",
                       simulation->scenario->machine.name,
                       lp_share_of(all->instructions, all->cycles));
     lp_report_line(report, LP_PLAIN, "%s instructions in %s cycles",
                    lp_grouped_text(all->instructions).text, lp_grouped_text(all->cycles).text);
+    for (size_t i = 0; i < simulation->scenario->setting_count; i++)
+        lp_report_line(report, LP_DIM, "With %s = %s", simulation->scenario->settings[i].key,
+                       simulation->scenario->settings[i].value);
     if (facts->exited && facts->exit_status)
         lp_report_line(report, LP_CAUTION, "The program exited with status %d.",
                        facts->exit_status);

@@ -21,18 +21,16 @@ static lp_status split_setting(const char *setting, lp_names *keys, lp_assignmen
     return LP_OK;
 }
 
-static lp_status derive_baseline(const lp_call *call, const lp_machine *machine, lp_scenario *out,
-                                 lp_error *err)
+static lp_status derive_baseline(const lp_words *settings, const lp_scenario *parent,
+                                 lp_scenario *out, lp_error *err)
 {
-    size_t count = call->settings.count;
-    lp_assignment *assignments = LP_NEW_ARRAY(lp_assignment, count);
+    lp_assignment *assignments = LP_NEW_ARRAY(lp_assignment, settings->count);
     lp_names keys = {0};
-    lp_scenario plain = {.name = LP_BASELINE, .machine = *machine};
     lp_status status = LP_OK;
-    for (size_t i = 0; i < count && status == LP_OK; i++)
-        status = split_setting(call->settings.items[i], &keys, &assignments[i], err);
+    for (size_t i = 0; i < settings->count && status == LP_OK; i++)
+        status = split_setting(settings->items[i], &keys, &assignments[i], err);
     if (status == LP_OK)
-        status = lp_scenario_derive(&plain, LP_BASELINE, assignments, count, out, err);
+        status = lp_scenario_derive(parent, LP_BASELINE, assignments, settings->count, out, err);
     lp_names_free(&keys);
     free(assignments);
     return status;
@@ -46,9 +44,9 @@ lp_status lp_call_baseline(const lp_call *call, lp_scenario *out, lp_error *err)
 lp_status lp_call_converted(const lp_call *call, lp_names *unmapped, lp_scenario *out,
                             lp_error *err)
 {
-    lp_machine machine;
-    lp_status status = lp_machine_convert(call->machine, unmapped, &machine, err);
-    return status == LP_OK ? derive_baseline(call, &machine, out, err) : status;
+    lp_scenario plain = {.name = LP_BASELINE};
+    lp_status status = lp_machine_convert(call->machine, unmapped, &plain.machine, err);
+    return status == LP_OK ? derive_baseline(&call->settings, &plain, out, err) : status;
 }
 
 static bool names_plugin(const lp_machine *machine)
@@ -57,6 +55,26 @@ static bool names_plugin(const lp_machine *machine)
     bool found = strcasestr(text, "plugin:") != NULL;
     free(text);
     return found;
+}
+
+static lp_status add_recorded_edits(const lp_call *call, const lp_mfir_file *file,
+                                    const lp_machine *machine, lp_scenario *out, lp_error *err)
+{
+    char *edits = lp_strdup(lp_mfir_property(file, LP_PROPERTY_EDITS)), *rest = edits;
+    lp_words lines = {0};
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        if (*line) LP_PUSH(lines, line);
+    lp_scenario recorded = {0};
+    lp_status status = derive_baseline(
+        &lines, &(lp_scenario){.name = LP_BASELINE, .machine = *machine}, &recorded, err);
+    if (status == LP_OK)
+        status = derive_baseline(&call->settings, &recorded, out, err);
+    else
+        lp_fail_at(err, status, "the edits in %s", lp_mfir_name(file));
+    lp_scenario_release(&recorded);
+    free(lines.items);
+    free(edits);
+    return status;
 }
 
 lp_status lp_call_recorded_baseline(const lp_call *call, const lp_mfir_file *file, lp_scenario *out,
@@ -73,7 +91,7 @@ lp_status lp_call_recorded_baseline(const lp_call *call, const lp_mfir_file *fil
                        "the machine in %s has a plug-in, and a recording is not trusted to name "
                        "code to run; give that machine with -c",
                        lp_mfir_name(file));
-    return derive_baseline(call, &machine, out, err);
+    return add_recorded_edits(call, file, &machine, out, err);
 }
 
 lp_input lp_call_input(const lp_call *call)

@@ -12,6 +12,8 @@
 /* The text of the machine that made the recording, as INI, and its name. */
 #define LP_PROPERTY_MACHINE "machine"
 #define LP_PROPERTY_MACHINE_NAME "machine_name"
+/* The edits that it was simulated with: a KEY=VALUE on each line. */
+#define LP_PROPERTY_EDITS "edits"
 /* The command line or the file that was recorded. */
 #define LP_PROPERTY_ORIGIN "origin"
 
@@ -27,6 +29,8 @@ void lp_mfir_set_property(lp_mfir_writer *writer, const char *key, const char *t
 /* The number of `text` in the named dictionary. New texts take 0, 1, 2 and so on. */
 int64_t lp_mfir_intern(lp_mfir_writer *writer, const char *dictionary, const char *text);
 
+/* Returns once its thread is idle, and so holds no lock that a forked child would inherit. */
+void lp_mfir_writer_wait(lp_mfir_writer *writer);
 /* The first failure so far. It is cheap: a long producer asks once a batch. */
 lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err);
 /* Writes what the tables still hold, then the index. Finish the flow writer first. */

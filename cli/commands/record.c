@@ -73,6 +73,20 @@ static void describe(const lp_call *call, const lp_machine *machine, lp_mfir_wri
     free(text);
 }
 
+/* The other settings are part of the machine's text. */
+static void describe_edits(const lp_scenario *scenario, lp_mfir_writer *writer)
+{
+    lp_text lines = {0};
+    for (size_t i = 0; i < scenario->setting_count; i++) {
+        const char *key = scenario->settings[i].key;
+        if (strcmp(key, "edit") == 0 || strcmp(key, "where") == 0 || strcmp(key, "remove") == 0 ||
+            lp_starts_with(key, "scale."))
+            lp_text_printf(&lines, "%s=%s\n", key, scenario->settings[i].value);
+    }
+    if (lines.length) lp_mfir_set_property(writer, LP_PROPERTY_EDITS, lines.bytes);
+    lp_text_free(&lines);
+}
+
 /* Ends the output of a recording that could not be written to its end. */
 static lp_status keep_for_recovery(lp_output *output, lp_status status, lp_error *err)
 {
@@ -94,6 +108,8 @@ static lp_status record(const lp_call *call, const lp_scenario *baseline, outcom
     if (status != LP_OK) return status;
     lp_mfir_writer *writer = lp_mfir_writer_new(lp_output_file(output), lp_output_name(output));
     describe(call, &baseline->machine, writer);
+    if (!own->functional) describe_edits(baseline, writer);
+    lp_mfir_writer_wait(writer);
     status = own->functional ? record_flows(call, &baseline->machine, writer, result, err)
                              : record_cycles(call, baseline, writer, result, err);
     if (status == LP_OK) status = lp_mfir_writer_finish(writer, err);

@@ -1,4 +1,6 @@
 /* `longpole sim` and `longpole record` on real programs. */
+#include "mfir/file.h"
+#include "mfir/writer.h"
 #include "tests/support/process.h"
 
 #define SEARCH LP_BUILD_DIR "/examples/search"
@@ -71,6 +73,19 @@ static void a_cycle_level_recording_answers_as_the_program_does(LP_UNUSED_STATE)
                      lp_test_number(live, "scenarios.0.cycles"));
 }
 
+static void a_recording_remembers_the_edits_it_was_made_with(LP_UNUSED_STATE)
+{
+    const char *path = lp_test_path("edited.mfir");
+    assert_exits(
+        LP_LONGPOLE("record", "--set", "edit=ideal_branch", REGION, "-o", path, "--", SEARCH), 0);
+    lp_mfir_file *file;
+    lp_error err;
+    assert_ok(lp_mfir_open(path, &file, &err), &err);
+    assert_string_equal(lp_mfir_property(file, LP_PROPERTY_EDITS), "edit=ideal_branch\n");
+    lp_mfir_close(file);
+    assert_exits(LP_LONGPOLE("why", path), 0);
+}
+
 static void a_run_that_would_mislead_is_refused(LP_UNUSED_STATE)
 {
     const char *path = lp_test_path("nothing.mfir");
@@ -94,6 +109,7 @@ int main(void)
         cmocka_unit_test(wrong_paths_that_store_through_wild_pointers_are_harmless),
         cmocka_unit_test(tracing_changes_no_cycle_count),
         cmocka_unit_test(a_cycle_level_recording_answers_as_the_program_does),
+        cmocka_unit_test(a_recording_remembers_the_edits_it_was_made_with),
         cmocka_unit_test(a_run_that_would_mislead_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
