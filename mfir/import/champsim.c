@@ -12,9 +12,18 @@ enum { SP = LP_CHAMPSIM_SP, FLAGS = LP_CHAMPSIM_FLAGS, IP = LP_CHAMPSIM_IP };
 
 typedef lp_cloudsuite_record record; /* The wider of the two. */
 
+/* A static instruction that was seen lately. */
+typedef struct {
+    uint64_t key;
+    uint32_t id;
+    uint8_t branch;
+} sighting;
+enum { SIGHTINGS = 4096 };
+
 typedef struct {
     lp_importer importer;
     size_t record_bytes;
+    sighting recent[SIGHTINGS]; /* By PC, so that neighbours share cache lines. */
 } champsim_importer;
 
 static inline void read_record(const uint8_t *at, size_t record_bytes, record *out)
@@ -34,10 +43,10 @@ static inline void read_record(const uint8_t *at, size_t record_bytes, record *o
     memcpy(out->loads, narrow.loads, sizeof out->loads);
 }
 
-static bool is_plausible(const record *in)
+static bool is_plausible(uint64_t ip, uint8_t is_branch)
 {
-    const uint64_t top_byte = in->ip >> 56;
-    return in->ip && (top_byte == 0 || top_byte == 0xff) && in->is_branch <= 1;
+    const uint64_t top_byte = ip >> 56;
+    return ip && (top_byte == 0 || top_byte == 0xff) && is_branch <= 1;
 }
 
 /* The share of the first records that are plausible, and that either branch or step forward a
@@ -50,8 +59,8 @@ static double score(const uint8_t *prefix, size_t size, size_t record_bytes)
     for (size_t i = 0; i < count; i++) {
         record in;
         read_record(prefix + i * record_bytes, record_bytes, &in);
-        if (!is_plausible(&in) && i == 0) return 0;
-        if (!is_plausible(&in) || in.ip == UINT64_MAX) continue;
+        if (!is_plausible(in.ip, in.is_branch) && i == 0) return 0;
+        if (!is_plausible(in.ip, in.is_branch) || in.ip == UINT64_MAX) continue;
         good += i + 1 == count || in.is_branch || memchr(in.dests, IP, SLOTS) ||
                 lp_load_u64(prefix + (i + 1) * record_bytes) - in.ip <= LONGEST_STEP;
     }
@@ -182,43 +191,65 @@ static lp_status declare(champsim_importer *self, const record *in, shape found,
     return status;
 }
 
-/* The batch has room for all of a record's slots. */
-static unsigned add_addresses(lp_batch *batch, const uint64_t *slots)
+static lp_status look_up(champsim_importer *self, const shape *counts, uint64_t key, sighting *out,
+                         lp_error *err)
 {
+    uint32_t id;
+    if (!lp_importer_knows(&self->importer, key, &id)) {
+        record in;
+        read_record(self->importer.stream->at, self->record_bytes, &in);
+        lp_status status = declare(self, &in, *counts, key, &id, err);
+        if (status != LP_OK) return status;
+    }
+    *out = (sighting){key, id, lp_code_at(self->importer.source.code, id)->branch};
+    return LP_OK;
+}
+
+/* The batch has room for all of a record's slots. */
+static inline unsigned add_addresses(lp_batch *batch, const uint8_t *slots, size_t slot_count)
+{
+    uint64_t *addresses = batch->addresses + batch->access_count;
     unsigned count = 0;
-    for (size_t i = 0; i < SLOTS; i++) {
-        batch->addresses[batch->access_count + count] = slots[i];
-        count += slots[i] != 0;
+    for (size_t i = 0; i < slot_count; i++) {
+        const uint64_t address = lp_load_u64(slots + i * sizeof address);
+        addresses[count] = address;
+        count += address != 0;
     }
     batch->access_count += count;
     return count;
 }
 
+/* It reads the fields where they lie: widening each record first would take most of its time. */
 static lp_status import_record(champsim_importer *self, lp_error *err)
 {
     lp_importer *importer = &self->importer;
     lp_batch *batch = &importer->batch;
-    const uint8_t *following = importer->stream->at + self->record_bytes;
-    record in;
-    read_record(importer->stream->at, self->record_bytes, &in);
-    if (!is_plausible(&in)) return lp_importer_damaged(importer, "this is no record", err);
+    const uint8_t *at = importer->stream->at, *following = at + self->record_bytes;
+    const uint64_t ip = lp_load_u64(at);
+    if (!is_plausible(ip, at[offsetof(record, is_branch)]))
+        return lp_importer_damaged(importer, "this is no record", err);
 
-    const unsigned load_count = add_addresses(batch, in.loads);
-    const unsigned store_count = add_addresses(batch, in.stores);
-    const uint64_t registers = lp_load_u64((const uint8_t *)&in + offsetof(record, dests));
-    const uint64_t key = in.ip + lp_mix(lp_mix(registers) + load_count * 8 + store_count);
-    uint32_t id;
-    if (!lp_importer_knows(importer, key, &id)) {
+    const bool wide = self->record_bytes == WIDE_BYTES;
+    const unsigned load_count = add_addresses(
+        batch, at + (wide ? offsetof(record, loads) : offsetof(lp_champsim_record, loads)), SLOTS);
+    const unsigned store_count =
+        wide ? add_addresses(batch, at + offsetof(record, stores), SLOTS)
+             : add_addresses(batch, at + offsetof(lp_champsim_record, stores), SLOTS / 2);
+    /* A standard record has only six bytes of registers. */
+    const uint64_t registers = lp_load_u64(at + offsetof(record, dests)) << (wide ? 0 : 16);
+    const uint64_t key = lp_mix(registers + 1) + ip * 32 + load_count * 5 + store_count;
+    sighting *seen = &self->recent[ip / 2 % SIGHTINGS];
+    if (seen->key != key) {
         const shape counts = {.load_count = load_count, .store_count = store_count};
-        lp_status status = declare(self, &in, counts, key, &id, err);
+        lp_status status = look_up(self, &counts, key, seen, err);
         if (status != LP_OK) return status;
     }
-    const uint8_t branch = lp_code_at(importer->source.code, id)->branch;
-    const bool taken = branch && (branch != LP_BRANCH_CONDITIONAL || in.taken);
-    lp_batch_add_flow(batch, id, taken ? LP_FLOW_TAKEN : 0);
+    const uint8_t branch = seen->branch;
+    const bool taken = branch && (branch != LP_BRANCH_CONDITIONAL || at[offsetof(record, taken)]);
+    lp_batch_add_flow(batch, seen->id, taken ? LP_FLOW_TAKEN : 0);
     if (branch) {
-        bool is_last = importer->stream->end - following < (ptrdiff_t)sizeof in.ip;
-        lp_batch_add_target(batch, is_last ? in.ip : lp_load_u64(following));
+        bool is_last = importer->stream->end - following < (ptrdiff_t)sizeof ip;
+        lp_batch_add_target(batch, is_last ? ip : lp_load_u64(following));
     }
     return LP_OK;
 }

@@ -71,10 +71,11 @@ static bool cut_number(const char *start, char **end, char mark, uint64_t *numbe
     return true;
 }
 
-/* Only a micro-op's number comes right up to the separator; a symbol such as f.part.0 has blanks
- * after it. */
+/* A micro-op's number is padded to two columns, on either side. A symbol such as f.part.0 has
+ * three blanks after it. */
 static bool take_location(char *at, char *end, lp_exec_line *out)
 {
+    if (end[-1] == ' ') end--;
     out->is_micro_op = cut_number(at, &end, '.', &out->micro_pc);
     while (end > at && end[-1] == ' ') end--;
     *end = '\0';

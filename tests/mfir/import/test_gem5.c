@@ -1,0 +1,143 @@
+/* gem5's two debug traces. The inputs are written as its exetrace.cc and dyn_inst.cc print. */
+#include "tests/mfir/import/imported.h"
+#include <string.h>
+
+#define EXEC LP_SOURCE_DIR "/tests/mfir/import/samples/loop.gem5-exec"
+#define O3 LP_SOURCE_DIR "/tests/mfir/import/samples/store.o3pipeview"
+#define LINE(rest) "    500: system.cpu: T0 : " rest "\n"
+#define OLD_LINE(rest) "    500: system.cpu T0 : " rest "\n"
+
+static void an_exec_trace_reaches_a_table_and_says_what_it_assumes(LP_UNUSED_STATE)
+{
+    assert_true(json_array_size(lp_test_at(LP_LONGPOLE_JSON("whatif", "--format", "json", EXEC),
+                                           "scenarios")) > 1);
+    assert_contains(assert_exits(LP_LONGPOLE("info", EXEC), 0).out, "no execution latencies");
+    const lp_imported *trace = lp_test_import(lp_test_read(EXEC, NULL));
+    assert_int_equal(lp_test_flow(trace, 1)->uops[0].op_class, LP_OP_INT_MUL);
+    assert_int_equal(lp_test_flow(trace, 8)->branch, LP_BRANCH_RETURN);
+    assert_int_equal(trace->flows.values[1], 8);
+    assert_int_equal(trace->flows.flags[3], LP_FLOW_TAKEN);
+    assert_int_equal(trace->flows.flags[7], 0);
+    assert_string_equal(lp_place_function(lp_code_place(trace->source->code, 0)), "sum(long*)");
+}
+
+static void x86_micro_ops_make_one_instruction_even_without_pcs(LP_UNUSED_STATE)
+{
+    const lp_imported *trace = lp_test_import(
+        OLD_LINE("@f.part.0    : cmp rax, DS:[rax]         ") OLD_LINE(
+            "@f.part.0.0  :   CMP_R_M : ld   t1d, DS:[rdi + 0x8] : MemRead :  D=0x0000000000000001 "
+            "A=0x6008") OLD_LINE("@f.part.0.1  :   CMP_R_M : sub   t0d, eax, t1d : IntAlu :  "
+                                 "D=0x0000000000000000")
+            OLD_LINE("@f.part.0+3    : jnz 0x40                 ") OLD_LINE(
+                "@f.part.0+3.0  :   JNZ_I : rdip   t1, %ctrl153,  : IntAlu :  D=0x0000000000400005")
+                OLD_LINE(
+                    "@f.part.0+3.1  :   JNZ_I : limm   t2, 0x40 : IntAlu :  D=0x0000000000000040")
+                    OLD_LINE("@f.part.0+3.2  :   JNZ_I : wrip   , t1, t2 : IntAlu : ")
+                        OLD_LINE("@f.part.0+69    : mov rax, rsi             ")
+                            OLD_LINE("@f.part.0+69.0  :   MOV_R_R : mov   rdi, rdi, rsi : IntAlu : "
+                                     " D=0x0000000000000000"));
+    assert_int_equal(trace->instructions, 3);
+    assert_int_equal(lp_test_flow(trace, 0)->uops[0].access_bytes, 4);
+    assert_int_equal(lp_test_flow(trace, 1)->pc - lp_test_flow(trace, 0)->pc, 3);
+    assert_int_equal(lp_test_flow(trace, 1)->branch, LP_BRANCH_CONDITIONAL);
+    assert_int_equal(trace->flows.flags[1], LP_FLOW_TAKEN);
+    assert_true(lp_test_feeds(trace, 0, 1));
+    assert_true(lp_test_feeds(trace, 2, 0));
+    assert_false(lp_test_feeds(trace, 2, 2));
+    assert_string_equal(lp_place_function(lp_code_place(trace->source->code, 0)), "f");
+}
+
+static void aarch64_flags_and_links_are_followed(LP_UNUSED_STATE)
+{
+    const lp_imported *trace = lp_test_import(
+        LINE("0x400    :   ldr   w1, [x0, #8]       : MemRead :  D=0x0000000000000001 A=0x6008")
+            LINE("0x404    :   subs   w1, #0            : IntAlu :  D=0x0000000000000000") LINE(
+                "0x408    :   b.ne   <x1+12>           : IntAlu : ")
+                LINE("0x40c    :   bl   <f>                 : IntAlu :  D=0x0000000000000410") LINE(
+                    "0x500    :   ret                      : IntAlu : ")
+                    LINE("0x410    : stp                       ") LINE(
+                        "0x410. 0 :   addxi_uop   ureg0, sp, #80 : IntAlu :  D=0x0000000000014f30")
+                        LINE("0x410. 1 :   strxi_uop   x1, [ureg0] : MemWrite :  "
+                             "D=0x0000000000000000 A=0x14f30"));
+    assert_string_equal(trace->source->facts.isa, "aarch64");
+    assert_int_equal(trace->instructions, 6);
+    assert_true(lp_test_feeds(trace, 0, 1) && lp_test_feeds(trace, 1, 2) &&
+                lp_test_feeds(trace, 3, 4) && lp_test_feeds(trace, 0, 5));
+    assert_false(lp_test_feeds(trace, 1, 5) || lp_test_feeds(trace, 0, 2));
+    assert_int_equal(trace->flows.flags[2], 0);
+}
+
+static void a_retried_store_is_one_instruction_when_marked_and_never_a_jump(LP_UNUSED_STATE)
+{
+    const char *store =
+        "0x1000    : sw a2, 4(sp)               : MemWrite :  D=0x0000000000000001 A=0x7000";
+    const char *rest = lp_test_format(
+        LINE("%s") LINE("0x1004    : addi a0, a0, 1             : IntAlu : "), store);
+    assert_int_equal(
+        lp_test_import(lp_test_format(LINE("%s FAULTING") "%s", store, rest))->instructions, 2);
+    assert_int_equal(
+        lp_test_import(lp_test_format(LINE("FAULTING %s") "%s", store, rest))->instructions, 2);
+    assert_int_equal(
+        lp_test_import(lp_test_format(LINE("%s") "%s", store, rest))->flows.branch_count, 0);
+}
+
+static void a_second_core_is_left_out_with_a_warning(LP_UNUSED_STATE)
+{
+    const lp_imported *trace = lp_test_import(
+        lp_test_format("%s    500: system.cpu1: T0 : 0x9000    : c_nop : No_OpClass : \n",
+                       lp_test_read(EXEC, NULL)));
+    assert_int_equal(trace->instructions, 10);
+    assert_contains(trace->warning, "only thread 0 of system.cpu ");
+}
+
+static void o3_records_are_sorted_and_only_a_missing_retire_is_a_squash(LP_UNUSED_STATE)
+{
+    assert_string_equal(
+        lp_test_query(O3, "select fetched, wrong_path, mispredicted, squashed_by from flows"),
+        "380,0,0,\n380,0,1,\n381,1,0,2\n381,1,0,2\n395,0,0,\n395,0,0,\n");
+}
+
+static void a_store_keeps_its_write_after_retirement_through_kanata(LP_UNUSED_STATE)
+{
+    const char *query = "select name, cycle from events where flow = 6 and cycle >= 404",
+               *log = lp_test_path("store.kanata");
+    assert_string_equal(lp_test_query(O3, query), "retire,404\nstore,508\n");
+    assert_exits(LP_LONGPOLE("export", "--to", "kanata", "-o", log, O3), 0);
+    assert_string_equal(lp_test_query(log, query), "retire,404\nstore,508\n");
+}
+
+static void o3_says_where_its_dependences_came_from_and_what_it_cannot_answer(LP_UNUSED_STATE)
+{
+    assert_contains(LP_LONGPOLE("info", O3).out, "dependences read from the disassembly");
+    assert_contains(LP_LONGPOLE("path", O3).out, "dependences read from the disassembly");
+    const char *other = lp_test_path("sparc.o3pipeview");
+    assert_exits(lp_test_shell("sed -E 's/(:0:[0-9]:).*/\\1add %%g1, %%g2/' %s > %s", O3, other),
+                 0);
+    assert_contains(LP_LONGPOLE("path", other).out, "no dependences");
+    const char *set = lp_test_write("cache.ini", "[scenario bigger]\nl1d.size = 96KiB\n");
+    assert_contains(lp_test_string(LP_LONGPOLE_JSON("whatif", "-s", set, "--format", "json", O3),
+                                   "scenarios.1.unanswerable"),
+                    "addresses");
+}
+
+static void two_cores_in_one_o3_file_are_refused(LP_UNUSED_STATE)
+{
+    const char *twice = lp_test_format("%s%s", lp_test_read(O3, NULL), lp_test_read(O3, NULL));
+    assert_contains(lp_test_try_import(twice, strlen(twice))->err.message, "one run of one core");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_exec_trace_reaches_a_table_and_says_what_it_assumes),
+        cmocka_unit_test(x86_micro_ops_make_one_instruction_even_without_pcs),
+        cmocka_unit_test(aarch64_flags_and_links_are_followed),
+        cmocka_unit_test(a_retried_store_is_one_instruction_when_marked_and_never_a_jump),
+        cmocka_unit_test(a_second_core_is_left_out_with_a_warning),
+        cmocka_unit_test(o3_records_are_sorted_and_only_a_missing_retire_is_a_squash),
+        cmocka_unit_test(a_store_keeps_its_write_after_retirement_through_kanata),
+        cmocka_unit_test(o3_says_where_its_dependences_came_from_and_what_it_cannot_answer),
+        cmocka_unit_test(two_cores_in_one_o3_file_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,133 @@
+/* What every text format must stand: noise between records, cuts and damage. */
+#include "tests/mfir/import/imported.h"
+#include <string.h>
+
+#define SAMPLES LP_SOURCE_DIR "/tests/mfir/import/samples/"
+
+static const struct {
+    const char *path, *format;
+    unsigned instructions;
+    const char *number; /* Its first occurrence is damaged, */
+    int line;           /* and is on this line. */
+} samples[] = {
+    {LP_SOURCE_DIR "/tests/mfir/samples/flows-1.calipers", "calipers", 9, "0x1004", 5},
+    {SAMPLES "store.o3pipeview", "o3pipeview", 4, "191500", 10},
+    {SAMPLES "loop.gem5-exec", "gem5-exec", 10, "0x10434", 2},
+    {SAMPLES "replay.kanata", "kanata", 3, "10\n", 2},
+};
+
+static const char *describe(const lp_imported *trace)
+{
+    lp_text text = {0};
+    for (size_t i = 0; i < trace->flows.count; i++)
+        lp_text_printf(&text, "%llx %s %d\n", (unsigned long long)lp_test_flow(trace, i)->pc,
+                       lp_test_flow(trace, i)->text, trace->flows.flags[i]);
+    for (size_t i = 0; i < trace->flows.access_count; i++)
+        lp_text_printf(&text, "%llx\n", (unsigned long long)trace->flows.addresses[i]);
+    return lp_test_keep(lp_text_take(&text));
+}
+
+static const char *rewrite(const char *start, const char *text, const char *line_end)
+{
+    lp_text out = {0};
+    lp_text_add(&out, start);
+    for (; *text; text++)
+        lp_text_add_bytes(&out, *text == '\n' ? line_end : text,
+                          *text == '\n' ? strlen(line_end) : 1);
+    return lp_test_keep(lp_text_take(&out));
+}
+
+static void noise_changes_nothing(LP_UNUSED_STATE)
+{
+    const char *const noises[][2] = {
+        {"", "\r\n"},
+        {"\xef\xbb\xbf", "\n\n \n"},
+        {"gem5 Simulator System.  https://www.gem5.org\nI\tam a banner\ninfo: Entering event queue "
+         "@ 0.\n",
+         "\n"},
+        {"", "\n   1500: system.cpu.dcache: access for ReadReq [400:43f] hit\n"
+             "   1500: system.cpu: T0 : syscall write called w/arguments 1,2,3\nHello world!\n"}};
+    for (size_t i = 0; i < LP_COUNT_OF(samples); i++) {
+        const char *text = lp_test_read(samples[i].path, NULL);
+        const lp_imported *trace = lp_test_import(text);
+        assert_string_equal(trace->source->facts.format, samples[i].format);
+        assert_int_equal(trace->instructions, samples[i].instructions);
+        const char *clean = describe(trace);
+        for (size_t j = 0; j < LP_COUNT_OF(noises); j++) {
+            trace = lp_test_import(rewrite(noises[j][0], text, noises[j][1]));
+            assert_string_equal(describe(trace), clean);
+            assert_string_equal(trace->warning, "");
+        }
+    }
+}
+
+static void a_cut_anywhere_in_the_last_line_warns_and_keeps_the_rest(LP_UNUSED_STATE)
+{
+    for (size_t i = 0; i < LP_COUNT_OF(samples); i++) {
+        size_t size;
+        const char *text = lp_test_read(samples[i].path, &size);
+        for (size--; text[size - 1] != '\n'; size--) {
+            const lp_imported *trace = lp_test_try_import(text, size);
+            assert_ok(trace->status, &trace->err);
+            assert_in_range(trace->instructions, samples[i].instructions - 1,
+                            samples[i].instructions);
+            assert_contains(trace->warning, "cut short");
+        }
+    }
+}
+
+static void damage_gets_its_line(LP_UNUSED_STATE)
+{
+    const char damages[] = {'#', '\0'};
+    for (size_t i = 0; i < LP_COUNT_OF(samples) * sizeof damages; i++) {
+        size_t size;
+        const size_t sample = i / sizeof damages;
+        char *text = lp_test_keep(lp_strdup(lp_test_read(samples[sample].path, &size)));
+        strstr(text, samples[sample].number)[strlen(samples[sample].number) - 2] =
+            damages[i % sizeof damages];
+        const lp_imported *trace = lp_test_try_import(text, size);
+        assert_int_equal(trace->status, LP_BAD_INPUT);
+        assert_contains(trace->err.message, lp_test_format("trace:%d:", samples[sample].line));
+    }
+}
+
+static void calipers_keeps_its_costs_and_the_reads_of_compressed_instructions(LP_UNUSED_STATE)
+{
+    const lp_imported *trace = lp_test_import(lp_test_read(samples[0].path, NULL));
+    assert_int_equal(trace->flows.fetch_cycles[0], 5000 / 500);
+    assert_int_equal(trace->flows.access_cycles[0], 21000 / 500);
+    assert_int_equal(trace->flows.addresses[2], 0x7fffffffffffe000);
+    assert_int_equal(trace->flows.flags[3], LP_FLOW_TAKEN);
+    assert_int_equal(trace->flows.flags[7], LP_FLOW_MISPREDICTED);
+    assert_true(lp_test_feeds(trace, 1, 5));
+    assert_false(lp_test_feeds(trace, 0, 2));
+    assert_true(lp_test_feeds(lp_test_import("@I 0x10 c_mv a5, a0\n@I 0x12 c_jr a5\n"), 0, 1));
+}
+
+static void kanata_keeps_replays_stalls_and_wake_ups(LP_UNUSED_STATE)
+{
+    const char *path = SAMPLES "replay.kanata";
+    assert_string_equal(
+        lp_test_query(path, "select name, cycle from events where flow = 2 order by 2, 1"),
+        "F,10\nstl,11\nX,13\nstl end,13\nX,14\nretire,15\n");
+    assert_string_equal(
+        lp_test_query(path, "select issued, mispredicted, (select source from edges where kind = "
+                            "'dependence') from flows where id = 2"),
+        "14,1,1\n");
+    const lp_imported *trace = lp_test_import(lp_test_read(path, NULL));
+    assert_string_equal(lp_test_flow(trace, 0)->text, "first");
+    assert_true(lp_test_feeds(trace, 0, 1));
+    assert_int_equal(trace->flows.flags[2], LP_FLOW_WRONG_PATH);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(noise_changes_nothing),
+        cmocka_unit_test(a_cut_anywhere_in_the_last_line_warns_and_keeps_the_rest),
+        cmocka_unit_test(damage_gets_its_line),
+        cmocka_unit_test(calipers_keeps_its_costs_and_the_reads_of_compressed_instructions),
+        cmocka_unit_test(kanata_keeps_replays_stalls_and_wake_ups),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
