@@ -11,8 +11,9 @@ def run(bench: Bench) -> None:
         bench.measure([bench.longpole, "record", *region, "-o", "run.mfir", "--", *job])
         return [bench.longpole, "why", "--format", "json", "run.mfir"]
 
-    xz = ["xz", "-9", "-c", bench.text_input(1_000_000)]
-    for name, job in ("xz", xz), ("search", [bench.build / "examples/search"]):
+    xz: Command = ["xz", "-9", "-c", bench.text_input(1_000_000)]
+    search: Command = [bench.build / "examples" / "search"]
+    for name, job in ("xz", xz), ("search", search):
         why = record("2M", job)
         whole, alone = bench.compare(why, [*why, "--no-projection"], rounds=3)
         bench.report(f"{name}, 2M instructions", whole.wall_seconds, "s", at_most=1)
