@@ -30,10 +30,12 @@ static lp_status fit_to_input(lp_answers *answers, bool recorded_costs, lp_error
         answers->items[i].scenario = &answers->fitted[i];
         if (i) answers->items[i].unanswerable = lp_why_unanswerable(&answers->fitted[i], holds);
     }
-    if (taken || !recorded_costs) return LP_OK;
-    return lp_fail(err, LP_UNSUPPORTED,
-                   "this input has no recorded latencies; `longpole record` gives them, unless it "
-                   "is --functional");
+    if (!recorded_costs || holds & LP_COLUMN_ACCESS_CYCLES) return LP_OK;
+    const char *lack = "this input has no recorded load latencies; `longpole record` gives them, "
+                       "unless it is --functional";
+    if (!taken) return lp_fail(err, LP_UNSUPPORTED, "%s", lack);
+    lp_names_intern(&answers->warnings, lack);
+    return LP_OK;
 }
 
 static lp_status run_lanes(lp_answers *answers, const lp_graph_options *options, lp_error *err)

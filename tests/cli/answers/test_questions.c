@@ -161,6 +161,8 @@ static void recorded_latencies_outlast_a_change_of_machine(LP_UNUSED_STATE)
     assert_near(lp_test_number(recorded, "scenarios.0.cycles"), 9.0 * 8000 / LOAD_LENGTH, 0.01);
     assert_near(lp_test_number(modelled, "scenarios.0.cycles"), L1_CYCLES * 8000.0 / LOAD_LENGTH,
                 0.01);
+    assert_contains(LP_LONGPOLE("whatif", "-s", "none", "--recorded", guest_recording("load")).err,
+                    "no recorded load latencies");
 }
 
 static void explore_buys_the_multiplier_that_the_budget_allows(LP_UNUSED_STATE)
