@@ -67,7 +67,8 @@ void lp_cell_curve(lp_table *table, const lp_terminal *terminal, const double *s
         low = fmin(low, speedups[i]);
         high = fmax(high, speedups[i]);
     }
-    double step = fmax(high - low, least_span) / (double)(LP_COUNT_OF(blocks) - 1);
+    const size_t top_level = LP_COUNT_OF(blocks) - 1;
+    double step = fmax(high - low, least_span) / (double)top_level;
     size_t drawn = LP_MIN(count, MOST_COLUMNS);
     lp_text curve = {0};
     for (size_t column = 0; column < drawn; column++) {
