@@ -108,6 +108,26 @@ static bool emulate_state_transfer(lp_x86_registers *registers,
     return lp_memory_write(memory, address, &area, size);
 }
 
+/* The guest cannot single-step itself, and its accesses are never checked for alignment. */
+static bool emulate_flags_transfer(lp_x86_registers *registers, const ZydisDecodedInstruction *zydis,
+                                   const lp_memory *memory)
+{
+    enum { ALIGNMENT_CHECK = 1 << 18, HAS_CPUID = 1 << 21 };
+    const uint64_t writable =
+        LP_X86_ARITHMETIC_FLAGS | LP_X86_DIRECTION | ALIGNMENT_CHECK | HAS_CPUID;
+    uint64_t size = zydis->operand_width / 8, flags = registers->flags;
+    uint64_t *stack = &registers->general[LP_RSP];
+    if (zydis->meta.category == ZYDIS_CATEGORY_PUSH) {
+        if (!lp_memory_write(memory, *stack - size, &flags, size)) return false;
+        *stack -= size;
+    } else {
+        if (!lp_memory_read(memory, *stack, &flags, size)) return false;
+        *stack += size;
+        registers->flags = (registers->flags & ~writable) | (flags & writable);
+    }
+    return true;
+}
+
 bool lp_x86_emulate(lp_x86_registers *registers, const lp_x86_instruction *instruction,
                     const lp_memory *memory, uint64_t nanoseconds)
 {
@@ -124,6 +144,10 @@ bool lp_x86_emulate(lp_x86_registers *registers, const lp_x86_instruction *instr
     case ZYDIS_MNEMONIC_RDSEED:
         emulate_random(registers, &instruction->operands[0], lp_mix(nanoseconds));
         return true;
+    case ZYDIS_MNEMONIC_POPF:
+    case ZYDIS_MNEMONIC_POPFQ:
+    case ZYDIS_MNEMONIC_PUSHF:
+    case ZYDIS_MNEMONIC_PUSHFQ: return emulate_flags_transfer(registers, &instruction->zydis, memory);
     default: return emulate_state_transfer(registers, instruction, memory);
     }
 }

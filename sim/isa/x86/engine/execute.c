@@ -70,6 +70,13 @@ static void trap(lp_x86_registers *registers, const lp_x86_instruction *instruct
     if (breakpoint) registers->pc = lp_x86_next_pc(instruction);
 }
 
+static const ZydisDecodedOperand *memory_operand(const lp_x86_instruction *instruction)
+{
+    const ZydisDecodedOperand *operand = instruction->operands;
+    while (operand->type != ZYDIS_OPERAND_TYPE_MEMORY) operand++;
+    return operand;
+}
+
 static lp_status execute_in_c(lp_x86_engine *engine, const lp_x86_instruction *instruction,
                               lp_stop *stop, lp_error *err)
 {
@@ -85,7 +92,7 @@ static lp_status execute_in_c(lp_x86_engine *engine, const lp_x86_instruction *i
         if (lp_x86_emulate(registers, instruction, host->memory, *host->clock + stop->instructions))
             break;
         fault_on_memory(host->memory,
-                        lp_x86_address(registers, instruction, instruction->operands, 0), stop);
+                        lp_x86_address(registers, instruction, memory_operand(instruction), 0), stop);
         return LP_OK;
     case LP_X86_TRAP: trap(registers, instruction, stop); return LP_OK;
     default: return lp_x86_refuse(instruction, err);

@@ -88,6 +88,10 @@ static lp_x86_treatment treatment_by_mnemonic(ZydisMnemonic mnemonic)
     case ZYDIS_MNEMONIC_RDTSCP:
     case ZYDIS_MNEMONIC_RDRAND:
     case ZYDIS_MNEMONIC_RDSEED:
+    case ZYDIS_MNEMONIC_POPF: /* It could turn on the host's alignment checks. */
+    case ZYDIS_MNEMONIC_POPFQ:
+    case ZYDIS_MNEMONIC_PUSHF:
+    case ZYDIS_MNEMONIC_PUSHFQ:
     case ZYDIS_MNEMONIC_XGETBV:
     case ZYDIS_MNEMONIC_XSAVE:
     case ZYDIS_MNEMONIC_XSAVE64:
@@ -156,18 +160,13 @@ bool lp_x86_fetch(const lp_memory *memory, uint64_t pc, lp_x86_instruction *out)
     return true;
 }
 
-/* Only the slow way out of a block saves more than the arithmetic flags. */
-static bool changes_other_flags(const ZydisDecodedInstruction *zydis)
-{
-    const ZydisAccessedFlags *flags = zydis->cpu_flags;
-    return flags && (flags->modified | flags->set_0 | flags->set_1) & ~LP_X86_ARITHMETIC_FLAGS;
-}
-
 unsigned lp_x86_needs(const lp_x86_instruction *instruction)
 {
     const ZydisDecodedInstruction *zydis = &instruction->zydis;
-    if (!is_vector_extension(zydis->meta.isa_ext))
-        return changes_other_flags(zydis) ? LP_X86_NEEDS_XMM : 0;
+    /* Only the slow way out of a block saves the direction flag. */
+    if (zydis->mnemonic == ZYDIS_MNEMONIC_STD || zydis->mnemonic == ZYDIS_MNEMONIC_CLD)
+        return LP_X86_NEEDS_XMM;
+    if (!is_vector_extension(zydis->meta.isa_ext)) return 0;
     bool x87 = zydis->meta.isa_ext == ZYDIS_ISA_EXT_X87 ||
                zydis->meta.isa_ext == ZYDIS_ISA_EXT_MMX ||
                zydis->meta.isa_set == ZYDIS_ISA_SET_FXSAVE ||
@@ -193,9 +192,7 @@ bool lp_x86_can_be_undone(const lp_x86_instruction *instruction)
         return false;
     const ZydisDecodedOperand *operands = instruction->operands;
     switch (instruction->zydis.mnemonic) {
-    case ZYDIS_MNEMONIC_ENTER:
-    case ZYDIS_MNEMONIC_POPF: /* It could turn on the host's single-stepping. */
-    case ZYDIS_MNEMONIC_POPFQ: return false;
+    case ZYDIS_MNEMONIC_ENTER: return false;
     case ZYDIS_MNEMONIC_POP: return operands[0].type != ZYDIS_OPERAND_TYPE_MEMORY;
     case ZYDIS_MNEMONIC_BTC: /* A bit number in a register reaches beyond the operand. */
     case ZYDIS_MNEMONIC_BTR:

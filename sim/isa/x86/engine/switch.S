@@ -97,7 +97,7 @@ function lp_x86_leave
 .Lsave_slow_registers:
     pushf
     pop %rdx
-    mov %rdx, LP_X86_FLAGS(%rax)
+    mov %dx, LP_X86_FLAGS(%rax) /* The upper flags never reach the host. */
     test $LP_X86_NEEDS_X87, %ecx
     jz 1f
     fnsave LP_X86_X87(%rax)

@@ -1,6 +1,6 @@
 /* Uses the corners of x86-64-v3: FMA, gathers, masked stores, BMI, x87, rounding modes, strings. */
 #include <fenv.h>
-#include <immintrin.h>
+#include <x86intrin.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -27,9 +27,19 @@ static void use_strings(uint64_t random)
     __asm__ volatile("std; rep movsb; cld" : "+D"(to), "+S"(from), "+c"(count) : : "memory");
 }
 
+/* As old ways of identifying a CPU do, with the alignment-check and CPUID flags. */
+static uint64_t toggled_flags(void)
+{
+    uint64_t before = __readeflags();
+    __writeeflags(before ^ 0x240000);
+    uint64_t after = __readeflags();
+    __writeeflags(before);
+    return (before ^ after) & 0x240000;
+}
+
 int main(void)
 {
-    uint64_t random = 1, bits = 0;
+    uint64_t random = 1, bits = toggled_flags();
     long double wide = 1;
     double rounded = 0;
     for (int i = 0; i < 2000; i++) {
