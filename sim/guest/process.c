@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "sim/guest/ring.h"
+#include "sim/guest/safe_fork.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -127,7 +128,7 @@ lp_status lp_process_start(lp_process_main *child_main, void *context, lp_proces
 
     sigset_t interrupt = only_interrupt(), before;
     pthread_sigmask(SIG_BLOCK, &interrupt, &before);
-    pid_t parent = getpid(), pid = fork();
+    pid_t parent = getpid(), pid = lp_safe_fork();
     if (pid == 0) {
         close(ends[0]);
         be_child(child_main, context, (lp_channel){ends[1], ring}, parent);

@@ -3,6 +3,7 @@
 #include "sim/guest/backing.h"
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/linux/loader.h"
+#include "sim/guest/safe_fork.h"
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -80,10 +81,10 @@ static _Noreturn void become_child(lp_linux *kernel, const lp_thread *thread, pi
 /* fork() would leave a backing file shared. */
 static pid_t fork_with_memory(lp_memory *memory)
 {
-    if (!memory->backing) return fork();
+    if (!memory->backing) return lp_safe_fork();
     int copy = lp_backing_duplicate(memory->backing);
     if (copy < 0) return -1;
-    pid_t pid = fork();
+    pid_t pid = lp_safe_fork();
     if (pid != 0)
         close(copy);
     else if (lp_memory_adopt_backing(memory, copy) < 0)

@@ -49,7 +49,8 @@ static int64_t add(lp_linux *kernel, lp_file file, int lowest)
 int64_t lp_file_adopt(lp_linux *kernel, int64_t host_fd, lp_file_kind kind, bool close_on_exec)
 {
     if (host_fd < 0) return host_fd;
-    return add(kernel, (lp_file){kind, (int)host_fd, close_on_exec, false}, 0);
+    return add(kernel,
+               (lp_file){.kind = kind, .host_fd = (int)host_fd, .close_on_exec = close_on_exec}, 0);
 }
 
 int64_t lp_file_duplicate(lp_linux *kernel, const lp_file *file, int lowest, bool close_on_exec)
@@ -258,11 +259,17 @@ static int64_t call_eventfd2(lp_linux *kernel, lp_thread *thread, const uint64_t
                          LP_FILE_INTERNAL, arguments[1] & EFD_CLOEXEC);
 }
 
+static int64_t call_eventfd(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return call_eventfd2(kernel, thread, (const uint64_t[]){arguments[0], 0});
+}
+
 const lp_syscall_rule lp_descriptor_calls[] = {LP_EXTERNAL(close, call_close),
                                                LP_EXTERNAL(close_range, call_close_range),
                                                LP_EXTERNAL(dup, call_dup),
                                                LP_EXTERNAL(dup2, call_dup2),
                                                LP_EXTERNAL(dup3, call_dup3),
+                                               LP_EXTERNAL(eventfd, call_eventfd),
                                                LP_EXTERNAL(eventfd2, call_eventfd2),
                                                LP_EXTERNAL(fcntl, call_fcntl),
                                                LP_EXTERNAL(ioctl, call_ioctl),

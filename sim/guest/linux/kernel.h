@@ -53,9 +53,11 @@ typedef struct {
 } lp_signal_action;
 
 typedef struct {
-    bool used; /* By timer_create(). The first three are those of setitimer(). */
+    bool
+        used; /* By timer_create() or timerfd_create(). The first three are those of setitimer(). */
     int signal, clock_id;
-    uint32_t thread;                    /* Counted from 1; 0 for any. */
+    uint32_t thread; /* Counted from 1; 0 for any. */
+    uint32_t file;   /* One more than its descriptor, if timerfd_create() made it. */
     uint64_t deadline, interval, value; /* A deadline of 0 is disarmed. */
 } lp_timer;
 
@@ -91,6 +93,7 @@ typedef struct {
     lp_file_kind kind;
     int host_fd;
     bool close_on_exec;
+    uint32_t timer;   /* One more than its id, for the event counter that stands for a timerfd. */
     bool nonblocking; /* For our input and output, whose real flags are not the guest's to set. */
 } lp_file;
 

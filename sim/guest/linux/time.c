@@ -1,6 +1,7 @@
 /* Clocks, sleeps and timers. Time is the count of instructions, plus the sleeps that were skipped.
  */
 #include "sim/guest/linux/calls.h"
+#include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/times.h>
@@ -128,6 +129,24 @@ static int64_t call_nanosleep(lp_linux *kernel, lp_thread *thread, const uint64_
                                 (const uint64_t[]){CLOCK_MONOTONIC, 0, arguments[0], arguments[1]});
 }
 
+/* Whether a descriptor is open is part of the outside world. */
+static bool timer_file_is_open(lp_linux *kernel, size_t id)
+{
+    const lp_file *file = lp_file_at(kernel, kernel->task.timers[id].file - 1);
+    uint8_t is_open = file && file->timer == id + 1;
+    LP_LOG_VALUE(&kernel->log, is_open);
+    return is_open;
+}
+
+static void count_expiry(lp_linux *kernel, size_t id)
+{
+    lp_timer *timer = &kernel->task.timers[id];
+    if (timer_file_is_open(kernel, id))
+        eventfd_write(lp_host_fd(kernel, timer->file - 1), 1);
+    else
+        *timer = (lp_timer){0};
+}
+
 void lp_timers_fire(lp_linux *kernel)
 {
     for (size_t i = 0; i < LP_MAX_TIMERS; i++) {
@@ -138,6 +157,7 @@ void lp_timers_fire(lp_linux *kernel)
         info.si_value.sival_ptr = lp_guest_pointer(timer->value);
         lp_thread *thread = timer->thread ? &kernel->threads.items[timer->thread - 1] : NULL;
         if (timer->signal) lp_signal_send(kernel, thread, info);
+        if (timer->file) count_expiry(kernel, i);
     }
 }
 
@@ -195,6 +215,15 @@ static lp_timer *created_timer(lp_linux *kernel, uint64_t id)
     return exists ? &kernel->task.timers[(uint32_t)id] : NULL;
 }
 
+static int free_timer(lp_linux *kernel)
+{
+    for (int id = INTERVAL_TIMERS; id < LP_MAX_TIMERS; id++) {
+        const lp_timer *timer = &kernel->task.timers[id];
+        if (!timer->used || (timer->file && !timer_file_is_open(kernel, (size_t)id))) return id;
+    }
+    return -1;
+}
+
 static int64_t call_timer_create(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     struct {
@@ -209,12 +238,10 @@ static int64_t call_timer_create(lp_linux *kernel, lp_thread *thread, const uint
         timer.thread = (uint32_t)event.thread_id - (uint32_t)lp_guest_pid(kernel) + 1;
     if ((unsigned)timer.signal >= LP_SIGNAL_COUNT || timer.thread > kernel->threads.count)
         return -EINVAL;
-    for (int id = INTERVAL_TIMERS; id < LP_MAX_TIMERS; id++) {
-        if (kernel->task.timers[id].used) continue;
-        kernel->task.timers[id] = timer;
-        return lp_syscall_put(kernel, arguments[2], &id, sizeof id);
-    }
-    return -EAGAIN;
+    int id = free_timer(kernel);
+    if (id < 0) return -EAGAIN;
+    kernel->task.timers[id] = timer;
+    return lp_syscall_put(kernel, arguments[2], &id, sizeof id);
 }
 
 static int64_t call_timer_gettime(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -248,6 +275,48 @@ static int64_t call_timer_delete(lp_linux *kernel, lp_thread *thread, const uint
     return timer ? 0 : -EINVAL;
 }
 
+static int64_t call_timerfd_create(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    int id = free_timer(kernel), flags = (int)arguments[1];
+    int64_t fd = -EMFILE;
+    if (id >= 0 && !lp_log_is_replaying(&kernel->log)) {
+        fd = lp_file_adopt(kernel, lp_host_result(eventfd(0, flags)), LP_FILE_INTERNAL,
+                           flags & EFD_CLOEXEC);
+        if (fd >= 0) kernel->files[fd].timer = (uint32_t)id + 1;
+    }
+    LP_LOG_VALUE(&kernel->log, fd);
+    if (id >= 0 && fd >= 0)
+        kernel->task.timers[id] =
+            (lp_timer){.used = true, .clock_id = (int)arguments[0], .file = (uint32_t)fd + 1};
+    return fd;
+}
+
+static uint64_t timer_of_file(lp_linux *kernel, uint64_t fd)
+{
+    const lp_file *file = lp_file_at(kernel, fd);
+    uint64_t id = file && file->timer ? file->timer - 1 : LP_MAX_TIMERS;
+    LP_LOG_VALUE(&kernel->log, id);
+    return id;
+}
+
+static int64_t call_timerfd_gettime(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return call_timer_gettime(
+        kernel, thread, (const uint64_t[]){timer_of_file(kernel, arguments[0]), arguments[1]});
+}
+
+static int64_t call_timerfd_settime(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    int64_t result =
+        call_timer_settime(kernel, thread,
+                           (const uint64_t[]){timer_of_file(kernel, arguments[0]), arguments[1],
+                                              arguments[2], arguments[3]});
+    struct pollfd counter = {lp_host_fd(kernel, arguments[0]), POLLIN, 0};
+    eventfd_t unread_expiries;
+    if (result == 0 && poll(&counter, 1, 0) > 0) eventfd_read(counter.fd, &unread_expiries);
+    return result;
+}
+
 const lp_syscall_rule lp_time_calls[] = {LP_INTERNAL(alarm, call_alarm),
                                          LP_INTERNAL(clock_getres, call_clock_getres),
                                          LP_INTERNAL(clock_gettime, call_clock_gettime),
@@ -262,6 +331,9 @@ const lp_syscall_rule lp_time_calls[] = {LP_INTERNAL(alarm, call_alarm),
                                          LP_INTERNAL(timer_delete, call_timer_delete),
                                          LP_INTERNAL(timer_gettime, call_timer_gettime),
                                          LP_INTERNAL(timer_settime, call_timer_settime),
+                                         LP_INTERNAL(timerfd_create, call_timerfd_create),
+                                         LP_INTERNAL(timerfd_gettime, call_timerfd_gettime),
+                                         LP_INTERNAL(timerfd_settime, call_timerfd_settime),
                                          LP_INTERNAL(times, call_times),
                                          LP_CONSTANT(timer_getoverrun, 0),
                                          {0}};

@@ -51,6 +51,19 @@ static void a_replay_repeats_the_flows_and_no_side_effect(LP_UNUSED_STATE)
     assert_refused(job, "did not repeat its recorded run");
 }
 
+static void a_replay_repeats_timers_signals_and_sockets(LP_UNUSED_STATE)
+{
+    static const char *const programs[] = {"signals.c", "echo.c"};
+    for (size_t i = 0; i < LP_COUNT_OF(programs); i++) {
+        lp_test_job job = {.argv = LP_ARGV(lp_test_guest(programs[i], "")),
+                           .region = {.start_at = "main"},
+                           .options = {.guest = {.record_log = lp_test_path("log")}}};
+        uint64_t recorded = lp_test_count(job).digest;
+        job.options.guest = (lp_guest_options){.replay_log = lp_test_path("log")};
+        assert_int_equal(lp_test_count(job).digest, recorded);
+    }
+}
+
 static void verify_reads_standard_input_once(LP_UNUSED_STATE)
 {
     const char *copy = lp_test_path("copy"), *report = lp_test_path("report.json");
@@ -122,6 +135,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_replay_repeats_the_flows_and_no_side_effect),
+        cmocka_unit_test(a_replay_repeats_timers_signals_and_sockets),
         cmocka_unit_test(verify_reads_standard_input_once),
         cmocka_unit_test(checkpoints_give_the_flows_of_a_whole_run),
         cmocka_unit_test(a_checkpoint_of_anything_else_is_refused_by_name)};

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/time.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 static sigjmp_buf escape;
@@ -77,6 +78,19 @@ static void take_timer(void)
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
 }
 
+static void read_timer_file(void)
+{
+    unsigned long expiries = 0;
+    for (int i = 0; i < 40; i++) {
+        int fd = timerfd_create(CLOCK_MONOTONIC, 0);
+        unsigned long count = 0;
+        timerfd_settime(fd, 0, &(struct itimerspec){.it_value = {0, 100000}}, NULL);
+        if (read(fd, &count, sizeof count) > 0) expiries += count;
+        close(fd);
+    }
+    printf("expiries: %lu\n", expiries);
+}
+
 static void take_blocked(void)
 {
     sigset_t set;
@@ -94,6 +108,7 @@ static void take_blocked(void)
 int main(void)
 {
     take_timer();
+    read_timer_file();
     take_blocked();
     take_faults();
     return 3;
