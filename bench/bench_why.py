@@ -7,7 +7,7 @@ def run(bench: Bench) -> None:
     bench.need("xz")
 
     def record(count: str, job: Command) -> Command:
-        region = ["--skip", "20M", "--count", count]
+        region = ["--skip", "5M", "--count", count]
         bench.measure([bench.longpole, "record", *region, "-o", "run.mfir", "--", *job])
         return [bench.longpole, "why", "--format", "json", "run.mfir"]
 

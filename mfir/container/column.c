@@ -101,39 +101,60 @@ void lp_columns_encode(const lp_column *columns, size_t column_count, const int6
     }
 }
 
-/* Most codes take one byte, and nulls come and go with the kind of row, so no branch depends on
- * those. Within a moderate range, null's natural code is far above any of one byte. */
+typedef struct {
+    int64_t expected, least;
+    uint64_t furthest; /* Above the least, of the values that are not null. */
+    uint64_t codes;    /* Zero while all are null. */
+} decoder;
+
+/* Nulls come and go with the kind of row, so no branch depends on them. A null's step is 0. */
+static inline int64_t take_step(decoder *state, lp_coding coding, uint64_t code, uint64_t step)
+{
+    const uint64_t present = -(uint64_t)(code != 0), value = (uint64_t)state->expected + step;
+    if (coding == LP_CODING_DELTA) state->expected = (int64_t)value;
+    state->furthest = LP_MAX(state->furthest, (value - (uint64_t)state->least) & present);
+    return (int64_t)(((value ^ (uint64_t)LP_NULL_VALUE) & present) ^ (uint64_t)LP_NULL_VALUE);
+}
+
+/* Most codes take one byte, and go eight at a time. Within a moderate range, null's natural code
+ * is far above any of those, so a table gives their steps. */
 __attribute__((always_inline)) static inline bool decode(lp_coding coding, const lp_bytes *bytes,
                                                          lp_range range, size_t row_count,
                                                          const int64_t *bases, int64_t *values)
 {
+    enum { RUN = 8 };
+    int64_t steps[0x80] = {0};
+    for (uint64_t code = 1; code < 0x80; code++) steps[code] = (int64_t)lp_unzigzag(code - 1);
     const bool moderate = range.min > INT64_MIN / 2 && range.max < INT64_MAX / 2;
-    const uint8_t *at = bytes->data, *end = lp_read_bytes(bytes).end;
-    const uint8_t *quick_end = moderate ? end : at;
-    const uint64_t span = (uint64_t)range.max - (uint64_t)range.min;
-    uint64_t outside = 0, any = 0;
-    int64_t expected = 0;
-    for (size_t row = 0; row < row_count; row++) {
-        if (coding == LP_CODING_RELATIVE) expected = zero_if_null(bases[row]);
-        uint64_t code, step;
-        if (__builtin_expect(at < quick_end && *at < 0x80, 1)) {
-            code = *at++;
-            step = lp_unzigzag(code - 1);
-        } else {
-            lp_byte_reader reader = {at, end, false};
-            code = lp_take_varint(&reader);
-            if (reader.failed) return false;
-            at = reader.at;
-            step = (uint64_t)value_of(code, expected) - (uint64_t)expected;
+    lp_byte_reader reader = lp_read_bytes(bytes);
+    decoder state = {.least = range.min};
+    for (size_t row = 0; row < row_count;) {
+        const size_t run_end = LP_MIN(row + RUN, row_count);
+        const bool whole = moderate && run_end - row == RUN && reader.end - reader.at >= RUN;
+        const uint64_t word = whole ? lp_load_u64(reader.at) : UINT64_MAX;
+        if (!(word & 0x8080808080808080)) {
+#pragma GCC unroll 8
+            for (size_t i = 0; i < RUN; i++) {
+                const uint64_t code = word >> 8 * i & 0xff;
+                if (coding == LP_CODING_RELATIVE) state.expected = zero_if_null(bases[row + i]);
+                values[row + i] = take_step(&state, coding, code, (uint64_t)steps[code]);
+            }
+            state.codes |= word;
+            reader.at += RUN;
+            row = run_end;
         }
-        const uint64_t present = -(uint64_t)(code != 0);
-        const uint64_t value = (uint64_t)expected + (step & present);
-        if (coding == LP_CODING_DELTA) expected = (int64_t)value;
-        values[row] = (int64_t)((value & present) | ((uint64_t)LP_NULL_VALUE & ~present));
-        outside = LP_MAX(outside, (value - (uint64_t)range.min) & present);
-        any |= code;
+        for (; row < run_end; row++) {
+            const uint64_t code = lp_take_varint(&reader);
+            if (coding == LP_CODING_RELATIVE) state.expected = zero_if_null(bases[row]);
+            const uint64_t step =
+                (uint64_t)value_of(code, state.expected) - (uint64_t)state.expected;
+            values[row] = take_step(&state, coding, code, code ? step : 0);
+            state.codes |= code;
+        }
     }
-    return at == end && (range.min <= range.max ? outside <= span : !any);
+    const uint64_t span = (uint64_t)range.max - (uint64_t)range.min;
+    return lp_reader_finished(&reader) &&
+           (range.min <= range.max ? state.furthest <= span : !state.codes);
 }
 
 bool lp_column_decode(lp_coding coding, const lp_bytes *bytes, lp_range range, size_t row_count,
