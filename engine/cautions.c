@@ -37,6 +37,9 @@ static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
     uint64_t warmup = answers->graph->warmup_instructions;
     /* A program that is measured from its start to its exit really does start cold. */
     bool is_whole_run = answers->source->facts.exited && !skipped_ahead;
+    /* So does a sample whose warm-ups leave next to nothing out. */
+    uint64_t seen = warmup + answers->graph->modelled_instructions;
+    if (answers->graph->part_count && lp_share_of(seen, answers->instructions) > 0.9) return;
     if (is_whole_run || warmup >= answers->instructions) return;
 
     double share = cold_share(&answers->items[0].figures);

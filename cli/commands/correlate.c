@@ -1,4 +1,5 @@
 /* longpole correlate */
+#include "base/file.h"
 #include "cli/correlation/correlation.h"
 #include "cli/html/page.h"
 #include "cli/interrupt.h"
@@ -65,6 +66,10 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_runs ours = {0}, reference = {0};
     lp_correlation correlation = {0};
     lp_status status;
+    for (size_t i = 0; call->output && i < call->operands.count; i++)
+        if (lp_same_file(call->output, call->operands.items[i]))
+            return lp_fail(err, LP_BAD_USAGE,
+                           "writing %s would replace an input; choose another name", call->output);
     if ((status = lp_call_baseline(call, &baseline, err)) != LP_OK) goto done;
     if ((status = lp_report_open(call, &report, err)) != LP_OK) goto done;
     if ((status = load_sides(call, &baseline, &ours, &reference, err)) != LP_OK) goto done;

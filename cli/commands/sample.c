@@ -1,6 +1,7 @@
 /* longpole sample */
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/interrupt.h"
 #include "cli/report.h"
 #include "cli/subject.h"
 #include "engine/answers.h"
@@ -156,13 +157,14 @@ static lp_status run(lp_call *call, lp_error *err)
     own.warmup = lp_call_has(call, "warmup") ? call->region.warmup : USUAL_WARMUP;
     own.threads = (unsigned)call->threads;
     own.watch = lp_watch_source;
+    own.interrupted = lp_interrupted;
     lp_subject subject = {
         .program = lp_call_program(call), .input = lp_call_input(call), .region = call->region};
     lp_sampling sampling = {0};
     lp_report report = {0};
     status = lp_report_open_at(NULL, call->format, &report, err);
     if (status == LP_OK) status = lp_make_sample(&subject, &own, call->output, &sampling, err);
-    lp_warn_all(&sampling.warnings);
+    if (status == LP_OK) lp_warn_all(&sampling.warnings);
     if (status == LP_OK && call->format == LP_FORMAT_JSON)
         lp_report_json(&report, sampling_json(&sampling));
     if (status == LP_OK && call->format == LP_FORMAT_CSV)

@@ -137,6 +137,10 @@ static lp_status make_sample(sampler *self, lp_error *err)
         status = lp_regions_read(options->simpoints, options->weights, &sample->regions, err);
     if (status == LP_OK) status = find_vectors(self, err);
     if (status != LP_OK) return status;
+    if (options->interrupted && options->interrupted())
+        return lp_fail(
+            err, LP_INTERRUPTED,
+            "interrupted, so no sample was written; --count N samples the start of a run");
     if (options->simpoints)
         result->phase_count = (uint32_t)sample->regions.count;
     else

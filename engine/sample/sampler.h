@@ -18,6 +18,7 @@ typedef struct {
     unsigned threads;
     /* Takes the source, and gives one that shows progress. May be NULL. */
     lp_source *(*watch)(lp_source *source, uint64_t expected);
+    bool (*interrupted)(void); /* True fails with LP_INTERRUPTED. May be NULL. */
 } lp_sampler_options;
 
 /* Empty when zeroed. */

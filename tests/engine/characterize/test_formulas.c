@@ -1,8 +1,18 @@
 /* The worked examples of the note "Performance Modeling and Correlation", by its sections. */
+#include "engine/answers.h"
 #include "engine/characterize/formulas.h"
 #include "tests/support/test.h"
 
 #define EXACT 1e-9
+
+static void ten_billion_instructions_at_ipc_2_and_3_ghz_take_1_67_seconds(LP_UNUSED_STATE) /* 1.3 */
+{
+    lp_scenario scenario = {.machine.core_frequency = 3};
+    lp_answer answer = {.scenario = &scenario, .figures.cycles = 5000000000};
+    lp_answers_derive(&(lp_answers){.items = &answer, .count = 1, .instructions = 10000000000});
+    assert_near(answer.ipc, 2, EXACT);
+    assert_near(answer.seconds, 1.67, 0.005);
+}
 
 static void a_larger_but_slower_l1_loses_by_amat(LP_UNUSED_STATE) /* 2.2 */
 {
@@ -38,6 +48,7 @@ static void vector_add_is_under_the_slope_and_matmul_under_the_peak(LP_UNUSED_ST
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ten_billion_instructions_at_ipc_2_and_3_ghz_take_1_67_seconds),
         cmocka_unit_test(a_larger_but_slower_l1_loses_by_amat),
         cmocka_unit_test(halving_mispredictions_halves_their_cpi),
         cmocka_unit_test(littles_law_sizes_a_shop_and_a_rob),
