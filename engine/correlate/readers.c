@@ -53,9 +53,12 @@ void lp_reading_warn(lp_reading *reading, const char *format, ...)
 
 char *lp_cut_line(char **text)
 {
-    char *line = strsep(text, "\n");
+    char *line = *text;
     if (!line) return NULL;
+    size_t length = strcspn(line, "\r\n");
+    *text = line[length] ? line + length + 1 + lp_starts_with(line + length, "\r\n") : NULL;
+    line[length] = 0;
     for (char *end = line + strlen(line); end > line && isspace((unsigned char)end[-1]);)
         *--end = 0;
-    return line + strspn(line, " \t");
+    return line + strspn(line, " ");
 }

@@ -33,6 +33,7 @@ void lp_reading_add(lp_reading *reading, const char *workload, const char *scena
                     lp_measurement measured);
 void lp_reading_warn(lp_reading *reading, const char *format, ...) LP_PRINTF(2, 3);
 
-/* Cuts the next line off *text, without its end or the blanks around it. NULL after the last. */
+/* Cuts the next line off *text, without the spaces before it or the blanks after. NULL after the
+ * last. */
 char *lp_cut_line(char **text);
 #endif

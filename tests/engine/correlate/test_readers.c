@@ -112,6 +112,10 @@ static void a_spreadsheets_table_is_read_by_its_header(LP_UNUSED_STATE)
                                         "\"xz, \"\"fast\"\"\",,400, 1e3\r\n\r\n",
                                         "table");
     assert_near(measured.values[LP_METRIC_IPC], 2.5, EXACT);
+    measured = read_text("IPC;L1D MPKI;L2 MPKI\r;;\r1.5;12;n/a\r", "table");
+    assert_near(measured.values[LP_METRIC_L1D_MPKI], 12, EXACT);
+    measured = read_text("note\tipc\tcycles\n\t1.5\t\n", "table");
+    assert_near(measured.values[LP_METRIC_IPC], 1.5, EXACT);
 }
 
 static void a_file_without_figures_is_refused_with_the_cause(LP_UNUSED_STATE)
