@@ -1,12 +1,14 @@
 /* The time of a pointer chase, by the size of its circle, is a staircase with a tread for each
  * cache and one for DRAM. */
 #include "engine/calibrate/survey.h"
+#include <math.h>
 #include <stdio.h>
 
 enum { CHASE_ITERATIONS = 20, STEPS_TO_DOUBLE = 8, MAX_TREADS = 4 };
-/* Twice the size is less than the first slower on one tread, and the next tread is more than the
- * second slower. A circle has outgrown a cache once it is the third of the way up. */
-static const double level_ratio = 1.35, rise_ratio = 1.7, outgrown_share = 0.25;
+static const double level_ratio =
+    1.35; /* On a tread, twice the size takes less than this much longer. */
+static const double rise_ratio = 1.7;      /* The next tread takes at least this much longer. */
+static const double outgrown_share = 0.25; /* Of the way up to it. */
 
 typedef LP_ARRAY(
     lp_chase_point) treads; /* The second point of each: the first may still be on the rise. */
@@ -39,7 +41,9 @@ static treads find_treads(lp_survey *survey)
 /* The doubling that outgrows the cache, and then the step within it. */
 static uint64_t find_capacity(lp_survey *survey, lp_chase_point tread, lp_chase_point above)
 {
-    double limit = tread.cycles + outgrown_share * (above.cycles - tread.cycles);
+    /* The second bound holds even if noise has hidden a tread between the two. */
+    double limit =
+        fmin(tread.cycles + outgrown_share * (above.cycles - tread.cycles), 2 * tread.cycles);
     uint64_t fits = tread.bytes;
     for (size_t i = 0; i < survey->result->chase.count; i++) {
         lp_chase_point point = survey->result->chase.items[i];

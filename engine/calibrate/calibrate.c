@@ -63,6 +63,8 @@ static void survey_core(lp_survey *survey)
     if (units_for(width) > base->core_fetch_width) note_rate(survey, "core", "fetch_width", width);
     if (units_for(width) > base->core_commit_width)
         note_rate(survey, "core", "commit_width", width);
+    note_rate(survey, "core", "taken_branches",
+              1 / cycles_of(survey, survey->probes->jumps, CHAIN_ITERATIONS));
 }
 
 static void survey_latencies(lp_survey *survey)

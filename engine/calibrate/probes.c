@@ -55,6 +55,7 @@ void lp_probe_link_lines(uint64_t *memory, size_t bytes, uint64_t address)
     X(vmul_parallel,   "vpmaddwd xmm\\v, xmm14, xmm15") \
     X(transfer_chain,  "vmovq xmm0, rax; vmovq rax, xmm0") \
     X(nops,            "nop dword ptr [rax]") \
+    X(jumps,           "jmp 2f; nop; .balign 32; 2:") \
     X(chase,           "mov rax, [rax]") \
     X(toss,            "imul rax, rax, 0x4c957f2d; rol rax, 1; jnc 2f; nop; 2:")
 
@@ -124,6 +125,7 @@ static const lp_class_probes classes[] = {
 static const lp_probes probes = {.classes = classes,
                                  .adds = {lp_probe_alu_chain, 1},
                                  .nops = {lp_probe_nops, 1},
+                                 .jumps = {lp_probe_jumps, 1},
                                  .chase = {lp_probe_chase, 1},
                                  .toss = {lp_probe_toss, 3},
                                  .begin = lp_probes_begin,

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const lp_class_probes *classes; /* Ends with a zeroed one. */
-    lp_probe adds, nops;
+    lp_probe adds, nops, jumps;
     lp_probe chase; /* Its state is the address of a word that holds the next one. */
     /* Multiplies and rotates its state, and branches on one of its bits: never, for a state of 0.
      * It counts on average half an instruction more than `instructions`. */

@@ -3,7 +3,7 @@
 
 /* Unlike any shipped machine, and with caches that are quick to fill. */
 static const char odd_machine[] =
-    "[core]\nbase = golden-cove\nfrequency = 2GHz\nwidth = 5\n"
+    "[core]\nbase = golden-cove\nfrequency = 2GHz\nwidth = 5\ntaken_branches = 2\n"
     "[latency]\nint_shift = 2\nint_lea = 1\nint_bit = 2\nint_mul = 5\nint_div = 21\nfp_add = 3\n"
     "fp_mul = 6\nfp_fma = 7\nfp_div = 17\nfp_convert = 5\nvec_alu = 2\nvec_shift = 3\n"
     "vec_shuffle = 4\nvec_permute = 8\nvec_mul = 9\ntransfer = 2\n"
@@ -32,9 +32,17 @@ static void assert_same(json_t *found, json_t *configured, const char *key)
 
 static void the_probes_recover_the_machine_that_is_simulated(LP_UNUSED_STATE)
 {
-    static const char *const keys[] = {
-        "core.frequency", "core.dispatch_width", "branch.penalty", "l1d.size",    "l1d.latency",
-        "l2.size",        "l2.latency",          "llc.size",       "llc.latency", "dram.latency"};
+    static const char *const keys[] = {"core.frequency",
+                                       "core.dispatch_width",
+                                       "core.taken_branches",
+                                       "branch.penalty",
+                                       "l1d.size",
+                                       "l1d.latency",
+                                       "l2.size",
+                                       "l2.latency",
+                                       "llc.size",
+                                       "llc.latency",
+                                       "dram.latency"};
     need_probes();
     const char *machine = lp_test_write("odd.ini", odd_machine), *written = lp_test_path("out.ini");
     assert_exits(
