@@ -83,16 +83,16 @@ static void show_patterns(lp_report *report, const lp_why *why, size_t count)
                                               {NULL, "where", LP_SHOW_TEXT, 0},
                                               {NULL, "instruction", LP_SHOW_TEXT, 0}};
     lp_table *table = LP_TABLE_OF(columns);
-    for (size_t i = 0; i < LP_MIN(why->patterns.count, count); i++) {
+    for (size_t i = 0; i < why->patterns.count && lp_table_rows(table) < count; i++) {
         const lp_pattern *pattern = &why->patterns.items[i];
+        if (pattern->start_up_cycles == pattern->cycles) continue;
         lp_cell_real(table, share_of(pattern->cycles, why->cycles));
         lp_cell_integer(table, pattern->instances);
         lp_cell_text(table, lp_time_terms[pattern->topic].words);
         spot_cell(table, why->code, pattern->instruction);
         lp_cell_text(table, lp_spot_of(why->code, pattern->instruction).text);
     }
-    lp_report_heading(report, "The largest patterns of the critical path");
-    lp_report_table(report, table);
+    lp_report_section(report, "The largest patterns of the critical path, after start-up", table);
 }
 
 /* The largest of `count` totals, while each is a hundredth of the whole or more. */
@@ -118,10 +118,11 @@ void lp_why_show(lp_report *report, const lp_why *why, bool all)
     lp_report_line(report, LP_PLAIN, "The cycles go to: %s.", lp_text_string(&topics));
     lp_text_free(&topics);
     if (why->cold_cycles * 100 >= why->cycles * COLD_PERCENT)
-        lp_report_line(report, LP_CAUTION,
-                       "%.0f%% are in code that runs for the first time, and count for no finding. "
-                       "Record with --warmup or --start-at to leave them out.",
-                       100 * share_of(why->cold_cycles, why->cycles));
+        lp_report_line(
+            report, LP_CAUTION,
+            "%.0f%% are start-up (the loader, and code that runs for the first time), and count "
+            "for no finding. Record with --start-at or --warmup to leave them out.",
+            100 * share_of(why->cold_cycles, why->cycles));
     size_t told = all ? why->findings.count : LP_MIN(why->findings.count, TOLD_FINDINGS);
     while (!all && told > 1 && why->findings.items[told - 1].cycles * 100 < why->cycles) told--;
     for (size_t i = 0; i < told; i++) show_finding(report, why, i);

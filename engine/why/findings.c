@@ -10,8 +10,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Percentages of all cycles. A topic must cost the first to be reported at all. Then a line that
- * costs the second has a finding of its own, and the other lines have one if they cost the third.
+/* Percentages of the cycles that are not start-up. A topic must cost the first to be reported at
+ * all. Then a line that costs the second has a finding of its own, and the other lines have one if
+ * they cost the third.
  */
 enum { TOPIC_PERCENT = 5, LINE_PERCENT = 3, REST_PERCENT = 8 };
 enum { LEAST_INSTANCES = 8, LINES_A_TOPIC = 3 };
@@ -43,13 +44,13 @@ void lp_add_finding(lp_why *why, lp_walk *walk, lp_finding_kind kind, int64_t cy
 
 static int64_t warm_cycles(const lp_pattern *pattern)
 {
-    return pattern->cycles - pattern->first_run_cycles;
+    return pattern->cycles - pattern->start_up_cycles;
 }
 
 static void add_to(lp_pattern *sum, const lp_pattern *pattern)
 {
     sum->cycles += warm_cycles(pattern);
-    sum->instances += pattern->instances - (pattern->first_run_cycles > 0);
+    sum->instances += pattern->instances - (pattern->start_up_cycles > 0);
     sum->chained_cycles += pattern->chained_cycles;
     sum->wrong_path_mshr_cycles += LP_MIN(pattern->wrong_path_mshr_cycles, warm_cycles(pattern));
     for (size_t i = 0; i < LP_CAUSE_COUNT; i++) sum->by_cause[i] += pattern->by_cause[i];
@@ -100,7 +101,8 @@ static lp_line_group rest_of(const lp_line_groups *lines, size_t *count)
 
 static bool costs(const lp_why *why, const lp_pattern *sum, int percent)
 {
-    return sum->instances >= LEAST_INSTANCES && sum->cycles * 100 >= why->cycles * percent;
+    int64_t warm = LP_MAX(why->cycles - why->cold_cycles, why->cycles / 4);
+    return sum->instances >= LEAST_INSTANCES && sum->cycles * 100 >= warm * percent;
 }
 
 /* The keys of a scenario that edits one line. The caller frees them. */

@@ -7,7 +7,7 @@
 
 /* The patterns of one topic at one source line, or at one PC where there are no lines. */
 typedef struct {
-    lp_pattern sum;        /* Without the cycles of first executions. */
+    lp_pattern sum;        /* Without the cycles of starting up. */
     const lp_pattern *top; /* Its pattern with the most cycles. */
     bool has_finding;
 } lp_line_group;

@@ -1,4 +1,6 @@
 #include "engine/why/patterns.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "engine/why/chain_walk.h"
 
 typedef struct {
@@ -96,16 +98,27 @@ static bool began_in_first_run(const lp_why *why, const lp_pattern *pattern)
            lp_code_at(why->code, (uint32_t)pattern->instruction)->uop_count;
 }
 
+static bool is_in_loader(const lp_why *why, const lp_pattern *pattern)
+{
+    if (!lp_present(pattern->instruction)) return false;
+    const char *module = lp_code_place(why->code, (uint32_t)pattern->instruction)->module;
+    return module && (lp_starts_with(lp_path_name(module), "ld-linux") ||
+                      lp_starts_with(lp_path_name(module), "ld-musl"));
+}
+
 void lp_why_total_patterns(lp_why *why)
 {
     for (size_t i = 0; i < why->patterns.count; i++) {
         lp_pattern *pattern = &why->patterns.items[i];
-        if (began_in_first_run(why, pattern))
-            pattern->first_run_cycles = pattern->earliest.cycles;
+        bool loads = is_in_loader(why, pattern);
+        if (loads)
+            pattern->start_up_cycles = pattern->cycles;
+        else if (began_in_first_run(why, pattern))
+            pattern->start_up_cycles = pattern->earliest.cycles;
         else if (pattern->earliest.cycles >= pattern->worst.cycles)
             pattern->worst = pattern->earliest;
         why->by_topic[pattern->topic] += pattern->cycles;
-        if (warms_up(pattern->topic)) why->cold_cycles += pattern->first_run_cycles;
+        if (loads || warms_up(pattern->topic)) why->cold_cycles += pattern->start_up_cycles;
     }
 }
 

@@ -100,7 +100,7 @@ static bool branches_matter(const lp_why *why)
     for (size_t i = 0; i < why->patterns.count; i++) {
         const lp_pattern *pattern = &why->patterns.items[i];
         if (pattern->topic >= LP_TIME_BRANCH && pattern->topic <= LP_TIME_RECOVERY)
-            cycles += pattern->cycles - pattern->first_run_cycles;
+            cycles += pattern->cycles - pattern->start_up_cycles;
     }
     return why->studies.squashes.mispredictions >= LEAST_MISPREDICTIONS &&
            lp_percent(cycles, why->cycles) >= BRANCH_CYCLES_PERCENT;

@@ -23,8 +23,8 @@ typedef struct {
     int64_t instruction; /* May be absent. */
     int64_t cycles, instances;
     int64_t by_cause[LP_CAUSE_COUNT];
-    int64_t first_run_cycles; /* In the instruction's first execution, when everything is cold. */
-    int64_t chained_cycles;   /* In misses whose address came of another miss. */
+    int64_t start_up_cycles; /* In its first execution, or in the dynamic loader. */
+    int64_t chained_cycles;  /* In misses whose address came of another miss. */
     int64_t wrong_path_mshr_cycles;
     lp_instance worst, earliest;
 } lp_pattern;
@@ -69,7 +69,7 @@ typedef struct {
     const lp_code *code; /* The recording's, which must stay open. */
     int64_t cycles;
     int64_t by_topic[LP_TIME_COUNT]; /* Sums to `cycles`, and so do the patterns. */
-    int64_t cold_cycles;           /* Misses and mispredictions of code that ran the first time. */
+    int64_t cold_cycles;           /* The loader, and the stalls of code that ran the first time. */
     LP_ARRAY(lp_pattern) patterns; /* The most cycles first. */
     LP_ARRAY(lp_finding) findings; /* The most cycles first. */
     lp_studies studies;

@@ -137,6 +137,16 @@ static void a_clean_loop_raises_no_finding(LP_UNUSED_STATE)
     }
 }
 
+static void starting_up_raises_no_finding(LP_UNUSED_STATE)
+{
+    const char *recording = lp_test_path("empty.mfir");
+    const char *empty = lp_test_compile("empty", "int main(void) { return 0; }\n", "");
+    assert_exits(LP_LONGPOLE("record", "-o", recording, "--", empty), 0);
+    const char *report = assert_exits(LP_LONGPOLE("why", recording), 0).out;
+    assert_contains(report, "are start-up");
+    assert_contains(report, "No findings");
+}
+
 static void the_simulator_bears_out_the_scenario_of_a_finding(LP_UNUSED_STATE)
 {
     const char *recording = record("divide", USUAL);
@@ -256,6 +266,7 @@ int main(void)
         cmocka_unit_test(return_stack_corruption_is_found_unless_the_stack_is_repaired),
         cmocka_unit_test(an_instruction_cache_overflow_is_found),
         cmocka_unit_test(a_clean_loop_raises_no_finding),
+        cmocka_unit_test(starting_up_raises_no_finding),
         cmocka_unit_test(the_simulator_bears_out_the_scenario_of_a_finding),
         cmocka_unit_test(segments_sum_to_their_stall_and_patterns_to_the_whole_run),
         cmocka_unit_test(a_pc_and_a_cycle_lead_to_the_planted_load),
