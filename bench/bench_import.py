@@ -33,7 +33,7 @@ def calipers(bench: Bench, times: int) -> Path:
 
 def gem5_exec(bench: Bench, times: int) -> Path:
     """Calipers' instructions in gem5's lines, since there is no real Exec trace to hand."""
-    lines = []
+    lines: list[str] = []
     for line in bench.shared("traces/calipers-sample2.trace").read_text().splitlines():
         _, pc, rest = line.split(" ", 2)
         text, _, address = rest.partition(" @A ")
@@ -46,8 +46,8 @@ def gem5_exec(bench: Bench, times: int) -> Path:
 def o3pipeview(bench: Bench, times: int) -> Path:
     """The real trace again and again, with a digit or two before each tick and sequence number."""
     text = lzma.decompress(bench.shared("traces/gem5.o3pipeview.xz").read_bytes()).decode()
-    text = re.sub(r"(?m)^(O3PipeView:\w+:|.*:store:)([1-9]\d*)", lambda m: f"{m[1]}@{m[2]:0>8}", text)
-    text = re.sub(r"(?m)^(.*retire:)([1-9]\d*)", lambda m: f"{m[1]}@{m[2]:0>8}", text)
+    ticks = r"(:(?:fetch|decode|rename|dispatch|issue|complete|retire|store):)([1-9]\d*)"
+    text = re.sub(ticks, lambda m: f"{m[1]}@{m[2]:0>8}", text)
     text = re.sub(r"(:0x\w+:\d+:)(\d+)", lambda m: f"{m[1]}@{m[2]:0>5}", text)
     path = bench.scratch / "o3pipeview"
     with path.open("w") as file:
@@ -75,12 +75,14 @@ def measure(bench: Bench, make: Maker, decompressor: str | None = None) -> None:
         ratio = long.cpu_seconds / unpacking.cpu_seconds
         # Either of the two will do.
         bench.report(f"{name}, instructions", speed, "M/s", at_least=20 if ratio > 1.5 else None)
-        bench.report(f"{name}, against {decompressor} alone", ratio, "x", at_most=1.5 if ratio <= 1.5 else None)
+        most = 1.5 if ratio <= 1.5 else None
+        bench.report(f"{name}, against {decompressor} alone", ratio, "x", at_most=most)
     else:
         (long,) = bench.compare([*info, path], rounds=3)
         bench.report(name, path.stat().st_size / long.cpu_seconds / 1e6, "MB/s", at_least=100)
     bench.report(f"{name}, peak memory", long.peak_mb, "MB")
-    bench.report(f"{name}, against a tenth of the length", long.peak_mb / short.peak_mb, "x", at_most=1.1)
+    growth = long.peak_mb / short.peak_mb
+    bench.report(f"{name}, against a tenth of the length", growth, "x", at_most=1.1)
     path.unlink()
 
 

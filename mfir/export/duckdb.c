@@ -1,15 +1,19 @@
 #include "mfir/export/duckdb.h"
 #include "base/alloc.h"
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define LIBRARY "libduckdb.so"
 
-/* In a namespace of its own, since it may need a newer C++ library than the one that igraph has
- * brought in. */
+/* conda's build needs a newer C++ library than the one that igraph has brought in, and so a
+ * namespace of its own. AddressSanitizer cannot run code in one. */
 static void *open_library(const char *path)
 {
-    return *path ? dlmopen(LM_ID_NEWLM, path, RTLD_NOW) : NULL;
+    if (!*path) return NULL;
+    const bool sanitized = dlsym(RTLD_DEFAULT, "__asan_init");
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return library || sanitized ? library : dlmopen(LM_ID_NEWLM, path, RTLD_NOW);
 }
 
 static void *find_library(void)

@@ -36,6 +36,18 @@ static lp_status find_by_name(const char *name, const lp_trace_format **out, lp_
     return fail_with_names(err, LP_BAD_USAGE, name, "no format has this name");
 }
 
+/* Ways of saving a text that no simulator has, but that an editor or a shell may. */
+static const char *text_oddity(const uint8_t *prefix, size_t size)
+{
+    if (memchr(prefix, '\0', size))
+        return size > 4 && memcmp(prefix, "\xff\xfe", 2) == 0 && prefix[2] && !prefix[3]
+                   ? "it is text in UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`"
+                   : NULL;
+    return memchr(prefix, '\r', size - 1) && !memchr(prefix, '\n', size)
+               ? "its lines end with a bare carriage return; convert it with `tr '\\r' '\\n'`"
+               : NULL;
+}
+
 static lp_status find_by_content(lp_stream *stream, const lp_trace_format **out, lp_error *err)
 {
     *out = NULL;
@@ -48,6 +60,8 @@ static lp_status find_by_content(lp_stream *stream, const lp_trace_format **out,
                        "%s is a program, not a trace; put `--` before it, as in "
                        "`longpole run -- %s`",
                        stream->name, stream->name);
+    const char *oddity = text_oddity(stream->at, size);
+    if (oddity) return lp_fail(err, LP_BAD_INPUT, "%s: unknown format: %s", stream->name, oddity);
     for (size_t i = 0; i < LP_COUNT_OF(formats) && !*out; i++)
         if (formats[i]->recognize(stream->at, size)) *out = formats[i];
     if (*out) return LP_OK;

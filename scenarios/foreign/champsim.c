@@ -83,9 +83,9 @@ static double number(const converter *self, lp_foreign_object *object, const cha
 static void convert_predictor(const converter *self)
 {
     const char *name = lp_foreign_text(self->core, "branch_predictor");
-    const char *ours = strstr(name, "bimodal")  ? "bimodal"
-                       : strstr(name, "gshare") ? "gshare"
-                                                : NULL;
+    const char *ours = strcasestr(name, "bimodal")  ? "bimodal"
+                       : strcasestr(name, "gshare") ? "gshare"
+                                                    : NULL;
     lp_put_text(self->to, "branch.predictor", ours ? ours : "tage_sc_l");
     if (ours)
         lp_put_text(self->to, "branch.size", "4KiB"); /* Both have 16,384 two-bit counters. */

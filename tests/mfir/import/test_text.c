@@ -1,4 +1,6 @@
 /* What every text format must stand: noise between records, cuts and damage. */
+#include "mfir/input.h"
+#include "mfir/timed/proofs.h"
 #include "tests/mfir/import/imported.h"
 #include <string.h>
 
@@ -61,6 +63,13 @@ static void noise_changes_nothing(LP_UNUSED_STATE)
     }
 }
 
+static void odd_encodings_are_named(LP_UNUSED_STATE)
+{
+    const char *text = rewrite("", lp_test_read(samples[0].path, NULL), "\r");
+    assert_contains(lp_test_try_import(text, strlen(text))->err.message, "carriage return");
+    assert_contains(lp_test_try_import("\xff\xfe@\0I\0 \0", 8)->err.message, "UTF-16");
+}
+
 static void a_cut_anywhere_in_the_last_line_warns_and_keeps_the_rest(LP_UNUSED_STATE)
 {
     for (size_t i = 0; i < LP_COUNT_OF(samples); i++) {
@@ -88,6 +97,31 @@ static void damage_gets_its_line(LP_UNUSED_STATE)
         const lp_imported *trace = lp_test_try_import(text, size);
         assert_int_equal(trace->status, LP_BAD_INPUT);
         assert_contains(trace->err.message, lp_test_format("trace:%d:", samples[sample].line));
+    }
+}
+
+/* Through the timed layer and its proofs too. The sanitizers see what the assertions cannot. */
+static void a_garbled_trace_is_read_or_refused_by_name(LP_UNUSED_STATE)
+{
+    static const char alphabet[] = "0019\t\n :.-+@x=";
+    uint64_t seed = 7;
+    for (size_t round = 0; round < 240; round++) {
+        size_t size;
+        char *text = lp_test_keep(
+            lp_strdup(lp_test_read(samples[round % LP_COUNT_OF(samples)].path, &size)));
+        for (size_t i = 0; i <= round % 3; i++) {
+            const uint64_t draw = lp_test_random(&seed);
+            text[draw % size] = alphabet[(draw >> 32) % strlen(alphabet)];
+        }
+        lp_error err;
+        lp_mfir_file *file = NULL;
+        lp_timed_proofs proofs;
+        if (lp_input_open_file(&(lp_input){lp_test_write("garbled", text), NULL}, &file, &err) !=
+            LP_OK)
+            assert_contains(err.message, "garbled");
+        else if (lp_mfir_find_table(file, "events"))
+            assert_ok(lp_timed_prove(file, &proofs, &err), &err);
+        lp_mfir_close(file);
     }
 }
 
@@ -124,8 +158,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(noise_changes_nothing),
+        cmocka_unit_test(odd_encodings_are_named),
         cmocka_unit_test(a_cut_anywhere_in_the_last_line_warns_and_keeps_the_rest),
         cmocka_unit_test(damage_gets_its_line),
+        cmocka_unit_test(a_garbled_trace_is_read_or_refused_by_name),
         cmocka_unit_test(calipers_keeps_its_costs_and_the_reads_of_compressed_instructions),
         cmocka_unit_test(kanata_keeps_replays_stalls_and_wake_ups),
     };
