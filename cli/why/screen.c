@@ -85,7 +85,7 @@ static void show_patterns(lp_report *report, const lp_why *why, size_t count)
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = 0; i < why->patterns.count && lp_table_rows(table) < count; i++) {
         const lp_pattern *pattern = &why->patterns.items[i];
-        if (pattern->start_up_cycles == pattern->cycles) continue;
+        if ((pattern->cycles - pattern->start_up_cycles) * 1000 < why->cycles) continue;
         lp_cell_real(table, share_of(pattern->cycles, why->cycles));
         lp_cell_integer(table, pattern->instances);
         lp_cell_text(table, lp_time_terms[pattern->topic].words);

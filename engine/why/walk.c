@@ -206,8 +206,11 @@ static void from_end(lp_walk *walk, int64_t flow)
     bool is_store = lp_present(AT(flow, COMMIT));
     int64_t since = is_store ? AT(flow, COMMIT) : FIELD(flow, start);
     int64_t own = FIELD(flow, request);
-    if (lp_timed_request_of(walk->timed, lp_present(own) ? own : flow, &request))
-        through_memory(walk, flow, &request, since);
+    if (lp_timed_request_of(walk->timed, lp_present(own) ? own : flow, &request)) {
+        int64_t asked = lp_present(request.wait_start) ? LP_MIN(request.start, request.wait_start)
+                                                       : request.start;
+        through_memory(walk, flow, &request, is_store ? since : LP_MAX(since, asked));
+    }
     spend(walk, is_store ? LP_CAUSE_STORE : LP_CAUSE_UNKNOWN, flow, since);
     go(walk, LP_WALK_COMMIT, is_store ? flow : 0);
 }
