@@ -19,7 +19,7 @@ static json_t *answers_to(const char *scenarios, const char *option)
 {
     static const char *program;
     if (!program) program = lp_test_compile("workload", workload, "");
-    return LP_LONGPOLE_JSON("run", "--format", "json", "--start-at", "main", option, "-s",
+    return LP_LONGPOLE_JSON("run", "--format", "json", "--only", "main", option, "-s",
                             lp_test_write("questions.ini", scenarios), "--", program);
 }
 
