@@ -58,7 +58,12 @@ static lp_status simulate(verification *work, const lp_scenario *scenario,
         assert(subject->kept);
         lp_execution execution = {&subject->program, &subject->region, subject->guest};
         execution.guest.replay_log = subject->kept;
-        return lp_simulate_program(&execution, scenario, &options, counters, NULL, err);
+        lp_source_facts facts = {0};
+        lp_status status =
+            lp_simulate_program(&execution, scenario, &options, counters, &facts, err);
+        if (facts.interrupted) status = lp_fail(err, LP_INTERRUPTED, "interrupted");
+        lp_source_facts_free(&facts);
+        return status;
     }
     lp_source *source = NULL;
     lp_status status = lp_subject_open_input(subject, &source, err);
@@ -92,7 +97,7 @@ static lp_status judge(verification *work, lp_answer *answer, lp_error *err)
     if (counters.instructions != modelled)
         return lp_fail(err, LP_BAD_INPUT,
                        "it committed %" PRIu64 " instructions where the graph saw %" PRIu64
-                       "; it was interrupted, or a file changed in between",
+                       "; did a file change in between?",
                        counters.instructions, modelled);
     double simulated = round((double)counters.cycles * weight_of_sample(graph, answer));
     answer->verified =

@@ -143,11 +143,6 @@ void lp_table_add_columns(lp_table_writer *table, const int64_t *const *columns,
     }
 }
 
-void lp_mfir_writer_wait(lp_mfir_writer *writer)
-{
-    lp_chunk_wait_for_all(writer->chunks);
-}
-
 lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err)
 {
     return lp_chunk_writer_status(writer->chunks, err);

@@ -29,8 +29,6 @@ void lp_mfir_set_property(lp_mfir_writer *writer, const char *key, const char *t
 /* The number of `text` in the named dictionary. New texts take 0, 1, 2 and so on. */
 int64_t lp_mfir_intern(lp_mfir_writer *writer, const char *dictionary, const char *text);
 
-/* Returns once its thread is idle, and so holds no lock that a forked child would inherit. */
-void lp_mfir_writer_wait(lp_mfir_writer *writer);
 /* The first failure so far. It is cheap: a long producer asks once a batch. */
 lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err);
 /* Writes what the tables still hold, then the index. Finish the flow writer first. */

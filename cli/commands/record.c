@@ -109,7 +109,6 @@ static lp_status record(const lp_call *call, const lp_scenario *baseline, outcom
     lp_mfir_writer *writer = lp_mfir_writer_new(lp_output_file(output), lp_output_name(output));
     describe(call, &baseline->machine, writer);
     if (!own->functional) describe_edits(baseline, writer);
-    lp_mfir_writer_wait(writer);
     status = own->functional ? record_flows(call, &baseline->machine, writer, result, err)
                              : record_cycles(call, baseline, writer, result, err);
     if (status == LP_OK) status = lp_mfir_writer_finish(writer, err);

@@ -151,11 +151,6 @@ void lp_chunk_wait(lp_chunk_writer *writer, uint64_t ticket)
     pthread_mutex_unlock(&writer->lock);
 }
 
-void lp_chunk_wait_for_all(lp_chunk_writer *writer)
-{
-    lp_chunk_wait(writer, writer->submitted);
-}
-
 lp_draft *lp_chunk_begin(lp_chunk_writer *writer, lp_chunk_type type, size_t section_count)
 {
     assert(section_count <= LP_MAX_SECTIONS);

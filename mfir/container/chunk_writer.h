@@ -25,7 +25,6 @@ void lp_chunk_writer_free(lp_chunk_writer *writer);
 lp_draft *lp_chunk_begin(lp_chunk_writer *writer, lp_chunk_type type, size_t section_count);
 uint64_t lp_chunk_submit(lp_chunk_writer *writer); /* Returns a ticket, from 1. */
 void lp_chunk_wait(lp_chunk_writer *writer, uint64_t ticket);
-void lp_chunk_wait_for_all(lp_chunk_writer *writer);
 
 lp_status lp_chunk_writer_status(lp_chunk_writer *writer, lp_error *err);
 lp_status lp_chunk_writer_finish(lp_chunk_writer *writer, lp_error *err);

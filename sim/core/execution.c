@@ -85,11 +85,10 @@ lp_status lp_simulate_program(const lp_execution *execution, const lp_scenario *
                               const lp_sim_options *options, lp_sim_counters *out,
                               lp_source_facts *facts, lp_error *err)
 {
-    simulation work = {execution, scenario, options, NULL};
     lp_source program = {.code = lp_code_new()}; /* The mirror of its code and facts. */
+    simulation work = {execution, scenario, options, lp_relay_new(options->recording, &program)};
     lp_process *child = NULL;
     lp_status status = lp_sim_supports(scenario, err);
-    if (status == LP_OK) status = lp_relay_new(options->recording, &program, &work.relay, err);
     if (status == LP_OK) status = lp_process_start(run_child, &work, &child, err);
     if (status == LP_OK) status = listen_to_child(&work, child, &program, out, err);
     lp_process_free(child);

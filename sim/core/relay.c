@@ -5,16 +5,9 @@
 #include "sim/guest/mirror.h"
 #include <assert.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { RING_BLOCKS = 16, MAX_SETTINGS = 16 };
-
-typedef struct {
-    sem_t vacant;
-    uint64_t blocks[RING_BLOCKS][LP_RAW_BLOCK_WORDS];
-} event_ring;
+enum { MAX_SETTINGS = 16 };
 
 /* Its texts are constants of this program, so they are at the same addresses in both processes. */
 typedef struct {
@@ -24,9 +17,6 @@ typedef struct {
 } header_message;
 
 struct lp_relay {
-    event_ring *ring; /* NULL without a recording. */
-    uint64_t blocks;  /* That this process has sent, or taken. */
-
     lp_guest *guest;
     lp_channel *parent;
     pthread_mutex_t lock; /* The simulator and the trace writer share the channel. */
@@ -36,27 +26,17 @@ struct lp_relay {
     lp_recorder *recorder;
 };
 
-lp_status lp_relay_new(lp_mfir_writer *recording, lp_source *program, lp_relay **out, lp_error *err)
+lp_relay *lp_relay_new(lp_mfir_writer *recording, lp_source *program)
 {
-    event_ring *ring = NULL;
-    if (recording) {
-        ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-        if (ring == MAP_FAILED)
-            return lp_fail_errno(err, "cannot share memory with the program's process");
-        sem_init(&ring->vacant, true, RING_BLOCKS);
-    }
-    *out = LP_NEW(lp_relay);
-    **out = (lp_relay){.ring = ring,
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
-                       .recording = recording,
-                       .program = program};
-    return LP_OK;
+    lp_relay *relay = LP_NEW(lp_relay);
+    *relay =
+        (lp_relay){.lock = PTHREAD_MUTEX_INITIALIZER, .recording = recording, .program = program};
+    return relay;
 }
 
 void lp_relay_free(lp_relay *relay)
 {
     if (!relay) return;
-    if (relay->ring) munmap(relay->ring, sizeof *relay->ring);
     lp_recorder_free(relay->recorder);
     free(relay);
 }
@@ -80,10 +60,7 @@ static lp_status send_header(void *context, const mtrace_header *header, lp_erro
 
 static lp_status send_events(void *context, const uint64_t *words, size_t count, lp_error *err)
 {
-    lp_relay *relay = context;
-    while (sem_wait(&relay->ring->vacant) != 0) continue;
-    memcpy(relay->ring->blocks[relay->blocks++ % RING_BLOCKS], words, count * sizeof *words);
-    return lp_relay_send(relay, LP_MESSAGE_EVENTS, &count, sizeof count, err);
+    return lp_relay_send(context, LP_MESSAGE_EVENTS, words, count * sizeof *words, err);
 }
 
 /* The parent ends the trace itself, once it has the guest's last facts. */
@@ -127,13 +104,10 @@ static lp_status take_header(lp_relay *relay, const header_message *message, lp_
     return sink->begin(sink->context, &header, err);
 }
 
-static lp_status take_events(lp_relay *relay, size_t count, lp_error *err)
+static lp_status take_events(lp_relay *relay, const lp_message *message, lp_error *err)
 {
     const mtrace_sink *sink = &relay->recorder->events;
-    lp_status status = sink->records(
-        sink->context, relay->ring->blocks[relay->blocks++ % RING_BLOCKS], count, err);
-    sem_post(&relay->ring->vacant);
-    return status;
+    return sink->records(sink->context, message->bytes, message->size / sizeof(uint64_t), err);
 }
 
 static lp_status take_flows(lp_relay *relay, const lp_message *message, lp_error *err)
@@ -147,7 +121,7 @@ lp_status lp_relay_take(lp_relay *relay, const lp_message *message, lp_error *er
 {
     switch (message->kind) {
     case LP_MESSAGE_TRACE_HEADER: return take_header(relay, message->bytes, err);
-    case LP_MESSAGE_EVENTS: return take_events(relay, *(const size_t *)message->bytes, err);
+    case LP_MESSAGE_EVENTS: return take_events(relay, message, err);
     default: return take_flows(relay, message, err);
     }
 }

@@ -1,6 +1,5 @@
 /* sim/core/relay.h: carries a simulation's messages out of the guest's process. A recording is
- * compiled and written by the parent, so that a guest that crashes cannot damage it. Events are
- * too many for a pipe, and cross in shared memory. */
+ * compiled and written by the parent, so that a guest that crashes cannot damage it. */
 #ifndef LP_SIM_CORE_RELAY_H
 #define LP_SIM_CORE_RELAY_H
 #include "sim/core/recorder.h"
@@ -17,8 +16,7 @@ enum {
 typedef struct lp_relay lp_relay;
 
 /* Before the fork. `recording` may be NULL. `program` is the parent's mirror of the guest. */
-lp_status lp_relay_new(lp_mfir_writer *recording, lp_source *program, lp_relay **out,
-                       lp_error *err);
+lp_relay *lp_relay_new(lp_mfir_writer *recording, lp_source *program);
 void lp_relay_free(lp_relay *relay); /* Accepts NULL. */
 
 /* In the child. While the recorder is in use, every message goes through lp_relay_send(). */
