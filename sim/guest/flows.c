@@ -80,6 +80,13 @@ lp_batch lp_flows_of_message(const lp_message *message, uint32_t *span)
     return batch;
 }
 
+/* Most runs are short, and a copy of a fixed size takes neither a call nor a branch. */
+static inline void copy_padded(void *to, const void *from, size_t count, size_t size)
+{
+    memcpy(to, from, LP_RUN_PADDING * size);
+    if (count > LP_RUN_PADDING) memcpy(to, from, count * size);
+}
+
 /* Adds all but a branch's target, and returns the last instruction. */
 static inline const lp_instruction *add_run(sender *self, const lp_run *run, uint8_t flags)
 {
@@ -87,13 +94,15 @@ static inline const lp_instruction *add_run(sender *self, const lp_run *run, uin
     size_t flow = batch->count, access = batch->access_count;
     batch->count += run->count;
     batch->access_count += run->access_count;
-    if (batch->count > batch->flow_capacity || batch->access_count > batch->access_capacity)
-        lp_batch_reserve(batch, batch->count, batch->access_count, 0);
-    memcpy(batch->instructions + flow, run->instructions, run->count * sizeof *run->instructions);
-    memset(batch->flags + flow, flags, run->count);
-    size_t access_bytes = run->access_count * sizeof *run->addresses;
-    memcpy(batch->addresses + access, run->addresses, access_bytes);
-    if (run->values) memcpy(batch->values + access, run->values, access_bytes);
+    size_t flows = batch->count + LP_RUN_PADDING, accesses = batch->access_count + LP_RUN_PADDING;
+    if (flows > batch->flow_capacity || accesses > batch->access_capacity)
+        lp_batch_reserve(batch, flows, accesses, 0);
+    copy_padded(batch->instructions + flow, run->instructions, run->count, sizeof(uint32_t));
+    memset(batch->flags + flow, flags, LP_RUN_PADDING);
+    if (run->count > LP_RUN_PADDING) memset(batch->flags + flow, flags, run->count);
+    copy_padded(batch->addresses + access, run->addresses, run->access_count, sizeof(uint64_t));
+    if (run->values)
+        copy_padded(batch->values + access, run->values, run->access_count, sizeof(uint64_t));
     if (self->scout) lp_scout_follow(self->scout, self->code, run, batch->flags + flow);
     return lp_code_at(self->code, run->instructions[run->count - 1]);
 }

@@ -38,6 +38,7 @@ typedef struct {
 } lp_guest_options;
 
 enum { LP_RUN_MAX_FLOWS = 64, LP_RUN_MAX_ACCESSES = 256 };
+enum { LP_RUN_PADDING = 16 }; /* The arrays of a guest's run have at least this many entries. */
 
 /* Consecutive flows, of which only the last can be a branch. It lasts until the next step. */
 typedef struct {

@@ -53,8 +53,8 @@ static void the_examples_give_their_native_output_with_avx2(LP_UNUSED_STATE)
     need_x86_64_v3();
     for (size_t i = 0; i < LP_COUNT_OF(examples); i++) {
         const char *program = lp_test_path(examples[i][0]);
-        assert_exits(lp_test_shell("cc -O3 -march=x86-64-v3 -o '%s' '%s/examples/%s.c'", program,
-                                   LP_SOURCE_DIR, examples[i][0]),
+        assert_exits(lp_test_shell("cc -O3 -static -march=x86-64-v3 -o '%s' '%s/examples/%s.c'",
+                                   program, LP_SOURCE_DIR, examples[i][0]),
                      0);
         lp_assert_runs_natively("", lp_test_format("$RUN '%s' %s", program, examples[i][1]));
     }
@@ -68,22 +68,22 @@ static void vector_x87_and_string_instructions_give_native_results(LP_UNUSED_STA
 
 static void handlers_take_faults_timers_and_blocked_signals(LP_UNUSED_STATE)
 {
-    runs_natively("signals.c", "", "");
-    const char *program = lp_test_guest("signals.c", "");
+    runs_natively("signals.c", "-static", "");
+    const char *program = lp_test_guest("signals.c", "-static");
     lp_assert_runs_natively("--start-at exit", lp_test_format("$RUN '%s'", program));
 }
 
 static void generated_code_is_translated_again_when_it_changes(LP_UNUSED_STATE)
 {
-    runs_natively("generated.c", "", "");
-    const char *program = lp_test_guest("generated.c", "");
+    runs_natively("generated.c", "-static", "");
+    const char *program = lp_test_guest("generated.c", "-static");
     lp_assert_runs_natively("--start-at exit", lp_test_format("$RUN '%s'", program));
 }
 
 static void a_server_and_its_client_talk_on_loopback(LP_UNUSED_STATE)
 {
-    runs_natively("echo.c", "", "");
-    runs_natively("echo.c", "", "as-a-process");
+    runs_natively("echo.c", "-static", "");
+    runs_natively("echo.c", "-static", "as-a-process");
 }
 
 static void a_launcher_script_is_followed_through_exec(LP_UNUSED_STATE)

@@ -131,12 +131,29 @@ static void a_checkpoint_of_anything_else_is_refused_by_name(LP_UNUSED_STATE)
     assert_refused(job, job.argv[0]);
 }
 
+/* They are of programs/counted.c, for which valgrind counts 33,162 instructions, and whose native
+ * exit status is 26. The program itself is in them. */
+static void a_log_and_a_checkpoint_of_version_1_are_read(LP_UNUSED_STATE)
+{
+    const char *folder = LP_SOURCE_DIR "/tests/sim/guest/version1", *log = lp_test_path("version1");
+    assert_exits(lp_test_shell("xz -dc '%s/system-calls.xz' >'%s'", folder, log), 0);
+    lp_test_tally tally = lp_test_count(
+        (lp_test_job){.argv = LP_ARGV("./counted"),
+                      .options = {.guest = {.replay_log = log,
+                                            .spans = &(lp_span){.start = 9000, .count = 100000},
+                                            .span_count = 1,
+                                            .load_checkpoints = folder}}});
+    assert_int_equal(tally.instructions, 33162 - 9000);
+    assert_int_equal(tally.exit_status, 26);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_replay_repeats_the_flows_and_no_side_effect),
         cmocka_unit_test(a_replay_repeats_timers_signals_and_sockets),
         cmocka_unit_test(verify_reads_standard_input_once),
+        cmocka_unit_test(a_log_and_a_checkpoint_of_version_1_are_read),
         cmocka_unit_test(checkpoints_give_the_flows_of_a_whole_run),
         cmocka_unit_test(a_checkpoint_of_anything_else_is_refused_by_name)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,11 +2,16 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CODE_BYTES = 256 << 20, LARGEST_BLOCK_BYTES = 64 << 10 };
+enum { CODE_BYTES = 256 << 20, LARGEST_BLOCK_BYTES = 64 << 10, MAX_BLOCKS = 1 << 20 };
 
 static size_t context_bytes(void)
 {
     return lp_page_up(sizeof(lp_x86_context));
+}
+
+static size_t mapping_bytes(void)
+{
+    return context_bytes() + CODE_BYTES + MAX_BLOCKS * sizeof(lp_x86_block);
 }
 
 static void emit_exits(lp_x86_cache *cache)
@@ -25,9 +30,10 @@ static void emit_exits(lp_x86_cache *cache)
 
 lp_status lp_x86_cache_open(lp_x86_cache *cache, const lp_engine_host *host, lp_error *err)
 {
-    uint8_t *mapping = mmap(NULL, context_bytes() + CODE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
+    uint8_t *mapping = mmap(NULL, mapping_bytes(), PROT_READ | PROT_WRITE | PROT_EXEC,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED) return lp_fail_errno(err, "cannot map memory for translated code");
+    madvise(mapping, mapping_bytes(), MADV_HUGEPAGE); /* Without, it is only slower. */
     lp_x86_context *context = (lp_x86_context *)mapping;
     context->leave = lp_x86_leave;
     context->probe = lp_x86_probe;
@@ -35,6 +41,7 @@ lp_status lp_x86_cache_open(lp_x86_cache *cache, const lp_engine_host *host, lp_
     context->code_end = context->code_start + CODE_BYTES;
     cache->host = *host;
     cache->context = context;
+    cache->owned = (lp_x86_block *)context->code_end;
     cache->out = (lp_x86_emitter){mapping + context_bytes(), context};
     cache->vector_needs = __builtin_cpu_supports("avx") ? LP_X86_NEEDS_YMM : LP_X86_NEEDS_XMM;
     emit_exits(cache);
@@ -44,12 +51,12 @@ lp_status lp_x86_cache_open(lp_x86_cache *cache, const lp_engine_host *host, lp_
 
 void lp_x86_cache_flush(lp_x86_cache *cache)
 {
-    for (size_t i = 0; i < cache->owned.count; i++) {
-        free(cache->owned.items[i]->special);
-        free(cache->owned.items[i]->original);
-        free(cache->owned.items[i]);
+    for (size_t i = 0; i < cache->owned_count; i++) {
+        free(cache->owned[i].special);
+        free(cache->owned[i].original);
     }
-    cache->owned.count = cache->marks.count = 0;
+    cache->owned_count = cache->marks.count = 0;
+    cache->last_stepped[0] = cache->last_stepped[1] = NULL;
     lp_map_free(&cache->blocks);
     memset(cache->recent, 0, sizeof cache->recent);
     for (size_t i = 0; i < LP_X86_INDIRECT_ENTRIES; i++)
@@ -63,8 +70,7 @@ void lp_x86_cache_close(lp_x86_cache *cache)
 {
     if (!cache->context) return;
     lp_x86_cache_flush(cache);
-    munmap(cache->context, context_bytes() + CODE_BYTES);
-    free(cache->owned.items);
+    munmap(cache->context, mapping_bytes());
     free(cache->marks.items);
     lp_map_free(&cache->entry_numbers);
     free(cache->entries.items);
@@ -79,33 +85,35 @@ static bool is_current(const lp_x86_cache *cache, const lp_x86_block *block)
            memcmp(block->original, lp_guest_pointer(block->pc), size) == 0;
 }
 
-const lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsigned mode)
+lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsigned mode)
 {
     if (pc >= LP_HIGH_END) return NULL;
     uint64_t key = pc * LP_X86_MODE_COUNT + mode;
     const uint64_t *number = lp_map_find(&cache->blocks, key);
-    lp_x86_block *block = number ? cache->owned.items[*number] : NULL;
+    lp_x86_block *block = number ? &cache->owned[*number] : NULL;
     if (!block || !is_current(cache, block)) {
-        if (cache->context->code_end - cache->out.at < LARGEST_BLOCK_BYTES)
+        if (cache->context->code_end - cache->out.at < LARGEST_BLOCK_BYTES ||
+            cache->owned_count == MAX_BLOCKS)
             lp_x86_cache_flush(cache);
-        block = lp_alloc_aligned(1, sizeof *block);
-        block->pc = pc;
-        block->mode = (uint8_t)mode;
-        if (!lp_x86_translate(cache, block)) {
-            free(block);
-            return NULL;
-        }
-        *lp_map_at(&cache->blocks, key) = cache->owned.count;
-        LP_PUSH(cache->owned, block);
+        block = &cache->owned[cache->owned_count];
+        *block = (lp_x86_block){
+            .pc = pc, .mode = (uint8_t)mode, .first_mark = (uint32_t)cache->marks.count};
+        if (!lp_x86_translate(cache, block)) return NULL;
+        *lp_map_at(&cache->blocks, key) = cache->owned_count++;
     }
     if (!block->original) cache->recent[lp_x86_recent_slot(pc, mode)] = block;
     return block;
 }
 
-const lp_x86_mark *lp_x86_cache_mark(const lp_x86_cache *cache, const uint8_t *code)
+const lp_x86_mark *lp_x86_cache_mark(const lp_x86_cache *cache, const lp_x86_block *entered,
+                                     const uint8_t *code)
 {
     size_t offset = (size_t)(code - cache->context->code_start);
     size_t low = 0, high = cache->marks.count;
+    if (!entered->chained) {
+        low = entered->first_mark;
+        if (entered + 1 < cache->owned + cache->owned_count) high = entered[1].first_mark;
+    }
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
         if (cache->marks.items[middle].code_offset <= offset)

@@ -22,19 +22,24 @@ typedef struct {
     uint32_t first_access;              /* In the cache's `accesses`. */
 } lp_x86_entry;
 
-typedef struct {
-    uint64_t pc, end_pc;
+/* The first line holds all that a step reads of a block, but for its ids. */
+typedef struct lp_x86_block lp_x86_block;
+struct lp_x86_block {
+    _Alignas(64) uint64_t pc;
+    uint64_t end_pc;
     const uint8_t *code; /* Expects the context in rax. NULL if only C deals with it. */
+    /* The instruction of a block that holds one that is neither plain nor a branch, or NULL. */
+    lp_x86_instruction *special;
+    lp_x86_block *followers[2]; /* Where a step last went on to: at `end_pc`, and elsewhere. */
+    uint32_t first_mark;
     uint16_t count, access_count;
     uint8_t mode, needs;
     bool chained, always_taken;
-    /* The instruction of a block that holds one that is neither plain nor a branch, or NULL. */
-    lp_x86_instruction *special;
-    uint32_t ids[LP_X86_BLOCK_INSTRUCTIONS]; /* Up to here is what a step reads. */
-    uint8_t *original; /* The guest's bytes, where they could change unseen, or NULL. */
+    uint32_t ids[LP_X86_BLOCK_INSTRUCTIONS];
+    uint8_t *original; /* The guest's bytes, where they can change unseen, or NULL. */
     const uint8_t *direct_entry, *indirect_entry; /* For other chained blocks. */
     lp_x86_entry special_entry;
-} lp_x86_block;
+};
 
 /* From this host instruction on, a fault belongs to that guest instruction. */
 typedef struct {
@@ -58,7 +63,9 @@ typedef struct {
 
     lp_map blocks; /* By PC and mode. */
     lp_x86_block *recent[LP_X86_RECENT_BLOCKS];
-    LP_ARRAY(lp_x86_block *) owned;
+    lp_x86_block *last_stepped[2]; /* On the correct path and on a wrong one; or NULL. */
+    lp_x86_block *owned;           /* An array in the cache's mapping. */
+    size_t owned_count;
     LP_ARRAY(lp_x86_mark) marks;
 
     lp_map entry_numbers; /* By PC. These three outlive a flush, so that ids stay the same. */
@@ -71,8 +78,10 @@ void lp_x86_cache_close(lp_x86_cache *cache);
 void lp_x86_cache_flush(lp_x86_cache *cache); /* Frees every block. */
 
 /* Finds or makes a block, which may flush the rest. NULL when there is no code at `pc`. */
-const lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsigned mode);
-const lp_x86_mark *lp_x86_cache_mark(const lp_x86_cache *cache, const uint8_t *code);
+lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsigned mode);
+/* `entered` is the block that was entered. Only a chained one can have led to another. */
+const lp_x86_mark *lp_x86_cache_mark(const lp_x86_cache *cache, const lp_x86_block *entered,
+                                     const uint8_t *code);
 /* Adds the instruction to the code table, unless it is there. */
 lp_x86_entry lp_x86_cache_entry(lp_x86_cache *cache, const lp_x86_instruction *instruction);
 
@@ -84,11 +93,27 @@ static inline size_t lp_x86_recent_slot(uint64_t pc, unsigned mode)
     return (pc + (size_t)mode * (LP_X86_RECENT_BLOCKS / 3)) % LP_X86_RECENT_BLOCKS;
 }
 
-static inline const lp_x86_block *lp_x86_cache_block(lp_x86_cache *cache, uint64_t pc,
-                                                     unsigned mode)
+static inline lp_x86_block *lp_x86_cache_block(lp_x86_cache *cache, uint64_t pc, unsigned mode)
 {
-    const lp_x86_block *block = cache->recent[lp_x86_recent_slot(pc, mode)];
+    lp_x86_block *block = cache->recent[lp_x86_recent_slot(pc, mode)];
     if (block && block->pc == pc && block->mode == mode) return block;
     return lp_x86_cache_search(cache, pc, mode);
+}
+
+/* The same for a step. It saves a look-up that would miss the host's caches in a large program. */
+static inline lp_x86_block *lp_x86_cache_follower(lp_x86_cache *cache, uint64_t pc, unsigned mode)
+{
+    lp_x86_block **last = &cache->last_stepped[mode == LP_X86_WRONG_PATH];
+    size_t way = *last && pc != (*last)->end_pc;
+    lp_x86_block *block = *last ? (*last)->followers[way] : NULL;
+    if (!block || block->pc != pc) {
+        block = lp_x86_cache_block(cache, pc, mode);
+        if (*last && block && !block->original) (*last)->followers[way] = block;
+    }
+    if (block) {
+        __builtin_prefetch(block->followers[0]);
+        __builtin_prefetch(block->followers[1]);
+    }
+    return *last = block;
 }
 #endif

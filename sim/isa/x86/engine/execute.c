@@ -92,7 +92,8 @@ static lp_status execute_in_c(lp_x86_engine *engine, const lp_x86_instruction *i
         if (lp_x86_emulate(registers, instruction, host->memory, *host->clock + stop->instructions))
             break;
         fault_on_memory(host->memory,
-                        lp_x86_address(registers, instruction, memory_operand(instruction), 0), stop);
+                        lp_x86_address(registers, instruction, memory_operand(instruction), 0),
+                        stop);
         return LP_OK;
     case LP_X86_TRAP: trap(registers, instruction, stop); return LP_OK;
     default: return lp_x86_refuse(instruction, err);
@@ -123,7 +124,7 @@ static lp_status run_blocks(lp_x86_engine *engine, const lp_x86_block *block, ui
     bool finished = enter(context, block);
     stop->instructions += (uint64_t)(context->counter - start) - context->refund;
     if (finished) return LP_OK;
-    const lp_x86_mark *mark = lp_x86_cache_mark(&engine->cache, context->stopped_at);
+    const lp_x86_mark *mark = lp_x86_cache_mark(&engine->cache, block, context->stopped_at);
     stop->instructions -= mark->block->count - mark->index;
     return recover(engine, mark, stop, err);
 }
@@ -224,6 +225,8 @@ static inline lp_status step_block(lp_x86_engine *engine, const lp_x86_block *bl
                                    lp_stop *stop, lp_error *err)
 {
     lp_x86_context *context = engine->cache.context;
+    /* Whoever takes the run looks at its branch first. */
+    __builtin_prefetch(&lp_code_at(engine->cache.host.code, block->ids[block->count - 1])->branch);
     if (enter(context, block)) {
         stop->instructions = run->count = block->count;
         run->access_count = block->access_count;
@@ -231,7 +234,7 @@ static inline lp_status step_block(lp_x86_engine *engine, const lp_x86_block *bl
         run->taken = block->always_taken | (run->next_pc != block->end_pc);
         return LP_OK;
     }
-    const lp_x86_mark *mark = lp_x86_cache_mark(&engine->cache, context->stopped_at);
+    const lp_x86_mark *mark = lp_x86_cache_mark(&engine->cache, block, context->stopped_at);
     give_start_of_block(&engine->cache, mark, run);
     stop->instructions = run->count;
     engine->stuck = engine->forks.count;
@@ -292,13 +295,13 @@ static const lp_x86_block *wrong_path_block(lp_x86_engine *engine)
     engine->undo.count = (size_t)(context->undo - engine->undo.items);
     LP_RESERVE(engine->undo, engine->undo.count + OLD_WORDS_PER_BLOCK);
     context->undo = engine->undo.items + engine->undo.count;
-    return lp_x86_cache_block(&engine->cache, context->registers.pc, LP_X86_WRONG_PATH);
+    return lp_x86_cache_follower(&engine->cache, context->registers.pc, LP_X86_WRONG_PATH);
 }
 
 static const lp_x86_block *correct_path_block(lp_x86_engine *engine, uint64_t limit)
 {
     uint64_t pc = engine->cache.context->registers.pc;
-    const lp_x86_block *block = lp_x86_cache_block(&engine->cache, pc, LP_X86_STEP);
+    const lp_x86_block *block = lp_x86_cache_follower(&engine->cache, pc, LP_X86_STEP);
     if (!block || block->count <= limit) return block;
     return lp_x86_cache_block(&engine->cache, pc, LP_X86_STEP | LP_X86_SINGLE);
 }
