@@ -401,6 +401,14 @@ void lp_cache_log_evictions(lp_cache *cache, lp_evictions *log)
     cache->evictions = log;
 }
 
+bool lp_cache_holds(lp_cache *cache, uint64_t address)
+{
+    if (!cache->lines) return !cache->absent;
+    uint64_t line = address / LP_LINE_BYTES;
+    uint32_t set = lp_tag_set(&cache->tags, line);
+    return real_line(cache, set, lp_tag_find(&cache->tags, set, line));
+}
+
 uint64_t lp_cache_useful_prefetches(const lp_cache *cache)
 {
     return cache->useful_prefetches;

@@ -22,6 +22,9 @@ void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_conf
 lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *err);
 void lp_cache_free(lp_cache *cache); /* Accepts NULL. */
 
+/* Changes nothing. A statistical or recorded cache holds everything. */
+bool lp_cache_holds(lp_cache *cache, uint64_t address);
+
 /* A prefetch that follows the request of this index. */
 typedef struct {
     uint64_t address;

@@ -82,6 +82,11 @@ lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *
     return outcome;
 }
 
+bool lp_hierarchy_l1d_holds(const lp_hierarchy *hierarchy, uint64_t address)
+{
+    return address == 0 || lp_cache_holds(hierarchy->caches[LP_L1D], address);
+}
+
 void lp_hierarchy_log_evictions(lp_hierarchy *hierarchy, lp_evictions *log)
 {
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)

@@ -32,6 +32,7 @@ lp_status lp_hierarchy_new(const lp_machine *machine, lp_hierarchy **out, lp_err
 void lp_hierarchy_free(lp_hierarchy *hierarchy); /* Accepts NULL. */
 
 lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *access);
+bool lp_hierarchy_l1d_holds(const lp_hierarchy *hierarchy, uint64_t address); /* Only looks. */
 
 /* From now on its caches append their evictions to `log`, which the caller empties. */
 void lp_hierarchy_log_evictions(lp_hierarchy *hierarchy, lp_evictions *log);

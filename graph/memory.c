@@ -23,6 +23,23 @@ static void size_mshrs(lp_memory *memory, const lp_machine *machine)
         memory->mshrs[LP_LLC].capacity = machine->llc_mshrs;
 }
 
+static lp_set_ages new_ages(uint64_t size_bytes, uint32_t ways)
+{
+    uint32_t sets = (uint32_t)LP_MAX(size_bytes / LP_LINE_BYTES / ways, 1U);
+    return (lp_set_ages){LP_NEW_ARRAY(uint8_t, sets), sets, size_bytes ? ways : 0};
+}
+
+static uint8_t *count_of(const lp_set_ages *ages, uint64_t line)
+{
+    bool power_of_two = !(ages->sets & (ages->sets - 1));
+    return &ages->counts[power_of_two ? line & (ages->sets - 1) : line % ages->sets];
+}
+
+static bool has_stayed(const lp_set_ages *ages, uint64_t line, uint8_t stamp)
+{
+    return (uint8_t)(*count_of(ages, line) - stamp) < ages->ways;
+}
+
 void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result *result,
                     lp_fill *fills, size_t fill_stride)
 {
@@ -42,6 +59,9 @@ void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result
     for (uint32_t i = 0; i < dram.channels * dram.banks; i++)
         memory->banks[i].openings.capacity = 1;
     size_mshrs(memory, machine);
+    memory->ages[LP_L1I] = new_ages(machine->l1i_size, machine->l1i_ways);
+    memory->ages[LP_L1D] = new_ages(machine->l1d_size, machine->l1d_ways);
+    memory->ages[LP_L2] = new_ages(machine->l2_size, machine->l2_ways);
 }
 
 void lp_memory_free(lp_memory *memory)
@@ -50,6 +70,7 @@ void lp_memory_free(lp_memory *memory)
     for (uint32_t i = 0; i < memory->dram.channels; i++) lp_occupancy_free(&memory->channels[i]);
     for (uint32_t i = 0; i < memory->dram.channels * memory->dram.banks; i++)
         lp_occupancy_free(&memory->banks[i].openings);
+    for (size_t i = 0; i < LP_COUNT_OF(memory->ages); i++) free(memory->ages[i].counts);
     free(memory->channels);
     free(memory->banks);
 }
@@ -117,7 +138,8 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
     lp_fill *fill = fill_slot(memory, line);
     if (fill->tag == tag_of(line) && from < LP_LEVEL_DRAM) {
         /* The level that holds it may itself be waiting for it. */
-        uint64_t lower = LP_MIN(fill->arrival, start - (time - access->time) + fill->duration);
+        uint64_t lower =
+            LP_MIN((uint64_t)fill->arrival, start - (time - access->time) + fill->duration);
         if (lower > done) {
             done = lower;
             arrival->level = fill->from;
@@ -128,8 +150,14 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
         if (memory->mshrs[cache].capacity)
             lp_occupancy_hold(&memory->mshrs[cache], start, done - start, access->horizon);
     arrival->done = done;
+    uint8_t *in_l1 = count_of(&memory->ages[access->cache], line);
+    uint8_t *in_l2 = count_of(&memory->ages[LP_L2], line);
+    *in_l1 += into <= LP_L1D;
+    *in_l2 += into <= LP_L2 && from > LP_LEVEL_L2;
     *fill =
         (lp_fill){.arrival = done,
+                  .l1_stamp = *in_l1,
+                  .l2_stamp = *in_l2,
                   .tag = tag_of(line),
                   .duration = (uint32_t)LP_MIN(done - access->time, (uint64_t)MAX_FILL_DURATION),
                   .from = arrival->level,
@@ -162,7 +190,7 @@ static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *f
                           lp_arrival *arrival)
 {
     /* An access that comes before the older one that missed would have been the miss itself. */
-    fill->arrival = LP_MIN(fill->arrival, access->time + fill->duration);
+    fill->arrival = LP_MIN((uint64_t)fill->arrival, access->time + fill->duration);
     if (fill->arrival <= arrival->done) return;
     arrival->done = fill->arrival;
     arrival->level = fill->from;
@@ -171,30 +199,52 @@ static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *f
     fill->prefetch = false;
 }
 
+/* The nearest level that still holds a line which a wrong path brought. The replay's tags never
+ * hit on such a line, since it differs by lane. */
+static lp_level level_after_wrong_path(lp_memory *memory, const lp_access *access, lp_fill *fill)
+{
+    const lp_set_ages *l1 = &memory->ages[access->cache];
+    if (has_stayed(l1, access->line, fill->l1_stamp)) {
+        fill->l1_stamp = *count_of(l1, access->line);
+        return LP_LEVEL_L1;
+    }
+    if (has_stayed(&memory->ages[LP_L2], access->line, fill->l2_stamp)) return LP_LEVEL_L2;
+    return memory->machine->llc_size ? LP_LEVEL_LLC : LP_LEVEL_DRAM;
+}
+
+/* A wrong-path load waits for an MSHR before it asks for anything, so a squash may come first. */
+static bool squashed_first(const lp_memory *memory, const lp_access *access)
+{
+    const lp_occupancy *mshrs = &memory->mshrs[LP_L1D];
+    return access->squashed && access->weights->limits_mshrs && mshrs->capacity &&
+           lp_occupancy_first_free(mshrs, access->time) >= access->squashed;
+}
+
 lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
 {
     lp_fill *fill = fill_slot(memory, access->line);
     bool known = fill->tag == tag_of(access->line) && fill->into == access->cache;
-    /* The replay's tags never hit on what a wrong path brought, since that differs by lane. */
-    bool from_wrong_path = known && fill->wrong_path;
-    lp_level level = from_wrong_path ? LP_LEVEL_L1 : access->cost & LP_COST_LEVEL;
-    bool translated = access->cost & LP_COST_TLB_MISS && wrong_path_translated(memory, access);
-    lp_arrival arrival = {.tlb_cycles = translated ? 0 : tlb_cycles(memory, access),
-                          .level = level};
+    const lp_level by_tags = access->cost & LP_COST_LEVEL;
+    lp_arrival arrival = {.level = by_tags};
+    if (by_tags && known && fill->wrong_path)
+        arrival.level = LP_MIN(by_tags, level_after_wrong_path(memory, access, fill));
+    if (arrival.level && squashed_first(memory, access))
+        return (lp_arrival){.done = access->squashed};
+    bool helped = arrival.level < by_tags && !access->wrong_path;
+    memory->result->useful_wrong_path_misses += helped && access->cache == LP_L1D;
+
+    if (access->cost & LP_COST_TLB_MISS && !wrong_path_translated(memory, access))
+        arrival.tlb_cycles = tlb_cycles(memory, access);
     uint64_t start = access->time + arrival.tlb_cycles;
-    if (level != LP_LEVEL_L1) {
+    if (arrival.level != LP_LEVEL_L1) {
         bring_line(memory, access, access->line, access->cache, start, &arrival);
         memory->result->wrong_path_misses += access->wrong_path && access->cache == LP_L1D;
         return arrival;
     }
     arrival.done = start + access->hit_cycles;
-    bool misses_tags = access->cost & LP_COST_LEVEL;
-    if (known && (misses_tags || access->cost & LP_COST_RECENT))
+    if (known && (by_tags || access->cost & LP_COST_RECENT))
         wait_for_fill(memory, access, fill, &arrival);
-    if (from_wrong_path && misses_tags && !access->wrong_path) {
-        fill->wrong_path = false;
-        memory->result->useful_wrong_path_misses += access->cache == LP_L1D;
-    }
+    if (helped) fill->wrong_path = false;
     return arrival;
 }
 

@@ -7,17 +7,25 @@
 #include "graph/occupancy.h"
 #include "graph/weights.h"
 
-enum { LP_FILL_SLOTS = 2048 };
+enum { LP_FILL_SLOTS = 2048, LP_AGE_BITS = 8 };
 
 /* A line that this lane asked for lately. */
 typedef struct {
-    uint64_t arrival;
+    uint64_t arrival : 64 - 2 * LP_AGE_BITS;
+    /* For a wrong path's line: the count of its set in L1 and in L2, when last used there. */
+    uint64_t l1_stamp : LP_AGE_BITS, l2_stamp : LP_AGE_BITS;
     uint32_t tag;
     uint32_t duration : 24; /* From the request to the arrival. */
     uint32_t from : 2;      /* lp_level */
     uint32_t into : 2;      /* lp_cache_id */
     uint32_t wrong_path : 1, prefetch : 1;
 } lp_fill;
+
+/* How many lines have come into each set of a cache. A line is taken to stay for `ways` more. */
+typedef struct {
+    uint8_t *counts;
+    uint32_t sets, ways;
+} lp_set_ages;
 
 typedef struct {
     lp_occupancy openings;
@@ -33,6 +41,7 @@ typedef struct {
     size_t fill_stride;
     uint32_t level_cycles[LP_LEVEL_COUNT]; /* What each level adds. */
     lp_occupancy mshrs[LP_CACHE_COUNT];    /* A capacity of 0 can never run out. */
+    lp_set_ages ages[LP_LLC];
     lp_dram dram;
     uint64_t line_ticks;
     lp_bank *banks;
@@ -44,6 +53,7 @@ typedef struct {
     uint64_t line;
     uint64_t time;
     uint64_t horizon;       /* No later request is for an earlier time. */
+    uint64_t squashed;      /* For a wrong-path load, or else 0. */
     uint32_t ordinal;       /* For lp_shrink. */
     uint32_t lookup_cycles; /* Of the first level, as a part of a miss. */
     uint32_t hit_cycles;    /* Of this access when it hits: 0 for a fetch, 1 for a store. */

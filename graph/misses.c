@@ -109,6 +109,7 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
         access.line = line;
         access.cost = lane->costs.accesses[node->access];
         access.cache = LP_L1D;
+        if (request->wrong_path) access.squashed = lp_lane_cycle(lane, request->squashed[column]);
         access.lookup_cycles = request->lookup_cycles[column];
         access.hit_cycles = (request->done[column] - request->start[column]) / LP_CYCLE;
         if (access.weights->ideal_memory) continue;

@@ -6,7 +6,8 @@
 
 typedef struct {
     _Alignas(64) uint32_t start[LP_MAX_WIDTH];
-    uint32_t horizon[LP_MAX_WIDTH]; /* Nothing later starts before it. */
+    uint32_t horizon[LP_MAX_WIDTH];  /* Nothing later starts before it. */
+    uint32_t squashed[LP_MAX_WIDTH]; /* For a wrong-path load: when its branch resolves. */
     uint32_t lookup_cycles[LP_MAX_WIDTH];
     /* In: the end of a plain hit. Out: the true end, with a load's code. */
     uint32_t done[LP_MAX_WIDTH];

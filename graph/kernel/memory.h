@@ -77,13 +77,14 @@ INLINE bool may_miss(pipeline *self, const lp_node *node, vec hit_done, mask lan
 }
 
 OUT_OF_LINE vec access_cache(pipeline *self, const lp_node *node, vec start, vec hit_done,
-                             uint32_t position, mask lanes, mask forwarded, bool wrong)
+                             uint32_t position, mask lanes, mask forwarded, const wrong_path *wrong)
 {
     lp_lane_request request;
     request.lanes = real_lanes(self, lanes);
     request.forwarded = bits_of(forwarded);
     request.wrong_path = wrong;
     store(request.start, start);
+    if (wrong) store(request.squashed, wrong->resolved);
     store(request.horizon, self->path.predict.time);
     store(request.lookup_cycles, shrunk(self, node, self->weights.latency[LP_OP_LOAD], LP_OP_LOAD));
     store(request.done, hit_done);
@@ -123,7 +124,7 @@ INLINE vec drain_store(pipeline *self, const lp_node *node, uint32_t position)
     vec commit = self->commit.time, leaves = commit + LP_CYCLE, waited = splat(0);
     mask all = mask_of(UINT32_MAX);
     if (RARELY(may_miss(self, node, leaves, all))) {
-        vec done = access_cache(self, node, commit, leaves, position, all, mask_of(0), false);
+        vec done = access_cache(self, node, commit, leaves, position, all, mask_of(0), NULL);
         done = time_of(done) & self->weights.stores_wait;
         waited = only(greater(done, leaves), splat(LP_WAITED));
         leaves = larger(leaves, done);

@@ -269,6 +269,7 @@ static inline void lp_add_producer(const lp_core *core, lp_dynamic_uop *uop, uin
 void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop);
 /* For a ready load. False, with the load waiting again, if its store is not complete. */
 bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load);
+bool lp_wrong_path_load_may_issue(lp_core *core, lp_dynamic_uop *load); /* Likewise. */
 uint64_t lp_issue_load(lp_core *core, lp_dynamic_uop *load); /* Returns when it completes. */
 void lp_commit_store(lp_core *core);
 void lp_drain_stores(lp_core *core);

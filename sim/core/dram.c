@@ -1,23 +1,50 @@
 #include "sim/core/memory.h"
+#include <string.h>
 
 void lp_dram_state_init(lp_dram_state *dram, const lp_machine *machine)
 {
     dram->timings = lp_dram_of(machine);
     dram->banks = LP_NEW_ARRAY(lp_bank, (size_t)dram->timings.channels * dram->timings.banks);
-    dram->channel_free = LP_NEW_ARRAY(double, dram->timings.channels);
+    dram->channels = LP_NEW_ARRAY(lp_channel_spans, dram->timings.channels);
 }
 
 void lp_dram_state_free(lp_dram_state *dram)
 {
     free(dram->banks);
-    free(dram->channel_free);
+    for (uint32_t i = 0; i < dram->timings.channels; i++) free(dram->channels[i].items);
+    free(dram->channels);
 }
 
-/* Returns the cycle in which the line crosses the channel. */
-static uint64_t take_channel(lp_dram_state *dram, uint32_t channel, uint64_t ready)
+static void drop_spans(lp_channel_spans *spans, size_t first, size_t count)
 {
-    double start = LP_MAX((double)ready, dram->channel_free[channel]);
-    dram->channel_free[channel] = start + dram->timings.line_cycles;
+    spans->count -= count;
+    if (count)
+        memmove(spans->items + first, spans->items + first + count,
+                (spans->count - first) * sizeof *spans->items);
+}
+
+/* Returns the cycle in which the line crosses the channel: the first that it is ready and finds the
+ * channel idle, so that a request held up at its bank holds up no other. */
+static uint64_t take_channel(lp_channel_spans *spans, double line_cycles, uint64_t now,
+                             double ready)
+{
+    size_t at = 0;
+    while (at < spans->count && spans->items[at].until <= (double)now) at++;
+    drop_spans(spans, 0, at);
+    for (at = 0; at < spans->count && spans->items[at].until < ready;) at++;
+    if (at == spans->count || spans->items[at].from > ready) {
+        LP_PUSH(*spans, (lp_busy_span){0});
+        memmove(spans->items + at + 1, spans->items + at,
+                (spans->count - 1 - at) * sizeof *spans->items);
+        spans->items[at] = (lp_busy_span){ready, ready};
+    }
+    lp_busy_span *span = &spans->items[at];
+    double start = span->until;
+    span->until += line_cycles;
+    while (at + 1 < spans->count && span[1].from <= span->until) {
+        span->until += span[1].until - span[1].from;
+        drop_spans(spans, at + 1, 1);
+    }
     return (uint64_t)start;
 }
 
@@ -37,6 +64,9 @@ void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
     }
     uint32_t latency = timings->latency - (visit->row_hit ? timings->row_hit_saving : 0);
     visit->returned = visit->served + lp_demand_latency(demand, LP_EDGE_DRAM, latency);
-    transfer->arrival =
-        queues ? take_channel(dram, visit->place.channel, visit->returned) : visit->returned;
+    transfer->arrival = visit->returned;
+    if (queues)
+        transfer->arrival =
+            take_channel(&dram->channels[visit->place.channel], timings->line_cycles, demand->cycle,
+                         (double)visit->returned);
 }

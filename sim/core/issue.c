@@ -57,6 +57,8 @@ static bool try_issue(lp_core *core, issue_cycle *cycle, lp_dynamic_uop *uop)
     uint32_t free_ports = core->machine.ports[op->op_class] & ~cycle->busy_ports;
     if (!free_ports) return false;
     if (op->op_class == LP_OP_LOAD && uop->store && !lp_load_may_issue(core, uop)) return false;
+    if (op->op_class == LP_OP_LOAD && uop->flow->depth && !lp_wrong_path_load_may_issue(core, uop))
+        return false;
     if (is_divide(uop) && !take_divider(core, uop)) return false;
     if (!cycle->unlimited_ports) cycle->busy_ports |= free_ports & -free_ports;
     cycle->issued++;

@@ -105,6 +105,23 @@ bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
     return false;
 }
 
+/* A request cannot be taken back, so one that a squash may cancel is made only when it can start.
+ */
+bool lp_wrong_path_load_may_issue(lp_core *core, lp_dynamic_uop *load)
+{
+    const lp_rules *rules = load->flow->site->rules;
+    if (load->store >= core->stores.first || lp_rules_have(rules, LP_EDIT_IDEAL_MEMORY) ||
+        lp_rules_remove(rules, LP_EDGE_MSHR))
+        return true;
+    uint64_t cycle = lp_memory_system_accepts(&core->memory, load->address, core->now);
+    if (cycle == core->now) return true;
+    lp_withdraw(core, load);
+    load->due = cycle;
+    load->producer_count = 0;
+    lp_await_producers(core, load);
+    return false;
+}
+
 static uint32_t forwarding_cycles(const lp_core *core, const lp_dynamic_uop *load)
 {
     const lp_store *store = lp_store_at(core, load->store);

@@ -205,3 +205,9 @@ lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *dema
         start_traffic(memory, demand, &outcome.traffic[i], reply.translated);
     return reply;
 }
+
+uint64_t lp_memory_system_accepts(const lp_memory_system *memory, uint64_t address, uint64_t cycle)
+{
+    if (lp_hierarchy_l1d_holds(memory->tags, address)) return cycle;
+    return claim_mshr(memory, LP_L1D, cycle).granted;
+}

@@ -48,9 +48,14 @@ typedef struct {
 } lp_bank;
 
 typedef struct {
+    double from, until;
+} lp_busy_span;
+typedef LP_ARRAY(lp_busy_span) lp_channel_spans; /* In order, and apart. */
+
+typedef struct {
     lp_dram timings;
     lp_bank *banks;
-    double *channel_free;
+    lp_channel_spans *channels;
 } lp_dram_state;
 
 typedef struct {
@@ -81,6 +86,8 @@ lp_status lp_memory_system_init(lp_memory_system *memory, const lp_machine *mach
                                 lp_sim_counters *counters, lp_error *err);
 void lp_memory_system_free(lp_memory_system *memory);
 lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *demand);
+/* The first cycle from `cycle` on in which a load would hit L1D or find one of its MSHRs free. */
+uint64_t lp_memory_system_accepts(const lp_memory_system *memory, uint64_t address, uint64_t cycle);
 
 /* dram.c */
 void lp_dram_state_init(lp_dram_state *dram, const lp_machine *machine);
