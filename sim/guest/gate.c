@@ -79,6 +79,13 @@ static bool is_in_call(const lp_gate_state *state, uint64_t pc, uint64_t stack)
     return stack < state->call_stack || (stack == state->call_stack && pc != state->return_address);
 }
 
+bool lp_gate_has_left_unseen_call(const lp_gate *gate, lp_engine *engine)
+{
+    const lp_gate_state *state = &gate->state;
+    return state->call_stack && !state->call_was_measured &&
+           !is_in_call(state, engine->get(engine, LP_ROLE_PC), engine->get(engine, LP_ROLE_STACK));
+}
+
 bool lp_gate_admits(lp_gate *gate, lp_engine *engine, bool after_call)
 {
     lp_gate_state *state = &gate->state;
@@ -88,7 +95,10 @@ bool lp_gate_admits(lp_gate *gate, lp_engine *engine, bool after_call)
     if (!gate->region->only) {
         if (reasons & (BEGINS | ENDS)) state->open = reasons & BEGINS;
     } else if (reasons & ENTERS || (after_call && state->open && !state->call_stack)) {
-        *state = (lp_gate_state){true, stack, engine->get(engine, LP_ROLE_RETURN_ADDRESS)};
+        *state = (lp_gate_state){.open = true,
+                                 .call_was_measured = after_call && state->open,
+                                 .call_stack = stack,
+                                 .return_address = engine->get(engine, LP_ROLE_RETURN_ADDRESS)};
     } else {
         *state = (lp_gate_state){.open = is_inlined_code(gate, pc)};
     }

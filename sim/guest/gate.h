@@ -8,6 +8,7 @@
 /* Where the measured thread stands. It holds no pointer. */
 typedef struct {
     bool open;
+    bool call_was_measured;
     uint64_t call_stack, return_address; /* Of the call that holds it open; 0 if none does. */
 } lp_gate_state;
 
@@ -29,6 +30,8 @@ bool lp_gate_is_start(const lp_gate *gate, uint64_t pc);
 /* Whether the next instruction of the engine's thread is inside. While it is, ask after each run,
  * and say if that ended with a call. */
 bool lp_gate_admits(lp_gate *gate, lp_engine *engine, bool after_call);
+/* True when the last run has ended a function whose call instruction was outside. */
+bool lp_gate_has_left_unseen_call(const lp_gate *gate, lp_engine *engine);
 
 /* False when everything after the start is measured. */
 static inline bool lp_gate_can_close(const lp_gate *gate)

@@ -3,6 +3,7 @@
 #include "sim/guest/checkpoint.h"
 #include "sim/guest/state.h"
 #include <assert.h>
+#include <string.h>
 
 /* Far more than one run can add. */
 enum { SPARE_STATIC_INSTRUCTIONS = 1 << 12 };
@@ -82,6 +83,7 @@ void lp_guest_close(lp_guest *guest)
     if (!guest) return;
     lp_linux_close(&guest->kernel);
     lp_course_close(&guest->course);
+    lp_map_free(&guest->jumps);
     lp_modules_free(guest->modules);
     lp_code_free(guest->code);
     lp_source_facts_free(&guest->facts);
@@ -113,10 +115,31 @@ static inline lp_status account(lp_guest *guest, lp_status status, const lp_stop
     return status == LP_OK ? LP_OK : lp_guest_fail_here(guest, status, err);
 }
 
-static bool ends_with_call(const lp_guest *guest, const lp_run *run)
+static void turn_return_into_jump(lp_guest *guest, lp_run *run)
 {
-    if (!run->count) return false;
-    return lp_branch_is_call(lp_code_at(guest->code, run->instructions[run->count - 1])->branch);
+    memcpy(guest->edited_run, run->instructions, run->count * sizeof *run->instructions);
+    run->instructions = guest->edited_run;
+    uint32_t *last = &guest->edited_run[run->count - 1];
+    uint64_t *known = lp_map_at(&guest->jumps, *last);
+    if (!*known) {
+        lp_instruction jump = *lp_code_at(guest->code, *last);
+        jump.branch = LP_BRANCH_JUMP;
+        *known = lp_code_add(guest->code, &jump) + 1;
+    }
+    *last = (uint32_t)*known - 1;
+}
+
+/* A return stack that has not seen a call would mispredict its return, every time. */
+static void watch_gate(lp_guest *guest, lp_run *run)
+{
+    lp_branch_kind last = run->count
+                              ? lp_code_at(guest->code, run->instructions[run->count - 1])->branch
+                              : LP_NOT_A_BRANCH;
+    guest->course.state.after_call = lp_branch_is_call(last);
+    guest->leg.limit = 0;
+    if (last == LP_BRANCH_RETURN &&
+        lp_gate_has_left_unseen_call(&guest->course.gate, guest->kernel.engine))
+        turn_return_into_jump(guest, run);
 }
 
 static inline lp_status step_correct_path(lp_guest *guest, lp_run *run, lp_error *err)
@@ -125,10 +148,7 @@ static inline lp_status step_correct_path(lp_guest *guest, lp_run *run, lp_error
     lp_stop stop;
     lp_status status = engine->step(engine, guest->leg.limit, run, &stop, err);
     status = account(guest, status, &stop, err);
-    if (lp_gate_can_close(&guest->course.gate)) {
-        guest->course.state.after_call = ends_with_call(guest, run);
-        guest->leg.limit = 0;
-    }
+    if (lp_gate_can_close(&guest->course.gate)) watch_gate(guest, run);
     return status;
 }
 

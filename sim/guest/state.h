@@ -19,6 +19,9 @@ struct lp_guest {
     uint32_t depth;                   /* Of forks. */
     size_t spans_sought, spans_saved; /* As to checkpoints. */
 
+    lp_map jumps; /* From the id of a return to one more than that of its copy as a jump. */
+    uint32_t edited_run[LP_RUN_MAX_FLOWS];
+
     uint32_t mirrored_instructions;
     size_t mirrored_modules;
 };

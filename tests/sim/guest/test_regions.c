@@ -57,6 +57,27 @@ static void only_measures_each_call_with_its_callees(LP_UNUSED_STATE)
                      TURNS * TWICE - 500);
 }
 
+static void count_wrong_returns(void *context, const lp_instruction *instruction, uint8_t flags,
+                                const uint64_t *addresses, const uint64_t *values)
+{
+    (void)addresses, (void)values;
+    bool correct_path = !(flags & LP_FLOW_WRONG_PATH);
+    if (correct_path && instruction->branch != LP_BRANCH_CONDITIONAL &&
+        flags & LP_FLOW_MISPREDICTED)
+        ++*(unsigned *)context;
+}
+
+static void the_return_of_a_call_that_was_not_measured_is_not_mispredicted(LP_UNUSED_STATE)
+{
+    unsigned wrong = 0;
+    lp_test_count((lp_test_job){.argv = LP_ARGV(lp_test_guest("regions.c", "")),
+                                .region = {.only = "twice"},
+                                .options = {.wrong_paths = true},
+                                .visit = count_wrong_returns,
+                                .context = &wrong});
+    assert_int_equal(wrong, 0);
+}
+
 static void only_covers_inlined_copies_and_ends_at_a_longjmp(LP_UNUSED_STATE)
 {
     enum { AROUND_THE_CALL = 8, LONGJMP_AND_ITS_BINDING = 2000 };
@@ -106,6 +127,7 @@ int main(void)
         cmocka_unit_test(skip_warmup_and_count_are_exact),
         cmocka_unit_test(start_at_begins_at_the_functions_entry),
         cmocka_unit_test(only_measures_each_call_with_its_callees),
+        cmocka_unit_test(the_return_of_a_call_that_was_not_measured_is_not_mispredicted),
         cmocka_unit_test(only_covers_inlined_copies_and_ends_at_a_longjmp),
         cmocka_unit_test(markers_bound_the_region_even_when_stripped),
         cmocka_unit_test(a_thread_is_chosen_by_number_name_or_arrival),
