@@ -58,6 +58,9 @@ bool lp_branch_uses_tables(const lp_machine *machine);
 lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site *site,
                                      unsigned flow_flags, uint64_t next_pc);
 
+/* Whether a taken branch would be found only by decode. It changes nothing. */
+bool lp_branch_unit_misses_btb(lp_branch_unit *unit, const lp_branch_site *site);
+
 /* Optional, directly after a misprediction: enter, predict any number of branches, leave. */
 void lp_branch_unit_enter_wrong_path(lp_branch_unit *unit);
 lp_prediction lp_branch_unit_speculate(lp_branch_unit *unit, const lp_branch_site *site);

@@ -14,7 +14,8 @@
 #include "mfir/schema/source.h"
 #include "scenarios/scenario.h"
 
-/* For a correct-path branch, after ideal_branch, and with a return stack that is fully repaired. */
+/* For a branch, after ideal_branch, and with a return stack that is fully repaired. One on a wrong
+ * path can only miss the BTB. */
 enum lp_branch_cost {
     LP_COST_MISPREDICTED = 1 << 0,
     LP_COST_BTB_MISS = 1 << 1, /* Predicted right, but only once decoded. */

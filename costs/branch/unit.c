@@ -258,6 +258,13 @@ lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site 
     return prediction;
 }
 
+bool lp_branch_unit_misses_btb(lp_branch_unit *unit, const lp_branch_site *site)
+{
+    return unit->verdicts == BY_TABLES && site->kind != LP_BRANCH_RETURN &&
+           !is_indirect(site->kind) &&
+           lp_lru_table_find(&unit->btb, btb_key(site->pc)) == LP_NO_SLOT;
+}
+
 static void start_wrong_history(lp_branch_unit *unit)
 {
     const lp_module_instance *direction = unit->wrong_path_direction;

@@ -53,8 +53,14 @@ static void run_predictor(lp_replay_stage *stage, const lp_replay_pass *pass)
     uint8_t *costs = filled(&stage->by_flow, batch->count, 0);
     for (size_t branch = 0; branch < batch->branch_count; branch++) {
         uint32_t flow = pass->streams->branch_flows.items[branch];
-        if (is_wrong_path(batch, flow)) continue;
+        uint8_t flags = batch->flags[flow];
+        if (flags & LP_FLOW_WRONG_PATH && flags != (LP_FLOW_WRONG_PATH | LP_FLOW_TAKEN)) continue;
         lp_branch_site site = lp_branch_site_of(lp_code_at(pass->code, batch->instructions[flow]));
+        if (flags & LP_FLOW_WRONG_PATH) {
+            costs[flow] =
+                lp_branch_unit_misses_btb(stage->branch_unit, &site) ? LP_COST_BTB_MISS : 0;
+            continue;
+        }
         lp_prediction prediction = lp_branch_unit_resolve(
             stage->branch_unit, &site, batch->flags[flow], batch->targets[branch]);
         costs[flow] = (prediction.btb_miss ? LP_COST_BTB_MISS : 0) |
@@ -78,7 +84,7 @@ static void run_branches(lp_replay_stage *stage, const lp_replay_pass *pass)
         costs[flow] = cost;
         branches += !is_wrong_path(batch, flow);
         mispredictions += (cost & LP_COST_MISPREDICTED) != 0;
-        btb_misses += (cost & LP_COST_BTB_MISS) != 0;
+        btb_misses += cost & LP_COST_BTB_MISS && !is_wrong_path(batch, flow);
     }
     stage->counts.branches += branches;
     stage->counts.mispredictions += mispredictions;

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     const path_state *at_branch;
     vec resolved;
+    vec arrived;   /* The latest of its lines so far. */
     mask fetching; /* The predictor has not yet been redirected. */
     mask live;     /* Nor has dispatch, and the lane's timing still matters. */
     mask untimed;  /* It has stopped mattering. */

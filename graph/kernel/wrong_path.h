@@ -77,17 +77,54 @@ INLINE vec run_wrong_slot(pipeline *self, const lp_node *slot, vec arrival, wron
     return stranded;
 }
 
+/* When the slot in hand is fetched. That is worked out only for live lanes, and bounded for others.
+ */
+INLINE vec fetch_time(const pipeline *self, const wrong_path *wrong)
+{
+    return pick(wrong->live, self->path.fetch.time,
+                larger(self->path.predict.time, wrong->arrived));
+}
+
+static void stop_predictor(pipeline *self, mask lanes, vec until, wrong_path *wrong)
+{
+    pace *predict = &self->path.predict;
+    lanes &= wrong->fetching;
+    *predict =
+        (pace){pick(lanes, until, predict->time), pick(lanes, splat(UINT32_MAX), predict->count)};
+    wrong->fetching &= greater(wrong->resolved, predict->time);
+}
+
 /* A misprediction within the wrong path, which was recorded as it goes on after that resolves. */
-static void correct_wrong_path(pipeline *self, wrong_path *wrong)
+static void await_correction(pipeline *self, wrong_path *wrong)
 {
     const lane_weights *weights = &self->weights;
-    pace *predict = &self->path.predict;
-    vec soonest =
-        predict->time + as_time(weights->decode_depth + 1 + weights->latency[LP_OP_BRANCH]);
+    vec soonest = fetch_time(self, wrong) +
+                  as_time(weights->decode_depth + 1 + weights->latency[LP_OP_BRANCH]);
     vec completed =
         pick(wrong->live, value_time(self, 1), pick(wrong->untimed, soonest, wrong->resolved));
-    *predict = (pace){completed + as_time(weights->branch_penalty), splat(UINT32_MAX)};
-    wrong->fetching &= greater(wrong->resolved, predict->time);
+    stop_predictor(self, wrong->fetching, completed + as_time(weights->branch_penalty), wrong);
+}
+
+static void await_decode(pipeline *self, uint32_t flow, wrong_path *wrong)
+{
+    uint32_t missed = 0;
+    LP_FOR_LANES (lane, real_lanes(self, wrong->fetching)) {
+        missed |= (uint32_t) !!(self->group->lanes[lane].costs.branches[flow] & LP_COST_BTB_MISS)
+                  << lane;
+    }
+    stop_predictor(self, mask_of(missed),
+                   fetch_time(self, wrong) + as_time(self->weights.btb_penalty), wrong);
+}
+
+INLINE void leave_wrong_branch(pipeline *self, const lp_node *branch, wrong_path *wrong)
+{
+    lp_group *group = self->group;
+    uint32_t flow = lp_node_last_flow(branch);
+    uint32_t with_stack = bits_of(wrong->fetching) & group->with_return_stack;
+    if (RARELY(with_stack)) lp_group_speculate(group, branch, with_stack);
+    if (RARELY(group->branch_costs[flow] & LP_COST_BTB_MISS)) await_decode(self, flow, wrong);
+    if (RARELY(group->tile->flows.flags[flow] & LP_FLOW_MISPREDICTED))
+        await_correction(self, wrong);
 }
 
 /* Returns the slots that each lane has to squash. */
@@ -95,7 +132,11 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
 {
     lp_group *group = self->group;
     const path_state at_branch = self->path;
-    wrong_path wrong = {&at_branch, resolved, mask_of(lanes), mask_of(lanes), mask_of(0)};
+    wrong_path wrong = {.at_branch = &at_branch,
+                        .resolved = resolved,
+                        .arrived = at_branch.fetch.time,
+                        .fetching = mask_of(lanes),
+                        .live = mask_of(lanes)};
     vec harmless = harmless_from(self, fork, lanes), dispatched = splat(0), stranded = splat(0);
     bool predictor_matters = lanes & group->with_return_stack || may_miss_fetch(group, fork);
 
@@ -111,15 +152,12 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
         if (!any(wrong.live) && !(predictor_matters && any(wrong.fetching))) break;
         select_weights(self, last);
         vec arrival = predict_slot(self, slot, &wrong);
-        if (last->flags & LP_NODE_BRANCH && bits_of(wrong.fetching) & group->with_return_stack)
-            lp_group_speculate(group, last, bits_of(wrong.fetching) & group->with_return_stack);
+        wrong.arrived = larger(wrong.arrived, arrival);
         if (any(wrong.live)) {
             stranded += run_wrong_slot(self, slot, arrival, &wrong);
             dispatched += only(wrong.live, splat(1));
         }
-        if (last->flags & LP_NODE_BRANCH &&
-            group->tile->flows.flags[lp_node_last_flow(last)] & LP_FLOW_MISPREDICTED)
-            correct_wrong_path(self, &wrong);
+        if (last->flags & LP_NODE_BRANCH) leave_wrong_branch(self, last, &wrong);
         slot = last + 1;
     }
     enter_issue_queue(self, -stranded);
