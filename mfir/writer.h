@@ -16,6 +16,8 @@
 #define LP_PROPERTY_EDITS "edits"
 /* The command line or the file that was recorded. */
 #define LP_PROPERTY_ORIGIN "origin"
+/* The length of a cycle, for a trace that names no machine. */
+#define LP_PROPERTY_CYCLE_PS "cycle_ps"
 
 typedef struct lp_mfir_writer lp_mfir_writer;
 

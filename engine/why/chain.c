@@ -5,11 +5,7 @@
 #define AT(flow, moment) LP_FLOW_AT(walk->flows, flow, moment)
 #define FIELD(flow, field) LP_FLOW(walk->flows, flow, field)
 
-typedef struct {
-    lp_seen symptom;
-    lp_position from;
-    int64_t begin;
-} stall;
+typedef lp_stall_instance stall;
 
 static int64_t length_of(const stall *found)
 {
@@ -87,6 +83,12 @@ static void consider_instances(lp_walk *walk, lp_chain_seed seed, stall *worst)
         if (!commits || lp_present(AT(flow, COMMIT)))
             consider_phases(walk, flow, seed.symptom, worst);
     }
+}
+
+void lp_find_worst_stall(lp_walk *walk, lp_seen symptom, lp_range flows, lp_stall_instance *worst)
+{
+    for (int64_t flow = flows.min; flow <= flows.max; flow++)
+        if (lp_present(AT(flow, COMMIT))) consider_phases(walk, flow, (int)symptom, worst);
 }
 
 static lp_status find_stall(lp_walk *walk, lp_chain_seed seed, stall *worst, lp_error *err)

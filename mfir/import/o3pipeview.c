@@ -96,6 +96,10 @@ static void find_period(o3_importer *self)
     lp_facts_assume(&self->importer.source.facts,
                     "no clock: %" PRIu64 " ticks make a cycle, as the steps between stages suggest",
                     self->ticks_per_cycle);
+    if (!self->importer.timed_file) return;
+    char *picoseconds = lp_format("%" PRIu64, self->ticks_per_cycle);
+    lp_mfir_set_property(self->importer.timed_file, LP_PROPERTY_CYCLE_PS, picoseconds);
+    free(picoseconds);
 }
 
 static lp_status fail_at_record(const o3_importer *self, const record *in, const char *problem,

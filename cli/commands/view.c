@@ -1,0 +1,182 @@
+/* longpole view: one or two timed traces, or two lanes of the graph, in the terminal. */
+#include "base/file.h"
+#include "base/number.h"
+#include "base/suggest.h"
+#include "cli/subject.h"
+#include "cli/terminal.h"
+#include "cli/view/lanes.h"
+#include "cli/view/session.h"
+#include "engine/answerable.h"
+#include "mfir/writer.h"
+#include "scenarios/set.h"
+#include <string.h>
+
+enum { EXIT_SIGNALLED = 128 };
+
+typedef struct {
+    lp_words lanes, commands;
+} view_options;
+
+static double cycle_ps_of(const lp_machine *machine)
+{
+    return 1000 / machine->core_frequency;
+}
+
+static lp_status read_clock(const lp_call *call, const lp_mfir_file *file, double *cycle_ps,
+                            lp_error *err)
+{
+    const char *stated = lp_mfir_property(file, LP_PROPERTY_CYCLE_PS);
+    bool overridden = lp_call_has(call, "core") || call->settings.count;
+    if (stated && !overridden && lp_parse_real(stated, cycle_ps) && *cycle_ps > 0) return LP_OK;
+    lp_scenario baseline;
+    lp_status status = lp_call_recorded_baseline(call, file, &baseline, err);
+    if (status == LP_UNSUPPORTED) status = lp_call_baseline(call, &baseline, err);
+    if (status != LP_OK) return status;
+    *cycle_ps = cycle_ps_of(&baseline.machine);
+    lp_scenario_release(&baseline);
+    return LP_OK;
+}
+
+static lp_status open_traces(const lp_call *call, lp_view_trace *traces[2], lp_error *err)
+{
+    const lp_region *region = &call->region;
+    if (call->scenarios || region->skip || region->start_at || region->warmup || region->count)
+        return lp_fail(err, LP_BAD_USAGE, "-s and a region apply to the graph; add --lane");
+    const bool paired = call->operands.count > 0;
+    const char *paths[2] = {call->input, paired ? call->operands.items[0] : ""};
+    const bool same_name = strcmp(lp_path_name(paths[0]), lp_path_name(paths[1])) == 0;
+    lp_status status = LP_OK;
+    for (int i = 0; i <= paired && status == LP_OK; i++) {
+        lp_mfir_file *file = NULL;
+        double cycle_ps;
+        status = lp_input_open_timed(&(lp_input){paths[i], call->from}, &file, err);
+        if (status == LP_OK) status = read_clock(call, file, &cycle_ps, err);
+        if (status == LP_OK)
+            status = lp_view_trace_open(file, same_name ? paths[i] : lp_path_name(paths[i]),
+                                        cycle_ps, paired, &traces[i], err);
+        else
+            lp_mfir_close(file);
+    }
+    return status;
+}
+
+/* A lane is a scenario's name, or settings such as "core.rob=768;edit=ideal_branch". */
+static lp_status find_lane(lp_scenario_set *set, const char *name, size_t *index, lp_error *err)
+{
+    lp_suggestion nearest = {.wanted = name};
+    for (*index = 0; *index < set->scenarios.count; ++*index) {
+        if (lp_same_name(set->scenarios.items[*index].name, name)) return LP_OK;
+        lp_suggest(&nearest, set->scenarios.items[*index].name);
+    }
+    if (!strchr(name, '='))
+        return lp_fail(err, LP_BAD_USAGE,
+                       "--lane %s is neither a scenario nor KEY=VALUE; the nearest is \"%s\"", name,
+                       nearest.name);
+    lp_assignments settings = {0};
+    char *text = lp_strdup(name), *rest = text;
+    for (char *value; (value = strsep(&rest, "; "));) {
+        const char *key = strsep(&value, "=");
+        if (*key) LP_PUSH(settings, (lp_assignment){key, value ? value : "", "--lane", 0});
+    }
+    lp_status status = lp_scenario_set_add(set, name, settings.items, settings.count, err);
+    free(settings.items);
+    free(text);
+    return status;
+}
+
+static bool show_progress(void *context, uint64_t instructions)
+{
+    lp_progress_update(context, instructions);
+    return true;
+}
+
+static lp_status open_lane(const lp_call *call, lp_mfir_file *input, const lp_scenario *lane,
+                           lp_view_trace **out, lp_error *err)
+{
+    const lp_source_facts *facts = lp_mfir_facts(input);
+    char *lack = facts ? lp_why_unanswerable(lane, facts->holds) : NULL;
+    lp_status status = lack ? lp_fail(err, LP_UNSUPPORTED, "%s: %s", lane->name, lack) : LP_OK;
+    free(lack);
+    lp_progress progress = {.verb = "modelling", .unit = "instructions"};
+    lp_graph_options options = {.threads = (unsigned)call->threads,
+                                .simd = getenv("LONGPOLE_SIMD"),
+                                .progress = show_progress,
+                                .progress_context = &progress};
+    lp_mfir_file *file = NULL;
+    if (status == LP_OK) status = lp_lane_record(input, &call->region, lane, options, &file, err);
+    lp_progress_end(&progress);
+    if (status != LP_OK) return status;
+    return lp_view_trace_open(file, lane->name, cycle_ps_of(&lane->machine), true, out, err);
+}
+
+static lp_status open_lanes(const lp_call *call, lp_view_trace *traces[2], lp_error *err)
+{
+    const lp_words *lanes = &((const view_options *)call->options)->lanes;
+    if (lanes->count > 2 || call->operands.count)
+        return lp_fail(err, LP_BAD_USAGE, "give one INPUT with one or two --lane");
+    const lp_input input = lp_call_input(call);
+    lp_mfir_file *file = NULL;
+    lp_scenario baseline = {0};
+    lp_scenario_set *set = NULL;
+    size_t chosen[2] = {0};
+    lp_status status = lp_input_open_file(&input, &file, err);
+    if (status == LP_OK) status = lp_call_recorded_baseline(call, file, &baseline, err);
+    if (status == LP_OK) status = lp_scenario_set_load(call->scenarios, &baseline, &set, err);
+    for (size_t i = 0; i < lanes->count && status == LP_OK; i++)
+        status = find_lane(set, lanes->items[i], &chosen[i + 2 - lanes->count], err);
+    for (size_t i = 0; i < 2 && status == LP_OK; i++)
+        status = open_lane(call, file, &set->scenarios.items[chosen[i]], &traces[i], err);
+    lp_scenario_set_free(set);
+    lp_scenario_release(&baseline);
+    lp_mfir_close(file);
+    return status;
+}
+
+static lp_status run(lp_call *call, lp_error *err)
+{
+    const view_options *own = call->options;
+    lp_view_trace *traces[2] = {0};
+    lp_status status = lp_session_check(err);
+    if (status == LP_OK) status = (own->lanes.count ? open_lanes : open_traces)(call, traces, err);
+    if (status != LP_OK) {
+        lp_view_trace_close(traces[0]);
+        return status;
+    }
+    lp_text keys = {0};
+    for (size_t i = 0; i < own->commands.count; i++)
+        lp_text_printf(&keys, ":%s\r", own->commands.items[i]);
+    lp_view *view = lp_view_new(traces[0], traces[1]);
+    int signal_number = 0;
+    status = lp_session_run(view, lp_text_string(&keys), &signal_number, err);
+    if (signal_number) call->exit_status = EXIT_SIGNALLED + signal_number;
+    lp_view_free(view);
+    lp_text_free(&keys);
+    return status;
+}
+
+static const lp_option options[] = {
+    {LP_OPTION("lane", LIST, view_options, lanes, "SCENARIO",
+               "show this lane of the graph beside the baseline, or beside a second --lane; a "
+               "scenario's name, or KEY=VALUE")},
+    {LP_OPTION("do", LIST, view_options, commands, "COMMAND",
+               "start with this command of the : prompt")},
+    {0}};
+
+const lp_command lp_view_command = {
+    .name = "view",
+    .topic = LP_TOPIC_EXPLAIN,
+    .summary = "browse a pipeline in the terminal, with its critical path",
+    .description = "Shows the events of a timed trace by resource or by transaction. Two traces "
+                   "are kept in step by committed instruction. Press ? for the keys.\n"
+                   "With --lane, the two traces are lanes of the graph, and INPUT needs no timed "
+                   "events. The scenario and region options apply only then.",
+    .examples = "longpole view run.mfir\n"
+                "longpole view --do 'worst rob_full' run.mfir\n"
+                "longpole view before.mfir after.mfir\n"
+                "longpole view --lane core.rob=768 run.mfir",
+    .takes = LP_TAKES_INPUT | LP_TAKES_MODEL | LP_TAKES_REGION,
+    .operands = "[INPUT]",
+    .max_operands = 1,
+    .options = options,
+    .options_size = sizeof(view_options),
+    .run = run};
