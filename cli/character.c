@@ -280,8 +280,9 @@ static void report_csv(lp_report *report, const lp_character *character)
     lp_report_table(report, table);
 }
 
-static void report_json(lp_report *report, const subject *about)
+json_t *lp_character_json(const lp_character *character, const lp_source *source)
 {
+    const subject about = {character, source};
     static const struct {
         const char *key;
         lp_table *(*build)(const subject *about);
@@ -289,16 +290,16 @@ static void report_json(lp_report *report, const subject *about)
                  {"reuse", reuse_table},       {"ilp", ilp_table},
                  {"phases", phase_table},      {"intervals", interval_table},
                  {"roofline", roofline_table}, {"cross_checks", check_table}};
-    json_t *root = single_figures(about->character);
-    const lp_source_facts *facts = &about->source->facts;
+    json_t *root = single_figures(character);
+    const lp_source_facts *facts = &source->facts;
     json_object_set_new(root, "exit_status", count_if(facts->exited, (uint64_t)facts->exit_status));
     for (size_t i = 0; i < LP_COUNT_OF(parts); i++) {
-        lp_table *table = parts[i].build(about);
+        lp_table *table = parts[i].build(&about);
         json_object_set_new(root, parts[i].key, lp_table_json(table));
         lp_table_free(table);
     }
     json_object_set_new(root, "assumptions", lp_json_names(&facts->assumptions));
-    lp_report_json(report, root);
+    return root;
 }
 
 static void describe_locality(lp_report *report, const lp_character *character)
@@ -345,7 +346,8 @@ void lp_report_character(lp_report *report, const lp_character *character,
 {
     const subject about = {character, source};
     if (report->format == LP_FORMAT_CSV) report_csv(report, character);
-    if (report->format == LP_FORMAT_JSON) report_json(report, &about);
+    if (report->format == LP_FORMAT_JSON)
+        lp_report_json(report, lp_character_json(character, source));
     if (report->format != LP_FORMAT_TABLE) return;
 
     lp_report_line(report, LP_BOLD, "%s instructions in %s cycles on %s: IPC %.2f",

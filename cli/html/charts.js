@@ -163,16 +163,42 @@ lp.chart = (() => {
   const lines = (series, options) => plot(series, {...options, joined: true});
   const scatter = (series, options) => plot(series, {...options});
 
-  // values[row][column], darker where larger.
-  function heatMap(rowNames, columnNames, values, {format = lp.format.short, x: xAxis = {}, y: yAxis = {}} = {}) {
+  // Lines over evenly spaced `labels`, which may be words. series: [{name, colour, values}].
+  // The y axis covers at least `leastSpan`, and a dashed line stands at the label `marked`.
+  function curves(labels, series, {format = lp.format.short, height = 240, leastSpan = 0, min, marked} = {}) {
+    series = coloured(series);
+    const all = series.flatMap(one => one.values).filter(Number.isFinite);
+    return frame(height, width => {
+      const left = 64, right = width - 24, bottom = height - 24;
+      const x = at => left + at / (labels.length - 1 || 1) * (right - left);
+      const y = scale(all, {min, max: extent(all)[0] + leastSpan}, bottom, 10);
+      const length = Math.min(12, extent(labels.map(label => label.length))[1]);
+      const every = Math.ceil((length + 1) * CHARACTER / (x(1) - x(0))), mark = labels.indexOf(marked);
+      const line = ({name, colour, values}) => {
+        const known = values.map((value, at) => ({at, value})).filter(({value}) => Number.isFinite(value));
+        return [svg('polyline', {style: `fill:none;stroke:${colour};stroke-width:2`,
+                                 points: known.map(({at, value}) => `${x(at)},${y(value)}`).join(' ')}),
+                known.map(({at, value}) => svg('circle', {class: 'mark', cx: x(at), cy: y(value), r: 3,
+                  style: `fill:${colour}`, tip: `${labels[at]}, ${name}\n${format(value)}`}))];
+      };
+      return [y.ticks.map(tick => [svg('line', {class: 'grid', x1: left, x2: right, y1: y(tick), y2: y(tick)}),
+                                   text(left - 8, y(tick), 'end', format(tick))]),
+              labels.map((label, at) => at % every === 0 && text(x(at), bottom + 14, 'middle', lp.shorten(label, length))),
+              mark >= 0 && svg('line', {class: 'guide', x1: x(mark), x2: x(mark), y1: 0, y2: bottom}),
+              series.map(line)];
+    }, series.length > 1 ? series : []);
+  }
+
+  // values[row][column], darker where larger, unless `colourOf` turns a value into a colour.
+  function heatMap(rowNames, columnNames, values, {format = lp.format.short, x: xAxis = {}, y: yAxis = {}, colourOf} = {}) {
     const [low, high] = extent(values.flat()), bottom = rowNames.length * ROW;
+    colourOf ??= value => lp.tint(lp.colour(0), 0.08 + 0.7 * (value - low) / (high - low || 1));
     const named = (axis, name) => axis.label ? `${axis.label} = ${name}` : `${name}`;
     return frame(bottom + 42, width => {
       const {left, marks} = rowLabels(rowNames.map(name => named(yAxis, name)), width);
       const across = (width - left) / columnNames.length, every = Math.ceil(48 / across);
       const cell = (value, row, at) => Number.isFinite(value) && [
-        box(left + at * across, row * ROW, across - 1, ROW - 1,
-          lp.tint(lp.colour(0), 0.08 + 0.7 * (value - low) / (high - low || 1)),
+        box(left + at * across, row * ROW, across - 1, ROW - 1, colourOf(value),
           {tip: `${named(yAxis, rowNames[row])}\n${named(xAxis, columnNames[at])}\n${format(value)}`}),
         every === 1 && text(left + (at + 0.5) * across, (row + 0.5) * ROW, 'middle', format(value), {class: 'value'})];
       return [marks, values.map((line, row) => line.map((value, at) => cell(value, row, at))),
@@ -181,5 +207,5 @@ lp.chart = (() => {
     });
   }
 
-  return {frame, scale, box, text, bars, stacks, columns, lines, scatter, heatMap};
+  return {frame, scale, axes, box, text, bars, stacks, columns, lines, scatter, curves, heatMap};
 })();

@@ -50,7 +50,7 @@ lp.format = (() => {
     real: known(value => value.toFixed(2)),
     ratio: known(value => `${value.toFixed(2)}×`),
     percent: known(value => `${(100 * value).toFixed(1)}%`),
-    change: known(value => `${value > 0 ? '+' : ''}${(100 * value).toFixed(1)}%`),
+    change: styled({style: 'percent', minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: 'exceptZero'}),
   };
 })();
 
@@ -64,7 +64,7 @@ lp.figures = pairs => lp.html('div', {class: 'figures'},
   pairs.map(([label, text]) => lp.html('div', {}, lp.html('b', {}, text), label)));
 
 // A sortable table. A column is {heading, value: row => …, format, class}; with a format it is a
-// number. Rows past `limit` wait behind a button.
+// number. `draw: row => …` fills the cell in place of the value. Rows past `limit` wait behind a button.
 lp.table = (columns, rows, {limit = 25, onclick} = {}) => {
   const holder = lp.html('div');
   const classOf = column => column.class ?? (column.format && 'number');
@@ -78,12 +78,13 @@ lp.table = (columns, rows, {limit = 25, onclick} = {}) => {
     draw();
   }
   const heading = column => lp.html('th', {
-    class: column.format && 'number', tabindex: 0, onclick: () => sortBy(column),
+    class: classOf(column), tabindex: 0, onclick: () => sortBy(column),
     onkeydown: event => event.key === 'Enter' && sortBy(column),
     'aria-sort': sorted !== column ? null : direction > 0 ? 'ascending' : 'descending',
   }, column.heading);
-  const line = row => lp.html('tr', {onclick: onclick && (() => onclick(row))}, columns.map(column =>
-    lp.html('td', {class: classOf(column)}, (column.format ?? (text => text))(column.value(row)))));
+  const content = (column, row) => column.draw?.(row) ?? (column.format ?? (text => text))(column.value(row));
+  const line = row => lp.html('tr', {onclick: onclick && (() => onclick(row))},
+    columns.map(column => lp.html('td', {class: classOf(column)}, content(column, row))));
 
   function draw() {
     holder.replaceChildren(lp.html('table', {},

@@ -1,7 +1,7 @@
 // The page of `longpole explore`: each study's decision, its Pareto front and the curve of each axis.
 (() => {
-  const {html, svg, format, chart} = lp;
-  const COSTS = ['area', 'power'], CURVE_HEIGHT = 240;
+  const {html, format, chart} = lp;
+  const COSTS = ['area', 'power'];
   const gain = speedup => speedup === null ? null : speedup - 1;
   const hint = text => html('p', {class: 'hint'}, text);
 
@@ -33,34 +33,11 @@
       ].filter(series => series.points.length), {x: {label: cost}, y: {label: 'gain', format: format.change}, height: 360}));
   }
 
-  // Values are spaced evenly, since they may be words.
-  function curvePicture(axis) {
-    const series = [
-      {name: 'DRAM 25% faster', colour: lp.tint(lp.colour(2), 0.6), speedups: axis.faster_dram?.speedups},
-      {name: 'DRAM 25% slower', colour: lp.tint(lp.colour(1), 0.6), speedups: axis.slower_dram?.speedups},
-      {name: 'as it is', colour: lp.colour(0), speedups: axis.speedups},
-    ].filter(one => one.speedups);
-    const gains = series.flatMap(one => one.speedups.map(gain)), last = axis.values.length - 1;
-    const lowest = Math.min(...gains.filter(Number.isFinite));
-    return chart.frame(CURVE_HEIGHT, width => {
-      const left = 64, right = width - 24, bottom = CURVE_HEIGHT - 24;
-      const x = at => left + at / last * (right - left);
-      const y = chart.scale(gains.filter(Number.isFinite), {max: lowest + 0.02}, bottom, 10);
-      const every = Math.ceil(56 / (x(1) - x(0))), knee = axis.values.indexOf(axis.knee);
-      const line = ({name, colour, speedups}) => {
-        const known = speedups.map((speedup, at) => ({at, value: gain(speedup)})).filter(point => point.value !== null);
-        return [svg('polyline', {style: `fill:none;stroke:${colour};stroke-width:2`,
-                                 points: known.map(({at, value}) => `${x(at)},${y(value)}`).join(' ')}),
-                known.map(({at, value}) => svg('circle', {class: 'mark', cx: x(at), cy: y(value), r: 3,
-                  style: `fill:${colour}`, tip: `${axis.values[at]}, ${name}\n${format.change(value)}`}))];
-      };
-      return [y.ticks.map(tick => [svg('line', {class: 'grid', x1: left, x2: right, y1: y(tick), y2: y(tick)}),
-                                   chart.text(left - 8, y(tick), 'end', format.change(tick))]),
-              axis.values.map((value, at) => at % every === 0 && chart.text(x(at), bottom + 14, 'middle', lp.shorten(value, 12))),
-              knee >= 0 && svg('line', {class: 'guide', x1: x(knee), x2: x(knee), y1: 0, y2: bottom}),
-              series.map(line)];
-    }, series.length > 1 ? series : []);
-  }
+  const curvePicture = axis => chart.curves(axis.values, [
+    {name: 'DRAM 25% faster', colour: lp.tint(lp.colour(2), 0.6), values: axis.faster_dram?.speedups.map(gain)},
+    {name: 'DRAM 25% slower', colour: lp.tint(lp.colour(1), 0.6), values: axis.slower_dram?.speedups.map(gain)},
+    {name: 'as it is', colour: lp.colour(0), values: axis.speedups.map(gain)},
+  ].filter(one => one.values), {format: format.change, leastSpan: 0.02, marked: axis.knee});
 
   function curve(axis) {
     const marks = [`swing ${format.percent(axis.swing)}`, axis.knee && `knee ${axis.knee}`,

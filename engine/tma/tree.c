@@ -7,7 +7,7 @@
 const lp_tma_name lp_tma_node_names[] = {LP_TMA_NODES(AS_NODE_NAME)};
 const lp_tma_name lp_tma_move_names[] = {LP_TMA_MOVES(AS_NAME)};
 const lp_tma_name lp_commit_part_names[] = {LP_COMMIT_PARTS(AS_NAME)};
-const lp_tma_name lp_tma_symptom_names[] = {LP_SYMPTOMS(AS_NAME)};
+const lp_tma_name lp_tma_symptom_names[] = {LP_TMA_SYMPTOMS(AS_NAME)};
 const lp_tma_name lp_dispatch_part_names[] = {
     [LP_STALL_FRONTEND] = {"frontend", "fetch"},
     [LP_STALL_RECOVERY] = {"recovery", "recovery"},

@@ -83,7 +83,7 @@
     X(LOAD, load, "load")
 
 /*    enumerator, key, label */
-#define LP_SYMPTOMS(X) \
+#define LP_TMA_SYMPTOMS(X) \
     X(IQ_FULL, iq_full, "issue queue full") \
     X(DATA_CACHE, data_cache_stall, "data-cache stall") \
     X(ROB_DRAIN, rob_drain, "ROB drain") \
@@ -96,7 +96,7 @@
 typedef enum { LP_TMA_NODES(LP_AS_TMA_NODE) LP_TMA_NODE_COUNT } lp_tma_node;
 typedef enum { LP_TMA_MOVES(LP_AS_TMA_MOVE) LP_MOVE_COUNT, LP_STAYS = LP_MOVE_COUNT } lp_tma_move;
 typedef enum { LP_COMMIT_PARTS(LP_AS_COMMIT_PART) LP_COMMIT_PART_COUNT } lp_commit_part;
-typedef enum { LP_SYMPTOMS(LP_AS_TMA_SYMPTOM) LP_TMA_SYMPTOM_COUNT } lp_tma_symptom;
+typedef enum { LP_TMA_SYMPTOMS(LP_AS_TMA_SYMPTOM) LP_TMA_SYMPTOM_COUNT } lp_tma_symptom;
 
 /* What a cycle went to, seen from dispatch: an lp_stall, or one of these. */
 enum { LP_PART_DISPATCHING = LP_STALL_COUNT, LP_PART_WRONG_PATH, LP_DISPATCH_PART_COUNT };

@@ -1,5 +1,4 @@
 #include "base/parallel.h"
-#include "engine/answers.h"
 #include "engine/why/patterns.h"
 #include <string.h>
 
@@ -62,31 +61,39 @@ static size_t add_scenario(lp_scenario_set *set, lp_finding *finding)
     return 0;
 }
 
-static void take_answer(lp_finding *finding, const lp_answer *answer)
+lp_scenario_set *lp_why_fixes(lp_why *why, const lp_scenario *baseline)
 {
-    if (answer->unanswerable)
-        finding->no_speedup = lp_strdup(answer->unanswerable);
-    else
-        finding->speedup = answer->speedup;
+    lp_scenario_set *set = lp_scenario_set_new(baseline);
+    for (size_t i = 0; i < why->findings.count; i++)
+        why->findings.items[i].fix = add_scenario(set, &why->findings.items[i]);
+    return set;
+}
+
+void lp_why_take_answers(lp_why *why, const lp_answers *answers)
+{
+    for (size_t i = 0; !answers->interrupted && i < why->findings.count; i++) {
+        lp_finding *finding = &why->findings.items[i];
+        const lp_answer *answer = &answers->items[finding->fix];
+        if (!finding->fix) continue;
+        if (answer->unanswerable)
+            finding->no_speedup = lp_strdup(answer->unanswerable);
+        else
+            finding->speedup = answer->speedup;
+    }
 }
 
 lp_status lp_why_project(lp_why *why, lp_mfir_file *file, const lp_scenario *baseline,
                          const lp_graph_options *options, lp_error *err)
 {
     if (!why->findings.count || !lp_mfir_facts(file)) return LP_OK;
-    lp_scenario_set *set = lp_scenario_set_new(baseline);
-    size_t *lanes = LP_NEW_ARRAY(size_t, why->findings.count);
-    for (size_t i = 0; i < why->findings.count; i++)
-        lanes[i] = add_scenario(set, &why->findings.items[i]);
+    lp_scenario_set *set = lp_why_fixes(why, baseline);
     lp_source *source = NULL;
     lp_answers *answers = NULL;
     lp_status status = lp_mfir_open_flows(file, &source, err);
     if (status == LP_OK) status = lp_answer_source(source, set, options, &answers, err);
-    for (size_t i = 0; status == LP_OK && !answers->interrupted && i < why->findings.count; i++)
-        if (lanes[i]) take_answer(&why->findings.items[i], &answers->items[lanes[i]]);
+    if (status == LP_OK) lp_why_take_answers(why, answers);
     lp_answers_free(answers);
     lp_scenario_set_free(set);
-    free(lanes);
     return status;
 }
 

@@ -5,9 +5,9 @@
  *     lp_why_find(timed, &why, err);  lp_why_project(why, file, &baseline, &options, err); */
 #ifndef LP_ENGINE_WHY_WHY_H
 #define LP_ENGINE_WHY_WHY_H
+#include "engine/answers.h"
 #include "engine/why/chain.h"
 #include "engine/why/studies.h"
-#include "graph/graph.h"
 
 /* One step of the walk. */
 typedef struct {
@@ -61,6 +61,7 @@ typedef struct {
     lp_spot spot;
     lp_chain chain;   /* Its worst instance; it may have no segments. */
     char *scenario;   /* The text of a scenario file that tries the fix. */
+    size_t fix;       /* Its index in lp_why_fixes(); 0 when it is not there. */
     double speedup;   /* The graph's projection for that; NaN when there is none, */
     char *no_speedup; /* and then this may say why. */
 } lp_finding;
@@ -80,5 +81,8 @@ lp_status lp_why_find(lp_timed *timed, lp_why **out, lp_error *err);
 /* Gives each finding its speedup over `baseline`, from one pass of the graph over the file. */
 lp_status lp_why_project(lp_why *why, lp_mfir_file *file, const lp_scenario *baseline,
                          const lp_graph_options *options, lp_error *err);
+/* Its two halves, for a caller that makes the pass itself. The caller owns the set. */
+lp_scenario_set *lp_why_fixes(lp_why *why, const lp_scenario *baseline);
+void lp_why_take_answers(lp_why *why, const lp_answers *answers);
 void lp_why_free(lp_why *why); /* Accepts NULL. */
 #endif

@@ -1,0 +1,93 @@
+/* longpole report: every analysis of one execution, as one page. */
+#include "base/file.h"
+#include "cli/answers/answers.h"
+#include "cli/dossier/dossier.h"
+#include "cli/html/page.h"
+#include <string.h>
+
+typedef struct {
+    const char *verify;
+    bool no_source;
+} report_options;
+
+static void tell_of_gaps(const lp_dossier *dossier)
+{
+    static const struct {
+        const char *part, *words;
+    } parts[] = {{"scenarios", "scenarios"},
+                 {"timed", "findings or top-down analysis"},
+                 {"fixes", "gains for its findings"},
+                 {"character", "characterization"},
+                 {"sweeps", "sweeps"}};
+    for (size_t i = 0; i < LP_COUNT_OF(parts); i++) {
+        const char *reason = json_string_value(json_object_get(dossier->gaps, parts[i].part));
+        if (reason) lp_note("the report has no %s: %s", parts[i].words, reason);
+    }
+}
+
+static lp_status write_report(const lp_call *call, lp_dossier *dossier, lp_error *err)
+{
+    const report_options *own = call->options;
+    const lp_answers *answers = dossier->scenarios.answers;
+    lp_report *report = &dossier->question.report;
+    if (!answers && !dossier->tma)
+        return lp_fail(err, LP_UNSUPPORTED, "%s has no instructions to report on", call->input);
+    if (call->format == LP_FORMAT_CSV) {
+        if (!answers) return lp_fail(err, LP_UNSUPPORTED, "%s has no flows to model", call->input);
+        lp_report_table(report, lp_answers_csv(answers));
+        return LP_OK;
+    }
+    json_t *data = NULL;
+    lp_status status = lp_dossier_json(dossier, !own->no_source, &data, err);
+    if (status != LP_OK) return status;
+    if (call->format == LP_FORMAT_JSON)
+        lp_report_json(report, data);
+    else
+        lp_page_write(report->file, "report", dossier->question.subject_name, data);
+    return LP_OK;
+}
+
+static lp_status run(lp_call *call, lp_error *err)
+{
+    const report_options *own = call->options;
+    if (call->program && lp_same_file(call->output, call->program[0]))
+        return lp_fail(err, LP_BAD_USAGE,
+                       "writing %s would replace the program; choose another name", call->output);
+    lp_dossier dossier;
+    lp_status status = lp_dossier_gather(call, own->verify, &dossier, err);
+    if (status == LP_OK) status = write_report(call, &dossier, err);
+    if (status == LP_OK) {
+        lp_warn_all(&dossier.warnings);
+        tell_of_gaps(&dossier);
+    }
+    status = lp_dossier_close(&dossier, status, err);
+    if (status == LP_OK && call->format == LP_FORMAT_TABLE && strcmp(call->output, "-") != 0)
+        lp_note("wrote %s; open it in a browser", call->output);
+    return status;
+}
+
+static const lp_option options[] = {LP_VERIFY_OPTION(report_options),
+                                    {LP_OPTION("no-source", FLAG, report_options, no_source, NULL,
+                                               "quote no source code in the page")},
+                                    {0}};
+
+const lp_command lp_report_command = {
+    .name = "report",
+    .topic = LP_TOPIC_EXPLAIN,
+    .summary = "put findings, scenarios and annotated source on one HTML page",
+    .description =
+        "The page is one file that works offline. A program or a cycle-level recording fills all "
+        "of "
+        "it. A functional recording or a trace without times has no findings, top-down tree or "
+        "timeline. A cycle-level recording is modelled on its own machine, unless -c names "
+        "another.\n"
+        "Without -s, it asks the usual questions and sweeps the main resources. --format json "
+        "writes "
+        "the page's data in its place, and --format csv the scenarios.",
+    .examples = "longpole report -o run.html run.mfir\n"
+                "longpole report --verify -o xz.html --skip 20M --count 1M -- xz -c data.tar",
+    .takes =
+        LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_FORMAT | LP_NEEDS_OUTPUT,
+    .options = options,
+    .options_size = sizeof(report_options),
+    .run = run};

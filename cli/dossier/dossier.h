@@ -1,0 +1,51 @@
+/* cli/dossier/dossier.h: every analysis of one execution, gathered for `longpole report`. */
+#ifndef LP_CLI_DOSSIER_DOSSIER_H
+#define LP_CLI_DOSSIER_DOSSIER_H
+#include "cli/question.h"
+#include "engine/characterize/characterize.h"
+#include "engine/tma/tma.h"
+#include "engine/why/why.h"
+
+/* One pass of the graph. */
+typedef struct {
+    lp_scenario_set *set;
+    lp_answers *answers;
+} lp_dossier_pass;
+
+/* A part that could not be had is NULL, and `gaps` says why. */
+typedef struct {
+    lp_question question; /* Its set holds the baseline alone. */
+    lp_dossier_pass scenarios, sweeps, fixes;
+    lp_character *character;
+    lp_source *character_source;
+
+    lp_mfir_file *recording;
+    lp_timed *timed;
+    lp_tma *tma;
+    lp_why *why;
+    lp_chain longest_stall; /* For a run whose findings have no chain. */
+
+    json_t *gaps; /* Reasons, by "scenarios", "sweeps", "fixes", "character" and "timed". */
+    lp_names warnings;
+} lp_dossier;
+
+/* gather.c. `verify` is the value of --verify, or NULL. Close the dossier even after a failure:
+ * that keeps its question's report only if `status` is LP_OK, and returns the first failure. */
+lp_status lp_dossier_gather(const lp_call *call, const char *verify, lp_dossier *dossier,
+                            lp_error *err);
+lp_status lp_dossier_close(lp_dossier *dossier, lp_status status, lp_error *err);
+
+/* data.c. All that the page draws. On success the caller owns *out. */
+lp_status lp_dossier_json(const lp_dossier *dossier, bool with_sources, json_t **out,
+                          lp_error *err);
+
+/* listing.c. The functions with most of the baseline's critical path, with their instructions. */
+json_t *lp_listings_json(const lp_answers *answers);
+
+/* excerpts.c. Adds to `excerpts`, as {FILE: {LINE: text}}, the source around each of `spots` that
+ * has a "file" and a "line". */
+void lp_add_excerpts(json_t *excerpts, const json_t *spots);
+
+/* timeline.c. Appends to `rows` the flows of a chain and their neighbours, with their times. */
+lp_status lp_add_timeline(json_t *rows, lp_timed *timed, const lp_chain *chain, lp_error *err);
+#endif

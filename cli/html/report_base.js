@@ -1,0 +1,65 @@
+// What the sections of `longpole report` share. Each report_*.js adds its own to `report`, as a
+// function that returns the section's content, or nothing when there is no data for it.
+const report = (() => {
+  const {html, format, data} = lp;
+
+  // One hue for each part of the machine, in every picture. The members are kinds of edge, topics
+  // of a chain and parts of a cycle stack; what is not listed belongs to the last.
+  const families = [
+    {name: 'speculation', colour: lp.colour(3),
+     members: 'mispredict recovery value_squash memory_order throttle branch return_stack replay flush'},
+    {name: 'front end', colour: lp.colour(4),
+     members: 'decode fetch_width taken_branch icache btb fetch_queue block_format front_end fetch'},
+    {name: 'memory', colour: lp.colour(0),
+     members: 'dram mshr llc l2 l1d dram_queue tlb store_drain store_forward memory l1 dtlb load'},
+    {name: 'execution', colour: lp.colour(2),
+     members: 'int_alu fp port int_div int_mul fp_div divider data block_read block_mov block_null ' +
+              'execute divide ports execution'},
+    {name: 'width and stages', colour: lp.colour(1), members: ''},
+  ].map(family => ({...family, members: family.members.split(' ')}));
+  const familyOf = key => families.find(family => family.members.includes(key)) ?? families.at(-1);
+
+  const baseline = data.whatif?.scenarios[0];
+  const fileName = path => path.slice(path.lastIndexOf('/') + 1);
+  const largestFirst = object => Object.entries(object).sort((a, b) => b[1] - a[1]);
+  const capital = text => text[0].toUpperCase() + text.slice(1);
+
+  const gain = speedup => speedup >= 2 ? format.ratio(speedup) : format.change(speedup === null ? null : speedup - 1);
+  const tone = speedup => speedup >= 1.005 ? 'good' : speedup !== null && speedup <= 0.995 ? 'bad' : 'dim';
+
+  // "chase.c:36", or else the address.
+  const lineOf = spot => spot.file && spot.line ? `${fileName(spot.file)}:${spot.line}` : spot.pc ?? '';
+  const placeOf = spot => [spot.function && lp.shorten(spot.function, 60), lineOf(spot)].filter(Boolean).join(', ');
+
+  // Text from Longpole's messages, in which `this` is code.
+  const prose = text => text.split('`').map((part, index) => index % 2 ? html('code', {}, part) : part);
+  const hint = (...words) => html('p', {class: 'hint'}, words);
+  const gap = part => data.gaps[part] && html('p', {class: 'gap'}, prose(`${capital(data.gaps[part])}.`));
+  const panel = (title, ...content) => html('div', {}, html('h3', {}, title), content);
+  const panels = (...content) => html('div', {class: 'panels'}, content);
+
+  // A bar of parts {share, colour, tip, label}, whose shares are of its full width.
+  const meter = (parts, kind = '') => html('div', {class: `meter ${kind}`}, parts.filter(part => part.share > 0)
+    .map(({share, colour, tip, label}) => html('span', {style: `width:${100 * share}%;background:${colour}`, tip}, label)));
+
+  const legend = entries => html('div', {class: 'legend'}, entries.map(({name, colour}) =>
+    html('span', {}, html('i', {style: `background:${colour}`}), name)));
+
+  // Buttons, of which one at a time has `draw(choice)` shown in `view`.
+  function chooser(choices, label, draw) {
+    const view = html('div');
+    const buttons = choices.map(choice => html('button', {type: 'button', onclick: () => choose(choice)}, label(choice)));
+    function choose(chosen) {
+      choices.forEach((choice, at) => buttons[at].setAttribute('aria-pressed', choice === chosen));
+      view.replaceChildren(html('div', {}, draw(chosen)));
+    }
+    choose(choices[0]);
+    return {buttons: html('div', {class: 'choices'}, buttons), view, choose};
+  }
+
+  const download = name => data.csv[name] && html('a', {class: 'download', download: `${name}.csv`,
+    href: `data:text/csv;charset=utf-8,${encodeURIComponent(data.csv[name])}`}, `${name}.csv`);
+
+  return {families, familyOf, baseline, fileName, largestFirst, capital, gain, tone, lineOf, placeOf,
+          prose, hint, gap, panel, panels, meter, legend, chooser, download};
+})();

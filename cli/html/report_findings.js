@@ -1,0 +1,63 @@
+// The findings of `longpole why`: what is wrong, where, and what mending it would gain.
+(() => {
+  const {html, format, data} = lp;
+  const OPEN_AT_FIRST = 2, CONTEXT_LINES = 2, NOTABLE_COLD_SHARE = 0.1;
+
+  function excerpt({file, line}) {
+    const lines = Object.entries(data.sources[file] ?? {}).filter(([number]) => Math.abs(number - line) <= CONTEXT_LINES);
+    return lines.length > 0 && html('pre', {class: 'excerpt'}, lines.map(([number, text]) =>
+      html('div', {class: +number === line ? 'chosen' : null}, html('span', {class: 'dim'}, number.padStart(5), '  '), text)));
+  }
+
+  const figure = (text, label, tone) => html('span', {class: 'figure'}, html('b', {class: tone}, text), label);
+
+  function heading(finding, index) {
+    const [name, ...rest] = finding.title.split(': ');
+    const {speedup, simulated_speedup: simulated} = finding;
+    return html('summary', {}, html('span', {class: 'rank'}, index + 1),
+      html('span', {class: 'what'}, html('b', {}, name), rest.length > 0 && `: ${rest.join(': ')}`,
+        html('span', {class: 'code dim'}, report.placeOf(finding))),
+      html('span', {class: 'costs'},
+        figure(finding.cycles ? format.percent(finding.share) : '–', 'of the cycles'),
+        figure(report.gain(speedup), 'projected', report.tone(speedup)),
+        simulated !== null && figure(report.gain(simulated), 'simulated', report.tone(simulated))));
+  }
+
+  function links(finding) {
+    return html('p', {class: 'controls'},
+      report.hasListing(finding) && html('a', {href: '#code', onclick: () => report.showListing(finding)}, 'Annotated code'),
+      finding.chain && html('a', {href: '#timeline', onclick: () => report.showChain(finding)},
+        `Worst instance: ${format.count(finding.chain.cycles)} cycles`));
+  }
+
+  const card = (finding, index) => html('details', {class: 'finding', open: index < OPEN_AT_FIRST ? '' : null},
+    heading(finding, index), report.panels(
+      html('div', {}, html('p', {}, finding.explanation),
+        finding.unanswerable && html('p', {class: 'caution'}, 'No gain is projected: ', report.prose(finding.unanswerable)),
+        links(finding)),
+      html('div', {}, excerpt(finding) || (finding.instruction && html('pre', {}, `${finding.pc}  ${finding.instruction}`)),
+        html('pre', {class: 'scenario', tip: 'The scenario behind the gain. Save it as a file for -s.'}, finding.scenario.trim()))));
+
+  // All that the graph alone can say of places.
+  const hottestLines = () => data.whatif.lines.some(place => place.file) && [
+    html('h3', {}, 'The lines that hold most of the critical path'),
+    lp.table([{heading: 'Line', class: 'code', value: place => place.name},
+              {heading: 'Function', class: 'code', value: place => lp.shorten(place.function ?? '', 60)},
+              {heading: 'Hottest instruction', class: 'code', value: place => place.text},
+              {heading: 'Share', format: format.percent, value: place => place.share}], data.whatif.lines.slice(0, 5))];
+
+  report.findings = () => {
+    const {why} = data;
+    if (!why) return [report.hint('Findings, the top-down tree and the timeline come from recorded times.'),
+                      report.gap('timed'), data.whatif && hottestLines()];
+    const cold = why.cold_cycles / why.cycles;
+    return [
+      why.findings.length === 0
+        ? report.hint('Nothing stands out: no miss, misprediction or divide holds up a notable part of this run.')
+        : report.hint('Each stall is followed back to its cause. No cycle counts for two findings, so a gain can be ' +
+                      'more or less than the share: it comes from modelling the run with that cause removed. ', report.download('findings')),
+      cold >= NOTABLE_COLD_SHARE && html('p', {class: 'caution'},
+        `${format.percent(cold)} of the cycles go to code that runs for the first time, and raise no finding.`),
+      report.gap('fixes'), why.findings.map(card)];
+  };
+})();

@@ -1,0 +1,58 @@
+// The top of the report, and its end: the run in a few figures, and what they rest on.
+(() => {
+  const {html, format, data} = lp;
+  const {baseline, families, familyOf, largestFirst} = report;
+
+  function figures() {
+    const {instructions} = data.whatif ?? data.tma, {cycles} = baseline ?? data.tma;
+    const pairs = [['IPC', format.real(instructions / cycles)], ['instructions', format.short(instructions)],
+                   ['cycles', format.short(cycles)]];
+    for (const [key, name] of [['branch', 'branch'], ['l1d', 'L1D'], ['llc', 'LLC']]) {
+      const mpki = data.characterize?.[`${key}_mpki`];
+      if (Number.isFinite(mpki)) pairs.push([`${name} MPKI`, mpki.toFixed(1)]);
+    }
+    const simulated = baseline?.verified?.cycles ?? (data.whatif?.instructions === data.tma?.instructions && data.tma.cycles);
+    if (baseline && simulated)
+      pairs.push([`graph against ${baseline.verified || !data.about.is_input ? 'simulator' : 'recording'}`,
+                  format.change(baseline.cycles / simulated - 1)]);
+    return lp.figures(pairs);
+  }
+
+  function verdict() {
+    const [kind, cycles] = largestFirst(baseline.critical_path)[0];
+    const best = report.rankedScenarios()[0], [hottest] = data.whatif.functions;
+    const strong = text => html('b', {}, text);
+    return html('p', {class: 'verdict'},
+      `On ${data.about.machine}, the largest part of the critical path is `,
+      strong(data.words.edges[kind]), ` (${format.percent(cycles / baseline.cycles)})`,
+      hottest?.function && [`, and ${format.percent(hottest.share)} of it runs through `, strong(lp.shorten(hottest.name, 60))], '.',
+      best?.speedup >= 1.005 && [' The scenario that gains most is ', strong(best.name), ', at ', strong(report.gain(best.speedup)), '.']);
+  }
+
+  function pathByFamily() {
+    const parts = families.map(family => {
+      const kinds = largestFirst(baseline.critical_path).filter(([kind]) => familyOf(kind) === family);
+      const share = lp.sum(kinds.map(([, cycles]) => cycles)) / baseline.cycles;
+      return {colour: family.colour, share, name: `${family.name} ${format.percent(share)}`,
+              tip: kinds.map(([kind, cycles]) => `${data.words.edges[kind]}: ${format.percent(cycles / baseline.cycles)}`).join('\n')};
+    }).filter(part => part.share >= 0.0005).sort((a, b) => b.share - a.share);
+    return [report.meter(parts, 'thick'), report.legend(parts)];
+  }
+
+  report.summary = () => [
+    figures(), baseline && [verdict(), pathByFamily()],
+    data.whatif?.exit_status > 0 && html('p', {class: 'caution'}, `The program exited with status ${data.whatif.exit_status}.`),
+    data.warnings.map(warning => html('p', {class: 'caution'}, report.prose(`${report.capital(warning)}.`)))];
+
+  report.setUp = () => {
+    const {about, whatif} = data;
+    const settings = Object.entries(about.settings).map(([key, value]) => `${key} = ${value}`);
+    const facts = [
+      [about.is_input ? 'Input' : 'Program', about.subject], ['Recorded from', about.origin],
+      ['Machine', [about.machine, ...settings].join(', ')],
+      ['Measured', whatif && `${format.count(whatif.instructions)} instructions, after ${format.count(whatif.warmup_instructions)} of warm-up`],
+      ...[...new Set([...whatif?.assumptions ?? [], ...data.tma?.assumptions ?? []])].map(text => ['Assumed', text])];
+    return [html('dl', {}, facts.filter(([, text]) => text).map(([term, text]) => [html('dt', {}, term), html('dd', {}, text)])),
+            html('details', {}, html('summary', {}, 'Every parameter of the machine'), html('pre', {}, about.machine_text))];
+  };
+})();

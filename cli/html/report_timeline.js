@@ -1,0 +1,97 @@
+// A causal chain on a pipeline timeline: a row for each micro-op, and the chain's segments over them.
+(() => {
+  const {html, svg, format, chart, data} = lp;
+  const ROW = 19, AXIS = 26, CHARACTER = 7.3, MARGIN_SHARE = 0.3, LEAST_MARGIN_CYCLES = 10;
+  const grey = share => lp.tint('var(--rest)', share);
+  const STAGES = [
+    {from: 'fetch', name: 'in the front end', colour: lp.tint(lp.colour(4), 0.35)},
+    {from: 'dispatch', name: 'waiting to issue', colour: lp.tint(lp.colour(1), 0.35)},
+    {from: 'issue', name: 'executing', colour: lp.tint(lp.colour(2), 0.6)},
+    {from: 'complete', name: 'waiting to commit', colour: grey(0.3)},
+  ];
+  const colourOf = segment => report.familyOf(data.words.topic_of_cause[segment.cause]).colour;
+  const nameOf = flow => flow.instruction || flow.pc || `flow ${flow.flow}`;
+  let chains = null;
+
+  // A flow that the recording's end cut short lasts until `last`.
+  function stagesOf({at}, last) {
+    const end = at.commit ?? at.squash ?? last, reached = STAGES.filter(stage => at[stage.from] <= end);
+    return reached.map((stage, index) => ({...stage, begin: at[stage.from], end: at[reached[index + 1]?.from] ?? end}));
+  }
+
+  // Flows are numbered with their memory requests among them, so small steps are no gap.
+  function rowsOf({timeline}) {
+    const LARGEST_STEP = 4;
+    return timeline.flatMap((flow, at) => at > 0 && flow.flow - timeline[at - 1].flow > LARGEST_STEP ? [null, flow] : [flow]);
+  }
+
+  function picture(chain) {
+    const rows = rowsOf(chain), height = rows.length * ROW + AXIS;
+    const margin = Math.max(LEAST_MARGIN_CYCLES, Math.round(MARGIN_SHARE * chain.cycles));
+    const first = -margin, last = chain.cycles + margin;
+    const middleOf = id => AXIS + (rows.findIndex(flow => flow?.flow === id) + 0.5) * ROW;
+    const segments = chain.segments.filter(segment => middleOf(segment.flow) > AXIS);
+
+    return chart.frame(height, width => {
+      const length = Math.floor(Math.min(36, width / 2.6 / CHARACTER)), left = length * CHARACTER + 10;
+      const scale = chart.scale([first, last], {}, left, width - 16);
+      const x = cycle => scale(Math.max(first, Math.min(last, cycle - chain.begin)));
+      const span = (one, middle, thickness, colour, more) => x(one.end) > x(one.begin) &&
+        chart.box(x(one.begin), middle - thickness / 2, x(one.end) - x(one.begin), thickness, colour, more);
+
+      function row(flow, at) {
+        const middle = AXIS + (at + 0.5) * ROW;
+        if (!flow) return chart.text(0, middle, 'start', '⋯');
+        const isOnChain = flow.flow === chain.flow || segments.some(segment => segment.flow === flow.flow);
+        const about = `${nameOf(flow)}\n${report.placeOf(flow)}\nflow ${flow.flow}${flow.wrong_path ? ', squashed' : ''}`;
+        return svg('g', {class: flow.wrong_path ? 'squashed' : null},
+          chart.box(0, middle - ROW / 2, width, ROW, 'transparent', {tip: about}),
+          chart.text(0, middle, 'start', lp.shorten(`${flow.further_micro_op ? '↳ ' : ''}${nameOf(flow)}`, length),
+                     {class: isOnChain ? 'code value strong' : 'code'}),
+          stagesOf(flow, chain.begin + last).map(stage => span(stage, middle, ROW - 5, stage.colour,
+            {tip: `${about}\n${stage.name}: ${format.count(stage.end - stage.begin)} cycles`})),
+          Math.abs(flow.at.squash - chain.begin - chain.cycles / 2) <= (last - first) / 2 &&
+            chart.text(x(flow.at.squash) + 6, middle, 'middle', '×'));
+      }
+
+      const joint = (segment, at) => {
+        const later = segments[at - 1]?.flow ?? chain.flow;
+        return later !== segment.flow && svg('line', {class: 'joint', x1: x(segment.end), x2: x(segment.end),
+                                                      y1: middleOf(segment.flow), y2: middleOf(later)});
+      };
+      return [svg('rect', {class: 'stall', x: x(chain.begin), y: AXIS - 4, width: x(chain.end) - x(chain.begin), height: height - AXIS + 4}),
+        chart.text(0, 10, 'start', 'cycles into the stall'),
+        scale.ticks.filter(Number.isInteger).map(tick => [chart.text(scale(tick), 10, 'middle', format.count(tick)),
+          svg('line', {class: 'grid', x1: scale(tick), x2: scale(tick), y1: AXIS - 4, y2: height})]),
+        rows.map(row), segments.map(joint),
+        segments.map(segment => span(segment, middleOf(segment.flow), 8, colourOf(segment), {class: 'mark link',
+          tip: `${nameOf(segment)} ${data.words.causes[segment.cause]}\n${format.count(segment.cycles)} cycles`}))];
+    }, STAGES);
+  }
+
+  const steps = chain => lp.table([
+    {heading: 'From', value: segment => segment.begin - chain.begin, format: format.count},
+    {heading: 'Cycles', value: segment => segment.cycles, format: format.count},
+    {heading: 'Instruction', class: 'code', value: nameOf},
+    {heading: 'What it does', value: segment => data.words.causes[segment.cause]},
+    {heading: 'Where', class: 'code dim wide', value: report.placeOf},
+  ], [...chain.segments].reverse(), {limit: 8});
+
+  const draw = ({chain}) => [
+    html('p', {}, 'From cycle ', format.count(chain.begin), ', ', html('code', {}, nameOf(chain)), ' stalls for ',
+      html('b', {}, `${format.count(chain.cycles)} cycles`), `: ${data.words.symptoms[chain.symptom]}.`),
+    picture(chain), steps(chain)];
+
+  report.showChain = finding => chains.choose(finding);
+
+  report.timeline = () => {
+    if (!data.why) return null;
+    const {findings, longest_stall: chain} = data.why;
+    const choices = chain ? [{chain}] : findings.filter(finding => finding.chain);
+    if (choices.length === 0) return null;
+    chains = report.chooser(choices, finding => finding.title
+      ? `${findings.indexOf(finding) + 1}. ${finding.title.split(':')[0]}` : 'The longest wait of commit', draw);
+    return [report.hint('The worst instance of each finding. The outlined bars are its chain: whatever arrived last, followed back ' +
+                        'until every cycle of the stall has a cause. Faded rows were squashed.'), chains.buttons, chains.view];
+  };
+})();

@@ -1,0 +1,76 @@
+// The top-down tree before and after reattribution, and the run over time.
+(() => {
+  const {html, format, chart, data} = lp;
+  const {tma, words} = data;
+  const LEAST_SHARE = 0.005;
+  const COLOURS = {retiring: lp.colour(2), bad_speculation: lp.colour(3), frontend_bound: lp.colour(4), backend_bound: lp.colour(0)};
+  const roots = Object.entries(COLOURS).map(([key, colour]) => ({key, colour, name: words.nodes[key]}));
+  const ancestors = key => tma.parents[key] ? [...ancestors(tma.parents[key]), key] : [key];
+
+  function levelOne(label, slots) {
+    return html('div', {class: 'labelled'}, html('span', {class: 'dim'}, label), report.meter(roots.map(({key, name, colour}) => {
+      const share = slots[key] / tma.slots;
+      return {share, colour, tip: `${name}: ${format.percent(share)}`, label: share >= 0.08 && `${Math.round(100 * share)}%`};
+    }), 'thick'));
+  }
+
+  function tree() {
+    const before = {...tma.level1, ...tma.level2, ...tma.level3};
+    const after = {...tma.reattributed, ...tma.reattributed_level2, ...tma.reattributed_level3};
+    const row = key => {
+      const path = ancestors(key);
+      const cells = slots => [html('td', {class: 'number'}, format.percent(slots[key] / tma.slots)), html('td', {class: 'bar'},
+        report.meter([{share: slots[key] / tma.slots, colour: lp.tint(COLOURS[path[0]], 1.25 - 0.25 * path.length)}]))];
+      return html('tr', {class: `level-${path.length}`}, html('td', {}, words.nodes[key]), cells(before), cells(after));
+    };
+    const isShown = key => key in COLOURS || Math.max(before[key], after[key]) >= LEAST_SHARE * tma.slots;
+    return html('table', {class: 'tree'},
+      html('thead', {}, html('tr', {}, html('th', {}, 'Slots'), html('th', {colspan: 2}, 'As counted'), html('th', {colspan: 2}, 'Reattributed'))),
+      html('tbody', {}, Object.keys(words.nodes).filter(isShown).map(row)));
+  }
+
+  const moves = () => report.panel('Moved to bad speculation', tma.moves.length === 0
+    ? report.hint('Nothing: no wrong path cost the front or the back end a slot.')
+    : lp.table([{heading: 'Because', value: move => words.moves[move.cause]},
+                {heading: 'From', value: move => words.nodes[move.from], class: 'dim'},
+                {heading: 'Slots', value: move => move.slots / tma.slots, format: format.percent}], tma.moves));
+
+  function byFunction() {
+    const places = tma.functions.filter(place => place.slots >= LEAST_SHARE * tma.slots);
+    return places.length > 1 && report.panel('By function, reattributed', chart.stacks(places.map(place => place.name),
+      roots.map(root => ({...root, values: places.map(place => place.reattributed[root.key] / tma.slots)})), {format: format.percent}));
+  }
+
+  report.topDown = () => tma && [
+    report.hint(`Every one of ${format.short(tma.slots)} dispatch slots, ${tma.width} to a cycle. Counters charge a lost slot to ` +
+                'where dispatch saw it lost. Reattribution follows it to its cause, which may be a wrong path.'),
+    levelOne('As counted', tma.level1), levelOne('Reattributed', tma.reattributed), report.legend(roots),
+    report.panels(tree(), html('div', {}, moves(), byFunction()))];
+
+  function slotsOverTime() {
+    const [first] = tma.intervals;
+    const {buttons, view} = report.chooser(['reattributed', 'level1'], key => key === 'level1' ? 'As counted' : 'Reattributed',
+      key => chart.columns(roots.map(root => ({...root, values: tma.intervals.map(one => one[key][root.key] / one.slots)})),
+        {step: first.end_cycle - first.first_cycle, x: {label: 'cycles'}, y: {label: 'slots', format: format.percent}}));
+    return [buttons, view];
+  }
+
+  function phases({phases, intervals}) {
+    const series = phases.map(({phase}) => ({name: `phase ${phase}`, values: intervals.map(one => one.phase === phase ? one.ipc : 0)}));
+    const mpki = (heading, key) => ({heading, value: phase => phase[key], format: format.real});
+    return [
+      html('h3', {}, 'IPC by phase'), report.hint('Stretches that run the same code belong to one phase.'),
+      chart.columns(series, {step: intervals[0].instructions, height: 170, x: {label: 'instructions'}, y: {label: 'IPC', format: format.real}}),
+      phases.length > 1 && lp.table([
+        {heading: 'Phase', value: phase => phase.phase},
+        {heading: 'Typical code', class: 'code', value: phase => lp.shorten(phase.function ?? phase.pc ?? '', 60)},
+        {heading: 'Instructions', value: phase => phase.share, format: format.percent},
+        {heading: 'IPC', value: phase => phase.ipc, format: format.real},
+        mpki('Branch MPKI', 'branch_mpki'), mpki('L1D MPKI', 'l1d_mpki'), mpki('LLC MPKI', 'llc_mpki')], phases, {limit: 8})];
+  }
+
+  report.overTime = () => {
+    const parts = [tma?.intervals.length > 0 && slotsOverTime(), data.characterize?.intervals.length > 0 && phases(data.characterize)];
+    return parts.some(Boolean) && parts;
+  };
+})();
