@@ -28,77 +28,137 @@ static inline int64_t zero_if_null(int64_t value)
 enum { TILE_ROWS = 64 };
 
 typedef struct {
+    const int64_t *cells;
+    size_t column_count, row_count;
+    lp_range ranges[LP_MAX_TABLE_COLUMNS];
+} tile;
+
+typedef struct {
     uint8_t *at;
     int64_t last;
-    lp_range range;
 } encoder;
 
-/* Nulls come and go with the kind of row, so no branch depends on them. */
-__attribute__((always_inline)) static inline void encode_tile(encoder *state, lp_coding coding,
-                                                              const int64_t *cells,
-                                                              const int64_t *bases, size_t stride,
-                                                              size_t row_count)
+enum { LANES = 4 };
+typedef int64_t lanes __attribute__((vector_size(LANES * sizeof(int64_t)), aligned(8), may_alias));
+
+/* One less turns null from the least of all numbers into the greatest, for the minimum. */
+__attribute__((always_inline)) static inline void find_ranges(tile *rows)
 {
+    typedef uint64_t unsigned_lanes __attribute__((vector_size(sizeof(lanes))));
+    size_t stride = rows->column_count, column = 0;
+    for (; stride >= LANES && column < stride; column += LANES) {
+        size_t first = LP_MIN(column, stride - LANES);
+        lanes most = (lanes){0} + INT64_MIN, least = (lanes){0} + (INT64_MAX - 1);
+        for (size_t row = 0; row < rows->row_count; row++) {
+            lanes values = *(const lanes *)&rows->cells[row * stride + first];
+            lanes less = (lanes)((unsigned_lanes)values - 1);
+            most ^= (most ^ values) & (values > most);
+            least ^= (least ^ less) & (less < least);
+        }
+        for (size_t i = 0; i < LANES; i++)
+            rows->ranges[first + i] = (lp_range){least[i] + 1, most[i]};
+    }
+    for (; column < stride; column++) {
+        lp_range *range = &rows->ranges[column];
+        *range = (lp_range){INT64_MAX, INT64_MIN};
+        for (size_t row = 0; row < rows->row_count; row++) {
+            int64_t value = rows->cells[row * stride + column];
+            if (value != LP_NULL_VALUE)
+                *range = (lp_range){LP_MIN(range->min, value), LP_MAX(range->max, value)};
+        }
+    }
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static void find_ranges_with_avx2(tile *rows)
+{
+    find_ranges(rows);
+}
+#endif
+
+static void survey(tile *rows)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        find_ranges_with_avx2(rows);
+        return;
+    }
+#endif
+    find_ranges(rows);
+}
+
+/* Between such numbers, no difference comes near the one that null would have. */
+static bool is_tame(lp_range range)
+{
+    const int64_t limit = INT64_C(1) << 61;
+    return range.min > -limit && range.max < limit;
+}
+
+/* Nulls come and go with the kind of row, so no branch depends on them. */
+__attribute__((always_inline)) static inline void encode_cells(encoder *state, const tile *rows,
+                                                               size_t column, size_t base,
+                                                               lp_coding coding, bool tame)
+{
+    const size_t stride = rows->column_count;
     uint8_t *at = state->at;
-    int64_t last = state->last, most = state->range.max;
-    uint64_t least = (uint64_t)state->range.min - 1;
-    for (size_t i = 0; i < row_count * stride; i += stride) {
-        const int64_t value = cells[i];
+    int64_t last = state->last;
+    for (const int64_t *row = rows->cells, *end = row + rows->row_count * stride; row < end;
+         row += stride) {
+        const int64_t value = row[column];
         const uint64_t present = -(uint64_t)(value != LP_NULL_VALUE);
         const int64_t expected = coding == LP_CODING_PLAIN   ? 0
                                  : coding == LP_CODING_DELTA ? last
-                                                             : zero_if_null(bases[i]);
-        at = lp_put_varint(at, code_of(value, expected) & present);
-        last ^= (last ^ value) & (int64_t)present;
-        most = LP_MAX(most, value);
-        /* One less turns null from the least of all numbers into the greatest. */
-        least = (uint64_t)LP_MIN((int64_t)least, (int64_t)((uint64_t)value - 1));
+                                                             : zero_if_null(row[base]);
+        const uint64_t code =
+            tame ? lp_zigzag((uint64_t)value - (uint64_t)expected) + 1 : code_of(value, expected);
+        at = lp_put_varint(at, code & present);
+        if (coding == LP_CODING_DELTA) last ^= (last ^ value) & (int64_t)present;
     }
-    *state = (encoder){at, last, {(int64_t)(least + 1), most}};
+    *state = (encoder){at, last};
 }
 
-static bool is_all_null(const int64_t *cells, size_t stride, size_t row_count)
+static void encode_column(encoder *state, const tile *rows, size_t column,
+                          const lp_column *described)
 {
-    for (size_t i = 0; i < row_count * stride; i += stride)
-        if (cells[i] != LP_NULL_VALUE) return false;
-    return true;
-}
-
-static void encode_column(encoder *state, const lp_column *columns, size_t column,
-                          const int64_t *tile, size_t stride, size_t row_count)
-{
-    const int64_t *cells = tile + column;
-    if (is_all_null(cells, stride, row_count))
-        state->at = (uint8_t *)memset(state->at, 0, row_count) + row_count;
-    else if (columns[column].coding == LP_CODING_PLAIN)
-        encode_tile(state, LP_CODING_PLAIN, cells, NULL, stride, row_count);
-    else if (columns[column].coding == LP_CODING_DELTA)
-        encode_tile(state, LP_CODING_DELTA, cells, NULL, stride, row_count);
+    const lp_range range = rows->ranges[column];
+    const size_t base = described->base;
+    const lp_range expected = described->coding == LP_CODING_RELATIVE
+                                  ? rows->ranges[base]
+                                  : (lp_range){state->last, state->last};
+    if (range.min > range.max)
+        state->at = (uint8_t *)memset(state->at, 0, rows->row_count) + rows->row_count;
+    else if (!is_tame(range) || !is_tame(expected))
+        encode_cells(state, rows, column, base, described->coding, false);
+    else if (described->coding == LP_CODING_PLAIN)
+        encode_cells(state, rows, column, base, LP_CODING_PLAIN, true);
+    else if (described->coding == LP_CODING_DELTA)
+        encode_cells(state, rows, column, base, LP_CODING_DELTA, true);
     else
-        encode_tile(state, LP_CODING_RELATIVE, cells, tile + columns[column].base, stride,
-                    row_count);
+        encode_cells(state, rows, column, base, LP_CODING_RELATIVE, true);
 }
 
 void lp_columns_encode(const lp_column *columns, size_t column_count, const int64_t *cells,
                        size_t row_count, lp_bytes *out, lp_range *ranges)
 {
     encoder states[LP_MAX_TABLE_COLUMNS];
-    for (size_t i = 0; i < column_count; i++)
-        states[i] = (encoder){
-            lp_bytes_room(&out[i], row_count * LP_MAX_VARINT_BYTES), 0, {INT64_MAX, INT64_MIN}};
+    for (size_t i = 0; i < column_count; i++) {
+        states[i] = (encoder){lp_bytes_room(&out[i], row_count * LP_MAX_VARINT_BYTES), 0};
+        ranges[i] = (lp_range){INT64_MAX, INT64_MIN};
+    }
+    tile rows = {.column_count = column_count};
     for (size_t row = 0; row < row_count; row += TILE_ROWS) {
-        const int64_t *tile = cells + row * column_count;
+        rows.cells = cells + row * column_count;
+        rows.row_count = LP_MIN((size_t)TILE_ROWS, row_count - row);
+        survey(&rows);
         for (size_t i = 0; i < column_count; i++) {
-            for (size_t line = 0; line < TILE_ROWS; line += 8) /* One column's share of the next. */
-                __builtin_prefetch(tile + TILE_ROWS * (column_count + i) + line);
-            encode_column(&states[i], columns, i, tile, column_count,
-                          LP_MIN((size_t)TILE_ROWS, row_count - row));
+            for (size_t line = 0; line < TILE_ROWS; line += 8) /* Its share of the next tile. */
+                __builtin_prefetch(rows.cells + TILE_ROWS * (column_count + i) + line);
+            encode_column(&states[i], &rows, i, &columns[i]);
+            ranges[i] = (lp_range){LP_MIN(ranges[i].min, rows.ranges[i].min),
+                                   LP_MAX(ranges[i].max, rows.ranges[i].max)};
         }
     }
-    for (size_t i = 0; i < column_count; i++) {
-        out[i].size = (size_t)(states[i].at - out[i].data);
-        ranges[i] = states[i].range;
-    }
+    for (size_t i = 0; i < column_count; i++) out[i].size = (size_t)(states[i].at - out[i].data);
 }
 
 typedef struct {
