@@ -120,6 +120,7 @@ static void dispatch_slot(lp_walk *walk, const lp_visit *flow, bool is_victim)
     }
     if (after_loss) lp_charge_empty_slots(walk, flow, flow->dispatch);
     dispatch->was_resteered = false;
+    dispatch->overflowed |= dispatch->position >= (flow->dispatch + 1) * walk->facts->width;
     if (!is_victim) redirect->is_open = false;
     if (!(flow->marks & LP_MARK_WRONG_PATH)) {
         retire_slot(walk, flow, after_loss);

@@ -145,6 +145,9 @@ static void walk_flows(lp_walk *walk)
     lp_finish_dispatch(walk);
     lp_finish_commit(walk);
     lp_close_ledger(walk);
+    if (walk->dispatch.overflowed)
+        assume(walk, "some instructions dispatch out of order, or more in a cycle than the width: "
+                     "each takes the next free slot");
 }
 
 lp_status lp_tma_run(lp_timed *timed, const lp_tma_options *options, lp_tma **out, lp_error *err)

@@ -94,7 +94,9 @@ static size_t list_issue_delays(lp_walk *walk, int64_t id, int64_t op_class, del
 {
     int64_t issue = LP_FLOW_AT(walk->flows, id, ISSUE);
     bool dispatched = lp_present(lp_dispatch_cycle(walk, id));
-    if (!dispatched || !lp_present(issue) || !walk->knows_producers) return 0;
+    if (!dispatched || !lp_present(issue) || !lp_present(lp_dispatch_cycle(walk, id)) ||
+        !walk->knows_producers)
+        return 0;
     int64_t ready = ready_cycle(walk, id);
     if (issue <= ready) return 0;
     if (is_divide(op_class)) {

@@ -41,6 +41,7 @@ typedef struct {
     int64_t first_victim; /* Of the current run of squashed flows; 0 outside one. */
     lp_visit previous;    /* The flow fetched last, */
     int64_t branch_marks; /* and the marks of its whole instruction. */
+    bool overflowed;      /* A slot found its cycle full, or gone by. */
     bool was_resteered;   /* Since the last slot that dispatched. */
     int64_t oldest;       /* No older flow is unfinished. */
     lp_waits oldest_waits;

@@ -63,6 +63,17 @@ static void a_domain_without_stalls_is_counted_as_on_paper(LP_UNUSED_STATE)
     analysis_free(&result);
 }
 
+static void a_cycle_that_dispatches_too_much_spills_into_the_next(LP_UNUSED_STATE)
+{
+    static const operation run[] = {{0, 2, 3, 4, 5, 0, false, false},
+                                    {0, 2, 4, 5, 6, 0, false, false}};
+    analysis result = analyse(compile(run, LP_COUNT_OF(run)));
+    const lp_names *assumptions = &result.tma->assumptions;
+    assert_int_equal(result.tma->slots.counted[LP_TMA_RETIRING], 2);
+    assert_contains(assumptions->texts.items[assumptions->texts.count - 1], "the next free slot");
+    analysis_free(&result);
+}
+
 static void assert_log_is_analysed(const char *name)
 {
     const char *path = lp_test_shared(name);
@@ -91,6 +102,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_domain_without_stalls_is_counted_as_on_paper),
+        cmocka_unit_test(a_cycle_that_dispatches_too_much_spills_into_the_next),
         cmocka_unit_test(an_o3pipeview_log_is_analysed),
         cmocka_unit_test(a_kanata_log_is_analysed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
