@@ -13,7 +13,7 @@ __attribute__((noinline, noclone)) uint64_t look_up(const uint64_t *table, uint6
     uint64_t coin = 1, place = 1, sum = 0;
     for (int round = 0; round < ROUNDS; round++) {
         coin = MIX(coin + sum);
-        for (int i = 0; i < 4; i++) coin ^= coin / (coin >> 40 | 3);
+        for (int i = 0; i < 4; i++) coin = MIX(coin ^ coin >> 29);
         if (coin >> 20 & 1) {
             __asm__ volatile(""); /* Keeps it a branch. */
             place += step;
