@@ -4,8 +4,9 @@
 #include <string.h>
 
 enum { STORED_WORDS = 1024, WORD_BYTES = 8, MAX_LINES = 1 << 20 };
-/* Other scenarios may be this much wider or slower than the recording machine. */
-enum { MARGIN = 2 };
+/* A path is recorded for one part in this many longer than it lasts, for scenarios that are wider
+ * or slower than the recording machine. */
+enum { MARGIN = 4 };
 
 /* A tick is the time to dispatch one instruction. */
 typedef uint64_t ticks;
@@ -238,7 +239,7 @@ void lp_scout_squash(lp_scout *scout)
 uint32_t lp_scout_room(const lp_scout *scout)
 {
     const lp_scout_config *config = &scout->config;
-    ticks until = scout->at_branch.clock + MARGIN * (scout->resolved - scout->at_branch.clock);
+    ticks until = scout->resolved + (scout->resolved - scout->at_branch.clock) / MARGIN;
     ticks depth = scout->depth + (until > scout->path.clock ? until - scout->path.clock : 0);
     depth = LP_MIN(LP_MAX(depth, (ticks)config->least_depth), (ticks)config->most_depth);
     return depth > scout->depth ? (uint32_t)depth - scout->depth : 0;
