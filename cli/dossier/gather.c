@@ -95,7 +95,6 @@ static lp_status simulate_into(lp_dossier *dossier, FILE *file, lp_error *err)
     lp_sim_options options = {.progress = question->graph.progress,
                               .progress_context = question->graph.progress_context,
                               .recording = lp_mfir_writer_new(file, "a temporary file in $TMPDIR")};
-    lp_mfir_writer_wait(options.recording);
     lp_sim_counters counters;
     lp_status status =
         lp_simulate_program(&execution, baseline_of(dossier), &options, &counters, NULL, err);
