@@ -15,7 +15,7 @@
 #include "scenarios/scenario.h"
 
 /* For a branch, after ideal_branch, and with a return stack that is fully repaired. One on a wrong
- * path can only miss the BTB. */
+ * path can only miss the BTB, and have low confidence if a lane gates by that. */
 enum lp_branch_cost {
     LP_COST_MISPREDICTED = 1 << 0,
     LP_COST_BTB_MISS = 1 << 1, /* Predicted right, but only once decoded. */

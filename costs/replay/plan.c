@@ -55,6 +55,8 @@ static void plan_branches(lp_replay_plan *plan, const lp_scenario *lane, bool ha
     begin_key(&key, LP_REPLAY_PREDICTOR, NULL, NULL);
     lp_branch_config_of(&lane->machine, &key.branch);
     stages[LP_REPLAY_PREDICTOR] = share_stage(plan, &key, no_edit);
+    stages[LP_REPLAY_PREDICTOR]->speculates |= lp_scenario_has(lane, LP_EDIT_WP_THROTTLE) &&
+                                               lane->machine.wp_throttle_gate == LP_GATE_CONFIDENCE;
 
     lp_replay_edit ideal = edit_of(lane, LP_EDIT_IDEAL_BRANCH);
     begin_key(&key, LP_REPLAY_BRANCHES, stages[LP_REPLAY_PREDICTOR], NULL);

@@ -56,6 +56,7 @@ struct lp_replay_stage {
     lp_replay_key key;
     lp_replay_edit edit;
     lp_cost_column selected; /* By static instruction: what `where` said, once asked. */
+    bool speculates;         /* A lane needs this predictor's confidence on wrong paths. */
     size_t number;           /* Its place in the plan. */
 
     lp_branch_unit *branch_unit; /* It has at most one of these four. */

@@ -46,7 +46,26 @@ static bool path_was_recorded(const lp_replay_stage *stage, const lp_replay_pass
     return lp_code_at(pass->code, batch->instructions[flow + 1])->pc == prediction->next_pc;
 }
 
-/* Wrong paths leave no trace in a unit whose return stack is fully repaired, so none is run. */
+/* Finds the confidence of each branch of the wrong path, from the one numbered `branch` on. */
+static void speculate(lp_branch_unit *unit, const lp_replay_pass *pass, size_t branch,
+                      uint8_t *costs)
+{
+    const lp_batch *batch = pass->batch;
+    lp_branch_unit_enter_wrong_path(unit);
+    for (; branch < batch->branch_count; branch++) {
+        uint32_t flow = pass->streams->branch_flows.items[branch];
+        if (!is_wrong_path(batch, flow)) break;
+        lp_branch_site site = lp_branch_site_of(lp_code_at(pass->code, batch->instructions[flow]));
+        if (lp_branch_unit_speculate(unit, &site).low_confidence)
+            costs[flow] = LP_COST_LOW_CONFIDENCE;
+        lp_branch_unit_correct(unit, lp_branch_unit_speculated(unit),
+                               batch->flags[flow] & LP_FLOW_TAKEN, batch->targets[branch],
+                               LP_REPAIR_FULL);
+    }
+    lp_branch_unit_leave_wrong_path(unit, LP_REPAIR_FULL);
+}
+
+/* Wrong paths leave no trace in a unit whose return stack is fully repaired. */
 static void run_predictor(lp_replay_stage *stage, const lp_replay_pass *pass)
 {
     const lp_batch *batch = pass->batch;
@@ -57,7 +76,7 @@ static void run_predictor(lp_replay_stage *stage, const lp_replay_pass *pass)
         if (flags & LP_FLOW_WRONG_PATH && flags != (LP_FLOW_WRONG_PATH | LP_FLOW_TAKEN)) continue;
         lp_branch_site site = lp_branch_site_of(lp_code_at(pass->code, batch->instructions[flow]));
         if (flags & LP_FLOW_WRONG_PATH) {
-            costs[flow] =
+            costs[flow] |=
                 lp_branch_unit_misses_btb(stage->branch_unit, &site) ? LP_COST_BTB_MISS : 0;
             continue;
         }
@@ -67,7 +86,9 @@ static void run_predictor(lp_replay_stage *stage, const lp_replay_pass *pass)
                       (prediction.low_confidence ? LP_COST_LOW_CONFIDENCE : 0);
         if (!prediction.mispredicted) continue;
         costs[flow] |= LP_COST_MISPREDICTED;
-        if (path_was_recorded(stage, pass, flow, &prediction)) costs[flow] |= LP_COST_PATH_RECORDED;
+        if (!path_was_recorded(stage, pass, flow, &prediction)) continue;
+        costs[flow] |= LP_COST_PATH_RECORDED;
+        if (stage->speculates) speculate(stage->branch_unit, pass, branch + 1, costs);
     }
 }
 

@@ -3,45 +3,6 @@
 #define LP_GRAPH_KERNEL_BRANCH_H
 #include "graph/kernel/wrong_path.h"
 
-/* The lanes whose issue queue is full enough, soon enough after a squash. */
-static uint32_t crowded_lanes(pipeline *self, const lp_node *branch)
-{
-    lp_group *group = self->group;
-    if (group->quick ||
-        lp_code_at(group->code, branch->instruction)->branch != LP_BRANCH_CONDITIONAL)
-        return 0;
-    vec now = as_cycles(self->path.dispatch.time);
-    uint32_t armed = bits_of(greater(self->gate_armed_until, self->path.dispatch.time)),
-             crowded = 0;
-    LP_FOR_LANES (lane, armed & group->with_occupancy_gate) {
-        const lp_machine *machine = &group->lanes[lane].scenario->machine;
-        lp_calendar_count(settled_calendar(self), lane, lanes_of(&now)[lane]);
-        if (group->calendar.waiting[lane] >= machine->wp_throttle_occupancy * machine->core_iq)
-            crowded |= 1U << lane;
-    }
-    return crowded;
-}
-
-/*   complete(gated branch) -- 0 --> dispatch(the slot past the limit) */
-static void close_gates(pipeline *self, const lp_node *branch, lp_verdicts verdicts, vec resolved)
-{
-    lp_group *group = self->group;
-    uint32_t oracle = ~(group->with_confidence_gate | group->with_occupancy_gate);
-    uint32_t gated =
-        (verdicts.mispredicted & oracle) | (verdicts.low_confidence & group->with_confidence_gate);
-    if (group->with_occupancy_gate) gated |= crowded_lanes(self, branch);
-    self->gate_opens =
-        larger(self->gate_opens, only(mask_of(gated), resolved) & self->weights.throttles);
-    ring *gates = &self->rings[LP_WINDOW_THROTTLE];
-    gates->times[(self->path.entries[LP_WINDOW_THROTTLE] - 1) & gates->last_index] =
-        self->gate_opens;
-    LP_FOR_LANES (lane, verdicts.mispredicted & group->with_occupancy_gate) {
-        lanes_of(&self->gate_armed_until)[lane] =
-            lanes_of(&resolved)[lane] +
-            (group->lanes[lane].scenario->machine.wp_throttle_recent + 1) * LP_CYCLE;
-    }
-}
-
 /*   complete(branch) -- squashed slots / squash width --> dispatch(next) */
 static void recover(pipeline *self, uint32_t lanes, vec resolved, vec squashed)
 {
@@ -64,13 +25,14 @@ OUT_OF_LINE void resolve_branch(pipeline *self, const lp_node *branch, const lp_
 {
     lp_group *group = self->group;
     lp_verdicts verdicts = lp_group_verdicts(group, branch, fork);
-    if (group->with_throttle) close_gates(self, branch, verdicts, resolved);
+    if (group->with_throttle) close_gates(self, branch, lp_group_all(group), verdicts, resolved);
     if (verdicts.on_wrong_path) {
         vec squashed = run_wrong_path(self, fork, verdicts.on_wrong_path, resolved);
         select_weights(self, branch);
         lp_group_squash(group, branch, verdicts.on_wrong_path & group->with_return_stack);
         recover(self, verdicts.on_wrong_path, resolved, squashed);
     }
+    arm_gates(self, verdicts.mispredicted, resolved);
     if (verdicts.mispredicted)
         redirect(self, mask_of(verdicts.mispredicted), resolved,
                  as_time(self->weights.branch_penalty), LP_FETCH_MISPREDICT);

@@ -75,8 +75,8 @@ INLINE vec rare_dispatch_edges(pipeline *self, const lp_node *slot, vec vertex, 
         self->recovering = false;
     }
     if (RARELY(self->group->with_throttle))
-        vertex = window_edge(self, LP_WINDOW_THROTTLE, vertex, LP_DISPATCH_THROTTLE, wrong,
-                             self->gate_opens);
+        vertex =
+            window_edge(self, LP_WINDOW_THROTTLE, vertex, LP_DISPATCH_THROTTLE, NULL, splat(0));
     return vertex;
 }
 

@@ -18,7 +18,7 @@ INLINE vec commit_slot(pipeline *self, const lp_node *slot, vec completed)
     if (slot->flags & LP_SLOT_INT) free_entry(self, LP_WINDOW_INT_REGS, time, NULL);
     if (slot->flags & LP_SLOT_FP) free_entry(self, LP_WINDOW_FP_REGS, time, NULL);
     if (RARELY(self->group->with_throttle))
-        free_entry(self, LP_WINDOW_THROTTLE, self->gate_opens, NULL);
+        free_entry(self, LP_WINDOW_THROTTLE, self->path.gate_opens, NULL);
     return vertex;
 }
 

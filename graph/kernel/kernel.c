@@ -76,6 +76,8 @@ static pipeline *create(lp_group *group)
     self->reach = 2 * self->rings[LP_WINDOW_ROB].largest;
     self->last_value = power_of_two_from(2 * self->reach) - 1;
     self->values = lp_alloc_aligned(self->last_value + 2, sizeof(vec));
+    self->saved_gates =
+        lp_alloc_aligned(self->rings[LP_WINDOW_THROTTLE].last_index + 1, sizeof(vec));
     self->history = lp_alloc_aligned(LP_OVERLAP, sizeof(record));
     return self;
 }
@@ -84,6 +86,7 @@ static void destroy(pipeline *self)
 {
     for (unsigned window = 0; window < LP_WINDOW_COUNT; window++) free(self->rings[window].times);
     free(self->values);
+    free(self->saved_gates);
     free(self->history);
     free(self);
 }

@@ -31,7 +31,7 @@ typedef struct {
 /* What a wrong path changes, and its squash puts back. */
 typedef struct {
     pace predict, fetch, taken, dispatch;
-    vec last_issue;
+    vec last_issue, gate_opens;
     uint32_t entries[LP_WINDOW_COUNT]; /* Freed so far, or on a wrong path taken. */
     uint32_t nodes;
     bool after_system;
@@ -69,7 +69,8 @@ struct lp_pipeline {
     /* What the next slot owes to a squash: when it is fetched, and when it may dispatch. */
     vec redirect, redirect_weight, recovered;
     bool redirected, recovering;
-    vec gate_opens, gate_armed_until;
+    vec gate_armed_until;
+    vec *saved_gates; /* Those of the throttle's ring that a wrong path has overwritten. */
 
     lane_weights weights;     /* For the flow in hand: a blend of */
     lane_weights variants[2]; /* those without and with the edits. */

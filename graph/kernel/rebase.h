@@ -24,10 +24,10 @@ OUT_OF_LINE void rebase(pipeline *self, uint32_t recorded)
         lp_calendar_rebase(settled_calendar(self), lane,
                            lanes_of(&path->dispatch.time)[lane] >> LP_CODE_BITS, cycles);
     }
-    vec *times[] = {&path->predict.time,  &path->fetch.time,      &path->taken.time,
-                    &path->dispatch.time, &path->last_issue,      &self->commit.time,
-                    &self->drained,       &self->redirect,        &self->recovered,
-                    &self->gate_opens,    &self->gate_armed_until};
+    vec *times[] = {&path->predict.time,    &path->fetch.time,      &path->taken.time,
+                    &path->dispatch.time,   &path->last_issue,      &self->commit.time,
+                    &self->drained,         &self->redirect,        &self->recovered,
+                    &self->path.gate_opens, &self->gate_armed_until};
     for (size_t i = 0; i < LP_COUNT_OF(times); i++) rebase_times(times[i], 1, amount);
     for (unsigned op = 0; op < LP_OP_CLASS_COUNT; op++) {
         self->full_from[op] = self->full_until[op] = self->frontiers[op] = splat(0);

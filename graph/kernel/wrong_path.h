@@ -6,7 +6,7 @@
 #include "graph/kernel/execute.h"
 #include "graph/kernel/fetch.h"
 #include "graph/kernel/selection.h"
-#include "graph/verdicts.h"
+#include "graph/kernel/throttle.h"
 
 /* Older work has priority at the ports and younger work starts after the squash, so a wrong path
  * costs cycles only through its misses, its divides and the time to undo it. This gives each lane
@@ -47,7 +47,7 @@ INLINE vec slots_before_squash(const pipeline *self, const wrong_path *wrong, ui
     vec width = smaller(smaller(self->weights.dispatch_width, self->weights.fetch_width),
                         splat(slots_left));
     vec room = excess(self->weights.window[LP_WINDOW_ROB], dispatched + 1);
-    mask gated = ~greater(wrong->resolved, self->gate_opens);
+    mask gated = ~greater(wrong->resolved, self->path.gate_opens);
     room = pick(gated, excess(self->weights.window[LP_WINDOW_THROTTLE], dispatched + 1), room);
     return smaller(smaller(cycles * width, splat(slots_left)), room);
 }
@@ -70,7 +70,7 @@ INLINE vec run_wrong_slot(pipeline *self, const lp_node *slot, vec arrival, wron
     }
     uint32_t *entries = self->path.entries;
     entries[LP_WINDOW_ROB]++;
-    entries[LP_WINDOW_THROTTLE]++;
+    if (RARELY(self->group->with_throttle)) pass_gates_wrongly(self, wrong);
     entries[LP_WINDOW_LQ] += !!(slot->flags & LP_SLOT_LOAD);
     entries[LP_WINDOW_INT_REGS] += !!(slot->flags & LP_SLOT_INT);
     entries[LP_WINDOW_FP_REGS] += !!(slot->flags & LP_SLOT_FP);
@@ -102,18 +102,35 @@ static void await_correction(pipeline *self, wrong_path *wrong)
                   as_time(weights->decode_depth + 1 + weights->latency[LP_OP_BRANCH]);
     vec completed =
         pick(wrong->live, value_time(self, 1), pick(wrong->untimed, soonest, wrong->resolved));
+    arm_gates(self, bits_of(wrong->live & greater(wrong->resolved, completed)), completed);
     stop_predictor(self, wrong->fetching, completed + as_time(weights->branch_penalty), wrong);
+}
+
+static uint32_t lanes_with_cost(const lp_group *group, uint32_t lanes, uint32_t flow, uint8_t cost)
+{
+    uint32_t found = 0;
+    LP_FOR_LANES (lane, lanes) {
+        found |= (uint32_t) !!(group->lanes[lane].costs.branches[flow] & cost) << lane;
+    }
+    return found;
 }
 
 static void await_decode(pipeline *self, uint32_t flow, wrong_path *wrong)
 {
-    uint32_t missed = 0;
-    LP_FOR_LANES (lane, real_lanes(self, wrong->fetching)) {
-        missed |= (uint32_t) !!(self->group->lanes[lane].costs.branches[flow] & LP_COST_BTB_MISS)
-                  << lane;
-    }
+    uint32_t missed =
+        lanes_with_cost(self->group, real_lanes(self, wrong->fetching), flow, LP_COST_BTB_MISS);
     stop_predictor(self, mask_of(missed),
                    fetch_time(self, wrong) + as_time(self->weights.btb_penalty), wrong);
+}
+
+static void gate_wrong_branch(pipeline *self, const lp_node *branch, const wrong_path *wrong)
+{
+    const lp_group *group = self->group;
+    uint32_t lanes = bits_of(wrong->live) & group->with_throttle;
+    if (!lanes) return;
+    lp_verdicts verdicts = {.low_confidence = lanes_with_cost(
+                                group, lanes, lp_node_last_flow(branch), LP_COST_LOW_CONFIDENCE)};
+    close_gates(self, branch, lanes, verdicts, value_time(self, 1));
 }
 
 INLINE void leave_wrong_branch(pipeline *self, const lp_node *branch, wrong_path *wrong)
@@ -121,6 +138,7 @@ INLINE void leave_wrong_branch(pipeline *self, const lp_node *branch, wrong_path
     lp_group *group = self->group;
     uint32_t flow = lp_node_last_flow(branch);
     uint32_t with_stack = bits_of(wrong->fetching) & group->with_return_stack;
+    if (RARELY(group->with_throttle)) gate_wrong_branch(self, branch, wrong);
     if (RARELY(with_stack)) lp_group_speculate(group, branch, with_stack);
     if (RARELY(group->branch_costs[flow] & LP_COST_BTB_MISS)) await_decode(self, flow, wrong);
     if (RARELY(group->tile->flows.flags[flow] & LP_FLOW_MISPREDICTED))
@@ -161,6 +179,7 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
         slot = last + 1;
     }
     enter_issue_queue(self, -stranded);
+    if (group->with_throttle) restore_gates(self, &wrong);
     self->path = at_branch;
     return dispatched;
 }
