@@ -136,6 +136,34 @@ static void draw_prompt(const lp_prompt *prompt, lp_pen pen)
     if (cursor) cursor->ink.face = LP_FACE_REVERSE;
 }
 
+/* What the colours mean, at the right end of the line if there is room. */
+static void draw_legend(const lp_view *view, lp_pen pen)
+{
+    typedef struct {
+        const char *sign, *meaning;
+        lp_hue hue;
+    } entry;
+    static const entry shades[] = {{" ", "compute", LP_HUE_GREEN},
+                                   {" ", "load", LP_HUE_BLUE},
+                                   {" ", "store", LP_HUE_VIOLET},
+                                   {" ", "branch", LP_HUE_ORANGE},
+                                   {" ", "wrong path", LP_HUE_GREY}},
+                       stages[] = {{"F", "fetch", LP_HUE_VIOLET},
+                                   {"D", "dispatch", LP_HUE_BLUE},
+                                   {"I", "issue", LP_HUE_GREEN},
+                                   {"C", "complete", LP_HUE_TEAL},
+                                   {"R", "retire", LP_HUE_ORANGE}};
+    const entry *entries = view->transactions ? stages : shades;
+    int width = 0;
+    for (size_t i = 0; i < LP_COUNT_OF(shades); i++) width += (int)strlen(entries[i].meaning) + 3;
+    if (pen.end - width < pen.x || !pen.canvas->colour || view->focus->trace->path_row < 0) return;
+    pen.x = pen.end - width;
+    for (size_t i = 0; i < LP_COUNT_OF(shades); i++) {
+        lp_pen_print(&pen, (lp_ink){LP_HUE_BLACK, entries[i].hue, 0}, "%s", entries[i].sign);
+        lp_pen_print(&pen, LP_INK(GREY, NONE, 0), " %s ", entries[i].meaning);
+    }
+}
+
 static void draw_hints(const lp_view *view, lp_pen pen)
 {
     static const char *const hints[][2] = {{"?", "help"},   {"t", "view"},       {"+ -", "zoom"},
@@ -150,6 +178,7 @@ static void draw_hints(const lp_view *view, lp_pen pen)
         lp_pen_print(&pen, LP_INK(NONE, NONE, LP_FACE_BOLD), "%s", hints[i][0]);
         lp_pen_print(&pen, LP_INK(GREY, NONE, 0), " %s   ", hints[i][1]);
     }
+    draw_legend(view, pen);
 }
 
 static void draw_status(const lp_view *view, lp_canvas *canvas)

@@ -1,4 +1,4 @@
-/* Rows of events: bars of density from level 0 out, and a block for each event closer in. */
+/* Rows of events: bars of density, or closer in than level 0 a block for each event. */
 #include "base/number.h"
 #include "cli/view/draw.h"
 #include <math.h>
@@ -22,7 +22,7 @@ static void draw_label(const lp_easel *easel, strip at, float peak)
     const lp_view_row *row = &easel->pane->trace->rows.items[at.row];
     bool current = at.row == easel->pane->caret.row && !easel->view->transactions;
     int y = easel->view->level < 0 ? at.y : at.y + at.height - 1;
-    int width = lp_label_width(easel->view), room = width - 2 - (peak > 0 ? PEAK_COLUMNS : 0);
+    int width = lp_label_width(easel->view), room = width - 2;
     lp_pen pen = {easel->canvas, y, 0, width - 1};
     lp_pen_symbol(&pen, current ? L'▸' : row->pinned ? L'·' : L' ', LP_INK(TEAL, NONE, 0));
     const char *name = row->name, *dot = strrchr(name, '.'), *leaf = dot ? dot + 1 : name;
@@ -42,8 +42,15 @@ static void draw_label(const lp_easel *easel, strip at, float peak)
 
 static const lp_tally *tally_at(const lp_easel *easel, lp_density *density, int row, int column)
 {
-    int level = easel->view->level;
-    return lp_density_at(density, level, (easel->pane->left >> level) + column, row);
+    int level = LP_MAX(easel->view->level, 0);
+    int64_t cycle = easel->pane->left + lp_cycles_across(easel->view, column);
+    return lp_density_at(density, level, cycle >> level, row);
+}
+
+/* Close in, the columns of one cycle share a bar. */
+static bool starts_cycle(const lp_view *view, int column)
+{
+    return view->level >= 0 || column % (1 << -view->level) == 0;
 }
 
 static void draw_bar(const lp_easel *easel, strip at, int x, lp_bar bar, lp_ink ink)
@@ -97,6 +104,7 @@ static float draw_density(const lp_easel *easel, strip at)
         if (tally) peak = fmaxf(peak, lp_tally_total(tally));
     }
     lp_residue residue = {0};
+    lp_bar bar = {0};
     for (int column = 0; column < columns; column++) {
         const lp_tally *tally = tally_at(easel, pane->density, at.row, column);
         if (!tally) {
@@ -105,7 +113,8 @@ static float draw_density(const lp_easel *easel, strip at)
             continue;
         }
         /* A little room at the top keeps rows apart. */
-        lp_bar bar = lp_diffuse(&residue, tally, peak, at.height * (EIGHTHS - 2));
+        if (starts_cycle(easel->view, column))
+            bar = lp_diffuse(&residue, tally, peak, at.height * (EIGHTHS - 2));
         lp_hue hue = lp_shade_hue(pane->trace->rows.items[at.row].kind, bar.shade);
         draw_bar(easel, at, first + column, bar,
                  (lp_ink){.fore = pane->lit_flows.count ? LP_HUE_GREY : hue});
@@ -141,6 +150,13 @@ static void draw_path_ribbon(const lp_easel *easel, strip at)
         begin = column;
         shade = next;
     }
+    const lp_caret *caret = &easel->pane->caret;
+    if (!caret->has_event || caret->event.row != at.row) return;
+    int x = LP_MAX(lp_column_of(easel->view, easel->pane, caret->event.cycle), first);
+    int end = lp_column_of(easel->view, easel->pane, caret->event.cycle + caret->event.cycles);
+    if (end >= first)
+        draw_stretch((lp_pen){easel->canvas, at.y, x, LP_MAX(end, x + 1)}, LP_HUE_WHITE,
+                     lp_cause_terms[caret->event.cause].name);
 }
 
 static lp_ink block_ink(const lp_easel *easel, const lp_view_event *event)
@@ -164,10 +180,9 @@ static lp_pen block_pen(const lp_easel *easel, const lp_view_event *event, int y
     return pen;
 }
 
-/* In a pinned row a block is a bare count, but for those that the viewer derives. */
+/* The last line stands for all that do not fit. */
 static void draw_stack(const lp_easel *easel, strip at, const lp_view_event *events, int count)
 {
-    const lp_view_row *row = &easel->pane->trace->rows.items[at.row];
     int shown = LP_MIN(count, at.height);
     for (int depth = 0; depth < shown; depth++) {
         const lp_view_event *event = &events[depth];
@@ -177,9 +192,7 @@ static void draw_stack(const lp_easel *easel, strip at, const lp_view_event *eve
         lp_pen pen = block_pen(easel, event, at.y + depth);
         lp_ink ink = block_ink(easel, event);
         lp_pen_fill(pen, L' ', ink);
-        if (row->pinned && row->kind == LP_ROW_RECORDED)
-            lp_pen_print(&pen, ink, "%d", stands_for);
-        else if (stands_for > 1 && !lp_is_selected(easel->pane, event))
+        if (stands_for > 1 && !lp_is_selected(easel->pane, event))
             lp_pen_print(&pen, ink, "+%d", stands_for);
         else
             lp_pen_print(&pen, ink, "%s", lp_event_abbreviation(easel->pane->trace, event).text);
@@ -201,11 +214,14 @@ static void draw_row(const painter *self, int row)
     lp_easel *easel = self->easel;
     strip at = {row, easel->y, LP_MIN(self->heights[row], easel->end - easel->y)};
     float peak = 0;
-    if (easel->view->level >= 0 && row == easel->pane->trace->path_row)
+    const lp_view_trace *trace = easel->pane->trace;
+    bool in_blocks =
+        easel->view->level < 0 && !trace->rows.items[row].pinned && row != trace->path_row;
+    if (row == trace->path_row)
         draw_path_ribbon(easel, at);
-    else if (easel->view->level >= 0)
+    else if (!in_blocks)
         peak = draw_density(easel, at);
-    for (size_t i = 0; i < self->events.count;) {
+    for (size_t i = 0; in_blocks && i < self->events.count;) {
         int count = stack_at(&self->events, i);
         if (self->events.items[i].row == row) draw_stack(easel, at, &self->events.items[i], count);
         i += (size_t)count;
@@ -228,7 +244,7 @@ static void choose_heights(painter *self, int lines)
         stages += !rows[row].hidden && !rows[row].pinned && rows[row].moment >= 0;
         others += !rows[row].hidden && !rows[row].pinned && rows[row].moment < 0;
     }
-    int sharers = stages ? stages + LP_MIN(others, stages) / 4 : LP_MAX(others, 1);
+    int sharers = stages ? stages + LP_MIN(others, stages) / 2 : LP_MAX(others, 1);
     int each = LP_MIN(LP_MAX(lines / sharers, 1), TALLEST_BAR);
     for (size_t row = 0; row < trace->rows.count; row++) {
         bool tall = self->easel->view->level >= 0 && !rows[row].pinned &&
@@ -262,7 +278,7 @@ void lp_draw_rows(lp_easel *easel)
     const lp_view_row *rows = pane->trace->rows.items;
     int count = (int)pane->trace->rows.count, lines = lp_flow_lines(easel->view, pane);
     painter self = {easel, .heights = LP_NEW_ARRAY(int, (size_t)count)};
-    if (easel->view->level < 0)
+    if (easel->view->level < 0 && !easel->view->transactions)
         lp_trace_visit(pane->trace, lp_visible_cycles(easel->view, pane), NULL,
                        lp_event_collector(&self.events));
     lp_events_sort(&self.events);

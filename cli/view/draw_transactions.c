@@ -43,7 +43,17 @@ static lp_hue hue_after(const lp_easel *easel, const lp_view_event *event)
     return moment < 0 ? LP_HUE_ORANGE : stages[moment].hue;
 }
 
-static void draw_event(const lp_easel *easel, const lp_view_event *event)
+static bool is_on_path(const lp_view_event *event, const lp_view_events *path)
+{
+    for (const lp_view_event *part = path->items; part < path->items + path->count; part++)
+        if (part->flow == event->flow && event->cycle >= part->cycle &&
+            event->cycle < part->cycle + part->cycles)
+            return true;
+    return false;
+}
+
+static void draw_event(const lp_easel *easel, const lp_view_event *event,
+                       const lp_view_events *path)
 {
     lp_pane *pane = easel->pane;
     const lp_view_row *row = &pane->trace->rows.items[event->row];
@@ -52,6 +62,7 @@ static void draw_event(const lp_easel *easel, const lp_view_event *event)
     lp_ink ink = {LP_HUE_BLACK, hue_after(easel, event), 0};
     if (pen.x == pen.end) return;
     if (ink.back == LP_HUE_GREY) ink = LP_INK(GREY, NONE, 0);
+    if (is_on_path(event, path)) ink = LP_INK(BLACK, RED, LP_FACE_BOLD);
     if (pane->search && lp_search_finds(pane->search, event))
         ink = LP_INK(BLACK, YELLOW, LP_FACE_BOLD);
     if (lp_is_selected(pane, event)) ink = LP_INK(BLACK, WHITE, LP_FACE_BOLD | LP_FACE_UNDERLINE);
@@ -117,7 +128,7 @@ static void draw_line(lp_easel *easel, const line *shown, const lp_view_events *
         for (size_t i = 0; i < count; i++)
             if (pass ==
                 (lp_is_selected(easel->pane, &events[i]) ? 2 : rows[events[i].row].moment >= 0))
-                draw_event(easel, &events[i]);
+                draw_event(easel, &events[i], path);
     draw_label(easel, shown->flow, critical, id_width);
     lp_draw_guide(easel, easel->y);
     easel->view->targets.items[easel->y++] = (lp_target){easel->pane, -1, 0, shown->flow};

@@ -100,9 +100,37 @@ static lp_caret caret_in_flow(lp_pane *pane, int64_t flow)
     return caret;
 }
 
+/* Scrolls no further than it takes to show the whole of a flow that fits. */
+static void reveal_life(lp_view *view, int64_t flow)
+{
+    lp_pane *pane = view->focus;
+    lp_range visible = lp_visible_cycles(view, pane);
+    lp_view_events events = {0};
+    lp_flow_events(pane->trace, flow, &events);
+    int64_t margin = lp_cycles_across(view, lp_plot_width(view) / 8);
+    int64_t first = events.count ? events.items[0].cycle : visible.min;
+    int64_t last = events.count ? events.items[events.count - 1].cycle : visible.min;
+    free(events.items);
+    if (last - first + 2 * margin > visible.max - visible.min) return;
+    if (first < visible.min) scroll_to(view, first - margin);
+    if (last > visible.max) scroll_to(view, visible.min + last - visible.max + margin);
+}
+
 void lp_go_to_flow(lp_view *view, int64_t flow)
 {
     lp_go_to_caret(view, caret_in_flow(view->focus, flow));
+    if (view->transactions) reveal_life(view, flow);
+}
+
+/* As an editor keeps its column past a short line, this keeps its stage past a flow without it. */
+static void move_flows(lp_view *view, int lines)
+{
+    lp_pane *pane = view->focus;
+    if (!pane->caret.flow) return;
+    if (pane->caret.row != pane->settled_row) pane->wanted_row = pane->caret.row;
+    pane->caret.row = pane->wanted_row;
+    lp_go_to_flow(view, flow_after(view, pane, pane->caret.flow, lines));
+    pane->settled_row = pane->caret.row;
 }
 
 /* The first flow to start at that cycle or later, unless none starts in view. */
@@ -173,7 +201,7 @@ void lp_move_lines(lp_view *view, int lines)
 {
     lp_pane *pane = view->focus;
     if (view->transactions) {
-        if (pane->caret.flow) lp_go_to_flow(view, flow_after(view, pane, pane->caret.flow, lines));
+        move_flows(view, lines);
         return;
     }
     int row = pane->caret.row;

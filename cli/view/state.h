@@ -34,6 +34,7 @@ typedef struct {
     int64_t left; /* The first cycle in view. */
     int top_row;
     int64_t top_flow;
+    int wanted_row, settled_row; /* Of the last move between flows. */
 
     lp_search *search;
     lp_density *found;

@@ -42,9 +42,17 @@ static void add_rows(lp_view_trace *trace, bool paired)
     for (size_t name = 0; name < facts->event_name_count; name++) trace->row_of_name[name] = -1;
     for (int moment = 0; moment < LP_AT_COUNT; moment++) {
         int64_t name = facts->moment_names[moment];
-        trace->moment_rows[moment] = lp_present(name) ? row_for(trace, name, moment) : -1;
+        bool occurs = has_values(trace->flows, LP_FLOW_FIELD(at[0]) + (size_t)moment);
+        trace->moment_rows[moment] = lp_present(name) && occurs ? row_for(trace, name, moment) : -1;
     }
+    size_t stages = trace->rows.count;
     for (size_t name = 0; name < facts->event_name_count; name++) row_for(trace, (int64_t)name, -1);
+    /* A stage that this core does not have is only declared. */
+    for (int moment = 0; moment < LP_AT_COUNT; moment++) {
+        int64_t name = facts->moment_names[moment];
+        if (lp_present(name) && (size_t)trace->row_of_name[name] >= stages)
+            trace->rows.items[trace->row_of_name[name]].hidden = true;
+    }
 }
 
 /* Events may lie outside the measured cycles. */

@@ -13,6 +13,7 @@ static void open_pane(lp_view *view, lp_view_trace *trace)
     pane->density = lp_density_new(trace, NULL);
     pane->left = pane->caret.cycle = trace->cycles.min;
     pane->top_flow = pane->caret.flow = lp_listed_after(trace->flows, 0, 0);
+    pane->caret.row = LP_MAX(trace->moment_rows[LP_AT_FETCH], 0);
     while (trace->rows.items[pane->caret.row].pinned) pane->caret.row++;
 }
 
@@ -205,9 +206,9 @@ static bool count_what_shows(lp_view *view, lp_pane *pane)
     lp_range cycles = lp_visible_cycles(view, pane);
     if (advance_pairing(view, pane, LP_MIN(cycles.max, cycles.min + pane->trace->slice_cycles)))
         return true;
-    return view->level >= 0 && (lp_density_advance(pane->density, view->level, cycles) ||
-                                (pane->found && !view->transactions &&
-                                 lp_density_advance(pane->found, view->level, cycles)));
+    int level = LP_MAX(view->level, 0);
+    return lp_density_advance(pane->density, level, cycles) ||
+           (pane->found && lp_density_advance(pane->found, level, cycles));
 }
 
 bool lp_view_work(lp_view *view)
