@@ -82,6 +82,7 @@ void lp_feed_free(lp_feed *feed)
         free(feed->wheres.items[i].by_instruction.items);
     lp_replay_free(feed->replay);
     free(feed->tiler.executions.items);
+    free(feed->tiler.open_calls.items);
     free(feed->wirings.items);
     free(feed->wheres.items);
     free(feed->lanes);

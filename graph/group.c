@@ -118,6 +118,15 @@ static void select_lanes(lp_group *group, size_t flows)
     }
 }
 
+static void enter_open_calls(lp_group *group, const lp_return_pcs *calls)
+{
+    group->open_calls = calls->count;
+    LP_FOR_LANES (i, group->with_return_stack) {
+        for (size_t call = 0; call < calls->count; call++)
+            lp_return_stack_push(&group->lanes[i].return_stack, calls->items[call]);
+    }
+}
+
 void lp_group_begin_tile(lp_group *group, const lp_tile *tile, const lp_wired_tile *wired)
 {
     const uint8_t *branches[LP_MAX_WIDTH] = {0}, *fetches[LP_MAX_WIDTH] = {0};
@@ -135,5 +144,6 @@ void lp_group_begin_tile(lp_group *group, const lp_tile *tile, const lp_wired_ti
     group->branch_costs = merge(&group->merged[0], branches, lanes, tile->flows.count);
     group->fetch_costs = merge(&group->merged[1], fetches, lanes, tile->flows.count);
     group->access_costs = merge(&group->merged[2], accesses, lanes, tile->flows.access_count);
+    if (tile->open_calls.count) enter_open_calls(group, &tile->open_calls);
     if (group->with_where) select_lanes(group, tile->flows.count);
 }

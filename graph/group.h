@@ -53,7 +53,7 @@ typedef struct {
     uint32_t with_confidence_gate, with_occupancy_gate;
     uint32_t with_recorded_fetch, with_recorded_data;
     uint32_t with_slow_recovery; /* Undoing a wrong path can outlast the refill. */
-    uint64_t open_calls;         /* Made since measuring began. */
+    uint64_t open_calls;         /* That the lanes' return stacks have seen. */
 
     /* The tile in hand. Each column of costs is the union over the lanes. */
     const lp_tile *tile;

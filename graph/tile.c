@@ -1,4 +1,5 @@
 #include "graph/tile.h"
+#include <string.h>
 
 /* Bounds a tile's memory when nearly all of it is wrong path. */
 enum { MAX_TILE_FLOWS = 8 * LP_TILE_UOPS };
@@ -15,12 +16,26 @@ static bool reaches_cut(const lp_tiler *tiler, const lp_tile *tile, const lp_ins
            !(next->flags & LP_INSTRUCTION_CONTINUATION);
 }
 
+static void follow_calls(lp_return_pcs *open, const lp_instruction *branch)
+{
+    /* More than any return stack holds. A program that never returns would grow it for ever. */
+    enum { KEPT_CALLS = 4096 };
+    if (branch->branch == LP_BRANCH_RETURN && open->count) open->count--;
+    if (!lp_branch_is_call(branch->branch)) return;
+    if (open->count == 2 * KEPT_CALLS) {
+        memcpy(open->items, open->items + KEPT_CALLS, KEPT_CALLS * sizeof *open->items);
+        open->count = KEPT_CALLS;
+    }
+    LP_PUSH(*open, branch->pc + branch->length);
+}
+
 static void count_flow(lp_tiler *tiler, uint32_t id, const lp_instruction *instruction,
                        bool correct)
 {
     bool whole = !(instruction->flags & LP_INSTRUCTION_CONTINUATION);
     if (tiler->batch->warmup) {
         tiler->warmup_instructions += correct && whole;
+        if (correct && instruction->branch) follow_calls(&tiler->open_calls, instruction);
     } else if (!correct) {
         tiler->wrong_path_instructions += whole;
     } else {
@@ -76,6 +91,12 @@ lp_status lp_tiler_next(lp_tiler *tiler, bool stop, lp_tile *tile, lp_error *err
         if (tile->flows.count && tile->flows.warmup != tiler->batch->warmup) break;
         take_flows(tiler, tile, &state);
     }
+    tile->open_calls.count = 0;
+    if (!tile->flows.warmup) {
+        lp_return_pcs empty = tile->open_calls;
+        tile->open_calls = tiler->open_calls;
+        tiler->open_calls = empty;
+    }
     return LP_OK;
 }
 
@@ -83,4 +104,5 @@ void lp_tile_free(lp_tile *tile)
 {
     lp_batch_free(&tile->flows);
     free(tile->ordinals.items);
+    free(tile->open_calls.items);
 }

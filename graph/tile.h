@@ -7,9 +7,12 @@
 /* Several times the traceback's overlap, yet small enough for a tile's times to stay in cache. */
 enum { LP_TILE_UOPS = 16384 };
 
+typedef LP_ARRAY(uint64_t) lp_return_pcs;
+
 /* Empty when zeroed. */
 typedef struct {
     lp_batch flows;
+    lp_return_pcs open_calls; /* In the first tile after a warm-up: those it left, oldest first. */
     /* By flow: earlier measured correct-path executions of its static instruction. */
     LP_ARRAY(uint32_t) ordinals;
     uint64_t first_flow; /* Measured correct-path flows before it. */
@@ -23,6 +26,7 @@ typedef struct {
     lp_cursor cursor;
     uint64_t instructions, warmup_instructions, wrong_path_instructions, micro_ops, flows;
     uint64_t cut_at; /* A tile also ends after this many measured instructions; 0 for never. */
+    lp_return_pcs open_calls;      /* Of the warm-up in hand. */
     LP_ARRAY(uint64_t) executions; /* By static instruction. */
 } lp_tiler;
 

@@ -13,7 +13,7 @@ static unsigned judge_return(const lp_group *group, lp_lane *lane, const lp_node
 {
     const lp_instruction *instruction = lp_code_at(group->code, branch->instruction);
     uint64_t predicted = lp_return_stack_pop(&lane->return_stack);
-    /* The call came before the measured region, where only the replay saw it. */
+    /* No call is known for it, so the lane's stack can say nothing. */
     if (!group->open_calls) return cost;
     bool wrong = !returns_to(instruction, predicted, fork->target) &&
                  !lp_lane_weights(lane, lp_node_last_flow(branch))->ideal_branch;

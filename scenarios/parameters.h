@@ -49,7 +49,7 @@
     X(branch, indirect, COUNT, "entries", "0", "1048576", "4096", "indirect-target predictor size") \
     X(branch, ras, COUNT, "entries", "1", "4096", "32", "return stack size") \
     X(branch, ras_repair, CHOICE, "none top full", "", "", "full", "what a squash restores in the return stack") \
-    X(wrong_path, depth, COUNT, "instructions", "0", "4096", "64", "how much of each wrong path is recorded, at least") \
+    X(wrong_path, depth, COUNT, "instructions", "0", "4096", "128", "how much of each wrong path is recorded, at least") \
     X(wrong_path, max_depth, COUNT, "instructions", "0", "4096", "1024", "how much is recorded behind a branch that resolves late") \
     X(wrong_path, fill_depth, COUNT, "instructions", "0", "4096", "32", "how much of a wrong path displaces instruction-cache lines in the graph")
 

@@ -41,6 +41,8 @@ struct lp_scout {
     ticks last_done; /* Of the latest micro-op. */
     ticks resolved;  /* Of the mispredicted branch; UINT64_MAX on the correct path. */
     uint32_t depth;
+    bool moves_return_stack;
+    uint32_t lead; /* Taken branches past the point that dispatch reaches. */
 
     tag_table caches[LP_LEVEL_DRAM];
     ticks *arrivals; /* Of the lines of the first cache. */
@@ -57,6 +59,7 @@ lp_scout_config lp_scout_config_of(const lp_machine *machine)
         .most_depth = LP_MAX(machine->wrong_path_depth, machine->wrong_path_max_depth),
         .width = machine->core_dispatch_width,
         .window = machine->core_rob,
+        .lead = machine->branch_ras_repair == LP_REPAIR_FULL ? 0 : machine->core_ftq,
         .refill_cycles = machine->branch_penalty + machine->core_decode_depth,
         .cache_bytes = {machine->l1d_size, machine->l2_size, machine->llc_size}};
     memcpy(config.latency, machine->latency, sizeof config.latency);
@@ -226,7 +229,8 @@ void lp_scout_fork(lp_scout *scout)
 {
     scout->at_branch = scout->path;
     scout->resolved = scout->last_done;
-    scout->depth = 0;
+    scout->depth = scout->lead = 0;
+    scout->moves_return_stack = false;
 }
 
 void lp_scout_squash(lp_scout *scout)
@@ -241,6 +245,8 @@ uint32_t lp_scout_room(const lp_scout *scout)
     const lp_scout_config *config = &scout->config;
     ticks until = scout->resolved + (scout->resolved - scout->at_branch.clock) / MARGIN;
     ticks depth = scout->depth + (until > scout->path.clock ? until - scout->path.clock : 0);
+    /* The predictor runs an FTQ ahead of the rest, which matters to the return stack. */
+    if (scout->moves_return_stack && scout->lead < config->lead) depth = config->most_depth;
     depth = LP_MIN(LP_MAX(depth, (ticks)config->least_depth), (ticks)config->most_depth);
     return depth > scout->depth ? (uint32_t)depth - scout->depth : 0;
 }
@@ -250,6 +256,8 @@ lp_prediction lp_scout_steer(lp_scout *scout, lp_branch_unit *predictor,
 {
     lp_branch_site site = lp_branch_site_of(branch);
     lp_prediction prediction = lp_branch_unit_speculate(predictor, &site);
+    scout->moves_return_stack |= site.kind == LP_BRANCH_RETURN || lp_branch_is_call(site.kind);
+    scout->lead += prediction.taken && scout->path.clock > scout->resolved;
     ticks refilled = scout->last_done + scout->config.refill_cycles;
     if (prediction.next_pc == run->next_pc || refilled >= scout->resolved) return prediction;
     scout->path.clock = refilled;

@@ -14,6 +14,7 @@
 typedef struct {
     uint32_t least_depth, most_depth;
     uint32_t width, window, refill_cycles;
+    uint32_t lead; /* Taken branches that the predictor may be ahead by, where that matters. */
     uint32_t latency[LP_OP_CLASS_COUNT];
     uint32_t load_cycles[LP_LEVEL_COUNT];
     uint64_t cache_bytes[LP_LEVEL_DRAM];
