@@ -3,6 +3,7 @@ project(longpole VERSION 0.1.0 DESCRIPTION "What-if analyzer for CPU performance
 
 option(LONGPOLE_TESTS "Build the tests and benchmarks" OFF)
 option(LONGPOLE_SANITIZE "Build with ASan and UBSan" OFF)
+option(LONGPOLE_FUZZ "Build the libFuzzer program (needs clang and LONGPOLE_TESTS)" OFF)
 option(LONGPOLE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,6 +28,9 @@ endif()
 if(LONGPOLE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(LONGPOLE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link -O1)
 endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
