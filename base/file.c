@@ -1,13 +1,10 @@
 #include "base/file.h"
 #include "base/alloc.h"
-#include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { READ_BYTES = 1 << 16, OPEN_FOLDERS = 16 };
+enum { READ_BYTES = 1 << 16 };
 
 lp_status lp_read_file(const char *path, size_t limit_bytes, char **bytes, size_t *size,
                        lp_error *err)
@@ -39,47 +36,6 @@ lp_status lp_read_file(const char *path, size_t limit_bytes, char **bytes, size_
     *bytes = lp_resize(buffer.items, buffer.count + 1, 1);
     if (size) *size = buffer.count;
     return LP_OK;
-}
-
-static const char *temporary_root(void)
-{
-    const char *root = getenv("TMPDIR");
-    return root && *root ? root : "/tmp";
-}
-
-lp_status lp_temporary_file(int *fd, lp_error *err)
-{
-    char *name = lp_format("%s/longpole-XXXXXX", temporary_root());
-    int opened = mkostemp(name, O_CLOEXEC);
-    if (opened >= 0) unlink(name);
-    free(name);
-    if (opened < 0)
-        return lp_fail_errno(err, "cannot make a file in %s (set TMPDIR)", temporary_root());
-    *fd = opened;
-    return LP_OK;
-}
-
-lp_status lp_temporary_folder(char **path, lp_error *err)
-{
-    char *name = lp_format("%s/longpole-XXXXXX", temporary_root());
-    if (!mkdtemp(name)) {
-        free(name);
-        return lp_fail_errno(err, "cannot make a folder in %s (set TMPDIR)", temporary_root());
-    }
-    *path = name;
-    return LP_OK;
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *walk)
-{
-    (void)facts, (void)type, (void)walk;
-    remove(path);
-    return 0;
-}
-
-void lp_remove_tree(const char *path)
-{
-    if (path) nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 const char *lp_path_name(const char *path)

@@ -14,7 +14,11 @@ lp_status lp_read_file(const char *path, size_t limit_bytes, char **bytes, size_
 lp_status lp_temporary_file(int *fd, lp_error *err);
 /* Makes a private folder in $TMPDIR, which the caller removes with lp_remove_tree(). */
 lp_status lp_temporary_folder(char **path, lp_error *err);
+/* The same anywhere: its path is `prefix` and some random letters. */
+lp_status lp_temporary_folder_at(const char *prefix, char **path, lp_error *err);
 void lp_remove_tree(const char *path); /* Does not follow links. Accepts NULL. */
+/* Removes those that are left, for a process about to die. A signal handler may call it. */
+void lp_remove_temporary_folders(void);
 
 /* `name` as seen from the folder that holds `file`. An absolute name stays as it is. */
 char *lp_path_beside(const char *file, const char *name);

@@ -1,5 +1,7 @@
 #include "cli/interrupt.h"
+#include "base/alloc.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include <signal.h>
 
 /* timeout(1) sends its signal twice, which must not count as the user insisting. */
@@ -9,14 +11,27 @@
 static atomic_int caught;
 static _Atomic double caught_at;
 
+static void die_tidily(int number)
+{
+    lp_remove_temporary_folders();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void lp_tidy_on_signals(void)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+    for (size_t i = 0; i < LP_COUNT_OF(fatal); i++)
+        if (signal(fatal[i], die_tidily) == SIG_IGN) signal(fatal[i], SIG_IGN);
+}
+
 static void on_signal(int number)
 {
     if (!caught) {
         caught_at = lp_wall_seconds();
         caught = number;
     } else if (lp_wall_seconds() - caught_at > INSIST_AFTER_SECONDS) {
-        signal(number, SIG_DFL);
-        raise(number);
+        die_tidily(number);
     }
 }
 

@@ -5,6 +5,9 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+/* From now on, a signal that ends the process first removes its temporary folders. */
+void lp_tidy_on_signals(void);
+
 /* From now on SIGINT and SIGTERM only set the returned flag, which any thread may read, to the
  * signal's number. A later one, after a second has passed, ends Longpole as usual. */
 const atomic_int *lp_catch_interrupt(void);

@@ -1,6 +1,8 @@
 /* The longpole executable: finds the command, runs it, and turns its result into an exit status. */
+#include "base/file.h"
 #include "base/output.h"
 #include "cli/help.h"
+#include "cli/interrupt.h"
 #include "cli/terminal.h"
 #include <fcntl.h>
 #include <jansson.h>
@@ -17,6 +19,7 @@ _Noreturn void lp_out_of_memory(size_t bytes)
             "longpole: out of memory (asked for %zu more bytes); try fewer scenarios, fewer "
             "threads or a shorter region\n",
             bytes);
+    lp_remove_temporary_folders();
     _exit(EXIT_FAILURE);
 }
 
@@ -44,8 +47,9 @@ static void prepare_process(void)
     setlocale(LC_CTYPE, ""); /* Numbers stay in the C locale. */
     json_set_alloc_funcs(allocate_json, free);
     /* A file-size limit becomes a failed write. Unlike SIG_IGN, a handler is not inherited by the
-     * programs that we start. SIGPIPE keeps its default, so `longpole ... | head` ends quietly. */
+     * programs that we start. SIGPIPE still kills, so `longpole ... | head` ends quietly. */
     signal(SIGXFSZ, do_nothing);
+    lp_tidy_on_signals();
 }
 
 static lp_status dispatch(char **words, lp_call *call, lp_error *err)

@@ -156,11 +156,10 @@ lp_status lp_sample_draft_open(const char *folder, lp_sample_draft *draft, lp_er
             return lp_fail(err, LP_BAD_INPUT,
                            "%s is not a sample, and its %s would be lost; choose another -o",
                            folder, entries[entry]);
-    char *path = lp_format("%s/.partial-XXXXXX", folder);
-    draft->path = mkdtemp(path);
-    if (draft->path) return LP_OK;
-    free(path);
-    return lp_fail_errno(err, "cannot write in %s", folder);
+    char *prefix = lp_format("%s/.partial-", folder);
+    lp_status status = lp_temporary_folder_at(prefix, &draft->path, err);
+    free(prefix);
+    return status;
 }
 
 static lp_status write_entry(const lp_sample_draft *draft, unsigned entry, const lp_sample *sample,

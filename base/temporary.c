@@ -1,0 +1,97 @@
+/* The temporary files and folders of file.h. Removal allocates nothing and takes no lock, so that a
+ * signal handler may do it. */
+#include "base/alloc.h"
+#include "base/file.h"
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LISTED_FOLDERS = 8, LISTING_BYTES = 2048 };
+
+/* A forked child has a copy of the list, and must leave its parent's folders alone. */
+static struct {
+    atomic_bool taken;
+    _Atomic pid_t owner;
+    char path[PATH_MAX];
+} listed[LISTED_FOLDERS];
+
+static const char *temporary_root(void)
+{
+    const char *root = getenv("TMPDIR");
+    return root && *root ? root : "/tmp";
+}
+
+lp_status lp_temporary_file(int *fd, lp_error *err)
+{
+    char *name = lp_format("%s/longpole-XXXXXX", temporary_root());
+    int opened = mkostemp(name, O_CLOEXEC);
+    if (opened >= 0) unlink(name);
+    free(name);
+    if (opened < 0)
+        return lp_fail_errno(err, "cannot make a file in %s (set TMPDIR)", temporary_root());
+    *fd = opened;
+    return LP_OK;
+}
+
+lp_status lp_temporary_folder_at(const char *prefix, char **path, lp_error *err)
+{
+    char *name = lp_format("%sXXXXXX", prefix);
+    if (!mkdtemp(name)) {
+        lp_status status = lp_fail_errno(err, "cannot make the folder %s", name);
+        free(name);
+        return status;
+    }
+    for (size_t i = 0; i < LISTED_FOLDERS; i++) {
+        if (atomic_exchange(&listed[i].taken, true)) continue;
+        memcpy(listed[i].path, name, strlen(name) + 1);
+        listed[i].owner = getpid();
+        break;
+    }
+    *path = name;
+    return LP_OK;
+}
+
+lp_status lp_temporary_folder(char **path, lp_error *err)
+{
+    char *prefix = lp_format("%s/longpole-", temporary_root());
+    lp_status status = lp_temporary_folder_at(prefix, path, err);
+    free(prefix);
+    if (status == LP_OK) return LP_OK;
+    return lp_fail_errno(err, "cannot make a folder in %s (set TMPDIR)", temporary_root());
+}
+
+static void remove_at(int parent, const char *name)
+{
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || unlinkat(parent, name, 0) == 0) return;
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0) return;
+    _Alignas(struct dirent64) char listing[LISTING_BYTES];
+    for (ssize_t size; (size = getdents64(folder, listing, sizeof listing)) > 0;)
+        for (ssize_t at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)(listing + at);
+            remove_at(folder, entry->d_name);
+            at += entry->d_reclen;
+        }
+    close(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void lp_remove_tree(const char *path)
+{
+    if (!path) return;
+    remove_at(AT_FDCWD, path);
+    for (size_t i = 0; i < LISTED_FOLDERS; i++)
+        if (listed[i].owner == getpid() && strcmp(listed[i].path, path) == 0) {
+            listed[i].owner = 0;
+            listed[i].taken = false;
+        }
+}
+
+void lp_remove_temporary_folders(void)
+{
+    for (size_t i = 0; i < LISTED_FOLDERS; i++)
+        if (listed[i].owner == getpid()) remove_at(AT_FDCWD, listed[i].path);
+}
