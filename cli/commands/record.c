@@ -1,5 +1,6 @@
 /* longpole record: a program or an input, as an MFIR file. */
 #include "base/number.h"
+#include "cli/interrupt.h"
 #include "cli/product.h"
 #include "cli/simulation.h"
 #include "cli/subject.h"
@@ -104,6 +105,7 @@ static lp_status record(const lp_call *call, const lp_scenario *baseline, outcom
 {
     const record_options *own = call->options;
     lp_output *output = NULL;
+    lp_catch_interrupt(); /* Or an early Ctrl-C would leave an empty FILE.partial. */
     lp_status status = lp_product_open(call, call->output, LP_OUTPUT_PARTIAL, true, &output, err);
     if (status != LP_OK) return status;
     lp_mfir_writer *writer = lp_mfir_writer_new(lp_output_file(output), lp_output_name(output));

@@ -19,6 +19,8 @@ static lp_status export_graph(const lp_call *call, lp_graph_format format, lp_er
     if (status == LP_OK)
         status =
             lp_write_graph(&subject, &baseline, format, lp_output_file(output), &warnings, err);
+    /* igraph does not say why a write failed. */
+    if (output && ferror(lp_output_file(output))) status = lp_output_check(output, err);
     lp_warn_all(&warnings);
     lp_names_free(&warnings);
     lp_scenario_release(&baseline);

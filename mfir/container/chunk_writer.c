@@ -31,14 +31,14 @@ struct lp_chunk_writer {
 static void put(lp_chunk_writer *self, const void *bytes, size_t size)
 {
     if (self->status == LP_OK && size && fwrite(bytes, size, 1, self->stream) != 1)
-        self->status = lp_fail_errno(&self->error, "%s: cannot write", self->name);
+        self->status = lp_fail_errno(&self->error, "cannot write %s", self->name);
     self->offset += size;
 }
 
 static void flush(lp_chunk_writer *self)
 {
     if (self->status == LP_OK && fflush(self->stream) != 0)
-        self->status = lp_fail_errno(&self->error, "%s: cannot write", self->name);
+        self->status = lp_fail_errno(&self->error, "cannot write %s", self->name);
 }
 
 static lp_section_entry compress_section(lp_chunk_writer *self, const lp_bytes *section)

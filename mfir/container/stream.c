@@ -227,7 +227,7 @@ lp_status lp_stream_copy(lp_stream *stream, FILE *to, const char *name, lp_error
         stream->at = stream->end;
     }
     if (status == LP_OK && (ferror(to) || fflush(to) != 0))
-        status = lp_fail_errno(err, "%s: cannot write", name);
+        status = lp_fail_errno(err, "cannot write %s", name);
     return status;
 }
 

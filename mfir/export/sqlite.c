@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "mfir/export/tables.h"
 #include <sqlite3.h>
+#include <string.h>
 
 typedef struct {
     lp_tables *tables;
@@ -13,8 +14,12 @@ typedef struct {
 static lp_status check(const exporter *self, int result, lp_error *err)
 {
     if (result == SQLITE_OK || result == SQLITE_DONE) return LP_OK;
+    /* SQLite calls every failed write but a full disk's "disk I/O error". */
+    int cause = 0;
+    if (result == SQLITE_IOERR)
+        sqlite3_file_control(self->database, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
     return lp_fail(err, LP_SYSTEM, "cannot build the database in $TMPDIR: %s",
-                   sqlite3_errmsg(self->database));
+                   cause ? strerror(cause) : sqlite3_errmsg(self->database));
 }
 
 static lp_status execute(const exporter *self, const char *statement, lp_error *err)

@@ -16,7 +16,7 @@
 #define RAW_TRACE LP_SOURCE_DIR "/tests/tracer/samples/story-1.mtrace"
 #define PROFILE LP_SOURCE_DIR "/tests/tracer/host/profile-v1.json"
 
-enum { SIGNALLED = 128, PATIENCE_SECONDS = 60 };
+enum { SIGNALLED = 128, PATIENCE_SECONDS = 30 };
 
 typedef struct {
     const char *words; /* The output's name follows, and then the subject. */
@@ -39,7 +39,7 @@ static const writer writers[] = {
     {"values -o", .takes_program = true},
     {"explore -s sweep.ini -o", RECORDING, .takes_program = true},
     {"characterize -o", RECORDING, .takes_program = true},
-    {"sample --interval 10 --periodic --regions 2 -o", RECORDING, true,
+    {"sample --interval 1000 --periodic --regions 2 -o", RECORDING, true,
      .inner_file = "sample.json"},
     {"campaign campaign.ini -o", .input = NULL},
     {"correlate " RECORDING " " RECORDING " -o", .input = NULL},
@@ -68,7 +68,7 @@ static const char guest_source[] =
     "\"D\"(a), \"S\"(b), \"d\"(c) : \"rcx\", \"r11\", \"memory\"); })\n"
     "__asm__(\".globl _start; _start: mov 16(%rsp), %rdi; call run\");\n"
     "void run(const char *mode) {\n"
-    "    for (volatile int i = 0; i < 200; i++) continue;\n"
+    "    for (volatile int i = 0; i < 400; i++) continue;\n"
     "    if (!mode) CALL(SYS_exit, 0, 0, 0);\n"
     "    if (*mode == 'c') *(volatile int *)8 = 1;\n"
     "    CALL(SYS_write, 2, \"ready\\n\", 6);\n"
@@ -79,7 +79,8 @@ static int prepare(LP_UNUSED_STATE)
 {
     lp_test_compile("guest", guest_source, "-nostdlib -static");
     lp_test_write("sweep.ini", "[sweep window]\ncore.rob = 64, 128\n");
-    lp_test_write("campaign.ini", "[campaign]\nscenarios = none\n[workload a]\ntraces = " RECORDING);
+    lp_test_write("campaign.ini",
+                  "[campaign]\nscenarios = none\n[workload a]\ntraces = " RECORDING);
     return chdir(lp_test_path(".")) || mkfifo("pipe", 0600);
 }
 
@@ -270,7 +271,7 @@ static void an_output_never_replaces_the_input(LP_UNUSED_STATE)
         if (!command->input || command->inner_file) continue;
         trial run = begin(command, "out/o", "./out/o");
         run.result = lp_test_shell("%s", run.line);
-        expect(&run, run.result.status == 2 && says(&run, "would replace the input"), "refuse");
+        expect(&run, run.result.status == 2 && says(&run, "choose another name"), "refuse");
         expect_tidy(&run);
     }
     assert_no_faults();
