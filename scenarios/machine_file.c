@@ -95,8 +95,14 @@ static lp_status apply(lp_machine *machine, const lp_assignment *assignments, si
 {
     turn *turns = LP_NEW_ARRAY(turn, count);
     for (size_t i = 0; i < count; i++) turns[i] = turn_of(assignments[i].key);
-    lp_status status = LP_OK;
-    for (turn now = 0; now < TURN_COUNT; now++)
+    /* A base replaces the whole machine, so only the last counts. To load them all would take time
+     * exponential in their depth. */
+    size_t last_base = count;
+    for (size_t i = 0; i < count; i++)
+        if (turns[i] == TURN_BASE) last_base = i;
+    lp_status status =
+        last_base < count ? assign(machine, &assignments[last_base], TURN_BASE, depth, err) : LP_OK;
+    for (turn now = TURN_GENERAL; now < TURN_COUNT; now++)
         for (size_t i = 0; status == LP_OK && i < count; i++)
             if (turns[i] == now) status = assign(machine, &assignments[i], now, depth, err);
     free(turns);
@@ -137,6 +143,11 @@ static lp_status apply_file(const lp_ini *ini, int depth, lp_machine *machine, l
             LP_PUSH(assignments, (lp_assignment){key, entry->value, ini->origin, entry->line});
         }
     }
+    if (status == LP_OK && !assignments.count)
+        status =
+            lp_fail(err, LP_BAD_INPUT,
+                    "%s sets no key; for the default machine, write base = " LP_DEFAULT_MACHINE,
+                    ini->origin);
     if (status == LP_OK) status = apply(machine, assignments.items, assignments.count, depth, err);
     free(assignments.items);
     lp_ini_list_free(&keys);

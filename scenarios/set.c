@@ -200,6 +200,11 @@ lp_status lp_scenario_set_load(const char *name_or_path, const lp_scenario *base
     lp_scenario_set *set = lp_scenario_set_new(baseline);
     lp_status status = lp_shipped_open(LP_SHIPPED_SCENARIOS, name, NULL, &ini, err);
     if (status == LP_OK) status = lp_scenario_set_add_file(set, ini, err);
+    if (status == LP_OK && !ini->sections.count && !lp_same_name(name, LP_NO_SCENARIOS)) {
+        char *warning = lp_format("%s holds no scenario", ini->origin);
+        lp_names_intern(&set->warnings, warning);
+        free(warning);
+    }
     lp_ini_free(ini);
     if (status == LP_OK)
         *out = set;

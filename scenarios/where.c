@@ -127,6 +127,10 @@ static char *canonical_text(const lp_where *where)
 lp_status lp_where_parse(const char *text, const char *origin, int line, lp_where **out,
                          lp_error *err)
 {
+    enum { MAX_KIB = 64 };
+    if (strlen(text) > MAX_KIB << 10)
+        return lp_fail(err, LP_BAD_INPUT, "where is longer than %d KiB; use a glob or a range",
+                       MAX_KIB);
     lp_where *where = LP_NEW(lp_where);
     lp_ini_list items = lp_ini_split(text, ",");
     lp_status status = LP_OK;

@@ -3,10 +3,16 @@
 #include "scenarios/shipped.h"
 #include <string.h>
 
+enum { MAX_SWEEPS = 256 };
+
 static lp_status add_sweep(lp_study_plan *plan, const char *origin, const lp_ini_section *section,
                            lp_error *err)
 {
     const double most_points = 1e18; /* A point's number has 64 bits. */
+    if (plan->sweeps.count == MAX_SWEEPS)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s:%d: a study may have at most %d sweeps; split the file", origin,
+                       section->line, MAX_SWEEPS);
     lp_sweep sweep;
     lp_status status = lp_sweep_parse(origin, section, plan->baseline, &sweep, err);
     if (status != LP_OK) return status;
