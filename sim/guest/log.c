@@ -44,8 +44,8 @@ lp_status lp_log_check(const lp_log *log, lp_error *err)
 {
     if (log->diverged)
         return lp_fail(err, LP_BAD_INPUT,
-                       "the program did not repeat its recorded run: the system-call log is cut "
-                       "short, or another process shares the program's memory");
+                       "the program did not repeat its recorded run: the system-call log is "
+                       "damaged or cut short, or another process shares the program's memory");
     if (!log->write_error) return LP_OK;
     errno = log->write_error;
     return lp_fail_errno(err, "cannot write the system-call log");

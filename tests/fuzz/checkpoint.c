@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <string.h>
 
-#define LOG "log"
+#define LOG "system-calls"
 
 enum { MAX_BLOCK_BYTES = 2 << 20 };
 

@@ -108,6 +108,22 @@ static void read_image(lp_image *image)
     }
 }
 
+#define IS_TEXT(array) (memchr((array), '\0', sizeof(array)) != NULL)
+
+/* Whether read_image() could have made it. The log has no checksum. */
+static bool is_believable(const lp_image *image)
+{
+    uint8_t is_script;
+    memcpy(&is_script, &image->is_script, sizeof is_script);
+    bool sound = is_script <= 1 && IS_TEXT(image->problem) && IS_TEXT(image->path) &&
+                 IS_TEXT(image->interpreter) && IS_TEXT(image->script_argument);
+    if (image->error) return sound && image->error > 0;
+    sound &= image->header.e_phnum <= LP_MAX_SEGMENTS;
+    for (unsigned i = 0; sound && i < image->header.e_phnum; i++)
+        sound = image->segments[i].p_type != PT_LOAD || is_sound(&image->segments[i], UINT64_MAX);
+    return sound;
+}
+
 void lp_image_open(lp_image *image, lp_log *log, const char *path)
 {
     memset(image, 0, sizeof *image);
@@ -117,9 +133,10 @@ void lp_image_open(lp_image *image, lp_log *log, const char *path)
         read_image(image);
     }
     LP_LOG_VALUE(log, *image);
-    if (lp_log_is_replaying(log)) image->fd = -1;
-    if (log->diverged || (!image->error && image->header.e_phnum > LP_MAX_SEGMENTS))
-        image->error = EIO;
+    if (!lp_log_is_replaying(log)) return;
+    image->fd = -1;
+    log->diverged |= !is_believable(image);
+    if (log->diverged) *image = (lp_image){.error = EIO, .fd = -1};
 }
 
 void lp_image_close(lp_image *image)

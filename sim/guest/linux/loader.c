@@ -195,6 +195,7 @@ static void take_name(lp_linux *kernel, launch *job)
     lp_thread *thread = lp_current_thread(kernel);
     snprintf(thread->name, sizeof thread->name, "%s", lp_path_name(job->name));
     LP_LOG_VALUE(&kernel->log, thread->name);
+    task->executable[sizeof task->executable - 1] = thread->name[sizeof thread->name - 1] = '\0';
 }
 
 /* Replaces all memory and registers. */
@@ -261,7 +262,7 @@ lp_status lp_load_program(lp_linux *kernel, const lp_program *program, lp_error 
         lp_fail_at(err, status, "cannot run %s", job->name);
     if (status == LP_OK) status = error ? explain_failure(job, err) : start(kernel, job, err);
     free_launch(job);
-    return status;
+    return kernel->log.diverged ? lp_log_check(&kernel->log, err) : status;
 }
 
 static bool copy_list(const lp_linux *kernel, uint64_t address, lp_word_list *list)

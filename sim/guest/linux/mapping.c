@@ -52,6 +52,7 @@ static void record_contents(lp_log *log, const lp_area *area, int host_fd, uint6
 
 static int64_t map_from_log(lp_linux *kernel, lp_area area, const mapped_file *file)
 {
+    kernel->log.diverged |= file->content_bytes > area.end - area.start;
     area.path = file->path;
     int result = lp_memory_map(&kernel->memory, &area, MAP_PRIVATE | MAP_NORESERVE, -1, 0);
     if (result < 0 || !file->content_bytes) return result;
