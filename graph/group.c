@@ -8,7 +8,7 @@ lp_group *lp_group_new(unsigned width, const lp_source *source, bool quick)
     group->width = group->places.width = width;
     group->code = source->code;
     group->quick = quick;
-    group->fills = LP_NEW_ARRAY(lp_fill, (size_t)LP_FILL_SLOTS * width);
+    group->fills = LP_NEW_ARRAY(lp_fill, (size_t)LP_FILL_SETS * LP_FILL_WAYS * width);
     lp_calendar_init(&group->calendar, width);
     return group;
 }
@@ -65,7 +65,9 @@ void lp_group_add_lane(lp_group *group, const lp_scenario *scenario, size_t numb
         lane->weights[selected] = lp_weights_of(scenario, selected || !scenario->where,
                                                 facts->int_registers, facts->fp_registers);
     group->blocks = machine->core_kind == LP_CORE_EDGE;
-    lp_memory_init(&lane->memory, machine, result, group->fills + column, group->width);
+    lp_fills fills = {group->fills + (size_t)column * LP_FILL_WAYS,
+                      (size_t)group->width * LP_FILL_WAYS};
+    lp_memory_init(&lane->memory, machine, result, fills);
     note_needs(group, lane, 1U << column, facts->holds);
 }
 

@@ -23,31 +23,13 @@ static void size_mshrs(lp_memory *memory, const lp_machine *machine)
         memory->mshrs[LP_LLC].capacity = machine->llc_mshrs;
 }
 
-static lp_set_ages new_ages(uint64_t size_bytes, uint32_t ways)
-{
-    uint32_t sets = (uint32_t)LP_MAX(size_bytes / LP_LINE_BYTES / ways, 1U);
-    return (lp_set_ages){LP_NEW_ARRAY(uint8_t, sets), sets, size_bytes ? ways : 0};
-}
-
-static uint8_t *count_of(const lp_set_ages *ages, uint64_t line)
-{
-    bool power_of_two = !(ages->sets & (ages->sets - 1));
-    return &ages->counts[power_of_two ? line & (ages->sets - 1) : line % ages->sets];
-}
-
-static bool has_stayed(const lp_set_ages *ages, uint64_t line, uint8_t stamp)
-{
-    return (uint8_t)(*count_of(ages, line) - stamp) < ages->ways;
-}
-
 void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result *result,
-                    lp_fill *fills, size_t fill_stride)
+                    lp_fills fills)
 {
     lp_dram dram = lp_dram_of(machine);
     *memory = (lp_memory){.machine = machine,
                           .result = result,
                           .fills = fills,
-                          .fill_stride = fill_stride,
                           .dram = dram,
                           .line_ticks = (uint64_t)(dram.line_cycles * TICKS_PER_CYCLE + 0.5),
                           .banks = LP_NEW_ARRAY(lp_bank, (size_t)dram.channels * dram.banks),
@@ -59,9 +41,9 @@ void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result
     for (uint32_t i = 0; i < dram.channels * dram.banks; i++)
         memory->banks[i].openings.capacity = 1;
     size_mshrs(memory, machine);
-    memory->ages[LP_L1I] = new_ages(machine->l1i_size, machine->l1i_ways);
-    memory->ages[LP_L1D] = new_ages(machine->l1d_size, machine->l1d_ways);
-    memory->ages[LP_L2] = new_ages(machine->l2_size, machine->l2_ways);
+    memory->ages[LP_L1I] = lp_set_ages_new(machine->l1i_size, machine->l1i_ways);
+    memory->ages[LP_L1D] = lp_set_ages_new(machine->l1d_size, machine->l1d_ways);
+    memory->ages[LP_L2] = lp_set_ages_new(machine->l2_size, machine->l2_ways);
 }
 
 void lp_memory_free(lp_memory *memory)
@@ -78,17 +60,6 @@ void lp_memory_free(lp_memory *memory)
 static lp_cache_id cache_below(lp_cache_id cache)
 {
     return (lp_cache_id)(LP_MAX(cache, LP_L1D) + 1);
-}
-
-static lp_fill *fill_slot(const lp_memory *memory, uint64_t line)
-{
-    size_t slot = (line * 0x9e3779b97f4a7c15) >> (64 - __builtin_ctz(LP_FILL_SLOTS));
-    return &memory->fills[slot * memory->fill_stride];
-}
-
-static uint32_t tag_of(uint64_t line)
-{
-    return (uint32_t)(line ^ line >> 31) | 1U << 31;
 }
 
 /* Returns when the line has crossed its channel, and adds its waits to *queue_cycles. */
@@ -135,8 +106,8 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
     if (from == LP_LEVEL_DRAM)
         done = visit_dram(memory, access, line, done, &arrival->queue_cycles);
 
-    lp_fill *fill = fill_slot(memory, line);
-    if (fill->tag == tag_of(line) && from < LP_LEVEL_DRAM) {
+    lp_fill *fill = lp_fill_for(&memory->fills, line, access->horizon);
+    if (fill->tag == lp_fill_tag(line) && from < LP_LEVEL_DRAM) {
         /* The level that holds it may itself be waiting for it. */
         uint64_t lower =
             LP_MIN((uint64_t)fill->arrival, start - (time - access->time) + fill->duration);
@@ -150,15 +121,15 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
         if (memory->mshrs[cache].capacity)
             lp_occupancy_hold(&memory->mshrs[cache], start, done - start, access->horizon);
     arrival->done = done;
-    uint8_t *in_l1 = count_of(&memory->ages[access->cache], line);
-    uint8_t *in_l2 = count_of(&memory->ages[LP_L2], line);
+    uint8_t *in_l1 = lp_set_count(&memory->ages[access->cache], line);
+    uint8_t *in_l2 = lp_set_count(&memory->ages[LP_L2], line);
     *in_l1 += into <= LP_L1D;
     *in_l2 += into <= LP_L2 && from > LP_LEVEL_L2;
     *fill =
         (lp_fill){.arrival = done,
                   .l1_stamp = *in_l1,
                   .l2_stamp = *in_l2,
-                  .tag = tag_of(line),
+                  .tag = lp_fill_tag(line),
                   .duration = (uint32_t)LP_MIN(done - access->time, (uint64_t)MAX_FILL_DURATION),
                   .from = arrival->level,
                   .into = into,
@@ -169,11 +140,11 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
 static bool wrong_path_translated(lp_memory *memory, const lp_access *access)
 {
     uint64_t page = ~(access->line >> __builtin_ctzll(memory->machine->tlb_page / LP_LINE_BYTES));
-    lp_fill *entry = fill_slot(memory, page);
-    bool translated = entry->tag == tag_of(page) && entry->wrong_path;
-    if (translated && !access->wrong_path) entry->wrong_path = false;
+    lp_fill *entry = lp_fill_for(&memory->fills, page, access->horizon);
+    bool translated = entry->tag == lp_fill_tag(page) && entry->wrong_path;
+    if (translated && !access->wrong_path) *entry = (lp_fill){0};
     if (!translated && access->wrong_path)
-        *entry = (lp_fill){.tag = tag_of(page), .wrong_path = true};
+        *entry = (lp_fill){.arrival = access->time, .tag = lp_fill_tag(page), .wrong_path = true};
     return translated;
 }
 
@@ -204,11 +175,11 @@ static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *f
 static lp_level level_after_wrong_path(lp_memory *memory, const lp_access *access, lp_fill *fill)
 {
     const lp_set_ages *l1 = &memory->ages[access->cache];
-    if (has_stayed(l1, access->line, fill->l1_stamp)) {
-        fill->l1_stamp = *count_of(l1, access->line);
+    if (lp_has_stayed(l1, access->line, fill->l1_stamp)) {
+        fill->l1_stamp = *lp_set_count(l1, access->line);
         return LP_LEVEL_L1;
     }
-    if (has_stayed(&memory->ages[LP_L2], access->line, fill->l2_stamp)) return LP_LEVEL_L2;
+    if (lp_has_stayed(&memory->ages[LP_L2], access->line, fill->l2_stamp)) return LP_LEVEL_L2;
     return memory->machine->llc_size ? LP_LEVEL_LLC : LP_LEVEL_DRAM;
 }
 
@@ -222,8 +193,8 @@ static bool squashed_first(const lp_memory *memory, const lp_access *access)
 
 lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
 {
-    lp_fill *fill = fill_slot(memory, access->line);
-    bool known = fill->tag == tag_of(access->line) && fill->into == access->cache;
+    lp_fill *fill = lp_fill_for(&memory->fills, access->line, access->horizon);
+    bool known = fill->tag == lp_fill_tag(access->line) && fill->into == access->cache;
     const lp_level by_tags = access->cost & LP_COST_LEVEL;
     lp_arrival arrival = {.level = by_tags};
     if (by_tags && known && fill->wrong_path)
@@ -256,8 +227,8 @@ uint64_t lp_memory_transfer(lp_memory *memory, const lp_access *cause, const lp_
         time += cause->lookup_cycles + lp_level_latency(memory->machine, LP_LEVEL_LLC);
         return visit_dram(memory, cause, traffic->line, time, &arrival.queue_cycles);
     }
-    lp_fill *fill = fill_slot(memory, traffic->line);
-    if (fill->tag == tag_of(traffic->line) && fill->wrong_path) {
+    lp_fill *fill = lp_fill_for(&memory->fills, traffic->line, cause->horizon);
+    if (fill->tag == lp_fill_tag(traffic->line) && fill->wrong_path) {
         fill->wrong_path = false;
         return fill->arrival;
     }

@@ -3,29 +3,10 @@
 #ifndef LP_GRAPH_MEMORY_H
 #define LP_GRAPH_MEMORY_H
 #include "costs/dram.h"
+#include "graph/fills.h"
 #include "graph/graph.h"
 #include "graph/occupancy.h"
 #include "graph/weights.h"
-
-enum { LP_FILL_SLOTS = 2048, LP_AGE_BITS = 8 };
-
-/* A line that this lane asked for lately. */
-typedef struct {
-    uint64_t arrival : 64 - 2 * LP_AGE_BITS;
-    /* For a wrong path's line: the count of its set in L1 and in L2, when last used there. */
-    uint64_t l1_stamp : LP_AGE_BITS, l2_stamp : LP_AGE_BITS;
-    uint32_t tag;
-    uint32_t duration : 24; /* From the request to the arrival. */
-    uint32_t from : 2;      /* lp_level */
-    uint32_t into : 2;      /* lp_cache_id */
-    uint32_t wrong_path : 1, prefetch : 1;
-} lp_fill;
-
-/* How many lines have come into each set of a cache. A line is taken to stay for `ways` more. */
-typedef struct {
-    uint8_t *counts;
-    uint32_t sets, ways;
-} lp_set_ages;
 
 typedef struct {
     lp_occupancy openings;
@@ -35,10 +16,7 @@ typedef struct {
 typedef struct {
     const lp_machine *machine;
     lp_lane_result *result;
-    /* LP_FILL_SLOTS fills, `fill_stride` apart: lanes that run together ask for the same line
-     * together, so their tables are interleaved. */
-    lp_fill *fills;
-    size_t fill_stride;
+    lp_fills fills;
     uint32_t level_cycles[LP_LEVEL_COUNT]; /* What each level adds. */
     lp_occupancy mshrs[LP_CACHE_COUNT];    /* A capacity of 0 can never run out. */
     lp_set_ages ages[LP_LLC];
@@ -69,7 +47,7 @@ typedef struct {
 } lp_arrival;
 
 void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result *result,
-                    lp_fill *fills, size_t fill_stride);
+                    lp_fills fills);
 void lp_memory_free(lp_memory *memory);
 
 lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access);
