@@ -25,14 +25,13 @@ def measure_program(bench: Bench, name: str, program: Command, skip: str) -> Non
 
 
 def measure_memory(bench: Bench) -> None:
-    """The writer's buffers, of a fixed size, fill during the first ten million instructions."""
     search: Command = [bench.build / "examples" / "search", 26]
     short, long = (
         bench.measure([bench.longpole, "record", "--count", count, "-o", "run.mfir", "--", *search])
-        for count in ("12M", "36M")
+        for count in ("2M", "20M")
     )
-    bench.report("peak memory of recording 36M instructions of search", long.peak_mb, "MB")
-    bench.report("  against 12M", long.peak_mb / short.peak_mb, "times", at_most=1.1)
+    bench.report("peak memory of recording 20M instructions of search", long.peak_mb, "MB")
+    bench.report("  against 2M", long.peak_mb / short.peak_mb, "times", at_most=1.1)
 
 
 def run(bench: Bench) -> None:
