@@ -83,6 +83,9 @@ typedef enum {
     LP_WAIT_TLB,
     LP_WAIT_MSHR,
     LP_WAIT_DRAM_QUEUE,
+    LP_WAIT_STORE_TLB, /* The same three, as parts of a drain. */
+    LP_WAIT_STORE_MSHR,
+    LP_WAIT_STORE_DRAM_QUEUE,
     LP_WAIT_DRAIN, /* From a store's commit to its leaving the store queue. */
     LP_WAIT_BYTES, /* The last two are for EDGE blocks. */
     LP_WAIT_BLOCK_WRITES

@@ -89,10 +89,11 @@ OUT_OF_LINE vec access_cache(pipeline *self, const lp_node *node, vec start, vec
     store(request.lookup_cycles, shrunk(self, node, self->weights.latency[LP_OP_LOAD], LP_OP_LOAD));
     store(request.done, hit_done);
     lp_group_access(self->group, node, &request);
-    if (request.waited && !wrong && node->op_class == LP_OP_LOAD)
+    lp_wait first = node->op_class == LP_OP_LOAD ? LP_WAIT_TLB : LP_WAIT_STORE_TLB;
+    if (request.waited && !wrong)
         for (unsigned i = 0; i < LP_COUNT_OF(request.waits); i++)
             if (any(greater(load(request.waits[i]), splat(0))))
-                log_wait(self, position, LP_WAIT_TLB + i, load(request.waits[i]));
+                log_wait(self, position, first + i, load(request.waits[i]));
     return load(request.done);
 }
 

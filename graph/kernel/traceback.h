@@ -68,11 +68,20 @@ INLINE void seek_completion(trace *path, mask lanes, uint32_t position)
     path->target = pick(lanes, splat(position), path->target);
 }
 
+static const lp_edge_kind miss_waits[] = {LP_EDGE_TLB, LP_EDGE_MSHR, LP_EDGE_DRAM_QUEUE};
+
 INLINE void trace_drain(trace *path, ledger *book, vec commit, uint32_t position)
 {
     vec wait = splat(LP_CYCLE);
     if (any(overlap(commit, splat(LP_WAITED)))) wait = logged(book, position, LP_WAIT_DRAIN);
     mask here = path->at_drain & equal(time_of(commit) + wait, path->time);
+    if (any(here & overlap(commit, splat(LP_WAITED)))) {
+        for (unsigned i = 0; i < LP_COUNT_OF(miss_waits); i++) {
+            vec part = smaller(logged(book, position, LP_WAIT_STORE_TLB + i), wait - LP_CYCLE);
+            charge(path, book, miss_waits[i], here, part);
+            wait -= part;
+        }
+    }
     charge(path, book, LP_EDGE_STORE_DRAIN, here, wait);
     path->at_drain &= ~here;
     path->at_commit |= here;
@@ -93,7 +102,6 @@ INLINE void trace_commit(trace *path, ledger *book, vec vertex, uint32_t positio
 
 INLINE void trace_load(trace *path, ledger *book, const record *times, uint32_t position, mask here)
 {
-    static const lp_edge_kind waits[] = {LP_EDGE_TLB, LP_EDGE_MSHR, LP_EDGE_DRAM_QUEUE};
     static const lp_edge_kind sources[] = {LP_EDGE_L1D, LP_EDGE_L2, LP_EDGE_LLC, LP_EDGE_DRAM,
                                            LP_EDGE_STORE_FORWARD};
     vec vertex = times->at[LP_AT_COMPLETE], issue = time_of(times->at[LP_AT_ISSUE]);
@@ -102,8 +110,8 @@ INLINE void trace_load(trace *path, ledger *book, const record *times, uint32_t 
         return;
     }
     if (any(here & overlap(vertex, splat(LP_WAITED))))
-        for (unsigned i = 0; i < LP_COUNT_OF(waits); i++)
-            charge(path, book, waits[i], here, logged(book, position, LP_WAIT_TLB + i));
+        for (unsigned i = 0; i < LP_COUNT_OF(miss_waits); i++)
+            charge(path, book, miss_waits[i], here, logged(book, position, LP_WAIT_TLB + i));
     for (unsigned i = 0; i < LP_COUNT_OF(sources); i++)
         charge(path, book, sources[i], has_code(here, vertex & LP_CAUSE, i), path->time - issue);
 }
