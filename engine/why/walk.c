@@ -21,6 +21,18 @@ int64_t lp_committed_before(lp_columns *flows, int64_t flow)
     return flow;
 }
 
+/* A branch on a wrong path may resolve first. If it was squashed in its turn before `fetch`, the
+ * last word on where to fetch was its squasher's. */
+static int64_t last_squasher(lp_walk *walk, int64_t cause, int64_t fetch)
+{
+    while (lp_present(AT(cause, SQUASH)) && AT(cause, SQUASH) <= fetch) {
+        int64_t outer = FIELD(cause, cause);
+        if (outer <= 0 || outer >= cause || FIELD(cause, marks) & LP_MARK_CLEARED) break;
+        cause = outer;
+    }
+    return cause;
+}
+
 /* The flow whose squash made fetch start again at the flow after `older`, or 0. */
 static int64_t redirector(lp_walk *walk, int64_t flow, int64_t older)
 {
@@ -29,7 +41,8 @@ static int64_t redirector(lp_walk *walk, int64_t flow, int64_t older)
     if (marks & LP_MARK_WRONG_PATH &&
         (!(FIELD(flow, marks) & LP_MARK_WRONG_PATH) || AT(older, SQUASH) <= fetch)) {
         int64_t cause = FIELD(older, cause);
-        return cause > 0 && cause < flow ? cause : lp_committed_before(walk->flows, flow);
+        return cause > 0 && cause < flow ? last_squasher(walk, cause, fetch)
+                                         : lp_committed_before(walk->flows, flow);
     }
     return marks & LP_MARK_MISPREDICTED && AT(older, COMPLETE) <= fetch ? older : 0;
 }
