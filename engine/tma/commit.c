@@ -33,6 +33,15 @@ static int64_t slowest_in_slot(lp_walk *walk, int64_t first)
     return slowest;
 }
 
+static void charge_waits(lp_walk *walk, int64_t id, int64_t end)
+{
+    int64_t instruction = LP_FLOW(walk->flows, id, instruction);
+    lp_waits waits;
+    lp_waits_of(walk, id, &waits);
+    for (size_t i = 0; i < waits.count; i++)
+        charge_until(walk, LP_MIN(waits.spans[i].end_cycle, end), waits.spans[i].part, instruction);
+}
+
 static void charge_stall(lp_walk *walk, const lp_visit *head, int64_t end)
 {
     const lp_commit_walk *commit = &walk->commit;
@@ -43,12 +52,11 @@ static void charge_stall(lp_walk *walk, const lp_visit *head, int64_t end)
         charge_until(walk, filled, LP_PART_FETCH, head->instruction);
     if (commit->cycle >= end) return;
     int64_t slowest = slowest_in_slot(walk, head->id);
-    int64_t instruction = LP_FLOW(walk->flows, slowest, instruction);
-    lp_waits waits;
-    lp_waits_of(walk, slowest, &waits);
-    for (size_t i = 0; i < waits.count; i++)
-        charge_until(walk, LP_MIN(waits.spans[i].end_cycle, end), waits.spans[i].part, instruction);
-    charge_until(walk, end, LP_PART_COMMITTING, instruction);
+    /* An operation that is fused with its load first waits for whatever the load does. */
+    for (int64_t id = head->id; id <= slowest; id++)
+        if (id == slowest || LP_FLOW(walk->flows, id, op_class) == LP_OP_LOAD)
+            charge_waits(walk, id, end);
+    charge_until(walk, end, LP_PART_COMMITTING, LP_FLOW(walk->flows, slowest, instruction));
 }
 
 static void note_symptoms(lp_walk *walk, const lp_visit *flow, int64_t commit)
