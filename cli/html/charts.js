@@ -39,7 +39,8 @@ lp.chart = (() => {
     const warp = axis.log ? Math.log2 : value => value;
     let [low, high] = extent([...values, axis.min, axis.max].map(warp));
     if (high - low <= 1e-9 * Math.abs(high)) [low, high] = [low && low - 1, high + 1];
-    const rough = (high - low) / Math.max(2, Math.min(8, Math.abs(to - from) / 50));
+    const tickPixels = to < from ? 26 : 50; // Labels stack closer than they line up.
+    const rough = (high - low) / Math.max(2, Math.min(8, Math.abs(to - from) / tickPixels));
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = axis.log ? Math.ceil(rough) : [1, 2, 5, 10].find(n => n * power >= rough) * power;
     const place = value => from + (warp(value) - low) / (high - low) * (to - from);

@@ -57,6 +57,7 @@ lp.format = (() => {
 lp.sum = values => values.reduce((sum, value) => sum + value, 0);
 lp.shorten = (text, length) => text.length > length ? `${text.slice(0, length - 1)}…` : text;
 lp.colour = index => `var(--series-${index % 10})`;
+lp.pale = (colour, share) => `color-mix(in srgb, ${colour} ${Math.round(100 * share)}%, white)`;
 lp.tint = (colour, share) => `color-mix(in srgb, ${colour} ${Math.round(100 * share)}%, var(--card))`;
 
 // A row of headline figures, from [label, text] pairs.

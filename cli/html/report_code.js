@@ -69,9 +69,8 @@
     const text = source(listing);
     const onclick = ({target}) => target.closest('tr') && mark(target.closest('tr').dataset, target.closest('.listing'));
     queueMicrotask(() => markInstruction(hottest(listing.instructions)));
-    return [html('div', {class: text ? 'panels' : null, onclick}, text, assembly(listing)),
-            !text && report.hint(listing.lines.length > 0 ? 'This report does not quote the source.'
-                                                          : report.prose('This code has no line numbers; `-g` gives them.'))];
+    return [html('div', {class: text ? 'panels' : 'alone', onclick}, text, assembly(listing)),
+            !text && report.hint(listing.lines.length > 0 ? 'Its source was not at hand, or was left out.' : 'This code has no line numbers.')];
   }
 
   const listingOf = spot => listings.find(listing => listing.instructions.some(one => one.pc === spot.pc));

@@ -18,7 +18,7 @@
       html('span', {class: 'what'}, html('b', {}, name), rest.length > 0 && `: ${rest.join(': ')}`,
         html('span', {class: 'code dim'}, report.placeOf(finding))),
       html('span', {class: 'costs'},
-        figure(finding.cycles ? format.percent(finding.share) : '–', 'of the cycles'),
+        finding.cycles > 0 && figure(format.percent(finding.share), 'of the cycles'),
         figure(report.gain(speedup), 'projected', report.tone(speedup)),
         simulated !== null && figure(report.gain(simulated), 'simulated', report.tone(simulated))));
   }
@@ -34,9 +34,8 @@
     heading(finding, index), report.panels(
       html('div', {}, html('p', {}, finding.explanation),
         finding.unanswerable && html('p', {class: 'caution'}, 'No gain is projected: ', report.prose(finding.unanswerable)),
-        links(finding)),
-      html('div', {}, excerpt(finding) || (finding.instruction && html('pre', {}, `${finding.pc}  ${finding.instruction}`)),
-        html('pre', {class: 'scenario', tip: 'The scenario behind the gain. Save it as a file for -s.'}, finding.scenario.trim()))));
+        html('pre', {class: 'scenario', tip: 'The scenario behind the gain. Save it as a file for -s.'}, finding.scenario.trim())),
+      html('div', {}, excerpt(finding) || (finding.pc && html('pre', {}, `${finding.pc}  ${finding.instruction}`)), links(finding))));
 
   // All that the graph alone can say of places.
   const hottestLines = () => data.whatif.lines.some(place => place.file) && [
@@ -54,8 +53,8 @@
     return [
       why.findings.length === 0
         ? report.hint('Nothing stands out: no miss, misprediction or divide holds up a notable part of this run.')
-        : report.hint('Each stall is followed back to its cause. No cycle counts for two findings, so a gain can be ' +
-                      'more or less than the share: it comes from modelling the run with that cause removed. ', report.download('findings')),
+        : report.hint('Each stall is followed back to its cause, and no cycle counts twice. A gain comes from modelling ' +
+                      'the run without that cause, so it can be more or less than the share. ', report.download('findings')),
       cold >= NOTABLE_COLD_SHARE && html('p', {class: 'caution'},
         `${format.percent(cold)} of the cycles go to code that runs for the first time, and raise no finding.`),
       report.gap('fixes'), why.findings.map(card)];

@@ -2,11 +2,12 @@
 (() => {
   const {html, format, chart, data} = lp;
   const {baseline, largestFirst, familyOf} = report;
-  const LISTED_ROWS = 16, STACKED_SCENARIOS = 8, NAMED_KINDS = 12, SHADES = [1, 0.7, 0.48, 0.32, 0.2];
+  const LEAST_ROWS = 6, MOST_ROWS = 16, STACKED_SCENARIOS = 8, NAMED_KINDS = 12, SHADES = [1, 0.7, 0.48, 0.32, 0.2];
 
   report.rankedScenarios = () => data.whatif.scenarios.slice(1).filter(one => !one.unanswerable)
     .sort((a, b) => b.speedup - a.speedup);
 
+  const matters = one => report.tone(one.speedup) !== 'dim';
   const simulatedSpeedup = one => one.verified && baseline.verified
     ? one.speedup * (1 + one.verified.error) / (1 + baseline.verified.error) : null;
 
@@ -28,7 +29,7 @@
                               {heading: 'Error', value: one => one.verified?.error, format: format.change}] : [],
       {heading: 'IPC', value: one => one.ipc, format: format.real},
       {heading: 'Then limited by', value: limit, class: 'dim wide'},
-    ], ranked, {limit: LISTED_ROWS});
+    ], ranked, {limit: Math.max(LEAST_ROWS, Math.min(MOST_ROWS, ranked.findLastIndex(matters) + 2))});
   }
 
   function agreement() {
@@ -63,15 +64,15 @@
       for (const [kind, cycles] of Object.entries(one.critical_path)) peaks[kind] = Math.max(peaks[kind] ?? 0, cycles);
     const named = largestFirst(peaks).filter(([, cycles]) => cycles >= baseline.cycles / 200).slice(0, NAMED_KINDS).map(([kind]) => kind);
     const series = report.families.flatMap(family => named.filter(kind => familyOf(kind) === family).map((kind, rank) => ({
-      name: data.words.edges[kind], colour: lp.tint(family.colour, SHADES[rank] ?? SHADES.at(-1)),
+      name: data.words.edges[kind], colour: lp.pale(family.colour, SHADES[rank] ?? SHADES.at(-1)),
       values: shown.map(one => one.critical_path[kind] ?? 0)})));
     const rest = shown.map((one, row) => one.cycles - lp.sum(series.map(({values}) => values[row])));
-    return rest.some(Boolean) ? [...series, {name: 'the rest', colour: 'var(--rest)', values: rest}] : series;
+    return rest.some(cycles => cycles >= baseline.cycles / 1000) ? [...series, {name: 'the rest', colour: 'var(--rest)', values: rest}] : series;
   }
 
   report.criticalPath = () => {
     if (!baseline) return null;
-    const shown = [baseline, ...report.rankedScenarios().slice(0, STACKED_SCENARIOS)];
+    const shown = [baseline, ...report.rankedScenarios().filter(matters).slice(0, STACKED_SCENARIOS)];
     return [report.hint('The cycles of the baseline and of the fastest scenarios, by what the critical path waits for. ' +
                         'When one cause goes, the path moves, and others may grow.'),
             chart.stacks(shown.map(one => one.name), stackSeries(shown))];

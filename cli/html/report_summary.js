@@ -11,10 +11,10 @@
       const mpki = data.characterize?.[`${key}_mpki`];
       if (Number.isFinite(mpki)) pairs.push([`${name} MPKI`, mpki.toFixed(1)]);
     }
-    const simulated = baseline?.verified?.cycles ?? (data.whatif?.instructions === data.tma?.instructions && data.tma.cycles);
-    if (baseline && simulated)
-      pairs.push([`graph against ${baseline.verified || !data.about.is_input ? 'simulator' : 'recording'}`,
-                  format.change(baseline.cycles / simulated - 1)]);
+    if (baseline?.verified)
+      pairs.push(['graph against simulator', format.change(baseline.verified.error)]);
+    else if (baseline && data.tma)
+      pairs.push([data.about.is_input ? 'IPC as recorded' : 'IPC in the simulator', format.real(data.tma.instructions / data.tma.cycles)]);
     return lp.figures(pairs);
   }
 
@@ -23,9 +23,9 @@
     const best = report.rankedScenarios()[0], [hottest] = data.whatif.functions;
     const strong = text => html('b', {}, text);
     return html('p', {class: 'verdict'},
-      `On ${data.about.machine}, the largest part of the critical path is `,
+      `On ${data.about.machine}, the largest single cause on the critical path is `,
       strong(data.words.edges[kind]), ` (${format.percent(cycles / baseline.cycles)})`,
-      hottest?.function && [`, and ${format.percent(hottest.share)} of it runs through `, strong(lp.shorten(hottest.name, 60))], '.',
+      hottest?.function && [', and the hottest function is ', strong(lp.shorten(hottest.name, 60)), ` (${format.percent(hottest.share)})`], '.',
       best?.speedup >= 1.005 && [' The scenario that gains most is ', strong(best.name), ', at ', strong(report.gain(best.speedup)), '.']);
   }
 
@@ -48,10 +48,10 @@
     const {about, whatif} = data;
     const settings = Object.entries(about.settings).map(([key, value]) => `${key} = ${value}`);
     const facts = [
-      [about.is_input ? 'Input' : 'Program', about.subject], ['Recorded from', about.origin],
+      [about.is_input ? 'Input' : 'Program', about.subject], ['Recorded from', about.origin !== about.subject && about.origin],
       ['Machine', [about.machine, ...settings].join(', ')],
       ['Measured', whatif && `${format.count(whatif.instructions)} instructions, after ${format.count(whatif.warmup_instructions)} of warm-up`],
-      ...[...new Set([...whatif?.assumptions ?? [], ...data.tma?.assumptions ?? []])].map(text => ['Assumed', text])];
+      ...[...new Set([...whatif?.assumptions ?? [], ...data.tma?.assumptions ?? []])].map(text => ['Assumed', report.prose(text)])];
     return [html('dl', {}, facts.filter(([, text]) => text).map(([term, text]) => [html('dt', {}, term), html('dd', {}, text)])),
             html('details', {}, html('summary', {}, 'Every parameter of the machine'), html('pre', {}, about.machine_text))];
   };

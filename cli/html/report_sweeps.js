@@ -3,11 +3,12 @@
   const {html, format, chart, data} = lp;
   const FLAT = 0.005, CURVE_HEIGHT = 180, FULL_COLOUR_GAIN = 0.2;
   const gain = speedup => Number.isFinite(speedup) ? speedup - 1 : null;
-  const brief = axis => axis.key.replace(/\+.*/, ', …');
+  const brief = axis => axis.key.replace(/\+.*/, ' etc.');
+  const swing = ({speedups}) => Math.max(...speedups.filter(Number.isFinite)) - Math.min(...speedups.filter(Number.isFinite));
 
-  const curve = (sweep, axis) => report.panel(sweep.axes.length > 1 ? `${sweep.name}: ${brief(axis)}` : sweep.name,
+  const curve = (sweep, axis) => report.panel(sweep.name,
     html('p', {class: 'hint', tip: axis.key.replaceAll('+', '\n')}, html('code', {}, brief(axis)),
-      sweep.axes.length > 1 && ', at the best of the others', axis.knee && `; knee at ${axis.knee}`),
+      sweep.axes.length > 1 && ', the others at their best', axis.knee && `; knee at ${axis.knee}`),
     chart.curves(axis.values, [{name: brief(axis), values: axis.speedups.map(gain)}],
                  {format: format.change, height: CURVE_HEIGHT, leastSpan: 0.02, marked: axis.knee}));
 
@@ -18,13 +19,14 @@
     const gains = rows.values.map((_, row) => columns.values.map((_, column) => cell(row * columns.values.length + column)));
     const widest = gains.flat().reduce((most, value) => Math.max(most, Math.abs(value)), FULL_COLOUR_GAIN);
     return report.panel(sweep.name,
-      report.hint('Rows: ', html('code', {}, brief(rows)), '. Columns: ', html('code', {}, brief(columns)),
-                  each > 1 && '. Each at the best of the other axes'),
+      report.hint(html('code', {}, brief(rows)), ' down, ', html('code', {}, brief(columns)), ' across',
+                  each > 1 && ', the others at their best'),
       chart.heatMap(rows.values, columns.values, gains, {format: format.change,
         colourOf: value => lp.tint(lp.colour(value < 0 ? 3 : 2), 0.06 + 0.7 * Math.abs(value) / widest)}));
   }
 
-  const pictures = sweep => [sweep.axes.length > 1 && heatMap(sweep), sweep.axes.map(axis => curve(sweep, axis))];
+  const pictures = sweep => sweep.axes.length === 1 ? curve(sweep, sweep.axes[0])
+    : [heatMap(sweep), sweep.axes.filter(axis => swing(axis) >= FLAT).map(axis => curve(sweep, axis))];
 
   report.sweeps = () => {
     const answers = data.usual_sweeps ?? data.whatif;

@@ -1,13 +1,12 @@
 // A causal chain on a pipeline timeline: a row for each micro-op, and the chain's segments over them.
 (() => {
   const {html, svg, format, chart, data} = lp;
-  const ROW = 19, AXIS = 26, CHARACTER = 7.3, MARGIN_SHARE = 0.3, LEAST_MARGIN_CYCLES = 10;
-  const grey = share => lp.tint('var(--rest)', share);
+  const ROW = 20, AXIS = 26, CHARACTER = 7.3, MARGIN_SHARE = 0.3, LEAST_MARGIN_CYCLES = 10;
   const STAGES = [
-    {from: 'fetch', name: 'in the front end', colour: lp.tint(lp.colour(4), 0.35)},
-    {from: 'dispatch', name: 'waiting to issue', colour: lp.tint(lp.colour(1), 0.35)},
+    {from: 'fetch', name: 'in the front end', colour: lp.tint(lp.colour(4), 0.45)},
+    {from: 'dispatch', name: 'waiting to issue', colour: lp.tint(lp.colour(1), 0.45)},
     {from: 'issue', name: 'executing', colour: lp.tint(lp.colour(2), 0.6)},
-    {from: 'complete', name: 'waiting to commit', colour: grey(0.3)},
+    {from: 'complete', name: 'waiting to commit', colour: lp.tint('var(--rest)', 0.4)},
   ];
   const colourOf = segment => report.familyOf(data.words.topic_of_cause[segment.cause]).colour;
   const nameOf = flow => flow.instruction || flow.pc || `flow ${flow.flow}`;
@@ -59,13 +58,18 @@
         return later !== segment.flow && svg('line', {class: 'joint', x1: x(segment.end), x2: x(segment.end),
                                                       y1: middleOf(segment.flow), y2: middleOf(later)});
       };
+      function link(segment) {
+        const middle = middleOf(segment.flow), label = segment.cause.replaceAll('_', ' ');
+        return [span(segment, middle, ROW - 4, colourOf(segment), {class: 'mark link',
+                  tip: `${nameOf(segment)} ${data.words.causes[segment.cause]}\n${format.count(segment.cycles)} cycles`}),
+                x(segment.end) - x(segment.begin) > label.length * CHARACTER &&
+                  chart.text((x(segment.begin) + x(segment.end)) / 2, middle, 'middle', label, {class: 'cause'})];
+      }
       return [svg('rect', {class: 'stall', x: x(chain.begin), y: AXIS - 4, width: x(chain.end) - x(chain.begin), height: height - AXIS + 4}),
         chart.text(0, 10, 'start', 'cycles into the stall'),
         scale.ticks.filter(Number.isInteger).map(tick => [chart.text(scale(tick), 10, 'middle', format.count(tick)),
           svg('line', {class: 'grid', x1: scale(tick), x2: scale(tick), y1: AXIS - 4, y2: height})]),
-        rows.map(row), segments.map(joint),
-        segments.map(segment => span(segment, middleOf(segment.flow), 8, colourOf(segment), {class: 'mark link',
-          tip: `${nameOf(segment)} ${data.words.causes[segment.cause]}\n${format.count(segment.cycles)} cycles`}))];
+        rows.map(row), segments.map(joint), segments.map(link)];
     }, STAGES);
   }
 
@@ -91,7 +95,7 @@
     if (choices.length === 0) return null;
     chains = report.chooser(choices, finding => finding.title
       ? `${findings.indexOf(finding) + 1}. ${finding.title.split(':')[0]}` : 'The longest wait of commit', draw);
-    return [report.hint('The worst instance of each finding. The outlined bars are its chain: whatever arrived last, followed back ' +
-                        'until every cycle of the stall has a cause. Faded rows were squashed.'), chains.buttons, chains.view];
+    return [report.hint('The outlined bars are a stall\'s chain: whatever arrived last, followed back until every cycle has a cause. ' +
+                        'Faded rows were squashed at the ×.'), chains.buttons, chains.view];
   };
 })();

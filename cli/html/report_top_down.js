@@ -2,15 +2,16 @@
 (() => {
   const {html, format, chart, data} = lp;
   const {tma, words} = data;
-  const LEAST_SHARE = 0.005;
+  const LEAST_SHARE = 0.005, FIRST_PHASE_COLOUR = 5; // Those before it stand for parts of the machine.
   const COLOURS = {retiring: lp.colour(2), bad_speculation: lp.colour(3), frontend_bound: lp.colour(4), backend_bound: lp.colour(0)};
   const roots = Object.entries(COLOURS).map(([key, colour]) => ({key, colour, name: words.nodes[key]}));
+  const wholePercent = share => `${Math.round(100 * share)}%`;
   const ancestors = key => tma.parents[key] ? [...ancestors(tma.parents[key]), key] : [key];
 
   function levelOne(label, slots) {
     return html('div', {class: 'labelled'}, html('span', {class: 'dim'}, label), report.meter(roots.map(({key, name, colour}) => {
       const share = slots[key] / tma.slots;
-      return {share, colour, tip: `${name}: ${format.percent(share)}`, label: share >= 0.08 && `${Math.round(100 * share)}%`};
+      return {share, colour, tip: `${name}: ${format.percent(share)}`, label: share >= 0.08 && wholePercent(share)};
     }), 'thick'));
   }
 
@@ -20,7 +21,7 @@
     const row = key => {
       const path = ancestors(key);
       const cells = slots => [html('td', {class: 'number'}, format.percent(slots[key] / tma.slots)), html('td', {class: 'bar'},
-        report.meter([{share: slots[key] / tma.slots, colour: lp.tint(COLOURS[path[0]], 1.25 - 0.25 * path.length)}]))];
+        report.meter([{share: slots[key] / tma.slots, colour: lp.pale(COLOURS[path[0]], 1.25 - 0.25 * path.length)}]))];
       return html('tr', {class: `level-${path.length}`}, html('td', {}, words.nodes[key]), cells(before), cells(after));
     };
     const isShown = key => key in COLOURS || Math.max(before[key], after[key]) >= LEAST_SHARE * tma.slots;
@@ -42,8 +43,8 @@
   }
 
   report.topDown = () => tma && [
-    report.hint(`Every one of ${format.short(tma.slots)} dispatch slots, ${tma.width} to a cycle. Counters charge a lost slot to ` +
-                'where dispatch saw it lost. Reattribution follows it to its cause, which may be a wrong path.'),
+    report.hint(`All ${format.short(tma.slots)} dispatch slots, ${tma.width} to a cycle. A lost slot is counted where dispatch saw it ` +
+                'lost; reattribution follows it to its cause, which may be a wrong path.'),
     levelOne('As counted', tma.level1), levelOne('Reattributed', tma.reattributed), report.legend(roots),
     report.panels(tree(), html('div', {}, moves(), byFunction()))];
 
@@ -51,16 +52,17 @@
     const [first] = tma.intervals;
     const {buttons, view} = report.chooser(['reattributed', 'level1'], key => key === 'level1' ? 'As counted' : 'Reattributed',
       key => chart.columns(roots.map(root => ({...root, values: tma.intervals.map(one => one[key][root.key] / one.slots)})),
-        {step: first.end_cycle - first.first_cycle, x: {label: 'cycles'}, y: {label: 'slots', format: format.percent}}));
+        {step: first.end_cycle - first.first_cycle, x: {label: 'cycles'}, y: {label: 'slots', format: wholePercent}}));
     return [buttons, view];
   }
 
   function phases({phases, intervals}) {
-    const series = phases.map(({phase}) => ({name: `phase ${phase}`, values: intervals.map(one => one.phase === phase ? one.ipc : 0)}));
+    const series = phases.map(({phase}, index) => ({name: `phase ${phase}`, colour: lp.colour(FIRST_PHASE_COLOUR + index),
+                                                    values: intervals.map(one => one.phase === phase ? one.ipc : 0)}));
     const mpki = (heading, key) => ({heading, value: phase => phase[key], format: format.real});
     return [
       html('h3', {}, 'IPC by phase'), report.hint('Stretches that run the same code belong to one phase.'),
-      chart.columns(series, {step: intervals[0].instructions, height: 170, x: {label: 'instructions'}, y: {label: 'IPC', format: format.real}}),
+      chart.columns(series, {step: intervals[0].instructions, height: 170, x: {label: 'instructions'}, y: {label: 'IPC'}}),
       phases.length > 1 && lp.table([
         {heading: 'Phase', value: phase => phase.phase},
         {heading: 'Typical code', class: 'code', value: phase => lp.shorten(phase.function ?? phase.pc ?? '', 60)},
