@@ -17,6 +17,7 @@ typedef struct {
     uint32_t from : 2;      /* lp_level */
     uint32_t into : 2;      /* lp_cache_id */
     uint32_t wrong_path : 1, prefetch : 1;
+    uint32_t held_by_mshrs : 1, held_by_dram : 1; /* Whichever it queued longer for. */
 } lp_fill;
 
 /* How many lines have come into each set of a cache. A line is taken to stay for `ways` more. */

@@ -87,6 +87,16 @@ static uint64_t visit_dram(lp_memory *memory, const lp_access *access, uint64_t 
     return done;
 }
 
+/* From a miss to its line, with no queueing. */
+static uint32_t cycles_down_to(const lp_memory *memory, const lp_access *access, lp_level last)
+{
+    uint32_t cycles = access->lookup_cycles;
+    for (unsigned level = LP_LEVEL_L2; level <= last; level++)
+        cycles += lp_shrink(memory->level_cycles[level], access->weights->level_keep[level],
+                            access->ordinal);
+    return cycles;
+}
+
 /* Brings a line from `arrival->level` into a cache, starting no earlier than `time`. */
 static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line, lp_cache_id into,
                        uint64_t time, lp_arrival *arrival)
@@ -99,10 +109,7 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
             start = lp_occupancy_first_free(&memory->mshrs[cache], start);
     arrival->mshr_cycles = (uint32_t)(start - time);
 
-    uint64_t done = start + access->lookup_cycles;
-    for (unsigned level = LP_LEVEL_L2; level <= LP_MIN(from, LP_LEVEL_LLC); level++)
-        done += lp_shrink(memory->level_cycles[level], access->weights->level_keep[level],
-                          access->ordinal);
+    uint64_t done = start + cycles_down_to(memory, access, LP_MIN(from, LP_LEVEL_LLC));
     if (from == LP_LEVEL_DRAM)
         done = visit_dram(memory, access, line, done, &arrival->queue_cycles);
 
@@ -133,7 +140,9 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
                   .duration = (uint32_t)LP_MIN(done - access->time, (uint64_t)MAX_FILL_DURATION),
                   .from = arrival->level,
                   .into = into,
-                  .wrong_path = access->wrong_path};
+                  .wrong_path = access->wrong_path,
+                  .held_by_mshrs = arrival->mshr_cycles > arrival->queue_cycles,
+                  .held_by_dram = arrival->queue_cycles > arrival->mshr_cycles};
 }
 
 /* The replay's TLBs never hold what a wrong path brought either, so its pages are kept as fills. */
@@ -156,7 +165,7 @@ static uint32_t tlb_cycles(const lp_memory *memory, const lp_access *access)
     return lp_shrink(cycles, access->weights->tlb_keep, access->ordinal);
 }
 
-/* A hit on a line that may still be on its way. */
+/* A hit on a line that may still be on its way. It shares the blame for that line's queueing. */
 static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *fill,
                           lp_arrival *arrival)
 {
@@ -166,6 +175,12 @@ static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *f
     arrival->done = fill->arrival;
     arrival->level = fill->from;
     if (access->wrong_path) return;
+    if (fill->held_by_mshrs || fill->held_by_dram) {
+        uint64_t unqueued =
+            access->time + arrival->tlb_cycles + cycles_down_to(memory, access, fill->from);
+        uint32_t *blamed = fill->held_by_mshrs ? &arrival->mshr_cycles : &arrival->queue_cycles;
+        *blamed = (uint32_t)(arrival->done - LP_MIN(arrival->done, unqueued));
+    }
     memory->result->late_prefetches[fill->into] += fill->prefetch;
     fill->prefetch = false;
 }
