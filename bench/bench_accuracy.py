@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from harness import Bench, Command
 
@@ -31,9 +32,13 @@ class Point:
     simulated: int
     speedup: float
     simulated_speedup: float
+    quick_cycles: int
 
     def error(self) -> float:
         return 100 * abs(self.cycles / self.simulated - 1)
+
+    def quick_error(self) -> float:
+        return 100 * abs(self.quick_cycles / self.simulated - 1)
 
     def speedup_error(self) -> float:
         return 100 * abs(self.speedup - self.simulated_speedup)
@@ -69,12 +74,18 @@ def lines_of(bench: Bench, text: Path) -> Path:
     return bench.write("lines.txt", text.read_text().replace(" ", "\n"))
 
 
-def verify(bench: Bench, program: Program, core: str) -> list[Point]:
+def answers(bench: Bench, program: Program, core: str, mode: str) -> Any:
     report = bench.scratch / "report.json"
-    options = ["-c", core, "-s", "accuracy", "--verify", "--skip", program.skip, *REGION]
-    output = ["--format", "json", "-o", report]
-    bench.measure([bench.longpole, "run", *options, *output, "--", *program.command], program.stdin)
-    lanes = bench.read_json(report)["scenarios"]
+    options = ["-c", core, "-s", "accuracy", mode, "--skip", program.skip, *REGION]
+    output: Command = ["--format", "json", "-o", report]
+    # The environment lies on the stack, and so would move its addresses.
+    start: Command = ["env", "-i", "PATH=/usr/bin:/bin", bench.longpole, "run"]
+    bench.measure([*start, *options, *output, "--", *program.command], program.stdin)
+    return bench.read_json(report)["scenarios"]
+
+
+def verify(bench: Bench, program: Program, core: str) -> list[Point]:
+    lanes = answers(bench, program, core, "--verify")
     baseline = lanes[0]["verified"]["cycles"]
     return [
         Point(
@@ -85,8 +96,9 @@ def verify(bench: Bench, program: Program, core: str) -> list[Point]:
             lane["verified"]["cycles"],
             lane["speedup"],
             baseline / lane["verified"]["cycles"],
+            quick["cycles"],
         )
-        for lane in lanes
+        for lane, quick in zip(lanes, answers(bench, program, core, "--quick"))
     ]
 
 
@@ -126,6 +138,14 @@ def summarize(bench: Bench, points: Sequence[Point]) -> None:
     bench.report("mean error in speedup", mean_speedup_error, "points", 1.5)
     bench.report(f"worst: {worst_speedup}", worst_speedup.speedup_error(), "points", 5)
     bench.report("Kendall's tau of the ranking, lowest of any run", min(taus), at_least=0.9)
+    bench.report("points within 6%", 100 * statistics.mean(p.error() <= 6 for p in points), "%")
+    within = statistics.mean(point.speedup_error() <= 5 for point in edited)
+    bench.report("speedups within 5 points", 100 * within, "%")
+    bench.report("--quick: mean error", statistics.mean(map(Point.quick_error, points)), "%")
+    bench.report("--quick: worst error", max(map(Point.quick_error, points)), "%")
+    for point in points:
+        if point.error() > 6 or point.speedup_error() > 5:
+            print(f"    {point}: {point.error():.1f}%, {point.speedup_error():.1f} points")
     print_table(points, "program", lambda point: point.program)
     print_table(points, "kind of edit", Point.kind)
     print_table(points, "core", lambda point: point.core)
