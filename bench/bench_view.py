@@ -9,6 +9,7 @@ import struct
 import subprocess
 import termios
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness import Bench, Failure
@@ -60,21 +61,26 @@ class Viewer:
             last = time.perf_counter()
         return last - started
 
+    def cpu_ms(self) -> float:
+        return int(Path(f"/proc/{self.process.pid}/schedstat").read_text().split()[0]) / 1e6
+
     def peak_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
     def close(self) -> None:
-        os.close(self.terminal)
-        self.process.terminate()
+        self.process.kill()
         self.process.wait()
+        os.close(self.terminal)
 
 
-def wander(viewer: Viewer, chance: random.Random) -> list[float]:
-    """From a place that it has not read, zooms all the way out and in again, and pans too."""
+def wander(viewer: Viewer, chance: random.Random) -> Iterator[tuple[float, float]]:
+    """From a new place, zooms all the way out and in again, and pans. Gives wall and CPU times."""
     viewer.frame(f":{chance.randint(5, 95)}%\r")
-    zooms = "+++" + "-" * 18 + "+" * 15
-    return [viewer.frame(key) for zoom in zooms for key in (zoom, *chance.choices("HL", k=2))]
+    for zoom in "+++" + "-" * 18 + "+" * 15:
+        for key in zoom, *chance.choices("HL", k=2):
+            before = viewer.cpu_ms()
+            yield viewer.frame(key), viewer.cpu_ms() - before
 
 
 def measure(bench: Bench, recording: str) -> None:
@@ -83,12 +89,15 @@ def measure(bench: Bench, recording: str) -> None:
     try:
         viewer.time("", "(?s)█.*quit|quit.*█")
         bench.report("first screen", 1000 * (time.perf_counter() - started), "ms", at_most=300)
+        bench.report("  its CPU time", viewer.cpu_ms(), "ms")
         chance = random.Random(7)
         for name in "resource", "transaction":
             viewer.sent_bytes = 0
-            times = sorted(each for _ in range(3) for each in wander(viewer, chance))
-            slowest = times[len(times) * 99 // 100]
-            bench.report(f"{name} view: a pan or zoom, 99th percentile", slowest, "ms", at_most=30)
+            frames = [each for _ in range(3) for each in wander(viewer, chance)]
+            times, cpu_times = (sorted(column) for column in zip(*frames))
+            at = len(times) * 99 // 100
+            bench.report(f"{name} view: pan or zoom, 99th percentile", times[at], "ms", at_most=30)
+            bench.report("  its CPU time", cpu_times[at], "ms")
             bench.report("  median", times[len(times) // 2], "ms")
             bench.report("  output for each", viewer.sent_bytes / len(times) / 1e3, "kB")
             viewer.frame("t")
@@ -103,6 +112,7 @@ def measure(bench: Bench, recording: str) -> None:
         viewer.time("", "quit")
         viewer.frame("=")
         bench.report("the whole run's density, from a fresh start", viewer.settle(), "s")
+        bench.report("  its CPU time", viewer.cpu_ms() / 1000, "s")
         bench.report("peak memory", max(peak_mb, viewer.peak_mb()), "MB", at_most=400)
     finally:
         viewer.close()

@@ -25,7 +25,7 @@ REGION = ["--skip", "1M", "--warmup", "200k", "--count", "200k"]
 STEPS = [
     (":pin fetch,commit\r:50%\r:search mispredicted rows=issue\r", " matches"),
     (":clear\rt+", "2:1"),
-    ("7k7k14jzzw", " later: "),
+    ("7k7k14jzzw", "from here"),
 ]
 BLOCKS = "▁▂▃▄▅▆▇█"
 STROKES = {"─": 1, "━": 4}

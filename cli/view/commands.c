@@ -97,6 +97,39 @@ static lp_status run_search(lp_view *view, arguments *given, lp_error *err)
     return given->count > 1 ? misused(err) : lp_begin_search(view, terms, err);
 }
 
+/* The pattern that finds this value and no other. */
+static char *pattern_for(const lp_field *field)
+{
+    if (!field->word) return lp_strdup(lp_field_text(field).text);
+    lp_text pattern = {0};
+    lp_text_add(&pattern, "^");
+    for (const char *at = field->word; *at; at++)
+        lp_text_printf(&pattern, "%s%c", strchr("^$.*+?()[{|\\", *at) ? "\\" : "", *at);
+    lp_text_add(&pattern, "$");
+    return lp_text_take(&pattern);
+}
+
+static lp_status run_same(lp_view *view, arguments *given, lp_error *err)
+{
+    lp_pane *pane = view->focus;
+    lp_search_terms terms = {0};
+    terms.rows = take(given, "rows=");
+    terms.mask = take(given, "mask=");
+    terms.fields = given->words[0];
+    if (given->count != 1) return misused(err);
+    lp_fields fields = {0};
+    if (pane->caret.has_event) lp_fields_add_all(&fields, pane->trace, &pane->caret.event);
+    for (size_t i = 0; i < fields.count; i++) {
+        if (strcmp(fields.items[i].name, terms.fields) != 0) continue;
+        char *pattern = pattern_for(&fields.items[i]);
+        terms.pattern = pattern;
+        lp_status status = lp_begin_search(view, terms, err);
+        free(pattern);
+        return status;
+    }
+    return lp_fail(err, LP_BAD_USAGE, "what is selected has no field %s", terms.fields);
+}
+
 static lp_status run_summarize(lp_view *view, arguments *given, lp_error *err)
 {
     const char *rows = take(given, "rows="), *fields = take(given, "fields=");
@@ -295,6 +328,8 @@ AS_KEY(run_quit, 'q')
 static const command commands[] = {
     {"search", "[PATTERN] [rows=GLOB] [fields=GLOB] [mask=N] [min=N]",
      "find a regular expression or a number", run_search, 1, 5, "rows= fields= mask= min="},
+    {"same", "FIELD [rows=GLOB] [mask=N]", "search for the selected event's value", run_same, 1, 3,
+     "pc address asm function"},
     {"summarize", "[MARK MARK] [rows=GLOB] [fields=GLOB]", "count a row's events by kind or field",
      run_summarize, 0, 4, "rows= fields="},
     {"zoom", "search|highlights|all|marks [A B]", "fit that on the screen", run_zoom, 1, 3,

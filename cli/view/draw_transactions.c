@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEEPEST_INDENT = 6 };
+enum { DEEPEST_INDENT = 6, LONGEST_REFILL_CYCLES = 1024 };
 
 /* Each moment's letter, and the colour of the time that follows it. */
 static const struct {
@@ -67,7 +67,8 @@ static void draw_event(const lp_easel *easel, const lp_view_event *event,
         ink = LP_INK(BLACK, YELLOW, LP_FACE_BOLD);
     if (lp_is_selected(pane, event)) ink = LP_INK(BLACK, WHITE, LP_FACE_BOLD | LP_FACE_UNDERLINE);
     if (ink.back) lp_pen_fill(pen, L' ', ink);
-    if (row->moment >= 0 && easel->view->level > LP_NEAREST_LEVEL)
+    /* A Kanata log has short names of its own for the stages. */
+    if (row->moment >= 0 && easel->view->level > LP_NEAREST_LEVEL && strlen(leaf) > 2)
         lp_pen_symbol(&pen, stages[row->moment].letter, ink);
     else
         lp_pen_print(&pen, ink, "%s", leaf);
@@ -89,7 +90,7 @@ static void draw_label(const lp_easel *easel, int64_t flow, bool critical, int i
 {
     lp_pane *pane = easel->pane;
     bool current = flow == pane->caret.flow;
-    int depth = LP_MIN(lp_depth_of(pane->trace->flows, flow), DEEPEST_INDENT);
+    int depth = lp_depth_of(pane->trace->flows, flow, DEEPEST_INDENT);
     lp_ink ink = current ? LP_INK(TEAL, NONE, LP_FACE_BOLD) : (lp_ink){0};
     if (!current && lp_is_muted(pane, flow)) ink = LP_INK(GREY, NONE, 0);
     lp_pen pen = {easel->canvas, easel->y, 0, lp_label_width(easel->view) - 1};
@@ -110,6 +111,17 @@ static void draw_label(const lp_easel *easel, int64_t flow, bool critical, int i
     lp_pen_print(&pen, ink, "%s", is_part ? lp_op_class_name((lp_op_class)op_class) : title.text);
 }
 
+/* Says which way a flow lies that is wholly out of view. */
+static void point_to(const lp_easel *easel, const lp_view_events *events)
+{
+    lp_range visible = lp_visible_cycles(easel->view, easel->pane);
+    const lp_ink ink = LP_INK(GREY, NONE, 0);
+    if (events->count && events->items[0].cycle > visible.max)
+        lp_canvas_put(easel->canvas, easel->y, easel->view->width - 1, L'>', ink);
+    if (events->count && events->items[events->count - 1].cycle < visible.min)
+        lp_canvas_put(easel->canvas, easel->y, lp_label_width(easel->view), L'<', ink);
+}
+
 static void draw_line(lp_easel *easel, const line *shown, const lp_view_events *path, int id_width)
 {
     const lp_view_event *events = shown->events.items;
@@ -122,6 +134,7 @@ static void draw_line(lp_easel *easel, const line *shown, const lp_view_events *
         lp_pen_fill(pen_over(easel, (lp_range){events[i].cycle, events[i + 1].cycle - 1}),
                     moment == LP_AT_PREDICT ? L'·' : L'─', (lp_ink){.fore = hue});
     }
+    point_to(easel, &shown->events);
     bool critical = draw_critical_parts(easel, shown->flow, path);
     /* Where events share a column, a stage shows over any other, and the selected one over all. */
     for (int pass = 0; pass < 3; pass++)
@@ -148,7 +161,7 @@ static lp_view_events path_beside(const lp_easel *easel, const line *lines, int 
     if (trace->path_row < 0 || lived.min > lived.max) return path;
     /* A mispredicted branch is charged with the refill, which may outlast it. */
     lived = (lp_range){LP_MAX(lived.min, visible.min),
-                       LP_MIN(visible.max, lived.max + trace->slice_cycles)};
+                       LP_MIN(visible.max, lived.max + LONGEST_REFILL_CYCLES)};
     if (lived.min <= lived.max) lp_path_visit(trace, lived, lp_event_collector(&path));
     return path;
 }

@@ -7,10 +7,10 @@ int64_t lp_parent_of(lp_columns *flows, int64_t flow)
     return parent > 0 && parent < flow ? parent : 0;
 }
 
-int lp_depth_of(lp_columns *flows, int64_t flow)
+int lp_depth_of(lp_columns *flows, int64_t flow, int most)
 {
     int depth = 0;
-    while ((flow = lp_parent_of(flows, flow))) depth++;
+    while (depth < most && (flow = lp_parent_of(flows, flow))) depth++;
     return depth;
 }
 

@@ -52,9 +52,9 @@ void lp_step_to_cause(lp_view *view)
         LP_PUSH(pane->trail, pane->caret);
         lp_go_to_event(view, &cause);
         int64_t cycles = from.cycle + from.cycles - 1 - cause.cycle;
-        lp_view_say(view, "%s of flow %" PRId64 ", %" PRId64 " cycle%s later: %s",
-                    pane->trace->rows.items[from.row].name, from.flow, cycles,
-                    cycles == 1 ? "" : "s", reason);
+        lp_view_say(view, "flow %" PRId64 " %s (%" PRId64 " cycle%s from here to its %s)",
+                    from.flow, reason, cycles, cycles == 1 ? "" : "s",
+                    pane->trace->rows.items[from.row].name);
     }
 }
 

@@ -16,7 +16,7 @@
 /* What endwin() would send, for a crash. */
 #define LAST_WORDS MOUSE_OFF "\033[0m\033[?25h\033[?1049l"
 
-#define ANSWER_SECONDS 0.008 /* Of work before a key's effect is shown. */
+#define ANSWER_SECONDS 0.004 /* Of work before a key's effect is shown. */
 #define FRAME_SECONDS 0.1    /* Between frames of work in progress. */
 #define DOUBLE_CLICK_SECONDS 0.4
 

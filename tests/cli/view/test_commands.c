@@ -121,6 +121,9 @@ static void searches_take_rows_fields_masks_and_a_minimum(LP_UNUSED_STATE)
           {" 4 matches", "core.issue at cycle 259 of flow 257"}},
          {":zoom search\r", {"4:1"}}, {":search 0x1004 fields=address\r", {"no event matches"}},
          {":search 0x1004 fields=pc rows=*.fetch\r", {" 500 matches"}},
+         {":flow 3\r:same asm rows=*.commit\r", {" 500 matches", "at cycle 7 of flow 3"}},
+         {":flow 1\r:same address mask=0xffe0\r", {" 10 matches"}},
+         {":flow 1\r:same asm rows=core.*\r", {"2,500 matches"}}, {":same port\r", {"has no field port"}},
          {":search snoop\r", {" 3 matches", "reason=snoop"}},
          {":search rows=*.probe min=3\r", {" 3 matches", "at cycle 70"}},
          {":search snoop min=2\r", {" 2 matches"}},
@@ -139,8 +142,8 @@ static void a_summary_counts_between_marks(LP_UNUSED_STATE)
 
 static void the_prompt_has_history_and_completion(LP_UNUSED_STATE)
 {
-    PLAY(plain, NULL, {":s\t", {" search  summarize  sync", "\n:search"}}, {"\t", {"\n:summarize"}},
-         {" rows=cache.p\t", {":summarize rows=cache.probe"}},
+    PLAY(plain, NULL, {":s\t", {" search  same  summarize  sync", "\n:search"}},
+         {"\t\t", {"\n:summarize"}}, {" rows=cache.p\t", {":summarize rows=cache.probe"}},
          {"\027\025wo\t rob_d\t", {":worst rob_drain"}}, {"\003:111\r:222\r:\020\020", {"\n:111"}},
          {"\177\r", {"at cycle 11 of"}}, {"?", {"Help", "what the event waited for"}},
          {"G", {":debounce"}});
@@ -165,7 +168,8 @@ static void steps_lead_to_what_an_event_waited_for(LP_UNUSED_STATE)
     PLAY(slow, NULL, {":*.commit\r:flow 1002\r", {"core.commit at cycle 1106"}},
          {"w", {"core.complete at cycle 1105 of flow 1002"}},
          {"ww", {"core.complete at cycle 1104 of flow 1001", "waits for an operand"}},
-         {"w", {"core.issue at cycle 1003 of flow 1001", "101 cycles later: waits for its line"}},
+         {"w",
+          {"core.issue at cycle 1003 of flow 1001", "1001 waits for its line (101 cycles from"}},
          {"4b", {"core.commit at cycle 1106 of flow 1002"}}, {"b", {"no step to take back"}},
          {":flow 2002\rw", {"cache.miss at cycle 43 of flow 2001", "started by its parent"}});
 }
