@@ -4,6 +4,7 @@ project(longpole VERSION 0.1.0 DESCRIPTION "What-if analyzer for CPU performance
 option(LONGPOLE_TESTS "Build the tests and benchmarks" OFF)
 option(LONGPOLE_SANITIZE "Build with ASan and UBSan" OFF)
 option(LONGPOLE_FUZZ "Build the libFuzzer program (needs clang and LONGPOLE_TESTS)" OFF)
+option(LONGPOLE_COVERAGE "Count the lines that run, for scripts/coverage" OFF)
 option(LONGPOLE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -11,16 +12,20 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 # Assertions guard our own bugs, so they stay on in an optimized build.
 set(CMAKE_C_FLAGS_RELEASE "-O2")
+if(LONGPOLE_SANITIZE OR LONGPOLE_COVERAGE)
+  set(CMAKE_C_FLAGS_RELEASE "-O1")
+endif()
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-truncation
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2
   $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
-if(CMAKE_C_COMPILER_ID MATCHES Clang)
-  add_compile_options(-Wno-unknown-warning-option)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  # Messages are cut to their buffers on purpose.
+  add_compile_options(-Wno-format-truncation)
 endif()
 if(LONGPOLE_WERROR)
   add_compile_options(-Werror)
@@ -32,6 +37,9 @@ endif()
 if(LONGPOLE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -O1)
 endif()
+if(LONGPOLE_COVERAGE)
+  include(cmake/coverage.cmake)
+endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
 find_package(PkgConfig REQUIRED)
@@ -42,6 +50,7 @@ foreach(folder base mfir/schema mfir/software tracer tracer/host mfir scenarios 
   add_subdirectory(${folder})
 endforeach()
 include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(LONGPOLE_TESTS)
   enable_testing()

@@ -31,3 +31,27 @@ install(DIRECTORY configs/domains DESTINATION ${CMAKE_INSTALL_DATADIR}/longpole
 lp_install_library(longpole_shared longpole Longpole "${PROJECT_DESCRIPTION}")
 install(DIRECTORY include/longpole DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT longpole)
 install(TARGETS longpole longpole-unicorn COMPONENT longpole)
+
+set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/longpole)
+file(READ LICENSE licence)
+configure_file(cmake/copyright.in packages/copyright @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/packages/copyright DESTINATION ${documents}
+  COMPONENT microtracer)
+install(FILES README.md DESTINATION ${documents} COMPONENT longpole OPTIONAL)
+install(DIRECTORY docs examples DESTINATION ${documents} COMPONENT longpole
+  PATTERN .gitignore EXCLUDE PATTERN *.so EXCLUDE)
+
+# lp_install_help(OPTION NAME FOLDER) installs what `longpole help OPTION` prints.
+function(lp_install_help option name folder)
+  set(made ${PROJECT_BINARY_DIR}/packages/${name})
+  add_custom_command(OUTPUT ${made} DEPENDS longpole
+    COMMAND longpole help ${option} > ${made}.partial
+    COMMAND ${CMAKE_COMMAND} -E rename ${made}.partial ${made})
+  add_custom_target(help${option} ALL DEPENDS ${made})
+  install(FILES ${made} DESTINATION ${folder} COMPONENT longpole)
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  lp_install_help(--man longpole.1 ${CMAKE_INSTALL_MANDIR}/man1)
+  lp_install_help(--bash longpole ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()

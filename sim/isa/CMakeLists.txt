@@ -33,8 +33,6 @@ add_library(lp_engines STATIC engines.c ${emulated} ${abis})
 lp_link(lp_engines USES lp_guest lp_isa)
 add_dependencies(lp_engines longpole-unicorn)
 target_include_directories(lp_engines PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-set_source_files_properties(emulated/link.c PROPERTIES
-  COMPILE_DEFINITIONS LP_RUNNER_FOLDER="${PROJECT_BINARY_DIR}")
 lp_call_names(generic asm-generic/unistd.h)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   file(GLOB x86_engine CONFIGURE_DEPENDS x86/engine/*.[cS])

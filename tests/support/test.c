@@ -1,7 +1,19 @@
 #include "tests/support/test.h"
 #include "base/hash.h"
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* A test that runs a RISC-V or AArch64 guest itself must find this build's longpole-unicorn. */
+__attribute__((constructor)) static void put_the_build_on_the_path(void)
+{
+    const char *others = getenv("PATH");
+    char *path;
+    if (asprintf(&path, LP_BUILD_DIR ":%s", others ? others : "/usr/bin:/bin") < 0) abort();
+    setenv("PATH", path, 1);
+    free(path);
+}
 
 void lp_assert_ok(lp_status status, const lp_error *err, const char *file, int line)
 {

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Beside this executable; or, for any other that links the library, where it was built. */
+/* Beside this executable; or, for any other that links the library, on the PATH. */
 static char *find_runner(void)
 {
     char *self = realpath("/proc/self/exe", NULL);
@@ -17,7 +17,7 @@ static char *find_runner(void)
     free(self);
     if (path && access(path, X_OK) == 0) return path;
     free(path);
-    return lp_strdup(LP_RUNNER_FOLDER "/" LP_RUNNER_NAME);
+    return lp_strdup(LP_RUNNER_NAME);
 }
 
 /* `given` has the runner's descriptors, in order. */
@@ -34,14 +34,15 @@ static lp_status spawn(lp_link *link, const int *given, lp_error *err)
     /* It must not keep the guest's pipes open. */
     posix_spawn_file_actions_addclosefrom_np(&actions, LP_RUNNER_FD_END);
     char *words[] = {find_runner(), NULL};
-    int error = posix_spawn(&link->runner, words[0], &actions, NULL, words, environ);
+    int error = posix_spawnp(&link->runner, words[0], &actions, NULL, words, environ);
     for (int i = 0; i < COUNT; i++) close(clear[i]);
     posix_spawn_file_actions_destroy(&actions);
     free(words[0]);
     if (!error) return LP_OK;
     link->runner = 0;
     errno = error;
-    return lp_fail_errno(err, "cannot start " LP_RUNNER_NAME ", which belongs beside longpole");
+    return lp_fail_errno(err, "cannot start " LP_RUNNER_NAME
+                              ", which belongs beside longpole or on the PATH");
 }
 
 static lp_status start(lp_link *link, lp_error *err)

@@ -1,0 +1,1 @@
+lp_python_tests()
