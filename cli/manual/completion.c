@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/export/targets.h"
 #include "cli/manual/manual.h"
 #include "cli/options.h"

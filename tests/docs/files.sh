@@ -18,7 +18,8 @@ sed -n '/^#include <longpole.plugin.h>/,/^```/{/^```/!p}' "$source/docs/plugins.
 
 echo 'struct Parser { static int parse() { return 0; } }; int main() { return Parser::parse(); }' |
     c++ -x c++ -o compiler -
-cp build/examples/sort gem5.opt
+printf '#!/bin/sh\nexec ./program 400000\n' >gem5.opt
+chmod +x gem5.opt
 cp build/examples/sort mcf
 cp build/examples/sort program
 

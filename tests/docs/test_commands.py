@@ -19,7 +19,7 @@ BUILD = Path(os.environ["LONGPOLE_BUILD"])
 
 # Lines that cannot run here. Where one calls Longpole, its options are still parsed.
 NOT_RUN = {
-    r"^(git clone|cd longpole|scripts/|bench/run|cmake -S \. |cmake --build build( |$)|ctest)": (
+    r"^(git clone|cd longpole|scripts/|bench/run|cmake -S \. |cmake --build build( |$))": (
         "builds or tests the project"
     ),
     r"^(sudo|micromamba|cpack) |\| man ": "installs something, or needs what is not installed",
@@ -61,7 +61,7 @@ class Commands(unittest.TestCase):
     def run_lines(self, lines: list[str], folder: Path) -> None:
         environment = os.environ | {
             "HOME": str(folder),
-            "PATH": f"{self.scratch}:{os.environ['PATH']}",
+            "PATH": f"{self.scratch}:{folder}:{os.environ['PATH']}",
             "CXXFLAGS": os.environ["LONGPOLE_CLIENT_FLAGS"],
         }
         script = "\n".join(["set -exo pipefail", *lines])
