@@ -31,11 +31,13 @@ lp_status lp_find_next_paths(lp_subject *subject, const lp_answers *first, size_
     const lp_answer *baseline = &first->items[0];
     LP_PUSH(*paths, (lp_next_path){.figures = baseline->figures, .speedup = 1});
     if (count > 1 && baseline->scenario->where)
-        return lp_fail(err, LP_BAD_USAGE,
-                       "further paths remove a cause everywhere, so the baseline may have no where");
+        return lp_fail(
+            err, LP_BAD_USAGE,
+            "further paths remove a cause everywhere, so the baseline may have no where");
     lp_scenario_set *set = lp_scenario_set_new(baseline->scenario);
     lp_status status = LP_OK;
-    for (lp_edge_kind cause; status == LP_OK && paths->count < count && choose_cause(paths, &cause);) {
+    for (lp_edge_kind cause;
+         status == LP_OK && paths->count < count && choose_cause(paths, &cause);) {
         remove_cause(set->scenarios.items, cause);
         lp_answers *answers = NULL;
         status = lp_answer_whole(subject, set, options, &answers, err);

@@ -12,7 +12,8 @@
 #include <random>
 #include <vector>
 
-namespace {
+namespace
+{
 
 constexpr uint64_t line_bytes = 64, row_lines = 32, sets = 64, mshr_count = 4;
 constexpr uint64_t row_hit_cycles = 10, row_miss_cycles = 40;
@@ -27,8 +28,9 @@ struct Mshr {
     std::vector<std::unique_ptr<Access>> waiting;
 };
 
-class Cache {
-public:
+class Cache
+{
+  public:
     uint64_t hits = 0, misses = 0, merges = 0;
 
     void read(uint64_t address)
@@ -45,11 +47,20 @@ public:
         now++;
     }
 
-    bool can_take() const { return input.size() < 8; }
-    bool is_idle() const { return input.empty() && dram_queue.empty(); }
-    uint64_t cycles() const { return now; }
+    bool can_take() const
+    {
+        return input.size() < 8;
+    }
+    bool is_idle() const
+    {
+        return input.empty() && dram_queue.empty();
+    }
+    uint64_t cycles() const
+    {
+        return now;
+    }
 
-private:
+  private:
     // False while the access has to wait for an MSHR.
     bool look_up(std::unique_ptr<Access> &access)
     {

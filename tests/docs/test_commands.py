@@ -28,6 +28,7 @@ NOT_RUN = {
     r"DUCKDB|--to parquet": "needs DuckDB",
     r"cbp2025": "needs the championship's sources",
     r"--thread \d": "needs megabytes of input before xz starts a second thread",
+    r"^examples/case_studies/run": "tests/examples runs it, at a small size",
     r"^dot ": "needs Graphviz",
 }
 

@@ -1,7 +1,7 @@
 lp_tests(USES lp_cli)
 # See stand_ins.c.
 target_link_options(fuzz_support INTERFACE
-  LINKER:--wrap=lp_library_open,--wrap=posix_spawn,--wrap=lp_catch_interrupt
+  LINKER:--wrap=lp_library_open,--wrap=posix_spawnp,--wrap=lp_catch_interrupt
   LINKER:--undefined=__wrap_lp_library_open)
 
 if(LONGPOLE_FUZZ)

@@ -6,7 +6,7 @@
 
 lp_status refuse_plugin(const char *path, void *instance,
                         lp_error *err) __asm__("__wrap_lp_library_open");
-int refuse_program(void) __asm__("__wrap_posix_spawn");
+int refuse_program(void) __asm__("__wrap_posix_spawnp");
 const atomic_int *leave_interrupt(void) __asm__("__wrap_lp_catch_interrupt");
 
 lp_status refuse_plugin(const char *path, void *instance, lp_error *err)

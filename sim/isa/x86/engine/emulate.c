@@ -109,8 +109,8 @@ static bool emulate_state_transfer(lp_x86_registers *registers,
 }
 
 /* The guest cannot single-step itself, and its accesses are never checked for alignment. */
-static bool emulate_flags_transfer(lp_x86_registers *registers, const ZydisDecodedInstruction *zydis,
-                                   const lp_memory *memory)
+static bool emulate_flags_transfer(lp_x86_registers *registers,
+                                   const ZydisDecodedInstruction *zydis, const lp_memory *memory)
 {
     enum { ALIGNMENT_CHECK = 1 << 18, HAS_CPUID = 1 << 21 };
     const uint64_t writable =
@@ -147,7 +147,8 @@ bool lp_x86_emulate(lp_x86_registers *registers, const lp_x86_instruction *instr
     case ZYDIS_MNEMONIC_POPF:
     case ZYDIS_MNEMONIC_POPFQ:
     case ZYDIS_MNEMONIC_PUSHF:
-    case ZYDIS_MNEMONIC_PUSHFQ: return emulate_flags_transfer(registers, &instruction->zydis, memory);
+    case ZYDIS_MNEMONIC_PUSHFQ:
+        return emulate_flags_transfer(registers, &instruction->zydis, memory);
     default: return emulate_state_transfer(registers, instruction, memory);
     }
 }

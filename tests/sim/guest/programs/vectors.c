@@ -1,9 +1,9 @@
 /* Uses the corners of x86-64-v3: FMA, gathers, masked stores, BMI, x87, rounding modes, strings. */
 #include <fenv.h>
-#include <x86intrin.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <x86intrin.h>
 
 static int table[64];
 static __thread double totals[4];
