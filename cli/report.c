@@ -1,11 +1,25 @@
 #include "cli/report.h"
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* Enough for any measurement, and few enough that 0.1 stays 0.1. */
 enum { JSON_DIGITS = 15 };
 
+static bool output_is_discarded(void)
+{
+    struct stat output, null;
+    return fstat(STDOUT_FILENO, &output) == 0 && stat("/dev/null", &null) == 0 &&
+           S_ISCHR(output.st_mode) && output.st_rdev == null.st_rdev;
+}
+
 lp_status lp_report_open(const lp_call *call, lp_report *report, lp_error *err)
 {
+    /* Someone at a terminal who discards the program's output still wants to read the report. */
+    if (call->program && !call->output && isatty(STDERR_FILENO) && output_is_discarded()) {
+        *report = (lp_report){call->format, stderr, lp_terminal_of(stderr), NULL, false};
+        return LP_OK;
+    }
     return lp_report_open_at(call->output, call->format, report, err);
 }
 
