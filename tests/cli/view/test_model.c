@@ -2,6 +2,7 @@
 #include "cli/view/causes.h"
 #include "cli/view/density.h"
 #include "cli/view/pairing.h"
+#include "mfir/timed/writer.h"
 #include "tests/cli/view/pipeline.h"
 #include "tests/support/process.h"
 #include <locale.h>
@@ -160,6 +161,50 @@ static void the_wrong_path_and_the_unrelated_are_dim(LP_UNUSED_STATE)
     lp_view_free(view);
 }
 
+/* A network's domain: no instructions, and with `packets` of 0 no flows at all. */
+static const char *write_network(const char *name, int64_t packets)
+{
+    FILE *stream = fopen(lp_test_path(name), "wb");
+    lp_mfir_writer *file = lp_mfir_writer_new(stream, name);
+    lp_code *code = lp_code_new();
+    lp_timed_writer *timed = lp_timed_writer_new(file, code, "mesh");
+    int64_t hop = lp_timed_declare_event(timed, "tile_0.router.north.hop", "port");
+    for (int64_t id = 1; id <= 9; id++) {
+        lp_timed_flow packet;
+        lp_timed_flow_clear(&packet);
+        packet.id = id;
+        packet.kind = LP_KIND_OTHER;
+        packet.start = packet.end = 10 * id;
+        if (id <= packets) lp_timed_add_flow(timed, &packet);
+        lp_timed_add_event(timed, &(lp_timed_event){id <= packets ? id : LP_ABSENT,
+                                                    10 * id,
+                                                    hop,
+                                                    {id % 3, LP_ABSENT, LP_ABSENT, LP_ABSENT}});
+    }
+    lp_timed_writer_finish(timed);
+    lp_error err;
+    assert_ok(lp_mfir_writer_finish(file, &err), &err);
+    lp_timed_writer_free(timed);
+    lp_mfir_writer_free(file);
+    lp_code_free(code);
+    assert_int_equal(fclose(stream), 0);
+    return lp_test_path(name);
+}
+
+static void a_domain_without_instructions_has_rows_and_no_path(LP_UNUSED_STATE)
+{
+    lp_view *view = lp_test_open_view(write_network("packets.mfir", 9), NULL);
+    lp_canvas canvas = {.unicode = true};
+    const char *screen =
+        lp_test_screen(view, ":search 2 rows=mesh.*.hop fields=*.port\rn", &canvas);
+    assert_contains(screen, " 3 matches");
+    assert_contains(screen, "tile_0.router.north.hop at cycle 50 of flow 5");
+    assert_null(strstr(screen, "critical_path"));
+    assert_contains(lp_test_screen(view, "tj", &canvas), "▸6  flow");
+    lp_canvas_free(&canvas);
+    lp_view_free(view);
+}
+
 /* The sanitizers judge this one too. */
 static void no_keys_or_sizes_upset_it(LP_UNUSED_STATE)
 {
@@ -209,8 +254,10 @@ static void no_keys_or_sizes_upset_it(LP_UNUSED_STATE)
                                        ":\t\t\r"};
     const char *first = lp_test_pipeline("a.mfir", (lp_test_plan){.instructions = 100});
     const char *second = lp_test_pipeline("b.mfir", (lp_test_plan){300, 20, 1000000, true});
-    for (uint64_t seed = 1; seed <= 2; seed++) {
-        lp_view *view = lp_test_open_view(first, seed == 1 ? NULL : second);
+    const char *bare = write_network("bare.mfir", 0), *packets = write_network("some.mfir", 5);
+    const char *const pairs[][2] = {{first, NULL}, {first, second}, {bare, NULL}, {packets, first}};
+    for (uint64_t seed = 0; seed < LP_COUNT_OF(pairs); seed++) {
+        lp_view *view = lp_test_open_view(pairs[seed][0], pairs[seed][1]);
         lp_canvas canvas = {.unicode = true, .colour = true};
         uint64_t random = seed;
         for (int i = 0; i < 1200; i++) {
@@ -245,6 +292,7 @@ int main(void)
         cmocka_unit_test(debouncing_drops_jitter_and_keeps_the_delay),
         cmocka_unit_test(a_long_search_shows_progress_and_can_be_cancelled),
         cmocka_unit_test(the_wrong_path_and_the_unrelated_are_dim),
+        cmocka_unit_test(a_domain_without_instructions_has_rows_and_no_path),
         cmocka_unit_test(no_keys_or_sizes_upset_it)};
     return cmocka_run_group_tests(tests, write_traces, NULL);
 }
