@@ -18,7 +18,8 @@ static void tell_of_gaps(const lp_dossier *dossier)
                  {"timed", "findings or top-down analysis"},
                  {"fixes", "gains for its findings"},
                  {"character", "characterization"},
-                 {"sweeps", "sweeps"}};
+                 {"sweeps", "sweeps"},
+                 {"verification", "complete verification"}};
     for (size_t i = 0; i < LP_COUNT_OF(parts); i++) {
         const char *reason = json_string_value(json_object_get(dossier->gaps, parts[i].part));
         if (reason) lp_note("the report has no %s: %s", parts[i].words, reason);

@@ -25,7 +25,8 @@ typedef struct {
     lp_why *why;
     lp_chain longest_stall; /* For a run whose findings have no chain. */
 
-    json_t *gaps; /* Reasons, by "scenarios", "sweeps", "fixes", "character" and "timed". */
+    bool interrupted; /* While a program runs, Ctrl-C goes to it, and lp_interrupted() misses it. */
+    json_t *gaps;     /* Reasons, by the name of the part: "timed", "sweeps" and so on. */
     lp_names warnings;
 } lp_dossier;
 

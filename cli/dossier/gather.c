@@ -26,15 +26,17 @@ static void note_gap(lp_dossier *dossier, const char *part, const char *reason)
 static lp_status excuse(lp_dossier *dossier, const char *part, lp_status status, lp_error *err)
 {
     lp_progress_end(&dossier->question.progress);
-    if (status == LP_OK || (status != LP_UNSUPPORTED && !lp_interrupted())) return status;
-    note_gap(dossier, part, lp_interrupted() ? "the report was interrupted" : err->message);
+    dossier->interrupted |= status == LP_INTERRUPTED || lp_interrupted();
+    if (status == LP_OK || (status != LP_UNSUPPORTED && !dossier->interrupted)) return status;
+    note_gap(dossier, part, status == LP_UNSUPPORTED ? err->message : "the work was interrupted");
     return LP_OK;
 }
 
 static lp_status begin_pass(lp_dossier *dossier, const char *verb, lp_error *err)
 {
     dossier->question.progress.verb = verb;
-    return lp_interrupted() ? lp_fail(err, LP_INTERRUPTED, "interrupted") : LP_OK;
+    dossier->interrupted |= lp_interrupted();
+    return dossier->interrupted ? lp_fail(err, LP_INTERRUPTED, "interrupted") : LP_OK;
 }
 
 static void add_warnings(lp_dossier *dossier, const lp_names *warnings)
@@ -96,8 +98,15 @@ static lp_status simulate_into(lp_dossier *dossier, FILE *file, lp_error *err)
                               .progress_context = question->graph.progress_context,
                               .recording = lp_mfir_writer_new(file, "a temporary file in $TMPDIR")};
     lp_sim_counters counters;
+    lp_source_facts facts = {0};
     lp_status status =
-        lp_simulate_program(&execution, baseline_of(dossier), &options, &counters, NULL, err);
+        lp_simulate_program(&execution, baseline_of(dossier), &options, &counters, &facts, err);
+    dossier->interrupted |= facts.interrupted;
+    if (facts.interrupted)
+        lp_names_intern(
+            &dossier->warnings,
+            "interrupted: findings and top-down slots cover only the start of the region");
+    lp_source_facts_free(&facts);
     if (status == LP_OK) status = lp_mfir_writer_finish(options.recording, err);
     lp_mfir_writer_free(options.recording);
     return status;
@@ -146,7 +155,6 @@ static lp_status study_times(lp_dossier *dossier, lp_error *err)
     return status == LP_OK ? find_longest_stall(dossier, err) : status;
 }
 
-/* The only pass that Ctrl-C leaves a part of. */
 static lp_status answer_scenarios(const lp_call *call, lp_dossier *dossier, lp_error *err)
 {
     lp_question *question = &dossier->question;
@@ -160,7 +168,21 @@ static lp_status answer_scenarios(const lp_call *call, lp_dossier *dossier, lp_e
         status =
             lp_answer_subject(&question->subject, pass->set, &question->graph, &pass->answers, err);
     lp_progress_end(&question->progress);
-    if (status == LP_OK) add_warnings(dossier, &pass->answers->warnings);
+    if (status != LP_OK) return status;
+    add_warnings(dossier, &pass->answers->warnings);
+    dossier->interrupted = pass->answers->interrupted;
+    return LP_OK;
+}
+
+static lp_status check_answers(lp_dossier *dossier, lp_answers *answers, lp_error *err)
+{
+    const size_t known_warnings = answers->warnings.texts.count;
+    lp_status status =
+        dossier->interrupted ? LP_OK : lp_question_verify(&dossier->question, answers, err);
+    /* Its only warning is that it was interrupted. */
+    dossier->interrupted |= answers->warnings.texts.count > known_warnings;
+    if (dossier->interrupted && dossier->question.verifies)
+        note_gap(dossier, "verification", "the work was interrupted");
     return status;
 }
 
@@ -180,7 +202,7 @@ static lp_status answer_fixes(lp_dossier *dossier, lp_error *err)
     lp_progress_end(&question->progress);
     if (status == LP_OK) {
         lp_why_take_answers(dossier->why, pass->answers);
-        status = lp_question_verify(question, pass->answers, err);
+        status = check_answers(dossier, pass->answers, err);
     }
     subject->region = asked;
     question->verify.top = top;
@@ -214,7 +236,8 @@ static lp_status characterize(lp_dossier *dossier, lp_error *err)
     if (status == LP_OK)
         status =
             lp_characterize(dossier->character_source, baseline, &question->graph, &character, err);
-    if (status == LP_OK && lp_interrupted()) status = LP_INTERRUPTED;
+    if (status == LP_OK && (lp_interrupted() || dossier->character_source->facts.interrupted))
+        status = LP_INTERRUPTED;
     if (status == LP_OK)
         dossier->character = character;
     else
@@ -231,8 +254,7 @@ static lp_status make_further_passes(const lp_call *call, lp_dossier *dossier, l
     if (status == LP_OK) status = excuse(dossier, "character", characterize(dossier, err), err);
     if (status == LP_OK && !call->scenarios)
         status = excuse(dossier, "sweeps", answer_sweeps(dossier, err), err);
-    if (status == LP_OK)
-        status = lp_question_verify(&dossier->question, dossier->scenarios.answers, err);
+    if (status == LP_OK) status = check_answers(dossier, dossier->scenarios.answers, err);
     return status;
 }
 

@@ -52,7 +52,7 @@
     const cold = why.cold_cycles / why.cycles;
     return [
       why.findings.length === 0
-        ? report.hint('Nothing stands out: no miss, misprediction or divide holds up a notable part of this run.')
+        ? report.hint('Nothing stands out in the recorded times: no recurring miss, misprediction or divide holds up much of the run.')
         : report.hint('Each stall is followed back to its cause, and no cycle counts twice. A gain comes from modelling ' +
                       'the run without that cause, so it can be more or less than the share. ', report.download('findings')),
       cold >= NOTABLE_COLD_SHARE && html('p', {class: 'caution'},

@@ -54,7 +54,7 @@
     const ranked = report.rankedScenarios();
     return data.whatif.scenarios.length > 1 && [
       report.hint('One pass of the graph answers them all. ', agreement(), report.download('scenarios')),
-      ranked.length > 0 && table(ranked), unanswered()];
+      report.gap('verification'), ranked.length > 0 && table(ranked), unanswered()];
   };
 
   // The largest kinds get shades of their family's colour, and the others are summed.

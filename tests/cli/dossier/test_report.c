@@ -1,5 +1,6 @@
 /* `longpole report`, from its command line to the page in a browser. */
 #include "tests/support/browser.h"
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -215,6 +216,26 @@ static void only_source_files_are_quoted_and_none_with_no_source(LP_UNUSED_STATE
     assert_int_equal(json_object_size(lp_test_at(report, "sources")), 0);
 }
 
+/* The program never ends. */
+static void ctrl_c_gives_a_report_of_what_is_known(LP_UNUSED_STATE)
+{
+    const char *endless = lp_test_compile("endless",
+                                          "#include <stdio.h>\n"
+                                          "int main(void) { for (volatile long i = 0;; i++) if (i "
+                                          "== 300000) fputs(\"busy\\n\", stderr); }\n",
+                                          "");
+    lp_test_process process = lp_test_start(
+        (lp_test_command){.words = LP_WORDS(LP_BINARY, "report", "--verify", "--format", "json",
+                                            "-o", "-", "--", endless)});
+    lp_test_await_output(process, "busy");
+    assert_int_equal(kill(-process.pid, SIGINT), 0);
+    json_t *report = lp_test_json(lp_test_wait(process).out);
+    assert_true(lp_test_number(report, "whatif.instructions") > 0);
+    assert_true(json_is_true(lp_test_at(report, "whatif.interrupted")));
+    assert_contains(lp_test_string(report, "gaps.timed"), "interrupted");
+    assert_contains(lp_test_string(report, "gaps.verification"), "interrupted");
+}
+
 static void a_failure_leaves_every_file_as_it_was(LP_UNUSED_STATE)
 {
     const char *page = lp_test_write("kept.html", "earlier");
@@ -236,6 +257,7 @@ int main(void)
         cmocka_unit_test(flows_alone_give_a_page_that_says_how_to_get_the_rest),
         cmocka_unit_test(another_simulators_log_gives_a_page),
         cmocka_unit_test(only_source_files_are_quoted_and_none_with_no_source),
+        cmocka_unit_test(ctrl_c_gives_a_report_of_what_is_known),
         cmocka_unit_test(a_failure_leaves_every_file_as_it_was)};
     return cmocka_run_group_tests(tests, prepare, NULL);
 }
