@@ -60,12 +60,13 @@ KEPT uint64_t mshr(void)
     return sum;
 }
 
-/* Which line is read depends on a coin, so a wrong path asks for lines that are never used. */
+/* Which line is read depends on a coin, so a wrong path asks for lines that are never used.
+ * The coin waits for the line before, which gives those requests the time to take MSHRs. */
 KEPT uint64_t squander(void)
 {
     uint64_t sum = 0;
     for (unsigned i = 0; i < ROUNDS; i++) {
-        if (coins[i % sizeof coins]) sum += memory[draw() % LINES][0];
+        if (coins[(i + sum) % sizeof coins]) sum += memory[draw() % LINES][0];
         USE(sum);
     }
     return sum;
