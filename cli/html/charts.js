@@ -65,12 +65,16 @@ lp.chart = (() => {
     return {x, y, marks};
   }
 
+  // The points of a sweep, and the functions of a library, differ at their ends.
+  const withoutMiddle = (label, length) => label.length <= length ? label
+    : lp.shorten(label, Math.ceil(length / 2)) + label.slice(label.length - Math.floor(length / 2));
+
   // Labels down the left side, and where they end.
   function rowLabels(labels, width) {
     const length = Math.floor(Math.min(extent(labels.map(label => label.length))[1], width / 3 / CHARACTER));
     const left = length * CHARACTER + 12;
     return {left, marks: labels.map((label, row) =>
-      text(left - 8, (row + 0.5) * ROW, 'end', lp.shorten(label, length)))};
+      text(left - 8, (row + 0.5) * ROW, 'end', withoutMiddle(label, length)))};
   }
 
   // rows: [{label, value, colour, tip}]. Bars grow either way from `base`.
@@ -170,10 +174,10 @@ lp.chart = (() => {
     series = coloured(series);
     const all = series.flatMap(one => one.values).filter(Number.isFinite);
     return frame(height, width => {
-      const left = 64, right = width - 24, bottom = height - 24;
+      const length = Math.min(12, extent(labels.map(label => label.length))[1]);
+      const left = 64, right = width - Math.max(24, length * CHARACTER / 2), bottom = height - 24;
       const x = at => left + at / (labels.length - 1 || 1) * (right - left);
       const y = scale(all, {min, max: extent(all)[0] + leastSpan}, bottom, 10);
-      const length = Math.min(12, extent(labels.map(label => label.length))[1]);
       const every = Math.ceil((length + 1) * CHARACTER / (x(1) - x(0))), mark = labels.indexOf(marked);
       const line = ({name, colour, values}) => {
         const known = values.map((value, at) => ({at, value})).filter(({value}) => Number.isFinite(value));

@@ -5,8 +5,9 @@
 
   function excerpt({file, line}) {
     const lines = Object.entries(data.sources[file] ?? {}).filter(([number]) => Math.abs(number - line) <= CONTEXT_LINES);
+    const indent = Math.min(...lines.map(([, text]) => text.search(/\S/)).filter(column => column >= 0));
     return lines.length > 0 && html('pre', {class: 'excerpt'}, lines.map(([number, text]) =>
-      html('div', {class: +number === line ? 'chosen' : null}, html('span', {class: 'dim'}, number.padStart(5), '  '), text)));
+      html('div', {class: +number === line ? 'chosen' : null}, html('span', {class: 'dim'}, number.padStart(5), '  '), text.slice(indent))));
   }
 
   const figure = (text, label, tone) => html('span', {class: 'figure'}, html('b', {class: tone}, text), label);

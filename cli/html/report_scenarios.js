@@ -73,7 +73,7 @@
   report.criticalPath = () => {
     if (!baseline) return null;
     const shown = [baseline, ...report.rankedScenarios().filter(matters).slice(0, STACKED_SCENARIOS)];
-    return [report.hint('The cycles of the baseline and of the fastest scenarios, by what the critical path waits for. ' +
+    return [report.hint('The cycles of the baseline and of the scenarios that change them, by what the critical path waits for. ' +
                         'When one cause goes, the path moves, and others may grow.'),
             chart.stacks(shown.map(one => one.name), stackSeries(shown))];
   };

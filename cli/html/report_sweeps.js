@@ -40,6 +40,6 @@
     return [report.hint('The gain over the baseline as a resource changes. A dashed line marks the knee, past which more buys little.'),
             html('div', {class: 'panels small'}, answered.filter(sweep => !isFlat(sweep)).map(pictures)),
             list(`Within ${format.percent(FLAT)} of the baseline throughout`, answered.filter(isFlat)),
-            list('This input cannot inform', sweeps.filter(sweep => !isAnswered(sweep)))];
+            list('With too few answers to draw', sweeps.filter(sweep => !isAnswered(sweep)))];
   };
 })();
