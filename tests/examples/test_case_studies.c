@@ -38,7 +38,7 @@ static void laying_the_list_out_in_order_gains_what_a_larger_queue_cannot(LP_UNU
     assert_true(measured > 2 && measured < projected(out, "the chase always hits"));
 }
 
-static void the_search_gains_about_what_is_projected_for_each_fix(LP_UNUSED_STATE)
+static void the_fixes_of_the_search_bear_out_their_projections(LP_UNUSED_STATE)
 {
     const char *out = run_study("search", "11");
     assert_true(number_after(out, "front-end bound") > number_after(out, "bad speculation"));
@@ -48,8 +48,10 @@ static void the_search_gains_about_what_is_projected_for_each_fix(LP_UNUSED_STAT
     double repaired = number_after(out, "The repaired return stack:");
     double fixed = number_after(out, "The fixed program:");
     assert_true(repaired > 1.1 && fixed > repaired);
-    assert_near(projected(out, "return stack repaired"), repaired, 0.15);
-    assert_near(projected(out, "score_move always predicted"), fixed, 0.2);
+    assert_near(projected(out, "return stack repaired"), repaired, 0.05);
+    /* The rewrite removes taken branches too, so the projection is a floor. */
+    double predicted = projected(out, "score_move always predicted");
+    assert_true(predicted > repaired && predicted < fixed);
 }
 
 static const char *record(const char *name, const char *size)
@@ -84,7 +86,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(laying_the_list_out_in_order_gains_what_a_larger_queue_cannot),
-        cmocka_unit_test(the_search_gains_about_what_is_projected_for_each_fix),
+        cmocka_unit_test(the_fixes_of_the_search_bear_out_their_projections),
         cmocka_unit_test(commit_waits_for_dram_in_the_chase_and_not_for_an_addition),
         cmocka_unit_test(no_branch_is_blamed_for_more_refills_than_it_has_mispredictions)};
     return cmocka_run_group_tests(tests, NULL, NULL);
