@@ -155,8 +155,9 @@ static void show(lp_report *report, const lp_call *call, const outcome *result)
 /* Standard output belongs to the program or to the recording, so a person is told on the other. */
 static void tell(const lp_call *call, const outcome *result)
 {
-    lp_note("%s holds %s instructions in %s bytes", call->output,
-            lp_grouped_text(result->instructions).text, lp_grouped_text(result->bytes).text);
+    lp_note("%s holds %s instruction%s in %s bytes", call->output,
+            lp_grouped_text(result->instructions).text, result->instructions == 1 ? "" : "s",
+            lp_grouped_text(result->bytes).text);
     if (result->exited && result->exit_status)
         lp_note("the program's exit status was %d", result->exit_status);
 }

@@ -101,18 +101,26 @@ static lp_table *phase_table(const lp_sampling *sampling)
     return table;
 }
 
+static size_t count_cut_warmups(const lp_sample *sample)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sample->regions.count; i++)
+        count += sample->regions.items[i].interval * sample->interval < sample->warmup;
+    return count;
+}
+
 static json_t *sampling_json(const lp_sampling *sampling)
 {
     const lp_sample *sample = &sampling->sample;
     lp_table *regions = region_table(sampling);
     json_t *root = json_pack(
-        "{sI sI so sI sI sI sI so}", "instructions", (json_int_t)sample->instructions,
+        "{sI sI so sI sI sI sI sI so}", "instructions", (json_int_t)sample->instructions,
         "sampled_instructions", (json_int_t)(sample->regions.count * sample->interval),
         "exit_status", sample->exit_status < 0 ? json_null() : json_integer(sample->exit_status),
         "interval", (json_int_t)sample->interval, "warmup",
         (json_int_t)LP_MIN(sample->warmup, sample->instructions), "phases",
         (json_int_t)sampling->phase_count, "checkpoints", (json_int_t)sampling->checkpoint_count,
-        "regions", lp_table_json(regions));
+        "cut_warmups", (json_int_t)count_cut_warmups(sample), "regions", lp_table_json(regions));
     lp_table_free(regions);
     return root;
 }
@@ -127,6 +135,10 @@ static void show(lp_report *report, const lp_call *call, const lp_sampling *samp
                       lp_rounded_text(sample->instructions).text);
     lp_report_line(report, LP_PLAIN, "Warm-up: up to %s before each. Checkpoints: %zu.",
                    lp_rounded_text(sample->warmup).text, sampling->checkpoint_count);
+    if (count_cut_warmups(sample))
+        lp_report_line(report, LP_PLAIN,
+                       "The start of the run cuts the warm-up of %zu of the regions short.",
+                       count_cut_warmups(sample));
     if (sample->exit_status > 0)
         lp_report_line(report, LP_CAUTION, "The program exited with status %d.",
                        sample->exit_status);

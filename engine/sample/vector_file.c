@@ -79,8 +79,10 @@ lp_status lp_vectors_read(const char *path, uint64_t interval, lp_block_vectors 
     else if (stream->cut_short)
         status = lp_fail(err, LP_BAD_INPUT, "%s: its compressed data is cut short", path);
     else if (!sums.count)
-        status =
-            lp_fail(err, LP_BAD_INPUT, "%s has no basic-block vector: no line starts with T", path);
+        status = lp_fail(err, LP_BAD_INPUT,
+                         "%s has no basic-block vector, as no line starts with T; was the run "
+                         "shorter than one interval?",
+                         path);
     else
         vectors->interval =
             interval ? interval : (uint64_t)gsl_stats_median(sums.items, 1, sums.count);

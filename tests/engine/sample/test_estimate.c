@@ -46,13 +46,14 @@ static void regions_combine_by_weighted_cpi(LP_UNUSED_STATE)
     lp_test_flows_free(&flows);
 }
 
-/* It turns from multiplying to dividing and back, and appends a line to a file. */
+/* It turns from multiplying to dividing and back, and appends a line to a file. That last part is
+ * cold and shorter than an interval, so no sample sees it, and the rest has to outweigh it. */
 static const char two_phases[] = "#include <stdio.h>\n"
                                  "int main(int argc, char **argv) {\n"
                                  "    unsigned long x = 1, d = argc + 5;\n"
                                  "    for (int lap = 0; lap < 4; lap++) {\n"
                                  "        for (int i = 0; i < 60000; i++) x = x * x + i;\n"
-                                 "        for (int i = 0; i < 20000; i++) x = ~x / d;\n"
+                                 "        for (int i = 0; i < 20000; i++) x = ~(~x / d) / d;\n"
                                  "    }\n"
                                  "    fprintf(fopen(argv[1], \"a\"), \"%d\\n\", x == 0);\n"
                                  "    return STATUS;\n"
@@ -108,6 +109,29 @@ static void a_periodic_sample_of_a_trace_brackets_the_whole(LP_UNUSED_STATE)
                     lp_test_number(sampled, "scenarios.0.confidence_95.cycles.1"));
 }
 
+static void a_run_shorter_than_one_interval_is_named(LP_UNUSED_STATE)
+{
+    const char *folder = lp_test_path("short"), *empty = lp_test_write("empty.bb", "");
+    lp_test_result result = LP_LONGPOLE("sample", "--interval", "50M", "-o", folder, "--", "true");
+    assert_contains(assert_exits(result, 1).err, "one interval of 50,000,000");
+    result = LP_LONGPOLE("sample", "--vectors", empty, "-o", folder);
+    assert_contains(assert_exits(result, 1).err, "shorter than one interval");
+}
+
+static void the_first_two_intervals_are_measured_with_their_warmup_cut(LP_UNUSED_STATE)
+{
+    const char *folder = lp_test_path("early");
+    const char *points = lp_test_write("early.simpoints", "0 0\n1 1\n");
+    lp_test_write("early.weights", "0.5 0\n0.5 1\n");
+    json_t *made =
+        LP_LONGPOLE_JSON("sample", "--format", "json", "--simpoints", points, "--interval", "5k",
+                         "--warmup", "15k", "-o", folder, "--", "true");
+    assert_int_equal(lp_test_number(made, "cut_warmups"), 2);
+    json_t *sampled =
+        LP_LONGPOLE_JSON("run", "--format", "json", "-s", "none", "--sample", folder, "--", "true");
+    assert_int_equal(lp_test_number(sampled, "sampled_instructions"), 10000);
+}
+
 static void a_failure_leaves_the_earlier_sample_and_other_files_as_they_were(LP_UNUSED_STATE)
 {
     const char *folder = lp_test_folder("kept"), *notes = lp_test_write("kept/notes", "mine");
@@ -138,6 +162,8 @@ int main(void)
         cmocka_unit_test(regions_combine_by_weighted_cpi),
         cmocka_unit_test(a_programs_sample_answers_for_the_whole_run_without_running_it_again),
         cmocka_unit_test(a_periodic_sample_of_a_trace_brackets_the_whole),
+        cmocka_unit_test(a_run_shorter_than_one_interval_is_named),
+        cmocka_unit_test(the_first_two_intervals_are_measured_with_their_warmup_cut),
         cmocka_unit_test(a_failure_leaves_the_earlier_sample_and_other_files_as_they_were),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

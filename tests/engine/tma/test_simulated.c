@@ -36,6 +36,22 @@ static void slots_sum_and_match_the_simulator_on_random_machines(LP_UNUSED_STATE
     }
 }
 
+static void one_instruction_and_a_run_of_mispredictions_add_up(LP_UNUSED_STATE)
+{
+    static const unsigned branches[] = {1, 200};
+    for (size_t i = 0; i < LP_COUNT_OF(branches); i++) {
+        lp_scenario core = lp_test_scripted_core();
+        lp_test_flows flows = lp_test_flows_new();
+        for (unsigned branch = 0; branch < branches[i]; branch++) {
+            lp_test_append(&flows, LP_FLOW_MISPREDICTED, LP_OP_BRANCH, 0, 0, 0);
+            lp_test_append(&flows, WRONG, LP_OP_INT_ALU, 1, 0, 0);
+        }
+        analysis result = simulate(&flows, &core);
+        assert_int_equal(result.tma->slots.counted[LP_TMA_RETIRING], branches[i]);
+        analysis_free(&result);
+    }
+}
+
 static void with_a_perfect_predictor_nothing_moves(LP_UNUSED_STATE)
 {
     uint64_t clears = 0;
@@ -170,6 +186,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slots_sum_and_match_the_simulator_on_random_machines),
+        cmocka_unit_test(one_instruction_and_a_run_of_mispredictions_add_up),
         cmocka_unit_test(with_a_perfect_predictor_nothing_moves),
         cmocka_unit_test(each_bottleneck_takes_most_of_the_lost_slots),
         cmocka_unit_test(a_wait_for_an_mshr_that_a_wrong_path_held_is_bad_speculation),
