@@ -10,7 +10,7 @@ enum { QUEUE_LENGTH = 4, COMPRESSION_LEVEL = 3 };
 
 struct lp_chunk_writer {
     pthread_t thread;
-    bool threaded; /* If no thread could be started, chunks are written as they are submitted. */
+    bool threaded; /* Until there is a thread, chunks are written as they are submitted. */
     pthread_mutex_t lock;
     pthread_cond_t changed;
     uint64_t submitted, written;
@@ -122,7 +122,6 @@ lp_chunk_writer *lp_chunk_writer_new(FILE *stream, const char *name)
     flush(self);
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->changed, NULL);
-    self->threaded = start_thread(self);
     return self;
 }
 
@@ -165,6 +164,11 @@ lp_draft *lp_chunk_begin(lp_chunk_writer *writer, lp_chunk_type type, size_t sec
 
 uint64_t lp_chunk_submit(lp_chunk_writer *writer)
 {
+    /* The thread starts with the bulk, and so after the fork of a program that is being recorded.
+     * A thread that is starting holds locks of AddressSanitizer's, which a child would inherit. */
+    const lp_chunk_type type = writer->drafts[writer->submitted % QUEUE_LENGTH].head.type;
+    if (!writer->threaded && (type == LP_CHUNK_ROWS || type == LP_CHUNK_FLOWS))
+        writer->threaded = start_thread(writer);
     if (!writer->threaded) write_draft(writer, &writer->drafts[writer->written++ % QUEUE_LENGTH]);
     pthread_mutex_lock(&writer->lock);
     uint64_t ticket = ++writer->submitted;

@@ -202,9 +202,22 @@ static void a_recording_never_replaces_its_input(LP_UNUSED_STATE)
                     "the input");
 }
 
+/* Under AddressSanitizer, a child that is forked while a thread starts may hang. */
+static void a_writer_has_no_thread_before_the_program_is_forked(LP_UNUSED_STATE)
+{
+    const size_t threads = lp_test_count_entries("/proc/self/task");
+    FILE *file = fopen("/dev/null", "we");
+    lp_mfir_writer *writer = lp_mfir_writer_new(file, "nowhere");
+    lp_mfir_set_property(writer, LP_PROPERTY_ORIGIN, "a program");
+    assert_int_equal(lp_test_count_entries("/proc/self/task"), threads);
+    lp_mfir_writer_free(writer);
+    fclose(file);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_writer_has_no_thread_before_the_program_is_forked),
         cmocka_unit_test(random_flows_come_back_from_any_point),
         cmocka_unit_test(every_changed_byte_and_every_cut_is_named_with_an_offset),
         cmocka_unit_test(the_sample_of_version_1_reads_as_its_source_does),
