@@ -17,7 +17,7 @@ lp_fuzz_bytes lp_fuzz_cut(lp_fuzz_bytes *rest, const char *mark)
     return piece;
 }
 
-static FILE *create(const char *name)
+FILE *lp_fuzz_create(const char *name)
 {
     remove(name); /* Some file systems flush a file that is truncated and written again. */
     FILE *file = fopen(name, "we");
@@ -27,7 +27,7 @@ static FILE *create(const char *name)
 
 void lp_fuzz_write(const char *name, lp_fuzz_bytes bytes)
 {
-    FILE *file = create(name);
+    FILE *file = lp_fuzz_create(name);
     fwrite(bytes.at, 1, bytes.size, file);
     fclose(file);
 }
@@ -53,7 +53,7 @@ static void write_chunk(lp_chunk_writer *writer, lp_fuzz_bytes chunk)
 
 void lp_lay_out_mfir(lp_fuzz_bytes input)
 {
-    FILE *file = create(LP_FUZZ_INPUT);
+    FILE *file = lp_fuzz_create(LP_FUZZ_INPUT);
     lp_chunk_writer *writer = lp_chunk_writer_new(file, LP_FUZZ_INPUT);
     while (input.at) write_chunk(writer, lp_fuzz_cut(&input, CHUNK_MARK));
     lp_error err;
@@ -72,7 +72,7 @@ static void write_frame(FILE *file, lp_raw_frame_kind kind, const void *bytes, s
 
 void lp_lay_out_raw_trace(lp_fuzz_bytes input)
 {
-    FILE *file = create(LP_FUZZ_INPUT);
+    FILE *file = lp_fuzz_create(LP_FUZZ_INPUT);
     fputs(LP_RAW_MAGIC, file);
     const size_t room = ZSTD_compressBound(input.size);
     char *packed = lp_alloc(room, 1);

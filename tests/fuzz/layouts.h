@@ -5,7 +5,7 @@
 #ifndef LP_TESTS_FUZZ_LAYOUTS_H
 #define LP_TESTS_FUZZ_LAYOUTS_H
 #include "base/error.h"
-#include <stddef.h>
+#include <stdio.h>
 
 #define LP_FUZZ_INPUT "input"
 #define LP_FUZZ_PIECE "<PIECE>"
@@ -17,11 +17,14 @@ typedef struct {
 
 /* Takes what comes before the next mark. After the last piece, rest->at is NULL. */
 lp_fuzz_bytes lp_fuzz_cut(lp_fuzz_bytes *rest, const char *mark);
+FILE *lp_fuzz_create(const char *name);
 void lp_fuzz_write(const char *name, lp_fuzz_bytes bytes);
 
 void lp_lay_out_plain(lp_fuzz_bytes input);
 /* Each chunk is its head, and then a piece for each section. */
 void lp_lay_out_mfir(lp_fuzz_bytes input);
+/* Edits to the cells of a recording; see cells.c. */
+void lp_lay_out_cells(lp_fuzz_bytes input);
 /* The header, and then a piece for each frame of records. */
 void lp_lay_out_raw_trace(lp_fuzz_bytes input);
 /* sample.json, sample.simpoints and sample.weights. */

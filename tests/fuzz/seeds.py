@@ -10,6 +10,7 @@ import bz2
 import gzip
 import hashlib
 import lzma
+import random
 import re
 import shutil
 import struct
@@ -27,7 +28,7 @@ TEXTS = {
     "numbers": ["1_000", "0x200", "1.5M", "48 KiB", "30%", "1.2us", "1e-3", "off", "p0 p1, 2-4"],
     "where": ['function:push, "std::sort<int, less>*"', "line:src/*.c:80-90, pc:0x10-0x1f",
               "loop:0x401a10", "auto ns::f<T>(int)::{lambda()#1}::operator()<a>(b&) const"],
-    "scenarios": ["[scenario a]\nedit = faster\nwhere = function:f\nscale.issue = 0.5\n"
+    "scenarios": ["[scenario a]\nedit = faster\nwhere = function:f\nscale.icache = 0.5\n"
                   "[sweep b]\ncore.rob, core.iq = 0.5x..2x times 2\nports.load = 2 3 | 2\n"],
     "vectors": ["T:1:60 :2:40\nT:2:99 :7:1\n# note\nT:1:100\n"],
     "foreign-machine": [
@@ -112,6 +113,8 @@ def written_seeds() -> Seeds:
         yield path.parent.name, path.read_bytes()
     for example in re.findall(rb"```ini\n(.*?)```", (ROOT / "docs/studies.md").read_bytes(), re.S):
         yield from (("campaign", example), ("study", example))
+    for target in "cells-scan", "cells-export", "cells-tma", "cells-why":
+        yield from ((target, random.Random(seed).randbytes(6 + seed % 2)) for seed in range(100))
     yield "mtrace", raw_trace_contents((ROOT / "tests/tracer/samples/story-1.mtrace").read_bytes())
     sample = sorted(ROOT.glob("tests/engine/sample/version1/*"))
     yield "sample", PIECE.join(path.read_bytes() for path in sample)
@@ -148,8 +151,7 @@ def recorded_seeds(longpole: Path, folder: Path) -> Seeds:
     flows = [run("record --functional --values --count 60 -o - -- ./guest"),
              (ROOT / "tests/mfir/samples/flows-1.mfir").read_bytes(),
              run(f"export --to mfir -o - {ROOT}/examples/edge/sum.edge")]
-    for contents in map(mfir_contents, timed):
-        yield from ((target, contents) for target in ("mfir-tables", "mfir-tma", "mfir-why"))
+    yield from (("mfir-tables", mfir_contents(file)) for file in timed)
     for contents in map(mfir_contents, flows):
         yield from ((target, contents) for target in ("mfir-tables", "mfir-graph"))
     for file in flows:
