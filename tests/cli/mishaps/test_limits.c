@@ -3,21 +3,12 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "tests/support/process.h"
+#include <dlfcn.h>
 #include <unistd.h>
 
 #define FLOWS " " LP_SOURCE_DIR "/tests/mfir/samples/flows-1.mfir"
 
-/* ASan reserves terabytes of addresses, so it has to keep its own cap. */
-#if defined(__SANITIZE_ADDRESS__)
-#define MEMORY_CAP "export ASAN_OPTIONS=$ASAN_OPTIONS:hard_rss_limit_mb=1000"
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define MEMORY_CAP "export ASAN_OPTIONS=$ASAN_OPTIONS:hard_rss_limit_mb=1000"
-#endif
-#endif
-#ifndef MEMORY_CAP
-#define MEMORY_CAP "ulimit -v 1000000"
-#endif
+enum { MEMORY_CAP_KIB = 1000000, CPU_CAP_SECONDS = 10 };
 
 /* The file `input` is `head`, and then `times` of `body`, in which a %d counts them. */
 typedef struct {
@@ -61,9 +52,15 @@ static void write_input(const excess *row)
     free(before);
 }
 
+/* ASan reserves terabytes of addresses, so there the peak can only be checked afterwards. */
 static lp_test_result run_capped(const char *command)
 {
-    return lp_test_shell(MEMORY_CAP "; ulimit -t 10; exec \"$LONGPOLE\" %s", command);
+    const bool sanitized = dlsym(RTLD_DEFAULT, "__asan_init") != NULL;
+    const char *addresses = sanitized ? "unlimited" : lp_test_format("%d", MEMORY_CAP_KIB);
+    lp_test_result result = lp_test_shell("ulimit -v %s; ulimit -t %d; exec \"$LONGPOLE\" %s",
+                                          addresses, CPU_CAP_SECONDS, command);
+    assert_in_range(result.peak_bytes >> 10, 1, MEMORY_CAP_KIB);
+    return result;
 }
 
 static void input_past_a_limit_is_refused(LP_UNUSED_STATE)
