@@ -86,6 +86,7 @@ struct lp_compiler {
 
     bool states_holds, states_commits;
     int64_t first_cycle, end_cycle;
+    int64_t opened_cycle; /* Of the newest flow. */
     lp_timed_stall stall;
     int64_t earlier_stall;
     int64_t dispatch_cycle, dispatched;

@@ -1,5 +1,6 @@
 /* The window of open flows, and the writing of each once it has ended. */
 #include "mfir/compiler/state.h"
+#include "mfir/timed/stored.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -29,9 +30,13 @@ static lp_status make_room(lp_compiler *compiler, lp_error *err)
 
 lp_status lp_open_flows_through(lp_compiler *compiler, int64_t id, int64_t cycle, lp_error *err)
 {
-    if (id - compiler->next > MAX_LOST_FLOWS)
-        return lp_fail(err, LP_BAD_INPUT, "flow %" PRId64 " follows flow %" PRId64, id,
+    /* Each lost flow costs a row, so believe in no more than the time since could have held. */
+    const int64_t elapsed = LP_MAX(cycle - compiler->opened_cycle, 0);
+    if (id - compiler->next > LP_MIN(MAX_WINDOW_SIZE + elapsed * LP_MAX_WIDTH, MAX_LOST_FLOWS))
+        return lp_fail(err, LP_BAD_INPUT,
+                       "flow %" PRId64 " follows flow %" PRId64 ": too many are missing", id,
                        compiler->next - 1);
+    compiler->opened_cycle = cycle;
     while (compiler->next <= id) {
         lp_status status;
         if (lp_window_is_full(compiler) && (status = make_room(compiler, err)) != LP_OK)
