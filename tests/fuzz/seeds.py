@@ -70,7 +70,8 @@ def unzstd(packed: bytes) -> bytes:
 
 
 def mfir_contents(file: bytes) -> bytes:
-    chunks, at = [], 16
+    chunks: list[bytes] = []
+    at = 16
     while True:
         kind, count = struct.unpack_from("<HH", file, at + 4)
         if kind == 0:
@@ -156,8 +157,8 @@ def recorded_seeds(longpole: Path, folder: Path) -> Seeds:
         yield from ((target, contents) for target in ("mfir-tables", "mfir-graph"))
     for file in flows:
         yield from (("recovery", file), ("recovery", file[:-100]))
-    for pack in gzip.compress, lzma.compress, bz2.compress:
-        yield "any-file", pack(flows[1])
+    for packed in gzip.compress(flows[1]), lzma.compress(flows[1]), bz2.compress(flows[1]):
+        yield "any-file", packed
 
     (folder / "flows").write_bytes(flows[0])
     yield "reports", run("whatif -s none --format json flows")
