@@ -66,7 +66,7 @@ typedef struct {
     const lp_command *command;
     void *options; /* The command's own: a struct of `options_size` bytes. */
 
-    const char *machine; /* See lp_call_machine(). */
+    const char *machine; /* See lp_call_baseline(). */
     lp_words settings;
     const char *scenarios; /* NULL for the shipped set of usual questions. */
     uint64_t threads;      /* Never 0. */

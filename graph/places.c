@@ -32,7 +32,7 @@ void lp_place_table_weigh(lp_place_table *table, double weight)
     table->weight = weight;
 }
 
-uint64_t lp_place_table_cycles(const lp_place_table *table, uint32_t id, unsigned lane)
+static uint64_t place_table_cycles(const lp_place_table *table, uint32_t id, unsigned lane)
 {
     if (id / LP_PLACE_PAGE >= table->pages.capacity) return 0;
     const lp_place_page *page = &table->pages.items[id / LP_PLACE_PAGE];
@@ -52,6 +52,6 @@ void lp_place_table_free(lp_place_table *table)
 uint64_t lp_graph_cycles_at(const lp_graph_result *result, size_t lane, uint32_t id)
 {
     const lp_place_cycles *places = result->places;
-    return lp_place_table_cycles(&places->tables.items[places->lanes[lane].table], id,
-                                 places->lanes[lane].column);
+    return place_table_cycles(&places->tables.items[places->lanes[lane].table], id,
+                              places->lanes[lane].column);
 }

@@ -285,26 +285,6 @@ const lp_mfir_table *lp_mfir_find_table(const lp_mfir_file *file, const char *na
     return NULL;
 }
 
-int lp_mfir_find_column(const lp_mfir_table *table, const char *name)
-{
-    for (size_t i = 0; i < table->column_count; i++)
-        if (strcmp(table->columns[i].name, name) == 0) return (int)i;
-    return -1;
-}
-
-size_t lp_mfir_chunk_of_row(const lp_mfir_table *table, uint64_t row)
-{
-    size_t low = 0, high = table->chunk_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (row < table->chunks[middle].first_row + table->chunks[middle].row_count)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
 lp_status lp_mfir_read_column_from(lp_mfir_file *file, const lp_mfir_table *table, size_t chunk,
                                    size_t column, const int64_t *bases, int64_t *values,
                                    lp_error *err)

@@ -49,9 +49,6 @@ int64_t lp_mfir_number(const lp_mfir_file *file, const char *dictionary, const c
 size_t lp_mfir_table_count(const lp_mfir_file *file);
 const lp_mfir_table *lp_mfir_table_at(const lp_mfir_file *file, size_t index);
 const lp_mfir_table *lp_mfir_find_table(const lp_mfir_file *file, const char *name); /* Or NULL. */
-int lp_mfir_find_column(const lp_mfir_table *table, const char *name);               /* Or -1. */
-/* The chunk that holds a row, or `chunk_count` past the end. */
-size_t lp_mfir_chunk_of_row(const lp_mfir_table *table, uint64_t row);
 
 /* Decodes one column of one chunk into `values`, which has room for the chunk's rows. No other
  * column is read, but for those that it is relative to. Every value is null or within the chunk's

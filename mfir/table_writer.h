@@ -25,9 +25,6 @@ static inline int64_t *lp_table_add_row(lp_table_writer *table)
     return table->cells + table->held_rows++ * table->column_count;
 }
 
-/* Adds `count` rows, from one array for each column. */
-void lp_table_add_columns(lp_table_writer *table, const int64_t *const *columns, size_t count);
-
 static inline uint64_t lp_table_rows_written(const lp_table_writer *table)
 {
     return table->flushed_rows + table->held_rows;

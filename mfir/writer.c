@@ -135,14 +135,6 @@ void lp_table_flush(lp_table_writer *table)
     table->held_rows = 0;
 }
 
-void lp_table_add_columns(lp_table_writer *table, const int64_t *const *columns, size_t count)
-{
-    for (size_t row = 0; row < count; row++) {
-        int64_t *cells = lp_table_add_row(table);
-        for (size_t i = 0; i < table->column_count; i++) cells[i] = columns[i][row];
-    }
-}
-
 lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err)
 {
     return lp_chunk_writer_status(writer->chunks, err);

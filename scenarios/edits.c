@@ -10,20 +10,13 @@
 enum { MAX_SCALE = 100 };
 
 #define AS_NAME(enumerator, name, meaning) #name,
-#define AS_MEANING(enumerator, name, meaning) meaning,
 static const char *const edit_names[] = {LP_EDITS(AS_NAME)};
-static const char *const edit_meanings[] = {LP_EDITS(AS_MEANING)};
 static const char *const edge_names[] = {LP_EDGE_KINDS(AS_NAME)};
 static const char *const list_keys[] = {"edit", "where", "remove"};
 
 const char *lp_edit_name(lp_edit edit)
 {
     return edit_names[edit];
-}
-
-const char *lp_edit_meaning(lp_edit edit)
-{
-    return edit_meanings[edit];
 }
 
 lp_edge_freedom lp_edge_kind_freedom(lp_edge_kind kind)

@@ -52,7 +52,6 @@ static inline double lp_scenario_scale(const lp_scenario *scenario, lp_edge_kind
 }
 
 const char *lp_edit_name(lp_edit edit);
-const char *lp_edit_meaning(lp_edit edit);
 
 /* What a scenario may do to a kind of edge. */
 typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_freedom;

@@ -1,4 +1,4 @@
-# shellcheck disable=SC2154 # The tables come before this file.
+# shellcheck shell=bash disable=SC2154 # The tables come before this file.
 # Completion for longpole. The tables above say which options each command has, and which words
 # may follow each option and key. Where there are none, bash offers files.
 _longpole() {

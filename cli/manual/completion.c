@@ -2,7 +2,7 @@
 #include "cli/export/targets.h"
 #include "cli/manual/manual.h"
 #include "cli/options.h"
-#include "mfir/import/formats.h"
+#include "mfir/input.h"
 #include "scenarios/edits.h"
 #include "scenarios/keys.h"
 #include "scenarios/shipped.h"
@@ -24,8 +24,8 @@ static void add_option_values(lp_text *words, const lp_option *option)
     } else if (strcmp(option->name, "scenarios") == 0) {
         add_shipped(words, LP_SHIPPED_SCENARIOS);
     } else if (strcmp(option->name, "from") == 0) {
-        for (size_t i = 0; lp_trace_format_at(i); i++)
-            lp_text_printf(words, " %s", lp_trace_format_at(i)->name);
+        for (size_t i = 0; lp_input_format_name(i); i++)
+            lp_text_printf(words, " %s", lp_input_format_name(i));
     } else if (strcmp(option->name, "to") == 0) {
 #define AS_WORD(name, ...) " " #name
         lp_text_add(words, LP_EXPORT_TARGETS(AS_WORD));

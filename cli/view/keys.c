@@ -26,7 +26,7 @@ static const struct {
                 {"] [", "worst instance of the next and the previous symptom"},
                 {NULL, "Commands (Tab completes, Up recalls)"}};
 
-void lp_show_help(lp_view *view)
+static void show_help(lp_view *view)
 {
     lp_sheet_open(view, lp_strdup("Help"));
     for (size_t i = 0; i < LP_COUNT_OF(key_help); i++)
@@ -163,7 +163,7 @@ static void obey_action(lp_view *view, int key, int times)
         break;
     case ']': lp_go_to_worst(view, (view->symptom + 1) % LP_SEEN_COUNT); break;
     case '[': lp_go_to_worst(view, (view->symptom > 0 ? view->symptom : LP_SEEN_COUNT) - 1); break;
-    case '?': lp_show_help(view); break;
+    case '?': show_help(view); break;
     case 'q': view->life = LP_VIEW_QUIT; break;
     case LP_KEY_ESCAPE: break;
     default:

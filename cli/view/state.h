@@ -167,5 +167,4 @@ void lp_obey_command(lp_view *view, const char *line);
 void lp_complete_command(void *view, const char *before, lp_names *candidates);
 void lp_list_commands(lp_view *view);
 void lp_obey_key(lp_view *view, int key);
-void lp_show_help(lp_view *view);
 #endif

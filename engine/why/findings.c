@@ -64,7 +64,8 @@ static int groups_by_cycles(const void *a, const void *b)
     return first->top < second->top ? -1 : 1;
 }
 
-lp_line_groups lp_group_by_line(const lp_why *why, lp_time_topic topic)
+/* The most cycles first. The caller frees the items. */
+static lp_line_groups group_by_line(const lp_why *why, lp_time_topic topic)
 {
     lp_line_groups groups = {0};
     lp_map numbers = {0};
@@ -290,7 +291,7 @@ static void add_whole_findings(lp_why *why, lp_walk *walk)
         {LP_TIME_REPLAY, LP_FOUND_REPLAY, "replays", "branch.penalty = 1"}};
     for (size_t i = 0; i < LP_COUNT_OF(wholes); i++) {
         size_t count;
-        lp_line_groups lines = lp_group_by_line(why, wholes[i].topic);
+        lp_line_groups lines = group_by_line(why, wholes[i].topic);
         lp_line_group all = rest_of(&lines, &count);
         if (costs(why, &all.sum, TOPIC_PERCENT)) {
             const lp_pattern *top = top_of_worst_function(why, &lines);
@@ -322,9 +323,9 @@ static int by_cycles(const void *a, const void *b)
 
 void lp_why_add_findings(lp_why *why, lp_walk *walk)
 {
-    lp_line_groups misses = lp_group_by_line(why, LP_TIME_MEMORY);
-    lp_line_groups branches = lp_group_by_line(why, LP_TIME_BRANCH);
-    lp_line_groups divides = lp_group_by_line(why, LP_TIME_DIVIDE);
+    lp_line_groups misses = group_by_line(why, LP_TIME_MEMORY);
+    lp_line_groups branches = group_by_line(why, LP_TIME_BRANCH);
+    lp_line_groups divides = group_by_line(why, LP_TIME_DIVIDE);
     add_line_findings(why, walk, &misses);
     add_line_findings(why, walk, &branches);
     add_line_findings(why, walk, &divides);

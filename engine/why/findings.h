@@ -13,9 +13,6 @@ typedef struct {
 } lp_line_group;
 typedef LP_ARRAY(lp_line_group) lp_line_groups;
 
-/* The most cycles first. The caller frees the items. */
-lp_line_groups lp_group_by_line(const lp_why *why, lp_time_topic topic);
-
 /* Appends a finding at a static instruction, and takes the two texts. `example` may be NULL. */
 void lp_add_finding(lp_why *why, lp_walk *walk, lp_finding_kind kind, int64_t cycles,
                     int64_t instruction, const lp_pattern *example, lp_text *explanation,

@@ -7,7 +7,8 @@ enum { SLOWEST_HIT_CYCLES = 10 };
 #define AT(flow, moment) LP_FLOW_AT(walk->flows, flow, moment)
 #define FIELD(flow, field) LP_FLOW(walk->flows, flow, field)
 
-int64_t lp_flow_before(lp_columns *flows, int64_t flow)
+/* The micro-op that was fetched before this flow, or 0. */
+static int64_t flow_before(lp_columns *flows, int64_t flow)
 {
     while (--flow > 0 && LP_FLOW(flows, flow, kind) > LP_KIND_MICRO_OP) {
     }
@@ -344,7 +345,7 @@ static int64_t infer_stall(lp_walk *walk, int64_t flow, int64_t older_dispatch)
 static void from_dispatch(lp_walk *walk, int64_t flow)
 {
     flow = first_of_slot(walk, flow);
-    int64_t older = lp_flow_before(walk->flows, flow), cause = redirector(walk, flow, older);
+    int64_t older = flow_before(walk->flows, flow), cause = redirector(walk, flow, older);
     int64_t older_dispatch = older ? AT(older, DISPATCH) : LP_ABSENT;
     int64_t stall =
         walk->facts->has_stalls ? FIELD(flow, stall) : infer_stall(walk, flow, older_dispatch);
@@ -372,7 +373,7 @@ static bool waited_in_fetch_queue(lp_walk *walk, int64_t flow)
 
 static void from_fetch(lp_walk *walk, int64_t flow)
 {
-    int64_t older = lp_flow_before(walk->flows, flow), cause = redirector(walk, flow, older);
+    int64_t older = flow_before(walk->flows, flow), cause = redirector(walk, flow, older);
     if (cause) {
         through_refill(walk, flow, older, cause);
         return;

@@ -45,8 +45,6 @@ void lp_walk_from(lp_walk *walk, lp_position at, int64_t earliest);
 /* False once it has come to `earliest`. */
 bool lp_walk_step(lp_walk *walk);
 
-/* The micro-op that was fetched before this flow, or 0. */
-int64_t lp_flow_before(lp_columns *flows, int64_t flow);
-/* The same among those that commit. */
+/* The last micro-op before this flow that commits, or 0. */
 int64_t lp_committed_before(lp_columns *flows, int64_t flow);
 #endif

@@ -26,13 +26,12 @@ typedef enum {
 } lp_role;
 
 /* A parameter means what its name says. The first LP_AT_COUNT meanings are moments too. */
+/* clang-format off */
 #define LP_MEANINGS(X) \
-    X(instruction) \
-    X(pc) \
-    X(length) \
-    X(class) X(branch) X(target) X(source) X(dest) X(marks) X(micro_op) X(taken) X(mispredicted) \
-        X(holds) X(port) X(address) X(size) X(level) X(purpose) X(cache) X(stall) X(reason) \
-            X(wrong_path) X(since) X(until) X(parent) X(producer) X(awaited)
+    X(instruction) X(pc) X(length) X(class) X(branch) X(target) X(source) X(dest) X(marks) \
+    X(micro_op) X(taken) X(mispredicted) X(holds) X(port) X(address) X(size) X(level) X(purpose) \
+    X(cache) X(stall) X(reason) X(wrong_path) X(since) X(until) X(parent) X(producer) X(awaited)
+/* clang-format on */
 #define LP_AS_MEANING(word) LP_MEANS_##word,
 typedef enum {
     LP_MEANS_LAST_MOMENT = LP_AT_COUNT - 1,

@@ -318,10 +318,3 @@ lp_range lp_timed_flows_during(lp_timed *timed, lp_range cycles)
     while (ids.min <= ids.max && !is_under_way(flows, ids.max, cycles)) ids.max--;
     return ids;
 }
-
-lp_status lp_timed_seek(lp_timed *timed, int64_t cycle, int64_t *id, lp_error *err)
-{
-    lp_range ids = lp_timed_flows_during(timed, (lp_range){cycle, INT64_MAX});
-    *id = LP_MIN(ids.min, timed->facts.flow_count);
-    return lp_timed_status(timed, err);
-}

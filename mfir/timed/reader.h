@@ -39,8 +39,6 @@ void lp_timed_event_detail(const lp_timed *timed, const lp_timed_event *event, c
                            size_t size);
 
 lp_status lp_timed_flow_at(lp_timed *timed, int64_t id, lp_timed_flow *out, lp_error *err);
-/* The first flow that has not ended before `cycle`, or the last flow; 0 when there is none. */
-lp_status lp_timed_seek(lp_timed *timed, int64_t cycle, int64_t *id, lp_error *err);
 
 enum lp_window_parts {
     LP_WINDOW_EVENTS = 1 << 0,

@@ -7,5 +7,6 @@ set_target_properties(lp_guest PROPERTIES SOURCES "${sources}")
 # The handlers of system calls share one signature.
 file(GLOB handlers linux/*.c)
 set_source_files_properties(${handlers} PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter)
+set_source_files_properties(safe_fork.c PROPERTIES COMPILE_OPTIONS -fno-omit-frame-pointer)
 
 target_link_libraries(lp_guest INTERFACE lp_engines)

@@ -67,8 +67,3 @@ lp_status lp_program_open(const lp_program *program, const lp_machine *machine,
     *out = &self->source;
     return LP_OK;
 }
-
-uint32_t lp_program_span(const lp_source *source)
-{
-    return ((const program_source *)source)->span;
-}

@@ -16,7 +16,4 @@ typedef struct {
 lp_status lp_program_open(const lp_program *program, const lp_machine *machine,
                           const lp_region *region, const lp_program_options *options,
                           lp_source **out, lp_error *err);
-
-/* The span that the last batch belongs to, for a source made by lp_program_open(). */
-uint32_t lp_program_span(const lp_source *source);
 #endif

@@ -6,6 +6,7 @@
 
 #if defined(__SANITIZE_ADDRESS__) && !defined(__clang__)
 #include <pthread.h>
+#include <sanitizer/lsan_interface.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -34,6 +35,18 @@ __attribute__((visibility("default"), no_sanitize("address", "undefined"))) void
     bool locked = pthread_rwlock_rdlock(&allocator) == 0;
     __interceptor_free(bytes);
     if (locked) pthread_rwlock_unlock(&allocator);
+}
+
+/* LeakSanitizer overlooks what the dynamic loader allocates, but knows it by malloc's caller, which
+ * is the guard. With the guard's frame pointer it sees one caller further. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:ld-linux";
+}
+
+__attribute__((visibility("default"))) const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
 }
 
 pid_t lp_safe_fork(void)

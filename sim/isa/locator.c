@@ -65,7 +65,8 @@ void lp_modules_free(lp_modules *modules)
     free(modules);
 }
 
-void lp_modules_unmap(lp_modules *modules, uint64_t address, uint64_t length)
+/* Instructions that ran in the range keep their places. */
+static void modules_unmap(lp_modules *modules, uint64_t address, uint64_t length)
 {
     pthread_mutex_lock(&modules->lock);
     for (size_t i = 0; i < modules->mappings.count; i++) {
@@ -79,7 +80,7 @@ void lp_modules_unmap(lp_modules *modules, uint64_t address, uint64_t length)
 void lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uint64_t length,
                     uint64_t file_offset)
 {
-    lp_modules_unmap(modules, address, length);
+    modules_unmap(modules, address, length);
     pthread_mutex_lock(&modules->lock);
     uint32_t number = lp_names_number(&modules->paths, path);
     if (number == modules->files.count)

@@ -15,8 +15,6 @@ void lp_modules_free(lp_modules *modules); /* Accepts NULL. */
  * overlaps. A file that is not ELF, or that cannot be read, gives places with no function. */
 void lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uint64_t length,
                     uint64_t file_offset);
-/* Instructions that ran in the range keep their places. */
-void lp_modules_unmap(lp_modules *modules, uint64_t address, uint64_t length);
 
 /* For lp_code_set_locator(). It holds a reference of its own, so the two may be freed in either
  * order. */

@@ -34,7 +34,7 @@ NOT_RUN = {
 
 
 def shown_lines(page: Path) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for language, block in re.findall(r"^```(\S*)\n(.*?)^```", page.read_text(), re.S | re.M):
         block = block.replace("\\\n", "")
         prompted = re.findall(r"^\$ (.*)", block, re.M)

@@ -95,7 +95,7 @@ class Package(unittest.TestCase):
             self.assertIn(name, shown.stdout)
 
     def test_completion_offers_commands_options_keys_and_their_words(self) -> None:
-        expected = {
+        expected: dict[str, list[str]] = {
             "longpole ": command_names(),
             "longpole help wha": ["whatif"],
             "longpole run --st": ["--start-at"],

@@ -19,7 +19,7 @@ static int64_t draw(uint64_t *seed, size_t row, size_t column)
 
 static void assert_round_trip(size_t count, uint64_t seed)
 {
-    lp_column columns[MOST_COLUMNS];
+    lp_column columns[MOST_COLUMNS] = {0};
     static int64_t cells[ROWS * MOST_COLUMNS], decoded[MOST_COLUMNS][ROWS];
     for (size_t i = 0; i < count; i++)
         columns[i] = (lp_column){.coding = i % LP_CODING_COUNT, .base = (uint32_t)i / 2};

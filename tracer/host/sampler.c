@@ -26,15 +26,6 @@ typedef struct {
     double started;
 } sampling_session;
 
-lp_profile_request lp_profile_defaults(void)
-{
-    return (lp_profile_request){
-        .sampling = {.rate = LP_DEFAULT_RATE, .stack_bytes = LP_DEFAULT_STACK_BYTES},
-        .watch = {.busy_waiting = true,
-                  .threshold = LP_DEFAULT_THRESHOLD,
-                  .seconds = LP_DEFAULT_WATCH_SECONDS}};
-}
-
 static lp_status launch(sampling_session *session, lp_error *err)
 {
     const lp_profile_request *request = session->request;

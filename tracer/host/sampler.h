@@ -1,5 +1,4 @@
 /* tracer/host/sampler.h: profiling a command or a running process, under the watchdog.
- * To watch a job, start from lp_profile_defaults(), and set `argv`, `watch.patterns` and an action.
  * Several threads may each run one. */
 #ifndef LP_TRACER_HOST_SAMPLER_H
 #define LP_TRACER_HOST_SAMPLER_H
@@ -34,8 +33,6 @@ typedef struct {
     const char
         *action; /* Run by sh, with LONGPOLE_PID, LONGPOLE_ALARM and LONGPOLE_FUNCTION set. */
 } lp_profile_request;
-
-lp_profile_request lp_profile_defaults(void);
 
 /* An interruption is a success, with the profile so far. On success the caller owns *out. */
 lp_status lp_profile_run(const lp_profile_request *request, lp_profile **out, lp_error *err);
