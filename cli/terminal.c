@@ -47,7 +47,8 @@ void lp_draw_bar(lp_text *line, const lp_terminal *terminal, double share, size_
         lp_text_repeat(line, "#", (size_t)lround(length));
         return;
     }
-    size_t steps = (size_t)lround(length * LP_COUNT_OF(eighths));
+    const size_t per_column = LP_COUNT_OF(eighths);
+    size_t steps = (size_t)lround(length * per_column);
     lp_text_repeat(line, "█", steps / LP_COUNT_OF(eighths));
     lp_text_add(line, eighths[steps % LP_COUNT_OF(eighths)]);
 }

@@ -1,5 +1,6 @@
 # Guests run in forked children that leave by _exit(), which would lose their counts.
-add_library(lp_coverage_exit STATIC ${PROJECT_SOURCE_DIR}/tests/support/coverage/exit.c)
-link_libraries($<BUILD_INTERFACE:lp_coverage_exit>)
+set(wrapper ${PROJECT_BINARY_DIR}/coverage_exit.o)
+execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND
+  ${CMAKE_C_COMPILER} -fPIC -c -o ${wrapper} ${PROJECT_SOURCE_DIR}/tests/support/coverage/exit.c)
 add_compile_options(--coverage -fprofile-update=single)
-add_link_options(--coverage LINKER:--wrap=_exit,--undefined=__wrap__exit)
+add_link_options(--coverage LINKER:--wrap=_exit ${wrapper})

@@ -74,7 +74,7 @@ static lp_status send_flows(void *context, const lp_batch *batch, lp_error *err)
 {
     lp_relay *relay = context;
     pthread_mutex_lock(&relay->lock);
-    lp_status status = lp_send_batch(relay->parent, batch, 0, err);
+    lp_status status = lp_send_batch(relay->parent, batch, err);
     pthread_mutex_unlock(&relay->lock);
     return status;
 }
@@ -112,8 +112,7 @@ static lp_status take_events(lp_relay *relay, const lp_message *message, lp_erro
 
 static lp_status take_flows(lp_relay *relay, const lp_message *message, lp_error *err)
 {
-    uint32_t span;
-    lp_batch batch = lp_flows_of_message(message, &span);
+    lp_batch batch = lp_flows_of_message(message);
     return relay->recorder->add_flows(relay->recorder->events.context, &batch, err);
 }
 

@@ -9,8 +9,7 @@ enum { BATCH_FLOWS = 1 << 14 };
 /* The columns follow, widest first, so that each is aligned. */
 typedef struct {
     uint64_t flows, accesses, branches;
-    uint32_t span;
-    uint16_t columns, warmup;
+    uint32_t columns, warmup;
 } flows_header;
 
 typedef struct {
@@ -24,10 +23,10 @@ typedef struct {
     uint32_t span;
 } sender;
 
-lp_status lp_send_batch(lp_channel *parent, const lp_batch *batch, uint32_t span, lp_error *err)
+lp_status lp_send_batch(lp_channel *parent, const lp_batch *batch, lp_error *err)
 {
-    flows_header header = {batch->count, batch->access_count,      batch->branch_count,
-                           span,         (uint16_t)batch->columns, batch->warmup};
+    flows_header header = {batch->count, batch->access_count, batch->branch_count, batch->columns,
+                           batch->warmup};
     size_t access_bytes = batch->access_count * sizeof *batch->addresses;
     size_t timed_accesses = batch->columns & LP_COLUMN_ACCESS_CYCLES ? batch->access_count : 0;
     size_t timed_fetches = batch->columns & LP_COLUMN_FETCH_CYCLES ? batch->count : 0;
@@ -46,12 +45,12 @@ static lp_status send_batch(sender *self, lp_error *err)
 {
     if (!self->batch.count) return LP_OK;
     lp_status status = lp_mirror_send_code(self->guest, self->parent, err);
-    if (status == LP_OK) status = lp_send_batch(self->parent, &self->batch, self->span, err);
+    if (status == LP_OK) status = lp_send_batch(self->parent, &self->batch, err);
     lp_batch_clear(&self->batch);
     return status;
 }
 
-lp_batch lp_flows_of_message(const lp_message *message, uint32_t *span)
+lp_batch lp_flows_of_message(const lp_message *message)
 {
     const flows_header *header = message->bytes;
     lp_batch batch = {.warmup = header->warmup,
@@ -76,7 +75,6 @@ lp_batch lp_flows_of_message(const lp_message *message, uint32_t *span)
         cycles += batch.count;
     }
     batch.flags = (uint8_t *)cycles;
-    *span = header->span;
     return batch;
 }
 

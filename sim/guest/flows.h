@@ -20,7 +20,7 @@ typedef struct {
 lp_process_main lp_send_flows;
 
 /* In the child, once the code that the batch names has been sent. */
-lp_status lp_send_batch(lp_channel *parent, const lp_batch *batch, uint32_t span, lp_error *err);
-/* In the parent: a batch that points into the message, and the index of its span. */
-lp_batch lp_flows_of_message(const lp_message *message, uint32_t *span);
+lp_status lp_send_batch(lp_channel *parent, const lp_batch *batch, lp_error *err);
+/* In the parent: a batch that points into the message. */
+lp_batch lp_flows_of_message(const lp_message *message);
 #endif

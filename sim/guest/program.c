@@ -7,7 +7,6 @@ typedef struct {
     lp_process *process; /* NULL once it has ended. */
     lp_mirror *mirror;
     lp_batch batch; /* Points into the last message. */
-    uint32_t span;
 } program_source;
 
 static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error *err)
@@ -19,7 +18,7 @@ static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error 
         lp_status status = lp_process_receive(self->process, &message, err);
         if (status != LP_OK) return status;
         if (message.kind == LP_MESSAGE_FLOWS) {
-            self->batch = lp_flows_of_message(&message, &self->span);
+            self->batch = lp_flows_of_message(&message);
             *batch = &self->batch;
         } else if (!lp_mirror_take(self->mirror, &message)) {
             lp_process_free(self->process);

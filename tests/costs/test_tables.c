@@ -56,7 +56,8 @@ static void power_of_two_strides_spread_over_all_banks(LP_UNUSED_STATE)
             assert_int_equal(place.bank / dram.banks, place.channel);
             uses[place.bank]++;
         }
-        for (int bank = 0; bank < BANKS; bank++) assert_near(uses[bank], LINES / BANKS, 0.2);
+        for (int bank = 0; bank < BANKS; bank++)
+            assert_near(uses[bank], (double)LINES / BANKS, 0.2);
     }
 }
 

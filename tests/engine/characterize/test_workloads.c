@@ -25,7 +25,7 @@ static void add_chains(lp_test_flows *flows, uint64_t pc, lp_op_class op_class, 
                        unsigned turns)
 {
     uint32_t first = flows->code->count;
-    for (lp_reg chain = 1; chain <= chains; chain++)
+    for (unsigned chain = 1; chain <= chains; chain++)
         lp_test_declare(flows, pc + 4 * (chain - 1), op_class, chain, chain, LP_NO_REG);
     for (uint32_t i = 0; i < turns * chains; i++)
         lp_test_execute(flows, first + i % chains, 0, DATA + (uint64_t)i * LP_LINE_BYTES);
