@@ -49,8 +49,8 @@ void lp_draw_bar(lp_text *line, const lp_terminal *terminal, double share, size_
     }
     const size_t per_column = LP_COUNT_OF(eighths);
     size_t steps = (size_t)lround(length * per_column);
-    lp_text_repeat(line, "█", steps / LP_COUNT_OF(eighths));
-    lp_text_add(line, eighths[steps % LP_COUNT_OF(eighths)]);
+    lp_text_repeat(line, "█", steps / per_column);
+    lp_text_add(line, eighths[steps % per_column]);
 }
 
 void lp_wrap(lp_text *lines, const char *paragraph, size_t indent, size_t width)

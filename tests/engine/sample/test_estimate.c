@@ -48,16 +48,18 @@ static void regions_combine_by_weighted_cpi(LP_UNUSED_STATE)
 
 /* It turns from multiplying to dividing and back, and appends a line to a file. That last part is
  * cold and shorter than an interval, so no sample sees it, and the rest has to outweigh it. */
-static const char two_phases[] = "#include <stdio.h>\n"
-                                 "int main(int argc, char **argv) {\n"
-                                 "    unsigned long x = 1, d = argc + 5;\n"
-                                 "    for (int lap = 0; lap < 4; lap++) {\n"
-                                 "        for (int i = 0; i < 60000; i++) x = x * x + i;\n"
-                                 "        for (int i = 0; i < 20000; i++) x = ~(~x / d) / d;\n"
-                                 "    }\n"
-                                 "    fprintf(fopen(argv[1], \"a\"), \"%d\\n\", x == 0);\n"
-                                 "    return STATUS;\n"
-                                 "}\n";
+static const char two_phases[] =
+    "#include <fcntl.h>\n"
+    "#include <unistd.h>\n"
+    "int main(int argc, char **argv) {\n"
+    "    unsigned long x = 1, d = argc + 5;\n"
+    "    for (int lap = 0; lap < 4; lap++) {\n"
+    "        for (int i = 0; i < 60000; i++) x = x * x + i;\n"
+    "        for (int i = 0; i < 20000; i++) x = ~(~x / d) / d;\n"
+    "    }\n"
+    "    int file = open(argv[1], O_WRONLY | O_CREAT | O_APPEND, 0600);\n"
+    "    _exit(write(file, x ? \"0\\n\" : \"1\\n\", 2) == 2 ? STATUS : 1);\n"
+    "}\n";
 
 #define QUESTIONS "[scenario faster multiply]\nlatency.int_mul = 1\n"
 
