@@ -30,6 +30,7 @@ NOT_RUN = {
     r"--thread \d": "needs megabytes of input before xz starts a second thread",
     r"^examples/case_studies/run": "tests/examples runs it, at a small size",
     r"^dot ": "needs Graphviz",
+    r"^export PATH=": "would bypass small_longpole.py",
 }
 
 

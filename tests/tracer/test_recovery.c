@@ -19,7 +19,8 @@ static int build_program(LP_UNUSED_STATE)
     return 0;
 }
 
-static void assert_earlier_is_whole_and_the_start_is_recovered(const char *recording)
+static void assert_earlier_is_whole_and_the_start_is_recovered(const char *recording,
+                                                               const char *whole)
 {
     const char *saved = lp_test_path("saved.mfir");
     assert_string_equal(lp_test_read(recording, NULL), "earlier");
@@ -28,13 +29,8 @@ static void assert_earlier_is_whole_and_the_start_is_recovered(const char *recor
     assert_exits(LP_LONGPOLE("check", saved), 0);
 
     /* What was saved is what a recording that was left alone begins with. */
-    const char *whole = lp_test_path("whole.mfir");
     const char *query = "SELECT count(*), sum(pc), sum(fetched), sum(committed), sum(squashed) "
                         "FROM flows WHERE id <= 20000";
-    if (!lp_test_exists(whole))
-        assert_exits(LP_LONGPOLE("record", "--start-at", "main", "--count", "25k", "-o", whole,
-                                 "--", program),
-                     0);
     assert_rows(saved, query, lp_test_rows(whole, query));
     assert_exits(LP_LONGPOLE("why", saved), 0);
 }
@@ -52,7 +48,11 @@ static void a_killed_recording_keeps_its_finished_chunks(LP_UNUSED_STATE)
         usleep(10000);
     kill(-recorder.pid, SIGKILL);
     assert_exits(lp_test_wait(recorder), 128 + SIGKILL);
-    assert_earlier_is_whole_and_the_start_is_recovered(recording);
+    const char *whole = lp_test_path("whole.mfir");
+    assert_exits(
+        LP_LONGPOLE("record", "--start-at", "main", "--count", "25k", "-o", whole, "--", program),
+        0);
+    assert_earlier_is_whole_and_the_start_is_recovered(recording, whole);
 }
 
 static void a_recording_that_fills_the_disk_keeps_its_finished_chunks(LP_UNUSED_STATE)
@@ -66,7 +66,9 @@ static void a_recording_that_fills_the_disk_keeps_its_finished_chunks(LP_UNUSED_
         lp_test_shell("trap '' XFSZ; ulimit -f %d; $LONGPOLE record -o '%s' '%s'",
                       ENOUGH_BYTES / BLOCK_BYTES, recording, flows);
     assert_contains(assert_exits(result, 1).err, "full.mfir.partial");
-    assert_earlier_is_whole_and_the_start_is_recovered(recording);
+    const char *whole = lp_test_path("whole.mfir");
+    assert_exits(LP_LONGPOLE("record", "--count", "25k", "-o", whole, flows), 0);
+    assert_earlier_is_whole_and_the_start_is_recovered(recording, whole);
 }
 
 int main(void)
