@@ -11,7 +11,11 @@ import sys
 MOST = {"--skip": 1000, "--warmup": 1000, "--count": 8000, "--interval": 1000}
 UNITS = {"k": 10**3, "M": 10**6, "G": 10**9}
 # What makes a command quick, when it is not among its options already.
-ADDED = {"calibrate": ["--largest", "1MiB"], "explore": ["--points", "24"]}
+ADDED = {
+    "calibrate": ["--largest", "1MiB"],
+    "explore": ["--points", "24"],
+    "sample": ["--interval", "1000"],
+}
 
 
 def number(text: str) -> float:

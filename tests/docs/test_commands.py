@@ -71,7 +71,7 @@ class Commands(unittest.TestCase):
             ["bash", "-c", script],
             cwd=folder,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            input=b".tables\n",  # For the prompt of sql.
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
         )
