@@ -68,8 +68,11 @@ static lp_status simulate(char *path, const lp_trial *trial, const lp_scenario *
     lp_scenario with_huge_pages = *scenario;
     with_huge_pages.machine.tlb_page = LP_HUGE_PAGE_BYTES;
     lp_sim_counters counters;
+    lp_source_facts facts = {0};
     lp_status status = lp_simulate_program(&execution, &with_huge_pages, &(lp_sim_options){0},
-                                           &counters, NULL, err);
+                                           &counters, &facts, err);
+    if (status == LP_OK && facts.interrupted) status = lp_fail(err, LP_INTERRUPTED, "interrupted");
+    lp_source_facts_free(&facts);
     if (status != LP_OK) return status;
     out->cycles = (double)counters.cycles / (double)(trial->iterations * LP_PROBE_OPERATIONS);
     out->nanoseconds = out->cycles / scenario->machine.core_frequency;

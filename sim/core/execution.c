@@ -76,6 +76,7 @@ static lp_status listen_to_child(const simulation *work, lp_process *child, lp_s
         if (status != LP_OK || message.kind == LP_MESSAGE_END) break;
         if (!lp_mirror_take(mirror, &message)) status = take_message(work, &message, out, err);
     } while (status == LP_OK);
+    program->facts.interrupted |= lp_process_interrupted(child);
     if (status == LP_OK) status = lp_relay_finish(work->relay, err);
     lp_mirror_free(mirror);
     return status;

@@ -222,6 +222,11 @@ lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error 
     return result->status;
 }
 
+bool lp_process_interrupted(const lp_process *process)
+{
+    return process->interrupted_at > 0;
+}
+
 void lp_process_free(lp_process *process)
 {
     if (!process) return;

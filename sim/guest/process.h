@@ -4,6 +4,7 @@
 #ifndef LP_SIM_GUEST_PROCESS_H
 #define LP_SIM_GUEST_PROCESS_H
 #include "base/error.h"
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/uio.h>
@@ -36,6 +37,8 @@ lp_status lp_process_start(lp_process_main *child_main, void *context, lp_proces
 /* Waits for the next message. Gives LP_MESSAGE_END once the child has returned LP_OK. Fails with
  * the child's own error, or with an account of its crash. */
 lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error *err);
+/* Whether Ctrl-C was passed on. A child that is about to end may not notice it. */
+bool lp_process_interrupted(const lp_process *process);
 void lp_process_free(lp_process *process); /* Ends the child if it still runs. Accepts NULL. */
 
 /* These wait while the parent is behind. The first joins its parts into one message. */
