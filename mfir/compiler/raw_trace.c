@@ -1,8 +1,8 @@
 #include "mfir/compiler/raw_trace.h"
+#include "mfir/container/unpack.h"
 #include "mfir/schema/domain.h"
 #include "mfir/schema/record.h"
 #include <inttypes.h>
-#include <msgpack.h>
 #include <string.h>
 #include <xxhash.h>
 #include <zstd.h>
@@ -79,8 +79,7 @@ static lp_status take_header(reader *from, lp_error *err)
 {
     msgpack_unpacked header;
     msgpack_unpacked_init(&header);
-    lp_status status = msgpack_unpack_next(&header, (const char *)from->bytes,
-                                           from->frame.size_bytes, NULL) == MSGPACK_UNPACK_SUCCESS
+    lp_status status = lp_unpack(from->bytes, from->frame.size_bytes, &header)
                            ? begin_with(from, &header.data, err)
                            : lp_fail(err, LP_BAD_INPUT, "the header is damaged");
     msgpack_unpacked_destroy(&header);

@@ -1,4 +1,5 @@
 #include "mfir/container/document.h"
+#include "mfir/container/unpack.h"
 
 static int append(void *bytes, const char *data, size_t size)
 {
@@ -46,8 +47,7 @@ lp_status lp_read_document(lp_chunk_reader *reader, lp_document_visitor *visit, 
     lp_document document = {.root = &document.unpacked.data};
     lp_status status = lp_chunk_read_section(reader, 0, &bytes, err);
     if (status == LP_OK) {
-        document.malformed = msgpack_unpack_next(&document.unpacked, (const char *)bytes.data,
-                                                 bytes.size, NULL) != MSGPACK_UNPACK_SUCCESS ||
+        document.malformed = !lp_unpack(bytes.data, bytes.size, &document.unpacked) ||
                              document.root->type != MSGPACK_OBJECT_MAP;
         if (!document.malformed) visit(&document, context);
         if (document.malformed) status = lp_chunk_damaged(reader, "a description is invalid", err);
