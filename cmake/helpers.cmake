@@ -88,7 +88,7 @@ endfunction()
 
 # lp_python_tests() does the same for each test_*.py, which gets the build folder in LONGPOLE_BUILD.
 function(lp_python_tests)
-  find_package(Python3 3.10 REQUIRED)
+  find_package(Python3 3.11 REQUIRED)
   lp_test_folder(folder)
   file(GLOB tests CONFIGURE_DEPENDS test_*.py)
   # A program that links a sanitized library needs the sanitizers too.
