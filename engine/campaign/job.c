@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define ALARM "watchdog: " /* As `longpole profile` begins one. */
+
 /* A program's environment is on its stack and so shapes its cycles; Slurm's must not reach it. */
 #define CLEAN_ENVIRONMENT "env -i PATH=/usr/local/bin:/usr/bin:/bin"
 
@@ -136,7 +138,7 @@ static const char *cause_in(const char *line)
 {
     static const char *const harmless[] = {
         "longpole: note: ", "longpole: warning: ", "See 'longpole help"};
-    const char *alarm = strstr(line, "watchdog: ");
+    const char *alarm = strstr(line, ALARM);
     if (alarm) return alarm;
     for (size_t i = 0; i < LP_COUNT_OF(harmless); i++)
         if (lp_starts_with(line, harmless[i])) return NULL;
@@ -153,7 +155,8 @@ static lp_status fail_from_log(const char *log, lp_error *err)
     tail[fread(tail, 1, sizeof tail - 1, file)] = '\0';
     fclose(file);
     const char *cause = "its job ended without a result";
-    for (char *rest = tail; rest;) {
+    /* An alarm kills one process, and what the others then say of that is no cause. */
+    for (char *rest = tail; rest && !lp_starts_with(cause, ALARM);) {
         const char *later = cause_in(strsep(&rest, "\n"));
         if (later) cause = later;
     }
