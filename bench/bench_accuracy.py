@@ -143,6 +143,9 @@ def summarize(bench: Bench, points: Sequence[Point]) -> None:
     bench.report("speedups within 5 points", 100 * within, "%")
     bench.report("--quick: mean error", statistics.mean(map(Point.quick_error, points)), "%")
     bench.report("--quick: worst error", max(map(Point.quick_error, points)), "%")
+    gains = [100 * (p.simulated_speedup - 1) for p in points if p.scenario == "wrong path: none"]
+    bench.report("simulated gain of having no wrong path: least", min(gains), "%")
+    bench.report("simulated gain of having no wrong path: most", max(gains), "%")
     for point in points:
         if point.error() > 6 or point.speedup_error() > 5:
             print(f"    {point}: {point.error():.1f}%, {point.speedup_error():.1f} points")
