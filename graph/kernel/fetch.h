@@ -91,11 +91,14 @@ INLINE vec fetch_slot(pipeline *self, const lp_node *slot, vec arrival, uint32_t
     return vertex;
 }
 
-/* Stops the predictor until a pending redirect. Restarting at a target passes no branch. */
+/* Stops the predictor until a pending redirect. Restarting at a target passes no branch. What a
+ * load's squash replays has been predicted once, and its lines asked for, so that does not stop it.
+ */
 INLINE void restart_predictor(pipeline *self, const lp_node *slot)
 {
     pace *predict = &self->path.predict;
-    vec time = time_of(self->redirect);
+    mask replays = greater(splat(LP_FETCH_BTB), self->redirect & LP_CODE);
+    vec time = only(~replays, time_of(self->redirect));
     vec count = splat(slot->flags & LP_SLOT_AFTER_TAKEN ? UINT32_MAX : 0);
     predict->count = pick(greater(time, predict->time), count, predict->count);
     predict->time = larger(predict->time, time);
