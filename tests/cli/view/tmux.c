@@ -24,8 +24,10 @@ const char *lp_tmux(const char *const *words)
 void lp_tmux_start(const char *line)
 {
     lp_test_need("tmux");
-    /* The pane ends by itself, so that a killed test leaves no server for long. */
+    /* The pane ends by itself, so that a killed test leaves no server for long. A hang-up during
+     * LeakSanitizer's search makes that spin for ever, so leaks are left to the other tests. */
     const char *script = lp_test_format(
+        "export ASAN_OPTIONS=\"$ASAN_OPTIONS:detect_leaks=0\"\n"
         "unset NO_COLOR; export TERM=screen-256color LONGPOLE='%s'; modes=$(stty -g)\n%s\n"
         "echo \"exit $?\"; [ \"$modes\" = \"$(stty -g)\" ] && echo modes restored; exec sleep 100",
         LP_BINARY, line);
