@@ -148,7 +148,8 @@ static void a_fork_down_the_correct_path_sees_what_then_happens(void **state)
     assert_ok(lp_process_receive(process, &message, &err), &err);
     memcpy(&self, message.bytes, sizeof self);
     lp_process_free(process);
-    assert_true(self.agreed > 30000);
+    /* Start-up adds to this with the size of the environment. An empty one gives about 27,000. */
+    assert_in_range(self.agreed, 20000, UINT64_MAX);
     assert_int_equal(self.differed, 0);
 }
 

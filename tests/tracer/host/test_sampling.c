@@ -86,8 +86,8 @@ static void shares_agree_with_perf_record(LP_UNUSED_STATE)
 {
     const char *program = workload(), *data = lp_test_path("perf.data");
     lp_test_need("perf");
-    assert_exits(LP_RUN("perf", "record", "-N", "-e", "cpu-clock:u", "-F", "499", "--call-graph",
-                        "dwarf,2048", "-o", data, program, "split", "1"),
+    assert_exits(LP_RUN("perf", "record", "--user-callchains", "-N", "-e", "cpu-clock:u", "-F",
+                        "499", "--call-graph", "dwarf,2048", "-o", data, program, "split", "1"),
                  0);
     /* A paragraph for each sample, with the innermost function first. */
     const char *theirs =
