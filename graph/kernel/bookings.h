@@ -26,7 +26,7 @@ INLINE void hold_booking(pipeline *self, vec cycle, vec word)
 }
 
 /* The calendar, for its own functions. */
-OUT_OF_LINE lp_calendar *settled_calendar(pipeline *self)
+INLINE lp_calendar *settled_calendar(pipeline *self)
 {
     write_held_booking(self);
     self->held.index = splat(LP_UNUSED_WORD);

@@ -24,7 +24,7 @@ INLINE void count_issues(pipeline *self, vec now, vec room, vec limit, mask lane
 }
 
 /* The first cycle from `now` on, and up to `limit`, when no more than `room` micro-ops wait. */
-OUT_OF_LINE vec wait_for_issue_queue(pipeline *self, vec now, vec room, vec limit, mask lanes)
+INLINE vec wait_for_issue_queue(pipeline *self, vec now, vec room, vec limit, mask lanes)
 {
     lp_calendar *calendar = &self->group->calendar;
     mask full = lanes & greater(load(calendar->waiting), room);

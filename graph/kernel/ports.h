@@ -39,8 +39,8 @@ INLINE booking look_ahead(pipeline *self, vec cycle, vec ports, bool first)
 }
 
 /* Behind a backlog, each micro-op would walk its whole length. So its ends are remembered. */
-OUT_OF_LINE booking look_further(pipeline *self, lp_op_class op_class, vec first, booking found,
-                                 vec ports, mask lanes)
+INLINE booking look_further(pipeline *self, lp_op_class op_class, vec first, booking found,
+                            vec ports, mask lanes)
 {
     vec *from = &self->full_from[op_class], *until = &self->full_until[op_class];
     mask searched = lanes & ~overlap(~found.word, ports);
@@ -70,7 +70,7 @@ INLINE vec book_port(pipeline *self, lp_op_class op_class, vec ready, const wron
     /* A lane that does not issue looks at its calendar's end, and writes back what it found. */
     booking found =
         look_ahead(self, wrong ? pick(lanes, cycle, load(calendar->end)) : cycle, ports, true);
-    if (RARELY(any(lanes & ~overlap(~found.word, ports))))
+    if (any(lanes & ~overlap(~found.word, ports)))
         found = look_further(self, op_class, cycle, found, ports, lanes);
 
     *frontier = pick(at_frontier & lanes, found.cycle, *frontier);
