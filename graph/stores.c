@@ -1,4 +1,5 @@
 #include "graph/stores.h"
+#include "costs/bits.h"
 #include "graph/node.h"
 
 /* Each store is chained into a hash bucket for every word that it touches, youngest first. */
@@ -30,7 +31,7 @@ void lp_stores_free(lp_stores *stores)
 
 static uint32_t bucket_of(uint64_t word)
 {
-    return (uint32_t)((word * 0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS));
+    return (uint32_t)(lp_spread(word) >> (64 - BUCKET_BITS));
 }
 
 static uint32_t words_touched(uint64_t address, uint32_t bytes)

@@ -12,6 +12,7 @@ static void rebase_times(vec *times, size_t count, vec amount)
 OUT_OF_LINE void rebase(pipeline *self, uint32_t recorded)
 {
     lp_group *group = self->group;
+    lp_calendar *calendar = settled_calendar(self);
     path_state *path = &self->path;
     /* One endless block, such as a `rep` string, leaves the predictor far behind. */
     path->predict.time =
@@ -21,8 +22,8 @@ OUT_OF_LINE void rebase(pipeline *self, uint32_t recorded)
     for (unsigned lane = 0; lane < LP_WIDTH; lane++) {
         uint32_t cycles = lanes_of(&amount)[lane] >> LP_CODE_BITS;
         group->lanes[lane].base += cycles;
-        lp_calendar_rebase(settled_calendar(self), lane,
-                           lanes_of(&path->dispatch.time)[lane] >> LP_CODE_BITS, cycles);
+        lp_calendar_rebase(calendar, lane, lanes_of(&path->dispatch.time)[lane] >> LP_CODE_BITS,
+                           cycles);
     }
     vec *times[] = {&path->predict.time,    &path->fetch.time,      &path->taken.time,
                     &path->dispatch.time,   &path->last_issue,      &self->commit.time,

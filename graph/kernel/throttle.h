@@ -12,13 +12,15 @@ static uint32_t crowded_lanes(pipeline *self, const lp_node *branch, uint32_t la
     if (group->quick ||
         lp_code_at(group->code, branch->instruction)->branch != LP_BRANCH_CONDITIONAL)
         return 0;
+    lanes &= bits_of(greater(self->gate_armed_until, self->path.dispatch.time));
+    if (!lanes) return 0;
+    lp_calendar *calendar = settled_calendar(self);
     vec now = as_cycles(self->path.dispatch.time);
     uint32_t crowded = 0;
-    LP_FOR_LANES (lane,
-                  lanes & bits_of(greater(self->gate_armed_until, self->path.dispatch.time))) {
+    LP_FOR_LANES (lane, lanes) {
         const lp_machine *machine = &group->lanes[lane].scenario->machine;
-        lp_calendar_count(settled_calendar(self), lane, lanes_of(&now)[lane]);
-        if (group->calendar.waiting[lane] >= machine->wp_throttle_occupancy * machine->core_iq)
+        lp_calendar_count(calendar, lane, lanes_of(&now)[lane]);
+        if (calendar->waiting[lane] >= machine->wp_throttle_occupancy * machine->core_iq)
             crowded |= 1U << lane;
     }
     return crowded;
