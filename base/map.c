@@ -1,11 +1,12 @@
 #include "base/map.h"
 #include "base/alloc.h"
+#include "base/hash.h"
 
 enum { FIRST_CAPACITY = 16 };
 
 static size_t home_of(const lp_map *map, uint64_t key)
 {
-    return (key * 0x9e3779b97f4a7c15) >> (64 - __builtin_ctzll(map->capacity));
+    return lp_spread_bits(key, (unsigned)__builtin_ctzll(map->capacity));
 }
 
 /* The key's entry, or the unused one where it would go. */

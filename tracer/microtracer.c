@@ -1,5 +1,6 @@
 #include "longpole/microtracer.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/suggest.h"
 #include "tracer/queue.h"
 #include "tracer/raw_file.h"
@@ -97,7 +98,7 @@ static void report_dead_key(mtrace *tracer, const lp_event_rules *rules,
 
 static inline size_t recent_slot(const char *name)
 {
-    return (uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_NAME_BITS);
+    return lp_spread_bits((uintptr_t)name, RECENT_NAME_BITS);
 }
 
 static inline void copy_values(uint64_t *record, const uint64_t *values, size_t parameters)
