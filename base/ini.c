@@ -1,6 +1,7 @@
 #include "base/ini.h"
 #include "base/file.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include <ctype.h>
 #include <ini.h>
 #include <pthread.h>
@@ -99,10 +100,7 @@ static char *take_line(reader *in)
     bool crlf = in->end - end >= 2 && end[0] == '\r' && end[1] == '\n';
     in->next = end + (end < in->end) + crlf;
     in->line++;
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t mark_length = sizeof byte_order_mark - 1;
-    if ((size_t)(end - begin) >= mark_length && memcmp(begin, byte_order_mark, mark_length) == 0)
-        begin += mark_length;
+    begin += lp_byte_order_mark_length(begin, (size_t)(end - begin));
     char *line = trimmed_copy(begin, end);
     mend_spaces(line);
     char *trimmed = trimmed_copy(line, line + strlen(line));

@@ -1,5 +1,6 @@
 #include "base/suggest.h"
 #include "base/alloc.h"
+#include "base/text.h"
 #include <ctype.h>
 #include <string.h>
 
@@ -64,4 +65,19 @@ const char *lp_nearest_name(const char *wanted, const char *const *names, size_t
     lp_suggestion nearest = {.wanted = wanted};
     for (size_t i = 0; i < count; i++) lp_suggest(&nearest, names[i]);
     return nearest.name;
+}
+
+lp_status lp_fail_unknown(lp_error *err, const char *noun, const char *wanted,
+                          const char *const *names, size_t count)
+{
+    lp_suggestion nearest = {.wanted = wanted};
+    lp_suggest(&nearest, lp_nearest_name(wanted, names, count));
+    if (lp_suggestion_is_close(&nearest))
+        return lp_fail(err, LP_BAD_INPUT, "unknown %s %.80s; did you mean %s?", noun, wanted,
+                       nearest.name);
+    lp_text choices = {0};
+    lp_text_add_choices(&choices, names, count);
+    lp_fail(err, LP_BAD_INPUT, "unknown %s %.80s; use %s", noun, wanted, lp_text_string(&choices));
+    lp_text_free(&choices);
+    return LP_BAD_INPUT;
 }

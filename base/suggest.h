@@ -5,6 +5,7 @@
  *     lp_fail(err, LP_BAD_INPUT, "unknown key %s; did you mean %s?", key, nearest.name); */
 #ifndef LP_BASE_SUGGEST_H
 #define LP_BASE_SUGGEST_H
+#include "base/error.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -22,4 +23,7 @@ bool lp_same_name(const char *a, const char *b);
 char *lp_lower_case(char *text); /* In place. */
 /* The nearest of `count` names. */
 const char *lp_nearest_name(const char *wanted, const char *const *names, size_t count);
+/* Fails with "unknown NOUN WANTED", and the nearest of the names if it is close, or else all. */
+lp_status lp_fail_unknown(lp_error *err, const char *noun, const char *wanted,
+                          const char *const *names, size_t count);
 #endif

@@ -28,6 +28,14 @@ void lp_text_repeat(lp_text *text, const char *string, size_t times)
     while (times--) lp_text_add(text, string);
 }
 
+void lp_text_add_choices(lp_text *text, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (i) lp_text_add(text, i + 1 == count ? " or " : ", ");
+        lp_text_add(text, words[i]);
+    }
+}
+
 void lp_text_vprintf(lp_text *text, const char *format, va_list arguments)
 {
     va_list measured;
@@ -86,4 +94,10 @@ bool lp_ends_with(const char *string, const char *end)
 {
     size_t length = strlen(string), end_length = strlen(end);
     return length >= end_length && strcmp(string + length - end_length, end) == 0;
+}
+
+size_t lp_byte_order_mark_length(const char *bytes, size_t size)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 }

@@ -16,6 +16,8 @@ typedef struct {
 void lp_text_add(lp_text *text, const char *string);
 void lp_text_add_bytes(lp_text *text, const void *bytes, size_t size);
 void lp_text_repeat(lp_text *text, const char *string, size_t times);
+/* As in "a, b or c". */
+void lp_text_add_choices(lp_text *text, const char *const *words, size_t count);
 void lp_text_printf(lp_text *text, const char *format, ...) LP_PRINTF(2, 3);
 void lp_text_vprintf(lp_text *text, const char *format, va_list arguments) LP_PRINTF(2, 0);
 const char *lp_text_string(const lp_text *text); /* Never NULL. */
@@ -45,4 +47,6 @@ size_t lp_display_prefix(const char *string, size_t columns);
 char *lp_cut_at(char *string, const char *word);
 bool lp_starts_with(const char *string, const char *start);
 bool lp_ends_with(const char *string, const char *end);
+/* The length of the UTF-8 byte-order mark that some editors start a file with, or 0 without one. */
+size_t lp_byte_order_mark_length(const char *bytes, size_t size);
 #endif

@@ -52,8 +52,7 @@ static lp_status find_name(const char *noun, const char *name, const char *const
 {
     for (*index = 0; *index < count; ++*index)
         if (lp_same_name(name, names[*index])) return LP_OK;
-    return lp_fail(err, LP_BAD_INPUT, "unknown %s %.80s; did you mean %s?", noun, name,
-                   lp_nearest_name(name, names, count));
+    return lp_fail_unknown(err, noun, name, names, count);
 }
 
 static lp_status scale_edge(lp_scenario *scenario, const char *name, double scale, lp_error *err)

@@ -3,6 +3,7 @@
 #include "base/ini.h"
 #include "base/number.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "scenarios/ports.h"
 #include <math.h>
 #include <stdio.h>
@@ -206,14 +207,13 @@ lp_value_text lp_key_text(const lp_key *key, const lp_machine *machine)
 
 static lp_value_text choices_text(const lp_key *key)
 {
-    lp_value_text out = {{0}};
     lp_ini_list words = lp_ini_split(key->unit, " ");
-    if (key->type == LP_KEY_MODULE) LP_PUSH(words, lp_strdup("plugin:FILE.so"));
-    for (size_t i = 0; i < words.count; i++) {
-        size_t used = strlen(out.text);
-        const char *joint = i + 1 == words.count ? " or " : ", ";
-        snprintf(out.text + used, sizeof out.text - used, "%s%s", i ? joint : "", words.items[i]);
-    }
+    if (key->type == LP_KEY_MODULE) LP_PUSH(words, lp_strdup(LP_PLUGIN_PREFIX "FILE.so"));
+    lp_text choices = {0};
+    lp_text_add_choices(&choices, (const char *const *)words.items, words.count);
+    lp_value_text out;
+    snprintf(out.text, sizeof out.text, "%s", lp_text_string(&choices));
+    lp_text_free(&choices);
     lp_ini_list_free(&words);
     return out;
 }

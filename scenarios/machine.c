@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define PLUGIN_PREFIX "plugin:"
 #define PLUGIN_INFIX ".plugin."
 
 typedef struct {
@@ -120,12 +119,12 @@ static void set_module(lp_module *module, const char *prefix, const char *name)
 static lp_status set_word(lp_machine *machine, const lp_key *key, const char *value, lp_error *err)
 {
     void *field = field_at(machine, key->offset);
-    size_t prefix_length = strlen(PLUGIN_PREFIX);
-    if (key->type == LP_KEY_MODULE && strncasecmp(value, PLUGIN_PREFIX, prefix_length) == 0) {
-        if (strlen(value) >= sizeof(lp_module) || !value[prefix_length])
+    const char *path = lp_plugin_path(value);
+    if (key->type == LP_KEY_MODULE && path) {
+        if (strlen(value) >= sizeof(lp_module) || !*path)
             return lp_fail(err, LP_BAD_INPUT, "%s needs a plug-in's path of 1 to %zu bytes",
-                           key->name, sizeof(lp_module) - prefix_length - 1);
-        set_module(field, PLUGIN_PREFIX, value + prefix_length);
+                           key->name, sizeof(lp_module) - sizeof LP_PLUGIN_PREFIX);
+        set_module(field, LP_PLUGIN_PREFIX, path);
         return LP_OK;
     }
     lp_ini_list words = lp_ini_split(key->unit, " ");

@@ -6,6 +6,7 @@
 #include "mfir/schema/instruction.h"
 #include "scenarios/parameters.h"
 #include <stddef.h>
+#include <strings.h>
 
 enum { LP_LINE_BYTES = 64, LP_MAX_PORTS = 24, LP_MAX_PLUGIN_OPTIONS = 8 };
 
@@ -18,6 +19,15 @@ typedef enum { LP_VALUE_ORACLE, LP_VALUE_LAST, LP_VALUE_STRIDE } lp_value_predic
 typedef struct {
     char name[256]; /* A built-in's name, or "plugin:FILE.so". Padded with zeros. */
 } lp_module;
+
+#define LP_PLUGIN_PREFIX "plugin:"
+
+/* The FILE of a value "plugin:FILE", or NULL for any other value. */
+static inline const char *lp_plugin_path(const char *value)
+{
+    const size_t length = sizeof LP_PLUGIN_PREFIX - 1;
+    return strncasecmp(value, LP_PLUGIN_PREFIX, length) == 0 ? value + length : NULL;
+}
 
 /* A plug-in's own parameter, such as `branch.plugin.entries = 4096`. */
 typedef struct {

@@ -50,16 +50,15 @@ lp_status lp_assignment_fail(const lp_assignment *assignment, lp_status status, 
 /* A plug-in that a file names is looked for beside that file first. */
 static char *value_with_path(const lp_assignment *assignment)
 {
-    const char prefix[] = "plugin:";
     char *value = lp_ini_unquote(assignment->value);
-    if (!assignment->line || strncasecmp(value, prefix, strlen(prefix)) != 0) {
+    if (!assignment->line || !lp_plugin_path(value)) {
         free(value);
         return lp_strdup(assignment->value);
     }
-    char *beside = lp_path_beside(assignment->origin, value + strlen(prefix));
+    char *beside = lp_path_beside(assignment->origin, lp_plugin_path(value));
     if (access(beside, F_OK) == 0) {
         free(value);
-        value = lp_format("%s%s", prefix, beside);
+        value = lp_format(LP_PLUGIN_PREFIX "%s", beside);
     }
     free(beside);
     return value;

@@ -2,9 +2,7 @@
 #include "base/alloc.h"
 #include "costs/modules/builtin.h"
 #include "costs/modules/library.h"
-#include <strings.h>
 
-static const char plugin_prefix[] = "plugin:";
 static const char *const role_keys[] = {"predictor", "prefetcher", "replacement"};
 
 static const struct {
@@ -15,7 +13,7 @@ static const struct {
 
 bool lp_module_is_plugin(const lp_module *module)
 {
-    return strncasecmp(module->name, plugin_prefix, strlen(plugin_prefix)) == 0;
+    return lp_plugin_path(module->name) != NULL;
 }
 
 void lp_module_choose(const lp_machine *machine, const char *section, const lp_module *module,
@@ -37,7 +35,7 @@ void lp_module_choose(const lp_machine *machine, const char *section, const lp_m
 static lp_status find_plugin(const lp_module *module, lp_module_instance *instance, lp_error *err)
 {
     if (lp_module_is_plugin(module))
-        return lp_library_open(module->name + strlen(plugin_prefix), instance, err);
+        return lp_library_open(lp_plugin_path(module->name), instance, err);
     for (size_t i = 0; i < LP_COUNT_OF(builtins); i++)
         if (strcmp(builtins[i].name, module->name) == 0) instance->plugin = builtins[i].plugin;
     return instance->plugin ? LP_OK : lp_fail(err, LP_BAD_INPUT, "no built-in has this name");

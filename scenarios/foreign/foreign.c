@@ -52,12 +52,11 @@ static lp_status convert(const lp_converter *converter, lp_conversion *conversio
 
 lp_status lp_machine_file_read(const char *path, lp_names *unmapped, lp_ini **out, lp_error *err)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     char *bytes;
     size_t size;
     lp_status status = lp_read_file(path, LP_INI_MAX_BYTES, &bytes, &size, err);
     if (status != LP_OK) return status;
-    const size_t skipped = lp_starts_with(bytes, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    const size_t skipped = lp_byte_order_mark_length(bytes, size);
     const lp_converter *converter = NULL;
     for (size_t i = 0; i < LP_COUNT_OF(converters) && !converter; i++)
         if (converters[i]->recognize(bytes + skipped)) converter = converters[i];

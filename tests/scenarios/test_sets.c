@@ -118,6 +118,8 @@ static void mistakes_get_their_line_and_a_way_out(LP_UNUSED_STATE)
     assert_refused("[scenario s]\nedits = faster\n", "did you mean edit?");
     assert_refused("[scenario s]\nedit = ideal_brnach\n",
                    "s.ini:2: unknown edit ideal_brnach; did you mean ideal_branch?");
+    assert_refused("[scenario s]\nedit = perfect_cache\n",
+                   "unknown edit perfect_cache; use ideal_fetch, ideal_branch, ideal_memory, ");
     assert_refused("[scenario s]\ncore.rob = 1\nwhere = function:f\n",
                    "s.ini:3: where limits edits");
     assert_refused("[scenario s]\nedit = faster\nwhere = fucntion:f\n", "did you mean function:?");

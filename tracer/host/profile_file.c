@@ -260,8 +260,7 @@ static lp_status parse_folded(const char *origin, const char *bytes, size_t size
 lp_status lp_profile_parse(const char *origin, const char *bytes, size_t size, lp_profile **out,
                            lp_error *err)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skipped = lp_starts_with(bytes, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    size_t skipped = lp_byte_order_mark_length(bytes, size);
     bytes += skipped;
     size -= skipped;
     lp_profile *profile = lp_profile_new(origin);
