@@ -1,4 +1,5 @@
 #include "base/names.h"
+#include "base/text.h"
 #include <string.h>
 
 /* FNV-1a. */
@@ -38,6 +39,23 @@ const char *lp_names_intern(lp_names *names, const char *text)
     if (!text) return NULL;
     uint32_t number = lp_names_number(names, text);
     return names->texts.items[number];
+}
+
+const char *lp_names_printf(lp_names *names, const char *format, ...)
+{
+    lp_text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    lp_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    const char *interned = lp_names_intern(names, lp_text_string(&text));
+    lp_text_free(&text);
+    return interned;
+}
+
+void lp_names_add_all(lp_names *names, const lp_names *others)
+{
+    for (size_t i = 0; i < others->texts.count; i++) lp_names_number(names, others->texts.items[i]);
 }
 
 void lp_names_free(lp_names *names)

@@ -12,5 +12,8 @@ typedef struct {
 uint32_t lp_names_number(lp_names *names, const char *text);    /* Adds it when new. */
 const char *lp_names_intern(lp_names *names, const char *text); /* NULL stays NULL. */
 int64_t lp_names_find(const lp_names *names, const char *text); /* -1 when absent. */
+/* Interns the formatted text. */
+const char *lp_names_printf(lp_names *names, const char *format, ...) LP_PRINTF(2, 3);
+void lp_names_add_all(lp_names *names, const lp_names *others);
 void lp_names_free(lp_names *names);
 #endif

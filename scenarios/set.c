@@ -140,10 +140,8 @@ static void warn_of_idle_keys(lp_scenario_set *set, const char *origin,
         const lp_ini_entry *entry = &section->entries.items[e];
         for (lp_edit edit = 0; edit < LP_EDIT_COUNT; edit++) {
             if (edits >> edit & 1 || !lp_starts_with(entry->key, lp_edit_name(edit))) continue;
-            char *warning = lp_format("%s:%d: %s has no effect without edit = %s", origin,
-                                      entry->line, entry->key, lp_edit_name(edit));
-            lp_names_intern(&set->warnings, warning);
-            free(warning);
+            lp_names_printf(&set->warnings, "%s:%d: %s has no effect without edit = %s", origin,
+                            entry->line, entry->key, lp_edit_name(edit));
         }
     }
 }
@@ -200,11 +198,8 @@ lp_status lp_scenario_set_load(const char *name_or_path, const lp_scenario *base
     lp_scenario_set *set = lp_scenario_set_new(baseline);
     lp_status status = lp_shipped_open(LP_SHIPPED_SCENARIOS, name, NULL, &ini, err);
     if (status == LP_OK) status = lp_scenario_set_add_file(set, ini, err);
-    if (status == LP_OK && !ini->sections.count && !lp_same_name(name, LP_NO_SCENARIOS)) {
-        char *warning = lp_format("%s holds no scenario", ini->origin);
-        lp_names_intern(&set->warnings, warning);
-        free(warning);
-    }
+    if (status == LP_OK && !ini->sections.count && !lp_same_name(name, LP_NO_SCENARIOS))
+        lp_names_printf(&set->warnings, "%s holds no scenario", ini->origin);
     lp_ini_free(ini);
     if (status == LP_OK)
         *out = set;

@@ -170,11 +170,8 @@ static void add_frame(lp_elf *elf, unit *within, lp_elf_frame frame, const char 
     frame.function = function;
     if (frame.file && frame.file[0] != '/') {
         const char *folder = dwarf_formstring(dwarf_attr(&within->die, DW_AT_comp_dir, &attribute));
-        if (folder && folder[0] == '/') {
-            char *path = lp_format("%s/%s", folder, frame.file);
-            frame.file = lp_names_intern(&elf->names, path);
-            free(path);
-        }
+        if (folder && folder[0] == '/')
+            frame.file = lp_names_printf(&elf->names, "%s/%s", folder, frame.file);
     }
     LP_PUSH(elf->debug_info->frames, frame);
 }

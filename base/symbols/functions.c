@@ -201,8 +201,5 @@ const char *lp_elf_demangled(lp_elf *elf, const char *symbol)
 const char *lp_elf_function_name(lp_elf *elf, const lp_elf_function *function)
 {
     if (function->symbol) return lp_elf_demangled(elf, function->symbol);
-    char *made_up = lp_format("%s+0x%" PRIx64, lp_path_name(elf->path), function->begin);
-    const char *name = lp_names_intern(&elf->names, made_up);
-    free(made_up);
-    return name;
+    return lp_names_printf(&elf->names, "%s+0x%" PRIx64, lp_path_name(elf->path), function->begin);
 }

@@ -38,10 +38,9 @@ static void name_stubs(lp_elf *elf, const char *section, const stub *stubs, size
     uint64_t size = header.sh_size >= count * STUB_BYTES ? STUB_BYTES : header.sh_size / count;
     uint64_t begin = header.sh_addr + header.sh_size - count * size;
     for (size_t i = 0; i < count; i++, begin += size) {
-        char *name = lp_format("%s@plt", stubs[i].target ? stubs[i].target : "ifunc");
-        LP_PUSH(elf->functions,
-                (lp_elf_function){begin, begin + size, lp_names_intern(&elf->names, name), false});
-        free(name);
+        const char *name =
+            lp_names_printf(&elf->names, "%s@plt", stubs[i].target ? stubs[i].target : "ifunc");
+        LP_PUSH(elf->functions, (lp_elf_function){begin, begin + size, name, false});
     }
 }
 

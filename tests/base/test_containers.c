@@ -28,6 +28,14 @@ static void a_name_is_numbered_once(LP_UNUSED_STATE)
     assert_int_equal(lp_names_number(&names, "issue"), 1);
     assert_int_equal(lp_names_number(&names, "fetch"), 0);
     assert_ptr_equal(lp_names_intern(&names, "issue"), names.texts.items[1]);
+    assert_ptr_equal(lp_names_printf(&names, "%ss%s", "is", "ue"), names.texts.items[1]);
+
+    lp_names merged = {0};
+    lp_names_number(&merged, "issue");
+    lp_names_add_all(&merged, &names);
+    assert_int_equal(merged.texts.count, 2);
+    assert_string_equal(merged.texts.items[1], "fetch");
+    lp_names_free(&merged);
     lp_names_free(&names);
 }
 
