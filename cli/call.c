@@ -176,6 +176,13 @@ bool lp_call_has(const lp_call *call, const char *option)
     return false;
 }
 
+bool lp_call_has_region(const lp_call *call)
+{
+    const lp_region *region = &call->region;
+    return region->skip || region->start_at || region->warmup || region->count || region->thread ||
+           region->only || region->markers;
+}
+
 void lp_call_free(lp_call *call)
 {
     if (!call->command) return;

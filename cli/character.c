@@ -1,6 +1,6 @@
 #include "cli/character.h"
 #include "base/number.h"
-#include "engine/answers.h"
+#include "cli/answers/answers.h"
 
 typedef struct {
     const lp_character *character;
@@ -47,12 +47,11 @@ enum { MISS_ROWS = 7 };
 
 static void list_misses(const lp_character *character, miss_row rows[MISS_ROWS])
 {
-    static const char *const cache_names[LP_CACHE_COUNT] = {"l1i", "l1d", "l2", "llc"};
     const lp_cost_counts *counts = &character->counts;
     *rows++ = (miss_row){"branch", counts->branches, counts->mispredictions, LP_HOLDS_BRANCHES};
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
         *rows++ =
-            (miss_row){cache_names[id], counts->caches[id].accesses, counts->caches[id].misses,
+            (miss_row){lp_cache_names[id], counts->caches[id].accesses, counts->caches[id].misses,
                        id == LP_L1I ? LP_HOLDS_PCS : LP_HOLDS_ADDRESSES};
     *rows++ =
         (miss_row){"itlb", counts->caches[LP_L1I].accesses, counts->itlb_misses, LP_HOLDS_PCS};
@@ -227,11 +226,6 @@ static lp_table *check_table(const subject *about)
     return table;
 }
 
-static json_t *count_if(bool known, uint64_t count)
-{
-    return known ? json_integer((json_int_t)count) : json_null();
-}
-
 /* The figures that are not rows of a table. */
 static json_t *single_figures(const lp_character *character)
 {
@@ -239,18 +233,19 @@ static json_t *single_figures(const lp_character *character)
     bool has_data = character->holds & LP_HOLDS_ADDRESSES;
     json_t *figures = json_pack(
         "{so so so so so so so so so so so so so so}", "instructions",
-        count_if(true, character->instructions), "cycles", count_if(true, character->cycles), "ipc",
+        lp_json_count(character->instructions), "cycles", lp_json_count(character->cycles), "ipc",
         lp_json_real((double)character->instructions / (double)character->cycles), "micro_ops",
-        count_if(true, character->mix.micro_ops), "taken_branches",
-        count_if(character->holds & LP_HOLDS_BRANCHES, character->taken_branches), "flops",
-        count_if(character->holds & LP_HOLDS_CLASSES, character->mix.flops), "dram_bytes",
-        count_if(has_data, character->dram_bytes), "code_bytes",
-        count_if(character->holds & LP_HOLDS_PCS, character->mix.code_line_count * LP_LINE_BYTES),
-        "data_bytes", count_if(has_data, reuse->first_touches * LP_LINE_BYTES),
+        lp_json_count(character->mix.micro_ops), "taken_branches",
+        lp_json_count_if(character->holds & LP_HOLDS_BRANCHES, character->taken_branches), "flops",
+        lp_json_count_if(character->holds & LP_HOLDS_CLASSES, character->mix.flops), "dram_bytes",
+        lp_json_count_if(has_data, character->dram_bytes), "code_bytes",
+        lp_json_count_if(character->holds & LP_HOLDS_PCS,
+                         character->mix.code_line_count * LP_LINE_BYTES),
+        "data_bytes", lp_json_count_if(has_data, reuse->first_touches * LP_LINE_BYTES),
         "working_set_90_bytes",
-        count_if(has_data, lp_working_set_lines(reuse, 0.9) * LP_LINE_BYTES),
+        lp_json_count_if(has_data, lp_working_set_lines(reuse, 0.9) * LP_LINE_BYTES),
         "working_set_99_bytes",
-        count_if(has_data, lp_working_set_lines(reuse, 0.99) * LP_LINE_BYTES), "l1d_mlp",
+        lp_json_count_if(has_data, lp_working_set_lines(reuse, 0.99) * LP_LINE_BYTES), "l1d_mlp",
         lp_json_real(character->l1d_mlp), "llc_mlp", lp_json_real(character->llc_mlp),
         "window_to_hide_dram", lp_json_real(character->window_to_hide_dram));
     miss_row rows[MISS_ROWS];
@@ -292,12 +287,10 @@ json_t *lp_character_json(const lp_character *character, const lp_source *source
                  {"roofline", roofline_table}, {"cross_checks", check_table}};
     json_t *root = single_figures(character);
     const lp_source_facts *facts = &source->facts;
-    json_object_set_new(root, "exit_status", count_if(facts->exited, (uint64_t)facts->exit_status));
-    for (size_t i = 0; i < LP_COUNT_OF(parts); i++) {
-        lp_table *table = parts[i].build(&about);
-        json_object_set_new(root, parts[i].key, lp_table_json(table));
-        lp_table_free(table);
-    }
+    json_object_set_new(root, "exit_status",
+                        lp_json_count_if(facts->exited, (uint64_t)facts->exit_status));
+    for (size_t i = 0; i < LP_COUNT_OF(parts); i++)
+        json_object_set_new(root, parts[i].key, lp_rows_json(parts[i].build(&about)));
     json_object_set_new(root, "assumptions", lp_json_names(&facts->assumptions));
     return root;
 }
@@ -354,8 +347,7 @@ void lp_report_character(lp_report *report, const lp_character *character,
                    lp_grouped_text(character->instructions).text,
                    lp_grouped_text(character->cycles).text, machine->name,
                    (double)character->instructions / (double)character->cycles);
-    for (size_t i = 0; i < source->facts.assumptions.texts.count; i++)
-        lp_report_line(report, LP_DIM, "Assumed: %s", source->facts.assumptions.texts.items[i]);
+    lp_report_assumptions(report, &source->facts.assumptions);
     lp_report_section(report, "Instruction mix", mix_table(&about));
     lp_report_section(report, "Misses", miss_table(&about));
     if (lp_report_section(report, "Data reuse distances", reuse_table(&about)))

@@ -121,4 +121,5 @@ lp_status lp_call_parse(const lp_command *command, char **words, lp_call *call, 
 void lp_call_free(lp_call *call);
 /* Whether the user wrote this option, by its long name without dashes. */
 bool lp_call_has(const lp_call *call, const char *option);
+bool lp_call_has_region(const lp_call *call); /* Whether it leaves out any instruction. */
 #endif

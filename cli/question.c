@@ -5,12 +5,6 @@
 #include "engine/recorded_costs.h"
 #include <string.h>
 
-static bool show_progress(void *context, uint64_t instructions)
-{
-    lp_progress_update(context, instructions);
-    return !lp_interrupted();
-}
-
 static lp_status take_sample(const lp_call *call, const char *folder, lp_question *question,
                              lp_error *err)
 {
@@ -33,12 +27,9 @@ lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_
     *question = (lp_question){.subject = {.program = lp_call_program(call),
                                           .input = lp_call_input(call),
                                           .region = call->region},
-                              .graph = {.threads = (unsigned)call->threads,
-                                        .simd = getenv("LONGPOLE_SIMD"),
-                                        .quick = options.quick,
-                                        .progress = show_progress,
-                                        .progress_context = &question->progress},
+                              .graph = lp_call_graph_options(call, &question->progress),
                               .progress = {.verb = "modelling", .unit = "instructions"}};
+    question->graph.quick = options.quick;
     if (call->region.count) question->progress.total = call->region.warmup + call->region.count;
     question->subject_name = lp_subject_name(&question->subject);
 
@@ -75,19 +66,11 @@ void lp_question_answered(lp_question *question, const lp_answers *answers)
     if (answers) lp_warn_all(&answers->warnings);
 }
 
-static bool show_verification(void *context, size_t done, size_t total)
-{
-    lp_progress *progress = context;
-    progress->total = total;
-    lp_progress_update(progress, done);
-    return !lp_interrupted();
-}
-
 lp_status lp_question_verify(lp_question *question, lp_answers *answers, lp_error *err)
 {
     if (!question->verifies) return LP_OK;
     lp_progress progress = {.verb = "verifying", .unit = "scenarios"};
-    lp_verify_options options = {question->verify.top, question->graph.threads, show_verification,
+    lp_verify_options options = {question->verify.top, question->graph.threads, lp_progress_of_jobs,
                                  &progress};
     lp_status status = answers->interrupted ? LP_INTERRUPTED
                                             : lp_verify(&question->subject, answers, &options, err);
@@ -111,9 +94,10 @@ static void show_assumptions(lp_report *report, const lp_names *assumptions)
 {
     enum { MOST_IN_FULL = 2 };
     size_t count = assumptions->texts.count;
-    for (size_t i = 0; count <= MOST_IN_FULL && i < count; i++)
-        lp_report_line(report, LP_DIM, "Assumed: %s", assumptions->texts.items[i]);
-    if (count <= MOST_IN_FULL) return;
+    if (count <= MOST_IN_FULL) {
+        lp_report_assumptions(report, assumptions);
+        return;
+    }
     lp_text line = {0};
     for (size_t i = 0; i < count; i++) {
         const char *assumption = assumptions->texts.items[i];
@@ -143,13 +127,10 @@ static void describe_sample(lp_report *report, const lp_answers *answers)
 
 void lp_question_introduce(lp_question *question, const lp_answers *answers)
 {
-    enum { NAME_COLUMNS = 48 };
     const lp_answer *baseline = &answers->items[0];
     const lp_source_facts *facts = &answers->source->facts;
-    const char *name = question->subject_name;
-    size_t shown = lp_display_prefix(name, NAME_COLUMNS);
-    lp_report_heading(&question->report, "%.*s%s on %s: IPC %.2f", (int)shown, name,
-                      name[shown] ? "..." : "", baseline->scenario->machine.name, baseline->ipc);
+    lp_report_title(&question->report, question->subject_name, baseline->scenario->machine.name,
+                    baseline->ipc);
 
     lp_text line = {0};
     lp_text_printf(&line, "%s instructions, %s cycles, ",
@@ -164,9 +145,7 @@ void lp_question_introduce(lp_question *question, const lp_answers *answers)
     lp_report_line(&question->report, LP_PLAIN, "%s", lp_text_string(&line));
     lp_text_free(&line);
     if (answers->graph->part_count) describe_sample(&question->report, answers);
-    if (facts->exited && facts->exit_status)
-        lp_report_line(&question->report, LP_CAUTION, "The program exited with status %d.",
-                       facts->exit_status);
+    if (facts->exited) lp_report_exit_status(&question->report, facts->exit_status);
     char *recorded = lp_recorded_costs_text(&baseline->scenario->machine, facts->holds);
     if (recorded) lp_report_line(&question->report, LP_DIM, "Taken as recorded: %s", recorded);
     free(recorded);

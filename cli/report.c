@@ -111,3 +111,33 @@ bool lp_report_section(lp_report *report, const char *heading, lp_table *table)
     lp_report_table(report, table);
     return true;
 }
+
+void lp_report_block(lp_report *report, lp_table *table)
+{
+    if (report->format == LP_FORMAT_TABLE && !lp_table_rows(table)) {
+        lp_table_free(table);
+        return;
+    }
+    lp_report_line(report, LP_PLAIN, "%s", "");
+    lp_report_table(report, table);
+}
+
+void lp_report_title(lp_report *report, const char *subject, const char *machine, double ipc)
+{
+    enum { SUBJECT_COLUMNS = 48 };
+    size_t shown = lp_display_prefix(subject, SUBJECT_COLUMNS);
+    lp_report_heading(report, "%.*s%s on %s: IPC %.2f", (int)shown, subject,
+                      subject[shown] ? "..." : "", machine, ipc);
+}
+
+void lp_report_exit_status(lp_report *report, int exit_status)
+{
+    if (exit_status > 0)
+        lp_report_line(report, LP_CAUTION, "The program exited with status %d.", exit_status);
+}
+
+void lp_report_assumptions(lp_report *report, const lp_names *assumptions)
+{
+    for (size_t i = 0; i < assumptions->texts.count; i++)
+        lp_report_line(report, LP_DIM, "Assumed: %s", assumptions->texts.items[i]);
+}

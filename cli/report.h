@@ -37,4 +37,11 @@ void lp_report_heading(lp_report *report, const char *format, ...) LP_PRINTF(2, 
 void lp_report_line(lp_report *report, lp_style style, const char *format, ...) LP_PRINTF(3, 4);
 /* A heading and its table, which is freed. Returns false, and writes neither, if it has no rows. */
 bool lp_report_section(lp_report *report, const char *heading, lp_table *table);
+/* The same with a blank line in place of the heading. CSV and JSON get even an empty table. */
+void lp_report_block(lp_report *report, lp_table *table);
+
+/* "gzip -c data.tar on zen4: IPC 1.40" */
+void lp_report_title(lp_report *report, const char *subject, const char *machine, double ipc);
+void lp_report_exit_status(lp_report *report, int exit_status); /* Only if it is a failure. */
+void lp_report_assumptions(lp_report *report, const lp_names *assumptions);
 #endif

@@ -45,7 +45,7 @@ static counter_list list_counters(const lp_sim_counters *all)
     return (counter_list){lp_duplicate(rows, sizeof rows), LP_COUNT_OF(rows), LP_COUNT_OF(rows)};
 }
 
-enum { CATEGORIES = 4, NAME_COLUMNS = 48 };
+enum { CATEGORIES = 4 };
 
 static void list_top_down(const lp_sim_counters *all, counter rows[CATEGORIES])
 {
@@ -56,14 +56,9 @@ static void list_top_down(const lp_sim_counters *all, counter rows[CATEGORIES])
     rows[3] = (counter){"backend_bound", "back-end bound", top.backend_bound};
 }
 
-static void set_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 static void set_counts(json_t *object, const counter *rows, size_t count)
 {
-    for (size_t i = 0; i < count; i++) set_count(object, rows[i].key, rows[i].count);
+    for (size_t i = 0; i < count; i++) lp_json_set_count(object, rows[i].key, rows[i].count);
 }
 
 static double seconds_of(const lp_simulation *simulation)
@@ -79,7 +74,7 @@ static json_t *slots_json(const lp_sim_counters *all)
     json_t *level1 = json_object(), *empty = json_object();
     set_counts(level1, top, CATEGORIES);
     for (lp_stall stall = 0; stall < LP_STALL_BACKEND; stall++)
-        set_count(empty, lp_stall_words[stall], all->empty_slots[stall]);
+        lp_json_set_count(empty, lp_stall_words[stall], all->empty_slots[stall]);
     return json_pack("{sI so so}", "slots", (json_int_t)lp_sim_top_down_of(all).slots, "level1",
                      level1, "empty_slots", empty);
 }
@@ -156,25 +151,18 @@ static void show(lp_report *report, const lp_simulation *simulation, const count
 {
     const lp_sim_counters *all = &simulation->counters;
     const lp_source_facts *facts = &simulation->facts;
-    const char *name = simulation->subject_name;
-    size_t shown = lp_display_prefix(name, NAME_COLUMNS);
-    lp_report_heading(report, "%.*s%s on %s: IPC %.2f", (int)shown, name, name[shown] ? "..." : "",
-                      simulation->scenario->machine.name,
-                      lp_share_of(all->instructions, all->cycles));
+    lp_report_title(report, simulation->subject_name, simulation->scenario->machine.name,
+                    lp_share_of(all->instructions, all->cycles));
     lp_report_line(report, LP_PLAIN, "%s instructions in %s cycles",
                    lp_grouped_text(all->instructions).text, lp_grouped_text(all->cycles).text);
     for (size_t i = 0; i < simulation->scenario->setting_count; i++)
         lp_report_line(report, LP_DIM, "With %s = %s", simulation->scenario->settings[i].key,
                        simulation->scenario->settings[i].value);
-    if (facts->exited && facts->exit_status)
-        lp_report_line(report, LP_CAUTION, "The program exited with status %d.",
-                       facts->exit_status);
-    for (size_t i = 0; i < facts->assumptions.texts.count; i++)
-        lp_report_line(report, LP_DIM, "Assumed: %s", facts->assumptions.texts.items[i]);
+    if (facts->exited) lp_report_exit_status(report, facts->exit_status);
+    lp_report_assumptions(report, &facts->assumptions);
     lp_report_heading(report, "Dispatch slots");
     lp_report_table(report, top_down_table(all));
-    lp_report_line(report, LP_PLAIN, "%s", "");
-    lp_report_table(report, events_table(counters, all->instructions));
+    lp_report_block(report, events_table(counters, all->instructions));
 }
 
 void lp_report_simulation(lp_report *report, const lp_simulation *simulation)

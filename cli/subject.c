@@ -1,4 +1,5 @@
 #include "cli/subject.h"
+#include "cli/interrupt.h"
 #include "mfir/writer.h"
 #include "scenarios/machine_text.h"
 #include "scenarios/set.h"
@@ -52,7 +53,7 @@ lp_status lp_call_converted(const lp_call *call, lp_names *unmapped, lp_scenario
 static bool names_plugin(const lp_machine *machine)
 {
     char *text = lp_machine_text(machine, false);
-    bool found = strcasestr(text, "plugin:") != NULL;
+    bool found = strcasestr(text, LP_PLUGIN_PREFIX) != NULL;
     free(text);
     return found;
 }
@@ -94,6 +95,25 @@ lp_status lp_call_recorded_baseline(const lp_call *call, const lp_mfir_file *fil
     return add_recorded_edits(call, file, &machine, out, err);
 }
 
+void lp_warn_of_recording(const lp_mfir_file *file)
+{
+    if (lp_mfir_facts(file)) lp_warn_all(&lp_mfir_facts(file)->warnings);
+}
+
+static bool show_progress(void *context, uint64_t instructions)
+{
+    lp_progress_update(context, instructions);
+    return !lp_interrupted();
+}
+
+lp_graph_options lp_call_graph_options(const lp_call *call, lp_progress *progress)
+{
+    return (lp_graph_options){.threads = (unsigned)call->threads,
+                              .simd = getenv("LONGPOLE_SIMD"),
+                              .progress = progress ? show_progress : NULL,
+                              .progress_context = progress};
+}
+
 lp_input lp_call_input(const lp_call *call)
 {
     return (lp_input){.path = call->input, .format = call->from};
@@ -108,4 +128,19 @@ lp_program lp_call_program(const lp_call *call)
     bool taken = call->command->takes & LP_NEEDS_OUTPUT ? to_standard || for_programs
                                                         : to_standard && for_programs;
     return (lp_program){.argv = call->program, .output_to_stderr = taken};
+}
+
+lp_status lp_call_open(const lp_call *call, const lp_machine *machine,
+                       const lp_program_options *options, lp_source **out, lp_error *err)
+{
+    lp_source *source = NULL;
+    lp_program program = lp_call_program(call);
+    lp_input input = lp_call_input(call);
+    const lp_region *region = &call->region;
+    lp_status status = call->program
+                           ? lp_program_open(&program, machine, region, options, &source, err)
+                           : lp_input_open_flows(&input, region, &source, err);
+    if (status == LP_OK)
+        *out = lp_watch_source(source, region->count ? region->warmup + region->count : 0);
+    return status;
 }

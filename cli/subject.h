@@ -2,6 +2,8 @@
 #ifndef LP_CLI_SUBJECT_H
 #define LP_CLI_SUBJECT_H
 #include "cli/command.h"
+#include "cli/terminal.h"
+#include "graph/graph.h"
 #include "mfir/input.h"
 #include "scenarios/scenario.h"
 #include "sim/guest/program.h"
@@ -16,6 +18,13 @@ lp_status lp_call_converted(const lp_call *call, lp_names *unmapped, lp_scenario
  * with LP_UNSUPPORTED rather than load a plug-in on a recording's word. */
 lp_status lp_call_recorded_baseline(const lp_call *call, const lp_mfir_file *file, lp_scenario *out,
                                     lp_error *err);
+
+/* Prints the warnings that it was recorded with. */
+void lp_warn_of_recording(const lp_mfir_file *file);
+
+/* With -j and LONGPOLE_SIMD. A pass shows `progress`, which may be NULL, and ends at a Ctrl-C that
+ * has been caught. */
+lp_graph_options lp_call_graph_options(const lp_call *call, lp_progress *progress);
 
 lp_input lp_call_input(const lp_call *call);
 /* Its standard output is moved to standard error if ours is to carry JSON, CSV or a recording. */

@@ -2,14 +2,6 @@
 #include "cli/interrupt.h"
 #include "cli/subject.h"
 
-static bool show_progress(void *context, size_t done, size_t total)
-{
-    lp_progress *progress = context;
-    progress->total = total;
-    lp_progress_update(progress, done);
-    return !lp_interrupted();
-}
-
 lp_status lp_suite_open(const lp_call *call, const char *path, lp_suite_options options,
                         lp_suite *suite, lp_error *err)
 {
@@ -20,7 +12,7 @@ lp_status lp_suite_open(const lp_call *call, const char *path, lp_suite_options 
                                     .longpole = suite->longpole,
                                     .executor = options.executor,
                                     .site = {&suite->file, &suite->store, (unsigned)call->threads,
-                                             show_progress, &suite->progress},
+                                             lp_progress_of_jobs, &suite->progress},
                                     .store = &suite->store};
     lp_status status = lp_campaign_file_load(path, &suite->file, err);
     lp_call settled = *call;

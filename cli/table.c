@@ -134,36 +134,11 @@ void lp_table_print_csv(const lp_table *table, bool with_header, FILE *file)
         print_csv_line(table, lp_table_cell(table, row, 0), file);
 }
 
-json_t *lp_json_text(const char *text)
-{
-    if (!text) return json_null();
-    lp_text valid = {0};
-    lp_text_add_utf8(&valid, text);
-    json_t *value = json_string_nocheck(lp_text_string(&valid));
-    lp_text_free(&valid);
-    return value;
-}
-
-json_t *lp_json_real(double real)
-{
-    return isfinite(real) ? json_real(real) : json_null();
-}
-
-json_t *lp_json_names(const lp_names *names)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < names->texts.count; i++)
-        json_array_append_new(array, lp_json_text(names->texts.items[i]));
-    return array;
-}
-
 static json_t *cell_json(const lp_stored_cell *cell)
 {
     switch (cell->type) {
     case LP_STORED_TEXT: return lp_json_text(cell->text);
-    case LP_STORED_COUNT:
-        return cell->count <= INT64_MAX ? json_integer((json_int_t)cell->count)
-                                        : json_real((double)cell->count);
+    case LP_STORED_COUNT: return lp_json_count(cell->count);
     case LP_STORED_INTEGER: return json_integer(cell->integer);
     case LP_STORED_REAL: return json_real(cell->real);
     default: return json_null();
@@ -186,5 +161,12 @@ json_t *lp_table_json(const lp_table *table)
         json_array_append_new(rows, object);
     }
     lp_text_free(&key);
+    return rows;
+}
+
+json_t *lp_rows_json(lp_table *table)
+{
+    json_t *rows = lp_table_json(table);
+    lp_table_free(table);
     return rows;
 }

@@ -3,8 +3,8 @@
  * made safe for wherever it is written. */
 #ifndef LP_CLI_TABLE_H
 #define LP_CLI_TABLE_H
+#include "cli/json.h"
 #include "cli/terminal.h"
-#include <jansson.h>
 
 /* How a number looks to a person. CSV and JSON get the plain number, in full. */
 typedef enum {
@@ -48,9 +48,5 @@ void lp_table_clear(lp_table *table); /* Drops the rows and keeps the columns. *
 void lp_table_print(const lp_table *table, const lp_terminal *terminal, FILE *file);
 void lp_table_print_csv(const lp_table *table, bool with_header, FILE *file);
 json_t *lp_table_json(const lp_table *table); /* A new array with an object for each row. */
-
-/* JSON values that Jansson's own constructors would refuse. */
-json_t *lp_json_text(const char *text); /* Mends invalid UTF-8; NULL gives null. */
-json_t *lp_json_real(double real);      /* NaN and infinity give null. */
-json_t *lp_json_names(const lp_names *names);
+json_t *lp_rows_json(lp_table *table);        /* The same, and frees the table. */
 #endif

@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 #include "base/clock.h"
 #include "base/number.h"
+#include "cli/interrupt.h"
 #include <langinfo.h>
 #include <math.h>
 #include <string.h>
@@ -152,4 +153,12 @@ void lp_progress_end(lp_progress *progress)
 {
     if (progress->drawn) fputs(ERASE_LINE, stderr);
     progress->drawn = false;
+}
+
+bool lp_progress_of_jobs(void *context, size_t done, size_t total)
+{
+    lp_progress *progress = context;
+    progress->total = total;
+    lp_progress_update(progress, done);
+    return !lp_interrupted();
 }

@@ -39,4 +39,6 @@ typedef struct {
 
 void lp_progress_update(lp_progress *progress, uint64_t done); /* Cheap; one thread at a time. */
 void lp_progress_end(lp_progress *progress);                   /* Erases the line. */
+/* A callback, whose context is the lp_progress. False once Ctrl-C has been caught. */
+bool lp_progress_of_jobs(void *context, size_t done, size_t total);
 #endif

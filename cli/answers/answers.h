@@ -14,8 +14,6 @@ json_t *lp_pass_json(const lp_answers *answers);
 json_t *lp_settings_json(const lp_scenario *scenario);
 json_t *lp_critical_path_json(const lp_lane_result *figures);
 json_t *lp_axis_json(const lp_axis *axis);
-json_t *lp_reals_json(const double *reals, size_t count);
-json_t *lp_rows_json(lp_table *table); /* Frees the table. */
 lp_table *lp_answers_csv(const lp_answers *answers);
 
 /* The first `rows` causes or places of a path. */
@@ -35,8 +33,6 @@ void lp_cell_curve(lp_table *table, const lp_terminal *terminal, const double *s
                    size_t count);
 void lp_cell_line_number(lp_table *table, const lp_hot_place *place);
 
-/* A blank line and the table, unless it is empty. Frees the table. */
-void lp_show_section(lp_report *report, lp_table *table);
 /* A line about the structure that was most often full, if that is worth saying. */
 void lp_show_window(lp_report *report, const lp_answer *answer, uint64_t instructions);
 /* The error of a verification, missing wrong paths, and why scenarios have no answer. */

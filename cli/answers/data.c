@@ -6,25 +6,6 @@ enum { JSON_PLACES = 20 };
 
 const char *const lp_cache_names[LP_CACHE_COUNT] = {"l1i", "l1d", "l2", "llc"};
 
-static json_t *count_json(uint64_t count)
-{
-    return json_integer((json_int_t)count);
-}
-
-json_t *lp_reals_json(const double *reals, size_t count)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++) json_array_append_new(array, lp_json_real(reals[i]));
-    return array;
-}
-
-json_t *lp_rows_json(lp_table *table)
-{
-    json_t *rows = lp_table_json(table);
-    lp_table_free(table);
-    return rows;
-}
-
 json_t *lp_settings_json(const lp_scenario *scenario)
 {
     json_t *settings = json_object();
@@ -39,7 +20,7 @@ static json_t *kinds_json(const uint64_t counts[LP_EDGE_KIND_COUNT])
     json_t *kinds = json_object();
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
         if (counts[kind])
-            json_object_set_new(kinds, lp_edge_kind_name(kind), count_json(counts[kind]));
+            json_object_set_new(kinds, lp_edge_kind_name(kind), lp_json_count(counts[kind]));
     return kinds;
 }
 
@@ -71,44 +52,45 @@ static json_t *prefetchers_json(const lp_lane_result *figures)
         uint64_t issued = figures->counts.caches[cache].prefetches;
         if (!issued) continue;
         lp_prefetch_quality quality = lp_prefetch_quality_of(figures, cache);
-        json_object_set_new(prefetchers, lp_cache_names[cache],
-                            json_pack("{so so so so so}", "issued", count_json(issued), "useful",
-                                      count_json(figures->counts.caches[cache].useful_prefetches),
-                                      "accuracy", lp_json_real(quality.accuracy), "coverage",
-                                      lp_json_real(quality.coverage), "lateness",
-                                      lp_json_real(quality.lateness)));
+        json_object_set_new(
+            prefetchers, lp_cache_names[cache],
+            json_pack("{so so so so so}", "issued", lp_json_count(issued), "useful",
+                      lp_json_count(figures->counts.caches[cache].useful_prefetches), "accuracy",
+                      lp_json_real(quality.accuracy), "coverage", lp_json_real(quality.coverage),
+                      "lateness", lp_json_real(quality.lateness)));
     }
     return prefetchers;
 }
 
 static json_t *wrong_path_json(const lp_lane_result *figures)
 {
-    return json_pack("{so so so so ss?}", "slots", count_json(figures->wrong_path_slots),
-                     "l1d_misses", count_json(figures->wrong_path_misses), "useful_l1d_misses",
-                     count_json(figures->useful_wrong_path_misses), "mispredictions_without_path",
-                     count_json(figures->mispredictions_without_path), "assumed",
+    return json_pack("{so so so so ss?}", "slots", lp_json_count(figures->wrong_path_slots),
+                     "l1d_misses", lp_json_count(figures->wrong_path_misses), "useful_l1d_misses",
+                     lp_json_count(figures->useful_wrong_path_misses),
+                     "mispredictions_without_path",
+                     lp_json_count(figures->mispredictions_without_path), "assumed",
                      figures->mispredictions_without_path ? LP_PATHLESS_ASSUMPTION : NULL);
 }
 
 static void add_figures(json_t *row, const lp_answer *answer, uint64_t instructions)
 {
     const lp_lane_result *figures = &answer->figures;
-    json_object_set_new(row, "cycles", count_json(figures->cycles));
+    json_object_set_new(row, "cycles", lp_json_count(figures->cycles));
     json_object_set_new(row, "ipc", lp_json_real(answer->ipc));
     json_object_set_new(row, "seconds", lp_json_real(answer->seconds));
     json_object_set_new(row, "speedup", lp_json_real(answer->speedup));
     json_object_set_new(row, "critical_path", lp_critical_path_json(figures));
     json_object_set_new(row, "critical_edges", kinds_json(figures->crossings));
-    json_object_set_new(row, "seams", count_json(figures->seams));
-    json_object_set_new(row, "mispredictions", count_json(figures->counts.mispredictions));
+    json_object_set_new(row, "seams", lp_json_count(figures->seams));
+    json_object_set_new(row, "mispredictions", lp_json_count(figures->counts.mispredictions));
     json_object_set_new(row, "mpki", mpki_json(&figures->counts, instructions));
     json_object_set_new(row, "wrong_path", wrong_path_json(figures));
     json_object_set_new(row, "prefetchers", prefetchers_json(figures));
     if (lp_scenario_has(answer->scenario, LP_EDIT_VALUE_PREDICT))
         json_object_set_new(row, "value_prediction",
-                            json_pack("{so so so}", "loads", count_json(figures->counts.loads),
-                                      "right", count_json(figures->counts.values_right), "wrong",
-                                      count_json(figures->counts.values_wrong)));
+                            json_pack("{so so so}", "loads", lp_json_count(figures->counts.loads),
+                                      "right", lp_json_count(figures->counts.values_right), "wrong",
+                                      lp_json_count(figures->counts.values_wrong)));
 }
 
 static json_t *answer_json(const lp_answer *answer, uint64_t instructions)
@@ -125,8 +107,9 @@ static json_t *answer_json(const lp_answer *answer, uint64_t instructions)
     const lp_verdict *verdict = &answer->verified;
     if (verdict->done)
         json_object_set_new(row, "verified",
-                            json_pack("{so so ss}", "cycles", count_json(verdict->cycles), "error",
-                                      lp_json_real(verdict->error), "mode", verdict->mode));
+                            json_pack("{so so ss}", "cycles", lp_json_count(verdict->cycles),
+                                      "error", lp_json_real(verdict->error), "mode",
+                                      verdict->mode));
     if (verdict->refusal) json_object_set_new(row, "unverifiable", lp_json_text(verdict->refusal));
     return row;
 }
@@ -149,13 +132,14 @@ static json_t *sweep_json(const lp_answers *answers, const lp_set_sweep *placed)
         size_t knee = curve.knees[LP_DRAM_AS_IS];
         json_t *row = lp_axis_json(axis);
         json_object_set_new(row, "speedups",
-                            lp_reals_json(curve.speedups[LP_DRAM_AS_IS], axis->values.count));
+                            lp_json_reals(curve.speedups[LP_DRAM_AS_IS], axis->values.count));
         json_object_set_new(row, "knee", lp_json_text(lp_curve_value(&curve, knee)));
         json_array_append_new(axes, row);
         lp_curve_release(&curve);
     }
     return json_pack("{so so so so}", "name", lp_json_text(placed->sweep.name), "first",
-                     count_json(placed->first), "count", count_json(placed->count), "axes", axes);
+                     lp_json_count(placed->first), "count", lp_json_count(placed->count), "axes",
+                     axes);
 }
 
 static json_t *places_json(const lp_answers *answers, lp_grouping by)
@@ -171,9 +155,9 @@ static json_t *threads_json(const lp_source_facts *facts)
     json_t *threads = json_array();
     for (size_t i = 0; i < facts->threads.count; i++) {
         const lp_thread_facts *thread = &facts->threads.items[i];
-        json_array_append_new(threads, json_pack("{so so so sb}", "thread", count_json(i), "name",
-                                                 lp_json_text(thread->name), "instructions",
-                                                 count_json(thread->instructions), "measured",
+        json_array_append_new(threads, json_pack("{so so so sb}", "thread", lp_json_count(i),
+                                                 "name", lp_json_text(thread->name), "instructions",
+                                                 lp_json_count(thread->instructions), "measured",
                                                  thread->measured));
     }
     return threads;
@@ -182,14 +166,14 @@ static json_t *threads_json(const lp_source_facts *facts)
 json_t *lp_pass_json(const lp_answers *answers)
 {
     const lp_source_facts *facts = &answers->source->facts;
-    return json_pack("{so so so so so sb so so}", "instructions", count_json(answers->instructions),
-                     "exit_status", facts->exited ? json_integer(facts->exit_status) : json_null(),
-                     "machine", lp_json_text(answers->items->scenario->machine.name),
-                     "warmup_instructions", count_json(answers->graph->warmup_instructions),
-                     "wrong_path_instructions", count_json(answers->graph->wrong_path_instructions),
-                     "interrupted", answers->interrupted, "warnings",
-                     lp_json_names(&answers->warnings), "assumptions",
-                     lp_json_names(&facts->assumptions));
+    return json_pack("{so so so so so sb so so}", "instructions",
+                     lp_json_count(answers->instructions), "exit_status",
+                     facts->exited ? json_integer(facts->exit_status) : json_null(), "machine",
+                     lp_json_text(answers->items->scenario->machine.name), "warmup_instructions",
+                     lp_json_count(answers->graph->warmup_instructions), "wrong_path_instructions",
+                     lp_json_count(answers->graph->wrong_path_instructions), "interrupted",
+                     answers->interrupted, "warnings", lp_json_names(&answers->warnings),
+                     "assumptions", lp_json_names(&facts->assumptions));
 }
 
 static json_t *interval_json(double value, double margin)
@@ -201,7 +185,7 @@ static json_t *interval_json(double value, double margin)
 static void add_sample(json_t *root, json_t *scenarios, const lp_answers *answers)
 {
     json_object_set_new(root, "sampled_instructions",
-                        count_json(answers->graph->modelled_instructions));
+                        lp_json_count(answers->graph->modelled_instructions));
     for (size_t i = 0; answers->has_margins && i < answers->count; i++) {
         const lp_answer *answer = &answers->items[i];
         if (answer->unanswerable) continue;

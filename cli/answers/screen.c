@@ -63,7 +63,7 @@ static void show_places(lp_report *report, const lp_answers *answers)
         lp_cell_text(table, row < narrow.count ? narrow.items[row].instruction->text : "");
         lp_cell_style(table, LP_DIM);
     }
-    lp_show_section(report, table);
+    lp_report_block(report, table);
     lp_breakdown_free(&wide);
     lp_breakdown_free(&narrow);
 }
@@ -156,7 +156,7 @@ static void show_ranking(lp_report *report, const lp_answers *answers, const ran
     if (verified) add_scenario(table, &report->terminal, answers, 0);
     for (size_t i = 0; i < chosen->shown; i++)
         add_scenario(table, &report->terminal, answers, chosen->order[i]);
-    lp_show_section(report, table);
+    lp_report_block(report, table);
     const lp_answer *slowest = &answers->items[chosen->slowest];
     if (chosen->shown < chosen->count)
         lp_report_line(report, LP_DIM, "%zu more, down to %+.1f%% (%s); --all lists them",
@@ -200,7 +200,7 @@ static void show_sweeps(lp_report *report, const lp_answers *answers)
             lp_curve_release(&curve);
         }
     }
-    lp_show_section(report, table);
+    lp_report_block(report, table);
 }
 
 static bool sets_prefetcher(const lp_scenario *scenario)
@@ -241,14 +241,14 @@ static void show_prefetchers(lp_report *report, const lp_answers *answers, const
         if (sets_prefetcher(answer->scenario))
             add_prefetchers(table, &report->terminal, answers, chosen->order[i]);
     }
-    lp_show_section(report, table);
+    lp_report_block(report, table);
 }
 
 void lp_answers_show(lp_question *question, const lp_answers *answers, size_t scenario_rows)
 {
     lp_report *report = &question->report;
     lp_question_introduce(question, answers);
-    lp_show_section(report, lp_causes_table(&answers->items->figures, CAUSE_ROWS));
+    lp_report_block(report, lp_causes_table(&answers->items->figures, CAUSE_ROWS));
     lp_show_window(report, answers->items, answers->instructions);
     show_places(report, answers);
     ranking chosen = choose_rows(answers, scenario_rows);

@@ -35,7 +35,7 @@ static json_t *recheck_json(const lp_curve *curve, lp_dram_case dram)
 {
     if (!curve->rechecked) return json_null();
     return json_pack("{so so}", "knee", value_json(curve, curve->knees[dram]), "speedups",
-                     lp_reals_json(curve->speedups[dram], curve->axis->values.count));
+                     lp_json_reals(curve->speedups[dram], curve->axis->values.count));
 }
 
 static json_t *curve_json(const lp_curve *curve)
@@ -45,8 +45,8 @@ static json_t *curve_json(const lp_curve *curve)
     json_object_update_new(
         row,
         json_pack("{so so so so so so so sb so so}", "speedups",
-                  lp_reals_json(curve->speedups[LP_DRAM_AS_IS], count), "costs",
-                  lp_reals_json(curve->costs, count), "swing", lp_json_real(curve->swing),
+                  lp_json_reals(curve->speedups[LP_DRAM_AS_IS], count), "costs",
+                  lp_json_reals(curve->costs, count), "swing", lp_json_real(curve->swing),
                   "elasticity", lp_json_real(curve->elasticity), "enough",
                   value_json(curve, curve->enough), "pays", value_json(curve, curve->worthwhile),
                   "knee", value_json(curve, curve->knees[LP_DRAM_AS_IS]), "knee_moves",

@@ -131,7 +131,7 @@ static void show_front(lp_report *report, const lp_study *study)
         size_t rank = rows == count ? row : row * (count - 1) / (rows - 1);
         add_front_row(table, study, trial_at(study, study->front.items[rank]));
     }
-    lp_show_section(report, table);
+    lp_report_block(report, table);
     if (rows < count)
         lp_report_line(report, LP_DIM, "%zu more lie between these; --format csv lists them",
                        count - rows);
@@ -140,7 +140,7 @@ static void show_front(lp_report *report, const lp_study *study)
 void lp_study_show(lp_report *report, const lp_study *study)
 {
     show_decision(report, study);
-    if (study->curves.count) lp_show_section(report, curves_table(study, &report->terminal));
+    if (study->curves.count) lp_report_block(report, curves_table(study, &report->terminal));
     show_rechecks(report, study);
     show_front(report, study);
 }

@@ -72,16 +72,6 @@ lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t c
     return table;
 }
 
-void lp_show_section(lp_report *report, lp_table *table)
-{
-    if (report->format == LP_FORMAT_TABLE && !lp_table_rows(table)) {
-        lp_table_free(table);
-        return;
-    }
-    lp_report_line(report, LP_PLAIN, "%s", "");
-    lp_report_table(report, table);
-}
-
 /* A full window takes no cycles of its own: it puts one wait on the path after another. */
 void lp_show_window(lp_report *report, const lp_answer *answer, uint64_t instructions)
 {

@@ -169,7 +169,7 @@ static void show_scenarios(lp_report *report, const lp_campaign_result *result, 
         lp_table *table = LP_TABLE_OF(columns);
         for (size_t i = 0; i < rows && i < order.count; i++)
             add_scenario(table, result, order.items[i]);
-        lp_show_section(report, table);
+        lp_report_block(report, table);
     }
     if (order.count > rows)
         lp_report_line(report, LP_DIM, "%zu more; --all lists them", order.count - rows);
@@ -186,7 +186,7 @@ static void show(lp_report *report, const lp_campaign_result *result, const char
     lp_report_heading(report, "%s on %s: %zu of %zu workloads", path,
                       result->set->scenarios.items->machine.name, count - result->failures, count);
     if (result->failures == count) return;
-    lp_show_section(report, workloads_table(result));
+    lp_report_block(report, workloads_table(result));
     show_scenarios(report, result, all ? SIZE_MAX : SCENARIO_ROWS);
 }
 
@@ -241,12 +241,11 @@ const lp_command lp_campaign_command = {
     .summary = "answer the scenarios over a suite of workloads, locally or on Slurm",
     .description =
         "Each [workload NAME] of the file has `program = COMMAND`, or `traces = FILES` with "
-        "optional "
-        "`weights`, and may have `skip`, `start_at`, `warmup` and `count`. The questions are the "
-        "file's "
-        "[scenario] and [sweep] sections, or those of -s. [slurm] holds options of sbatch.\n"
-        "Traces combine by weighted CPI, and workloads by geometric mean. Run it again to resume: "
-        "work whose inputs have not changed is reused. If a workload fails, the rest are "
+        "optional `weights`, and may have `skip`, `start_at`, `warmup` and `count`. The "
+        "questions are the file's [scenario] and [sweep] sections, or those of -s. [slurm] holds "
+        "options of sbatch.\n"
+        "Traces combine by weighted CPI, and workloads by geometric mean. Run it again to "
+        "resume: work whose inputs have not changed is reused. If a workload fails, the rest are "
         "reported and the exit status is 1.",
     .examples = "longpole campaign suite.ini\n"
                 "longpole campaign --executor slurm -s ideas.ini -o suite.html suite.ini",

@@ -9,8 +9,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_report report = {0};
     lp_source *source = NULL;
     lp_character *character = NULL;
-    lp_graph_options options = {.threads = (unsigned)call->threads,
-                                .simd = getenv("LONGPOLE_SIMD")};
+    lp_graph_options options = lp_call_graph_options(call, NULL);
     lp_status status;
     if ((status = lp_call_baseline(call, &baseline, err)) != LP_OK) goto done;
     if ((status = lp_report_open(call, &report, err)) != LP_OK) goto done;

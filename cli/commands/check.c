@@ -79,9 +79,8 @@ static void show(lp_report *report, const lp_call *call, const lp_summary *summa
     if (report->format == LP_FORMAT_JSON) {
         lp_report_json(report, json_pack("{sb ss sI so so}", "ok", true, "format", summary->format,
                                          "instructions", (json_int_t)summary->instructions,
-                                         "checks", lp_table_json(proofs), "warnings",
+                                         "checks", lp_rows_json(proofs), "warnings",
                                          lp_json_names(&summary->facts.warnings)));
-        lp_table_free(proofs);
         return;
     }
     lp_report_line(report, LP_GOOD, "%s: ok", call->input);

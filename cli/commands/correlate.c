@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "cli/correlation/correlation.h"
 #include "cli/html/page.h"
-#include "cli/interrupt.h"
 #include "cli/subject.h"
 
 typedef struct {
@@ -26,24 +25,14 @@ static const lp_option options[] = {
                "model our traces even if they hold times; implied by -c, --set and -s")},
     {0}};
 
-static bool show_progress(void *context, uint64_t instructions)
-{
-    lp_progress_update(context, instructions);
-    return !lp_interrupted();
-}
-
 static lp_status load_sides(const lp_call *call, const lp_scenario *baseline, lp_runs *ours,
                             lp_runs *reference, lp_error *err)
 {
     const correlate_options *own = call->options;
     lp_scenario_set *asked = NULL, *plain = lp_scenario_set_new(baseline);
     lp_progress progress = {.verb = "modelling", .unit = "instructions"};
-    lp_trace_model model = {.set = plain,
-                            .region = call->region,
-                            .graph = {.threads = (unsigned)call->threads,
-                                      .simd = getenv("LONGPOLE_SIMD"),
-                                      .progress = show_progress,
-                                      .progress_context = &progress}};
+    lp_trace_model model = {
+        .set = plain, .region = call->region, .graph = lp_call_graph_options(call, &progress)};
     lp_status status = LP_OK;
     if (call->scenarios) status = lp_scenario_set_load(call->scenarios, baseline, &asked, err);
     if (status == LP_OK) status = lp_runs_load(call->operands.items[1], &model, reference, err);

@@ -132,10 +132,9 @@ static lp_status explore_campaign(lp_call *call, lp_error *err)
 static lp_status run(lp_call *call, lp_error *err)
 {
     const explore_options *own = call->options;
-    const lp_region *region = &call->region;
     if (!own->campaign == !(call->input || call->program))
         return lp_fail(err, LP_BAD_USAGE, "give one of INPUT, -- PROGRAM and --campaign FILE.ini");
-    if (own->campaign && (region->skip || region->start_at || region->warmup || region->count))
+    if (own->campaign && lp_call_has_region(call))
         return lp_fail(err, LP_BAD_USAGE, "a campaign's regions are set in its file");
     if (!own->campaign && (lp_call_has(call, "executor") || own->suite.results))
         return lp_fail(err, LP_BAD_USAGE, "--executor and --results go with --campaign");

@@ -6,11 +6,6 @@
 #include "mfir/writer.h"
 #include <string.h>
 
-static void set_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 static void set_text(json_t *object, const char *key, const char *text)
 {
     json_object_set_new(object, key, lp_json_text(text && *text ? text : NULL));
@@ -39,22 +34,22 @@ static json_t *holdings(unsigned holds)
 
 static void add_counts(json_t *object, const lp_summary *summary)
 {
-    set_count(object, "instructions", summary->instructions);
-    set_count(object, "warmup_instructions", summary->warmup_instructions);
-    set_count(object, "wrong_path_instructions", summary->wrong_path_instructions);
-    set_count(object, "static_instructions", summary->static_instructions);
-    set_count(object, "loads", summary->loads);
-    set_count(object, "stores", summary->stores);
+    lp_json_set_count(object, "instructions", summary->instructions);
+    lp_json_set_count(object, "warmup_instructions", summary->warmup_instructions);
+    lp_json_set_count(object, "wrong_path_instructions", summary->wrong_path_instructions);
+    lp_json_set_count(object, "static_instructions", summary->static_instructions);
+    lp_json_set_count(object, "loads", summary->loads);
+    lp_json_set_count(object, "stores", summary->stores);
     json_t *kinds = json_object();
     uint64_t branches = 0;
     for (lp_branch_kind kind = LP_BRANCH_CONDITIONAL; kind < LP_BRANCH_KIND_COUNT; kind++) {
-        set_count(kinds, lp_branch_kind_name(kind), summary->branches[kind]);
+        lp_json_set_count(kinds, lp_branch_kind_name(kind), summary->branches[kind]);
         branches += summary->branches[kind];
     }
-    set_count(object, "branches", branches);
+    lp_json_set_count(object, "branches", branches);
     json_object_set_new(object, "branch_kinds", kinds);
     if (summary->facts.holds & LP_HOLDS_PREDICTIONS)
-        set_count(object, "mispredictions", summary->mispredictions);
+        lp_json_set_count(object, "mispredictions", summary->mispredictions);
 }
 
 static json_t *describe(const lp_summary *summary)

@@ -96,7 +96,7 @@ static json_t *interactions_json(const lp_answers *answers, const lp_interaction
 {
     json_t *root = lp_pass_json(answers), *matrix = json_array();
     for (size_t cause = 0; cause < found->count; cause++)
-        json_array_append_new(matrix, lp_reals_json(found->pairs[cause], found->count));
+        json_array_append_new(matrix, lp_json_reals(found->pairs[cause], found->count));
     json_object_update_new(
         root, json_pack("{sI sf so so}", "cycles", (json_int_t)answers->items->figures.cycles,
                         "total", found->total, "causes", lp_rows_json(causes_table(found, false)),

@@ -133,7 +133,7 @@ static json_t *findings_json(const findings *found)
 static void show_path(lp_report *report, const findings *found, const lp_answer *answer)
 {
     size_t unlisted;
-    lp_show_section(report, breakdown_table(found, answer, &unlisted));
+    lp_report_block(report, breakdown_table(found, answer, &unlisted));
     if (unlisted) lp_report_line(report, LP_DIM, "%zu more; --top N lists them", unlisted);
     if (found->by == BY_KIND) lp_show_window(report, answer, found->answers->instructions);
 }
@@ -144,7 +144,7 @@ static void show_findings(lp_question *question, const findings *found)
     const lp_answers *answers = found->answers;
     lp_question_introduce(question, answers);
     show_path(report, found, answers->items);
-    if (found->paths.count) lp_show_section(report, paths_table(&found->paths));
+    if (found->paths.count) lp_report_block(report, paths_table(&found->paths));
     if (found->slack.executions) {
         lp_report_heading(report, "Slack in cycles, over a sample of %s instructions",
                           lp_rounded_text(found->slack.executions).text);

@@ -73,7 +73,7 @@ static void write_ranking(lp_question *question, const lp_ranking *ranking)
         return;
     }
     lp_question_introduce(question, ranking->answers);
-    lp_show_section(report, fixes_table(ranking));
+    lp_report_block(report, fixes_table(ranking));
     lp_report_line(report, LP_DIM,
                    "A fixed branch is always predicted, and a fixed load always hits. A fixed "
                    "function has both, and no fetch misses.");

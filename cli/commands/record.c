@@ -130,11 +130,10 @@ static void show(lp_report *report, const lp_call *call, const outcome *result)
     if (report->format == LP_FORMAT_JSON) {
         lp_report_json(
             report,
-            json_pack(
-                "{so sI sI so so}", "output", lp_json_text(call->output), "instructions",
-                (json_int_t)result->instructions, "bytes", (json_int_t)result->bytes, "cycles",
-                result->cycles ? json_integer((json_int_t)result->cycles) : json_null(),
-                "exit_status", result->exited ? json_integer(result->exit_status) : json_null()));
+            json_pack("{so sI sI so so}", "output", lp_json_text(call->output), "instructions",
+                      (json_int_t)result->instructions, "bytes", (json_int_t)result->bytes,
+                      "cycles", lp_json_count_if(result->cycles > 0, result->cycles), "exit_status",
+                      result->exited ? json_integer(result->exit_status) : json_null()));
         return;
     }
     const lp_table_column columns[] = {{"output", NULL, LP_SHOW_TEXT, 0},

@@ -78,13 +78,11 @@ const lp_command lp_report_command = {
     .summary = "put findings, scenarios and annotated source on one HTML page",
     .description =
         "The page is one file that works offline. A program or a cycle-level recording fills all "
-        "of "
-        "it. A functional recording or a trace without times has no findings, top-down tree or "
-        "timeline. A cycle-level recording is modelled on its own machine, unless -c names "
+        "of it. A functional recording or a trace without times has no findings, top-down tree "
+        "or timeline. A cycle-level recording is modelled on its own machine, unless -c names "
         "another.\n"
         "Without -s, it asks the usual questions and sweeps the main resources. --format json "
-        "writes "
-        "the page's data in its place, and --format csv the scenarios.",
+        "writes the page's data in its place, and --format csv the scenarios.",
     .examples = "longpole report -o run.html run.mfir\n"
                 "longpole report --verify -o xz.html --skip 20M --count 1M -- xz -c data.tar",
     .takes =

@@ -112,17 +112,15 @@ static size_t count_cut_warmups(const lp_sample *sample)
 static json_t *sampling_json(const lp_sampling *sampling)
 {
     const lp_sample *sample = &sampling->sample;
-    lp_table *regions = region_table(sampling);
-    json_t *root = json_pack(
+    return json_pack(
         "{sI sI so sI sI sI sI sI so}", "instructions", (json_int_t)sample->instructions,
         "sampled_instructions", (json_int_t)(sample->regions.count * sample->interval),
         "exit_status", sample->exit_status < 0 ? json_null() : json_integer(sample->exit_status),
         "interval", (json_int_t)sample->interval, "warmup",
         (json_int_t)LP_MIN(sample->warmup, sample->instructions), "phases",
         (json_int_t)sampling->phase_count, "checkpoints", (json_int_t)sampling->checkpoint_count,
-        "cut_warmups", (json_int_t)count_cut_warmups(sample), "regions", lp_table_json(regions));
-    lp_table_free(regions);
-    return root;
+        "cut_warmups", (json_int_t)count_cut_warmups(sample), "regions",
+        lp_rows_json(region_table(sampling)));
 }
 
 static void show(lp_report *report, const lp_call *call, const lp_sampling *sampling)
@@ -139,9 +137,7 @@ static void show(lp_report *report, const lp_call *call, const lp_sampling *samp
         lp_report_line(report, LP_PLAIN,
                        "The start of the run cuts the warm-up of %zu of the regions short.",
                        count_cut_warmups(sample));
-    if (sample->exit_status > 0)
-        lp_report_line(report, LP_CAUTION, "The program exited with status %d.",
-                       sample->exit_status);
+    lp_report_exit_status(report, sample->exit_status);
     lp_report_section(report, "Phases", phase_table(sampling));
 
     lp_subject subject = {.program.argv = call->program,
@@ -194,8 +190,7 @@ const lp_command lp_sample_command = {
     .description =
         "Runs the program once, groups its intervals into phases by the code that they execute, "
         "and writes regions and weights to the folder -o, in SimPoint's formats. `run --sample` "
-        "and "
-        "`whatif --sample` then model only those regions, and answer for the whole run.\n"
+        "and `whatif --sample` then model only those regions, and answer for the whole run.\n"
         "Here --warmup is what comes before each region (default: 10M).",
     .examples =
         "longpole sample -o xz.sample -- xz -c data.tar\n"

@@ -52,7 +52,7 @@ static void report_places(const lp_call *call, lp_report *report, const lp_tma *
         json_object_set_new(root, "places", lp_tma_places_json(&places, rows));
         lp_report_json(report, root);
     } else {
-        lp_show_section(report, rank == LP_RANK_BY_SLOTS
+        lp_report_block(report, rank == LP_RANK_BY_SLOTS
                                     ? lp_tma_places_table(tma, &places, by, rows)
                                     : lp_tma_stacks_table(tma, &places, by, rank, rows));
         if (rows < places.count)
@@ -70,9 +70,9 @@ static void write_report(const lp_call *call, lp_report *report, const lp_tma *t
     else if (call->format == LP_FORMAT_JSON)
         lp_report_json(report, lp_tma_json(tma, leader_count(own)));
     else if (own->by == BY_TIME)
-        lp_show_section(report, lp_tma_intervals_table(tma));
+        lp_report_block(report, lp_tma_intervals_table(tma));
     else if (own->symptoms)
-        lp_show_section(report, lp_tma_symptoms_table(tma, leader_count(own)));
+        lp_report_block(report, lp_tma_symptoms_table(tma, leader_count(own)));
     else if (call->format == LP_FORMAT_CSV)
         lp_report_table(report, lp_tma_tree_table(&tma->slots, (unsigned)own->levels, false));
     else
@@ -107,7 +107,7 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status == LP_OK)
         status = lp_tma_run(timed, &(lp_tma_options){own->intervals, own->window}, &tma, err);
     if (status == LP_OK) {
-        if (lp_mfir_facts(file)) lp_warn_all(&lp_mfir_facts(file)->warnings);
+        lp_warn_of_recording(file);
         write_report(call, &report, tma);
     }
     lp_tma_free(tma);

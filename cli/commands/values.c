@@ -66,7 +66,7 @@ static void write_curve(lp_question *question, const lp_value_curve *curve)
         return;
     }
     lp_question_introduce(question, curve->answers);
-    lp_show_section(report, curve_table(curve));
+    lp_report_block(report, curve_table(curve));
     lp_report_line(report, LP_DIM, "Right and wrong are shares of all the loads executed.");
     if (!curve->real.count)
         lp_report_line(report, LP_DIM, "Real predictors need an input from `record --values`.");

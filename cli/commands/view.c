@@ -39,8 +39,7 @@ static lp_status read_clock(const lp_call *call, const lp_mfir_file *file, doubl
 
 static lp_status open_traces(const lp_call *call, lp_view_trace *traces[2], lp_error *err)
 {
-    const lp_region *region = &call->region;
-    if (call->scenarios || region->skip || region->start_at || region->warmup || region->count)
+    if (call->scenarios || lp_call_has_region(call))
         return lp_fail(err, LP_BAD_USAGE, "-s and a region apply to the graph; add --lane");
     const bool paired = call->operands.count > 0;
     const char *paths[2] = {call->input, paired ? call->operands.items[0] : ""};
@@ -84,12 +83,6 @@ static lp_status find_lane(lp_scenario_set *set, const char *name, size_t *index
     return status;
 }
 
-static bool show_progress(void *context, uint64_t instructions)
-{
-    lp_progress_update(context, instructions);
-    return true;
-}
-
 static lp_status open_lane(const lp_call *call, lp_mfir_file *input, const lp_scenario *lane,
                            lp_view_trace **out, lp_error *err)
 {
@@ -98,10 +91,7 @@ static lp_status open_lane(const lp_call *call, lp_mfir_file *input, const lp_sc
     lp_status status = lack ? lp_fail(err, LP_UNSUPPORTED, "%s: %s", lane->name, lack) : LP_OK;
     free(lack);
     lp_progress progress = {.verb = "modelling", .unit = "instructions"};
-    lp_graph_options options = {.threads = (unsigned)call->threads,
-                                .simd = getenv("LONGPOLE_SIMD"),
-                                .progress = show_progress,
-                                .progress_context = &progress};
+    lp_graph_options options = lp_call_graph_options(call, &progress);
     lp_mfir_file *file = NULL;
     if (status == LP_OK) status = lp_lane_record(input, &call->region, lane, options, &file, err);
     lp_progress_end(&progress);

@@ -69,9 +69,10 @@ static lp_status project(const lp_call *call, lp_mfir_file *file, lp_why *why, l
     if (!lp_call_has(call, "core") && !lp_mfir_property(file, LP_PROPERTY_MACHINE))
         lp_note("%s names no machine, so gains are projected on %s; -c gives another", call->input,
                 baseline.machine.name);
-    lp_graph_options options = {.threads = (unsigned)call->threads,
-                                .simd = getenv("LONGPOLE_SIMD")};
+    lp_progress progress = {.verb = "projecting", .unit = "instructions"};
+    lp_graph_options options = lp_call_graph_options(call, &progress);
     status = lp_why_project(why, file, &baseline, &options, err);
+    lp_progress_end(&progress);
     lp_scenario_release(&baseline);
     /* A recovered recording may have times for code that its flows do not reach. */
     if (status != LP_BAD_INPUT || !lp_mfir_facts(file)->warnings.texts.count) return status;
@@ -120,7 +121,7 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status == LP_OK) status = lp_input_open_timed(&input, &file, err);
     if (status == LP_OK) status = lp_timed_open(file, &timed, err);
     if (status == LP_OK) {
-        if (lp_mfir_facts(file)) lp_warn_all(&lp_mfir_facts(file)->warnings);
+        lp_warn_of_recording(file);
         uint64_t dropped = lp_timed_facts_of(timed)->dropped_events;
         if (dropped)
             lp_warn("%s lacks %s events, so some causes may be wrong", call->input,

@@ -6,8 +6,7 @@ enum { SHOWN_ROWS = 12 };
 
 static void add_table(json_t *root, const char *key, lp_table *table)
 {
-    json_object_set_new(root, key, lp_table_json(table));
-    lp_table_free(table);
+    json_object_set_new(root, key, lp_rows_json(table));
 }
 
 static json_t *correlation_json(const lp_correlation *correlation)

@@ -1,13 +1,12 @@
 /* The passes of a report. A program runs once, and each further pass replays its system calls. */
-#include "base/file.h"
 #include "cli/dossier/dossier.h"
 #include "cli/interrupt.h"
 #include "cli/subject.h"
+#include "cli/temporary_recording.h"
 #include "engine/answerable.h"
 #include "mfir/timed/columns.h"
 #include "mfir/writer.h"
 #include "sim/core/execution.h"
-#include <unistd.h>
 
 #define USUAL_SWEEPS "overview"
 enum { TIME_INTERVALS = 80 };
@@ -39,12 +38,6 @@ static lp_status begin_pass(lp_dossier *dossier, const char *verb, lp_error *err
     return dossier->interrupted ? lp_fail(err, LP_INTERRUPTED, "interrupted") : LP_OK;
 }
 
-static void add_warnings(lp_dossier *dossier, const lp_names *warnings)
-{
-    for (size_t i = 0; i < warnings->texts.count; i++)
-        lp_names_intern(&dossier->warnings, warnings->texts.items[i]);
-}
-
 /* So that the scenarios and the recorded times speak of one machine. */
 static lp_status adopt_recorded_machine(const lp_call *call, lp_dossier *dossier, lp_error *err)
 {
@@ -59,19 +52,16 @@ static lp_status adopt_recorded_machine(const lp_call *call, lp_dossier *dossier
 
 static void warn_of_mismatches(const lp_call *call, lp_dossier *dossier)
 {
-    const lp_region *region = &call->region;
-    if (region->skip || region->start_at || region->warmup || region->count)
+    if (lp_call_has_region(call))
         lp_names_intern(&dossier->warnings,
                         "findings and top-down slots cover the whole recording, not the region");
     if (lp_call_has(call, "core") || call->settings.count ||
-        !lp_mfir_property(dossier->recording, LP_PROPERTY_MACHINE)) {
-        char *warning = lp_format("gains are projected on %s%s, but findings and top-down slots "
-                                  "come from the machine that made the recording",
-                                  baseline_of(dossier)->machine.name,
-                                  call->settings.count ? " with --set" : "");
-        lp_names_intern(&dossier->warnings, warning);
-        free(warning);
-    }
+        !lp_mfir_property(dossier->recording, LP_PROPERTY_MACHINE))
+        lp_names_printf(&dossier->warnings,
+                        "gains are projected on %s%s, but findings and top-down slots "
+                        "come from the machine that made the recording",
+                        baseline_of(dossier)->machine.name,
+                        call->settings.count ? " with --set" : "");
 }
 
 static lp_status open_recording(const lp_call *call, lp_dossier *dossier, lp_error *err)
@@ -89,14 +79,14 @@ static lp_status open_recording(const lp_call *call, lp_dossier *dossier, lp_err
     return status;
 }
 
-static lp_status simulate_into(lp_dossier *dossier, FILE *file, lp_error *err)
+static lp_status simulate_into(lp_dossier *dossier, lp_mfir_writer *writer, lp_error *err)
 {
     const lp_question *question = &dossier->question;
     const lp_subject *subject = &question->subject;
     lp_execution execution = {&subject->program, &subject->region, {.replay_log = subject->kept}};
     lp_sim_options options = {.progress = question->graph.progress,
                               .progress_context = question->graph.progress_context,
-                              .recording = lp_mfir_writer_new(file, "a temporary file in $TMPDIR")};
+                              .recording = writer};
     lp_sim_counters counters;
     lp_source_facts facts = {0};
     lp_status status =
@@ -107,28 +97,17 @@ static lp_status simulate_into(lp_dossier *dossier, FILE *file, lp_error *err)
             &dossier->warnings,
             "interrupted: findings and top-down slots cover only the start of the region");
     lp_source_facts_free(&facts);
-    if (status == LP_OK) status = lp_mfir_writer_finish(options.recording, err);
-    lp_mfir_writer_free(options.recording);
     return status;
 }
 
 static lp_status record_program(lp_dossier *dossier, lp_error *err)
 {
-    int descriptor = -1;
+    lp_temporary_recording recording = {0};
     lp_status status = begin_pass(dossier, "recording", err);
-    if (status == LP_OK) status = lp_temporary_file(&descriptor, err);
-    if (status != LP_OK) return status;
-    FILE *file = fdopen(descriptor, "wb");
-    if (!file) {
-        status = lp_fail_errno(err, "cannot open a temporary file");
-        close(descriptor);
-        return status;
-    }
-    status = simulate_into(dossier, file, err);
-    if (status == LP_OK)
-        status = lp_mfir_open_descriptor(descriptor, "the recording", &dossier->recording, err);
-    fclose(file);
-    return status;
+    if (status == LP_OK) status = lp_temporary_recording_begin(&recording, err);
+    if (status == LP_OK) status = simulate_into(dossier, recording.writer, err);
+    return lp_temporary_recording_end(&recording, status, "the recording", &dossier->recording,
+                                      err);
 }
 
 static lp_status find_longest_stall(lp_dossier *dossier, lp_error *err)
@@ -145,7 +124,7 @@ static lp_status study_times(lp_dossier *dossier, lp_error *err)
 {
     const lp_tma_options options = {.intervals = TIME_INTERVALS};
     const lp_source_facts *facts = lp_mfir_facts(dossier->recording);
-    if (facts) add_warnings(dossier, &facts->warnings);
+    if (facts) lp_names_add_all(&dossier->warnings, &facts->warnings);
     lp_status status = lp_timed_open(dossier->recording, &dossier->timed, err);
     if (status != LP_OK) return status;
     if (lp_timed_facts_of(dossier->timed)->dropped_events)
@@ -169,7 +148,7 @@ static lp_status answer_scenarios(const lp_call *call, lp_dossier *dossier, lp_e
             lp_answer_subject(&question->subject, pass->set, &question->graph, &pass->answers, err);
     lp_progress_end(&question->progress);
     if (status != LP_OK) return status;
-    add_warnings(dossier, &pass->answers->warnings);
+    lp_names_add_all(&dossier->warnings, &pass->answers->warnings);
     dossier->interrupted = pass->answers->interrupted;
     return LP_OK;
 }

@@ -3,22 +3,16 @@
 #include "cli/subject.h"
 #include "cli/terminal.h"
 
-void lp_export_warn(const lp_mfir_file *file)
-{
-    if (lp_mfir_facts(file)) lp_warn_all(&lp_mfir_facts(file)->warnings);
-}
-
 lp_status lp_export_open_whole(const lp_call *call, lp_mfir_file **out, lp_error *err)
 {
     const lp_export_options *own = call->options;
-    const lp_region *region = &call->region;
-    if (region->skip || region->start_at || region->warmup || region->count)
+    if (lp_call_has_region(call))
         return lp_fail(
             err, LP_BAD_USAGE,
             "--to %s writes the whole input; cut a region out first with `longpole record`",
             own->to);
     const lp_input input = lp_call_input(call);
     lp_status status = lp_input_open_file(&input, out, err);
-    if (status == LP_OK) lp_export_warn(*out);
+    if (status == LP_OK) lp_warn_of_recording(*out);
     return status;
 }

@@ -29,5 +29,4 @@ LP_EXPORT_TARGETS(LP_AS_EXPORT_FUNCTION)
 
 /* The call's input as a file, for a format that takes no region. Its warnings are shown. */
 lp_status lp_export_open_whole(const lp_call *call, lp_mfir_file **out, lp_error *err);
-void lp_export_warn(const lp_mfir_file *file);
 #endif

@@ -15,7 +15,7 @@ static lp_status export_pipeline(const lp_call *call, pipeline_writer *write, lp
     lp_mfir_file *file = NULL;
     lp_status status = lp_product_open(call, call->output, LP_OUTPUT_UNNAMED, false, &output, err);
     if (status == LP_OK) status = lp_input_open_timed(&input, &file, err);
-    if (status == LP_OK) lp_export_warn(file);
+    if (status == LP_OK) lp_warn_of_recording(file);
     if (status == LP_OK) status = write(file, &call->region, output, err);
     lp_mfir_close(file);
     return lp_output_finish(output, status, err);

@@ -1,16 +1,12 @@
 #include "base/number.h"
 #include "cli/profile/profile.h"
+#include "engine/answers.h"
 #include <math.h>
-
-static double share_of(uint64_t part, uint64_t whole)
-{
-    return whole ? (double)part / (double)whole : 0;
-}
 
 static void add_shares(lp_table *table, const lp_flat_row *row, uint64_t samples)
 {
-    lp_cell_real(table, share_of(row->total, samples));
-    lp_cell_real(table, share_of(row->self, samples));
+    lp_cell_real(table, lp_share_of(row->total, samples));
+    lp_cell_real(table, lp_share_of(row->self, samples));
     lp_cell_count(table, row->total);
     lp_cell_count(table, row->self);
 }
@@ -58,7 +54,7 @@ lp_table *lp_profile_tree_table(const lp_profile *profile, double least_share)
     uint64_t *totals = lp_profile_totals(profile);
     uint32_t *order = LP_NEW_ARRAY(uint32_t, count);
     for (uint32_t node = 1; node < count; node++)
-        if (totals[node] && share_of(totals[node], totals[LP_PROFILE_ROOT]) >= least_share)
+        if (totals[node] && lp_share_of(totals[node], totals[LP_PROFILE_ROOT]) >= least_share)
             order[shown++] = node;
     qsort_r(order, shown, sizeof *order, by_total, totals);
 
@@ -87,7 +83,7 @@ lp_table *lp_profile_flat_table(const lp_profile *profile, double least_share)
     uint64_t samples = lp_profile_samples(profile);
     lp_flat_profile flat = lp_profile_flatten(profile);
     for (size_t i = 0; i < flat.count; i++) {
-        if (share_of(flat.items[i].total, samples) < least_share) continue;
+        if (lp_share_of(flat.items[i].total, samples) < least_share) continue;
         add_shares(table, &flat.items[i], samples);
         lp_cell_text(table, flat.items[i].name);
     }
@@ -118,9 +114,11 @@ lp_table *lp_profile_change_table(const lp_profile *before, const lp_profile *af
     lp_profile_changes changes = lp_profile_compare(before, after);
     for (size_t i = 0; i < changes.count; i++) {
         const lp_flat_change *row = &changes.items[i];
-        double was = share_of(row->before.total, earlier), is = share_of(row->after.total, later);
+        double was = lp_share_of(row->before.total, earlier),
+               is = lp_share_of(row->after.total, later);
         if (fmax(was, is) < least_share) continue;
-        add_change(table, share_of(row->before.self, earlier), share_of(row->after.self, later));
+        add_change(table, lp_share_of(row->before.self, earlier),
+                   lp_share_of(row->after.self, later));
         add_change(table, was, is);
         lp_cell_text(table, row->name);
     }

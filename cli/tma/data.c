@@ -3,24 +3,19 @@
 #include "cli/tma/tma.h"
 #include <inttypes.h>
 
-static json_t *count_json(uint64_t count)
-{
-    return json_integer((json_int_t)count);
-}
-
 static json_t *level_json(const uint64_t *tree, unsigned level)
 {
     json_t *nodes = json_object();
     for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++)
         if (lp_tma_level(node) == level)
-            json_object_set_new(nodes, lp_tma_node_names[node].key, count_json(tree[node]));
+            json_object_set_new(nodes, lp_tma_node_names[node].key, lp_json_count(tree[node]));
     return nodes;
 }
 
 static json_t *slots_json(const lp_tma_slots *slots)
 {
-    return json_pack("{so so so so so so}", "slots", count_json(slots->total), "instructions",
-                     count_json(slots->instructions), "level1", level_json(slots->counted, 1),
+    return json_pack("{so so so so so so}", "slots", lp_json_count(slots->total), "instructions",
+                     lp_json_count(slots->instructions), "level1", level_json(slots->counted, 1),
                      "level2", level_json(slots->counted, 2), "level3",
                      level_json(slots->counted, 3), "reattributed",
                      level_json(slots->reattributed, 1));
@@ -68,10 +63,10 @@ static json_t *parents_json(void)
 
 static json_t *proximity_json(const lp_squash_proximity *proximity)
 {
-    return json_pack("{so so so so so}", "window_cycles", count_json(proximity->window_cycles),
-                     "slots", count_json(proximity->slots), "share", lp_json_real(proximity->share),
-                     "chance", lp_json_real(proximity->chance), "bad_speculation",
-                     count_json(proximity->bad_speculation));
+    return json_pack("{so so so so so}", "window_cycles", lp_json_count(proximity->window_cycles),
+                     "slots", lp_json_count(proximity->slots), "share",
+                     lp_json_real(proximity->share), "chance", lp_json_real(proximity->chance),
+                     "bad_speculation", lp_json_count(proximity->bad_speculation));
 }
 
 static json_t *intervals_json(const lp_tma *tma)
@@ -93,12 +88,12 @@ json_t *lp_tma_json(const lp_tma *tma, size_t leaders)
     json_object_update_new(
         root, json_pack("{so so so so so so so so so so so so}", "reattributed_level2",
                         level_json(tma->slots.reattributed, 2), "reattributed_level3",
-                        level_json(tma->slots.reattributed, 3), "cycles", count_json(tma->cycles),
-                        "width", count_json(tma->width), "parents", parents_json(), "matrix",
-                        matrix_json(tma), "moves", lp_rows_json(lp_tma_moves_table(tma)),
-                        "squash_proximity", proximity_json(&tma->proximity), "stacks",
-                        stacks_json(&tma->stacks), "symptoms",
-                        lp_rows_json(lp_tma_symptoms_table(tma, leaders)), "intervals",
+                        level_json(tma->slots.reattributed, 3), "cycles",
+                        lp_json_count(tma->cycles), "width", lp_json_count(tma->width), "parents",
+                        parents_json(), "matrix", matrix_json(tma), "moves",
+                        lp_rows_json(lp_tma_moves_table(tma)), "squash_proximity",
+                        proximity_json(&tma->proximity), "stacks", stacks_json(&tma->stacks),
+                        "symptoms", lp_rows_json(lp_tma_symptoms_table(tma, leaders)), "intervals",
                         intervals_json(tma), "assumptions", lp_json_names(&tma->assumptions)));
     return root;
 }
@@ -107,7 +102,7 @@ static json_t *place_json(const lp_hot_place *place)
 {
     json_t *row = json_pack("{so so so so}", "name", lp_json_text(place->name), "function",
                             lp_json_text(place->function), "file", lp_json_text(place->file),
-                            "line", place->line ? count_json(place->line) : json_null());
+                            "line", place->line ? lp_json_count(place->line) : json_null());
     if (place->instruction) {
         json_object_set_new(row, "pc", json_sprintf("0x%" PRIx64, place->instruction->pc));
         json_object_set_new(row, "text", lp_json_text(place->instruction->text));

@@ -12,8 +12,7 @@ void lp_tma_introduce(lp_report *report, const char *name, const lp_tma *tma)
                    lp_rounded_text(tma->slots.instructions).text,
                    lp_rounded_text(tma->slots.total).text, lp_rounded_text(tma->cycles).text,
                    tma->width);
-    for (size_t i = 0; i < tma->assumptions.texts.count; i++)
-        lp_report_line(report, LP_DIM, "Assumed: %s", tma->assumptions.texts.items[i]);
+    lp_report_assumptions(report, &tma->assumptions);
 }
 
 static double percent_of_slots(const lp_tma *tma, uint64_t slots)
@@ -24,8 +23,8 @@ static double percent_of_slots(const lp_tma *tma, uint64_t slots)
 static void show_reattribution(lp_report *report, const lp_tma *tma)
 {
     const lp_squash_proximity *proximity = &tma->proximity;
-    lp_show_section(report, lp_tma_matrix_table(tma));
-    lp_show_section(report, lp_tma_moves_table(tma));
+    lp_report_block(report, lp_tma_matrix_table(tma));
+    lp_report_block(report, lp_tma_moves_table(tma));
     lp_report_line(report, LP_PLAIN, "%s", "");
     lp_report_line(
         report, LP_PLAIN,
@@ -41,13 +40,13 @@ static void show_reattribution(lp_report *report, const lp_tma *tma)
 
 void lp_tma_show(lp_report *report, const lp_tma *tma, unsigned levels)
 {
-    lp_show_section(report, lp_tma_tree_table(&tma->slots, levels, true));
+    lp_report_block(report, lp_tma_tree_table(&tma->slots, levels, true));
     if (tma->slots.reattributed[LP_TMA_SIDE_EFFECTS]) show_reattribution(report, tma);
     lp_table *symptoms = lp_tma_symptoms_table(tma, 1);
     if (!lp_table_rows(symptoms)) {
         lp_table_free(symptoms);
         return;
     }
-    lp_show_section(report, symptoms);
+    lp_report_block(report, symptoms);
     lp_report_line(report, LP_DIM, "`longpole why --flow N` explains a worst instance.");
 }

@@ -1,9 +1,8 @@
 #include "cli/view/lanes.h"
-#include "base/file.h"
+#include "cli/temporary_recording.h"
 #include "mfir/flow_writer.h"
 #include "mfir/region.h"
 #include "mfir/timed/writer.h"
-#include <unistd.h>
 
 enum { REMEMBERED_UOPS = 1 << 16 }; /* More than any window. */
 
@@ -210,7 +209,6 @@ static lp_status write_lane(lp_mfir_file *input, const lp_region *region, const 
     flush(self);
     lp_timed_writer_finish(self->timed);
     lp_flow_writer_finish(code_writer);
-    status = lp_mfir_writer_finish(file, err);
 done:
     lp_graph_result_free(result);
     lp_flow_writer_free(code_writer);
@@ -224,19 +222,8 @@ done:
 lp_status lp_lane_record(lp_mfir_file *input, const lp_region *region, const lp_scenario *lane,
                          lp_graph_options options, lp_mfir_file **out, lp_error *err)
 {
-    int descriptor;
-    lp_status status = lp_temporary_file(&descriptor, err);
-    if (status != LP_OK) return status;
-    FILE *stream = fdopen(descriptor, "wb");
-    if (!stream) {
-        status = lp_fail_errno(err, "cannot open a temporary file");
-        close(descriptor);
-        return status;
-    }
-    lp_mfir_writer *file = lp_mfir_writer_new(stream, "a temporary file in $TMPDIR");
-    status = write_lane(input, region, lane, options, file, err);
-    lp_mfir_writer_free(file);
-    if (status == LP_OK) status = lp_mfir_open_descriptor(descriptor, lane->name, out, err);
-    fclose(stream);
-    return status;
+    lp_temporary_recording recording = {0};
+    lp_status status = lp_temporary_recording_begin(&recording, err);
+    if (status == LP_OK) status = write_lane(input, region, lane, options, recording.writer, err);
+    return lp_temporary_recording_end(&recording, status, lane->name, out, err);
 }

@@ -36,13 +36,6 @@ static void spot_cells(lp_table *table, const lp_code *code, int64_t instruction
     lp_cell_text(table, spot.text);
 }
 
-static json_t *take_rows(lp_table *table)
-{
-    json_t *rows = lp_table_json(table);
-    lp_table_free(table);
-    return rows;
-}
-
 static void set_number(json_t *object, const char *key, int64_t number)
 {
     json_object_set_new(object, key, lp_present(number) ? json_integer(number) : json_null());
@@ -55,7 +48,7 @@ static json_t *flow_json(const lp_code *code, int64_t flow, int64_t instruction)
     lp_table *table = LP_TABLE_OF(columns);
     lp_cell_integer(table, flow);
     spot_cells(table, code, instruction);
-    json_t *rows = take_rows(table), *row = json_incref(json_array_get(rows, 0));
+    json_t *rows = lp_rows_json(table), *row = json_incref(json_array_get(rows, 0));
     json_decref(rows);
     return row;
 }
@@ -92,7 +85,7 @@ json_t *lp_chain_json(const lp_chain *chain, const lp_code *code)
         set_number(head, "cycles", chain->head_cycles);
     }
     json_object_set_new(object, "head", head);
-    json_object_set_new(object, "segments", take_rows(lp_segments_table(chain, code)));
+    json_object_set_new(object, "segments", lp_rows_json(lp_segments_table(chain, code)));
     return object;
 }
 
@@ -130,7 +123,7 @@ static json_t *patterns_json(const lp_why *why)
         lp_cell_integer(table, patterns[i].instances);
         spot_cells(table, why->code, patterns[i].instruction);
     }
-    json_t *rows = take_rows(table);
+    json_t *rows = lp_rows_json(table);
     for (size_t i = 0; i < count; i++) {
         json_t *causes = json_object();
         for (size_t cause = 0; cause < LP_CAUSE_COUNT; cause++)
@@ -190,7 +183,7 @@ static json_t *branches_json(const lp_why *why)
         lp_cell_integer(table, branch->returns_spoilt);
         spot_cells(table, why->code, branch->instruction);
     }
-    return take_rows(table);
+    return lp_rows_json(table);
 }
 
 static json_t *squashes_json(const lp_why *why)
@@ -213,7 +206,7 @@ static json_t *squashes_json(const lp_why *why)
 
 json_t *lp_why_json(const lp_why *why)
 {
-    json_t *findings = take_rows(lp_findings_table(why)), *topics = json_object();
+    json_t *findings = lp_rows_json(lp_findings_table(why)), *topics = json_object();
     for (size_t i = 0; i < why->findings.count; i++)
         json_object_set_new(json_array_get(findings, i), "chain",
                             lp_chain_json(&why->findings.items[i].chain, why->code));
