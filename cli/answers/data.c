@@ -1,5 +1,6 @@
 /* The answers for programs to read: JSON and CSV. */
 #include "cli/answers/answers.h"
+#include "cli/answers/rows.h"
 #include "engine/study/curves.h"
 
 enum { JSON_PLACES = 20 };
@@ -137,9 +138,10 @@ static json_t *sweep_json(const lp_answers *answers, const lp_set_sweep *placed)
         json_array_append_new(axes, row);
         lp_curve_release(&curve);
     }
-    return json_pack("{so so so so}", "name", lp_json_text(placed->sweep.name), "first",
-                     lp_json_count(placed->first), "count", lp_json_count(placed->count), "axes",
-                     axes);
+    size_t best = lp_best_of_sweep(answers, placed);
+    return json_pack("{so so so so so}", "name", lp_json_text(placed->sweep.name), "first",
+                     lp_json_count(placed->first), "count", lp_json_count(placed->count), "best",
+                     lp_json_count_if(best > 0, best), "axes", axes);
 }
 
 static json_t *places_json(const lp_answers *answers, lp_grouping by)

@@ -1,11 +1,12 @@
 /* The answers for a person: what limits the program, where, and what would help most. */
 #include "base/number.h"
 #include "cli/answers/answers.h"
+#include "cli/answers/rows.h"
 #include "engine/study/curves.h"
 #include <math.h>
 #include <string.h>
 
-enum { CAUSE_ROWS = 5, PLACE_ROWS = 3, SWEEP_ROWS = 3 };
+enum { CAUSE_ROWS = 5, PLACE_ROWS = 3 };
 
 static void add_place(lp_table *table, const lp_breakdown *places, lp_grouping by, size_t row,
                       uint64_t cycles)
@@ -68,23 +69,13 @@ static void show_places(lp_report *report, const lp_answers *answers)
     lp_breakdown_free(&narrow);
 }
 
-/* The number of sweeps, for a scenario that is in none. */
-static size_t sweep_of(const lp_scenario_set *set, size_t index)
-{
-    size_t s = 0;
-    while (s < set->sweeps.count &&
-           index - set->sweeps.items[s].first >= set->sweeps.items[s].count)
-        s++;
-    return s;
-}
-
 /* A terminal would cut off the end of a long name, which is what tells a sweep's points apart. So
  * there it has only the values; the table of sweeps names their axes. */
 static void add_name(lp_table *table, const lp_terminal *terminal, const lp_scenario_set *set,
                      size_t index)
 {
     const char *name = set->scenarios.items[index].name;
-    size_t s = sweep_of(set, index);
+    size_t s = lp_sweep_of(set, index);
     if (s == set->sweeps.count || !terminal->columns || strlen(name) <= terminal->columns / 3) {
         lp_cell_text(table, name);
         return;
@@ -112,37 +103,8 @@ static void add_scenario(lp_table *table, const lp_terminal *terminal, const lp_
     lp_cell_limit(table, &answer->figures);
 }
 
-typedef struct {
-    size_t *order; /* Of answers: first the `shown`, fastest first. */
-    size_t shown, count;
-    size_t slowest; /* Of the rest. */
-} ranking;
-
-/* When not all fit, a sweep shows only its best few, so that it cannot crowd out the rest. Those
- * that were singled out for verification stay. The caller frees the order. */
-static ranking choose_rows(const lp_answers *answers, size_t rows)
-{
-    ranking chosen = {.order = LP_NEW_ARRAY(size_t, answers->count)};
-    chosen.count = lp_answers_rank(answers, chosen.order);
-    if (chosen.count <= rows + 1) { /* The last takes no more room than a summary. */
-        chosen.shown = chosen.count;
-        return chosen;
-    }
-    size_t sweeps = answers->set->sweeps.count, *taken = LP_NEW_ARRAY(size_t, sweeps + 1);
-    bool all_verified = answers->items[chosen.order[chosen.count - 1]].verified.done;
-    for (size_t i = 0; i < chosen.count; i++) {
-        size_t index = chosen.order[i], sweep = sweep_of(answers->set, index);
-        bool singled_out = answers->items[index].verified.done && !all_verified;
-        if (chosen.shown < rows && (sweep == sweeps || taken[sweep]++ < SWEEP_ROWS || singled_out))
-            chosen.order[chosen.shown++] = index;
-        else
-            chosen.slowest = index;
-    }
-    free(taken);
-    return chosen;
-}
-
-static void show_ranking(lp_report *report, const lp_answers *answers, const ranking *chosen)
+static void show_ranking(lp_report *report, const lp_answers *answers,
+                         const lp_scenario_rows *chosen)
 {
     const lp_answer *baseline = &answers->items[0];
     bool verified = baseline->verified.done;
@@ -228,7 +190,8 @@ static void add_prefetchers(lp_table *table, const lp_terminal *terminal, const 
 }
 
 /* Only for those who asked about one. */
-static void show_prefetchers(lp_report *report, const lp_answers *answers, const ranking *chosen)
+static void show_prefetchers(lp_report *report, const lp_answers *answers,
+                             const lp_scenario_rows *chosen)
 {
     static const lp_table_column columns[] = {{NULL, "Prefetching in", LP_SHOW_TEXT, 0},
                                               {NULL, "cache", LP_SHOW_TEXT, 0},
@@ -251,7 +214,7 @@ void lp_answers_show(lp_question *question, const lp_answers *answers, size_t sc
     lp_report_block(report, lp_causes_table(&answers->items->figures, CAUSE_ROWS));
     lp_show_window(report, answers->items, answers->instructions);
     show_places(report, answers);
-    ranking chosen = choose_rows(answers, scenario_rows);
+    lp_scenario_rows chosen = lp_choose_rows(answers, scenario_rows);
     show_ranking(report, answers, &chosen);
     show_sweeps(report, answers);
     show_prefetchers(report, answers, &chosen);

@@ -4,8 +4,15 @@
   const {baseline, largestFirst, familyOf} = report;
   const LEAST_ROWS = 6, MOST_ROWS = 16, STACKED_SCENARIOS = 8, NAMED_KINDS = 12, SHADES = [1, 0.7, 0.48, 0.32, 0.2];
 
-  report.rankedScenarios = () => data.whatif.scenarios.slice(1).filter(one => !one.unanswerable)
-    .sort((a, b) => b.speedup - a.speedup);
+  // Fastest first. Unless all fit, a sweep's best point is among the leaders, and its others follow.
+  function rank() {
+    const {scenarios, sweeps} = data.whatif;
+    const ranked = scenarios.slice(1).filter(one => !one.unanswerable).sort((a, b) => b.speedup - a.speedup);
+    const lesser = new Set(ranked.length <= MOST_ROWS ? [] : sweeps.flatMap(({first, count, best}) =>
+      scenarios.slice(first, first + count).filter(one => one !== scenarios[best])));
+    return {leaders: ranked.filter(one => !lesser.has(one)), others: ranked.filter(one => lesser.has(one))};
+  }
+  report.leadingScenarios = () => rank().leaders;
 
   const matters = one => report.tone(one.speedup) !== 'dim';
   const simulatedSpeedup = one => one.verified && baseline.verified
@@ -16,7 +23,8 @@
     return `${data.words.edges[kind]}, ${Math.round(100 * cycles / one.cycles)}%`;
   }
 
-  function table(ranked) {
+  function table({leaders, others}) {
+    const ranked = [...leaders, ...others];
     const widest = ranked.reduce((most, one) => Math.max(most, Math.abs(one.speedup - 1)), 0.05);
     const bar = speedup => report.meter([{share: Math.abs(speedup - 1) / widest, colour: `var(--${speedup < 1 ? 'bad' : 'good'})`}]);
     const name = one => html('span', {tip: Object.entries(one.settings).map(pair => pair.join(' = ')).join('\n')}, one.name);
@@ -29,7 +37,7 @@
                               {heading: 'Error', value: one => one.verified?.error, format: format.change}] : [],
       {heading: 'IPC', value: one => one.ipc, format: format.real},
       {heading: 'Then limited by', value: limit, class: 'dim wide'},
-    ], ranked, {limit: Math.max(LEAST_ROWS, Math.min(MOST_ROWS, ranked.findLastIndex(matters) + 2))});
+    ], ranked, {limit: Math.min(MOST_ROWS, leaders.length, Math.max(LEAST_ROWS, leaders.findLastIndex(matters) + 2))});
   }
 
   function agreement() {
@@ -51,10 +59,10 @@
 
   report.scenarios = () => {
     if (!baseline) return report.gap('scenarios');
-    const ranked = report.rankedScenarios();
+    const ranking = rank();
     return data.whatif.scenarios.length > 1 && [
       report.hint('One pass of the graph answers them all. ', agreement(), report.download('scenarios')),
-      report.gap('verification'), ranked.length > 0 && table(ranked), unanswered()];
+      report.gap('verification'), ranking.leaders.length > 0 && table(ranking), unanswered()];
   };
 
   // The largest kinds get shades of their family's colour, and the others are summed.
@@ -72,7 +80,7 @@
 
   report.criticalPath = () => {
     if (!baseline) return null;
-    const shown = [baseline, ...report.rankedScenarios().filter(matters).slice(0, STACKED_SCENARIOS)];
+    const shown = [baseline, ...report.leadingScenarios().filter(matters).slice(0, STACKED_SCENARIOS)];
     return [report.hint('The cycles of the baseline and of the scenarios that change them, by what the critical path waits for. ' +
                         'When one cause goes, the path moves, and others may grow.'),
             chart.stacks(shown.map(one => one.name), stackSeries(shown))];

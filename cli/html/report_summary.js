@@ -20,7 +20,7 @@
 
   function verdict() {
     const [kind, cycles] = largestFirst(baseline.critical_path)[0];
-    const best = report.rankedScenarios()[0], [hottest] = data.whatif.functions;
+    const best = report.leadingScenarios()[0], [hottest] = data.whatif.functions;
     const strong = text => html('b', {}, text);
     return html('p', {class: 'verdict'},
       `On ${data.about.machine}, the largest single cause on the critical path is `,

@@ -54,17 +54,24 @@ static void the_default_report_fits_a_screen_and_names_the_culprit(LP_UNUSED_STA
     assert_contains(screen, "then limited by\nperfect branch prediction");
 }
 
-static void a_large_sweep_leaves_room_for_the_other_scenarios(LP_UNUSED_STATE)
+/* Only the multiply's latency counts, so every large window ties. The axes run from strong to weak.
+ */
+static void a_large_sweep_gets_one_row_for_the_cheapest_of_its_best(LP_UNUSED_STATE)
 {
     const char *ideas = lp_test_write("many.ini", "[scenario last of all]\nlatency.int_mul = 9\n"
-                                                  "[sweep rob]\ncore.rob = 100..139\n");
-    const char *screen =
-        assert_exits(
-            LP_LONGPOLE("whatif", "-s", ideas, "--count", "2k", guest_recording("multiply")), 0)
-            .out;
+                                                  "[sweep s]\nlatency.int_mul = 2, 4\n"
+                                                  "core.rob = 500, 450, 400, 350, 300\n"
+                                                  "latency.fp_div = 10, 20\n");
+#define WHATIF "whatif", "-s", ideas, "--count", "2k", guest_recording("multiply")
+    const char *screen = assert_exits(LP_LONGPOLE(WHATIF), 0).out;
+    assert_contains(screen, "\ns: latency.int_mul=2 core.rob=300 latency.fp_div=20 ");
+    assert_int_equal(count_of(screen, "\ns: "), 1);
     assert_contains(screen, "\nlast of all");
-    assert_int_equal(count_of(screen, "\nrob: "), 3);
-    assert_contains(screen, "37 more");
+    assert_contains(screen, "19 more");
+    assert_int_equal(count_of(LP_LONGPOLE(WHATIF, "--all").out, "\ns: "), 20);
+    assert_int_equal(count_of(LP_LONGPOLE(WHATIF, "--verify=top:2").out, "\ns: "), 2);
+    assert_int_equal(lp_test_number(LP_LONGPOLE_JSON(WHATIF, AS_JSON), "sweeps.0.best"), 2 + 9);
+#undef WHATIF
 }
 
 static void the_programs_status_is_reported_and_not_passed_on(LP_UNUSED_STATE)
@@ -249,7 +256,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(run_and_whatif_keep_the_contract_and_agree),
         cmocka_unit_test(the_default_report_fits_a_screen_and_names_the_culprit),
-        cmocka_unit_test(a_large_sweep_leaves_room_for_the_other_scenarios),
+        cmocka_unit_test(a_large_sweep_gets_one_row_for_the_cheapest_of_its_best),
         cmocka_unit_test(the_programs_status_is_reported_and_not_passed_on),
         cmocka_unit_test(every_breakdown_sums_to_the_cycles),
         cmocka_unit_test(behind_the_multiplies_lie_the_adds_which_have_slack),
