@@ -1,10 +1,10 @@
 #include "scenarios/where.h"
 #include "base/file.h"
+#include "base/function_name.h"
 #include "base/ini.h"
 #include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "scenarios/function_name.h"
 #include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>

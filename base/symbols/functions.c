@@ -1,7 +1,9 @@
 /* The functions of an ELF file: from its symbol tables, and from its unwind table where it has been
  * stripped. */
 #include "base/file.h"
+#include "base/function_name.h"
 #include "base/symbols/private.h"
+#include "base/text.h"
 #include <inttypes.h>
 #include <libiberty/demangle.h>
 #include <string.h>
@@ -164,20 +166,17 @@ const lp_elf_function *lp_elf_function_at(lp_elf *elf, uint64_t address)
 /* The length without what a compiler or a linker has appended. */
 static size_t plain_length(const char *symbol)
 {
-    static const char *const suffixes[] = {".constprop.", ".isra.",     ".part.",     ".cold",
-                                           ".llvm.",      ".lto_priv.", ".localalias"};
-    size_t length = strcspn(symbol, "@");
-    for (size_t i = 0; i < LP_COUNT_OF(suffixes); i++) {
-        const char *suffix = strstr(symbol, suffixes[i]);
-        if (suffix && suffix != symbol) length = LP_MIN(length, (size_t)(suffix - symbol));
-    }
+    size_t length = 0;
+    while (symbol[length] && symbol[length] != '@' &&
+           !(length && lp_is_clone_suffix(symbol + length)))
+        length++;
     return length;
 }
 
 char *lp_demangle(const char *symbol)
 {
     static const char glibc_alias[] = "__GI_";
-    if (strncmp(symbol, glibc_alias, strlen(glibc_alias)) == 0) symbol += strlen(glibc_alias);
+    if (lp_starts_with(symbol, glibc_alias)) symbol += strlen(glibc_alias);
     char *plain = lp_format("%.*s", (int)plain_length(symbol), symbol);
     char *demangled = cplus_demangle(plain, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
     char *name =

@@ -1,7 +1,7 @@
 /* The cells that the tables of answers share. */
 #include "base/file.h"
+#include "base/function_name.h"
 #include "cli/answers/answers.h"
-#include "scenarios/function_name.h"
 #include <inttypes.h>
 #include <math.h>
 

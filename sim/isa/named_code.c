@@ -1,6 +1,6 @@
 #include "sim/isa/named_code.h"
+#include "base/function_name.h"
 #include "base/text.h"
-#include "scenarios/function_name.h"
 #include "sim/isa/control.h"
 #include <string.h>
 

@@ -1,4 +1,3 @@
-#include "scenarios/function_name.h"
 #include "scenarios/where.h"
 #include "tests/support/flows.h"
 #include "tests/support/scratch.h"
@@ -62,20 +61,6 @@ static void addresses_lines_and_loops_select_their_instructions(LP_UNUSED_STATE)
     assert_selects("loop:0x1008", "2");
 }
 
-static void plain_names_lose_what_people_do_not_type(LP_UNUSED_STATE)
-{
-    static const char *const names[][2] = {
-        {"partition.constprop.0", "partition"},
-        {"(anonymous namespace)::A::f(int) const [clone .cold]", "A::f"},
-        {"unsigned long A<B<int> >::operator()(int)", "A::operator()"},
-        {"std::ostream& operator<< <char>(std::ostream&)", "operator<<"},
-        {"pool::run::h0123456789abcdef", "pool::run"},
-        {"libc.so.6+0x4f0", "libc.so.6+0x4f0"},
-        {"memcpy@plt", "memcpy"}};
-    for (size_t i = 0; i < LP_COUNT_OF(names); i++)
-        assert_string_equal(lp_test_keep(lp_function_plain_name(names[i][0])), names[i][1]);
-}
-
 static void a_where_that_matches_nothing_names_the_nearest_place(LP_UNUSED_STATE)
 {
     static const char *const cases[][2] = {{"function:partiton", "nearest is function:partition"},
@@ -106,7 +91,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_function_covers_what_is_inlined_into_and_from_it),
         cmocka_unit_test(addresses_lines_and_loops_select_their_instructions),
-        cmocka_unit_test(plain_names_lose_what_people_do_not_type),
         cmocka_unit_test(a_where_that_matches_nothing_names_the_nearest_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,33 +1,10 @@
 #include "tracer/host/components.h"
 #include "base/embedded.h"
-#include <fnmatch.h>
+#include "base/function_name.h"
+#include "base/text.h"
 #include <unistd.h>
 
 extern const lp_embedded lp_component_files[];
-
-static bool matches_in_any_scope(const char *pattern, const char *name)
-{
-    /* What follows a < or a ( names other types, not this function's scopes. */
-    const char *end = name + strcspn(name, "<(");
-    while (strcmp(pattern, name) != 0 && fnmatch(pattern, name, 0) != 0) {
-        const char *scope = strstr(name, "::");
-        if (!scope || scope > end) return false;
-        name = scope + 2;
-    }
-    return true;
-}
-
-bool lp_frame_matches(const char *pattern, const char *name)
-{
-    if (matches_in_any_scope(pattern, name)) return true;
-    /* Without parameters, or without a compiler's suffix such as .constprop.0 */
-    size_t length = strcspn(name, "(.");
-    if (!name[length]) return false;
-    char *bare = lp_format("%.*s", (int)length, name);
-    bool matches = matches_in_any_scope(pattern, bare);
-    free(bare);
-    return matches;
-}
 
 static lp_status add_section(const char *origin, const lp_ini_section *section,
                              lp_components *components, lp_error *err)
@@ -48,16 +25,24 @@ static lp_status add_section(const char *origin, const lp_ini_section *section,
     return LP_OK;
 }
 
+static lp_status fail_unknown_set(const char *name, lp_error *err)
+{
+    lp_text sets = {0};
+    for (const lp_embedded *file = lp_component_files; file->name; file++)
+        lp_text_printf(&sets, "%s%.*s", sets.length ? ", " : "", (int)strcspn(file->name, "."),
+                       file->name);
+    lp_fail(err, LP_BAD_INPUT, "%s is neither a file nor a shipped set of components (%s)", name,
+            lp_text_string(&sets));
+    lp_text_free(&sets);
+    return LP_BAD_INPUT;
+}
+
 lp_status lp_components_load(const char *name_or_path, lp_components *components, lp_error *err)
 {
     char *file_name = lp_format("%s.ini", name_or_path);
     const char *shipped = lp_embedded_text(lp_component_files, file_name);
     free(file_name);
-    if (!shipped && access(name_or_path, F_OK) != 0)
-        return lp_fail(err, LP_BAD_INPUT,
-                       "%s is neither a file nor a shipped set of components "
-                       "(gem5, longpole)",
-                       name_or_path);
+    if (!shipped && access(name_or_path, F_OK) != 0) return fail_unknown_set(name_or_path, err);
     lp_ini *ini = NULL;
     lp_status status = shipped ? lp_ini_parse(name_or_path, shipped, strlen(shipped), &ini, err)
                                : lp_ini_load(name_or_path, &ini, err);

@@ -1,14 +1,10 @@
-/* tracer/host/components.h: patterns of function names, and a simulator's components made of them.
- */
+/* tracer/host/components.h: a simulator's components, each a list of patterns of function names
+ * (base/function_name.h). */
 #ifndef LP_TRACER_HOST_COMPONENTS_H
 #define LP_TRACER_HOST_COMPONENTS_H
 #include "base/ini.h"
-#include <stdbool.h>
 
 #define LP_NO_COMPONENT "other"
-
-/* A pattern is a name or a glob. It may leave out leading C++ scopes and the parameter list. */
-bool lp_frame_matches(const char *pattern, const char *name);
 
 typedef struct {
     char *name;

@@ -1,4 +1,5 @@
 #include "tracer/host/view.h"
+#include "base/function_name.h"
 #include <math.h>
 #include <string.h>
 

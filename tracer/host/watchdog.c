@@ -1,4 +1,5 @@
 #include "tracer/host/watchdog.h"
+#include "base/function_name.h"
 
 enum { WINDOW_PARTS = 8 };
 /* An episode ends only well below the threshold, so that hovering around it is not many. */

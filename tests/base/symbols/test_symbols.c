@@ -17,6 +17,7 @@ static void cpp_and_rust_names_read_as_in_the_source(LP_UNUSED_STATE)
                      "<app::Tree as app::Sum>::sum");
     assert_demangles("_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar");
     assert_demangles("partition.isra.0", "partition");
+    assert_demangles("main.coldStart", "main.coldStart");
     assert_demangles("_Znot", "_Znot");
 }
 
