@@ -2,11 +2,26 @@
 #include "base/alloc.h"
 #include <ctype.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_NUMBER = 64 };
+
+/* A program that links the library may have set a locale whose decimal point is a comma. Returns
+ * the thread's locale, for leave_c_locale(). */
+static locale_t enter_c_locale(void)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) lp_out_of_memory(0);
+    return uselocale(plain);
+}
+
+static void leave_c_locale(locale_t before)
+{
+    freelocale(uselocale(before));
+}
 
 static bool is_word(const char *text, const char *word)
 {
@@ -31,7 +46,9 @@ static bool parse(const char *text, const lp_unit *units, long double *out)
     digits[length] = '\0';
 
     char *rest;
+    locale_t before = enter_c_locale();
     long double value = strtold(digits, &rest);
+    leave_c_locale(before);
     for (; rest != digits && units->name; units++) {
         if (!is_word(rest, units->name)) continue;
         *out = value * units->factor;
@@ -131,7 +148,9 @@ lp_number_text lp_size_text(uint64_t bytes)
 lp_number_text lp_real_text(double value)
 {
     lp_number_text out;
+    locale_t before = enter_c_locale();
     snprintf(out.text, sizeof out.text, "%.12g", value);
+    leave_c_locale(before);
     return out;
 }
 
@@ -155,6 +174,8 @@ lp_number_text lp_rounded_text(uint64_t count)
     size_t unit = 0;
     for (; value >= rounds_to_1000; unit++) value /= 1000;
     lp_number_text out;
+    locale_t before = enter_c_locale();
     snprintf(out.text, sizeof out.text, "%.3g%s", value, units[unit]);
+    leave_c_locale(before);
     return out;
 }

@@ -1,7 +1,8 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/suggest.h"
-#include "tests/support/test.h"
+#include "tests/support/process.h"
+#include <locale.h>
 
 static uint64_t parsed(bool (*parse)(const char *, uint64_t *), const char *text)
 {
@@ -66,6 +67,25 @@ static void swapped_letters_are_one_slip(LP_UNUSED_STATE)
     assert_int_equal(nearest.distance, 1);
 }
 
+static void the_decimal_point_is_a_dot_in_any_locale(LP_UNUSED_STATE)
+{
+    lp_test_need("localedef");
+    const char *source =
+        lp_test_write("comma.txt", "LC_NUMERIC\ndecimal_point \",\"\n"
+                                   "thousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
+    LP_RUN("localedef", "-c", "-i", source, lp_test_path("comma"));
+    setenv("LOCPATH", lp_test_path(""), 1);
+    if (!setlocale(LC_NUMERIC, "comma")) skip(); /* localedef's character maps are optional. */
+    double value = 0;
+    bool understood = lp_parse_real("76.5", &value);
+    lp_number_text written = lp_real_text(0.25);
+    const char *by_printf = lp_test_format("%g", 0.25);
+    setlocale(LC_NUMERIC, "C");
+    assert_string_equal(by_printf, "0,25");
+    assert_true(understood && value == 76.5);
+    assert_string_equal(written.text, "0.25");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -73,6 +93,7 @@ int main(void)
         cmocka_unit_test(what_is_not_a_count_is_refused),
         cmocka_unit_test(shares_and_times_take_their_units),
         cmocka_unit_test(numbers_print_as_people_write_them),
+        cmocka_unit_test(the_decimal_point_is_a_dot_in_any_locale),
         cmocka_unit_test(swapped_letters_are_one_slip),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
