@@ -30,6 +30,13 @@ static Elf *copy_vdso(lp_host_image *image)
     return elf_memory(image->vdso_bytes, size);
 }
 
+/* Every stack passes through the C library, and where its debug package is installed, inflating
+ * that costs more than sampling several seconds of the target. */
+static bool is_c_library(const char *path)
+{
+    return lp_starts_with(lp_path_name(path), "libc.so");
+}
+
 lp_host_image *lp_host_image_open(const char *path, bool with_inlined)
 {
     lp_host_image *image = LP_NEW(lp_host_image);
@@ -37,7 +44,7 @@ lp_host_image *lp_host_image_open(const char *path, bool with_inlined)
     image->label = path[0] == '['
                        ? lp_strdup(path)
                        : lp_format("[%s]", is_file ? lp_path_name(path) : "generated code");
-    image->with_inlined = with_inlined;
+    image->with_inlined = with_inlined && !is_c_library(path);
     if (is_file) image->elf = lp_elf_open(path);
     if (strcmp(path, "[vdso]") == 0) image->vdso = copy_vdso(image);
     image->unwind_table = dwarf_getcfi_elf(image->elf ? lp_elf_handle(image->elf) : image->vdso);
