@@ -84,7 +84,7 @@ static lp_status set_scale(lp_scenario *scenario, const lp_assignment *assignmen
     bool valid = lp_parse_share(value, &scale) || lp_parse_multiple(value, &scale);
     free(value);
     if (!valid || scale > MAX_SCALE)
-        return lp_fail(err, LP_BAD_INPUT, "%s = %.80s is out of range; use a factor from 0 to %d",
+        return lp_fail(err, LP_BAD_INPUT, "%s = %.80s is not a factor from 0 to %d",
                        assignment->key, assignment->value, MAX_SCALE);
     *canonical = lp_strdup(lp_real_text(scale).text);
     return scale_edge(scenario, assignment->key + strlen(LP_SCALE_PREFIX), scale, err);
@@ -161,6 +161,14 @@ lp_status lp_scenario_key_check(const char *key, lp_error *err)
         return LP_OK;
     const lp_key *found;
     if (lp_key_require(key, &found, err) == LP_OK) return LP_OK;
+    for (size_t i = 0; i < LP_EDIT_COUNT; i++)
+        if (lp_same_name(key, edit_names[i]))
+            return lp_fail(err, LP_BAD_INPUT, "%s is an edit, not a key; write edit = %s", key,
+                           edit_names[i]);
+    if (lp_is_where_selector(key))
+        return lp_fail(err, LP_BAD_INPUT, "unknown key %s; write where = %s:...", key, key);
+    if (lp_same_name(key, "scale"))
+        return lp_fail(err, LP_BAD_INPUT, "scale needs a kind of edge, as in scale.dram = 0.5");
     lp_suggestion nearest = {.wanted = key};
     for (size_t i = 0; i < LP_COUNT_OF(list_keys); i++) lp_suggest(&nearest, list_keys[i]);
     if (!lp_suggestion_is_close(&nearest)) return LP_BAD_INPUT;

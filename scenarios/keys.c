@@ -2,12 +2,13 @@
 #include "base/alloc.h"
 #include "base/ini.h"
 #include "base/number.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "scenarios/ports.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+
+enum { KIB = 1024 };
 
 #define AS_ROW(section, key, type, ...) \
     {#section "." #key, LP_KEY_##type, __VA_ARGS__, offsetof(lp_machine, section##_##key), 0},
@@ -67,33 +68,6 @@ const char *lp_key_short_name(const lp_key *key)
     return strchr(key->name, '.') + 1;
 }
 
-/* Failing a slip of the fingers, a key in the wrong section or with a word too many (rob_size). */
-static const char *nearest_key(const char *name)
-{
-    if (strcasecmp(name, "latency.load") == 0) return "l1d.latency";
-    const char *dot = strchr(name, '.'), *short_name = dot ? dot + 1 : name;
-    const char *extended = NULL;
-    lp_suggestion whole = {.wanted = name}, part = {.wanted = short_name};
-    const lp_key *part_key = keys;
-    for (const lp_key *key = NULL; (key = lp_key_next(key));) {
-        lp_suggest(&whole, key->name);
-        lp_suggest(&part, lp_key_short_name(key));
-        if (part.name == lp_key_short_name(key)) part_key = key;
-        if (strncasecmp(name, key->name, strlen(key->name)) == 0) extended = key->name;
-    }
-    const size_t slip = 2;
-    if (whole.distance <= slip) return whole.name;
-    if (extended) return extended;
-    return !dot || part.distance == 0 ? part_key->name : whole.name;
-}
-
-lp_status lp_key_require(const char *name, const lp_key **out, lp_error *err)
-{
-    if ((*out = lp_key_find(name))) return LP_OK;
-    return lp_fail(err, LP_BAD_INPUT, "unknown key %.80s; did you mean %s?", name,
-                   nearest_key(name));
-}
-
 bool lp_key_is_whole(const lp_key *key)
 {
     return key->type == LP_KEY_COUNT || key->type == LP_KEY_SIZE || key->type == LP_KEY_LATENCY ||
@@ -105,9 +79,15 @@ bool lp_key_is_numeric(const lp_key *key)
     return *key->min;
 }
 
+bool lp_key_is_cache_size(const lp_key *key)
+{
+    return lp_ends_with(key->name, ".size") && !lp_starts_with(key->name, "branch.");
+}
+
 static bool parse_count_of(const lp_key *key, const char *text, double *out)
 {
-    const lp_unit own_unit[] = {{key->unit, 1}, {0}};
+    const bool in_cycles = strcmp(key->unit, "cycles") == 0;
+    const lp_unit own_unit[] = {{key->unit, 1}, {in_cycles ? "cycle" : NULL, 1}, {0}};
     uint64_t whole;
     if (key->type == LP_KEY_SIZE ? lp_parse_size(text, &whole) : lp_parse_count(text, &whole)) {
         *out = (double)whole;
@@ -182,6 +162,9 @@ double lp_key_multiple(const lp_key *key, const lp_machine *machine, double mult
 {
     double min, max, value = multiple * lp_key_number(key, machine);
     lp_key_range(key, &min, &max);
+    /* 1.3 times a cache is no whole number of lines. Whole KiB divide into sets of 16 ways. */
+    if (lp_key_is_cache_size(key) && fmod(round(value), LP_LINE_BYTES) != 0)
+        value = fmax(round(value / KIB), 1) * KIB;
     return fmin(fmax(lp_key_is_whole(key) ? round(value) : value, min), max);
 }
 

@@ -40,13 +40,14 @@ typedef struct {
 /* The first key after NULL, and NULL after the last. A section's keys are together. */
 const lp_key *lp_key_next(const lp_key *key);
 const lp_key *lp_key_find(const char *name); /* NULL when unknown. */
-/* The same, but fails with the nearest valid key. */
+/* The same, but fails with the keys that may have been meant. */
 lp_status lp_key_require(const char *name, const lp_key **out, lp_error *err);
 const char *lp_key_short_name(const lp_key *key); /* "rob" */
 
 /* Numeric keys have a value in their unit, which ranges and searches can step through. */
 bool lp_key_is_numeric(const lp_key *key);
 bool lp_key_is_whole(const lp_key *key);
+bool lp_key_is_cache_size(const lp_key *key);
 /* Checks the form but not the range. `gigahertz` converts a time that is given in cycles. */
 bool lp_key_parse_number(const lp_key *key, const char *text, double gigahertz, double *out);
 lp_value_text lp_key_number_text(const lp_key *key, double value);

@@ -53,7 +53,7 @@ static void set_size(lp_machine *machine, const lp_key *key, uint64_t size_bytes
     *(uint64_t *)field_at(machine, key->offset) = size_bytes;
     for (size_t i = 0; i < LP_COUNT_OF(caches); i++) {
         uint32_t *ways = field_at(machine, caches[i].ways_offset);
-        if (caches[i].size_offset != key->offset || !*ways) continue;
+        if (caches[i].size_offset != key->offset || !*ways || size_bytes % LP_LINE_BYTES) continue;
         uint32_t fitting = fitting_ways(size_bytes, *ways);
         /* A much lower associativity would be another cache, so the check explains instead. */
         bool has_few_lines = size_bytes / LP_LINE_BYTES < *ways;
@@ -82,6 +82,23 @@ static void set_latency(lp_machine *machine, lp_op_class op_class, uint32_t late
     machine->latency[op_class] = latency;
 }
 
+static lp_status fail_number(const lp_key *key, const char *text, lp_error *err)
+{
+    double fraction;
+    if (lp_key_is_whole(key) && lp_parse_real(text, &fraction))
+        return fail_value(key, text, fraction > UINT32_MAX ? "out of range" : "not a whole number",
+                          err);
+    if (strstr(text, "..") || strstr(text, ", "))
+        return lp_fail(
+            err, LP_BAD_INPUT,
+            "%s = %.80s gives several values, which only a [sweep] of a scenario file takes",
+            key->name, text);
+    if (!*text) return fail_value(key, text, "", err);
+    return lp_fail(err, LP_BAD_INPUT,
+                   "%s = %.80s is not understood; use %s, or a multiple such as 2x", key->name,
+                   text, lp_key_range_text(key).text);
+}
+
 static lp_status set_number(lp_machine *machine, const lp_key *key, const char *text, lp_error *err)
 {
     double value, min, max;
@@ -89,10 +106,7 @@ static lp_status set_number(lp_machine *machine, const lp_key *key, const char *
     if (lp_parse_multiple(text, &value))
         value = lp_key_multiple(key, machine, value);
     else if (!lp_key_parse_number(key, text + negative, machine->core_frequency, &value))
-        return fail_value(key, text,
-                          lp_key_is_whole(key) && key->type != LP_KEY_SIZE ? "not a whole number"
-                                                                           : "not understood",
-                          err);
+        return fail_number(key, text, err);
     lp_key_range(key, &min, &max);
     if (negative || value < min || value > max) return fail_value(key, text, "out of range", err);
 
@@ -215,6 +229,10 @@ static lp_status check_cache(const lp_machine *machine, const cache_keys *cache,
     uint32_t ways = *(const uint32_t *)((const char *)machine + cache->ways_offset);
     uint64_t set_bytes = (uint64_t)ways * LP_LINE_BYTES;
     if (size % set_bytes == 0) return LP_OK;
+    if (size < LP_LINE_BYTES)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s.size = %" PRIu64 " is in bytes, and less than a line; add KiB or MiB",
+                       cache->name, size);
     return lp_fail(err, LP_BAD_INPUT,
                    "%s.size = %s does not divide into sets of %s.ways = %" PRIu32
                    " lines of %d bytes; change the ways, or use a size of %s",

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/ini.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "scenarios/foreign/foreign.h"
 #include "scenarios/keys.h"
 #include "scenarios/ports.h"
@@ -127,6 +128,13 @@ static lp_status check_section(const lp_ini *ini, const lp_ini_section *section,
     return LP_OK;
 }
 
+/* A key may repeat its section, as when it is copied from a scenario: [core] core.rob = 64. */
+static char *full_key(const char *section, const char *key)
+{
+    bool is_full = !*section || (lp_starts_with(key, section) && key[strlen(section)] == '.');
+    return is_full ? lp_strdup(key) : lp_format("%s.%s", section, key);
+}
+
 static lp_status apply_file(const lp_ini *ini, int depth, lp_machine *machine, lp_error *err)
 {
     LP_ARRAY(lp_assignment) assignments = {0};
@@ -137,7 +145,7 @@ static lp_status apply_file(const lp_ini *ini, int depth, lp_machine *machine, l
         status = check_section(ini, section, err);
         for (size_t e = 0; e < section->entries.count; e++) {
             const lp_ini_entry *entry = &section->entries.items[e];
-            char *key = lp_format("%s%s%s", section->kind, *section->kind ? "." : "", entry->key);
+            char *key = full_key(section->kind, entry->key);
             LP_PUSH(keys, key);
             LP_PUSH(assignments, (lp_assignment){key, entry->value, ini->origin, entry->line});
         }

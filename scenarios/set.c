@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "scenarios/advice.h"
 #include "scenarios/keys.h"
 #include "scenarios/shipped.h"
 #include <string.h>
@@ -130,20 +131,29 @@ static lp_status add_sweep(lp_scenario_set *set, const char *origin, const lp_in
     return status;
 }
 
-/* `faster.by = 50%` does nothing until `edit = faster` is there too. */
-static void warn_of_idle_keys(lp_scenario_set *set, const char *origin,
+/* The section's scenarios are those from `first` on. */
+static void advise_on_section(lp_scenario_set *set, const char *origin,
                               const lp_ini_section *section, size_t first)
 {
-    uint32_t edits = 0;
-    for (size_t i = first; i < set->scenarios.count; i++) edits |= set->scenarios.items[i].edits;
+    size_t count = set->scenarios.count - first;
     for (size_t e = 0; e < section->entries.count; e++) {
         const lp_ini_entry *entry = &section->entries.items[e];
-        for (lp_edit edit = 0; edit < LP_EDIT_COUNT; edit++) {
-            if (edits >> edit & 1 || !lp_starts_with(entry->key, lp_edit_name(edit))) continue;
-            lp_names_printf(&set->warnings, "%s:%d: %s has no effect without edit = %s", origin,
-                            entry->line, entry->key, lp_edit_name(edit));
-        }
+        lp_advise(&(lp_assignment){entry->key, entry->value, origin, entry->line},
+                  set->scenarios.items + first, count, &set->warnings);
     }
+    if (count == 1 && lp_same_name(section->kind, "sweep"))
+        lp_names_printf(&set->warnings,
+                        "%s:%d: this sweep has one point; separate values with commas, and "
+                        "alternatives of edit, remove, where or ports with |",
+                        origin, section->line);
+}
+
+static void advise_on_baseline(lp_scenario_set *set, const lp_scenario *baseline)
+{
+    for (size_t i = 0; i < baseline->setting_count; i++)
+        lp_advise(&(lp_assignment){.key = baseline->settings[i].key,
+                                   .value = baseline->settings[i].value},
+                  set->scenarios.items, set->scenarios.count, &set->warnings);
 }
 
 lp_status lp_scenario_set_add_section(lp_scenario_set *set, const char *origin,
@@ -153,7 +163,7 @@ lp_status lp_scenario_set_add_section(lp_scenario_set *set, const char *origin,
     lp_status status = lp_same_name(section->kind, "sweep")
                            ? add_sweep(set, origin, section, err)
                            : add_scenario(set, origin, section, err);
-    if (status == LP_OK) warn_of_idle_keys(set, origin, section, first);
+    if (status == LP_OK) advise_on_section(set, origin, section, first);
     return status;
 }
 
@@ -170,11 +180,17 @@ lp_status lp_scenario_section_check(const char *origin, const lp_ini_section *se
         if (lp_starts_with(key->name, kind) && key->name[strlen(kind)] == '.')
             return lp_fail(err, LP_BAD_INPUT,
                            "%s:%d: [%s] belongs in a machine file, which is given with -c; here, "
-                           "write %s = VALUE under [scenario NAME]",
-                           origin, section->line, kind, key->name);
+                           "write %s.%.80s = VALUE under [scenario NAME]",
+                           origin, section->line, kind, kind,
+                           section->entries.count ? section->entries.items[0].key : "KEY");
+    lp_suggestion nearest = {.wanted = kind};
+    lp_suggest(&nearest, lp_nearest_name(kind, section_kinds, LP_COUNT_OF(section_kinds)));
+    if (!lp_suggestion_is_close(&nearest))
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s:%d: unknown section [%.80s]; write [scenario NAME] or [sweep NAME]",
+                       origin, section->line, kind);
     return lp_fail(err, LP_BAD_INPUT, "%s:%d: unknown section [%.80s]; did you mean [%s]?", origin,
-                   section->line, kind,
-                   lp_nearest_name(kind, section_kinds, LP_COUNT_OF(section_kinds)));
+                   section->line, kind, nearest.name);
 }
 
 lp_status lp_scenario_set_add_file(lp_scenario_set *set, const lp_ini *ini, lp_error *err)
@@ -200,6 +216,8 @@ lp_status lp_scenario_set_load(const char *name_or_path, const lp_scenario *base
     if (status == LP_OK) status = lp_scenario_set_add_file(set, ini, err);
     if (status == LP_OK && !ini->sections.count && !lp_same_name(name, LP_NO_SCENARIOS))
         lp_names_printf(&set->warnings, "%s holds no scenario", ini->origin);
+    /* After a set without scenarios, the caller may add some that use the baseline's keys. */
+    if (status == LP_OK && ini->sections.count) advise_on_baseline(set, baseline);
     lp_ini_free(ini);
     if (status == LP_OK)
         *out = set;

@@ -2,7 +2,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/suggest.h"
-#include <stdio.h>
+#include "base/text.h"
 #include <unistd.h>
 
 extern const lp_embedded lp_machine_files[], lp_scenario_files[], lp_study_files[];
@@ -43,19 +43,21 @@ static lp_status fail_unknown(lp_shipped_kind kind, const char *name, lp_error *
 {
     lp_ini_list names = lp_shipped_names(kind);
     lp_suggestion nearest = {.wanted = name};
-    char all[256] = "";
-    for (size_t i = 0; i < names.count; i++) {
-        size_t used = strlen(all);
-        snprintf(all + used, sizeof all - used, "%s%s", i ? ", " : "", names.items[i]);
-        lp_suggest(&nearest, names.items[i]);
-    }
+    for (size_t i = 0; i < names.count; i++) lp_suggest(&nearest, names.items[i]);
+    lp_text all = {0};
+    lp_text_add_choices(&all, (const char *const *)names.items, names.count);
     const char *noun = kinds[kind].noun;
-    if (lp_suggestion_is_close(&nearest))
+    if (!*name)
+        lp_fail(err, LP_BAD_INPUT, "the name of the %s is empty; use an INI file or one of %s",
+                noun, all.bytes);
+    else if (lp_suggestion_is_close(&nearest))
         lp_fail(err, LP_BAD_INPUT, "no file or shipped %s is named %s; did you mean %s?", noun,
                 name, nearest.name);
     else
         lp_fail(err, LP_BAD_INPUT,
-                "no file or shipped %s is named %s; use an INI file or one of %s", noun, name, all);
+                "no file or shipped %s is named %s; use an INI file or one of %s", noun, name,
+                all.bytes);
+    lp_text_free(&all);
     lp_ini_list_free(&names);
     return LP_BAD_INPUT;
 }

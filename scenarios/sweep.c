@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "scenarios/edits.h"
 #include "scenarios/keys.h"
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -122,6 +123,11 @@ static lp_status read_values(lp_axis *axis, const char *value, const lp_machine 
     free(plain);
     lp_status status = LP_OK;
     if (!items.count) status = lp_fail(err, LP_BAD_INPUT, "%s has no values", axis->label);
+    if (key && is_numeric && fnmatch("*[0-9],0[0-9][0-9]*", value, 0) == 0)
+        status = lp_fail(
+            err, LP_BAD_INPUT,
+            "%s = %.80s: a comma separates values, so write a number such as 1024 without one",
+            axis->label, value);
     if (items.count > LP_MAX_LANES) status = fail_too_many(axis, (double)items.count, err);
     for (size_t i = 0; status == LP_OK && i < items.count; i++) {
         const char *item = items.items[i];
@@ -130,6 +136,11 @@ static lp_status read_values(lp_axis *axis, const char *value, const lp_machine 
             status = add_range(axis, item, form, err);
         else if (key && read_number(&form, item, &number))
             add_value(axis, write_number(&form, number));
+        else if (key && is_numeric && *item != '-' && !lp_parse_multiple(item, &number))
+            status = lp_fail(err, LP_BAD_INPUT,
+                             "%.80s is not a value of %s; use %s, in a list with commas or as "
+                             "FIRST..LAST step N",
+                             item, axis->label, lp_key_range_text(key).text);
         else
             add_value(axis, lp_strdup(item));
     }

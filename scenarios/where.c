@@ -78,15 +78,23 @@ static lp_status parse_term(term *item, lp_error *err)
     return LP_OK;
 }
 
+bool lp_is_where_selector(const char *word)
+{
+    return lp_same_name(word, lp_nearest_name(word, selector_names, SELECTOR_COUNT));
+}
+
 static lp_status fail_selector(const char *text, lp_error *err)
 {
     const char *colon = strchr(text, ':');
-    if (!colon || colon[1] == ':')
-        return lp_fail(err, LP_BAD_INPUT,
-                       "where = %.80s must start with function:, pc:, line: or loop:", text);
-    char *word = lp_format("%.*s", (int)(colon - text), text);
-    lp_fail(err, LP_BAD_INPUT, "where has no selector %.80s:; did you mean %s:?", word,
-            lp_nearest_name(word, selector_names, SELECTOR_COUNT));
+    char *word = lp_format("%.*s", (int)strcspn(text, ":"), text);
+    lp_suggestion nearest = {.wanted = word};
+    lp_suggest(&nearest, lp_nearest_name(word, selector_names, SELECTOR_COUNT));
+    if (colon && colon[1] != ':' && !strchr(word, '.') && lp_suggestion_is_close(&nearest))
+        lp_fail(err, LP_BAD_INPUT, "where has no selector %.80s:; did you mean %s:?", word,
+                nearest.name);
+    else
+        lp_fail(err, LP_BAD_INPUT,
+                "where = %.80s must start with function:, pc:, line: or loop:", text);
     free(word);
     return LP_BAD_INPUT;
 }

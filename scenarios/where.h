@@ -9,6 +9,7 @@
  * On success the caller owns *out. */
 lp_status lp_where_parse(const char *text, const char *origin, int line, lp_where **out,
                          lp_error *err);
+bool lp_is_where_selector(const char *word);    /* As "function" is. */
 lp_where *lp_where_copy(const lp_where *where); /* NULL stays NULL. */
 void lp_where_free(lp_where *where);            /* Accepts NULL. */
 

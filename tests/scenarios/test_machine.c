@@ -112,6 +112,40 @@ static void mistakes_get_their_line_and_a_way_out(LP_UNUSED_STATE)
     assert_refused("[scenario a]\n", "given with -s");
 }
 
+static void a_key_is_suggested_only_when_it_is_likely(LP_UNUSED_STATE)
+{
+    assert_refused("[l3]\nsize = 8MiB\n", "did you mean llc.size?");
+    assert_refused("[memory]\nlatency = 90\n", "did you mean dram.latency?");
+    assert_refused("[l2]\nassoc = 8\n", "did you mean l2.ways?");
+    assert_refused("[core]\nfreq = 4\n", "did you mean core.frequency?");
+    assert_refused("[units]\nalu = 4\n", "did you mean units.int_alu or units.vec_alu?");
+    assert_refused("[l2]\nline_size = 128\n", "a key of l2 is size, ways, latency, ");
+    assert_refused("description = mine\n", "write SECTION.KEY, where the section is core, ");
+}
+
+static void a_bad_number_is_told_what_is_wrong_with_it(LP_UNUSED_STATE)
+{
+    assert_refused("[core]\nrob = 2.5\n", "is not a whole number");
+    assert_refused("[core]\nrob = 200%\n", "or a multiple such as 2x");
+    assert_refused("[core]\nrob = 128, 256\n", "only a [sweep]");
+    assert_refused("[l2]\nsize = 2\n", "m.ini:2: l2.size = 2 is in bytes");
+    assert_refused("[l2]\nsize = 1148576\n", "sets of l2.ways = 16 lines");
+}
+
+static void a_key_may_repeat_its_section(LP_UNUSED_STATE)
+{
+    assert_int_equal(load("[l1d]\nl1d.latency = 1 cycle\n").l1d_latency, 1);
+}
+
+static void any_multiple_of_a_cache_is_a_cache(LP_UNUSED_STATE)
+{
+    /* 1.3 times 48 KiB is 62.4 KiB. */
+    assert_int_equal(load("[l1d]\nsize = 1.3x\n").l1d_size, 62 << 10);
+    for (int percent = 10; percent <= 300; percent += 5)
+        assert_near((double)load(lp_test_format("[l2]\nsize = %gx\n", percent / 100.0)).l2_size,
+                    (2 << 20) * (percent / 100.0), 512);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +158,10 @@ int main(void)
         cmocka_unit_test(dram_latency_in_cycles_uses_the_files_frequency),
         cmocka_unit_test(a_plug_ins_keys_are_kept_for_it),
         cmocka_unit_test(mistakes_get_their_line_and_a_way_out),
+        cmocka_unit_test(a_key_is_suggested_only_when_it_is_likely),
+        cmocka_unit_test(a_bad_number_is_told_what_is_wrong_with_it),
+        cmocka_unit_test(a_key_may_repeat_its_section),
+        cmocka_unit_test(any_multiple_of_a_cache_is_a_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -141,6 +141,59 @@ static void quotes_and_no_break_spaces_leave_a_range_as_it_is(LP_UNUSED_STATE)
     assert_points("core.rob =\u00a064..256\u00a0times 2", 3, "s: core.rob=256");
 }
 
+static void a_newcomers_guesses_are_told_the_real_form(LP_UNUSED_STATE)
+{
+    assert_refused("[scenario s]\nideal_branch = on\n", "write edit = ideal_branch");
+    assert_refused("[scenario s]\nfunction = main\n", "write where = function:");
+    assert_refused("[scenario s]\nedit = faster\nwhere = a.c:20\n", "must start with function:");
+    assert_refused("[big window]\n", "write [scenario NAME] or [sweep NAME]");
+    assert_refused("[core]\nrob = 1\n", "write core.rob = VALUE");
+    assert_refused("[sweep s]\ncore.rob = 64-256\n", "FIRST..LAST step N");
+    assert_refused("[sweep s]\ncore.rob = 512, 1,024\n", "a comma separates values");
+}
+
+/* `warning` is NULL when there must be none. */
+static void assert_warns(const char *text, const char *warning)
+{
+    lp_scenario_set *set = load(text);
+    assert_int_equal(set->warnings.texts.count, warning != NULL);
+    if (warning) assert_contains(set->warnings.texts.items[0], warning);
+    lp_scenario_set_free(set);
+}
+
+static void a_setting_that_cannot_be_meant_draws_a_warning(LP_UNUSED_STATE)
+{
+    assert_warns("[scenario s]\nbranch.accuracy = 99%\n",
+                 "s.ini:2: branch.accuracy has no effect without branch.predictor = statistical");
+    assert_warns("[scenario s]\nl2.hit_rate = 90%\n", "without l2.model = statistical");
+    assert_warns("[scenario s]\nllc.prefetch_degree = 4\n", "without llc.prefetcher");
+    assert_warns("[sweep s]\nllc.prefetch_degree = 4\nllc.prefetcher = none, next_line\n", NULL);
+    assert_warns("[scenario s]\nl2.size = 512\n", "did you mean 512KiB?");
+    assert_warns("[scenario s]\nl2.size = 0\n", NULL);
+    assert_warns("[scenario s]\ncore.rob = +64\n", "does not add it");
+    assert_warns("[scenario s]\nedit = faster\nfaster.by = 2x\n", "write 50%");
+    assert_warns("[sweep s]\nedit = ideal_branch, ideal_fetch\n",
+                 "s.ini:1: this sweep has one point");
+}
+
+static void a_key_of_the_baseline_that_no_scenario_uses_draws_a_warning(LP_UNUSED_STATE)
+{
+    lp_scenario plain = {0}, baseline;
+    lp_error err;
+    assert_ok(lp_machine_load(NULL, &plain.machine, &err), &err);
+    const lp_assignment share = {.key = "faster.by", .value = "50%"};
+    assert_ok(lp_scenario_derive(&plain, "", &share, 1, &baseline, &err), &err);
+    const char *const texts[] = {"[scenario s]\nedit = faster\n", "[scenario s]\ncore.rob = 64\n"};
+    for (size_t idle = 0; idle < LP_COUNT_OF(texts); idle++) {
+        lp_scenario_set *set;
+        assert_ok(lp_scenario_set_load(lp_test_write("s.ini", texts[idle]), &baseline, &set, &err),
+                  &err);
+        assert_int_equal(set->warnings.texts.count, idle);
+        lp_scenario_set_free(set);
+    }
+    lp_scenario_release(&baseline);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +205,9 @@ int main(void)
         cmocka_unit_test(edges_are_scaled_and_removed_by_kind),
         cmocka_unit_test(mistakes_get_their_line_and_a_way_out),
         cmocka_unit_test(quotes_and_no_break_spaces_leave_a_range_as_it_is),
+        cmocka_unit_test(a_newcomers_guesses_are_told_the_real_form),
+        cmocka_unit_test(a_setting_that_cannot_be_meant_draws_a_warning),
+        cmocka_unit_test(a_key_of_the_baseline_that_no_scenario_uses_draws_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
