@@ -72,7 +72,8 @@ lp_status lp_fail_unknown(lp_error *err, const char *noun, const char *wanted,
 {
     lp_suggestion nearest = {.wanted = wanted};
     lp_suggest(&nearest, lp_nearest_name(wanted, names, count));
-    if (lp_suggestion_is_close(&nearest))
+    /* Of two letters, one wrong is half the name: l3 is no slip for lq. */
+    if (strlen(wanted) > 2 && lp_suggestion_is_close(&nearest))
         return lp_fail(err, LP_BAD_INPUT, "unknown %s %.80s; did you mean %s?", noun, wanted,
                        nearest.name);
     lp_text choices = {0};

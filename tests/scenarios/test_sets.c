@@ -146,6 +146,7 @@ static void a_newcomers_guesses_are_told_the_real_form(LP_UNUSED_STATE)
     assert_refused("[scenario s]\nideal_branch = on\n", "write edit = ideal_branch");
     assert_refused("[scenario s]\nfunction = main\n", "write where = function:");
     assert_refused("[scenario s]\nedit = faster\nwhere = a.c:20\n", "must start with function:");
+    assert_refused("[scenario s]\nscale.l3 = 0.5\n", "unknown edge kind l3; use ");
     assert_refused("[big window]\n", "write [scenario NAME] or [sweep NAME]");
     assert_refused("[core]\nrob = 1\n", "write core.rob = VALUE");
     assert_refused("[sweep s]\ncore.rob = 64-256\n", "FIRST..LAST step N");
