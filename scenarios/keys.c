@@ -68,6 +68,11 @@ const char *lp_key_short_name(const lp_key *key)
     return strchr(key->name, '.') + 1;
 }
 
+bool lp_is_in_section(const char *name, const char *section)
+{
+    return lp_starts_with(name, section) && name[strlen(section)] == '.';
+}
+
 bool lp_key_is_whole(const lp_key *key)
 {
     return key->type == LP_KEY_COUNT || key->type == LP_KEY_SIZE || key->type == LP_KEY_LATENCY ||
@@ -81,7 +86,7 @@ bool lp_key_is_numeric(const lp_key *key)
 
 bool lp_key_is_cache_size(const lp_key *key)
 {
-    return lp_ends_with(key->name, ".size") && !lp_starts_with(key->name, "branch.");
+    return lp_ends_with(key->name, ".size") && !lp_is_in_section(key->name, "branch");
 }
 
 static bool parse_count_of(const lp_key *key, const char *text, double *out)

@@ -42,7 +42,8 @@ const lp_key *lp_key_next(const lp_key *key);
 const lp_key *lp_key_find(const char *name); /* NULL when unknown. */
 /* The same, but fails with the keys that may have been meant. */
 lp_status lp_key_require(const char *name, const lp_key **out, lp_error *err);
-const char *lp_key_short_name(const lp_key *key); /* "rob" */
+const char *lp_key_short_name(const lp_key *key);             /* "rob" */
+bool lp_is_in_section(const char *name, const char *section); /* As "core.rob" is in "core". */
 
 /* Numeric keys have a value in their unit, which ranges and searches can step through. */
 bool lp_key_is_numeric(const lp_key *key);

@@ -16,12 +16,9 @@ typedef struct {
     size_t size_offset, ways_offset;
 } cache_keys;
 
-#define CACHE_KEYS(cache) \
-    { \
-#cache, offsetof(lp_machine, cache##_size), offsetof(lp_machine, cache##_ways) \
-    }
-static const cache_keys caches[] = {CACHE_KEYS(l1i), CACHE_KEYS(l1d), CACHE_KEYS(l2),
-                                    CACHE_KEYS(llc)};
+#define OFFSETS(cache) offsetof(lp_machine, cache##_size), offsetof(lp_machine, cache##_ways)
+static const cache_keys caches[] = {
+    {"l1i", OFFSETS(l1i)}, {"l1d", OFFSETS(l1d)}, {"l2", OFFSETS(l2)}, {"llc", OFFSETS(llc)}};
 
 static void *field_at(lp_machine *machine, size_t offset)
 {

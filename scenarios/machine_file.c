@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "base/ini.h"
 #include "base/suggest.h"
-#include "base/text.h"
 #include "scenarios/foreign/foreign.h"
 #include "scenarios/keys.h"
 #include "scenarios/ports.h"
@@ -131,7 +130,7 @@ static lp_status check_section(const lp_ini *ini, const lp_ini_section *section,
 /* A key may repeat its section, as when it is copied from a scenario: [core] core.rob = 64. */
 static char *full_key(const char *section, const char *key)
 {
-    bool is_full = !*section || (lp_starts_with(key, section) && key[strlen(section)] == '.');
+    bool is_full = !*section || lp_is_in_section(key, section);
     return is_full ? lp_strdup(key) : lp_format("%s.%s", section, key);
 }
 

@@ -1,7 +1,6 @@
 #include "scenarios/set.h"
 #include "base/number.h"
 #include "base/suggest.h"
-#include "base/text.h"
 #include "scenarios/advice.h"
 #include "scenarios/keys.h"
 #include "scenarios/shipped.h"
@@ -177,7 +176,7 @@ lp_status lp_scenario_section_check(const char *origin, const lp_ini_section *se
         return lp_fail(err, LP_BAD_INPUT, "%s:%d: put this under [scenario NAME] or [sweep NAME]",
                        origin, section->line);
     for (const lp_key *key = NULL; (key = lp_key_next(key));)
-        if (lp_starts_with(key->name, kind) && key->name[strlen(kind)] == '.')
+        if (lp_is_in_section(key->name, kind))
             return lp_fail(err, LP_BAD_INPUT,
                            "%s:%d: [%s] belongs in a machine file, which is given with -c; here, "
                            "write %s.%.80s = VALUE under [scenario NAME]",

@@ -40,11 +40,6 @@ static wanted_key take_apart(const char *name)
     return wanted;
 }
 
-static bool is_in(const lp_key *key, const char *section)
-{
-    return lp_starts_with(key->name, section) && key->name[strlen(section)] == '.';
-}
-
 static likeness likeness_of(const wanted_key *wanted, const lp_key *key)
 {
     enum { SHORTEST_PART = 3, SHORTEST_WITH_TWO_SLIPS = 6 };
@@ -56,7 +51,8 @@ static likeness likeness_of(const wanted_key *wanted, const lp_key *key)
     /* As in core.rob_size and core.freq. */
     bool overlaps =
         lp_starts_with(theirs, ours) || (strlen(theirs) >= SHORTEST_PART && strstr(ours, theirs));
-    if (overlaps && (!*wanted->section || is_in(key, wanted->section))) return PART_OF_NAME;
+    if (overlaps && (!*wanted->section || lp_is_in_section(key->name, wanted->section)))
+        return PART_OF_NAME;
     return slips.distance == 2 && strlen(theirs) >= SHORTEST_WITH_TWO_SLIPS ? TWO_SLIPS : UNLIKE;
 }
 
@@ -74,7 +70,7 @@ static void add_likeliest(lp_names *names, const wanted_key *wanted)
 static void add_keys_of(lp_names *names, const char *section)
 {
     for (const lp_key *key = NULL; (key = lp_key_next(key));)
-        if (is_in(key, section)) lp_names_intern(names, lp_key_short_name(key));
+        if (lp_is_in_section(key->name, section)) lp_names_intern(names, lp_key_short_name(key));
 }
 
 static void add_sections(lp_names *names)

@@ -72,8 +72,8 @@ struct lp_replay_stage {
 };
 
 typedef struct {
-    lp_replay_stage
-        *stages[LP_REPLAY_KIND_COUNT]; /* Those for prefetches and values may be NULL. */
+    /* Those for prefetches and values may be NULL. */
+    lp_replay_stage *stages[LP_REPLAY_KIND_COUNT];
     uint32_t model_set;
 } lp_replay_lane;
 

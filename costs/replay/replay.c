@@ -6,8 +6,8 @@ struct lp_replay {
     const lp_code *code;
     lp_replay_plan plan;
     lp_streams streams;
-    LP_ARRAY(lp_replay_stage *)
-    by_kind[LP_REPLAY_KIND_COUNT]; /* A kind is fed only by earlier ones. */
+    /* A kind is fed only by earlier ones. */
+    LP_ARRAY(lp_replay_stage *) by_kind[LP_REPLAY_KIND_COUNT];
     unsigned threads;
     uint64_t loads;
 };

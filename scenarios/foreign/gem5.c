@@ -274,10 +274,8 @@ static void convert(lp_conversion *to, const char *text, size_t size)
 
 const lp_converter lp_gem5_converter = {
     recognize, convert,
-    "@(children|eventq_index|clk_domain|system|*p_state*|power*|pwr_*|*_port|port|cpu_side|mem_"
-    "side|tags|"
-    "*range*|cpu_id|socket_id|do_*|function_trace*|max_*_thread*|max_miss_count|profile|progress_"
-    "interval|"
-    "tracer|workload|isa|decoder|interrupts|checker|wait_for_remote_gdb|smt*|IDD*|VDD*|conf_table_"
-    "reported|"
-    "in_addr_map|kvm_map|null|is_read_only|activity|simpoint_start_insts)"};
+    "@(children|eventq_index|clk_domain|system|*p_state*|power*|pwr_*|*_port|port|cpu_side|"
+    "mem_side|tags|*range*|cpu_id|socket_id|do_*|function_trace*|max_*_thread*|max_miss_count|"
+    "profile|progress_interval|tracer|workload|isa|decoder|interrupts|checker|"
+    "wait_for_remote_gdb|smt*|IDD*|VDD*|conf_table_reported|in_addr_map|kvm_map|null|"
+    "is_read_only|activity|simpoint_start_insts)"};

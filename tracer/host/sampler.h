@@ -30,8 +30,8 @@ typedef struct {
     void (*on_alarm)(void *context, const lp_alarm *alarm);
     void *context;
     int signal; /* Sent to the stuck process. */
-    const char
-        *action; /* Run by sh, with LONGPOLE_PID, LONGPOLE_ALARM and LONGPOLE_FUNCTION set. */
+    /* Run by sh, with LONGPOLE_PID, LONGPOLE_ALARM and LONGPOLE_FUNCTION set. */
+    const char *action;
 } lp_profile_request;
 
 /* An interruption is a success, with the profile so far. On success the caller owns *out. */

@@ -12,8 +12,8 @@ typedef struct {
     lp_patterns exclude; /* Drops the stacks that do. */
     const char *root;    /* Starts each stack at its outermost such frame, or drops it. */
     lp_patterns hide;    /* Gives these frames' own samples to their callers. */
-    lp_components
-        components; /* Replaces functions by components; the rest count for their callers. */
+    /* Replaces functions by components; the rest count for their callers. */
+    lp_components components;
     uint64_t depth; /* Gives deeper frames' samples to the frame at this depth. */
 } lp_view;
 
