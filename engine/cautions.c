@@ -2,17 +2,6 @@
 #include "base/number.h"
 #include "engine/answerable.h"
 
-static void add_all(lp_names *warnings, const lp_names *more)
-{
-    for (size_t i = 0; i < more->texts.count; i++) lp_names_intern(warnings, more->texts.items[i]);
-}
-
-static void add_owned(lp_names *warnings, char *warning)
-{
-    lp_names_intern(warnings, warning);
-    free(warning);
-}
-
 /* The share of the critical path that lies in misses which filled a way never used before. */
 static double cold_share(const lp_lane_result *figures)
 {
@@ -44,27 +33,27 @@ static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
 
     double share = cold_share(&answers->items[0].figures);
     if (share >= notable_share)
-        add_owned(&answers->warnings,
-                  lp_format("a cold start may have shaped these figures: about %.0f%% of the "
-                            "cycles go to filling empty caches; use %s --warmup",
-                            100 * share, warmup ? "a longer" : "a"));
+        lp_names_printf(&answers->warnings,
+                        "a cold start may have shaped these figures: about %.0f%% of the "
+                        "cycles go to filling empty caches; use %s --warmup",
+                        100 * share, warmup ? "a longer" : "a");
     else if (!warmup && answers->instructions <= short_region)
-        add_owned(&answers->warnings,
-                  lp_format("a cold start may have shaped these figures: caches and predictors "
-                            "begin empty, and the region has only %s instructions; use a --warmup",
-                            lp_rounded_text(answers->instructions).text));
+        lp_names_printf(&answers->warnings,
+                        "a cold start may have shaped these figures: caches and predictors "
+                        "begin empty, and the region has only %s instructions; use a --warmup",
+                        lp_rounded_text(answers->instructions).text);
 }
 
 void lp_add_cautions(lp_answers *answers, bool skipped_ahead)
 {
-    add_all(&answers->warnings, &answers->set->warnings);
-    add_all(&answers->warnings, &answers->source->facts.warnings);
+    lp_names_add_all(&answers->warnings, &answers->set->warnings);
+    lp_names_add_all(&answers->warnings, &answers->source->facts.warnings);
     char *idle = lp_why_unanswerable(answers->items[0].scenario, answers->source->facts.holds);
-    if (idle) add_owned(&answers->warnings, lp_format("in the baseline, %s", idle));
+    if (idle) lp_names_printf(&answers->warnings, "in the baseline, %s", idle);
     free(idle);
     warn_of_cold_start(answers, skipped_ahead);
     if (answers->interrupted)
-        add_owned(&answers->warnings,
-                  lp_format("interrupted: the figures cover the first %s instructions",
-                            lp_grouped_text(answers->instructions).text));
+        lp_names_printf(&answers->warnings,
+                        "interrupted: the figures cover the first %s instructions",
+                        lp_grouped_text(answers->instructions).text);
 }

@@ -24,13 +24,10 @@ lp_status lp_write_graph(lp_subject *subject, const lp_scenario *scenario, lp_gr
     subject->region.count = asked;
     if (status == LP_OK)
         status = lp_explicit_write(graph, answers->source->code, format, file, err);
-    if (status == LP_OK && lp_explicit_full(graph)) {
-        char *cut =
-            lp_format("the graph holds the first %s micro-ops; --skip and --count choose others",
-                      lp_grouped_text(uops).text);
-        lp_names_intern(warnings, cut);
-        free(cut);
-    }
+    if (status == LP_OK && lp_explicit_full(graph))
+        lp_names_printf(warnings,
+                        "the graph holds the first %s micro-ops; --skip and --count choose others",
+                        lp_grouped_text(uops).text);
     lp_answers_free(answers);
     lp_scenario_set_free(set);
     lp_explicit_free(graph);

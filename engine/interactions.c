@@ -85,13 +85,6 @@ lp_interactions lp_interactions_from(const double *cycles, size_t count)
     return result;
 }
 
-static void warn_of_omission(lp_answers *answers, const lp_answer *alone)
-{
-    char *warning = lp_format("\"%s\" is left out: %s", alone->scenario->name, alone->unanswerable);
-    lp_names_intern(&answers->warnings, warning);
-    free(warning);
-}
-
 lp_status lp_interactions_of(lp_answers *answers, lp_interactions *out, lp_error *err)
 {
     const char *names[LP_MAX_CAUSES] = {0};
@@ -99,7 +92,8 @@ lp_status lp_interactions_of(lp_answers *answers, lp_interactions *out, lp_error
     for (size_t bit = 1; bit < answers->count; bit *= 2) {
         const lp_answer *alone = &answers->items[bit];
         if (alone->unanswerable) {
-            warn_of_omission(answers, alone);
+            lp_names_printf(&answers->warnings, "\"%s\" is left out: %s", alone->scenario->name,
+                            alone->unanswerable);
             left_out |= bit;
         } else {
             names[count++] = alone->scenario->name;

@@ -100,14 +100,12 @@ void lp_survey_caches(lp_survey *survey)
     lp_calibration *result = survey->result;
     treads found = find_treads(survey);
     if (found.count >= 2 && found.count <= MAX_TREADS) note_hierarchy(survey, &found);
-    if (found.count != MAX_TREADS) {
-        char *warning = lp_format(
+    if (found.count != MAX_TREADS)
+        lp_names_printf(
+            &result->warnings,
             "the pointer chase shows %zu levels of memory where three caches and DRAM make 4; if "
             "that is wrong, use a --largest of 8 times the last cache, on a quiet machine",
             found.count);
-        lp_names_number(&result->warnings, warning);
-        free(warning);
-    }
     qsort(result->chase.items, result->chase.count, sizeof(lp_chase_point), compare_sizes);
     free(found.items);
 }

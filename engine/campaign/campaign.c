@@ -80,13 +80,6 @@ static lp_status run_unfinished(round_of_jobs *round, lp_error *err)
     return status;
 }
 
-static void warn(lp_campaign *campaign, const char *workload, const char *message)
-{
-    char *warning = lp_format("%s: %s", workload, message);
-    lp_names_intern(&campaign->warnings, warning);
-    free(warning);
-}
-
 /* Of several traces, names the job's own before the message in *note. */
 static const char *placed(const job *ended, lp_error *note)
 {
@@ -111,7 +104,7 @@ static void collect(const round_of_jobs *round, const job *ended)
     const json_t *warnings = json_object_get(answers, "warnings");
     for (size_t i = 0; json_is_string(json_array_get(warnings, i)); i++) {
         lp_fail(&note, LP_BAD_INPUT, "%s", json_string_value(json_array_get(warnings, i)));
-        warn(round->campaign, workload->name, placed(ended, &note));
+        lp_names_printf(&round->campaign->warnings, "%s: %s", workload->name, placed(ended, &note));
     }
     json_decref(answers);
 }
@@ -181,9 +174,9 @@ static lp_status check_round(lp_campaign *campaign, const lp_campaign_result *re
         if (workload->failure && !may_go_on)
             return lp_fail(err, LP_BAD_INPUT, "%s failed: %s", workload->name, workload->failure);
         if (workload->failure) {
-            char *message = lp_format("failed, and is left out: %s", workload->failure);
-            warn(campaign, lp_names_intern(&campaign->left_out, workload->name), message);
-            free(message);
+            lp_names_intern(&campaign->left_out, workload->name);
+            lp_names_printf(&campaign->warnings, "%s: failed, and is left out: %s", workload->name,
+                            workload->failure);
         }
         for (size_t s = 0; !workload->failure && s < result->set->scenarios.count; s++)
             if (workload->outcomes[s].unanswerable)

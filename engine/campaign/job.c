@@ -165,12 +165,11 @@ static lp_status fail_from_log(const char *log, lp_error *err)
 
 static bool was_interrupted(const json_t *result)
 {
-    size_t i;
-    const json_t *warning;
-    json_array_foreach(
-        json_object_get(result, "warnings"), i,
-        warning) if (json_is_string(warning) &&
-                     lp_starts_with(json_string_value(warning), "interrupted")) return true;
+    const json_t *warnings = json_object_get(result, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *warning = json_string_value(json_array_get(warnings, i));
+        if (warning && lp_starts_with(warning, "interrupted")) return true;
+    }
     return false;
 }
 

@@ -7,16 +7,14 @@
 #include "scenarios/shipped.h"
 #include <string.h>
 
-#define PLUGIN_PREFIX "plugin:"
-
 /* A plug-in's value with its path made absolute. The caller frees it. */
 static char *anchor_plugin(const char *value, lp_stored_model *model)
 {
-    char *path =
-        lp_starts_with(value, PLUGIN_PREFIX) ? realpath(value + strlen(PLUGIN_PREFIX), NULL) : NULL;
+    const char *given = lp_plugin_path(value);
+    char *path = given ? realpath(given, NULL) : NULL;
     if (!path) return lp_strdup(value);
     LP_PUSH(model->reads, path);
-    return lp_format(PLUGIN_PREFIX "%s", path);
+    return lp_format(LP_PLUGIN_PREFIX "%s", path);
 }
 
 static lp_status store_machine(const lp_store *store, lp_machine machine, lp_stored_model *model,

@@ -9,11 +9,11 @@
 
 static lp_status read_first_column(const char *path, lp_ini_list *items, lp_error *err)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     char *text;
-    lp_status status = lp_read_file(path, LP_INI_MAX_BYTES, &text, NULL, err);
+    size_t size;
+    lp_status status = lp_read_file(path, LP_INI_MAX_BYTES, &text, &size, err);
     if (status != LP_OK) return status;
-    char *rest = text + (lp_starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0);
+    char *rest = text + lp_byte_order_mark_length(text, size);
     while (rest) {
         char *line = strsep(&rest, "\r\n");
         line += strspn(line, " \t");

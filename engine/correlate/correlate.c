@@ -128,12 +128,11 @@ static void summarize(lp_correlation *correlation)
 static void check_stimulus(lp_correlation *correlation, const lp_run_pair *pair)
 {
     if (!(fabs(pair->errors[LP_METRIC_INSTRUCTIONS]) > SAME_LENGTH)) return;
-    char *warning = lp_format(
+    lp_names_printf(
+        &correlation->warnings,
         "%s: we ran %.0f instructions and the reference %.0f, so compare its rates, not its cycles",
         pair->ours->workload, pair->ours->measured.values[LP_METRIC_INSTRUCTIONS],
         pair->reference->measured.values[LP_METRIC_INSTRUCTIONS]);
-    lp_names_intern(&correlation->warnings, warning);
-    free(warning);
 }
 
 lp_status lp_correlate(const lp_runs *ours, const lp_runs *reference, lp_correlate_options options,

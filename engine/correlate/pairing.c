@@ -71,13 +71,6 @@ static char *left_over(const side *own, const side *other)
     return lp_text_take(&text);
 }
 
-static void warn_of(lp_correlation *correlation, const char *lead, const char *names)
-{
-    char *warning = lp_format("%s %s", lead, names);
-    if (*names) lp_names_intern(&correlation->warnings, warning);
-    free(warning);
-}
-
 static lp_status report_left_over(const side *ours, const side *reference,
                                   lp_correlation *correlation, lp_error *err)
 {
@@ -88,8 +81,10 @@ static lp_status report_left_over(const side *ours, const side *reference,
     char *only_ours = left_over(ours, reference), *only_theirs = left_over(reference, ours);
     lp_status status = LP_OK;
     if (correlation->pairs.count) {
-        warn_of(correlation, "the reference has no run of", only_ours);
-        warn_of(correlation, "only the reference has", only_theirs);
+        if (*only_ours)
+            lp_names_printf(&correlation->warnings, "the reference has no run of %s", only_ours);
+        if (*only_theirs)
+            lp_names_printf(&correlation->warnings, "only the reference has %s", only_theirs);
     } else {
         status = lp_fail(err, LP_BAD_INPUT,
                          "the reference has no %s in common with ours: it has %s, and we have %s. "

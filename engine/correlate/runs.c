@@ -4,6 +4,7 @@
 #include "mfir/import/formats.h"
 #include <dirent.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { START_BYTES = 64 << 10, MAX_REPORT_BYTES = 256 << 20 };
 
@@ -23,12 +24,10 @@ const char *lp_metric_heading(lp_metric metric)
 /* The stream's window as a string, without a byte-order mark. */
 static char *text_of(lp_stream *stream, size_t most_bytes)
 {
-    char *text =
-        lp_format("%.*s", (int)LP_MIN(lp_stream_available(stream), most_bytes), stream->at);
-    const char *const mark = "\xef\xbb\xbf";
-    if (lp_starts_with(text, mark))
-        memmove(text, text + strlen(mark), strlen(text) - strlen(mark) + 1);
-    return text;
+    const char *bytes = (const char *)stream->at;
+    size_t size = LP_MIN(lp_stream_available(stream), most_bytes);
+    size_t mark = lp_byte_order_mark_length(bytes, size);
+    return lp_format("%.*s", (int)(size - mark), bytes + mark);
 }
 
 static const lp_report_reader *reader_for(lp_stream *stream)
@@ -134,9 +133,7 @@ static lp_status read_folder(const char *path, unsigned depth, const char *workl
         if (status == LP_OK) status = read_path(inner, depth + 1, workload, model, runs, err);
         /* One failed run, or a stray file, spoils no other. */
         if (status == LP_BAD_INPUT) {
-            char *warning = lp_format("left out: %s", err->message);
-            lp_names_intern(&runs->warnings, warning);
-            free(warning);
+            lp_names_printf(&runs->warnings, "left out: %s", err->message);
             status = LP_OK;
         }
         free(inner);
@@ -150,7 +147,7 @@ static lp_status read_path(const char *path, unsigned depth, const char *workloa
                            const lp_trace_model *model, lp_runs *runs, lp_error *err)
 {
     char *stem = stem_of(path), *stats = lp_format("%s/stats.txt", path);
-    bool is_gem5_folder = lp_same_file(stats, stats);
+    bool is_gem5_folder = access(stats, F_OK) == 0;
     lp_reading reading = {.runs = runs,
                           .label = {.workload = depth < 2 ? stem : workload,
                                     .scenario = depth < 2 ? LP_BASELINE : stem,

@@ -77,8 +77,7 @@ static void add_margins(lp_answers *answers)
 lp_status lp_estimate_complete(const lp_estimate *estimate, lp_answers *answers, lp_error *err)
 {
     const lp_sample *sample = &estimate->sample;
-    for (size_t i = 0; i < estimate->warnings.texts.count; i++)
-        lp_names_intern(&answers->warnings, estimate->warnings.texts.items[i]);
+    lp_names_add_all(&answers->warnings, &estimate->warnings);
     if (answers->interrupted) return LP_OK;
     uint64_t met = answers->graph->modelled_instructions / sample->interval;
     if (met < sample->regions.count)

@@ -28,8 +28,7 @@ static lp_status survey_run(sampler *self, lp_block_vectors *vectors, uint64_t i
     if ((status = lp_vectors_collect(self->source, interval, vectors, err)) != LP_OK) return status;
 
     const lp_source_facts *facts = &self->source->facts;
-    for (size_t i = 0; i < facts->warnings.texts.count; i++)
-        lp_names_intern(&self->result->warnings, facts->warnings.texts.items[i]);
+    lp_names_add_all(&self->result->warnings, &facts->warnings);
     if (facts->exited) sample->exit_status = facts->exit_status;
     struct stat file;
     if (!sample->of_program && stat(subject->input.path, &file) == 0)

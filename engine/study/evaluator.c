@@ -47,8 +47,7 @@ static lp_status evaluate(void *context, const lp_scenario_set *set, bool verify
         if (answers->items[i].verified.refusal)
             lp_names_intern(&evaluation->warnings, answers->items[i].verified.refusal);
     }
-    for (size_t i = 0; i < answers->warnings.texts.count; i++)
-        lp_names_intern(&evaluation->warnings, answers->warnings.texts.items[i]);
+    lp_names_add_all(&evaluation->warnings, &answers->warnings);
     lp_answers_free(answers);
     return status;
 }

@@ -19,10 +19,9 @@ static lp_status choose_dispatch_moment(lp_walk *walk, lp_error *err)
     for (lp_moment moment = LP_AT_DISPATCH; moment >= LP_AT_FETCH; moment--) {
         walk->dispatch_column = LP_FLOW_FIELD(at) + moment;
         if (!has_column(walk, walk->dispatch_column)) continue;
-        char *text =
-            lp_format("no dispatch times: slots are counted at %s", lp_moment_words[moment]);
-        if (moment != LP_AT_DISPATCH) assume(walk, text);
-        free(text);
+        if (moment != LP_AT_DISPATCH)
+            lp_names_printf(&walk->tma->assumptions, "no dispatch times: slots are counted at %s",
+                            lp_moment_words[moment]);
         return LP_OK;
     }
     return lp_fail(err, LP_UNSUPPORTED,

@@ -93,9 +93,7 @@ static bool waited_for_wrong_path(lp_walk *walk, int64_t id)
 static size_t list_issue_delays(lp_walk *walk, int64_t id, int64_t op_class, delay *delays)
 {
     int64_t issue = LP_FLOW_AT(walk->flows, id, ISSUE);
-    bool dispatched = lp_present(lp_dispatch_cycle(walk, id));
-    if (!dispatched || !lp_present(issue) || !lp_present(lp_dispatch_cycle(walk, id)) ||
-        !walk->knows_producers)
+    if (!lp_present(issue) || !lp_present(lp_dispatch_cycle(walk, id)) || !walk->knows_producers)
         return 0;
     int64_t ready = ready_cycle(walk, id);
     if (issue <= ready) return 0;
