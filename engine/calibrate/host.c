@@ -71,7 +71,7 @@ static double iteration_seconds(record best, uint64_t iterations)
     return (best.long_call - best.short_call) / (double)iterations;
 }
 
-lp_status lp_time_on_host(const lp_probes *probes, const lp_trial *trial, lp_timing *out,
+lp_status lp_time_on_host(const lp_probes *probes, const lp_trial *trial, lp_probe_time *out,
                           lp_error *err)
 {
     records best = no_records;
@@ -82,7 +82,7 @@ lp_status lp_time_on_host(const lp_probes *probes, const lp_trial *trial, lp_tim
         repeat(&best, probes, trial, trial->state, REPETITIONS);
     if (status != LP_OK) return status;
     double seconds = iteration_seconds(best.probe, trial->iterations);
-    *out = (lp_timing){.cycles = seconds / iteration_seconds(best.adds, ADD_ITERATIONS),
-                       .nanoseconds = seconds / LP_PROBE_OPERATIONS * 1e9};
+    *out = (lp_probe_time){.cycles = seconds / iteration_seconds(best.adds, ADD_ITERATIONS),
+                           .nanoseconds = seconds / LP_PROBE_OPERATIONS * 1e9};
     return LP_OK;
 }

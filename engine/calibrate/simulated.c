@@ -54,7 +54,7 @@ static lp_status write_program(const lp_probes *probes, const lp_trial *trial, c
 }
 
 static lp_status simulate(char *path, const lp_trial *trial, const lp_scenario *scenario,
-                          lp_timing *out, lp_error *err)
+                          lp_probe_time *out, lp_error *err)
 {
     enum { LOOP_INSTRUCTIONS = 2 };
     /* A toss that is not 0 runs its nop half of the time. */
@@ -80,7 +80,7 @@ static lp_status simulate(char *path, const lp_trial *trial, const lp_scenario *
 }
 
 lp_status lp_time_in_simulator(const lp_probes *probes, const lp_trial *trial,
-                               const lp_scenario *scenario, lp_timing *out, lp_error *err)
+                               const lp_scenario *scenario, lp_probe_time *out, lp_error *err)
 {
     char *folder;
     lp_status status = lp_temporary_folder(&folder, err);

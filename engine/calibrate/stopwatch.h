@@ -14,14 +14,14 @@ typedef struct {
 /* Of one operation. */
 typedef struct {
     double cycles, nanoseconds;
-} lp_timing;
+} lp_probe_time;
 
 /* A cycle is the time of a dependent add, taken in turns with the probe. */
-lp_status lp_time_on_host(const lp_probes *probes, const lp_trial *trial, lp_timing *out,
+lp_status lp_time_on_host(const lp_probes *probes, const lp_trial *trial, lp_probe_time *out,
                           lp_error *err);
 /* The probe runs as a program, with huge pages as on the host. */
 lp_status lp_time_in_simulator(const lp_probes *probes, const lp_trial *trial,
-                               const lp_scenario *scenario, lp_timing *out, lp_error *err);
+                               const lp_scenario *scenario, lp_probe_time *out, lp_error *err);
 
 enum { LP_HUGE_PAGE_BYTES = 2 << 20 };
 #endif

@@ -1,7 +1,7 @@
 /* Cycles as commit sees them: shared by what commits, or else charged to what it waits for. */
 #include "engine/tma/walk.h"
 
-static void charge_until(lp_walk *walk, int64_t cycle, lp_commit_part part, int64_t instruction)
+static void charge_until(lp_tma_walk *walk, int64_t cycle, lp_commit_part part, int64_t instruction)
 {
     cycle = LP_MIN(cycle, walk->facts->end_cycle);
     if (cycle <= walk->commit.cycle) return;
@@ -10,7 +10,7 @@ static void charge_until(lp_walk *walk, int64_t cycle, lp_commit_part part, int6
     walk->commit.cycle = cycle;
 }
 
-static void share_cycle(lp_walk *walk)
+static void share_cycle(lp_tma_walk *walk)
 {
     lp_commit_walk *commit = &walk->commit;
     if (commit->committing.count && commit->cycle < walk->facts->end_cycle) {
@@ -24,7 +24,7 @@ static void share_cycle(lp_walk *walk)
 }
 
 /* Of the micro-ops that share a slot, the last to be done. */
-static int64_t slowest_in_slot(lp_walk *walk, int64_t first)
+static int64_t slowest_in_slot(lp_tma_walk *walk, int64_t first)
 {
     int64_t slowest = first;
     for (int64_t id = first + 1;
@@ -33,7 +33,7 @@ static int64_t slowest_in_slot(lp_walk *walk, int64_t first)
     return slowest;
 }
 
-static void charge_waits(lp_walk *walk, int64_t id, int64_t end)
+static void charge_waits(lp_tma_walk *walk, int64_t id, int64_t end)
 {
     int64_t instruction = LP_FLOW(walk->flows, id, instruction);
     lp_waits waits;
@@ -42,7 +42,7 @@ static void charge_waits(lp_walk *walk, int64_t id, int64_t end)
         charge_until(walk, LP_MIN(waits.spans[i].end_cycle, end), waits.spans[i].part, instruction);
 }
 
-static void charge_stall(lp_walk *walk, const lp_visit *head, int64_t end)
+static void charge_stall(lp_tma_walk *walk, const lp_visit *head, int64_t end)
 {
     const lp_commit_walk *commit = &walk->commit;
     int64_t filled = LP_MIN(head->dispatch + 1, end); /* The ROB is empty until then. */
@@ -59,7 +59,7 @@ static void charge_stall(lp_walk *walk, const lp_visit *head, int64_t end)
     charge_until(walk, end, LP_PART_COMMITTING, LP_FLOW(walk->flows, slowest, instruction));
 }
 
-static void note_symptoms(lp_walk *walk, const lp_visit *flow, int64_t commit)
+static void note_symptoms(lp_tma_walk *walk, const lp_visit *flow, int64_t commit)
 {
     int64_t complete = LP_FLOW_AT(walk->flows, flow->id, COMPLETE);
     if (!lp_present(complete)) return;
@@ -71,7 +71,7 @@ static void note_symptoms(lp_walk *walk, const lp_visit *flow, int64_t commit)
         lp_note_symptom(walk, LP_TMA_SYMPTOM_DATA_CACHE, flow, issue, complete - issue);
 }
 
-void lp_walk_commit(lp_walk *walk, const lp_visit *flow)
+void lp_visit_commit(lp_tma_walk *walk, const lp_visit *flow)
 {
     lp_commit_walk *commit = &walk->commit;
     if (flow->marks & LP_MARK_WRONG_PATH) {
@@ -89,7 +89,7 @@ void lp_walk_commit(lp_walk *walk, const lp_visit *flow)
     note_symptoms(walk, flow, cycle);
 }
 
-void lp_finish_commit(lp_walk *walk)
+void lp_finish_commit(lp_tma_walk *walk)
 {
     share_cycle(walk);
     charge_until(walk, walk->facts->end_cycle, LP_PART_FETCH, walk->commit.instruction);

@@ -2,7 +2,7 @@
 #include "engine/tma/walk.h"
 #include <string.h>
 
-static lp_tma_node retiring_node(lp_walk *walk, const lp_visit *flow)
+static lp_tma_node retiring_node(lp_tma_walk *walk, const lp_visit *flow)
 {
     if (!flow->starts_instruction) return LP_TMA_FURTHER_SLOTS;
     int64_t op_class = LP_FLOW(walk->flows, flow->id, op_class);
@@ -24,7 +24,7 @@ static lp_tma_node misprediction_node(const lp_code *code, int64_t instruction)
     }
 }
 
-static lp_tma_node clear_node(lp_walk *walk, int64_t cause)
+static lp_tma_node clear_node(lp_tma_walk *walk, int64_t cause)
 {
     lp_columns *squashes = lp_timed_columns(walk->timed, LP_STORED_SQUASHES);
     uint64_t row =
@@ -36,7 +36,7 @@ static lp_tma_node clear_node(lp_walk *walk, int64_t cause)
     return reason == LP_SQUASH_VALUE ? LP_TMA_VALUES : LP_TMA_OTHER_CLEARS;
 }
 
-static void open_redirect(lp_walk *walk, int64_t cause, bool by_branch, int64_t cycle)
+static void open_redirect(lp_tma_walk *walk, int64_t cause, bool by_branch, int64_t cycle)
 {
     int64_t instruction = lp_present(cause) ? LP_FLOW(walk->flows, cause, instruction) : LP_ABSENT;
     lp_tma_node node =
@@ -46,20 +46,20 @@ static void open_redirect(lp_walk *walk, int64_t cause, bool by_branch, int64_t 
 }
 
 /* A recording may lack the time of a squash. */
-static int64_t squash_cycle(lp_walk *walk, const lp_visit *victim)
+static int64_t squash_cycle(lp_tma_walk *walk, const lp_visit *victim)
 {
     int64_t cycle = LP_FLOW_AT(walk->flows, victim->id, SQUASH);
     return lp_present(cycle) ? cycle : LP_MAX(victim->start, victim->dispatch);
 }
 
-static void open_redirect_of(lp_walk *walk, const lp_visit *victim)
+static void open_redirect_of(lp_tma_walk *walk, const lp_visit *victim)
 {
     open_redirect(walk, LP_FLOW(walk->flows, victim->id, cause), !(victim->marks & LP_MARK_CLEARED),
                   squash_cycle(walk, victim));
 }
 
 /* True if the open redirect squashes it, or a branch on the path that it squashes. */
-static bool follow_victim(lp_walk *walk, const lp_visit *victim)
+static bool follow_victim(lp_tma_walk *walk, const lp_visit *victim)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     if (!dispatch->first_victim) dispatch->first_victim = victim->id;
@@ -74,7 +74,7 @@ static bool follow_victim(lp_walk *walk, const lp_visit *victim)
 }
 
 /* Whether fetch was sent here by a squash. */
-static bool follows_squash(lp_walk *walk, const lp_visit *flow)
+static bool follows_squash(lp_tma_walk *walk, const lp_visit *flow)
 {
     const lp_visit *previous = &walk->dispatch.previous;
     if (previous->marks & LP_MARK_WRONG_PATH)
@@ -82,7 +82,7 @@ static bool follows_squash(lp_walk *walk, const lp_visit *flow)
     return previous->marks & LP_MARK_MISPREDICTED && !(flow->marks & LP_MARK_WRONG_PATH);
 }
 
-static void claim_cycles(lp_walk *walk, int64_t instruction)
+static void claim_cycles(lp_tma_walk *walk, int64_t instruction)
 {
     uint64_t *unclaimed = walk->dispatch.unclaimed;
     double *stack = lp_account_of(walk, instruction)->stacks.at_dispatch;
@@ -91,7 +91,7 @@ static void claim_cycles(lp_walk *walk, int64_t instruction)
     memset(unclaimed, 0, sizeof walk->dispatch.unclaimed);
 }
 
-static void retire_slot(lp_walk *walk, const lp_visit *flow, bool after_loss)
+static void retire_slot(lp_tma_walk *walk, const lp_visit *flow, bool after_loss)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     lp_charge_slots(walk, dispatch->position + 1, retiring_node(walk, flow), LP_STAYS,
@@ -100,7 +100,7 @@ static void retire_slot(lp_walk *walk, const lp_visit *flow, bool after_loss)
     if (after_loss) claim_cycles(walk, flow->instruction);
 }
 
-static void waste_slot(lp_walk *walk)
+static void waste_slot(lp_tma_walk *walk)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     lp_charge_slots(walk, dispatch->position + 1, dispatch->redirect.node, LP_STAYS,
@@ -109,7 +109,7 @@ static void waste_slot(lp_walk *walk)
     dispatch->unclaimed[LP_PART_WRONG_PATH]++;
 }
 
-static void dispatch_slot(lp_walk *walk, const lp_visit *flow, bool is_victim)
+static void dispatch_slot(lp_tma_walk *walk, const lp_visit *flow, bool is_victim)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     lp_redirect *redirect = &dispatch->redirect;
@@ -130,7 +130,7 @@ static void dispatch_slot(lp_walk *walk, const lp_visit *flow, bool is_victim)
     waste_slot(walk);
 }
 
-static void count_instruction(lp_walk *walk, const lp_visit *flow)
+static void count_instruction(lp_tma_walk *walk, const lp_visit *flow)
 {
     if (walk->knows_commits && !lp_present(LP_FLOW_AT(walk->flows, flow->id, COMMIT))) return;
     if (lp_present(flow->instruction) &&
@@ -141,7 +141,7 @@ static void count_instruction(lp_walk *walk, const lp_visit *flow)
     walk->tma->intervals.items[walk->interval].slots.instructions++;
 }
 
-void lp_walk_dispatch(lp_walk *walk, const lp_visit *flow)
+void lp_visit_dispatch(lp_tma_walk *walk, const lp_visit *flow)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     bool is_squashed = flow->marks & LP_MARK_WRONG_PATH;
@@ -166,7 +166,7 @@ void lp_walk_dispatch(lp_walk *walk, const lp_visit *flow)
     dispatch->previous = *flow;
 }
 
-void lp_finish_dispatch(lp_walk *walk)
+void lp_finish_dispatch(lp_tma_walk *walk)
 {
     lp_visit end = {.instruction = walk->commit.instruction,
                     .start = walk->facts->end_cycle,

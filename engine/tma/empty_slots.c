@@ -2,27 +2,27 @@
  */
 #include "engine/tma/walk.h"
 
-static int64_t cycle_of(const lp_walk *walk)
+static int64_t cycle_of(const lp_tma_walk *walk)
 {
     int64_t first = walk->facts->first_cycle, width = walk->facts->width;
     return first + (walk->dispatch.position - first * width) / width;
 }
 
-static void charge_until(lp_walk *walk, int64_t cycle, lp_tma_node node, lp_tma_move move,
+static void charge_until(lp_tma_walk *walk, int64_t cycle, lp_tma_node node, lp_tma_move move,
                          int64_t instruction)
 {
     lp_charge_slots(walk, cycle * walk->facts->width, node, move, instruction);
 }
 
 /* Anything that dispatched now would be squashed by a mispredicted branch. */
-static bool is_on_wrong_path(const lp_walk *walk, int64_t cycle)
+static bool is_on_wrong_path(const lp_tma_walk *walk, int64_t cycle)
 {
     const lp_redirect *redirect = &walk->dispatch.redirect;
     return redirect->is_open && redirect->by_branch && cycle < redirect->cycle;
 }
 
 /* A wait for fetch that is not for a line. */
-static void charge_fetch(lp_walk *walk, const lp_visit *next, int64_t end, lp_tma_move move)
+static void charge_fetch(lp_tma_walk *walk, const lp_visit *next, int64_t end, lp_tma_move move)
 {
     const lp_dispatch_walk *dispatch = &walk->dispatch;
     const lp_redirect *redirect = &dispatch->redirect;
@@ -48,7 +48,7 @@ static void charge_fetch(lp_walk *walk, const lp_visit *next, int64_t end, lp_tm
 }
 
 /* The wait for a line reaches dispatch as much later as the front end is deep. */
-static lp_range line_wait(lp_walk *walk, const lp_visit *next)
+static lp_range line_wait(lp_tma_walk *walk, const lp_visit *next)
 {
     int64_t line = LP_FLOW_AT(walk->flows, next->id, LINE);
     if (!lp_present(line) || !lp_present(next->dispatch)) return (lp_range){INT64_MAX, INT64_MAX};
@@ -58,7 +58,7 @@ static lp_range line_wait(lp_walk *walk, const lp_visit *next)
     return (lp_range){asked + depth, line + depth};
 }
 
-static void charge_front_end(lp_walk *walk, const lp_visit *next, int64_t end)
+static void charge_front_end(lp_tma_walk *walk, const lp_visit *next, int64_t end)
 {
     lp_tma_move move = is_on_wrong_path(walk, cycle_of(walk)) ? LP_MOVE_FETCH : LP_STAYS;
     if (!next->id) {
@@ -72,7 +72,7 @@ static void charge_front_end(lp_walk *walk, const lp_visit *next, int64_t end)
 }
 
 /* The oldest micro-op that is not done in this cycle, or 0. */
-static int64_t find_oldest(lp_walk *walk, int64_t cycle)
+static int64_t find_oldest(lp_tma_walk *walk, int64_t cycle)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     for (; dispatch->oldest <= dispatch->previous.id; dispatch->oldest++)
@@ -94,7 +94,7 @@ static lp_tma_node node_of_wait(lp_commit_part part)
 }
 
 /* A full window is the doing of the oldest work in it that is unfinished. */
-static void charge_window(lp_walk *walk, const lp_visit *next, int64_t end, lp_tma_move move)
+static void charge_window(lp_tma_walk *walk, const lp_visit *next, int64_t end, lp_tma_move move)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     int64_t oldest;
@@ -113,7 +113,7 @@ static void charge_window(lp_walk *walk, const lp_visit *next, int64_t end, lp_t
     charge_until(walk, end, LP_TMA_OTHER_CORE, move, next->instruction);
 }
 
-static void charge_back_end(lp_walk *walk, const lp_visit *next, int64_t end, lp_stall stall)
+static void charge_back_end(lp_tma_walk *walk, const lp_visit *next, int64_t end, lp_stall stall)
 {
     const lp_redirect *redirect = &walk->dispatch.redirect;
     lp_tma_move move = LP_STAYS;
@@ -133,7 +133,7 @@ static void charge_back_end(lp_walk *walk, const lp_visit *next, int64_t end, lp
     }
 }
 
-static void read_stall(lp_walk *walk, int64_t cycle)
+static void read_stall(lp_tma_walk *walk, int64_t cycle)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     lp_columns *stalls = lp_timed_columns(walk->timed, LP_STORED_STALLS);
@@ -148,7 +148,7 @@ static void read_stall(lp_walk *walk, int64_t cycle)
 }
 
 /* The front end is to blame until the slot could have come through it. */
-static void infer_stall(lp_walk *walk, const lp_visit *next, int64_t cycle)
+static void infer_stall(lp_tma_walk *walk, const lp_visit *next, int64_t cycle)
 {
     int64_t arrival =
         next->id ? lp_cell_at(walk->flows, (uint64_t)next->id - 1, walk->front_column) : LP_ABSENT;
@@ -157,7 +157,7 @@ static void infer_stall(lp_walk *walk, const lp_visit *next, int64_t cycle)
     walk->dispatch.stall_ends = cycle < arrival ? arrival : INT64_MAX;
 }
 
-static void charge_stall(lp_walk *walk, const lp_visit *next, int64_t end)
+static void charge_stall(lp_tma_walk *walk, const lp_visit *next, int64_t end)
 {
     const lp_dispatch_walk *dispatch = &walk->dispatch;
     const lp_redirect *redirect = &dispatch->redirect;
@@ -172,7 +172,8 @@ static void charge_stall(lp_walk *walk, const lp_visit *next, int64_t end)
 }
 
 /* Only the correct path has symptoms, and only a cycle that is lost whole starves it. */
-static void note_symptoms(lp_walk *walk, const lp_visit *next, int64_t from_position, int64_t end)
+static void note_symptoms(lp_tma_walk *walk, const lp_visit *next, int64_t from_position,
+                          int64_t end)
 {
     int64_t cycles = (end * walk->facts->width - from_position) / walk->facts->width;
     if (!next->id || next->marks & LP_MARK_WRONG_PATH || is_on_wrong_path(walk, end - 1)) return;
@@ -184,7 +185,7 @@ static void note_symptoms(lp_walk *walk, const lp_visit *next, int64_t from_posi
     lp_note_symptom(walk, LP_TMA_SYMPTOM_IQ_FULL, next, since, end - since);
 }
 
-void lp_charge_empty_slots(lp_walk *walk, const lp_visit *next, int64_t end_cycle)
+void lp_charge_empty_slots(lp_tma_walk *walk, const lp_visit *next, int64_t end_cycle)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     while (dispatch->position < end_cycle * walk->facts->width) {

@@ -7,7 +7,7 @@ static void count_in(lp_tma_slots *slots, lp_tma_node node, lp_tma_move move, ui
     slots->reattributed[move == LP_STAYS ? node : LP_TMA_SIDE_EFFECTS] += count;
 }
 
-static void count_proximity(lp_walk *walk, int64_t from, int64_t to)
+static void count_proximity(lp_tma_walk *walk, int64_t from, int64_t to)
 {
     const lp_dispatch_walk *dispatch = &walk->dispatch;
     int64_t width = walk->facts->width;
@@ -16,7 +16,7 @@ static void count_proximity(lp_walk *walk, int64_t from, int64_t to)
     if (near > 0) walk->tma->proximity.slots += (uint64_t)near;
 }
 
-void lp_charge_slots(lp_walk *walk, int64_t end_position, lp_tma_node node, lp_tma_move move,
+void lp_charge_slots(lp_tma_walk *walk, int64_t end_position, lp_tma_node node, lp_tma_move move,
                      int64_t instruction)
 {
     lp_tma *tma = walk->tma;
@@ -37,7 +37,7 @@ void lp_charge_slots(lp_walk *walk, int64_t end_position, lp_tma_node node, lp_t
     }
 }
 
-void lp_note_misprediction(lp_walk *walk, int64_t squash_cycle)
+void lp_note_misprediction(lp_tma_walk *walk, int64_t squash_cycle)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
     int64_t until =
@@ -48,7 +48,7 @@ void lp_note_misprediction(lp_walk *walk, int64_t squash_cycle)
     dispatch->near_until = until;
 }
 
-void lp_note_symptom(lp_walk *walk, lp_tma_symptom symptom, const lp_visit *flow, int64_t cycle,
+void lp_note_symptom(lp_tma_walk *walk, lp_tma_symptom symptom, const lp_visit *flow, int64_t cycle,
                      int64_t cycles)
 {
     if (cycles <= 0) return;
@@ -99,7 +99,7 @@ static void sum_moves_upwards(lp_tma *tma)
                 tma->moves[lp_tma_ancestor(node, level)][move] += tma->moves[node][move];
 }
 
-void lp_close_ledger(lp_walk *walk)
+void lp_close_ledger(lp_tma_walk *walk)
 {
     lp_tma *tma = walk->tma;
     for (size_t i = 0; i < tma->intervals.count; i++) sum_upwards(&tma->intervals.items[i].slots);

@@ -1,7 +1,7 @@
 /* Finds what a recording can tell, and walks its flows. */
 #include "engine/tma/walk.h"
 
-static bool has_column(const lp_walk *walk, size_t column)
+static bool has_column(const lp_tma_walk *walk, size_t column)
 {
     const lp_mfir_table *table = walk->flows->table;
     for (size_t i = 0; walk->flows->row_count && i < table->chunk_count; i++)
@@ -9,12 +9,12 @@ static bool has_column(const lp_walk *walk, size_t column)
     return false;
 }
 
-static void assume(lp_walk *walk, const char *text)
+static void assume(lp_tma_walk *walk, const char *text)
 {
     lp_names_number(&walk->tma->assumptions, text);
 }
 
-static lp_status choose_dispatch_moment(lp_walk *walk, lp_error *err)
+static lp_status choose_dispatch_moment(lp_tma_walk *walk, lp_error *err)
 {
     for (lp_moment moment = LP_AT_DISPATCH; moment >= LP_AT_FETCH; moment--) {
         walk->dispatch_column = LP_FLOW_FIELD(at) + moment;
@@ -30,7 +30,8 @@ static lp_status choose_dispatch_moment(lp_walk *walk, lp_error *err)
 }
 
 /* The least time that any micro-op takes between two moments; 0 if none has both. */
-static int64_t least_delay(lp_walk *walk, size_t from_column, size_t to_column, int64_t flow_count)
+static int64_t least_delay(lp_tma_walk *walk, size_t from_column, size_t to_column,
+                           int64_t flow_count)
 {
     int64_t least = INT64_MAX;
     for (int64_t id = 1; id <= flow_count; id++) {
@@ -43,7 +44,7 @@ static int64_t least_delay(lp_walk *walk, size_t from_column, size_t to_column, 
 }
 
 /* The least time from a squash to the dispatch of the correct path; 0 if there is no squash. */
-static int64_t least_refill(lp_walk *walk)
+static int64_t least_refill(lp_tma_walk *walk)
 {
     int64_t least = INT64_MAX, squash = LP_ABSENT;
     for (int64_t id = 1; id <= walk->facts->flow_count; id++) {
@@ -56,7 +57,7 @@ static int64_t least_refill(lp_walk *walk)
     return least == INT64_MAX ? 0 : least;
 }
 
-static void survey(lp_walk *walk)
+static void survey(lp_tma_walk *walk)
 {
     const lp_timed_facts *facts = walk->facts;
     /* An empty window, as at the start, lets the first micro-ops issue as soon as any can. */
@@ -117,7 +118,7 @@ static lp_tma *new_tma(const lp_timed_facts *facts, const lp_tma_options *option
     return tma;
 }
 
-static void walk_flows(lp_walk *walk)
+static void walk_flows(lp_tma_walk *walk)
 {
     int64_t first = walk->facts->first_cycle;
     walk->dispatch = (lp_dispatch_walk){.position = first * walk->facts->width,
@@ -138,8 +139,8 @@ static void walk_flows(lp_walk *walk)
                          .starts_instruction =
                              LP_FLOW(walk->flows, id, kind) == LP_KIND_INSTRUCTION};
         if (!lp_present(flow.start)) flow.start = first;
-        lp_walk_dispatch(walk, &flow);
-        lp_walk_commit(walk, &flow);
+        lp_visit_dispatch(walk, &flow);
+        lp_visit_commit(walk, &flow);
     }
     lp_finish_dispatch(walk);
     lp_finish_commit(walk);
@@ -151,7 +152,7 @@ static void walk_flows(lp_walk *walk)
 
 lp_status lp_tma_run(lp_timed *timed, const lp_tma_options *options, lp_tma **out, lp_error *err)
 {
-    lp_walk *walk = LP_NEW(lp_walk);
+    lp_tma_walk *walk = LP_NEW(lp_tma_walk);
     walk->timed = timed;
     walk->facts = lp_timed_facts_of(timed);
     walk->flows = lp_timed_columns(timed, LP_STORED_FLOWS);

@@ -10,7 +10,7 @@ typedef struct {
     lp_tma_move move;
 } delay;
 
-int64_t lp_done_cycle(lp_walk *walk, int64_t id)
+int64_t lp_done_cycle(lp_tma_walk *walk, int64_t id)
 {
     int64_t complete = LP_FLOW_AT(walk->flows, id, COMPLETE);
     if (lp_present(complete)) return complete;
@@ -25,13 +25,13 @@ static bool is_divide(int64_t op_class)
     return op_class == LP_OP_INT_DIV || op_class == LP_OP_FP_DIV;
 }
 
-static uint64_t port_bit(lp_walk *walk, int64_t id)
+static uint64_t port_bit(lp_tma_walk *walk, int64_t id)
 {
     uint64_t port = (uint64_t)LP_FLOW(walk->flows, id, port);
     return port < 64 ? UINT64_C(1) << port : 0;
 }
 
-void lp_note_wrong_path_issue(lp_walk *walk, int64_t id)
+void lp_note_wrong_path_issue(lp_tma_walk *walk, int64_t id)
 {
     int64_t cycle = LP_FLOW_AT(walk->flows, id, ISSUE);
     if (!lp_present(cycle) || LP_FLOW(walk->flows, id, marks) & LP_MARK_CLEARED) return;
@@ -44,14 +44,14 @@ void lp_note_wrong_path_issue(lp_walk *walk, int64_t id)
 }
 
 /* A request is marked as its parent is, but for what cleared that. */
-static bool is_mispredicted_work(lp_walk *walk, int64_t id)
+static bool is_mispredicted_work(lp_tma_walk *walk, int64_t id)
 {
     if (!lp_present(id) || !(LP_FLOW(walk->flows, id, marks) & LP_MARK_WRONG_PATH)) return false;
     int64_t owner = lp_is_micro_op(walk, id) ? id : LP_FLOW(walk->flows, id, parent);
     return !lp_present(owner) || !(LP_FLOW(walk->flows, owner, marks) & LP_MARK_CLEARED);
 }
 
-static int64_t ready_cycle(lp_walk *walk, int64_t id)
+static int64_t ready_cycle(lp_tma_walk *walk, int64_t id)
 {
     int64_t ready = lp_dispatch_cycle(walk, id) + walk->issue_depth;
     for (size_t i = 0; i < LP_ROW_PRODUCERS; i++) {
@@ -64,7 +64,7 @@ static int64_t ready_cycle(lp_walk *walk, int64_t id)
 }
 
 /* The cycles of its wait in which a wrong path issued on the port that it then got. */
-static int64_t stolen_cycles(lp_walk *walk, int64_t id, int64_t ready, int64_t issue)
+static int64_t stolen_cycles(lp_tma_walk *walk, int64_t id, int64_t ready, int64_t issue)
 {
     int64_t stolen = 0, end = LP_MIN(issue, walk->last_wrong_path_issue + 1);
     for (int64_t cycle = LP_MAX(ready, end - LP_PORT_HISTORY); cycle < end; cycle++) {
@@ -75,7 +75,7 @@ static int64_t stolen_cycles(lp_walk *walk, int64_t id, int64_t ready, int64_t i
     return stolen;
 }
 
-static bool waited_for_wrong_path(lp_walk *walk, int64_t id)
+static bool waited_for_wrong_path(lp_tma_walk *walk, int64_t id)
 {
     if (!walk->last_wrong_path_divide || walk->last_wrong_path_divide < id - DIVIDE_REACH_FLOWS)
         return false;
@@ -90,7 +90,7 @@ static bool waited_for_wrong_path(lp_walk *walk, int64_t id)
     return false;
 }
 
-static size_t list_issue_delays(lp_walk *walk, int64_t id, int64_t op_class, delay *delays)
+static size_t list_issue_delays(lp_tma_walk *walk, int64_t id, int64_t op_class, delay *delays)
 {
     int64_t issue = LP_FLOW_AT(walk->flows, id, ISSUE);
     if (!lp_present(issue) || !lp_present(lp_dispatch_cycle(walk, id)) || !walk->knows_producers)
@@ -108,7 +108,7 @@ static size_t list_issue_delays(lp_walk *walk, int64_t id, int64_t op_class, del
     return 2;
 }
 
-static size_t list_load_delays(lp_walk *walk, int64_t id, bool missed, delay *delays)
+static size_t list_load_delays(lp_tma_walk *walk, int64_t id, bool missed, delay *delays)
 {
     int64_t issue = LP_FLOW_AT(walk->flows, id, ISSUE);
     int64_t translated = LP_FLOW_AT(walk->flows, id, TRANSLATED);
@@ -138,7 +138,7 @@ static lp_commit_part service_of(int64_t op_class, int64_t served)
     return is_divide(op_class) ? LP_PART_DIVIDER : LP_PART_EXECUTION;
 }
 
-void lp_waits_of(lp_walk *walk, int64_t id, lp_waits *out)
+void lp_waits_of(lp_tma_walk *walk, int64_t id, lp_waits *out)
 {
     int64_t op_class = LP_FLOW(walk->flows, id, op_class);
     lp_commit_part service = service_of(

@@ -83,19 +83,19 @@ typedef struct {
     } wrong_path_issues[LP_PORT_HISTORY];
     int64_t last_wrong_path_issue;  /* A cycle. */
     int64_t last_wrong_path_divide; /* A flow, or 0. */
-} lp_walk;
+} lp_tma_walk;
 
-static inline bool lp_is_micro_op(lp_walk *walk, int64_t id)
+static inline bool lp_is_micro_op(lp_tma_walk *walk, int64_t id)
 {
     return (uint64_t)LP_FLOW(walk->flows, id, kind) <= LP_KIND_MICRO_OP;
 }
 
-static inline int64_t lp_dispatch_cycle(lp_walk *walk, int64_t id)
+static inline int64_t lp_dispatch_cycle(lp_tma_walk *walk, int64_t id)
 {
     return lp_cell_at(walk->flows, (uint64_t)id - 1, walk->dispatch_column);
 }
 
-static inline lp_tma_account *lp_account_of(lp_walk *walk, int64_t instruction)
+static inline lp_tma_account *lp_account_of(lp_tma_walk *walk, int64_t instruction)
 {
     lp_tma *tma = walk->tma;
     lp_tma_account **account =
@@ -106,29 +106,29 @@ static inline lp_tma_account *lp_account_of(lp_walk *walk, int64_t instruction)
 }
 
 /* ledger.c: charges the slots from the walk's position up to another, if that is ahead. */
-void lp_charge_slots(lp_walk *walk, int64_t end_position, lp_tma_node node, lp_tma_move move,
+void lp_charge_slots(lp_tma_walk *walk, int64_t end_position, lp_tma_node node, lp_tma_move move,
                      int64_t instruction);
-void lp_note_symptom(lp_walk *walk, lp_tma_symptom symptom, const lp_visit *flow, int64_t cycle,
+void lp_note_symptom(lp_tma_walk *walk, lp_tma_symptom symptom, const lp_visit *flow, int64_t cycle,
                      int64_t cycles);
-void lp_note_misprediction(lp_walk *walk, int64_t squash_cycle);
-void lp_close_ledger(lp_walk *walk);
+void lp_note_misprediction(lp_tma_walk *walk, int64_t squash_cycle);
+void lp_close_ledger(lp_tma_walk *walk);
 void lp_add_slots(lp_tma_slots *sum, const lp_tma_slots *added);
 void lp_add_stacks(lp_cycle_stacks *sum, const lp_cycle_stacks *added);
 
 /* dispatch.c */
-void lp_walk_dispatch(lp_walk *walk, const lp_visit *flow);
-void lp_finish_dispatch(lp_walk *walk);
+void lp_visit_dispatch(lp_tma_walk *walk, const lp_visit *flow);
+void lp_finish_dispatch(lp_tma_walk *walk);
 
 /* empty_slots.c: charges those before `end_cycle`. `next` waits for them; its id is 0 at the end.
  */
-void lp_charge_empty_slots(lp_walk *walk, const lp_visit *next, int64_t end_cycle);
+void lp_charge_empty_slots(lp_tma_walk *walk, const lp_visit *next, int64_t end_cycle);
 
 /* commit.c */
-void lp_walk_commit(lp_walk *walk, const lp_visit *flow);
-void lp_finish_commit(lp_walk *walk);
+void lp_visit_commit(lp_tma_walk *walk, const lp_visit *flow);
+void lp_finish_commit(lp_tma_walk *walk);
 
 /* waits.c */
-int64_t lp_done_cycle(lp_walk *walk, int64_t id); /* Absent unless it was dispatched. */
-void lp_waits_of(lp_walk *walk, int64_t id, lp_waits *out);
-void lp_note_wrong_path_issue(lp_walk *walk, int64_t id);
+int64_t lp_done_cycle(lp_tma_walk *walk, int64_t id); /* Absent unless it was dispatched. */
+void lp_waits_of(lp_tma_walk *walk, int64_t id, lp_waits *out);
+void lp_note_wrong_path_issue(lp_tma_walk *walk, int64_t id);
 #endif
