@@ -68,6 +68,15 @@ static void consider_phases(lp_walk *walk, int64_t flow, int wanted, stall *wors
              older ? AT(older, COMMIT) : walk->facts->first_cycle);
 }
 
+/* A store waits for its line after it has committed. Most such waits delay nothing, so one counts
+ * only where the seed names the store. */
+static void consider_store(lp_walk *walk, int64_t flow, int wanted, stall *worst)
+{
+    if (FIELD(flow, op_class) == LP_OP_STORE)
+        consider(worst, wanted, LP_SEEN_DATA_CACHE_STALL,
+                 (lp_position){flow, FIELD(flow, end), LP_WALK_END}, AT(flow, COMMIT));
+}
+
 /* Among the flows that commit, or among all in a recording where none does. */
 static void consider_instances(lp_walk *walk, lp_chain_seed seed, stall *worst)
 {
@@ -79,6 +88,7 @@ static void consider_instances(lp_walk *walk, lp_chain_seed seed, stall *worst)
             if (!lp_present(id) ||
                 lp_code_at(walk->facts->code, (uint32_t)id)->pc != (uint64_t)seed.pc)
                 continue;
+            consider_store(walk, flow, seed.symptom, worst);
         }
         if (!commits || lp_present(AT(flow, COMMIT)))
             consider_phases(walk, flow, seed.symptom, worst);
@@ -108,6 +118,7 @@ static lp_status find_stall(lp_walk *walk, lp_chain_seed seed, stall *worst, lp_
         lp_status status = lp_timed_flow_at(walk->timed, seed.flow, &flow, err);
         if (status != LP_OK) return status;
         consider_phases(walk, seed.flow, seed.symptom, worst);
+        consider_store(walk, seed.flow, seed.symptom, worst);
     } else {
         consider_instances(walk, seed, worst);
     }

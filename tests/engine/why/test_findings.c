@@ -108,6 +108,17 @@ mshr_exhaustion_is_found_behind_iterations_as_far_away_as_there_are_entries(LP_U
                 8 * lp_test_number(why, "cycles"), 0.02);
 }
 
+static void the_worst_stall_of_a_missing_store_can_be_asked_for_by_its_flow(LP_UNUSED_STATE)
+{
+    json_t *why = assert_first_finding("scatter", "l1d.mshrs=4", "mshr");
+    json_t *chain = LP_LONGPOLE_JSON(
+        "why", "--flow", lp_test_format("%.0f", lp_test_number(why, "findings.0.chain.flow")),
+        "--symptom", lp_test_string(why, "findings.0.chain.symptom"), "--format", "json",
+        record("scatter", "l1d.mshrs=4"));
+    assert_int_equal(lp_test_number(chain, "line"), marked_line("scatter"));
+    assert_true(lp_test_number(chain, "cycles") >= lp_test_number(why, "findings.0.chain.cycles"));
+}
+
 static void wrong_path_loads_that_hold_mshrs_are_found(LP_UNUSED_STATE)
 {
     json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("squander", "l1d.mshrs=2"));
@@ -262,6 +273,7 @@ int main(void)
         cmocka_unit_test(a_divide_chain_is_found),
         cmocka_unit_test(
             mshr_exhaustion_is_found_behind_iterations_as_far_away_as_there_are_entries),
+        cmocka_unit_test(the_worst_stall_of_a_missing_store_can_be_asked_for_by_its_flow),
         cmocka_unit_test(wrong_path_loads_that_hold_mshrs_are_found),
         cmocka_unit_test(return_stack_corruption_is_found_unless_the_stack_is_repaired),
         cmocka_unit_test(an_instruction_cache_overflow_is_found),

@@ -60,6 +60,16 @@ KEPT uint64_t mshr(void)
     return sum;
 }
 
+KEPT uint64_t scatter(void)
+{
+    for (uint64_t i = 0; i < ROUNDS; i++) {
+        uint64_t line = i * i * 40503 % LINES ^ i % LINES;
+        USE(line);
+        memory[line][1] = i; /* scatter */
+    }
+    return memory[0][1];
+}
+
 /* Which line is read depends on a coin, so a wrong path asks for lines that are never used.
  * The coin waits for the line before, which gives those requests the time to take MSHRs. */
 KEPT uint64_t squander(void)
@@ -125,9 +135,9 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         uint64_t (*run)(void);
-    } faults[] = {{"chase", chase}, {"branch", branch},    {"divide", divide},
-                  {"mshr", mshr},   {"icache", icache},    {"return_stack", return_stack},
-                  {"clean", clean}, {"squander", squander}};
+    } faults[] = {{"chase", chase}, {"branch", branch},     {"divide", divide},
+                  {"mshr", mshr},   {"icache", icache},     {"return_stack", return_stack},
+                  {"clean", clean}, {"squander", squander}, {"scatter", scatter}};
     link_lines();
     for (size_t i = 0; i < sizeof coins; i++) coins[i] = draw() & 1;
     for (size_t i = 0; count == 2 && i < sizeof faults / sizeof *faults; i++)
