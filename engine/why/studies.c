@@ -137,13 +137,16 @@ static void survey_tenancies(surveyor *self, int64_t last_flow)
     lp_columns *table = lp_timed_columns(self->timed, LP_STORED_TENANCIES);
 #define CELL(field) lp_cell_at(table, self->tenancy_row, LP_FIELD(lp_timed_tenancy, field))
     for (; self->tenancy_row < table->row_count && CELL(flow) <= last_flow; self->tenancy_row++) {
+        /* Requests that are under way at the last commit keep their entries beyond it. */
+        int64_t from = LP_MAX(CELL(acquired), self->facts->first_cycle);
+        int64_t to = LP_MIN(CELL(released), self->facts->end_cycle);
         if (!lp_present(CELL(resource)) || !lp_present(CELL(acquired)) || CELL(joined) ||
-            CELL(released) <= CELL(acquired))
+            to <= from)
             continue;
         entry_cycles *held = &self->held[CELL(resource)];
-        held->all += CELL(released) - CELL(acquired);
+        held->all += to - from;
         if (lp_present(CELL(flow)) && is_wrong_path(self, CELL(flow)))
-            held->wrong_path += CELL(released) - CELL(acquired);
+            held->wrong_path += to - from;
     }
 #undef CELL
 }

@@ -119,6 +119,13 @@ static void the_worst_stall_of_a_missing_store_can_be_asked_for_by_its_flow(LP_U
     assert_true(lp_test_number(chain, "cycles") >= lp_test_number(why, "findings.0.chain.cycles"));
 }
 
+static void no_more_mshrs_are_in_use_than_there_are(LP_UNUSED_STATE)
+{
+    json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("scatter", "l1d.mshrs=4"));
+    assert_true(lp_test_number(why, "studies.mshrs.entry_cycles") <=
+                4 * lp_test_number(why, "cycles"));
+}
+
 static void wrong_path_loads_that_hold_mshrs_are_found(LP_UNUSED_STATE)
 {
     json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("squander", "l1d.mshrs=2"));
@@ -274,6 +281,7 @@ int main(void)
         cmocka_unit_test(
             mshr_exhaustion_is_found_behind_iterations_as_far_away_as_there_are_entries),
         cmocka_unit_test(the_worst_stall_of_a_missing_store_can_be_asked_for_by_its_flow),
+        cmocka_unit_test(no_more_mshrs_are_in_use_than_there_are),
         cmocka_unit_test(wrong_path_loads_that_hold_mshrs_are_found),
         cmocka_unit_test(return_stack_corruption_is_found_unless_the_stack_is_repaired),
         cmocka_unit_test(an_instruction_cache_overflow_is_found),
