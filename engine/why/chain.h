@@ -41,6 +41,7 @@
     X(EXECUTE, execute, EXECUTE, "executes") \
     X(LOAD, load, EXECUTE, "reads L1") \
     X(FORWARD, forward, EXECUTE, "takes its data from a store") \
+    X(SLOW_FORWARD, slow_forward, EXECUTE, "waits for a store that cannot forward to it") \
     X(STORE, store, OTHER, "waits to leave the store queue") \
     X(TLB, tlb, MEMORY, "waits for its address to be translated") \
     X(MSHR, mshr, MEMORY, "waits for an MSHR") \

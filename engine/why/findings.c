@@ -306,6 +306,29 @@ static void add_whole_findings(lp_why *why, lp_walk *walk)
     }
 }
 
+/* Of all ordinary execution, this alone is a stall. */
+static void add_forwarding_finding(lp_why *why, lp_walk *walk)
+{
+    const lp_pattern *top = NULL;
+    lp_pattern sum = {0};
+    size_t loads = 0;
+    for (size_t i = 0; i < why->patterns.count; i++) {
+        const lp_pattern *pattern = &why->patterns.items[i];
+        int64_t cycles = LP_MIN(pattern->by_cause[LP_CAUSE_SLOW_FORWARD], warm_cycles(pattern));
+        if (!cycles) continue;
+        if (!loads++ || cycles > top->by_cause[LP_CAUSE_SLOW_FORWARD]) top = pattern;
+        sum.cycles += cycles;
+        sum.instances += pattern->instances;
+    }
+    if (!top || !costs(why, &sum, TOPIC_PERCENT)) return;
+    lp_text text = {0};
+    if (loads > 1) lp_text_printf(&text, "This is the worst of %zu such loads. ", loads);
+    lp_text_add(&text, "A store just before it covers only part of its bytes, and so cannot hand "
+                       "them over. Write them in one piece, or read them as they were written.");
+    lp_add_finding(why, walk, LP_FOUND_FORWARDING, sum.cycles, top->instruction, top, &text,
+                   "core.forward_fail_penalty = 0");
+}
+
 /* Waits behind a wrong path, at lines that have no finding of their own. */
 static int64_t wrong_path_mshr_cycles(const lp_line_groups *lines)
 {
@@ -330,6 +353,7 @@ void lp_why_add_findings(lp_why *why, lp_walk *walk)
     add_line_findings(why, walk, &branches);
     add_line_findings(why, walk, &divides);
     add_whole_findings(why, walk);
+    add_forwarding_finding(why, walk);
     add_rest_finding(why, walk, &branches, lp_add_burst_finding(why, walk, &branches));
     add_rest_finding(why, walk, &misses, wrong_path_mshr_cycles(&misses));
     /* The wrong path is told of only beside something that costs time. */

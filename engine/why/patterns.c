@@ -122,11 +122,12 @@ void lp_why_total_patterns(lp_why *why)
     }
 }
 
-static lp_seen symptom_at(lp_walk_stage stage, lp_time_topic topic)
+static lp_seen symptom_at(lp_walk_stage stage, const lp_pattern *pattern)
 {
     if (stage <= LP_WALK_DISPATCH) return LP_SEEN_FETCH_STARVATION;
     if (stage == LP_WALK_ISSUE) return LP_SEEN_OPERAND_WAIT;
-    return topic == LP_TIME_MEMORY ? LP_SEEN_DATA_CACHE_STALL : LP_SEEN_EXECUTION;
+    bool is_access = pattern->topic == LP_TIME_MEMORY || pattern->by_cause[LP_CAUSE_SLOW_FORWARD];
+    return is_access ? LP_SEEN_DATA_CACHE_STALL : LP_SEEN_EXECUTION;
 }
 
 lp_chain lp_pattern_worst_chain(const lp_pattern *pattern, lp_walk *walk)
@@ -136,8 +137,8 @@ lp_chain lp_pattern_worst_chain(const lp_pattern *pattern, lp_walk *walk)
                         (lp_walk_stage)pattern->worst.stage};
     lp_walk_from(walk, from, walk->facts->first_cycle);
     lp_walk_step(walk);
-    lp_chain chain = lp_chain_new(walk, symptom_at(from.stage, pattern->topic), from.flow,
-                                  walk->at.cycle, from.cycle);
+    lp_chain chain =
+        lp_chain_new(walk, symptom_at(from.stage, pattern), from.flow, walk->at.cycle, from.cycle);
     lp_chain_add_step(&chain, walk);
     return chain;
 }

@@ -188,7 +188,9 @@ static bool divides(int64_t op_class)
 static lp_cause load_cause(lp_walk *walk, int64_t flow)
 {
     int64_t served = FIELD(flow, served);
-    if (served == LP_SERVED_STORE) return LP_CAUSE_FORWARD;
+    if (served == LP_SERVED_STORE)
+        return AT(flow, COMPLETE) > AT(flow, ISSUE) + SLOWEST_HIT_CYCLES ? LP_CAUSE_SLOW_FORWARD
+                                                                         : LP_CAUSE_FORWARD;
     if (served > LP_SERVED_L1) return level_cause(served);
     /* Where the recording names no level, a load that takes over twice the least has missed. */
     bool slow = AT(flow, COMPLETE) > AT(flow, ISSUE) + 2 * walk->hit_cycles + 2;

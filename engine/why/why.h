@@ -38,6 +38,8 @@ typedef struct {
     X(CACHE_MISS, cache_miss, "Data-cache misses that the window cannot hide") \
     X(BRANCH, branch, "Unpredictable branch: the pipeline refills after each misprediction") \
     X(DIVIDE, divide, "Divide chain: the path runs through the divider") \
+    X(FORWARDING, forwarding, \
+      "Failed store forwarding: a load reads more than a store has written") \
     X(REPLAY, replay, "Replays: instructions are squashed and fetched again") \
     X(RETURN_STACK, return_stack, "Return-stack corruption: wrong paths make returns mispredict") \
     X(ICACHE, icache, "Instruction-cache overflow: fetch waits for code") \

@@ -126,6 +126,13 @@ static void no_more_mshrs_are_in_use_than_there_are(LP_UNUSED_STATE)
                 4 * lp_test_number(why, "cycles"));
 }
 
+static void a_load_is_found_only_if_it_is_wider_than_the_store_before_it(LP_UNUSED_STATE)
+{
+    assert_first_finding("forwarding", USUAL, "forwarding");
+    json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("forwarded", USUAL));
+    assert_false(has_finding(why, "forwarding"));
+}
+
 static void wrong_path_loads_that_hold_mshrs_are_found(LP_UNUSED_STATE)
 {
     json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("squander", "l1d.mshrs=2"));
@@ -282,6 +289,7 @@ int main(void)
             mshr_exhaustion_is_found_behind_iterations_as_far_away_as_there_are_entries),
         cmocka_unit_test(the_worst_stall_of_a_missing_store_can_be_asked_for_by_its_flow),
         cmocka_unit_test(no_more_mshrs_are_in_use_than_there_are),
+        cmocka_unit_test(a_load_is_found_only_if_it_is_wider_than_the_store_before_it),
         cmocka_unit_test(wrong_path_loads_that_hold_mshrs_are_found),
         cmocka_unit_test(return_stack_corruption_is_found_unless_the_stack_is_repaired),
         cmocka_unit_test(an_instruction_cache_overflow_is_found),

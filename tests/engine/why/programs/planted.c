@@ -70,6 +70,31 @@ KEPT uint64_t scatter(void)
     return memory[0][1];
 }
 
+static volatile union {
+    uint8_t byte;
+    uint64_t word;
+} cell;
+
+KEPT uint64_t forwarding(void)
+{
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        cell.byte = (uint8_t)sum;
+        sum += cell.word; /* forwarding */
+    }
+    return sum;
+}
+
+KEPT uint64_t forwarded(void)
+{
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        cell.word = sum;
+        sum += cell.byte;
+    }
+    return sum;
+}
+
 /* Which line is read depends on a coin, so a wrong path asks for lines that are never used.
  * The coin waits for the line before, which gives those requests the time to take MSHRs. */
 KEPT uint64_t squander(void)
@@ -135,9 +160,12 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         uint64_t (*run)(void);
-    } faults[] = {{"chase", chase}, {"branch", branch},     {"divide", divide},
-                  {"mshr", mshr},   {"icache", icache},     {"return_stack", return_stack},
-                  {"clean", clean}, {"squander", squander}, {"scatter", scatter}};
+    } faults[] = {{"chase", chase},        {"branch", branch},
+                  {"divide", divide},      {"mshr", mshr},
+                  {"icache", icache},      {"return_stack", return_stack},
+                  {"clean", clean},        {"squander", squander},
+                  {"scatter", scatter},    {"forwarding", forwarding},
+                  {"forwarded", forwarded}};
     link_lines();
     for (size_t i = 0; i < sizeof coins; i++) coins[i] = draw() & 1;
     for (size_t i = 0; count == 2 && i < sizeof faults / sizeof *faults; i++)
