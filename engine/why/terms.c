@@ -1,5 +1,6 @@
 /* The words for causes, symptoms, findings and places. */
 #include "base/file.h"
+#include "base/function_name.h"
 #include "engine/why/why.h"
 #include <inttypes.h>
 
@@ -31,7 +32,10 @@ char *lp_spot_text(const lp_spot *spot)
 {
     if (!spot->text) return lp_strdup("an unknown place");
     if (!spot->function) return lp_format("0x%" PRIx64, spot->pc);
-    if (!spot->file || !spot->line)
-        return lp_format("%s (0x%" PRIx64 ")", spot->function, spot->pc);
-    return lp_format("%s (%s:%" PRIu32 ")", spot->function, lp_path_name(spot->file), spot->line);
+    char *function = lp_function_plain_name(spot->function);
+    char *text = spot->file && spot->line ? lp_format("%s (%s:%" PRIu32 ")", function,
+                                                      lp_path_name(spot->file), spot->line)
+                                          : lp_format("%s (0x%" PRIx64 ")", function, spot->pc);
+    free(function);
+    return text;
 }

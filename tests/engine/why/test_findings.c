@@ -267,6 +267,12 @@ static void a_pc_and_a_cycle_lead_to_the_planted_load(LP_UNUSED_STATE)
     assert_int_equal(lp_test_number(chain, "cycles"), lp_test_number(longest, "0.cycles"));
 }
 
+static void a_place_is_told_without_template_arguments_or_parameters(LP_UNUSED_STATE)
+{
+    lp_spot spot = {0x1000, "nop", "void ns::sort<int>(int*, int*)", "/src/sort.h", 7};
+    assert_string_equal(lp_test_keep(lp_spot_text(&spot)), "ns::sort (sort.h:7)");
+}
+
 static void a_seed_that_names_nothing_is_refused(LP_UNUSED_STATE)
 {
     const char *recording = record("clean", USUAL);
@@ -298,6 +304,7 @@ int main(void)
         cmocka_unit_test(the_simulator_bears_out_the_scenario_of_a_finding),
         cmocka_unit_test(segments_sum_to_their_stall_and_patterns_to_the_whole_run),
         cmocka_unit_test(a_pc_and_a_cycle_lead_to_the_planted_load),
+        cmocka_unit_test(a_place_is_told_without_template_arguments_or_parameters),
         cmocka_unit_test(a_seed_that_names_nothing_is_refused)};
     return cmocka_run_group_tests(tests, build_program, NULL);
 }
