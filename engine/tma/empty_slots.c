@@ -27,7 +27,9 @@ static void charge_fetch(lp_tma_walk *walk, const lp_visit *next, int64_t end, l
     const lp_dispatch_walk *dispatch = &walk->dispatch;
     const lp_redirect *redirect = &dispatch->redirect;
     int64_t previous = dispatch->previous.instruction;
-    if (dispatch->was_resteered && redirect->is_open) {
+    if (move == LP_MOVE_FETCH && !(next->marks & LP_MARK_WRONG_PATH)) {
+        charge_until(walk, end, LP_TMA_UNRESOLVED, move, redirect->instruction);
+    } else if (dispatch->was_resteered && redirect->is_open) {
         int64_t refilled =
             walk->refill_limit ? LP_MIN(redirect->cycle + walk->refill_limit, end) : end;
         charge_until(walk, refilled,

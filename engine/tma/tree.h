@@ -31,6 +31,7 @@
     X(ICACHE, 3, icache_misses, "instruction cache and TLB") \
     X(MISPREDICT_RESTEERS, 3, mispredict_resteers, "refill after a misprediction") \
     X(CLEAR_RESTEERS, 3, clear_resteers, "refill after a clear") \
+    X(UNRESOLVED, 3, unresolved_branches, "until a misprediction is found") \
     X(BTB, 3, btb_misses, "BTB misses") \
     X(END_OF_RUN, 3, end_of_run, "nothing left to fetch") \
     X(OTHER_LATENCY, 3, other_latency, "other") \

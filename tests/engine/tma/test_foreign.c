@@ -55,7 +55,9 @@ static void a_domain_without_stalls_is_counted_as_on_paper(LP_UNUSED_STATE)
     assert_int_equal(counted[LP_TMA_OTHER_LATENCY], 2);               /* Cycles 0 and 1. */
     assert_int_equal(tma->moves[LP_TMA_FRONTEND][LP_MOVE_FETCH], 2);  /* 6 and 7. */
     assert_int_equal(tma->moves[LP_TMA_FRONTEND][LP_MOVE_REFILL], 4); /* 8 to 11. */
-    assert_int_equal(counted[LP_TMA_CORE], 9);                        /* 12 to 20. */
+    assert_int_equal(counted[LP_TMA_UNRESOLVED], 2);
+    assert_int_equal(counted[LP_TMA_MISPREDICT_RESTEERS], 4);
+    assert_int_equal(counted[LP_TMA_CORE], 9); /* 12 to 20. */
     assert_int_equal(tma->moves[LP_TMA_PORTS][LP_MOVE_PORT], 1);
     assert_int_equal(counted[LP_TMA_END_OF_RUN], 3);
     assert_int_equal(tma->proximity.slots, 9);
