@@ -41,7 +41,7 @@ static void check_memory(lp_character *character, const lp_machine *machine,
     checks[LP_CHECK_LOAD_LATENCY].formula = amat;
     checks[LP_CHECK_LOAD_LATENCY].graph = ratio(timing->load_cycles, timing->loads);
     checks[LP_CHECK_MEMORY_CPI].formula =
-        ratio(character->counts.loads, character->instructions) * (amat - machine->l1d_latency);
+        ratio(timing->loads, character->instructions) * (amat - machine->l1d_latency);
     checks[LP_CHECK_MEMORY_CPI].graph = cpi_saved(graph, IDEAL_MEMORY);
 
     double in_flight = 0;

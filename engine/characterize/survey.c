@@ -17,6 +17,7 @@ static void survey_accesses(lp_survey *survey, const lp_instruction *instruction
         totals->llc_misses += level == LP_LEVEL_DRAM;
         survey->dram_lines += level == LP_LEVEL_DRAM;
         if (uop->op_class != LP_OP_LOAD) continue;
+        if (uop->flags & LP_UOP_PREFETCH) level = LP_LEVEL_L1; /* Nothing waits for its line. */
         survey->loads_at[level]++;
         if (level != LP_LEVEL_L1)
             LP_PUSH(survey->missed_loads, (lp_missed_load){survey->flows, level});

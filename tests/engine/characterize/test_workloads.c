@@ -62,6 +62,21 @@ static void mlp_is_the_number_of_pointer_chases(LP_UNUSED_STATE)
     }
 }
 
+static void a_prefetch_that_misses_is_no_load_miss(LP_UNUSED_STATE)
+{
+    lp_test_flows flows = lp_test_flows_new();
+    const lp_uop uop = {.op_class = LP_OP_LOAD, .flags = LP_UOP_PREFETCH, .access_bytes = 1};
+    uint32_t prefetch =
+        lp_code_add(flows.code, &(lp_instruction){.pc = PC, .uops = &uop, .uop_count = 1});
+    for (uint64_t i = 0; i < 2000; i++)
+        lp_test_execute(&flows, prefetch, 0, DATA + i * LP_LINE_BYTES);
+    lp_character *character = characterize(&flows);
+    assert_true(character->dram_bytes / LP_LINE_BYTES >= 2000);
+    assert_true(character->checks[LP_CHECK_MEMORY_CPI].formula == 0);
+    assert_true(character->checks[LP_CHECK_MISSES_IN_FLIGHT].formula == 0);
+    free(character);
+}
+
 static void a_vector_add_moves_24_bytes_for_each_flop(LP_UNUSED_STATE)
 {
     lp_test_flows flows = lp_test_flows_new();
@@ -108,6 +123,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ilp_is_the_number_of_independent_chains),
         cmocka_unit_test(mlp_is_the_number_of_pointer_chases),
+        cmocka_unit_test(a_prefetch_that_misses_is_no_load_miss),
         cmocka_unit_test(a_vector_add_moves_24_bytes_for_each_flop),
         cmocka_unit_test(code_that_comes_back_is_the_same_phase),
         cmocka_unit_test(vector_lengths_are_read_from_the_disassembly),
