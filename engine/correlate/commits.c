@@ -1,4 +1,5 @@
 #include "engine/correlate/commits.h"
+#include "engine/continuation.h"
 #include "mfir/input.h"
 #include "mfir/timed/columns.h"
 
@@ -24,7 +25,9 @@ bool lp_commits_next(lp_commits *commits, lp_commit *out)
     while (commits->id < lp_timed_facts_of(commits->timed)->flow_count) {
         int64_t id = ++commits->id, cycle = LP_FLOW_AT(flows, id, COMMIT);
         if (!lp_present(cycle) || LP_FLOW(flows, id, kind) != LP_KIND_INSTRUCTION) continue;
-        *out = (lp_commit){cycle, LP_FLOW(flows, id, instruction)};
+        int64_t instruction = LP_FLOW(flows, id, instruction);
+        if (lp_is_continuation(lp_timed_facts_of(commits->timed)->code, instruction)) continue;
+        *out = (lp_commit){cycle, instruction};
         return true;
     }
     return false;

@@ -1,4 +1,5 @@
 /* The slots that were used, and the squashes that wasted some of them. */
+#include "engine/continuation.h"
 #include "engine/tma/walk.h"
 #include <string.h>
 
@@ -133,10 +134,7 @@ static void dispatch_slot(lp_tma_walk *walk, const lp_visit *flow, bool is_victi
 static void count_instruction(lp_tma_walk *walk, const lp_visit *flow)
 {
     if (walk->knows_commits && !lp_present(LP_FLOW_AT(walk->flows, flow->id, COMMIT))) return;
-    if (lp_present(flow->instruction) &&
-        lp_code_at(walk->facts->code, (uint32_t)flow->instruction)->flags &
-            LP_INSTRUCTION_CONTINUATION)
-        return;
+    if (lp_is_continuation(walk->facts->code, flow->instruction)) return;
     lp_account_of(walk, flow->instruction)->slots.instructions++;
     walk->tma->intervals.items[walk->interval].slots.instructions++;
 }

@@ -1,6 +1,7 @@
 /* Each study takes its rows as one pass over the flows comes to them, so that a chunk of flows is
  * decoded once. */
 #include "engine/why/studies.h"
+#include "engine/continuation.h"
 #include "mfir/timed/columns.h"
 #include <gsl/gsl_fit.h>
 #include <gsl/gsl_statistics_double.h>
@@ -95,10 +96,11 @@ static void survey_flow(surveyor *self, int64_t flow)
     if (is_measured(self, dispatch))
         survey_dispatch(self, flow, dispatch, FIELD(flow, marks) & LP_MARK_WRONG_PATH);
     if (!is_measured(self, commit) || FIELD(flow, kind) != LP_KIND_INSTRUCTION) return;
-    self->studies->instructions++;
-    window_at(self, commit)->instructions++;
     int64_t id = FIELD(flow, instruction);
     if (lp_present(id) && !self->studies->first_flows[id]) self->studies->first_flows[id] = flow;
+    if (lp_is_continuation(self->facts->code, id)) return;
+    self->studies->instructions++;
+    window_at(self, commit)->instructions++;
 }
 
 static void finish_queue_study(surveyor *self)

@@ -273,6 +273,12 @@ static void a_place_is_told_without_template_arguments_or_parameters(LP_UNUSED_S
     assert_string_equal(lp_test_keep(lp_spot_text(&spot)), "ns::sort (sort.h:7)");
 }
 
+static void a_string_instruction_counts_once(LP_UNUSED_STATE)
+{
+    json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("strings", USUAL));
+    assert_int_equal(lp_test_number(why, "instructions"), 20000);
+}
+
 static void a_seed_that_names_nothing_is_refused(LP_UNUSED_STATE)
 {
     const char *recording = record("clean", USUAL);
@@ -305,6 +311,7 @@ int main(void)
         cmocka_unit_test(segments_sum_to_their_stall_and_patterns_to_the_whole_run),
         cmocka_unit_test(a_pc_and_a_cycle_lead_to_the_planted_load),
         cmocka_unit_test(a_place_is_told_without_template_arguments_or_parameters),
+        cmocka_unit_test(a_string_instruction_counts_once),
         cmocka_unit_test(a_seed_that_names_nothing_is_refused)};
     return cmocka_run_group_tests(tests, build_program, NULL);
 }

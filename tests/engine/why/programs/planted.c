@@ -95,6 +95,19 @@ KEPT uint64_t forwarded(void)
     return sum;
 }
 
+KEPT uint64_t strings(void)
+{
+    for (unsigned i = 0; i < ROUNDS; i++) {
+#ifdef __x86_64__
+        void *to = coins;
+        size_t size = 512;
+        __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(0) : "memory");
+#endif
+        USE(i);
+    }
+    return 0;
+}
+
 /* Which line is read depends on a coin, so a wrong path asks for lines that are never used.
  * The coin waits for the line before, which gives those requests the time to take MSHRs. */
 KEPT uint64_t squander(void)
@@ -160,12 +173,10 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         uint64_t (*run)(void);
-    } faults[] = {{"chase", chase},        {"branch", branch},
-                  {"divide", divide},      {"mshr", mshr},
-                  {"icache", icache},      {"return_stack", return_stack},
-                  {"clean", clean},        {"squander", squander},
-                  {"scatter", scatter},    {"forwarding", forwarding},
-                  {"forwarded", forwarded}};
+    } faults[] = {{"chase", chase},     {"branch", branch},         {"divide", divide},
+                  {"mshr", mshr},       {"icache", icache},         {"return_stack", return_stack},
+                  {"clean", clean},     {"squander", squander},     {"scatter", scatter},
+                  {"strings", strings}, {"forwarding", forwarding}, {"forwarded", forwarded}};
     link_lines();
     for (size_t i = 0; i < sizeof coins; i++) coins[i] = draw() & 1;
     for (size_t i = 0; count == 2 && i < sizeof faults / sizeof *faults; i++)
