@@ -15,9 +15,9 @@ typedef struct {
 /* In the order of the run. Release with free(items). */
 typedef LP_ARRAY(lp_sample_region) lp_sample_regions;
 
-/* A phase gets regions by its share of the run, and at least one. Its intervals are cut, in order,
- * into that many equal groups, and the one nearest the mean of each is taken. So a phase that
- * drifts, as its data grows, is met all along. `count` is from the phases to the intervals. */
+/* Each phase starts as one group of intervals. The group that leaves most doubt is split, by its
+ * code or else in time, until there are `count`; the interval nearest the mean of each is taken.
+ * `count` is at least the phases and at most the intervals. */
 lp_sample_regions lp_regions_by_phase(const lp_phases *phases, size_t intervals, size_t count);
 /* Evenly spaced, from a seeded offset. */
 lp_sample_regions lp_periodic_regions(size_t intervals, size_t count, uint64_t seed);

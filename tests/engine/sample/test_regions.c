@@ -84,6 +84,44 @@ static void planted_phases_are_found_with_their_weights(LP_UNUSED_STATE)
     lp_vectors_free(&vectors);
 }
 
+static void add_blend(lp_block_vectors *vectors, uint32_t percent)
+{
+    LP_PUSH(vectors->counts, (lp_block_count){1, percent});
+    LP_PUSH(vectors->counts, (lp_block_count){2, 100 - percent});
+    LP_PUSH(vectors->ends, vectors->counts.count);
+}
+
+static lp_sample_regions regions_of_one_phase(lp_block_vectors *vectors, size_t count)
+{
+    lp_phases phases = lp_find_phases(vectors, 1, 1, 1);
+    lp_sample_regions regions = lp_regions_by_phase(&phases, vectors->ends.count, count);
+    lp_phases_free(&phases);
+    lp_vectors_free(vectors);
+    return regions;
+}
+
+/* In any stretch of time, the even blend is nearest the mean, though it is a fifth of the run. */
+static void the_extremes_of_a_phase_get_their_share(LP_UNUSED_STATE)
+{
+    lp_block_vectors vectors = {0};
+    for (uint32_t i = 0; i < 500; i++) add_blend(&vectors, 10 + 20 * (i % 5));
+    lp_sample_regions regions = regions_of_one_phase(&vectors, 20);
+    double shares[5] = {0};
+    for (size_t i = 0; i < regions.count; i++)
+        shares[regions.items[i].interval % 5] += regions.items[i].share;
+    for (size_t blend = 0; blend < 5; blend++) assert_near(shares[blend], 0.2, EXACT);
+    free(regions.items);
+}
+
+static void code_that_never_changes_is_met_all_along(LP_UNUSED_STATE)
+{
+    lp_block_vectors vectors = {0};
+    for (uint32_t i = 0; i < 800; i++) add_blend(&vectors, 50);
+    lp_sample_regions regions = regions_of_one_phase(&vectors, 8);
+    for (size_t i = 0; i < 8; i++) assert_int_equal(regions.items[i].interval, 100 * i + 50);
+    free(regions.items);
+}
+
 static void simpoints_own_files_are_joined_on_their_clusters(LP_UNUSED_STATE)
 {
     lp_sample_regions regions;
@@ -150,6 +188,8 @@ int main(void)
         cmocka_unit_test(a_block_counts_its_instructions_and_a_last_partial_interval_is_dropped),
         cmocka_unit_test(valgrinds_vectors_are_read_and_damage_gets_its_line),
         cmocka_unit_test(planted_phases_are_found_with_their_weights),
+        cmocka_unit_test(the_extremes_of_a_phase_get_their_share),
+        cmocka_unit_test(code_that_never_changes_is_met_all_along),
         cmocka_unit_test(simpoints_own_files_are_joined_on_their_clusters),
         cmocka_unit_test(files_that_do_not_fit_are_refused_with_the_cause),
         cmocka_unit_test(the_margin_is_students_interval_for_a_finite_run),
