@@ -218,5 +218,5 @@ lp_status lp_guest_end(lp_guest *guest, lp_error *err)
     note_fate(guest);
     note_threads(guest);
     note_children(guest);
-    return lp_log_flush(&guest->kernel.log, err);
+    return lp_log_finish(&guest->kernel.log, err);
 }

@@ -2,20 +2,65 @@
 #include "sim/guest/memory.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
-static const char signature[16] = "longpole log 1\n";
+enum { SIGNATURE_BYTES = 16, CHUNK_BYTES = 64 << 10 };
+
+static const char signature[SIGNATURE_BYTES] = "longpole log 2\n";
+static const char signature_1[SIGNATURE_BYTES] = "longpole log 1\n";
+
+static void write_file(lp_log *log, const void *bytes, size_t size)
+{
+    if (fwrite(bytes, 1, size, log->output) != size) log->write_error = errno;
+}
+
+static void write_chunk(lp_log *log, size_t size)
+{
+    LP_PUSH(log->checksums, XXH3_64bits(log->chunk, size));
+    write_file(log, log->chunk, size);
+}
+
+static void put(lp_log *log, const void *bytes, uint64_t size)
+{
+    for (uint64_t done = 0, piece; done < size; done += piece) {
+        uint64_t used = log->position % CHUNK_BYTES;
+        piece = LP_MIN(size - done, CHUNK_BYTES - used);
+        memcpy(log->chunk + used, (const uint8_t *)bytes + done, piece);
+        log->position += piece;
+        if (used + piece == CHUNK_BYTES) write_chunk(log, CHUNK_BYTES);
+    }
+}
 
 lp_status lp_log_record(lp_log *log, const char *path, lp_error *err)
 {
+    log->path = path;
     if (!(log->output = fopen(path, "we"))) return lp_fail_errno(err, "cannot write %s", path);
-    log->position = fwrite(signature, 1, sizeof signature, log->output);
+    log->chunk = lp_alloc(CHUNK_BYTES, 1);
+    put(log, signature, sizeof signature);
     if (getentropy(&log->id, sizeof log->id) != 0) log->id = (uint64_t)getpid();
     LP_LOG_VALUE(log, log->id);
     return LP_OK;
+}
+
+static uint64_t word_at(const lp_log *log, uint64_t offset)
+{
+    uint64_t word;
+    memcpy(&word, log->input + offset, sizeof word);
+    return word;
+}
+
+/* False unless the file is as long as its last word says. */
+static bool find_body(lp_log *log)
+{
+    uint64_t bytes = word_at(log, log->file_bytes - sizeof bytes);
+    uint64_t chunks = (bytes + CHUNK_BYTES - 1) / CHUNK_BYTES;
+    log->body_bytes = LP_MIN(bytes, log->file_bytes);
+    return log->file_bytes - log->body_bytes == (chunks + 1) * sizeof(uint64_t);
 }
 
 lp_status lp_log_replay(lp_log *log, const char *path, lp_error *err)
@@ -24,36 +69,54 @@ lp_status lp_log_replay(lp_log *log, const char *path, lp_error *err)
     if (fd < 0) return lp_fail_errno(err, "cannot read %s", path);
     struct stat file;
     void *bytes = MAP_FAILED;
-    if (fstat(fd, &file) == 0 && (size_t)file.st_size >= sizeof signature)
+    if (fstat(fd, &file) == 0 && file.st_size >= SIGNATURE_BYTES)
         bytes = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    if (bytes == MAP_FAILED) {
+    if (bytes == MAP_FAILED)
         close(fd);
-    } else {
-        *log = (lp_log){.input = bytes,
+    else
+        *log = (lp_log){.path = path,
+                        .position = SIGNATURE_BYTES,
+                        .input = bytes,
                         .input_fd = fd,
-                        .size = (uint64_t)file.st_size,
-                        .position = sizeof signature};
-        LP_LOG_VALUE(log, log->id);
-        if (memcmp(bytes, signature, sizeof signature) == 0) return LP_OK;
-    }
-    return lp_fail(err, LP_BAD_INPUT, "%s is not a system-call log of this version of Longpole",
-                   path);
+                        .file_bytes = (uint64_t)file.st_size,
+                        .body_bytes = (uint64_t)file.st_size,
+                        .is_version_1 = memcmp(bytes, signature_1, SIGNATURE_BYTES) == 0};
+    if (!log->input || (!log->is_version_1 && memcmp(bytes, signature, SIGNATURE_BYTES) != 0))
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s is not a system-call log of this version of Longpole; sample again",
+                       path);
+    if (!log->is_version_1 && !find_body(log))
+        return lp_fail(err, LP_BAD_INPUT, "%s is cut short, or its end is damaged; sample again",
+                       path);
+    LP_LOG_VALUE(log, log->id);
+    return lp_log_check(log, err);
 }
 
 lp_status lp_log_check(const lp_log *log, lp_error *err)
 {
+    if (log->damaged)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s is damaged in the 64 KiB from offset %" PRIu64 "; sample again",
+                       log->path, log->checked_end - CHUNK_BYTES);
     if (log->diverged)
         return lp_fail(err, LP_BAD_INPUT,
-                       "the program did not repeat its recorded run: the system-call log is "
-                       "damaged or cut short, or another process shares the program's memory");
+                       "the program did not repeat its recorded run: %sits shared memory was "
+                       "changed by another process or through a file, which cannot be replayed",
+                       log->is_version_1 ? "the system-call log is damaged or cut short, or " : "");
     if (!log->write_error) return LP_OK;
     errno = log->write_error;
     return lp_fail_errno(err, "cannot write the system-call log");
 }
 
-lp_status lp_log_flush(lp_log *log, lp_error *err)
+lp_status lp_log_finish(lp_log *log, lp_error *err)
 {
-    if (log->output && fflush(log->output) != 0) log->write_error = errno;
+    if (log->output) {
+        if (log->position % CHUNK_BYTES) write_chunk(log, log->position % CHUNK_BYTES);
+        write_file(log, log->checksums.items, log->checksums.count * sizeof(uint64_t));
+        write_file(log, &log->position, sizeof log->position);
+        if (fclose(log->output) != 0) log->write_error = errno;
+        log->output = NULL;
+    }
     return lp_log_check(log, err);
 }
 
@@ -61,21 +124,29 @@ void lp_log_close(lp_log *log)
 {
     if (log->output) fclose(log->output);
     if (log->input) {
-        munmap((void *)log->input, log->size);
+        munmap((void *)log->input, log->file_bytes);
         close(log->input_fd);
     }
+    free(log->chunk);
+    free(log->checksums.items);
     *log = (lp_log){0};
 }
 
-static void put(lp_log *log, const void *bytes, uint64_t size)
+static void check_next_chunk(lp_log *log)
 {
-    if (size && fwrite(bytes, 1, size, log->output) != size) log->write_error = errno;
-    log->position += size;
+    uint64_t index = LP_MAX(log->checked_end, log->position) / CHUNK_BYTES;
+    uint64_t start = index * CHUNK_BYTES, size = LP_MIN(log->body_bytes - start, CHUNK_BYTES);
+    log->checked_end = start + CHUNK_BYTES;
+    log->diverged = log->damaged = XXH3_64bits(log->input + start, size) !=
+                                   word_at(log, log->body_bytes + index * sizeof(uint64_t));
 }
 
+/* Whether the next `size` bytes are there, and sound. */
 static bool holds(lp_log *log, uint64_t size)
 {
-    log->diverged |= log->position > log->size || size > log->size - log->position;
+    log->diverged |= log->position > log->body_bytes || size > log->body_bytes - log->position;
+    while (!log->diverged && !log->is_version_1 && size && log->checked_end < log->position + size)
+        check_next_chunk(log);
     return !log->diverged;
 }
 

@@ -1,28 +1,46 @@
 /* sim/guest/log.h: everything that reaches a guest from outside, in the order that it came. The
  * code that records and the code that replays is the same: each call writes its argument to the
- * log, or fills it from the log, or, with no log, does nothing. A log is off when zeroed. */
+ * log, or fills it from the log, or, with no log, does nothing. A log is off when zeroed.
+ *
+ * The file is a body, which starts with a signature, then a checksum of each 64 KiB of the body,
+ * then the body's size. A replay checks each part as it reaches it, since it may jump over most of
+ * a long log. Version 1 is a body alone. */
 #ifndef LP_SIM_GUEST_LOG_H
 #define LP_SIM_GUEST_LOG_H
+#include "base/alloc.h"
 #include "base/error.h"
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
 typedef struct {
-    FILE *output;         /* While recording. */
-    const uint8_t *input; /* While replaying: the whole log, */
-    int input_fd;         /* and its file, to map from. */
-    uint64_t id;          /* Tells one recording from another. */
-    uint64_t size, position;
+    const char *path;
+    uint64_t id; /* Tells one recording from another. */
+    uint64_t position;
+
+    /* While recording. */
+    FILE *output;
+    uint8_t *chunk; /* What has come since the last checksum. */
+    LP_ARRAY(uint64_t) checksums;
     int write_error;
-    bool diverged; /* A replay has asked for something that was not recorded. */
+
+    /* While replaying. */
+    const uint8_t *input; /* The whole file, */
+    int input_fd;         /* which is also mapped from. */
+    uint64_t file_bytes, body_bytes;
+    uint64_t checked_end; /* Of the last chunk that has been checked. */
+    bool is_version_1;
+    bool diverged; /* It has asked for something that was not recorded, */
+    bool damaged;  /* or for a chunk that fails its check. */
 } lp_log;
 
+/* The path must outlive the log. Close it even if these fail. */
 lp_status lp_log_record(lp_log *log, const char *path, lp_error *err);
 lp_status lp_log_replay(lp_log *log, const char *path, lp_error *err);
 /* Fails once a write has failed or the replay has diverged. */
 lp_status lp_log_check(const lp_log *log, lp_error *err);
-lp_status lp_log_flush(lp_log *log, lp_error *err);
+/* Ends a recording, which cannot be replayed without this, and checks either kind of log. */
+lp_status lp_log_finish(lp_log *log, lp_error *err);
 void lp_log_close(lp_log *log);
 
 void lp_log_bytes(lp_log *log, void *bytes, uint64_t size);

@@ -110,7 +110,7 @@ static void read_image(lp_image *image)
 
 #define IS_TEXT(array) (memchr((array), '\0', sizeof(array)) != NULL)
 
-/* Whether read_image() could have made it. The log has no checksum. */
+/* Whether read_image() could have made it. A log of version 1 has no checksums. */
 static bool is_believable(const lp_image *image)
 {
     uint8_t is_script;

@@ -140,6 +140,7 @@ static void idle(lp_linux *kernel)
     act_on(kernel, &outside);
     if (!outside.timed_out) return;
     LP_LOG_VALUE(&kernel->log, wait);
+    kernel->log.diverged |= wait > deadline - LP_MIN(deadline, kernel->task.clock);
     kernel->task.clock += wait;
     kernel->task.next_news += wait;
     kernel->task.slept += wait;

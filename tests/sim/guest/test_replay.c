@@ -47,8 +47,26 @@ static void a_replay_repeats_the_flows_and_no_side_effect(LP_UNUSED_STATE)
 
     job.region.skip = 123456;
     assert_int_equal(lp_test_count(job).instructions, recorded.instructions - job.region.skip);
-    assert_exits(LP_RUN("truncate", "-s", "-20", lp_test_path("log")), 0);
-    assert_refused(job, "did not repeat its recorded run");
+}
+
+/* A whole replay reads every 64 KiB of the log, so no change can go unseen. */
+static void a_log_with_any_bit_changed_or_any_end_cut_off_is_refused(LP_UNUSED_STATE)
+{
+    enum { PLACES = 24 };
+    const char *path = lp_test_path("sound");
+    lp_test_job job = {.argv = LP_ARGV("true"), .options = {.guest = {.record_log = path}}};
+    lp_test_count(job);
+    size_t size;
+    char *bytes = (char *)lp_test_read(path, &size);
+    for (size_t i = 0; i <= PLACES; i++) {
+        size_t at = (size - 1) * i / PLACES;
+        job.options.guest = (lp_guest_options){.replay_log = lp_test_write_bytes("cut", bytes, at)};
+        assert_refused(job, i ? "cut is cut short" : "cut is not a system-call log");
+        bytes[at] ^= 4;
+        job.options.guest.replay_log = lp_test_write_bytes("changed", bytes, size);
+        assert_refused(job, i ? "is damaged" : "changed is not a system-call log");
+        bytes[at] ^= 4;
+    }
 }
 
 static void a_replay_repeats_timers_signals_and_sockets(LP_UNUSED_STATE)
@@ -103,7 +121,7 @@ static void checkpoints_give_the_flows_of_a_whole_run(LP_UNUSED_STATE)
                  0);
     assert_int_equal(lp_test_count(job).digest, whole.digest);
     job.options.guest.load_checkpoints = NULL;
-    assert_int_not_equal(lp_test_tally_of(job).status, LP_OK);
+    assert_refused(job, "log is damaged in the 64 KiB from offset 524288");
 }
 
 static void a_checkpoint_of_anything_else_is_refused_by_name(LP_UNUSED_STATE)
@@ -151,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_replay_repeats_the_flows_and_no_side_effect),
+        cmocka_unit_test(a_log_with_any_bit_changed_or_any_end_cut_off_is_refused),
         cmocka_unit_test(a_replay_repeats_timers_signals_and_sockets),
         cmocka_unit_test(verify_reads_standard_input_once),
         cmocka_unit_test(a_log_and_a_checkpoint_of_version_1_are_read),
