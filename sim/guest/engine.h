@@ -19,6 +19,7 @@ typedef struct {
 typedef enum {
     LP_STOP_PAUSE,       /* At the limit, at a stop, or at the end of a run. */
     LP_STOP_SYSTEM_CALL, /* The instruction is counted, and the PC is past it. */
+    LP_STOP_SPIN,        /* Likewise, for a hint that the thread waits in a loop. */
     LP_STOP_FAULT        /* The PC is at the instruction, which had no effect; or past a trap. */
 } lp_stop_kind;
 

@@ -151,7 +151,7 @@ lp_status lp_linux_start_engine(lp_linux *kernel, uint16_t elf_machine, lp_error
 /* Gives the engine to a thread that can run, unless the guest has met its fate, and says for how
  * many instructions. */
 lp_status lp_linux_schedule(lp_linux *kernel, uint64_t *limit, lp_error *err);
-/* Carries out the system call, or raises the fault, that stopped the engine. */
+/* Acts on the system call, the fault or the spin that stopped the engine. */
 lp_status lp_linux_handle(lp_linux *kernel, const lp_stop *stop, lp_error *err);
 
 static inline lp_thread *lp_current_thread(const lp_linux *kernel)

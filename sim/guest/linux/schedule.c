@@ -1,4 +1,5 @@
-/* Which thread runs. Threads take turns in order, each until it waits or its slice ends. */
+/* Which thread runs. Threads take turns in order, each until it waits or spins, or its slice ends.
+ */
 #include "sim/guest/linux/calls.h"
 #include <string.h>
 #include <sys/signalfd.h>
@@ -6,6 +7,7 @@
 #include <unistd.h>
 
 enum { SLICE_INSTRUCTIONS = 250000, CHILD_POLL_MS = 2, PER_MILLISECOND = 1000000 };
+enum { SPIN_NANOSECONDS = 1000 };
 
 /* What the outside world did while the guest ran or waited. */
 typedef struct {
@@ -71,8 +73,18 @@ static lp_status report(const lp_linux *kernel, lp_error *err)
     return kernel->status;
 }
 
+/* What it waits for cannot happen during its own turn, so the rest of the slice would all be
+ * measured as spinning. Time passes too, in case it waits for a thread that sleeps. */
+static void end_spinners_turn(lp_linux *kernel)
+{
+    if (kernel->threads.count == 1 || kernel->log.is_version_1) return;
+    kernel->task.clock += SPIN_NANOSECONDS;
+    kernel->task.slice_end = kernel->task.clock;
+}
+
 lp_status lp_linux_handle(lp_linux *kernel, const lp_stop *stop, lp_error *err)
 {
+    if (stop->kind == LP_STOP_SPIN) end_spinners_turn(kernel);
     if (stop->kind == LP_STOP_FAULT) lp_signal_fault(kernel, stop);
     if (stop->kind != LP_STOP_SYSTEM_CALL) return LP_OK;
     lp_engine *engine = kernel->engine;

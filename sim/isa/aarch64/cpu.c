@@ -14,24 +14,23 @@
 static const struct {
     uint32_t match, mask;
     lp_cpu_treatment treatment;
-} system_instructions[] = {
-    {0xd4000001, 0xffe0001f, LP_CPU_SYSTEM_CALL},
-    {0xd4200000, 0xffe0001f, LP_CPU_BREAKPOINT},
-    {NOP, UINT32_MAX, LP_CPU_BY_EMULATOR},
-    {0xd503201f, 0xffffff9f, LP_CPU_BY_HAND},     /* yield, wfe, wfi: they would stop Unicorn */
-    {0xd503201f, 0xfffff01f, LP_CPU_BY_EMULATOR}, /* other hints */
-    {CLREX, CLREX_MASK, LP_CPU_BY_HAND},
-    {0xd503301f, 0xfffff01f, LP_CPU_BY_EMULATOR}, /* barriers */
-    {0xd51b4200, 0xffdfffe0, LP_CPU_BY_EMULATOR}, /* NZCV */
-    {0xd51b4400, 0xffdfffc0, LP_CPU_BY_EMULATOR}, /* FPCR, FPSR */
-    {0xd51bd040, 0xffdfffe0, LP_CPU_BY_EMULATOR}, /* TPIDR_EL0 */
-    {0xd53b0020, WITHOUT_RT, LP_CPU_BY_EMULATOR}, /* CTR_EL0 */
-    {0xd53b00e0, WITHOUT_RT, LP_CPU_BY_EMULATOR}, /* DCZID_EL0 */
-    {READ_COUNTER, WITHOUT_RT, LP_CPU_BY_HAND},
-    {READ_COUNTER_FREQUENCY, WITHOUT_RT, LP_CPU_BY_HAND},
-    {0xd50b7820, 0xfffff8e0, LP_CPU_BY_HAND}, /* dc, but for zva */
-    {0xd50b7520, WITHOUT_RT, LP_CPU_BY_HAND}, /* ic ivau */
-    {0, 0, LP_CPU_REFUSED}};
+} system_instructions[] = {{0xd4000001, 0xffe0001f, LP_CPU_SYSTEM_CALL},
+                           {0xd4200000, 0xffe0001f, LP_CPU_BREAKPOINT},
+                           {NOP, UINT32_MAX, LP_CPU_BY_EMULATOR},
+                           {0xd503201f, 0xffffff9f, LP_CPU_SPIN},        /* yield, wfe, wfi */
+                           {0xd503201f, 0xfffff01f, LP_CPU_BY_EMULATOR}, /* other hints */
+                           {CLREX, CLREX_MASK, LP_CPU_BY_HAND},
+                           {0xd503301f, 0xfffff01f, LP_CPU_BY_EMULATOR}, /* barriers */
+                           {0xd51b4200, 0xffdfffe0, LP_CPU_BY_EMULATOR}, /* NZCV */
+                           {0xd51b4400, 0xffdfffc0, LP_CPU_BY_EMULATOR}, /* FPCR, FPSR */
+                           {0xd51bd040, 0xffdfffe0, LP_CPU_BY_EMULATOR}, /* TPIDR_EL0 */
+                           {0xd53b0020, WITHOUT_RT, LP_CPU_BY_EMULATOR}, /* CTR_EL0 */
+                           {0xd53b00e0, WITHOUT_RT, LP_CPU_BY_EMULATOR}, /* DCZID_EL0 */
+                           {READ_COUNTER, WITHOUT_RT, LP_CPU_BY_HAND},
+                           {READ_COUNTER_FREQUENCY, WITHOUT_RT, LP_CPU_BY_HAND},
+                           {0xd50b7820, 0xfffff8e0, LP_CPU_BY_HAND}, /* dc, but for zva */
+                           {0xd50b7520, WITHOUT_RT, LP_CPU_BY_HAND}, /* ic ivau */
+                           {0, 0, LP_CPU_REFUSED}};
 
 static bool is_exclusive(lp_aarch64_transfer_kind kind)
 {

@@ -25,6 +25,7 @@ typedef enum {
     LP_CPU_BY_EMULATOR,
     LP_CPU_BY_HAND, /* It uses state that the emulator hides, or that must repeat in each run. */
     LP_CPU_SYSTEM_CALL,
+    LP_CPU_SPIN, /* A hint that the thread waits in a loop. */
     LP_CPU_BREAKPOINT,
     LP_CPU_TRAP,   /* Defined to be illegal. */
     LP_CPU_REFUSED /* Of an extension that cannot be run, or no instruction at all. */

@@ -20,10 +20,11 @@ typedef struct {
     bool shared_is_copied; /* The first instruction's shared memory is in the backing file. */
 } lp_request;
 
-/* What ended a request. Only a system call is counted, and has the PC past it. */
+/* What ended a request. Only a system call and a spin are counted, and have the PC past them. */
 typedef enum {
     LP_HALT_PAUSE,
     LP_HALT_SYSTEM_CALL,
+    LP_HALT_SPIN,
     LP_HALT_FAULT,
     LP_HALT_REFUSED,
     LP_HALT_SHARED /* The access is to memory that is not in the backing file. */

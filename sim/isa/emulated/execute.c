@@ -72,6 +72,7 @@ static lp_status report_halt(const lp_emulated_engine *engine, lp_stop *stop, lp
     }
     const lp_reply *reply = &exchange_of(engine)->reply;
     if (reply->halt == LP_HALT_SYSTEM_CALL) stop->kind = LP_STOP_SYSTEM_CALL;
+    if (reply->halt == LP_HALT_SPIN) stop->kind = LP_STOP_SPIN;
     if (reply->instructions) return LP_OK;
     if (reply->halt == LP_HALT_FAULT)
         *stop = (lp_stop){.kind = LP_STOP_FAULT,

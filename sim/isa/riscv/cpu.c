@@ -5,6 +5,7 @@
 #include <elf.h>
 
 enum { CSR_FFLAGS = 1, CSR_FCSR = 3, CSR_CYCLE = 0xc00, CSR_INSTRET = 0xc02 };
+#define PAUSE UINT32_C(0x0100000f)
 #define UNIMP UINT32_C(0xc0001073)
 
 static lp_cpu_treatment treat_system(const lp_riscv_instruction *instruction)
@@ -21,6 +22,7 @@ static lp_cpu_treatment treat_system(const lp_riscv_instruction *instruction)
 static lp_cpu_treatment treat(const lp_riscv_instruction *instruction, uint32_t word)
 {
     if (!instruction->opcode) return (uint16_t)word == 0 ? LP_CPU_TRAP : LP_CPU_REFUSED;
+    if (word == PAUSE) return LP_CPU_SPIN;
     if (instruction->major == LP_RISCV_SYSTEM) return treat_system(instruction);
     uint32_t operation = lp_field(word, 31, 27);
     bool reserves = operation == LP_RISCV_LR || operation == LP_RISCV_SC;

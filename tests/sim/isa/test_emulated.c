@@ -43,6 +43,21 @@ static void floating_point_results_and_flags_are_those_of_qemu(void **state)
     assert_runs_as_in_qemu(*state, lp_test_build(*state, LP_PROGRAMS "floating.c", flags), "-");
 }
 
+/* Each of its 100 turns takes a few instructions, where one slice of spinning takes 250,000. */
+static void a_thread_that_spins_lets_the_others_run(void **state)
+{
+    const char *log = lp_test_path("spins");
+    lp_test_job job = {
+        .argv = LP_ARGV(lp_test_build(*state, LP_PROGRAMS "spinning.c", "-static -pthread")),
+        .region = {.only = "take_turns"},
+        .options = {.wrong_paths = true, .guest.record_log = log}};
+    lp_test_tally tally = lp_test_count(job);
+    assert_int_equal(tally.exit_status, 200);
+    assert_in_range(tally.instructions, 100 * 5, 100 * 30);
+    job.options = (lp_program_options){.guest.replay_log = log};
+    assert_int_equal(lp_test_count(job).digest, tally.digest);
+}
+
 static void checkpoints_give_the_flows_of_a_whole_run(void **state)
 {
     static const lp_span spans[] = {{200000, 1000, 3000}, {400000, 0, 2000}};
@@ -211,6 +226,8 @@ int main(void)
         ON_BOTH(the_examples_give_the_output_of_qemu),
         ON_BOTH(threads_signals_forks_and_libraries_work_as_in_qemu),
         ON_BOTH(floating_point_results_and_flags_are_those_of_qemu),
+        ON_BOTH(a_thread_that_spins_lets_the_others_run),
+        LP_ON(x86, a_thread_that_spins_lets_the_others_run),
         ON_BOTH(checkpoints_give_the_flows_of_a_whole_run),
         LP_ON(riscv, freestanding_programs_run_as_many_instructions_as_in_qemu),
         ON_BOTH(a_fork_down_the_correct_path_sees_what_then_happens),

@@ -270,11 +270,13 @@ static bool advance(lp_runner *runner, lp_cpu_state *state)
     case LP_CPU_BY_HAND: return execute_by_hand(runner, at, state);
     case LP_CPU_BREAKPOINT: return fault(runner, SIGTRAP, TRAP_BRKPT, at->pc);
     case LP_CPU_TRAP: return fault(runner, SIGILL, ILL_ILLOPC, at->pc);
+    case LP_CPU_SPIN:
     case LP_CPU_SYSTEM_CALL:
         if (runner->request.wrong_path) return false;
         admit(runner, at, state);
         state->pc += at->outline.length;
-        return halt(runner, LP_HALT_SYSTEM_CALL);
+        return halt(runner,
+                    at->outline.treatment == LP_CPU_SPIN ? LP_HALT_SPIN : LP_HALT_SYSTEM_CALL);
     default: return halt(runner, LP_HALT_REFUSED);
     }
 }

@@ -95,6 +95,7 @@ static lp_status execute_in_c(lp_x86_engine *engine, const lp_x86_instruction *i
                         lp_x86_address(registers, instruction, memory_operand(instruction), 0),
                         stop);
         return LP_OK;
+    case LP_X86_SPIN: stop->kind = LP_STOP_SPIN; break;
     case LP_X86_TRAP: trap(registers, instruction, stop); return LP_OK;
     default: return lp_x86_refuse(instruction, err);
     }

@@ -83,6 +83,7 @@ static lp_x86_treatment treatment_by_mnemonic(ZydisMnemonic mnemonic)
 {
     switch (mnemonic) {
     case ZYDIS_MNEMONIC_SYSCALL: return LP_X86_SYSTEM_CALL;
+    case ZYDIS_MNEMONIC_PAUSE: return LP_X86_SPIN;
     case ZYDIS_MNEMONIC_CPUID:
     case ZYDIS_MNEMONIC_RDTSC:
     case ZYDIS_MNEMONIC_RDTSCP:

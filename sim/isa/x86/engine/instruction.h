@@ -14,6 +14,7 @@ typedef enum {
     /* C alone deals with the rest. */
     LP_X86_SYSTEM_CALL,
     LP_X86_EMULATED, /* Its result would depend on the host. */
+    LP_X86_SPIN,
     LP_X86_TRAP,
     LP_X86_UNSUPPORTED
 } lp_x86_treatment;
