@@ -13,21 +13,27 @@
 
 enum { CANNOT_RUN_STATUS = 126 };
 
+/* The lowest of the host's descriptors from `first` on that the guest needs, or UINT_MAX. */
+static unsigned next_needed_fd(const lp_linux *kernel, unsigned first)
+{
+    unsigned next = UINT_MAX;
+    if ((unsigned)kernel->executable_fd >= first) next = (unsigned)kernel->executable_fd;
+    if ((unsigned)kernel->memory.backing >= first)
+        next = LP_MIN(next, (unsigned)kernel->memory.backing);
+    for (size_t fd = 0; fd < LP_MAX_FILES; fd++) {
+        const lp_file *file = &kernel->files[fd];
+        if (file->kind != LP_FILE_CLOSED && (unsigned)file->host_fd >= first)
+            next = LP_MIN(next, (unsigned)file->host_fd);
+    }
+    return next;
+}
+
 /* Closes all that the guest does not own, such as the pipe that tells our parent of our death. */
 static void close_our_files(const lp_linux *kernel)
 {
     for (unsigned first = STDERR_FILENO + 1;;) {
-        unsigned kept =
-            (unsigned)kernel->executable_fd >= first ? (unsigned)kernel->executable_fd : UINT_MAX;
-        for (size_t fd = 0; fd < LP_MAX_FILES; fd++) {
-            const lp_file *file = &kernel->files[fd];
-            if (file->kind != LP_FILE_CLOSED && (unsigned)file->host_fd >= first)
-                kept = LP_MIN(kept, (unsigned)file->host_fd);
-        }
-        /* Descriptors that we inherited, which a path such as /dev/fd/63 may name, stay open. */
-        for (unsigned fd = first; fd < LP_MIN(kept, LP_MAX_FILES); fd++)
-            if (fcntl((int)fd, F_GETFD) == FD_CLOEXEC && (int)fd != kernel->memory.backing)
-                close((int)fd);
+        unsigned kept = next_needed_fd(kernel, first);
+        for (unsigned fd = first; fd < LP_MIN(kept, LP_MAX_FILES); fd++) close((int)fd);
         if (kept == UINT_MAX) return;
         first = kept + 1;
     }

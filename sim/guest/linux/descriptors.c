@@ -63,15 +63,25 @@ int64_t lp_file_duplicate(lp_linux *kernel, const lp_file *file, int lowest, boo
     return copy.host_fd < 0 ? -errno : add(kernel, copy, lowest);
 }
 
+/* Standard input, or another that the shell has opened, as for `3<file` or `<(command)`. */
+static void inherit(lp_linux *kernel, int fd)
+{
+    lp_file file = {.kind = lp_file_kind_of(fd), .host_fd = fd};
+    bool is_input = fd == STDIN_FILENO || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
+    if (file.kind == LP_FILE_EXTERNAL && is_input && !isatty(fd)) file.kind = LP_FILE_INPUT;
+    lp_file_duplicate(kernel, &file, fd, false);
+}
+
 void lp_files_inherit(lp_linux *kernel, bool output_to_stderr)
 {
-    lp_file input = {.kind = lp_file_kind_of(STDIN_FILENO), .host_fd = STDIN_FILENO};
-    if (input.kind == LP_FILE_EXTERNAL && !isatty(STDIN_FILENO)) input.kind = LP_FILE_INPUT;
     lp_file output = {.kind = LP_FILE_OUTPUT, .host_fd = STDOUT_FILENO};
     lp_file errors = {.kind = LP_FILE_OUTPUT, .host_fd = STDERR_FILENO};
-    lp_file_duplicate(kernel, &input, STDIN_FILENO, false);
+    inherit(kernel, STDIN_FILENO);
     lp_file_duplicate(kernel, output_to_stderr ? &errors : &output, STDOUT_FILENO, false);
     lp_file_duplicate(kernel, &errors, STDERR_FILENO, false);
+    /* All that we open ourselves is closed on exec. */
+    for (int fd = STDERR_FILENO + 1; fd < LP_MAX_FILES; fd++)
+        if (fcntl(fd, F_GETFD) == 0) inherit(kernel, fd);
 }
 
 static int64_t close_file(lp_file *file)

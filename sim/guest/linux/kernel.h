@@ -83,7 +83,7 @@ typedef enum {
     LP_FILE_PLAIN,    /* It never makes a call wait. */
     LP_FILE_EXTERNAL, /* Something outside the guest may make it ready. */
     LP_FILE_INTERNAL, /* A pipe or the like, with both ends in the guest. */
-    LP_FILE_INPUT,    /* Our standard input, when that is a pipe or a socket. */
+    LP_FILE_INPUT,    /* An input that we inherited, when that is a pipe or a socket. */
     LP_FILE_OUTPUT,   /* Our standard output or error, which always looks like a pipe. */
     LP_FILE_MADE_UP,  /* Such as /proc/self/maps. */
     LP_FILE_RANDOM

@@ -1,5 +1,6 @@
 /* Opening and examining files, where the guest must see itself and not the process that hosts it.
  */
+#include "base/text.h"
 #include "sim/guest/linux/calls.h"
 #include <fcntl.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 
 static const char *after(const char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return lp_starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
 /* The rest of a path into the guest's own folder of /proc, or NULL. */
@@ -20,16 +21,18 @@ static const char *within_own_folder(const lp_linux *kernel, const char *path)
     return rest ? rest : after(path, by_number);
 }
 
-/* The open file that a path such as /dev/stdin or /dev/fd/3 names, or NULL. */
-static const lp_file *file_named(lp_linux *kernel, const char *path)
+#define NO_DESCRIPTOR UINT32_MAX
+
+/* The descriptor that a path such as /dev/stdin or /dev/fd/3 names, open or not. */
+static uint64_t descriptor_named(const lp_linux *kernel, const char *path)
 {
     static const char *const streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
     for (size_t fd = 0; fd < LP_COUNT_OF(streams); fd++)
-        if (strcmp(path, streams[fd]) == 0) return lp_file_at(kernel, fd);
+        if (strcmp(path, streams[fd]) == 0) return fd;
     const char *own = within_own_folder(kernel, path);
     const char *number = own ? after(own, "fd/") : after(path, "/dev/fd/");
-    if (!number || !*number || number[strspn(number, "0123456789")]) return NULL;
-    return lp_file_at(kernel, strtoul(number, NULL, 10));
+    if (!number || !*number || number[strspn(number, "0123456789")]) return NO_DESCRIPTOR;
+    return strtoul(number, NULL, 10);
 }
 
 /* A file in the sysroot hides the host's. A folder only stands in for one that the host lacks. */
@@ -46,15 +49,15 @@ const char *lp_sysroot_path(const lp_isa *isa, const char *path, char *buffer)
 
 const char *lp_host_path(lp_linux *kernel, const char *path, char *buffer)
 {
-    const lp_file *file = file_named(kernel, path);
+    uint64_t fd = descriptor_named(kernel, path);
     const char *own = within_own_folder(kernel, path);
-    if (file)
-        snprintf(buffer, PATH_MAX, "/proc/self/fd/%d", file->host_fd);
+    if (fd != NO_DESCRIPTOR)
+        snprintf(buffer, PATH_MAX, "/proc/self/fd/%d", lp_host_fd(kernel, fd));
     else if (own && strcmp(own, "exe") == 0)
         snprintf(buffer, PATH_MAX, "/proc/self/fd/%d", kernel->executable_fd);
     else if (own)
         snprintf(buffer, PATH_MAX, "/proc/self/%s", own);
-    return file || own ? buffer : lp_sysroot_path(kernel->isa, path, buffer);
+    return fd != NO_DESCRIPTOR || own ? buffer : lp_sysroot_path(kernel->isa, path, buffer);
 }
 
 static int64_t open_text(lp_linux *kernel, char *text, size_t size, bool close_on_exec)
@@ -74,7 +77,7 @@ static int64_t open_at(lp_linux *kernel, int folder, uint64_t address, int flags
     if (!path) return -EFAULT;
     if (kernel->isa->host_open_flags) flags = kernel->isa->host_open_flags(flags);
     bool close_on_exec = flags & O_CLOEXEC;
-    const lp_file *named = file_named(kernel, path);
+    const lp_file *named = lp_file_at(kernel, descriptor_named(kernel, path));
     if (named && (named->kind == LP_FILE_INPUT || named->kind == LP_FILE_OUTPUT))
         return lp_file_duplicate(kernel, named, 0, close_on_exec);
 
@@ -86,12 +89,7 @@ static int64_t open_at(lp_linux *kernel, int folder, uint64_t address, int flags
     int fd = openat(folder, path, flags, mode);
     if (fd < 0) return -errno;
     bool random = strcmp(path, "/dev/urandom") == 0 || strcmp(path, "/dev/random") == 0;
-    lp_file_kind kind = random ? LP_FILE_RANDOM : lp_file_kind_of(fd);
-    /* A shell's <(command) is input of the same sort as a pipe to our standard input. */
-    if (kind == LP_FILE_EXTERNAL && !named && after(path, "/dev/fd/") &&
-        (flags & O_ACCMODE) == O_RDONLY)
-        kind = LP_FILE_INPUT;
-    return lp_file_adopt(kernel, fd, kind, close_on_exec);
+    return lp_file_adopt(kernel, fd, random ? LP_FILE_RANDOM : lp_file_kind_of(fd), close_on_exec);
 }
 
 static int64_t call_openat(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -146,7 +144,7 @@ static int64_t call_fstatat(lp_linux *kernel, lp_thread *thread, const uint64_t 
     if (fstatat(lp_host_folder_fd(kernel, arguments[0]), lp_host_path(kernel, path, buffer),
                 &status, (int)arguments[3]) != 0)
         return -errno;
-    const lp_file *file = *path ? file_named(kernel, path) : lp_file_at(kernel, arguments[0]);
+    const lp_file *file = lp_file_at(kernel, *path ? descriptor_named(kernel, path) : arguments[0]);
     return put_status(kernel, status, file, arguments[2]);
 }
 

@@ -86,6 +86,15 @@ static void a_server_and_its_client_talk_on_loopback(LP_UNUSED_STATE)
     runs_natively("echo.c", "-static", "as-a-process");
 }
 
+static void descriptors_that_the_shell_opens_reach_the_program(LP_UNUSED_STATE)
+{
+    const char *script = "'read a <&3; read b </dev/fd/7; echo $a $b; head -1 <&3; echo out >&9; "
+                         "for fd in 4 5 6 8; do test -e /dev/fd/$fd && echo $fd; done; true'";
+    lp_assert_runs_natively(
+        "--skip 100k",
+        lp_test_format("echo piped | $RUN sh -c %s 3<'%s' 7<&0 9>&1", script, text_file()));
+}
+
 static void a_launcher_script_is_followed_through_exec(LP_UNUSED_STATE)
 {
     const char *script = lp_test_write(
@@ -171,6 +180,7 @@ int main(void)
         cmocka_unit_test(handlers_take_faults_timers_and_blocked_signals),
         cmocka_unit_test(generated_code_is_translated_again_when_it_changes),
         cmocka_unit_test(a_server_and_its_client_talk_on_loopback),
+        cmocka_unit_test(descriptors_that_the_shell_opens_reach_the_program),
         cmocka_unit_test(a_launcher_script_is_followed_through_exec),
         cmocka_unit_test(nothing_differs_from_run_to_run),
         cmocka_unit_test(every_instruction_load_and_store_is_valgrinds)};
