@@ -124,11 +124,25 @@ void lp_signal_deliver(lp_linux *kernel); /* To the current thread. */
 int64_t lp_signal_mask_for_call(lp_linux *kernel, lp_thread *thread, uint64_t address);
 void lp_signal_restore_mask(lp_thread *thread);
 
+/* host_signals.c */
+void lp_host_signals_watch(lp_linux *kernel);
+/* Blocks those that a child watches, and returns the mask as it was. */
+sigset_t lp_host_signals_hold(void);
+/* In a child: leaves to the host those whose default action applies, so that they end even a call
+ * that stalls there, such as the opening of a FIFO. */
+void lp_host_signals_follow(const lp_linux *kernel);
+/* True after Ctrl-C. Otherwise fills in the next signal for the guest, if there is one. */
+bool lp_host_signals_take(const lp_linux *kernel, siginfo_t *info);
+int64_t lp_host_signals_send_to_first(const lp_linux *kernel, int signal_number);
+/* Blocks and ignores what the guest does, for a native program that is about to replace it. */
+void lp_host_signals_bequeath(const lp_linux *kernel);
+
 /* children.c */
 int64_t lp_fork_child(lp_linux *kernel, lp_thread *thread, uint64_t stack,
                       uint64_t child_tid_address);
 bool lp_children_alive(const lp_linux *kernel);
-bool lp_children_poll(lp_linux *kernel); /* True if one has newly ended. */
+/* If any has newly ended, fills in the SIGCHLD that tells of it. */
+void lp_children_poll(lp_linux *kernel, siginfo_t *info);
 int64_t lp_children_kill(lp_linux *kernel, pid_t pid, int signal_number);
 
 static inline pid_t lp_guest_pid(const lp_linux *kernel)
@@ -139,6 +153,11 @@ static inline pid_t lp_guest_pid(const lp_linux *kernel)
 static inline pid_t lp_thread_id(const lp_linux *kernel, const lp_thread *thread)
 {
     return lp_guest_pid(kernel) + (pid_t)(thread - kernel->threads.items);
+}
+
+static inline bool lp_is_signal(int number)
+{
+    return number > 0 && number < LP_SIGNAL_COUNT;
 }
 
 static inline uint64_t lp_signal_bit(int signal_number)

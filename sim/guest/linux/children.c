@@ -39,10 +39,12 @@ static void close_our_files(const lp_linux *kernel)
     }
 }
 
-static void unblock_host_signals(void)
+static void die_by(int signal_number)
 {
     sigset_t none;
     sigemptyset(&none);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
@@ -53,15 +55,13 @@ static _Noreturn void run_as_child(lp_linux *kernel)
     uint64_t limit;
     while (status == LP_OK && (status = lp_linux_schedule(kernel, &limit, &err)) == LP_OK &&
            kernel->fate == LP_RUNNING) {
+        lp_host_signals_follow(kernel);
         lp_stop stop;
         status = kernel->engine->run(kernel->engine, limit, &stop, &err);
         lp_linux_count(kernel, stop.instructions);
         if (status == LP_OK) status = lp_linux_handle(kernel, &stop, &err);
     }
-    if (kernel->fate == LP_KILLED) {
-        signal(kernel->end_info.si_signo, SIG_DFL);
-        raise(kernel->end_info.si_signo);
-    }
+    if (kernel->fate == LP_KILLED) die_by(kernel->end_info.si_signo);
     /* No caller is left to hand an error to, so it goes where the child's own would. */
     if (status != LP_OK) dprintf(STDERR_FILENO, "longpole: in a child process: %s\n", err.message);
     _exit(kernel->fate == LP_EXITED ? kernel->exit_status : CANNOT_RUN_STATUS);
@@ -77,9 +77,8 @@ static _Noreturn void become_child(lp_linux *kernel, const lp_thread *thread, pi
     kernel->children.count = kernel->task.child_count = 0;
     kernel->forked_pid = pid;
     kernel->log = (lp_log){0};
-    kernel->interrupt_fd = -1;
     close_our_files(kernel);
-    unblock_host_signals();
+    lp_host_signals_watch(kernel);
     kernel->engine->set(kernel->engine, LP_ROLE_RESULT, 0);
     run_as_child(kernel);
 }
@@ -103,6 +102,8 @@ int64_t lp_fork_child(lp_linux *kernel, lp_thread *thread, uint64_t stack,
 {
     int64_t pid = LP_FIRST_CHILD_PID + kernel->task.child_count;
     if (!lp_log_is_replaying(&kernel->log)) {
+        /* The child may be sent a signal before it first runs. */
+        sigset_t mask = lp_host_signals_hold();
         pid_t host_pid = fork_with_memory(&kernel->memory);
         if (host_pid == 0) {
             /* Within a child, its own children must not have its PID. */
@@ -112,6 +113,7 @@ int64_t lp_fork_child(lp_linux *kernel, lp_thread *thread, uint64_t stack,
             become_child(kernel, thread, own);
         }
         if (host_pid < 0) pid = -errno;
+        pthread_sigmask(SIG_SETMASK, &mask, NULL);
         if (host_pid > 0 && kernel->forked_pid) pid = host_pid;
         if (host_pid > 0) LP_PUSH(kernel->children, (lp_child){(pid_t)pid, host_pid, false});
     }
@@ -127,22 +129,22 @@ bool lp_children_alive(const lp_linux *kernel)
     return false;
 }
 
-bool lp_children_poll(lp_linux *kernel)
+void lp_children_poll(lp_linux *kernel, siginfo_t *info)
 {
-    bool ended = false;
     for (size_t i = 0; i < kernel->children.count; i++) {
         lp_child *child = &kernel->children.items[i];
-        siginfo_t info = {0};
+        siginfo_t end = {0};
         if (!child->host_pid || child->announced) continue;
-        waitid(P_PID, (id_t)child->host_pid, &info, WEXITED | WNOHANG | WNOWAIT);
-        child->announced = info.si_pid != 0;
-        ended |= child->announced;
+        waitid(P_PID, (id_t)child->host_pid, &end, WEXITED | WNOHANG | WNOWAIT);
+        child->announced = end.si_pid != 0;
+        end.si_pid = child->pid;
+        if (child->announced) *info = end;
     }
-    return ended;
 }
 
 int64_t lp_children_kill(lp_linux *kernel, pid_t pid, int signal_number)
 {
+    if (pid == LP_GUEST_PID) return lp_host_signals_send_to_first(kernel, signal_number);
     int64_t result = -ESRCH;
     bool all = pid == 0 || pid == -LP_GUEST_PID;
     for (size_t i = 0; i < kernel->children.count; i++) {
@@ -224,10 +226,13 @@ static void lay_out_files(lp_linux *kernel)
 static int64_t exec_natively(lp_linux *kernel, const char *path, const uint64_t *arguments)
 {
     if (access(path, X_OK) != 0) return -errno;
+    close(kernel->signal_fd);
     lay_out_files(kernel);
-    signal(SIGPIPE,
-           kernel->task.actions[SIGPIPE].handler == (uintptr_t)SIG_IGN ? SIG_IGN : SIG_DFL);
-    return lp_host_result(syscall(SYS_execve, path, arguments[1], arguments[2]));
+    lp_host_signals_bequeath(kernel);
+    int64_t failure = lp_host_result(syscall(SYS_execve, path, arguments[1], arguments[2]));
+    signal(SIGPIPE, SIG_IGN);
+    lp_host_signals_watch(kernel);
+    return failure;
 }
 
 static int64_t call_execve(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)

@@ -33,7 +33,8 @@ static int64_t call_getpid(lp_linux *kernel, lp_thread *thread, const uint64_t *
 
 static int64_t call_getppid(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    return kernel->forked_pid ? LP_GUEST_PID : LP_GUEST_PID - 1;
+    if (!kernel->forked_pid) return LP_GUEST_PID - 1;
+    return kernel->forked_pid >= LP_FIRST_CHILD_PID ? LP_GUEST_PID : getppid();
 }
 
 static int64_t call_getgroups(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)

@@ -3,16 +3,12 @@
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/linux/loader.h"
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 void lp_linux_open(lp_linux *kernel)
 {
-    sigset_t interrupt;
-    sigemptyset(&interrupt);
-    sigaddset(&interrupt, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &interrupt, NULL);
-    kernel->interrupt_fd = signalfd(-1, &interrupt, SFD_CLOEXEC | SFD_NONBLOCK);
+    lp_host_signals_watch(kernel);
+    kernel->first_host_pid = getpid();
     kernel->executable_fd = -1;
     kernel->host.memory = &kernel->memory;
     kernel->host.clock = &kernel->task.clock;
@@ -64,7 +60,7 @@ void lp_linux_close(lp_linux *kernel)
     if (kernel->engine) kernel->engine->release(kernel->engine);
     lp_files_close(kernel, false);
     if (kernel->executable_fd >= 0) close(kernel->executable_fd);
-    if (kernel->interrupt_fd >= 0) close(kernel->interrupt_fd);
+    if (kernel->signal_fd >= 0) close(kernel->signal_fd);
     lp_memory_release(&kernel->memory);
     lp_log_close(&kernel->log);
     free(kernel->threads.items);

@@ -136,8 +136,9 @@ typedef struct {
     LP_ARRAY(struct pollfd) awaited; /* What the waiting threads would be woken by. */
     LP_ARRAY(lp_range) outputs;      /* What the call in hand has written. */
     uint64_t device_random_state;
-    int interrupt_fd, executable_fd;
-    pid_t forked_pid; /* In a process that the guest has forked: the PID that it sees. */
+    int signal_fd, executable_fd;
+    pid_t first_host_pid; /* Of the process that Longpole started. */
+    pid_t forked_pid;     /* In a process that the guest has forked: the PID that it sees. */
 } lp_linux;
 
 /* Takes a zeroed kernel. The caller then sets its log, and the code, stops and values of `host`. */

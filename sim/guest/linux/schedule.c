@@ -2,16 +2,14 @@
  */
 #include "sim/guest/linux/calls.h"
 #include <string.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 enum { SLICE_INSTRUCTIONS = 250000, CHILD_POLL_MS = 2, PER_MILLISECOND = 1000000 };
 enum { SPIN_NANOSECONDS = 1000 };
 
 /* What the outside world did while the guest ran or waited. */
 typedef struct {
-    uint8_t interrupted, child_ended, timed_out, deadlocked;
+    uint8_t interrupted, signalled, timed_out, deadlocked;
 } news;
 
 static void switch_to(lp_linux *kernel, uint32_t index)
@@ -96,25 +94,30 @@ lp_status lp_linux_handle(lp_linux *kernel, const lp_stop *stop, lp_error *err)
     return report(kernel, err);
 }
 
-static bool was_interrupted(const lp_linux *kernel)
-{
-    struct signalfd_siginfo info;
-    return kernel->interrupt_fd >= 0 && read(kernel->interrupt_fd, &info, sizeof info) > 0;
-}
-
 static void act_on(lp_linux *kernel, news *outside)
 {
-    if (!lp_log_is_replaying(&kernel->log)) {
-        outside->interrupted = was_interrupted(kernel);
-        outside->child_ended = lp_children_poll(kernel);
+    lp_log *log = &kernel->log;
+    siginfo_t info = {0};
+    bool interrupted = lp_host_signals_take(kernel, &info);
+    if (!lp_log_is_replaying(log)) {
+        if (!info.si_signo) lp_children_poll(kernel, &info);
+        outside->interrupted = interrupted;
+        outside->signalled = info.si_signo != 0;
+        outside->deadlocked &= !outside->signalled;
     }
-    LP_LOG_VALUE(&kernel->log, *outside);
-    if (outside->child_ended)
-        lp_signal_send(kernel, NULL, (siginfo_t){.si_signo = SIGCHLD, .si_code = CLD_EXITED});
+    LP_LOG_VALUE(log, *outside);
+    if (outside->signalled) {
+        if (log->is_version_1)
+            info = (siginfo_t){.si_signo = SIGCHLD, .si_code = CLD_EXITED};
+        else
+            LP_LOG_VALUE(log, info);
+        log->diverged |= !lp_is_signal(info.si_signo);
+        if (!log->diverged) lp_signal_send(kernel, NULL, info);
+    }
     if (outside->deadlocked) kernel->fate = LP_DEADLOCKED;
     /* A replay repeats an interruption of the recording, and is ended by one of its own. */
     if (outside->interrupted) kernel->fate = LP_STOPPED_BY_USER;
-    if (lp_log_is_replaying(&kernel->log) && was_interrupted(kernel))
+    if (lp_log_is_replaying(log) && interrupted)
         kernel->status = lp_fail(&kernel->error, LP_INTERRUPTED, "interrupted");
 }
 
@@ -130,7 +133,7 @@ static uint64_t next_deadline(const lp_linux *kernel)
 /* Waits in real time for the outside world. True if all of `patience` nanoseconds passed. */
 static bool wait_for_host(lp_linux *kernel, uint64_t patience)
 {
-    LP_PUSH(kernel->awaited, (struct pollfd){kernel->interrupt_fd, POLLIN, 0});
+    LP_PUSH(kernel->awaited, (struct pollfd){kernel->signal_fd, POLLIN, 0});
     struct timespec limit = {(time_t)(patience / LP_NANOSECONDS),
                              (long)(patience % LP_NANOSECONDS)};
     return ppoll(kernel->awaited.items, kernel->awaited.count, &limit, NULL) == 0;

@@ -1,4 +1,4 @@
-/* The guest's signals. They never pass through the host, so each arrives at the same instruction
+/* The guest's signals. Its own never pass through the host, so each arrives at the same instruction
  * in every run. Real-time signals are not queued. */
 #include "sim/guest/linux/calls.h"
 #include <time.h>
@@ -133,8 +133,7 @@ static lp_signal_action exchange_layout(const lp_linux *kernel, lp_signal_action
 static int64_t call_sigaction(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     int signal_number = (int)arguments[0];
-    if (signal_number <= 0 || signal_number >= LP_SIGNAL_COUNT ||
-        (arguments[1] && !blockable(lp_signal_bit(signal_number))))
+    if (!lp_is_signal(signal_number) || (arguments[1] && !blockable(lp_signal_bit(signal_number))))
         return -EINVAL;
     lp_signal_action *action = &kernel->task.actions[signal_number];
     lp_signal_action old = exchange_layout(kernel, *action), wanted = {0};
@@ -252,7 +251,7 @@ static int64_t call_sigqueueinfo(lp_linux *kernel, lp_thread *thread, const uint
     if ((pid_t)arguments[0] != lp_guest_pid(kernel)) return -EPERM;
     if (lp_syscall_get(kernel, arguments[2], &info, sizeof info) < 0) return -EFAULT;
     info.si_signo = (int)arguments[1];
-    if (info.si_signo <= 0 || info.si_signo >= LP_SIGNAL_COUNT) return -EINVAL;
+    if (!lp_is_signal(info.si_signo)) return -EINVAL;
     lp_signal_send(kernel, NULL, info);
     return 0;
 }

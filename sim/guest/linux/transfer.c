@@ -70,7 +70,7 @@ static int64_t read_random(lp_linux *kernel, buffers *all)
 
 static bool input_comes(const lp_linux *kernel, const lp_file *file)
 {
-    struct pollfd watched[] = {{file->host_fd, POLLIN, 0}, {kernel->interrupt_fd, POLLIN, 0}};
+    struct pollfd watched[] = {{file->host_fd, POLLIN, 0}, {kernel->signal_fd, POLLIN, 0}};
     return poll(watched, LP_COUNT_OF(watched), INPUT_PATIENCE_MS) > 0 && watched[0].revents;
 }
 

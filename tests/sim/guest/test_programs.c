@@ -86,6 +86,17 @@ static void a_server_and_its_client_talk_on_loopback(LP_UNUSED_STATE)
     runs_natively("echo.c", "-static", "as-a-process");
 }
 
+static void a_parent_and_its_children_signal_each_other(LP_UNUSED_STATE)
+{
+    runs_natively("family.c", "-static", "");
+    const char *fifo = lp_test_path("never-read");
+    mkfifo(fifo, 0600);
+    lp_assert_runs_natively(
+        "--skip 100k",
+        lp_test_format("$RUN sh -c 'echo >\"$0\" & sleep 0.1; kill $!; wait $!; echo $?' '%s'",
+                       fifo));
+}
+
 static void descriptors_that_the_shell_opens_reach_the_program(LP_UNUSED_STATE)
 {
     const char *script = "'read a <&3; read b </dev/fd/7; echo $a $b; head -1 <&3; echo out >&9; "
@@ -180,6 +191,7 @@ int main(void)
         cmocka_unit_test(handlers_take_faults_timers_and_blocked_signals),
         cmocka_unit_test(generated_code_is_translated_again_when_it_changes),
         cmocka_unit_test(a_server_and_its_client_talk_on_loopback),
+        cmocka_unit_test(a_parent_and_its_children_signal_each_other),
         cmocka_unit_test(descriptors_that_the_shell_opens_reach_the_program),
         cmocka_unit_test(a_launcher_script_is_followed_through_exec),
         cmocka_unit_test(nothing_differs_from_run_to_run),

@@ -71,7 +71,7 @@ static void a_log_with_any_bit_changed_or_any_end_cut_off_is_refused(LP_UNUSED_S
 
 static void a_replay_repeats_timers_signals_and_sockets(LP_UNUSED_STATE)
 {
-    static const char *const programs[] = {"signals.c", "echo.c"};
+    static const char *const programs[] = {"signals.c", "echo.c", "family.c"};
     for (size_t i = 0; i < LP_COUNT_OF(programs); i++) {
         lp_test_job job = {.argv = LP_ARGV(lp_test_guest(programs[i], "")),
                            .region = {.start_at = "main"},
