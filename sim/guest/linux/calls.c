@@ -35,6 +35,16 @@ static void log_outputs(lp_linux *kernel)
     }
 }
 
+static void log_renaming(lp_linux *kernel)
+{
+    lp_log *log = &kernel->log;
+    LP_LOG_VALUE(log, kernel->renamed);
+    log->diverged |= kernel->renamed > kernel->threads.count;
+    if (!kernel->renamed || log->diverged) return;
+    lp_thread *thread = &kernel->threads.items[kernel->renamed - 1];
+    lp_log_bytes(log, thread->name, sizeof thread->name - 1);
+}
+
 static int64_t try_external(lp_linux *kernel, lp_thread *thread, const lp_syscall_rule *rule)
 {
     lp_syscall *call = &thread->call;
@@ -57,6 +67,7 @@ static int64_t try_external(lp_linux *kernel, lp_thread *thread, const lp_syscal
             LP_LOG_VALUE(&kernel->log, call->progress);
         }
         log_outputs(kernel);
+        if (!kernel->log.is_version_1) log_renaming(kernel);
     }
     return result;
 }
@@ -70,7 +81,7 @@ int64_t lp_syscall_try(lp_linux *kernel, lp_thread *thread)
     if (!kernel->rules.items[number]) kernel->rules.items[number] = rule_named(name);
     const lp_syscall_rule *rule = kernel->rules.items[number];
     if (!rule) return lp_syscall_unsupported(kernel, "the system call %s", name);
-    kernel->outputs.count = 0;
+    kernel->outputs.count = kernel->renamed = 0;
     if (rule->external) return try_external(kernel, thread, rule);
     return rule->handler ? rule->handler(kernel, thread, thread->call.arguments) : rule->number;
 }

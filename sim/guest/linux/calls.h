@@ -20,7 +20,8 @@ struct lp_syscall_rule {
     const char *name;
     lp_syscall_handler *handler;
     /* An external call asks the host. It changes nothing of the guest's but the memory that it
-     * reports and the state of its call, so a replay takes those from the log and skips it. */
+     * reports, the state of its call and a thread's name, so a replay takes those from the log and
+     * skips it. */
     bool external;
     /* With no handler: the host's call of this number, if there is a shape; or else the result. */
     long number;
@@ -107,6 +108,9 @@ int64_t lp_grow_stack(lp_linux *kernel, uint64_t bytes);
 void lp_fill_random(uint64_t *state, void *bytes, uint64_t size);
 
 /* time.c */
+struct timespec lp_as_timespec(uint64_t nanoseconds);
+struct timeval lp_as_timeval(uint64_t nanoseconds);
+uint64_t lp_from_timeval(struct timeval time);
 /* On a call's first try, sets its deadline from the timespec at `address`; 0 is no deadline. */
 int64_t lp_syscall_set_deadline(lp_linux *kernel, lp_syscall *call, uint64_t address, bool absolute,
                                 int clock_id);
@@ -153,6 +157,14 @@ static inline pid_t lp_guest_pid(const lp_linux *kernel)
 static inline pid_t lp_thread_id(const lp_linux *kernel, const lp_thread *thread)
 {
     return lp_guest_pid(kernel) + (pid_t)(thread - kernel->threads.items);
+}
+
+/* NULL unless the guest has such a thread, and it has not exited. */
+static inline lp_thread *lp_thread_with_id(const lp_linux *kernel, uint64_t id)
+{
+    uint32_t index = (uint32_t)id - (uint32_t)lp_guest_pid(kernel);
+    bool is_alive = index < kernel->threads.count && !kernel->threads.items[index].exited;
+    return is_alive ? &kernel->threads.items[index] : NULL;
 }
 
 static inline bool lp_is_signal(int number)

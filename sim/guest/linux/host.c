@@ -151,8 +151,6 @@ const lp_syscall_rule lp_host_calls[] = {
     LP_CONSTANT(inotify_init1, -ENOSYS),
     LP_CONSTANT(io_setup, -ENOSYS),
     LP_CONSTANT(io_uring_setup, -ENOSYS),
-    LP_CONSTANT(ioprio_get, -ENOSYS),
-    LP_CONSTANT(ioprio_set, -ENOSYS),
     LP_CONSTANT(kcmp, -ENOSYS),
     LP_CONSTANT(keyctl, -ENOSYS),
     LP_CONSTANT(landlock_create_ruleset, -ENOSYS),

@@ -110,6 +110,12 @@ static int64_t call_getparam(lp_linux *kernel, lp_thread *thread, const uint64_t
     return lp_syscall_put(kernel, arguments[1], &priority, sizeof priority);
 }
 
+static int64_t call_get_interval(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    const struct timespec slice = {.tv_nsec = LP_SLICE_INSTRUCTIONS};
+    return lp_syscall_put(kernel, arguments[1], &slice, sizeof slice);
+}
+
 static int64_t call_prctl(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     const char *name;
@@ -140,6 +146,7 @@ const lp_syscall_rule lp_identity_calls[] = {LP_INTERNAL(getcpu, call_getcpu),
                                              LP_INTERNAL(prlimit64, call_prlimit),
                                              LP_INTERNAL(sched_getaffinity, call_getaffinity),
                                              LP_INTERNAL(sched_getparam, call_getparam),
+                                             LP_INTERNAL(sched_rr_get_interval, call_get_interval),
                                              LP_INTERNAL(setrlimit, call_setrlimit),
                                              LP_INTERNAL(sysinfo, call_sysinfo),
                                              LP_INTERNAL(uname, call_uname),
@@ -147,6 +154,8 @@ const lp_syscall_rule lp_identity_calls[] = {LP_INTERNAL(getcpu, call_getcpu),
                                              LP_CONSTANT(getpgrp, LP_GUEST_PID),
                                              LP_CONSTANT(getpriority, NORMAL_PRIORITY),
                                              LP_CONSTANT(getsid, LP_GUEST_PID),
+                                             LP_CONSTANT(ioprio_get, 0),
+                                             LP_CONSTANT(ioprio_set, 0),
                                              LP_CONSTANT(personality, 0),
                                              LP_CONSTANT(sched_get_priority_max, 0),
                                              LP_CONSTANT(sched_get_priority_min, 0),

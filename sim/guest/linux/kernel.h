@@ -12,6 +12,7 @@ enum {
     LP_GUEST_PID = 5000000,
     LP_FIRST_CHILD_PID = 6000000,
     LP_GUEST_CPUS = 4,
+    LP_SLICE_INSTRUCTIONS = 250000,
     LP_SIGNAL_COUNT = 65,
     LP_MAX_GUEST_THREADS = 1 << 16,
     LP_MAX_TIMERS = 32,
@@ -94,6 +95,7 @@ typedef struct {
     int host_fd;
     bool close_on_exec;
     uint32_t timer;   /* One more than its id, for the event counter that stands for a timerfd. */
+    uint32_t thread;  /* One more than its index, for the file in /proc that holds its name. */
     bool nonblocking; /* For our input and output, whose real flags are not the guest's to set. */
 } lp_file;
 
@@ -135,6 +137,7 @@ typedef struct {
     LP_ARRAY(lp_child) children;
     LP_ARRAY(struct pollfd) awaited; /* What the waiting threads would be woken by. */
     LP_ARRAY(lp_range) outputs;      /* What the call in hand has written. */
+    uint32_t renamed; /* One more than the index of a thread whose name it has set. */
     uint64_t device_random_state;
     int signal_fd, executable_fd;
     pid_t first_host_pid; /* Of the process that Longpole started. */

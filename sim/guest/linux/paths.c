@@ -71,6 +71,24 @@ static int64_t open_text(lp_linux *kernel, char *text, size_t size, bool close_o
     return lp_file_adopt(kernel, fd, LP_FILE_MADE_UP, close_on_exec);
 }
 
+/* The thread whose name is in this file, as pthread_setname_np() opens it for another; or NULL. */
+static const lp_thread *thread_named_by(const lp_linux *kernel, const char *path)
+{
+    const char *id = after(path, "/proc/self/task/");
+    if (!id) return NULL;
+    char *rest;
+    const lp_thread *thread = lp_thread_with_id(kernel, strtoul(id, &rest, 10));
+    return strcmp(rest, "/comm") == 0 ? thread : NULL;
+}
+
+static int64_t open_thread_name(lp_linux *kernel, const lp_thread *thread, bool close_on_exec)
+{
+    int64_t fd =
+        open_text(kernel, lp_format("%s\n", thread->name), strlen(thread->name) + 1, close_on_exec);
+    if (fd >= 0) kernel->files[fd].thread = (uint32_t)(thread - kernel->threads.items) + 1;
+    return fd;
+}
+
 static int64_t open_at(lp_linux *kernel, int folder, uint64_t address, int flags, mode_t mode)
 {
     const char *path = lp_syscall_string(kernel, address);
@@ -83,6 +101,8 @@ static int64_t open_at(lp_linux *kernel, int folder, uint64_t address, int flags
 
     char buffer[PATH_MAX];
     path = lp_host_path(kernel, path, buffer);
+    const lp_thread *thread = thread_named_by(kernel, path);
+    if (thread) return open_thread_name(kernel, thread, close_on_exec);
     size_t size;
     char *text = lp_made_up_file(kernel, path, &size);
     if (text) return open_text(kernel, text, size, close_on_exec);

@@ -87,21 +87,37 @@ static int64_t select_now(lp_linux *kernel, const lp_syscall *call)
     return ready;
 }
 
+static bool ends(const lp_linux *kernel, const lp_thread *thread, int64_t result)
+{
+    return !lp_syscall_is_waiting(result) || lp_signal_next(kernel, thread);
+}
+
+static uint64_t time_left(const lp_linux *kernel, const lp_syscall *call)
+{
+    return call->deadline - LP_MIN(call->deadline, kernel->task.clock);
+}
+
 static int64_t call_select(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     struct timeval limit;
     if (arguments[4] && !thread->call.retried) {
         if (lp_syscall_get(kernel, arguments[4], &limit, sizeof limit) < 0) return -EFAULT;
-        thread->call.deadline = kernel->task.clock + (uint64_t)limit.tv_sec * LP_NANOSECONDS +
-                                (uint64_t)limit.tv_usec * 1000;
+        thread->call.deadline = kernel->task.clock + lp_from_timeval(limit);
     }
-    return select_now(kernel, &thread->call);
+    int64_t result = select_now(kernel, &thread->call);
+    limit = lp_as_timeval(time_left(kernel, &thread->call));
+    if (ends(kernel, thread, result)) lp_syscall_put(kernel, arguments[4], &limit, sizeof limit);
+    return result;
 }
 
 static int64_t call_pselect6(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     int64_t result = lp_syscall_set_deadline(kernel, &thread->call, arguments[4], false, 0);
-    return result < 0 ? result : select_now(kernel, &thread->call);
+    if (result < 0) return result;
+    result = select_now(kernel, &thread->call);
+    struct timespec left = lp_as_timespec(time_left(kernel, &thread->call));
+    if (ends(kernel, thread, result)) lp_syscall_put(kernel, arguments[4], &left, sizeof left);
+    return result;
 }
 
 static int64_t call_epoll_create1(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)

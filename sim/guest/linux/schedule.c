@@ -4,8 +4,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { SLICE_INSTRUCTIONS = 250000, CHILD_POLL_MS = 2, PER_MILLISECOND = 1000000 };
-enum { SPIN_NANOSECONDS = 1000 };
+enum { CHILD_POLL_MS = 2, PER_MILLISECOND = 1000000, SPIN_NANOSECONDS = 1000 };
 
 /* What the outside world did while the guest ran or waited. */
 typedef struct {
@@ -134,8 +133,7 @@ static uint64_t next_deadline(const lp_linux *kernel)
 static bool wait_for_host(lp_linux *kernel, uint64_t patience)
 {
     LP_PUSH(kernel->awaited, (struct pollfd){kernel->signal_fd, POLLIN, 0});
-    struct timespec limit = {(time_t)(patience / LP_NANOSECONDS),
-                             (long)(patience % LP_NANOSECONDS)};
+    struct timespec limit = lp_as_timespec(patience);
     return ppoll(kernel->awaited.items, kernel->awaited.count, &limit, NULL) == 0;
 }
 
@@ -171,7 +169,7 @@ static bool take_turn(lp_linux *kernel)
         const lp_thread *thread = &kernel->threads.items[index];
         if (thread->exited || (thread->waiting && !finish_call(kernel, index))) continue;
         switch_to(kernel, index);
-        kernel->task.slice_end = kernel->task.clock + SLICE_INSTRUCTIONS;
+        kernel->task.slice_end = kernel->task.clock + LP_SLICE_INSTRUCTIONS;
         return true;
     }
     return false;
@@ -186,7 +184,7 @@ lp_status lp_linux_schedule(lp_linux *kernel, uint64_t *limit, lp_error *err)
 {
     lp_task *task = &kernel->task;
     if (goes_on(kernel) && task->clock >= task->next_news) {
-        task->next_news = task->clock + SLICE_INSTRUCTIONS;
+        task->next_news = task->clock + LP_SLICE_INSTRUCTIONS;
         act_on(kernel, &(news){0});
     }
     while (goes_on(kernel)) {

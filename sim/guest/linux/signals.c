@@ -235,9 +235,8 @@ static int64_t call_kill(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
 
 static int64_t call_tkill(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    uint32_t index = (uint32_t)arguments[0] - (uint32_t)lp_guest_pid(kernel);
-    if (index >= kernel->threads.count || kernel->threads.items[index].exited) return -ESRCH;
-    return send_from_self(kernel, &kernel->threads.items[index], arguments[1]);
+    lp_thread *receiver = lp_thread_with_id(kernel, arguments[0]);
+    return receiver ? send_from_self(kernel, receiver, arguments[1]) : -ESRCH;
 }
 
 static int64_t call_tgkill(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -245,15 +244,27 @@ static int64_t call_tgkill(lp_linux *kernel, lp_thread *thread, const uint64_t *
     return call_tkill(kernel, thread, arguments + 1);
 }
 
-static int64_t call_sigqueueinfo(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+static int64_t queue(lp_linux *kernel, lp_thread *receiver, uint64_t signal_number,
+                     uint64_t info_address)
 {
     siginfo_t info;
-    if ((pid_t)arguments[0] != lp_guest_pid(kernel)) return -EPERM;
-    if (lp_syscall_get(kernel, arguments[2], &info, sizeof info) < 0) return -EFAULT;
-    info.si_signo = (int)arguments[1];
+    if (lp_syscall_get(kernel, info_address, &info, sizeof info) < 0) return -EFAULT;
+    info.si_signo = (int)signal_number;
     if (!lp_is_signal(info.si_signo)) return -EINVAL;
-    lp_signal_send(kernel, NULL, info);
+    lp_signal_send(kernel, receiver, info);
     return 0;
+}
+
+static int64_t call_sigqueueinfo(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    if ((pid_t)arguments[0] != lp_guest_pid(kernel)) return -EPERM;
+    return queue(kernel, NULL, arguments[1], arguments[2]);
+}
+
+static int64_t call_tgsigqueueinfo(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    lp_thread *receiver = lp_thread_with_id(kernel, arguments[1]);
+    return receiver ? queue(kernel, receiver, arguments[2], arguments[3]) : -ESRCH;
 }
 
 const lp_syscall_rule lp_signal_calls[] = {LP_INTERNAL(kill, call_kill),
@@ -265,6 +276,7 @@ const lp_syscall_rule lp_signal_calls[] = {LP_INTERNAL(kill, call_kill),
                                            LP_INTERNAL(rt_sigreturn, call_sigreturn),
                                            LP_INTERNAL(rt_sigsuspend, call_sigsuspend),
                                            LP_INTERNAL(rt_sigtimedwait, call_sigtimedwait),
+                                           LP_INTERNAL(rt_tgsigqueueinfo, call_tgsigqueueinfo),
                                            LP_INTERNAL(sigaltstack, call_sigaltstack),
                                            LP_INTERNAL(tgkill, call_tgkill),
                                            LP_INTERNAL(tkill, call_tkill),

@@ -26,8 +26,7 @@ static int64_t await_socket(lp_linux *kernel, lp_syscall *call, short events, ui
         getsockopt(file->host_fd, SOL_SOCKET, events == POLLIN ? SO_RCVTIMEO : SO_SNDTIMEO, &limit,
                    &size) == 0 &&
         (limit.tv_sec || limit.tv_usec))
-        call->deadline = kernel->task.clock + (uint64_t)limit.tv_sec * LP_NANOSECONDS +
-                         (uint64_t)limit.tv_usec * 1000;
+        call->deadline = kernel->task.clock + lp_from_timeval(limit);
     return kernel->task.clock >= call->deadline ? -EAGAIN : result;
 }
 

@@ -22,15 +22,16 @@ static uint64_t read_clock(const lp_linux *kernel, int clock_id)
     return task->clock + (calendar ? START_OF_TIME : UPTIME_AT_START);
 }
 
-static struct timespec as_timespec(uint64_t time)
+struct timespec lp_as_timespec(uint64_t nanoseconds)
 {
-    return (struct timespec){(time_t)(time / LP_NANOSECONDS), (long)(time % LP_NANOSECONDS)};
+    return (struct timespec){(time_t)(nanoseconds / LP_NANOSECONDS),
+                             (long)(nanoseconds % LP_NANOSECONDS)};
 }
 
-static struct timeval as_timeval(uint64_t time)
+struct timeval lp_as_timeval(uint64_t nanoseconds)
 {
-    return (struct timeval){(time_t)(time / LP_NANOSECONDS),
-                            (long)(time % LP_NANOSECONDS / PER_MICROSECOND)};
+    return (struct timeval){(time_t)(nanoseconds / LP_NANOSECONDS),
+                            (long)(nanoseconds % LP_NANOSECONDS / PER_MICROSECOND)};
 }
 
 static uint64_t from_timespec(struct timespec time)
@@ -39,7 +40,7 @@ static uint64_t from_timespec(struct timespec time)
            (uint64_t)time.tv_nsec;
 }
 
-static uint64_t from_timeval(struct timeval time)
+uint64_t lp_from_timeval(struct timeval time)
 {
     return from_timespec((struct timespec){time.tv_sec, time.tv_usec}) +
            (uint64_t)time.tv_usec * (PER_MICROSECOND - 1);
@@ -70,26 +71,26 @@ static int64_t put_if_wanted(lp_linux *kernel, uint64_t address, const void *val
 
 static int64_t call_clock_gettime(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    struct timespec now = as_timespec(read_clock(kernel, (int)arguments[0]));
+    struct timespec now = lp_as_timespec(read_clock(kernel, (int)arguments[0]));
     return lp_syscall_put(kernel, arguments[1], &now, sizeof now);
 }
 
 static int64_t call_clock_getres(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    struct timespec resolution = as_timespec(1);
+    struct timespec resolution = lp_as_timespec(1);
     return put_if_wanted(kernel, arguments[1], &resolution, sizeof resolution);
 }
 
 static int64_t call_gettimeofday(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    struct timeval now = as_timeval(read_clock(kernel, CLOCK_REALTIME));
+    struct timeval now = lp_as_timeval(read_clock(kernel, CLOCK_REALTIME));
     put_if_wanted(kernel, arguments[1], &(struct timezone){0}, sizeof(struct timezone));
     return put_if_wanted(kernel, arguments[0], &now, sizeof now);
 }
 
 static int64_t call_time(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    time_t now = as_timespec(read_clock(kernel, CLOCK_REALTIME)).tv_sec;
+    time_t now = lp_as_timespec(read_clock(kernel, CLOCK_REALTIME)).tv_sec;
     return put_if_wanted(kernel, arguments[0], &now, sizeof now) < 0 ? -EFAULT : now;
 }
 
@@ -105,7 +106,7 @@ static int64_t call_getrusage(lp_linux *kernel, lp_thread *thread, const uint64_
 {
     struct rusage usage = {0};
     if ((int)arguments[0] != RUSAGE_CHILDREN)
-        usage.ru_utime = as_timeval(read_clock(kernel, CLOCK_PROCESS_CPUTIME_ID));
+        usage.ru_utime = lp_as_timeval(read_clock(kernel, CLOCK_PROCESS_CPUTIME_ID));
     return lp_syscall_put(kernel, arguments[1], &usage, sizeof usage);
 }
 
@@ -117,7 +118,7 @@ static int64_t call_clock_nanosleep(lp_linux *kernel, lp_thread *thread, const u
         lp_syscall_set_deadline(kernel, call, arguments[2], absolute, (int)arguments[0]);
     if (result < 0 || kernel->task.clock >= call->deadline) return result;
     if (!absolute && lp_signal_next(kernel, thread)) {
-        struct timespec left = as_timespec(call->deadline - kernel->task.clock);
+        struct timespec left = lp_as_timespec(call->deadline - kernel->task.clock);
         put_if_wanted(kernel, arguments[3], &left, sizeof left);
     }
     return LP_SYSCALL_WAITS;
@@ -193,7 +194,8 @@ static int64_t call_getitimer(lp_linux *kernel, lp_thread *thread, const uint64_
 {
     if ((uint32_t)arguments[0] >= INTERVAL_TIMERS) return -EINVAL;
     const lp_timer *timer = &kernel->task.timers[(uint32_t)arguments[0]];
-    struct itimerval setting = {as_timeval(timer->interval), as_timeval(time_left(kernel, timer))};
+    struct itimerval setting = {lp_as_timeval(timer->interval),
+                                lp_as_timeval(time_left(kernel, timer))};
     return put_if_wanted(kernel, arguments[1], &setting, sizeof setting);
 }
 
@@ -204,8 +206,8 @@ static int64_t call_setitimer(lp_linux *kernel, lp_thread *thread, const uint64_
         return -EFAULT;
     int64_t result = call_getitimer(kernel, thread, (const uint64_t[]){arguments[0], arguments[2]});
     if (result == 0)
-        set_interval_timer(kernel, (uint32_t)arguments[0], from_timeval(setting.it_value),
-                           from_timeval(setting.it_interval));
+        set_interval_timer(kernel, (uint32_t)arguments[0], lp_from_timeval(setting.it_value),
+                           lp_from_timeval(setting.it_interval));
     return result;
 }
 
@@ -248,8 +250,8 @@ static int64_t call_timer_gettime(lp_linux *kernel, lp_thread *thread, const uin
 {
     const lp_timer *timer = created_timer(kernel, arguments[0]);
     if (!timer) return -EINVAL;
-    struct itimerspec setting = {as_timespec(timer->interval),
-                                 as_timespec(time_left(kernel, timer))};
+    struct itimerspec setting = {lp_as_timespec(timer->interval),
+                                 lp_as_timespec(time_left(kernel, timer))};
     return put_if_wanted(kernel, arguments[1], &setting, sizeof setting);
 }
 

@@ -106,10 +106,22 @@ static int64_t write_some(const lp_file *file, const buffers *all)
         syscall(SYS_write, file->host_fd, pieces->iov_base, LP_MIN(pieces->iov_len, PIPE_BUF)));
 }
 
+static int64_t rename_thread(lp_linux *kernel, const lp_file *file, struct iovec text)
+{
+    char name[sizeof kernel->threads.items->name] = "";
+    size_t length = LP_MIN(text.iov_len, sizeof name - 1);
+    if (lp_syscall_get(kernel, (uintptr_t)text.iov_base, name, length) < 0) return -EFAULT;
+    if (file->thread > kernel->threads.count) return -ESRCH; /* After a fork. */
+    memcpy(kernel->threads.items[file->thread - 1].name, name, sizeof name);
+    kernel->renamed = file->thread;
+    return (int64_t)text.iov_len;
+}
+
 static int64_t write_buffers(lp_linux *kernel, lp_syscall *call, buffers *all)
 {
     const lp_file *file = lp_file_at(kernel, call->arguments[0]);
     if (!file) return -EBADF;
+    if (file->thread && all->count) return rename_thread(kernel, file, all->pieces[0]);
     advance(all, call->progress, NULL);
     while (all->first < all->count) {
         int64_t result = lp_file_await(kernel, file, POLLOUT);

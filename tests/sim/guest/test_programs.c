@@ -97,6 +97,11 @@ static void a_parent_and_its_children_signal_each_other(LP_UNUSED_STATE)
                        fifo));
 }
 
+static void less_common_calls_give_their_native_results(LP_UNUSED_STATE)
+{
+    runs_natively("assorted.c", "-static", "");
+}
+
 static void descriptors_that_the_shell_opens_reach_the_program(LP_UNUSED_STATE)
 {
     const char *script = "'read a <&3; read b </dev/fd/7; echo $a $b; head -1 <&3; echo out >&9; "
@@ -192,6 +197,7 @@ int main(void)
         cmocka_unit_test(generated_code_is_translated_again_when_it_changes),
         cmocka_unit_test(a_server_and_its_client_talk_on_loopback),
         cmocka_unit_test(a_parent_and_its_children_signal_each_other),
+        cmocka_unit_test(less_common_calls_give_their_native_results),
         cmocka_unit_test(descriptors_that_the_shell_opens_reach_the_program),
         cmocka_unit_test(a_launcher_script_is_followed_through_exec),
         cmocka_unit_test(nothing_differs_from_run_to_run),

@@ -82,6 +82,17 @@ static void a_replay_repeats_timers_signals_and_sockets(LP_UNUSED_STATE)
     }
 }
 
+static void a_replay_finds_a_thread_by_the_name_that_another_gave_it(LP_UNUSED_STATE)
+{
+    lp_test_job job = {.argv = LP_ARGV(lp_test_guest("assorted.c", "")),
+                       .region = {.thread = "grinder"},
+                       .options = {.guest = {.record_log = lp_test_path("log")}}};
+    lp_test_tally recorded = lp_test_count(job);
+    assert_int_equal(recorded.measured_thread, 1);
+    job.options.guest = (lp_guest_options){.replay_log = lp_test_path("log")};
+    assert_int_equal(lp_test_count(job).digest, recorded.digest);
+}
+
 static void verify_reads_standard_input_once(LP_UNUSED_STATE)
 {
     const char *copy = lp_test_path("copy"), *report = lp_test_path("report.json");
@@ -171,6 +182,7 @@ int main(void)
         cmocka_unit_test(a_replay_repeats_the_flows_and_no_side_effect),
         cmocka_unit_test(a_log_with_any_bit_changed_or_any_end_cut_off_is_refused),
         cmocka_unit_test(a_replay_repeats_timers_signals_and_sockets),
+        cmocka_unit_test(a_replay_finds_a_thread_by_the_name_that_another_gave_it),
         cmocka_unit_test(verify_reads_standard_input_once),
         cmocka_unit_test(a_log_and_a_checkpoint_of_version_1_are_read),
         cmocka_unit_test(checkpoints_give_the_flows_of_a_whole_run),
