@@ -144,7 +144,9 @@ int lp_memory_adopt_backing(lp_memory *memory, int backing)
 
 int lp_memory_map(lp_memory *memory, const lp_area *area, int map_flags, int fd, uint64_t offset)
 {
-    if (!is_guest_range(area->start, area->end)) return -ENOMEM;
+    bool is_between =
+        area->start >= LP_LOW_START && area->start < area->end && area->end <= LP_HIGH_END;
+    if (memory->backing ? !is_guest_range(area->start, area->end) : !is_between) return -ENOMEM;
     lp_area added = *area;
     added.path = lp_names_intern(&memory->paths, area->path);
     forget(memory, added.start, added.end, true);

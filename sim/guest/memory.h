@@ -1,5 +1,6 @@
 /* sim/guest/memory.h: the guest's address space. A guest address is the same address in the
- * hosting process, in ranges that neither Linux nor AddressSanitizer gives to us. */
+ * hosting process, in ranges that neither Linux nor AddressSanitizer gives to us. A native guest
+ * that insists on an address between them gets it, if we are not using it. */
 #ifndef LP_SIM_GUEST_MEMORY_H
 #define LP_SIM_GUEST_MEMORY_H
 #include "base/alloc.h"

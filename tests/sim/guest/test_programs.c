@@ -102,6 +102,14 @@ static void less_common_calls_give_their_native_results(LP_UNUSED_STATE)
     runs_natively("assorted.c", "-static", "");
 }
 
+static void a_program_gets_the_high_addresses_that_it_insists_on(LP_UNUSED_STATE)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* Its shadow memory lies there. */
+#endif
+    runs_natively("large.c", "-no-pie -mcmodel=medium", "");
+}
+
 static void descriptors_that_the_shell_opens_reach_the_program(LP_UNUSED_STATE)
 {
     const char *script = "'read a <&3; read b </dev/fd/7; echo $a $b; head -1 <&3; echo out >&9; "
@@ -198,6 +206,7 @@ int main(void)
         cmocka_unit_test(a_server_and_its_client_talk_on_loopback),
         cmocka_unit_test(a_parent_and_its_children_signal_each_other),
         cmocka_unit_test(less_common_calls_give_their_native_results),
+        cmocka_unit_test(a_program_gets_the_high_addresses_that_it_insists_on),
         cmocka_unit_test(descriptors_that_the_shell_opens_reach_the_program),
         cmocka_unit_test(a_launcher_script_is_followed_through_exec),
         cmocka_unit_test(nothing_differs_from_run_to_run),
