@@ -105,7 +105,9 @@ typedef struct {
     const char *sysroot; /* Where its libraries usually are; NULL for the host's own. */
     bool needs_backing;  /* Its engine reaches guest memory from another process. */
 
-    lp_status (*new_engine)(const lp_engine_host *host, lp_engine **out, lp_error *err);
+    const void *abi; /* For an engine that serves several instruction sets. */
+    lp_status (*new_engine)(const void *abi, const lp_engine_host *host, lp_engine **out,
+                            lp_error *err);
 } lp_isa;
 
 /* The instruction sets that can be run, ending with NULL. sim/isa/engines.c defines it. */

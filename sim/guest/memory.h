@@ -46,6 +46,11 @@ static inline void *lp_guest_pointer(uint64_t address)
     return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
 
+static inline bool lp_range_holds(lp_range range, uint64_t address, uint64_t size)
+{
+    return address >= range.start && address < range.end && size <= range.end - address;
+}
+
 static inline uint64_t lp_page_down(uint64_t address)
 {
     return address & ~(LP_PAGE_BYTES - 1);

@@ -66,22 +66,20 @@ void lp_modules_free(lp_modules *modules)
 }
 
 /* Instructions that ran in the range keep their places. */
-static void modules_unmap(lp_modules *modules, uint64_t address, uint64_t length)
+static void retire_mappings(lp_modules *modules, uint64_t address, uint64_t length)
 {
-    pthread_mutex_lock(&modules->lock);
     for (size_t i = 0; i < modules->mappings.count; i++) {
         mapping *each = &modules->mappings.items[i];
         if (each->address >= address && each->address + each->length - address <= length)
             each->gone = true;
     }
-    pthread_mutex_unlock(&modules->lock);
 }
 
 void lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uint64_t length,
                     uint64_t file_offset)
 {
-    modules_unmap(modules, address, length);
     pthread_mutex_lock(&modules->lock);
+    retire_mappings(modules, address, length);
     uint32_t number = lp_names_number(&modules->paths, path);
     if (number == modules->files.count)
         LP_PUSH(modules->files, (module){.path = modules->paths.texts.items[number]});

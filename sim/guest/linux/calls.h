@@ -30,8 +30,8 @@ struct lp_syscall_rule {
      * `>` means that the result is a new descriptor. */
     const char *shape;
     size_t output_bytes;
-    /* Which argument, if not 0, gives the signal mask to wait with. The last gives it indirectly.
-     */
+    /* If not 0, the argument that points to a signal mask to wait with. The sixth, as in pselect6,
+     * points to that pointer. */
     unsigned mask_argument;
 };
 

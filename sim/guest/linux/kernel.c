@@ -43,7 +43,7 @@ lp_status lp_linux_start_engine(lp_linux *kernel, uint16_t elf_machine, lp_error
         if (backing < 0) return lp_fail_errno(err, "cannot make a file for its memory");
         lp_memory_adopt_backing(&kernel->memory, backing);
     }
-    return kernel->isa->new_engine(&kernel->host, &kernel->engine, err);
+    return kernel->isa->new_engine(kernel->isa->abi, &kernel->host, &kernel->engine, err);
 }
 
 lp_status lp_linux_load(lp_linux *kernel, const lp_program *program, lp_error *err)

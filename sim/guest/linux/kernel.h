@@ -54,8 +54,8 @@ typedef struct {
 } lp_signal_action;
 
 typedef struct {
-    bool
-        used; /* By timer_create() or timerfd_create(). The first three are those of setitimer(). */
+    /* By timer_create() or timerfd_create(). The first three are those of setitimer(). */
+    bool used;
     int signal, clock_id;
     uint32_t thread; /* Counted from 1; 0 for any. */
     uint32_t file;   /* One more than its descriptor, if timerfd_create() made it. */

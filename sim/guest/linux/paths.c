@@ -1,5 +1,4 @@
-/* Opening and examining files, where the guest must see itself and not the process that hosts it.
- */
+/* Opening and examining files, where the guest must see itself and not its host process. */
 #include "base/text.h"
 #include "sim/guest/linux/calls.h"
 #include <fcntl.h>

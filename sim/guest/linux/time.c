@@ -1,5 +1,4 @@
-/* Clocks, sleeps and timers. Time is the count of instructions, plus the sleeps that were skipped.
- */
+/* Clocks, sleeps and timers. Time is the count of instructions, plus skipped waits. */
 #include "sim/guest/linux/calls.h"
 #include <sys/eventfd.h>
 #include <sys/resource.h>

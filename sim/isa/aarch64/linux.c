@@ -67,13 +67,6 @@ static const lp_emulated_abi abi = {
     .save_context = save_context,
     .load_context = load_context};
 
-static lp_status new_engine(const lp_engine_host *host, lp_engine **out, lp_error *err)
-{
-    (void)err;
-    *out = lp_emulated_engine_new(&abi, host);
-    return LP_OK;
-}
-
 static int host_open_flags(int flags)
 {
     enum { DIRECTORY = 040000, NOFOLLOW = 0100000, DIRECT = 0200000, LARGEFILE = 0400000 };
@@ -90,16 +83,10 @@ const lp_isa lp_aarch64_isa = {.name = "aarch64",
                                .int_registers = LP_CPU_REGISTERS,
                                .fp_registers = LP_CPU_REGISTERS,
                                .hardware_capabilities = CAPABILITIES,
-                               .call_names = lp_generic_call_names,
-                               .call_count = LP_GENERIC_CALL_COUNT,
-                               .call_bytes = 4,
-                               .clone_takes_tls_fourth = true,
                                .sigaction_has_restorer = true,
-                               .convert_stat = lp_generic_stat,
                                .host_open_flags = host_open_flags,
-                               .pads_epoll_events = true,
                                .restorer = restorer,
                                .restorer_bytes = sizeof restorer,
                                .sysroot = "/usr/aarch64-linux-gnu",
-                               .needs_backing = true,
-                               .new_engine = new_engine};
+                               .abi = &abi,
+                               LP_EMULATED_ISA_FIELDS};

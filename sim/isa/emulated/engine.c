@@ -111,8 +111,10 @@ static void release(lp_engine *interface)
     free(engine);
 }
 
-lp_engine *lp_emulated_engine_new(const lp_emulated_abi *abi, const lp_engine_host *host)
+lp_status lp_emulated_engine_new(const void *abi, const lp_engine_host *host, lp_engine **out,
+                                 lp_error *err)
 {
+    (void)err;
     lp_emulated_engine *engine = LP_NEW(lp_emulated_engine);
     engine->interface = (lp_engine){.run = lp_emulated_run,
                                     .step = lp_emulated_step,
@@ -130,6 +132,7 @@ lp_engine *lp_emulated_engine_new(const lp_emulated_abi *abi, const lp_engine_ho
                                     .release = release};
     engine->abi = abi;
     engine->host = *host;
-    engine->link = (lp_link){.host = &engine->host, .elf_machine = abi->cpu->elf_machine};
-    return &engine->interface;
+    engine->link = (lp_link){.host = &engine->host, .elf_machine = engine->abi->cpu->elf_machine};
+    *out = &engine->interface;
+    return LP_OK;
 }

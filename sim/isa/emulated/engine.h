@@ -19,10 +19,18 @@ typedef struct {
     void (*load_context)(lp_cpu_state *state, const void *context);
 } lp_emulated_abi;
 
-lp_engine *lp_emulated_engine_new(const lp_emulated_abi *abi, const lp_engine_host *host);
+/* For lp_isa.new_engine, where `abi` is an lp_emulated_abi. It never fails. */
+lp_status lp_emulated_engine_new(const void *abi, const lp_engine_host *host, lp_engine **out,
+                                 lp_error *err);
 
-/* For lp_isa: the system calls and structures that Linux gives to every newer architecture. */
+/* The system calls and structures that Linux gives to every newer architecture. */
 enum { LP_GENERIC_CALL_COUNT = 512 };
 extern const char *const lp_generic_call_names[LP_GENERIC_CALL_COUNT];
 size_t lp_generic_stat(const struct stat *host, void *guest);
+
+/* The fields of an lp_isa that has those, and this engine. */
+#define LP_EMULATED_ISA_FIELDS \
+    .call_names = lp_generic_call_names, .call_count = LP_GENERIC_CALL_COUNT, .call_bytes = 4, \
+    .clone_takes_tls_fourth = true, .convert_stat = lp_generic_stat, .pads_epoll_events = true, \
+    .needs_backing = true, .new_engine = lp_emulated_engine_new
 #endif

@@ -43,7 +43,8 @@ typedef struct {
 
     LP_ARRAY(lp_emulated_fork) forks;
     LP_ARRAY(lp_overwritten) overwritten;
-    lp_area executable, accessible[2]; /* The last that a wrong path ran in, read and wrote. */
+    lp_range executable,
+        accessible[2]; /* The last areas that a wrong path ran in, read and wrote. */
 
     lp_map ids; /* From a PC to its word, above its id. */
     lp_known_instruction recent[LP_RECENT_INSTRUCTIONS];

@@ -13,20 +13,15 @@ void lp_emulated_keep(lp_emulated_engine *engine, uint64_t address, const void *
     memcpy(old->bytes, bytes, size);
 }
 
-static bool is_within(const lp_area *area, uint64_t address, uint64_t size)
-{
-    return address >= area->start && address < area->end && size <= area->end - address;
-}
-
-/* `recent` is a copy of the area that last passed, which the next access is likely to share. */
-static bool allows(const lp_memory *memory, lp_area *recent, uint64_t address, uint64_t size,
+/* `recent` is the area that last passed, which the next access is likely to share. */
+static bool allows(const lp_memory *memory, lp_range *recent, uint64_t address, uint64_t size,
                    int protection)
 {
-    if (is_within(recent, address, size)) return true;
+    if (lp_range_holds(*recent, address, size)) return true;
     const lp_area *area = lp_memory_area(memory, address);
     if (!area || area->shared || !(area->protection & protection)) return false;
-    *recent = *area;
-    return is_within(area, address, size);
+    *recent = (lp_range){area->start, area->end};
+    return lp_range_holds(*recent, address, size);
 }
 
 /* NULL for one that the runner must judge. */
@@ -75,7 +70,7 @@ void lp_emulated_fork_path(lp_engine *interface)
 {
     lp_emulated_engine *engine = lp_emulated_engine_of(interface);
     lp_emulated_settle(engine);
-    engine->executable = engine->accessible[0] = engine->accessible[1] = (lp_area){0};
+    engine->executable = engine->accessible[0] = engine->accessible[1] = (lp_range){0};
     LP_PUSH(engine->forks, (lp_emulated_fork){engine->state, engine->overwritten.count});
 }
 

@@ -55,13 +55,6 @@ static const lp_emulated_abi abi = {
     .save_context = save_context,
     .load_context = load_context};
 
-static lp_status new_engine(const lp_engine_host *host, lp_engine **out, lp_error *err)
-{
-    (void)err;
-    *out = lp_emulated_engine_new(&abi, host);
-    return LP_OK;
-}
-
 static const uint32_t restorer[] = {0x08b00893, 0x00000073}; /* li a7, 139; ecall */
 
 const lp_isa lp_riscv_isa = {.name = "riscv64",
@@ -72,14 +65,8 @@ const lp_isa lp_riscv_isa = {.name = "riscv64",
                              .hardware_capabilities = EXTENSION('i') | EXTENSION('m') |
                                                       EXTENSION('a') | EXTENSION('f') |
                                                       EXTENSION('d') | EXTENSION('c'),
-                             .call_names = lp_generic_call_names,
-                             .call_count = LP_GENERIC_CALL_COUNT,
-                             .call_bytes = 4,
-                             .clone_takes_tls_fourth = true,
-                             .convert_stat = lp_generic_stat,
-                             .pads_epoll_events = true,
                              .restorer = restorer,
                              .restorer_bytes = sizeof restorer,
                              .sysroot = "/usr/riscv64-linux-gnu",
-                             .needs_backing = true,
-                             .new_engine = new_engine};
+                             .abi = &abi,
+                             LP_EMULATED_ISA_FIELDS};

@@ -123,17 +123,13 @@ static inline site *site_at(lp_runner *runner, uint64_t pc)
     return *follower;
 }
 
-static bool contains(lp_range range, uint64_t address, uint64_t size)
-{
-    return address >= range.start && address < range.end && size <= range.end - address;
-}
-
 static bool may_access(lp_runner *runner, const lp_cpu_access *access, uint64_t address)
 {
     if (access->aligned && address % access->bytes)
         return fault(runner, SIGBUS, BUS_ADRALN, address);
     lp_range *recent = runner->allowed[access->writes];
-    if (contains(recent[0], address, access->bytes) || contains(recent[1], address, access->bytes))
+    if (lp_range_holds(recent[0], address, access->bytes) ||
+        lp_range_holds(recent[1], address, access->bytes))
         return true;
     if (!permits(runner, address, access->bytes, access->writes ? PROT_WRITE : PROT_READ))
         return false;

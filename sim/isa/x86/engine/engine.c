@@ -80,8 +80,10 @@ static void release(lp_engine *interface)
     free(engine);
 }
 
-static lp_status new_engine(const lp_engine_host *host, lp_engine **out, lp_error *err)
+static lp_status new_engine(const void *abi, const lp_engine_host *host, lp_engine **out,
+                            lp_error *err)
 {
+    (void)abi;
     lp_x86_engine *engine = LP_NEW(lp_x86_engine);
     lp_status status = lp_x86_cache_open(&engine->cache, host, err);
     if (status != LP_OK) {
