@@ -42,7 +42,7 @@ static inline uint32_t lp_fill_tag(uint64_t line)
  * wrong path brought, or failing that the older. */
 static inline lp_fill *lp_fill_for(const lp_fills *fills, uint64_t line, uint64_t now)
 {
-    size_t set = lp_spread(line) >> (64 - __builtin_ctz(LP_FILL_SETS));
+    size_t set = lp_spread_bits(line, __builtin_ctz(LP_FILL_SETS));
     lp_fill *ways = &fills->first_set[set * fills->stride];
     if (ways[0].tag == lp_fill_tag(line)) return &ways[0];
     if (ways[1].tag == lp_fill_tag(line)) return &ways[1];

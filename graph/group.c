@@ -84,6 +84,7 @@ void lp_group_free(lp_group *group)
     lp_calendar_free(&group->calendar);
     lp_place_table_free(&group->places);
     free(group->selections.items);
+    free(group->stores.items);
     free(group->waits_for_store.items);
     free(group->waits.entries.items);
     free(group->fills);
@@ -143,6 +144,7 @@ void lp_group_begin_tile(lp_group *group, const lp_tile *tile, const lp_wired_ti
     }
     group->tile = tile;
     group->wired = wired;
+    group->stores.count = 0;
     group->branch_costs = merge(&group->merged[0], branches, lanes, tile->flows.count);
     group->fetch_costs = merge(&group->merged[1], fetches, lanes, tile->flows.count);
     group->access_costs = merge(&group->merged[2], accesses, lanes, tile->flows.access_count);

@@ -3,6 +3,7 @@
  * A set of lanes is a bit mask. An array with one time for each lane is as in record.h. */
 #ifndef LP_GRAPH_GROUP_H
 #define LP_GRAPH_GROUP_H
+#include "costs/latency.h"
 #include "costs/return_stack.h"
 #include "graph/calendar.h"
 #include "graph/memory.h"
@@ -36,6 +37,14 @@ typedef struct {
 
 typedef LP_ARRAY(uint8_t) lp_cost_column;
 
+/* A committed store of the tile in hand. */
+typedef struct {
+    uint64_t line;
+    uint32_t position;       /* Of the record that has its commit. */
+    uint32_t log_entry : 31; /* That has its LP_WAIT_DRAIN. */
+    uint32_t waits : 1;      /* In some lane, it may. Otherwise only `position` is set. */
+} lp_queued_store;
+
 typedef struct {
     lp_calendar calendar;
     /* No line of a bucket arrives later, so most hits need not look for a fill. */
@@ -61,6 +70,7 @@ typedef struct {
     const uint8_t *branch_costs, *fetch_costs, *access_costs;
     lp_cost_column merged[3];
     LP_ARRAY(uint16_t) selections; /* By flow: the lanes whose edits apply. */
+    LP_ARRAY(lp_queued_store) stores;
 
     LP_ARRAY(uint32_t) waits_for_store; /* By static load: the lanes that know to. */
     lp_fill *fills;
@@ -96,6 +106,14 @@ static inline uint32_t lp_group_time(lp_group *group, const lp_lane *lane, uint6
     uint64_t cycles = cycle > lane->base ? cycle - lane->base : 0;
     group->too_slow |= cycles > LP_MAX_CYCLES;
     return (uint32_t)LP_MIN(cycles, (uint64_t)LP_MAX_CYCLES) << LP_CODE_BITS;
+}
+
+/* Statistical misses may have no address. Each then gets a line of its own. */
+static inline uint64_t lp_group_line(const lp_group *group, const lp_node *node)
+{
+    uint64_t address = group->tile->flows.addresses[node->access];
+    if (!address) address = lp_mix((group->tile->first_flow << 16) + node->access);
+    return address / LP_LINE_BYTES;
 }
 
 static inline uint32_t *lp_group_latest_arrival(lp_group *group, uint64_t line)

@@ -145,24 +145,41 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
                   .held_by_dram = arrival->queue_cycles > arrival->mshr_cycles};
 }
 
-/* The replay's TLBs never hold what a wrong path brought either, so its pages are kept as fills. */
-static bool wrong_path_translated(lp_memory *memory, const lp_access *access)
+static uint32_t tlb_cycles(const lp_memory *memory, const lp_access *access, uint8_t cost)
 {
-    uint64_t page = ~(access->line >> __builtin_ctzll(memory->machine->tlb_page / LP_LINE_BYTES));
-    lp_fill *entry = lp_fill_for(&memory->fills, page, access->horizon);
-    bool translated = entry->tag == lp_fill_tag(page) && entry->wrong_path;
-    if (translated && !access->wrong_path) *entry = (lp_fill){0};
-    if (!translated && access->wrong_path)
-        *entry = (lp_fill){.arrival = access->time, .tag = lp_fill_tag(page), .wrong_path = true};
-    return translated;
+    if (!(cost & LP_COST_TLB_MISS)) return 0;
+    uint32_t cycles = memory->machine->tlb_stlb_latency +
+                      (cost & LP_COST_PAGE_WALK ? memory->machine->tlb_walk_latency : 0);
+    return lp_shrink(cycles, access->weights->tlb_keep, access->ordinal);
 }
 
-static uint32_t tlb_cycles(const lp_memory *memory, const lp_access *access)
+/* The cycles of what the replay calls a TLB miss. Its TLBs never hit on what a wrong path brought
+ * either, so those pages are kept as fills. One is taken to stay in the first level until as many
+ * others have come as that holds, and in the second for good. */
+static uint32_t translate(lp_memory *memory, const lp_access *access)
 {
-    if (!(access->cost & LP_COST_TLB_MISS)) return 0;
-    uint32_t cycles = memory->machine->tlb_stlb_latency +
-                      (access->cost & LP_COST_PAGE_WALK ? memory->machine->tlb_walk_latency : 0);
-    return lp_shrink(cycles, access->weights->tlb_keep, access->ordinal);
+    const lp_machine *machine = memory->machine;
+    uint64_t page = ~(access->line >> __builtin_ctzll(machine->tlb_page / LP_LINE_BYTES));
+    lp_fill *entry = lp_fill_for(&memory->fills, page, access->horizon);
+    uint32_t *pages_come = &memory->pages_come[access->cache];
+    uint8_t cost = access->cost;
+    bool known = entry->tag == lp_fill_tag(page) && entry->wrong_path;
+    if (known) {
+        uint32_t since = (*pages_come - entry->duration) & MAX_FILL_DURATION;
+        if (since < (access->cache == LP_L1I ? machine->tlb_itlb : machine->tlb_dtlb))
+            cost = 0;
+        else if (machine->tlb_stlb)
+            cost = LP_COST_TLB_MISS;
+    }
+    *pages_come += cost != 0;
+    if (access->wrong_path)
+        *entry = (lp_fill){.arrival = access->time,
+                           .tag = lp_fill_tag(page),
+                           .duration = *pages_come & MAX_FILL_DURATION,
+                           .wrong_path = true};
+    else if (known)
+        *entry = (lp_fill){0};
+    return tlb_cycles(memory, access, cost);
 }
 
 /* A hit on a line that may still be on its way. It shares the blame for that line's queueing. */
@@ -170,7 +187,8 @@ static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *f
                           lp_arrival *arrival)
 {
     /* An access that comes before the older one that missed would have been the miss itself. */
-    fill->arrival = LP_MIN((uint64_t)fill->arrival, access->time + fill->duration);
+    arrival->hastened = access->time + fill->duration < fill->arrival;
+    if (arrival->hastened) fill->arrival = access->time + fill->duration;
     if (fill->arrival <= arrival->done) return;
     arrival->done = fill->arrival;
     arrival->level = fill->from;
@@ -219,8 +237,7 @@ lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
     bool helped = arrival.level < by_tags && !access->wrong_path;
     memory->result->useful_wrong_path_misses += helped && access->cache == LP_L1D;
 
-    if (access->cost & LP_COST_TLB_MISS && !wrong_path_translated(memory, access))
-        arrival.tlb_cycles = tlb_cycles(memory, access);
+    if (access->cost & LP_COST_TLB_MISS) arrival.tlb_cycles = translate(memory, access);
     uint64_t start = access->time + arrival.tlb_cycles;
     if (arrival.level != LP_LEVEL_L1) {
         bring_line(memory, access, access->line, access->cache, start, &arrival);
@@ -236,7 +253,7 @@ lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
 
 uint64_t lp_memory_transfer(lp_memory *memory, const lp_access *cause, const lp_traffic *traffic)
 {
-    uint64_t time = cause->time + tlb_cycles(memory, cause);
+    uint64_t time = cause->time + tlb_cycles(memory, cause, cause->cost);
     lp_arrival arrival = {.level = traffic->from};
     if (traffic->write_back) {
         time += cause->lookup_cycles + lp_level_latency(memory->machine, LP_LEVEL_LLC);

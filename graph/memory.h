@@ -20,6 +20,7 @@ typedef struct {
     uint32_t level_cycles[LP_LEVEL_COUNT]; /* What each level adds. */
     lp_occupancy mshrs[LP_CACHE_COUNT];    /* A capacity of 0 can never run out. */
     lp_set_ages ages[LP_LLC];
+    uint32_t pages_come[LP_L2]; /* Into the ITLB and the DTLB. */
     lp_dram dram;
     uint64_t line_ticks;
     lp_bank *banks;
@@ -44,6 +45,7 @@ typedef struct {
     uint64_t done;
     uint32_t tlb_cycles, mshr_cycles, queue_cycles; /* Parts of the time taken. */
     uint8_t level;                                  /* That the rest is due to. */
+    bool hastened; /* An older access had missed on the line, at a later time. */
 } lp_arrival;
 
 void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result *result,

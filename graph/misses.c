@@ -96,12 +96,9 @@ static void report_arrival(lp_group *group, unsigned column, const lp_arrival *a
 void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *request)
 {
     const lp_batch *flows = &group->tile->flows;
-    uint64_t address = flows->addresses[node->access];
     uint32_t flow = lp_node_last_flow(node);
-    /* Statistical misses may have no address. Each then gets a line of its own. */
-    uint64_t line = address
-                        ? address / LP_LINE_BYTES
-                        : lp_mix((group->tile->first_flow << 16) + node->access) / LP_LINE_BYTES;
+    uint64_t line = lp_group_line(group, node);
+    request->hastened = 0;
     request->waited = false;
     LP_FOR_LANES (column, request->lanes) {
         lp_lane *lane = &group->lanes[column];
@@ -114,14 +111,18 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
         access.hit_cycles = (request->done[column] - request->start[column]) / LP_CYCLE;
         if (access.weights->ideal_memory) continue;
         bool from_cache = !(request->forwarded >> column & 1);
-        if (from_cache && group->with_recorded_data >> column & 1) {
+        if (group->with_recorded_data >> column & 1) {
             uint32_t cycles = flows->access_cycles[node->access];
             lp_arrival arrival = recorded_arrival(lane, &access, cycles);
-            if (cycles) report_arrival(group, column, &arrival, request);
-        } else if (from_cache && may_wait(group, column, &access, request->done[column])) {
+            if (cycles && from_cache) report_arrival(group, column, &arrival, request);
+        } else if (may_wait(group, column, &access, request->done[column])) {
             lp_arrival arrival = lp_memory_access(&lane->memory, &access);
             note_arrival(group, column, line, arrival.done);
-            report_arrival(group, column, &arrival, request);
+            if (from_cache) report_arrival(group, column, &arrival, request);
+            if (arrival.hastened) {
+                request->hastened |= 1U << column;
+                request->sooner[column] = lp_group_time(group, lane, arrival.done);
+            }
         }
         if (access.cost & LP_COST_TRAFFIC) start_traffic(group, column, &access, node->access);
     }

@@ -12,8 +12,10 @@ typedef struct {
     /* In: the end of a plain hit. Out: the true end, with a load's code. */
     uint32_t done[LP_MAX_WIDTH];
     uint32_t waits[3][LP_MAX_WIDTH]; /* Out: LP_WAIT_TLB and the two after it. */
+    uint32_t sooner[LP_MAX_WIDTH];   /* Out, where `hastened`: when the line now arrives. */
     uint32_t lanes;
-    uint32_t forwarded; /* Lanes where a store serves the load, which only prefetches. */
+    uint32_t forwarded; /* Lanes where a store serves the load, which waits for no line. */
+    uint32_t hastened;  /* Out: lanes where it asked before the older access that missed. */
     bool wrong_path;
     bool waited; /* Out: `waits` holds something. */
 } lp_lane_request;

@@ -26,6 +26,7 @@ enum lp_node_flags {
     LP_NODE_AFTER_PART = 1 << 7,  /* Its store covers only part of it. */
 
     LP_NODE_PREFETCH = 1 << 18, /* A load that does not wait for its line. */
+    LP_NODE_WARMED = 1 << 19,   /* A load that a warm-up has taught to wait for its store. */
 
     /* These describe a whole slot, and are set on the node that opens it. */
     LP_SLOT_LOAD = 1 << 8,

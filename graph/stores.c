@@ -31,7 +31,7 @@ void lp_stores_free(lp_stores *stores)
 
 static uint32_t bucket_of(uint64_t word)
 {
-    return (uint32_t)(lp_spread(word) >> (64 - BUCKET_BITS));
+    return (uint32_t)lp_spread_bits(word, BUCKET_BITS);
 }
 
 static uint32_t words_touched(uint64_t address, uint32_t bytes)

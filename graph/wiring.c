@@ -25,6 +25,7 @@ struct lp_wiring {
     unsigned rules;
     const lp_code *code;
     lp_stores *stores;
+    LP_ARRAY(bool) warmed; /* By static instruction. */
     path_state path;
 };
 
@@ -64,6 +65,7 @@ void lp_wiring_free(lp_wiring *wiring)
 {
     if (!wiring) return;
     lp_stores_free(wiring->stores);
+    free(wiring->warmed.items);
     free(wiring);
 }
 
@@ -97,6 +99,7 @@ static void link_to_store(const emitter *out, lp_node *load, uint64_t number, ui
     load->stores_back = (uint16_t)lp_stores_find(out->wiring->stores, address, bytes, &store);
     if (!load->stores_back) return;
     load->store_distance = (uint16_t)LP_MIN(number - store->last_node, (uint64_t)LP_MAX_DISTANCE);
+    if (out->wiring->warmed.items[load->instruction]) load->flags |= LP_NODE_WARMED;
     if (store->split) load->flags |= LP_NODE_AFTER_SPLIT;
     if (address < store->address || address - store->address + bytes > store->bytes)
         load->flags |= LP_NODE_AFTER_PART;
@@ -291,12 +294,21 @@ static void keep_history(const lp_wired_tile *previous, lp_wired_tile *tile)
     tile->wrong_nodes.count = tile->forks.count = 0;
 }
 
+static void warm_up(lp_wiring *wiring, const lp_batch *flows)
+{
+    for (size_t flow = 0; flow < flows->count; flow++)
+        wiring->warmed.items[flows->instructions[flow]] |=
+            !(flows->flags[flow] & LP_FLOW_WRONG_PATH);
+    wiring->path.previous_pc = UINT64_MAX;
+}
+
 void lp_wiring_run(lp_wiring *wiring, const lp_tile *tile, const lp_wired_tile *previous,
                    lp_wired_tile *out)
 {
     keep_history(previous, out);
+    LP_RESERVE(wiring->warmed, (size_t)wiring->code->count);
     if (tile->flows.warmup) {
-        wiring->path.previous_pc = UINT64_MAX;
+        warm_up(wiring, &tile->flows);
         return;
     }
     emitter correct = {.wiring = wiring, .flows = &tile->flows};

@@ -62,7 +62,8 @@ static void create_ring(pipeline *self, lp_window window)
             freed->largest = LP_MAX(freed->largest, size);
         }
     }
-    freed->last_index = power_of_two_from(freed->largest) - 1;
+    /* hasten_stores() also reads the store that has just left. */
+    freed->last_index = power_of_two_from(freed->largest + (window == LP_WINDOW_SQ)) - 1;
     freed->times = lp_alloc_aligned(freed->last_index + 1, sizeof(vec));
 }
 

@@ -2,7 +2,7 @@
 #ifndef LP_GRAPH_KERNEL_MEMORY_H
 #define LP_GRAPH_KERNEL_MEMORY_H
 #include "costs/latency.h"
-#include "graph/kernel/pipeline.h"
+#include "graph/kernel/store_queue.h"
 #include "graph/misses.h"
 
 /* When the consumers of the node `distance` back may issue. A distance of 0 is no node, and
@@ -49,7 +49,7 @@ INLINE vec store_edges(pipeline *self, const lp_node *node, vec ready, uint32_t 
         address_known = value_time(self, node->store_distance + 1U) & self->weights.store_edges;
     mask early = greater(address_known, ready);
     ready = edge(edge(ready, stored, LP_READY_STORE), address_known, LP_READY_STORE_ADDRESS);
-    if (!wrong && any(early))
+    if (!wrong && !(node->flags & LP_NODE_WARMED) && any(early))
         ready = memory_order_edge(self, node, ready, early, address_known, position);
     return ready;
 }
@@ -89,6 +89,11 @@ OUT_OF_LINE vec access_cache(pipeline *self, const lp_node *node, vec start, vec
     store(request.lookup_cycles, shrunk(self, node, self->weights.latency[LP_OP_LOAD], LP_OP_LOAD));
     store(request.done, hit_done);
     lp_group_access(self->group, node, &request);
+    if (request.hastened) {
+        const path_state *correct = wrong ? wrong->at_branch : &self->path;
+        hasten_stores(self, correct->entries[LP_WINDOW_SQ], lp_group_line(self->group, node),
+                      pick(mask_of(request.hastened), load(request.sooner), splat(INT32_MAX)));
+    }
     lp_wait first = node->op_class == LP_OP_LOAD ? LP_WAIT_TLB : LP_WAIT_STORE_TLB;
     if (request.waited && !wrong)
         for (unsigned i = 0; i < LP_COUNT_OF(request.waits); i++)
@@ -111,7 +116,7 @@ INLINE vec complete_load(pipeline *self, const lp_node *node, vec issue, uint32_
     }
     cycles = shrunk(self, node, cycles + node->extra_latency, LP_OP_LOAD);
     vec vertex = issue + as_time(cycles) + only(forwarded, splat(LP_COMPLETE_FORWARDED));
-    if (RARELY(may_miss(self, node, vertex, lanes & ~forwarded))) {
+    if (RARELY(may_miss(self, node, vertex, lanes))) {
         vec done = access_cache(self, node, issue, vertex, position, lanes, forwarded, wrong);
         if (!(node->flags & LP_NODE_PREFETCH)) vertex = done;
     }
@@ -124,15 +129,18 @@ INLINE vec drain_store(pipeline *self, const lp_node *node, uint32_t position)
 {
     vec commit = self->commit.time, leaves = commit + LP_CYCLE, waited = splat(0);
     mask all = mask_of(UINT32_MAX);
+    lp_queued_store queued = {.position = position};
     if (RARELY(may_miss(self, node, leaves, all))) {
         vec done = access_cache(self, node, commit, leaves, position, all, mask_of(0), NULL);
         done = time_of(done) & self->weights.stores_wait;
         waited = only(greater(done, leaves), splat(LP_WAITED));
         leaves = larger(leaves, done);
+        queued.waits = true;
+        queued.line = lp_group_line(self->group, node);
+        queued.log_entry = (uint32_t)self->group->waits.entries.count;
         log_wait(self, position, LP_WAIT_DRAIN, leaves - commit);
     }
-    self->drained = larger(self->drained, leaves);
-    free_entry(self, LP_WINDOW_SQ, self->drained, NULL);
+    queue_store(self, queued, leaves);
     return waited;
 }
 #endif

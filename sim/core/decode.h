@@ -52,7 +52,7 @@ typedef struct {
     uint32_t id, pair_id;
     uint32_t executions; /* On the correct path. */
     bool may_fuse;
-    bool waits_for_stores; /* Since a memory-order squash. */
+    bool waits_for_stores; /* Since a warm-up or a memory-order squash. */
 } lp_site;
 
 typedef struct {

@@ -97,7 +97,6 @@ bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
     if (has_address || is_known_to_wait(load->flow)) {
         depend_on_store(core, load);
     } else {
-        load->flow->site->waits_for_stores = true;
         load->state = LP_UOP_VIOLATING;
         lp_add_producer(core, load, store->address_uop);
     }

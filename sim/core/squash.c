@@ -76,6 +76,7 @@ void lp_squash_after(lp_core *core, lp_dynamic_uop *cause)
     if (cause->state == LP_UOP_VIOLATING) {
         uint64_t slot = cause->number / LP_SLOT_OPS;
         core->counters.memory_order_squashes++;
+        cause->flow->site->waits_for_stores = true;
         LP_TRACE(core, lp_trace_squash(core, lp_store_at(core, cause->store)->address_uop,
                                        LP_SQUASH_MEMORY_ORDER));
         squash_from(core, slot, lp_slot_at(core, slot)->flow, core->machine.branch_penalty);

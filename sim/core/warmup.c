@@ -39,14 +39,14 @@ void lp_warm_up(lp_core *core)
 {
     lp_supply *supply = &core->supply;
     for (; supply->flow < supply->stretch.run.count; supply->flow++) {
-        const lp_site *site =
-            lp_decode(&core->decoder, supply->stretch.run.instructions[supply->flow]);
+        lp_site *site = lp_decode(&core->decoder, supply->stretch.run.instructions[supply->flow]);
         const lp_instruction *instruction = site->instruction;
         uint64_t line = instruction->pc / LP_LINE_BYTES + 1;
         if (line != supply->warmup_line)
             touch(core, LP_ACCESS_FETCH, instruction->pc, instruction->pc);
         supply->warmup_line = line;
         warm_accesses(core, site);
+        site->waits_for_stores = true;
         if (instruction->branch) warm_branch(supply, instruction);
         supply->correct_flows++;
         core->counters.warmup_instructions += !(instruction->flags & LP_INSTRUCTION_CONTINUATION);

@@ -219,6 +219,60 @@ static void a_load_that_overtakes_its_store_is_fetched_again(void **state)
     assert_cycles_scaled(*self, LP_EDGE_MEMORY_ORDER, 0, stored + forwarding + COMMIT);
 }
 
+static void each_load_learns_to_wait_only_from_its_own_squash(void **state)
+{
+    program *self = *state;
+    for (uint64_t line = LINE; line <= OTHER_LINE; line += OTHER_LINE - LINE) {
+        add(self, LP_OP_INT_MUL, R1, R1, 0, 0);
+        add(self, LP_OP_STORE, LP_NO_REG, R1, 0, line);
+        add(self, LP_OP_LOAD, R2, LP_NO_REG, 0, line);
+    }
+    uint64_t multiply = self->scenario.machine.latency[LP_OP_INT_MUL], forwarding = 5;
+    assert_cycles(self, FIRST_ISSUE + 2 * (multiply + 1 + REFILL) + forwarding + COMMIT);
+}
+
+static void a_warm_up_teaches_a_load_to_wait_for_its_store(void **state)
+{
+    program *self = *state;
+    add(self, LP_OP_INT_DIV, R1, LP_NO_REG, 0, 0);
+    add(self, LP_OP_STORE, LP_NO_REG, R1, 0, LINE);
+    add(self, LP_OP_LOAD, R2, LP_NO_REG, 0, LINE);
+    self->flows.warmup = self->flows.code->count;
+    for (uint32_t id = 0; id < self->flows.warmup; id++) lp_test_execute(&self->flows, id, 0, LINE);
+    uint64_t stored = FIRST_ISSUE + DIVIDE + 1, forwarding = 5;
+    assert_cycles(self, stored + forwarding + COMMIT);
+}
+
+static void a_younger_load_brings_a_stores_line_before_it_commits(void **state)
+{
+    program *self = *state;
+    self->scenario.machine.core_sq = 1;
+    add(self, LP_OP_INT_DIV, R1, LP_NO_REG, 0, 0);
+    add(self, LP_OP_STORE, LP_NO_REG, LP_NO_REG, 0, LINE);
+    add(self, LP_OP_LOAD, R2, LP_NO_REG, 0, LINE + 8);
+    add(self, LP_OP_STORE, LP_NO_REG, LP_NO_REG, 0, OTHER_LINE);
+    /* The second store dispatches as the first leaves, and takes a cycle to issue and one to run.
+     */
+    lp_lane_result result = assert_cycles(self, FIRST_ISSUE + MISS + 1 + 1 + COMMIT);
+    assert_int_equal(result.by_kind[LP_EDGE_STORE_DRAIN], MISS - DIVIDE - COMMIT);
+}
+
+static void a_wrong_paths_page_stays_in_the_tlb_until_others_displace_it(void **state)
+{
+    enum { SECOND_LEVEL = 7, WALK = 30, HIT = 4 };
+    program *self = *state;
+    self->scenario.machine.tlb_stlb_latency = SECOND_LEVEL;
+    self->scenario.machine.tlb_walk_latency = WALK;
+    uint64_t resolved = add_slow_misprediction(self);
+    add(self, LP_OP_LOAD, R2, LP_NO_REG, WRONG, LINE);
+    add(self, LP_OP_LOAD, R2, LP_NO_REG, 0, OTHER_LINE);
+    add(self, LP_OP_LOAD, R2, R2, 0, LINE);
+    uint64_t first_load = resolved + REFILL + SECOND_LEVEL + WALK + MISS;
+    assert_cycles(self, first_load + HIT + COMMIT);
+    self->scenario.machine.tlb_dtlb = 1;
+    assert_cycles(self, first_load + SECOND_LEVEL + HIT + COMMIT);
+}
+
 static void a_run_past_two_to_the_32_cycles_is_exact(void **state)
 {
     enum { LOADS = 50000, DRAM = 90000 };
@@ -268,6 +322,10 @@ int main(void)
         ON_PAPER(cracking_lets_a_load_start_before_the_other_operand),
         ON_PAPER(fusion_makes_one_step_of_a_compare_and_its_branch),
         ON_PAPER(a_load_that_overtakes_its_store_is_fetched_again),
+        ON_PAPER(each_load_learns_to_wait_only_from_its_own_squash),
+        ON_PAPER(a_warm_up_teaches_a_load_to_wait_for_its_store),
+        ON_PAPER(a_younger_load_brings_a_stores_line_before_it_commits),
+        ON_PAPER(a_wrong_paths_page_stays_in_the_tlb_until_others_displace_it),
         ON_PAPER(a_run_past_two_to_the_32_cycles_is_exact),
         ON_PAPER(slack_is_how_much_later_an_instruction_could_complete),
     };

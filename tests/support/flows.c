@@ -42,7 +42,7 @@ void lp_test_execute(lp_test_flows *flows, uint32_t id, uint8_t flags, uint64_t 
 typedef struct {
     lp_source source;
     const lp_batch *all;
-    size_t batch_size;
+    size_t batch_size, warmup;
     lp_cursor cursor;
     lp_batch batch;
 } test_source;
@@ -52,9 +52,11 @@ static lp_status next_batch(lp_source *source, const lp_batch **out, lp_error *e
     (void)err;
     test_source *self = (test_source *)source;
     lp_cursor begin = self->cursor;
-    lp_cursor_skip(&self->cursor, self->all, source->code, self->batch_size);
+    bool warms = begin.flow < self->warmup;
+    lp_cursor_skip(&self->cursor, self->all, source->code, warms ? self->warmup : self->batch_size);
     lp_batch_clear(&self->batch);
     lp_batch_append(&self->batch, self->all, begin, self->cursor);
+    self->batch.warmup = warms;
     *out = self->batch.count ? &self->batch : NULL;
     return LP_OK;
 }
@@ -77,5 +79,6 @@ lp_source *lp_test_source(const lp_test_flows *flows, size_t batch_size)
                   .holds = LP_HOLDS_PROGRAM | LP_HOLDS_WRONG_PATH | flows->flows.columns}};
     self->all = &flows->flows;
     self->batch_size = batch_size;
+    self->warmup = flows->warmup;
     return &self->source;
 }

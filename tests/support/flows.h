@@ -6,6 +6,7 @@
 typedef struct {
     lp_code *code;
     lp_batch flows; /* The whole stream. */
+    size_t warmup;  /* How many flows at its start are the warm-up. */
 } lp_test_flows;
 
 lp_test_flows lp_test_flows_new(void);
