@@ -10,12 +10,10 @@ enum { SPARE_STATIC_INSTRUCTIONS = 1 << 12 };
 
 static void warn_of_late_markers(lp_guest *guest, const lp_area *module)
 {
-    char *warning =
-        lp_format("%s instructions ran before %s and its region markers were loaded, and count as "
-                  "part of the region; use --markers on to leave them out",
-                  lp_grouped_text(guest->course.state.position).text, module->path);
-    lp_names_number(&guest->facts.warnings, warning);
-    free(warning);
+    lp_names_printf(&guest->facts.warnings,
+                    "%s instructions ran before %s and its region markers were loaded, and count "
+                    "as part of the region; use --markers on to leave them out",
+                    lp_grouped_text(guest->course.state.position).text, module->path);
 }
 
 static void notice_modules(lp_guest *guest)
