@@ -104,6 +104,8 @@ static void act_on(lp_linux *kernel, news *outside)
         outside->signalled = info.si_signo != 0;
         outside->deadlocked &= !outside->signalled;
     }
+    /* A replay that has gone astray would take any bytes for news. */
+    if (!log->is_version_1) lp_log_expect(log, ~kernel->task.clock);
     LP_LOG_VALUE(log, *outside);
     if (outside->signalled) {
         if (log->is_version_1)

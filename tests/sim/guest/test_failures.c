@@ -66,10 +66,10 @@ static void a_deadlock_is_reported_with_each_stack(LP_UNUSED_STATE)
     const char *second = strstr(message, "\nthread 1 ");
     assert_non_null(second);
     const char *first = lp_test_format("%.*s", (int)(second - message), message);
-    assert_contains(first, "take_both (misbehaving.c:15)");
-    assert_contains(first, " (misbehaving.c:30)");
-    assert_contains(second, "take_both (misbehaving.c:15)");
-    assert_contains(second, "contrary (misbehaving.c:21)");
+    assert_contains(first, "take_both (misbehaving.c:17)");
+    assert_contains(first, " (misbehaving.c:32)");
+    assert_contains(second, "take_both (misbehaving.c:17)");
+    assert_contains(second, "contrary (misbehaving.c:23)");
 }
 
 static void a_crash_is_reported_with_the_figures_so_far(LP_UNUSED_STATE)
@@ -79,6 +79,14 @@ static void a_crash_is_reported_with_the_figures_so_far(LP_UNUSED_STATE)
     const char *warning = lp_test_string(report, "warnings.0");
     assert_contains(warning, "(SIGSEGV) for address 0x1234");
     assert_contains(warning, "crash (misbehaving.c:");
+}
+
+static void a_run_that_cannot_be_replayed_is_not_taken_for_an_interrupted_one(LP_UNUSED_STATE)
+{
+    lp_test_result result = LP_LONGPOLE("run", "-s", "none", "--verify", "--start-at", "main", "--",
+                                        misbehaving(), "share");
+    assert_contains(assert_exits(result, 1).err,
+                    "its shared memory was changed by another process");
 }
 
 static void assert_reports_when_stopped(const char *const *words, int signal_number, bool to_group)
@@ -108,6 +116,7 @@ int main(void)
         cmocka_unit_test(a_system_call_that_cannot_run_gets_its_name_and_caller),
         cmocka_unit_test(a_deadlock_is_reported_with_each_stack),
         cmocka_unit_test(a_crash_is_reported_with_the_figures_so_far),
+        cmocka_unit_test(a_run_that_cannot_be_replayed_is_not_taken_for_an_interrupted_one),
         cmocka_unit_test(ctrl_c_reports_what_was_measured)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

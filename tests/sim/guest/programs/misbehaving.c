@@ -1,7 +1,9 @@
 /* Does the one bad thing that its argument names. */
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -41,6 +43,15 @@ static __attribute__((noinline)) void crash(void)
     *nowhere = 1;
 }
 
+static void share_a_semaphore(void)
+{
+    sem_t *posted =
+        mmap(NULL, sizeof *posted, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    sem_init(posted, 1, 0);
+    if (fork() == 0) _exit(sem_post(posted));
+    sem_wait(posted);
+}
+
 int main(int argc, char **argv)
 {
     const char *what = argv[argc - 1];
@@ -48,6 +59,7 @@ int main(int argc, char **argv)
     if (!strcmp(what, "avx512")) use_avx512();
     if (!strcmp(what, "crash")) crash();
     if (!strcmp(what, "ptrace")) syscall(SYS_ptrace, 0, 0, 0, 0);
+    if (!strcmp(what, "share")) share_a_semaphore();
     puts("ready");
     fflush(stdout);
     if (!strcmp(what, "spin"))
