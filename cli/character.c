@@ -150,7 +150,8 @@ static lp_table *phase_table(const subject *about)
     const lp_character *character = about->character;
     lp_table *table = LP_TABLE_OF(columns);
     add_stretch_columns(table);
-    lp_table_add_column(table, (lp_table_column){"function", "typical function", LP_SHOW_TEXT, 0});
+    lp_table_add_column(table,
+                        (lp_table_column){"function", "typical function", LP_SHOW_FUNCTION, 0});
     lp_table_add_column(table, (lp_table_column){"pc", "at", LP_SHOW_HEX, 0});
     for (size_t i = 0; i < character->phase_count; i++) {
         const lp_phase *phase = &character->phases[i];

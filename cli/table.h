@@ -6,16 +6,19 @@
 #include "cli/json.h"
 #include "cli/terminal.h"
 
-/* How a number looks to a person. CSV and JSON get the plain number, in full. */
+/* How a cell looks to a person. CSV and JSON get the plain number or text, in full. */
 typedef enum {
-    LP_SHOW_TEXT,    /* Aligned left, and shortened if the terminal is too narrow. */
-    LP_SHOW_NUMBER,  /* 1,234,567, or 1.63 */
-    LP_SHOW_PLAIN,   /* 1234567, for identifiers and line numbers */
-    LP_SHOW_PERCENT, /* 0.123 as 12.3% */
-    LP_SHOW_CHANGE,  /* 0.123 as +12.3% */
-    LP_SHOW_RATIO,   /* 1.23x */
-    LP_SHOW_HEX,     /* 0x401a2c, in CSV and JSON too */
-    LP_SHOW_BAR      /* A share from 0 to 1 as a bar. Never in CSV or JSON. */
+    LP_SHOW_TEXT,     /* Aligned left, and shortened if the terminal is too narrow. */
+    LP_SHOW_NAME,     /* The same, but it loses its middle: memcmp…S:415 */
+    LP_SHOW_FUNCTION, /* Such a name, after lp_brief_function(). */
+    LP_SHOW_PROSE,    /* Wrapped, and not shortened. Only for the last column. */
+    LP_SHOW_NUMBER,   /* 1,234,567, or 1.63 */
+    LP_SHOW_PLAIN,    /* 1234567, for identifiers and line numbers */
+    LP_SHOW_PERCENT,  /* 0.123 as 12.3% */
+    LP_SHOW_CHANGE,   /* 0.123 as +12.3% */
+    LP_SHOW_RATIO,    /* 1.23x */
+    LP_SHOW_HEX,      /* 0x401a2c, in CSV and JSON too */
+    LP_SHOW_BAR       /* A share from 0 to 1 as a bar. Never in CSV or JSON. */
 } lp_show;
 
 typedef struct {
@@ -44,7 +47,8 @@ void lp_cell_style(lp_table *table, lp_style style); /* Of the cell appended las
 size_t lp_table_rows(const lp_table *table);
 void lp_table_clear(lp_table *table); /* Drops the rows and keeps the columns. */
 
-/* If no column has a heading with text in it, there is no heading line. */
+/* If no column has a heading with text in it, there is no heading line. A table that cannot
+ * be made to fit the terminal comes in parts. */
 void lp_table_print(const lp_table *table, const lp_terminal *terminal, FILE *file);
 void lp_table_print_csv(const lp_table *table, bool with_header, FILE *file);
 json_t *lp_table_json(const lp_table *table); /* A new array with an object for each row. */

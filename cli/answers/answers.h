@@ -20,12 +20,12 @@ lp_table *lp_answers_csv(const lp_answers *answers);
 lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows);
 lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t cycles, size_t rows);
 
+lp_show lp_show_of_places(lp_grouping by); /* For a column of their names. */
+
 /* Each appends one cell. */
 void lp_cell_limit(lp_table *table, const lp_lane_result *figures); /* "loads from DRAM 42%" */
 void lp_cell_change(lp_table *table, double share);                 /* Never -0.0%. */
 void lp_cell_gain(lp_table *table, double speedup); /* Coloured, for LP_SHOW_CHANGE. */
-/* The place's name, and of a function, without its parameters. */
-void lp_cell_place(lp_table *table, const lp_hot_place *place, lp_grouping by);
 /* "sort.c:88 in partition", as far as that is known; or else the instruction. */
 void lp_cell_source(lp_table *table, const lp_hot_place *place, bool with_function);
 /* A sparkline, with a gap for each NaN. */

@@ -1,7 +1,7 @@
 /* The cells that the tables of answers share. */
 #include "base/file.h"
-#include "base/function_name.h"
 #include "cli/answers/answers.h"
+#include "cli/function.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -26,11 +26,9 @@ void lp_cell_gain(lp_table *table, double speedup)
     lp_cell_style(table, gain >= slight ? LP_GOOD : gain <= -slight ? LP_BAD : LP_DIM);
 }
 
-void lp_cell_place(lp_table *table, const lp_hot_place *place, lp_grouping by)
+lp_show lp_show_of_places(lp_grouping by)
 {
-    char *plain = by == LP_BY_FUNCTION && place->known ? lp_function_plain_name(place->name) : NULL;
-    lp_cell_text(table, plain ? plain : place->name);
-    free(plain);
+    return by == LP_BY_FUNCTION ? LP_SHOW_FUNCTION : LP_SHOW_NAME;
 }
 
 void lp_cell_source(lp_table *table, const lp_hot_place *place, bool with_function)
@@ -38,7 +36,7 @@ void lp_cell_source(lp_table *table, const lp_hot_place *place, bool with_functi
     lp_text text = {0};
     if (place->file) lp_text_printf(&text, "%s:%" PRIu32, lp_path_name(place->file), place->line);
     if (with_function && place->function) {
-        char *function = lp_function_plain_name(place->function);
+        char *function = lp_brief_function(place->function);
         lp_text_printf(&text, "%s%s", text.length ? " in " : "", function);
         free(function);
     }

@@ -8,15 +8,14 @@
 
 enum { CAUSE_ROWS = 5, PLACE_ROWS = 3 };
 
-static void add_place(lp_table *table, const lp_breakdown *places, lp_grouping by, size_t row,
-                      uint64_t cycles)
+static void add_place(lp_table *table, const lp_breakdown *places, size_t row, uint64_t cycles)
 {
     if (row >= places->count) {
         lp_cell_text(table, "");
         lp_cell_text(table, "");
         return;
     }
-    lp_cell_place(table, &places->items[row], by);
+    lp_cell_text(table, places->items[row].name);
     lp_cell_real(table, lp_share_of(places->items[row].cycles, cycles));
 }
 
@@ -50,17 +49,17 @@ static void show_places(lp_report *report, const lp_answers *answers)
         lp_breakdown_free(&narrow);
         narrow = lp_breakdown_of(answers, answers->items, LP_BY_PC);
     }
-    const lp_table_column columns[] = {{NULL, has_symbols ? "Function" : NULL, LP_SHOW_TEXT, 0},
+    const lp_table_column columns[] = {{NULL, has_symbols ? "Function" : NULL, LP_SHOW_FUNCTION, 0},
                                        {NULL, has_symbols ? "share" : NULL, LP_SHOW_PERCENT, 1},
                                        {NULL, has_symbols ? " " : NULL, LP_SHOW_TEXT, 0},
-                                       {NULL, has_lines ? "Line" : "Address", LP_SHOW_TEXT, 0},
+                                       {NULL, has_lines ? "Line" : "Address", LP_SHOW_NAME, 0},
                                        {NULL, "share", LP_SHOW_PERCENT, 1},
                                        {NULL, "hottest instruction", LP_SHOW_TEXT, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t row = 0; row < PLACE_ROWS && (row < narrow.count || row < wide.count); row++) {
-        add_place(table, &wide, LP_BY_FUNCTION, row, cycles);
+        add_place(table, &wide, row, cycles);
         lp_cell_text(table, "");
-        add_place(table, &narrow, has_lines ? LP_BY_LINE : LP_BY_PC, row, cycles);
+        add_place(table, &narrow, row, cycles);
         lp_cell_text(table, row < narrow.count ? narrow.items[row].instruction->text : "");
         lp_cell_style(table, LP_DIM);
     }

@@ -30,15 +30,14 @@ static lp_table *new_places_table(lp_grouping by, bool has_sources)
     static const char *const sources[] = {"hottest at", "source", NULL, "hottest at"};
     bool has_text = by == LP_BY_PC;
     const lp_table_column columns[] = {
-        {"name", NULL, LP_SHOW_TEXT, 0},
-        {NULL, headings[by], LP_SHOW_TEXT, 0},
+        {"name", headings[by], lp_show_of_places(by), 0},
         {"cycles", "cycles", LP_SHOW_NUMBER, 0},
         {"share", "share", LP_SHOW_PERCENT, 1},
         {NULL, has_text && has_sources ? NULL : "", LP_SHOW_BAR, 0},
         {"instructions", NULL, LP_SHOW_NUMBER, 0},
         {"pc", NULL, LP_SHOW_HEX, 0},
         {"text", has_text ? "instruction" : NULL, LP_SHOW_TEXT, 0},
-        {"function", by == LP_BY_LINE ? "function" : NULL, LP_SHOW_TEXT, 0},
+        {"function", by == LP_BY_LINE ? "function" : NULL, LP_SHOW_FUNCTION, 0},
         {"file", NULL, LP_SHOW_TEXT, 0},
         {"line", NULL, LP_SHOW_PLAIN, 0},
         {NULL, has_sources || !has_text ? sources[by] : NULL, LP_SHOW_TEXT, 0},
@@ -54,7 +53,6 @@ lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t c
     lp_table *table = new_places_table(by, has_sources);
     for (const lp_hot_place *place = places->items; rows--; place++) {
         lp_cell_text(table, place->name);
-        lp_cell_place(table, place, by);
         lp_cell_count(table, place->cycles);
         lp_cell_real(table, lp_share_of(place->cycles, cycles));
         lp_cell_real(table, lp_share_of(place->cycles, cycles));

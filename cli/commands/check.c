@@ -94,7 +94,7 @@ static lp_status run(lp_call *call, lp_error *err)
 
     const lp_table_column columns[] = {{"name", "", LP_SHOW_TEXT, 0},
                                        {"count", "", LP_SHOW_NUMBER, 0},
-                                       {"meaning", "", LP_SHOW_TEXT, 0}};
+                                       {"meaning", "", LP_SHOW_PROSE, 0}};
     const lp_input input = lp_call_input(call);
     lp_table *proofs = LP_TABLE_OF(columns);
     lp_report report = {0};

@@ -57,7 +57,7 @@ static lp_table *keys_table(const lp_machine *machine)
     static const lp_table_column columns[] = {{"key", "key", LP_SHOW_TEXT, 0},
                                               {"value", "value", LP_SHOW_TEXT, 0},
                                               {"takes", "takes", LP_SHOW_TEXT, 0},
-                                              {"help", "meaning", LP_SHOW_TEXT, 0}};
+                                              {"help", "meaning", LP_SHOW_PROSE, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (const lp_key *key = NULL; (key = lp_key_next(key));) {
         lp_cell_text(table, key->name);
@@ -75,7 +75,7 @@ static lp_table *kinds_table(void)
                                            [LP_EDGE_SCALABLE] = "remove or scale"};
     static const lp_table_column columns[] = {{"kind", "kind", LP_SHOW_TEXT, 0},
                                               {"allows", "a scenario may", LP_SHOW_TEXT, 0},
-                                              {"cause", "cause", LP_SHOW_TEXT, 0}};
+                                              {"cause", "cause", LP_SHOW_PROSE, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
         lp_cell_text(table, lp_edge_kind_name(kind));
@@ -93,7 +93,11 @@ static void add_shipped(lp_table *table, lp_shipped_kind kind, const char *optio
         const char *first_comment = text + strspn(text, "; ");
         lp_cell_text(table, option);
         lp_cell_text(table, names.items[i]);
-        lp_cell_printf(table, "%.*s", (int)strcspn(first_comment, "\n"), first_comment);
+        /* Its first line, less a sentence that goes on in the next. */
+        size_t length = strcspn(first_comment, "\n");
+        const char *stop = memmem(first_comment, length, ". ", 2);
+        if (stop && first_comment[length - 1] != '.') length = (size_t)(stop + 1 - first_comment);
+        lp_cell_printf(table, "%.*s", (int)length, first_comment);
     }
     lp_ini_list_free(&names);
 }
@@ -102,7 +106,7 @@ static lp_table *shipped_table(void)
 {
     static const lp_table_column columns[] = {{"option", "", LP_SHOW_TEXT, 0},
                                               {"name", "", LP_SHOW_TEXT, 0},
-                                              {"description", "", LP_SHOW_TEXT, 0}};
+                                              {"description", "", LP_SHOW_PROSE, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     add_shipped(table, LP_SHIPPED_MACHINES, "-c");
     add_shipped(table, LP_SHIPPED_SCENARIOS, "-s");

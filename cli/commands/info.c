@@ -99,7 +99,7 @@ static void add_value(lp_text *text, json_t *value, bool for_person)
 static lp_table *as_table(json_t *object, bool for_person)
 {
     const lp_table_column columns[] = {{"key", "", LP_SHOW_TEXT, 0},
-                                       {"value", "", LP_SHOW_TEXT, 0}};
+                                       {"value", "", LP_SHOW_PROSE, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     const char *key;
     json_t *value;

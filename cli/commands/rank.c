@@ -19,8 +19,7 @@ static lp_table *new_table(bool verified)
 {
     const lp_table_column columns[] = {
         {"kind", "Fixing only", LP_SHOW_TEXT, 0},
-        {"name", NULL, LP_SHOW_TEXT, 0},
-        {NULL, "at", LP_SHOW_TEXT, 0},
+        {"name", "at", LP_SHOW_FUNCTION, 0},
         {"speedup", NULL, LP_SHOW_NUMBER, 0},
         {NULL, "gain", LP_SHOW_CHANGE, 1},
         {verified ? "verified_speedup" : NULL, NULL, LP_SHOW_NUMBER, 0},
@@ -46,7 +45,6 @@ static lp_table *fixes_table(const lp_ranking *ranking)
         double simulated = lp_simulated_speedup(answer, baseline);
         lp_cell_text(table, lp_fix_kind_name(fix->kind));
         lp_cell_text(table, fix->place.name);
-        lp_cell_place(table, &fix->place, fix->kind == LP_FIX_FUNCTION ? LP_BY_FUNCTION : LP_BY_PC);
         lp_cell_real(table, answer->speedup);
         lp_cell_gain(table, answer->speedup);
         lp_cell_real(table, simulated);

@@ -81,7 +81,7 @@ static lp_table *phase_table(const lp_sampling *sampling)
                                               {NULL, "", LP_SHOW_BAR, 0},
                                               {NULL, "regions", LP_SHOW_NUMBER, 0},
                                               {NULL, "first at", LP_SHOW_NUMBER, 0},
-                                              {NULL, "mostly in", LP_SHOW_TEXT, 0}};
+                                              {NULL, "mostly in", LP_SHOW_FUNCTION, 0}};
     const lp_sample_regions *regions = &sampling->sample.regions;
     lp_table *table = LP_TABLE_OF(columns);
     for (uint32_t phase = 0; phase < sampling->phase_count; phase++) {

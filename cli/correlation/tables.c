@@ -181,7 +181,7 @@ lp_table *lp_divergence_table(const lp_correlation *correlation)
                                               {"ours", "ours", LP_SHOW_NUMBER, 0},
                                               {"reference", "reference", LP_SHOW_NUMBER, 0},
                                               {"pc", "at", LP_SHOW_HEX, 0},
-                                              {"function", "function", LP_SHOW_TEXT, 0},
+                                              {"function", "function", LP_SHOW_FUNCTION, 0},
                                               {"text", "instruction", LP_SHOW_TEXT, 0}};
     lp_table *table = table_of_runs(columns, LP_COUNT_OF(columns));
     for (size_t i = 0; i < correlation->pairs.count; i++)

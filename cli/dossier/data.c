@@ -2,10 +2,12 @@
 #include "cli/answers/answers.h"
 #include "cli/character.h"
 #include "cli/dossier/dossier.h"
+#include "cli/function.h"
 #include "cli/tma/tma.h"
 #include "cli/why/why.h"
 #include "mfir/writer.h"
 #include "scenarios/machine_text.h"
+#include <string.h>
 
 enum { SYMPTOM_LEADERS = 3, TOP_DOWN_FUNCTIONS = 10, STACKED_INSTRUCTIONS = 400 };
 
@@ -39,6 +41,19 @@ static json_t *words_json(void)
                      labels_json(lp_tma_node_names, LP_TMA_NODE_COUNT), "moves",
                      labels_json(lp_tma_move_names, LP_MOVE_COUNT), "commit_parts",
                      labels_json(lp_commit_part_names, LP_COMMIT_PART_COUNT));
+}
+
+/* Maps each function that `data` names to its brief name, where that is another. */
+static void add_brief_names(json_t *names, json_t *data)
+{
+    const char *name = json_string_value(json_object_get(data, "function")), *key;
+    char *brief = name && !json_object_get(names, name) ? lp_brief_function(name) : NULL;
+    if (brief && strcmp(brief, name) != 0) json_object_set_new(names, name, lp_json_text(brief));
+    free(brief);
+    json_t *part;
+    json_object_foreach(data, key, part) add_brief_names(names, part);
+    for (size_t i = 0; i < json_array_size(data); i++)
+        add_brief_names(names, json_array_get(data, i));
 }
 
 static json_t *answers_json(const lp_dossier_pass *pass)
@@ -183,6 +198,9 @@ lp_status lp_dossier_json(const lp_dossier *dossier, bool with_sources, json_t *
         json_decref(root);
         return status;
     }
+    json_t *brief_names = json_object();
+    add_brief_names(brief_names, root);
+    json_object_set_new(json_object_get(root, "words"), "functions", brief_names);
     json_object_set_new(root, "sources", with_sources ? sources_json(root) : json_object());
     *out = root;
     return LP_OK;

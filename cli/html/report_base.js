@@ -27,9 +27,13 @@ const report = (() => {
   const gain = speedup => speedup >= 2 ? format.ratio(speedup) : format.change(speedup === null ? null : speedup - 1);
   const tone = speedup => speedup >= 1.005 ? 'good' : speedup !== null && speedup <= 0.995 ? 'bad' : 'dim';
 
+  // A function without its template arguments and parameters.
+  const briefNames = new Map(Object.entries(data.words.functions));
+  const brief = (name, length = 60) => lp.shorten(briefNames.get(name) ?? name ?? '', length);
+
   // "chase.c:36", or else the address.
   const lineOf = spot => spot.file && spot.line ? `${fileName(spot.file)}:${spot.line}` : spot.pc ?? '';
-  const placeOf = spot => [spot.function && lp.shorten(spot.function, 60), lineOf(spot)].filter(Boolean).join(', ');
+  const placeOf = spot => [brief(spot.function), lineOf(spot)].filter(Boolean).join(', ');
 
   // Text from Longpole's messages, in which `this` is code.
   const prose = text => text.split('`').map((part, index) => index % 2 ? html('code', {}, part) : part);
@@ -60,6 +64,6 @@ const report = (() => {
   const download = name => data.csv[name] && html('a', {class: 'download', download: `${name}.csv`,
     href: `data:text/csv;charset=utf-8,${encodeURIComponent(data.csv[name])}`}, `${name}.csv`);
 
-  return {families, familyOf, baseline, fileName, largestFirst, capital, gain, tone, lineOf, placeOf,
+  return {families, familyOf, baseline, fileName, largestFirst, capital, gain, tone, brief, lineOf, placeOf,
           prose, hint, gap, panel, panels, meter, legend, chooser, download};
 })();

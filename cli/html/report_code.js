@@ -82,7 +82,7 @@
 
   report.code = () => {
     if (listings.length === 0) return null;
-    functions = report.chooser(listings, ({name, cycles}) => html('span', {tip: name}, html('code', {}, lp.shorten(name, 32)),
+    functions = report.chooser(listings, ({name, cycles}) => html('span', {tip: name}, html('code', {}, report.brief(name, 32)),
       ` ${format.percent(cycles / baseline.cycles)}`), draw);
     return [report.hint('The share of the critical path at each line and at each instruction that ran. Click one to see what goes with it. ',
                         report.download('functions')), functions.buttons, functions.view];

@@ -42,7 +42,7 @@
   const hottestLines = () => data.whatif.lines.some(place => place.file) && [
     html('h3', {}, 'The lines that hold most of the critical path'),
     lp.table([{heading: 'Line', class: 'code', value: place => place.name},
-              {heading: 'Function', class: 'code', value: place => lp.shorten(place.function ?? '', 60)},
+              {heading: 'Function', class: 'code', value: place => report.brief(place.function)},
               {heading: 'Hottest instruction', class: 'code', value: place => place.text},
               {heading: 'Share', format: format.percent, value: place => place.share}], data.whatif.lines.slice(0, 5))];
 

@@ -25,7 +25,7 @@
     return html('p', {class: 'verdict'},
       `On ${data.about.machine}, the largest single cause on the critical path is `,
       strong(data.words.edges[kind]), ` (${format.percent(cycles / baseline.cycles)})`,
-      hottest?.function && [', and the hottest function is ', strong(lp.shorten(hottest.name, 60)), ` (${format.percent(hottest.share)})`], '.',
+      hottest?.function && [', and the hottest function is ', strong(report.brief(hottest.name)), ` (${format.percent(hottest.share)})`], '.',
       best?.speedup >= 1.005 && [' The scenario that gains most is ', strong(best.name), ', at ', strong(report.gain(best.speedup)), '.']);
   }
 

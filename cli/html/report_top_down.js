@@ -38,7 +38,7 @@
 
   function byFunction() {
     const places = tma.functions.filter(place => place.slots >= LEAST_SHARE * tma.slots);
-    return places.length > 1 && report.panel('By function, reattributed', chart.stacks(places.map(place => place.name),
+    return places.length > 1 && report.panel('By function, reattributed', chart.stacks(places.map(place => report.brief(place.name)),
       roots.map(root => ({...root, values: places.map(place => place.reattributed[root.key] / tma.slots)})), {format: format.percent}));
   }
 
@@ -65,7 +65,7 @@
       chart.columns(series, {step: intervals[0].instructions, height: 170, x: {label: 'instructions'}, y: {label: 'IPC'}}),
       phases.length > 1 && lp.table([
         {heading: 'Phase', value: phase => phase.phase},
-        {heading: 'Typical code', class: 'code', value: phase => lp.shorten(phase.function ?? phase.pc ?? '', 60)},
+        {heading: 'Typical code', class: 'code', value: phase => report.brief(phase.function ?? phase.pc)},
         {heading: 'Instructions', value: phase => phase.share, format: format.percent},
         {heading: 'IPC', value: phase => phase.ipc, format: format.real},
         mpki('Branch MPKI', 'branch_mpki'), mpki('L1D MPKI', 'l1d_mpki'), mpki('LLC MPKI', 'llc_mpki')], phases, {limit: 8})];

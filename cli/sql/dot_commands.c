@@ -6,7 +6,7 @@
 static void list_tables(const lp_database *database, lp_report *report)
 {
     static const lp_table_column columns[] = {{"table", "table", LP_SHOW_TEXT, 0},
-                                              {"help", "holds", LP_SHOW_TEXT, 0}};
+                                              {"help", "holds", LP_SHOW_PROSE, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (lp_table_id id = 0; id < LP_TABLE_COUNT; id++) {
         lp_cell_text(table, lp_table_schemas[id].name);
@@ -21,7 +21,7 @@ static void list_columns(const lp_table_schema *schema, lp_report *report)
 {
     static const lp_table_column columns[] = {{"column", "column", LP_SHOW_TEXT, 0},
                                               {"type", "type", LP_SHOW_TEXT, 0},
-                                              {"help", "meaning", LP_SHOW_TEXT, 0}};
+                                              {"help", "meaning", LP_SHOW_PROSE, 0}};
     static const char *const types[] = {[LP_CELL_NUMBER] = "number",
                                         [LP_CELL_ADDRESS] = "address",
                                         [LP_CELL_FLOW] = "flow",

@@ -1,7 +1,7 @@
 /* The tables of a top-down analysis. People get shares, and programs whole slots. */
-#include "base/file.h"
 #include "cli/answers/answers.h"
 #include "cli/tma/tma.h"
+#include <inttypes.h>
 #include <math.h>
 
 /* A smaller share of the whole is not worth a person's row or column. */
@@ -156,19 +156,17 @@ static lp_table *new_places_table(lp_grouping by)
 {
     static const char *const headings[] = {"Function", "Address", "Line", "Loop"};
     const lp_table_column columns[] = {
-        {"name", NULL, LP_SHOW_TEXT, 0},
-        {NULL, headings[by], LP_SHOW_TEXT, 0},
+        {"name", headings[by], lp_show_of_places(by), 0},
         {"text", by == LP_BY_PC ? "instruction" : NULL, LP_SHOW_TEXT, 0},
-        {"function", by == LP_BY_LOOP ? "in" : NULL, LP_SHOW_TEXT, 0},
+        {"function", by == LP_BY_LOOP ? "in" : NULL, LP_SHOW_FUNCTION, 0},
         {"file", NULL, LP_SHOW_TEXT, 0},
         {"line", NULL, LP_SHOW_PLAIN, 0}};
     return LP_TABLE_OF(columns);
 }
 
-static void add_place_cells(lp_table *table, const lp_hot_place *place, lp_grouping by)
+static void add_place_cells(lp_table *table, const lp_hot_place *place)
 {
     lp_cell_text(table, place->name);
-    lp_cell_place(table, place, by);
     lp_cell_text(table, place->instruction ? place->instruction->text : NULL);
     lp_cell_text(table, place->function);
     lp_cell_text(table, place->file);
@@ -182,7 +180,7 @@ lp_table *lp_tma_places_table(const lp_tma *tma, const lp_tma_places *places, lp
     add_column(table, "share", "share", LP_SHOW_PERCENT, 1);
     add_slot_columns(table);
     for (size_t i = 0; i < LP_MIN(rows, places->count); i++) {
-        add_place_cells(table, &places->items[i].place, by);
+        add_place_cells(table, &places->items[i].place);
         lp_cell_real(table, lp_share_of(places->items[i].slots.total, tma->slots.total));
         add_slot_cells(table, &places->items[i].slots);
     }
@@ -212,7 +210,7 @@ lp_table *lp_tma_stacks_table(const lp_tma *tma, const lp_tma_places *places, lp
     for (size_t i = 0; i < LP_MIN(rows, places->count); i++) {
         const lp_tma_place *place = &places->items[i];
         double cycles = lp_tma_size_of(&place->slots, &place->stacks, anchor);
-        add_place_cells(table, &place->place, by);
+        add_place_cells(table, &place->place);
         lp_cell_real(table, cycles / (double)tma->cycles);
         lp_cell_real(table, cycles);
         for (size_t part = 0; part < part_count; part++)
@@ -230,12 +228,10 @@ static void add_leader(lp_table *table, const lp_code *code, const lp_tma_leader
     lp_cell_text(table, place.function);
     lp_cell_text(table, place.file);
     lp_cell_line_number(table, &place);
-    if (place.file)
-        lp_cell_printf(table, "%s:%u", lp_path_name(place.file), place.line);
-    else if (place.function)
-        lp_cell_text(table, place.function);
+    if (place.file || place.function)
+        lp_cell_source(table, &place, !place.file);
     else
-        lp_cell_printf(table, "%#llx", (unsigned long long)place.instruction->pc);
+        lp_cell_printf(table, "0x%" PRIx64, place.instruction->pc);
     lp_cell_count(table, leader->tally.cycles);
     lp_cell_count(table, leader->tally.instances);
     lp_cell_count(table, leader->tally.worst_cycles);
@@ -253,7 +249,7 @@ lp_table *lp_tma_symptoms_table(const lp_tma *tma, size_t rows_each)
                                               {"function", NULL, LP_SHOW_TEXT, 0},
                                               {"file", NULL, LP_SHOW_TEXT, 0},
                                               {"line", NULL, LP_SHOW_PLAIN, 0},
-                                              {NULL, "in", LP_SHOW_TEXT, 0},
+                                              {NULL, "in", LP_SHOW_NAME, 0},
                                               {"cycles", "cycles", LP_SHOW_NUMBER, 0},
                                               {"instances", NULL, LP_SHOW_NUMBER, 0},
                                               {"worst_cycles", "worst", LP_SHOW_NUMBER, 0},

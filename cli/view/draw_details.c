@@ -1,5 +1,6 @@
 /* The detail pane: the selected event's fields, its assembly and its source line. */
 #include "base/file.h"
+#include "cli/function.h"
 #include "cli/view/draw.h"
 #include <inttypes.h>
 #include <string.h>
@@ -22,7 +23,9 @@ static const char *source_text(lp_view *view, const char *path)
 
 static void draw_source(lp_view *view, lp_pen pen, lp_spot spot)
 {
-    if (spot.function) lp_pen_print(&pen, LP_INK(BLUE, NONE, 0), "%s  ", spot.function);
+    char *function = spot.function ? lp_brief_function(spot.function) : NULL;
+    if (function) lp_pen_print(&pen, LP_INK(BLUE, NONE, 0), "%s  ", function);
+    free(function);
     if (!spot.file) return;
     lp_pen_print(&pen, LP_INK(GREY, NONE, 0), "%s:%" PRIu32 "  ", lp_path_name(spot.file),
                  spot.line);

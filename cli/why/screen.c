@@ -61,7 +61,7 @@ static void show_further_findings(lp_report *report, const lp_why *why, size_t f
     static const lp_table_column columns[] = {{NULL, "cycles", LP_SHOW_PERCENT, 1},
                                               {NULL, "speedup", LP_SHOW_RATIO, 2},
                                               {NULL, "finding", LP_SHOW_TEXT, 0},
-                                              {NULL, "where", LP_SHOW_TEXT, 0}};
+                                              {NULL, "where", LP_SHOW_NAME, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = first; i < why->findings.count; i++) {
         const lp_finding *finding = &why->findings.items[i];
@@ -80,7 +80,7 @@ static void show_patterns(lp_report *report, const lp_why *why, size_t count)
     static const lp_table_column columns[] = {{NULL, "cycles", LP_SHOW_PERCENT, 1},
                                               {NULL, "times", LP_SHOW_NUMBER, 0},
                                               {NULL, "in", LP_SHOW_TEXT, 0},
-                                              {NULL, "where", LP_SHOW_TEXT, 0},
+                                              {NULL, "where", LP_SHOW_NAME, 0},
                                               {NULL, "instruction", LP_SHOW_TEXT, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = 0; i < why->patterns.count && lp_table_rows(table) < count; i++) {
@@ -150,8 +150,8 @@ static void show_segments(lp_report *report, const lp_chain *chain, const lp_cod
     static const lp_table_column columns[] = {{NULL, "from", LP_SHOW_PLAIN, 0},
                                               {NULL, "cycles", LP_SHOW_NUMBER, 0},
                                               {NULL, "flow", LP_SHOW_PLAIN, 0},
-                                              {NULL, "where", LP_SHOW_TEXT, 0},
-                                              {NULL, "it", LP_SHOW_TEXT, 0}};
+                                              {NULL, "where", LP_SHOW_NAME, 0},
+                                              {NULL, "it", LP_SHOW_PROSE, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = 0; i < count; i++) {
         const lp_segment *segment = &chain->segments.items[i];
