@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     lp_call *call;
@@ -29,6 +30,16 @@ static const lp_listed_option *find_option(const call_parser *parser, const char
     return NULL;
 }
 
+/* The option of which `word` is a choice, as json is of --format; or NULL. */
+static const lp_option *option_with_choice(const call_parser *parser, const char *word)
+{
+    for (size_t i = 0; i < parser->options.count; i++) {
+        const lp_option *option = parser->options.items[i].option;
+        if (option->type == LP_OPTION_CHOICE && lp_option_offers(option, word)) return option;
+    }
+    return NULL;
+}
+
 static lp_status refuse_option(const call_parser *parser, const char *word, lp_error *err)
 {
     char *name = lp_format("%.*s", (int)strcspn(word, "="), word);
@@ -37,8 +48,12 @@ static lp_status refuse_option(const call_parser *parser, const char *word, lp_e
         lp_suggest(&suggestion, parser->options.items[i].option->name);
 
     const lp_command *command = parser->call->command;
+    const lp_option *chooser = option_with_choice(parser, suggestion.wanted);
     lp_text hint = {0};
-    if (command->takes & LP_TAKES_PROGRAM && parser->call->operands.count)
+    if (chooser)
+        lp_text_printf(&hint, "; did you mean --%s %s?", chooser->name, suggestion.wanted);
+    else if (command->takes & LP_TAKES_PROGRAM && parser->call->operands.count &&
+             suggestion.distance)
         lp_text_add(&hint, "; put -- before a program and its arguments");
     else if (lp_suggestion_is_close(&suggestion))
         lp_text_printf(&hint, "; did you mean --%s?", suggestion.name);
@@ -48,21 +63,37 @@ static lp_status refuse_option(const call_parser *parser, const char *word, lp_e
     return LP_BAD_USAGE;
 }
 
+/* Whether the word is a long option that lacks a dash: -count is not -c with the value "ount". */
+static bool lacks_dash(const call_parser *parser, const char *word)
+{
+    char *mended = lp_format("-%s", word);
+    bool found = find_option(parser, mended, strcspn(mended, "=")) != NULL;
+    free(mended);
+    return found;
+}
+
+/* An optional value needs no = when it can be nothing else, as in --verify top:3. */
+static bool value_follows(const call_parser *parser, const lp_option *option)
+{
+    const char *next = *parser->next;
+    if (!next || strcmp(next, "--") == 0) return false;
+    return !option->implied || (lp_option_offers(option, next) && access(next, F_OK) != 0);
+}
+
 /* Reads --name, --name=VALUE, --name VALUE, -x, -xVALUE or -x VALUE. */
 static lp_status read_option(call_parser *parser, const char *word, lp_error *err)
 {
     bool is_long = word[1] == '-';
     size_t length = is_long ? strcspn(word, "=") : 2;
     const lp_listed_option *listed = find_option(parser, word, length);
-    if (!listed) return refuse_option(parser, word, err);
+    if (!listed || (!is_long && lacks_dash(parser, word))) return refuse_option(parser, word, err);
 
     const lp_option *option = listed->option;
     const char *value = word[length] ? word + length + is_long : NULL;
     if (option->type == LP_OPTION_FLAG) {
         if (value) return lp_fail(err, LP_BAD_USAGE, "--%s takes no value", option->name);
     } else {
-        if (!value) value = option->implied;
-        if (!value && *parser->next && strcmp(*parser->next, "--") != 0) value = *parser->next++;
+        if (!value) value = value_follows(parser, option) ? *parser->next++ : option->implied;
         if (!value || !*value)
             return lp_fail(err, LP_BAD_USAGE, "%.*s needs a value: %s", (int)length, word,
                            option->value);
@@ -75,11 +106,10 @@ static lp_status read_words(call_parser *parser, lp_error *err)
 {
     lp_call *call = parser->call;
     unsigned takes = call->command->takes;
-    bool only_operands = false;
     lp_status status = LP_OK;
     while (status == LP_OK && *parser->next && !call->program && !call->wants_help) {
         const char *word = *parser->next++;
-        if (only_operands || word[0] != '-' || !word[1]) {
+        if (call->has_dashes || word[0] != '-' || !word[1]) {
             /* Where nothing else can be meant, the -- before a program is optional. */
             if (takes & LP_TAKES_PROGRAM && !(takes & LP_TAKES_INPUT) &&
                 !call->command->max_operands)
@@ -92,7 +122,7 @@ static lp_status read_words(call_parser *parser, lp_error *err)
             if (!*parser->next) return lp_fail(err, LP_BAD_USAGE, "name a program after --");
             call->program = parser->next;
         } else {
-            only_operands = true;
+            call->has_dashes = true;
         }
     }
     return status;
@@ -151,11 +181,24 @@ static lp_status check_operands(lp_call *call, lp_error *err)
         return lp_fail(err, LP_BAD_USAGE,
                        "--thread, --only and --markers choose part of a running program; give them "
                        "when recording it");
-    if (call->input && call->output && lp_same_file(call->input, call->output) &&
-        !lp_starts_with(call->output, "/dev/"))
-        return lp_fail(err, LP_BAD_USAGE, "-o %s would overwrite the input; choose another name",
-                       call->output);
     return LP_OK;
+}
+
+/* A machine may be written over the file that it came from, since nothing of that is lost. */
+static lp_status check_output(const lp_call *call, lp_error *err)
+{
+    const char *output = call->output;
+    if (!output || lp_starts_with(output, "/dev/")) return LP_OK;
+    const char *program = call->program && strchr(*call->program, '/') ? *call->program : NULL;
+    const char *inputs[] = {call->input, call->scenarios, program};
+    bool replaces = false;
+    for (size_t i = 0; i < LP_COUNT_OF(inputs); i++)
+        replaces |= inputs[i] && lp_same_file(inputs[i], output);
+    for (size_t i = 0; i < call->command->min_operands; i++)
+        replaces |= lp_same_file(call->operands.items[i], output);
+    if (!replaces) return LP_OK;
+    return lp_fail(err, LP_BAD_USAGE, "-o %s would overwrite the input; choose another name",
+                   output);
 }
 
 lp_status lp_call_parse(const lp_command *command, char **words, lp_call *call, lp_error *err)
@@ -165,6 +208,7 @@ lp_status lp_call_parse(const lp_command *command, char **words, lp_call *call, 
     lp_status status = read_words(&parser, err);
     if (status == LP_OK && !call->wants_help) status = apply_fallbacks(&parser, err);
     if (status == LP_OK && !call->wants_help) status = check_operands(call, err);
+    if (status == LP_OK && !call->wants_help) status = check_output(call, err);
     free(parser.options.items);
     return status;
 }

@@ -18,8 +18,12 @@ lp_status lp_command_find(const char *name, const lp_command **out, lp_error *er
         }
         lp_suggest(&suggestion, (*command)->name);
     }
+    if (name[0] == '-' && strcmp(name, "--") != 0)
+        return lp_fail(err, LP_BAD_USAGE, "name a command first, and put %s after it", name);
     if (!lp_suggestion_is_close(&suggestion))
-        return lp_fail(err, LP_BAD_USAGE, "there is no command '%s'", name);
+        return lp_fail(
+            err, LP_BAD_USAGE,
+            "there is no command '%s'; to measure a program, use `longpole run -- PROGRAM`", name);
     return lp_fail(err, LP_BAD_USAGE, "there is no command '%s'; did you mean '%s'?", name,
                    suggestion.name);
 }

@@ -52,6 +52,7 @@ enum lp_takes {
     LP_TAKES_OUTPUT = 1 << 7,     /* -o */
     LP_NEEDS_OUTPUT = 1 << 8,     /* -o, which must be given */
     LP_MAY_LACK_SUBJECT = 1 << 9, /* Neither INPUT nor PROGRAM need be given. */
+    LP_MAKES_PAGE = 1 << 10,      /* -o FILE.html gets a page. */
     LP_TAKES_MODEL = LP_TAKES_MACHINE | LP_TAKES_SCENARIOS | LP_TAKES_THREADS,
     LP_TAKES_SUBJECT = LP_TAKES_INPUT | LP_TAKES_PROGRAM,
     LP_TAKES_REPORT = LP_TAKES_FORMAT | LP_TAKES_OUTPUT
@@ -78,6 +79,7 @@ typedef struct {
     const char *output; /* NULL for standard output. */
     lp_words operands;  /* Those after INPUT. */
 
+    bool has_dashes; /* It had a --, though the command takes no program. */
     bool wants_help;
     lp_words given;  /* See lp_call_has(). */
     int exit_status; /* A command that returns LP_OK may set Longpole's own. */

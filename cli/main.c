@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "cli/help.h"
+#include "cli/html/page.h"
 #include "cli/interrupt.h"
 #include "cli/terminal.h"
 #include <fcntl.h>
@@ -55,7 +56,7 @@ static void prepare_process(void)
 static lp_status dispatch(char **words, lp_call *call, lp_error *err)
 {
     const char *name = words[0];
-    if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0) {
+    if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0 || strcmp(name, "version") == 0) {
         puts("longpole " LP_VERSION);
         return LP_OK;
     }
@@ -65,9 +66,27 @@ static lp_status dispatch(char **words, lp_call *call, lp_error *err)
     lp_status status;
     if ((status = lp_command_find(name, &command, err)) != LP_OK) return status;
     if ((status = lp_call_parse(command, words + 1, call, err)) != LP_OK) return status;
-    if (!call->wants_help) return command->run(call, err);
-    lp_help_explain(command, stdout);
-    return LP_OK;
+    if (call->wants_help) {
+        lp_help_explain(command, stdout);
+        return LP_OK;
+    }
+    if (call->output && lp_is_page_name(call->output) && !(command->takes & LP_MAKES_PAGE))
+        lp_warn("%s will not be a page; `longpole report` makes one", call->output);
+    return command->run(call, err);
+}
+
+/* After a failure: what to type instead, if a program seems to stand where a file should. */
+static void advise_on_program(const lp_call *call)
+{
+    if (!call->command || !call->input || strcmp(call->input, "-") == 0) return;
+    bool is_bare_word = !strpbrk(call->input, "./") && access(call->input, F_OK) != 0;
+    if (call->command->takes & LP_TAKES_PROGRAM) {
+        if (is_bare_word) lp_note("to run a program, put -- before it");
+    } else if (call->has_dashes && (is_bare_word || access(call->input, X_OK) == 0)) {
+        lp_note("%s reads a recording, and runs no program; make one with `longpole record -o "
+                "run.mfir -- %s`",
+                call->command->name, call->input);
+    }
 }
 
 int main(int argc, char **argv)
@@ -86,6 +105,7 @@ int main(int argc, char **argv)
     int exit_status = call.exit_status;
     if (status != LP_OK) {
         lp_complain("%s", err.message);
+        advise_on_program(&call);
         exit_status = status == LP_BAD_USAGE ? EXIT_USAGE : EXIT_FAILURE;
     }
     if (status == LP_BAD_USAGE) {

@@ -98,6 +98,16 @@ static bool parse_choice(const char *choices, const char *text, unsigned *positi
     return false;
 }
 
+bool lp_option_offers(const lp_option *option, const char *word)
+{
+    const char *colon = strchr(word, ':');
+    char *choice = colon ? lp_format("%.*s:N", (int)(colon - word), word) : lp_strdup(word);
+    unsigned position;
+    bool offered = parse_choice(option->value, choice, &position);
+    free(choice);
+    return offered;
+}
+
 /* Returns what the value should have been, or NULL when it is good. */
 static const char *parse_number(lp_option_type type, const char *text, void *field, double *number)
 {

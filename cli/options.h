@@ -14,6 +14,9 @@ typedef LP_ARRAY(lp_listed_option) lp_option_list;
 /* In the order that help shows them. The caller frees the items. */
 lp_option_list lp_command_options(const lp_command *command);
 
+/* Whether the word is among the choices of its `value`. "top:N" offers any that begins "top:". */
+bool lp_option_offers(const lp_option *option, const char *word);
+
 /* Parses `text`, which is NULL for a flag, into the option's field of `owner`. */
 lp_status lp_option_store(const lp_option *option, const char *text, void *owner, lp_error *err);
 #endif

@@ -249,7 +249,7 @@ const lp_command lp_campaign_command = {
         "reported and the exit status is 1.",
     .examples = "longpole campaign suite.ini\n"
                 "longpole campaign --executor slurm -s ideas.ini -o suite.html suite.ini",
-    .takes = LP_TAKES_MODEL | LP_TAKES_REPORT,
+    .takes = LP_TAKES_MODEL | LP_TAKES_REPORT | LP_MAKES_PAGE,
     .operands = "FILE.ini",
     .min_operands = 1,
     .max_operands = 1,

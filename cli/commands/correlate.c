@@ -1,5 +1,4 @@
 /* longpole correlate */
-#include "base/file.h"
 #include "cli/correlation/correlation.h"
 #include "cli/html/page.h"
 #include "cli/subject.h"
@@ -55,10 +54,6 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_runs ours = {0}, reference = {0};
     lp_correlation correlation = {0};
     lp_status status;
-    for (size_t i = 0; call->output && i < call->operands.count; i++)
-        if (lp_same_file(call->output, call->operands.items[i]))
-            return lp_fail(err, LP_BAD_USAGE,
-                           "writing %s would replace an input; choose another name", call->output);
     if ((status = lp_call_baseline(call, &baseline, err)) != LP_OK) goto done;
     if ((status = lp_report_open(call, &report, err)) != LP_OK) goto done;
     if ((status = load_sides(call, &baseline, &ours, &reference, err)) != LP_OK) goto done;
@@ -91,7 +86,7 @@ const lp_command lp_correlate_command = {
     .examples = "longpole correlate -c gem5.ini run.mfir m5out/stats.txt\n"
                 "longpole correlate -s rob.ini --warmup 50M --count 100M traces/ results/\n"
                 "longpole correlate before.mfir after.mfir",
-    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_REPORT,
+    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_REPORT | LP_MAKES_PAGE,
     .operands = "OURS REFERENCE",
     .min_operands = 2,
     .max_operands = 2,

@@ -155,8 +155,8 @@ const lp_command lp_explore_command = {
                 "longpole explore -s window gzip.mfir\n"
                 "longpole explore -s space.ini --method sobol --points 512 gzip.mfir\n"
                 "longpole explore --campaign suite.ini --executor slurm",
-    .takes =
-        LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_MAY_LACK_SUBJECT | LP_TAKES_REPORT,
+    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_MAY_LACK_SUBJECT |
+             LP_TAKES_REPORT | LP_MAKES_PAGE,
     .options = options,
     .options_size = sizeof(explore_options),
     .run = run,

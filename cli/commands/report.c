@@ -1,5 +1,4 @@
 /* longpole report: every analysis of one execution, as one page. */
-#include "base/file.h"
 #include "cli/answers/answers.h"
 #include "cli/dossier/dossier.h"
 #include "cli/html/page.h"
@@ -51,9 +50,6 @@ static lp_status write_report(const lp_call *call, lp_dossier *dossier, lp_error
 static lp_status run(lp_call *call, lp_error *err)
 {
     const report_options *own = call->options;
-    if (call->program && lp_same_file(call->output, call->program[0]))
-        return lp_fail(err, LP_BAD_USAGE,
-                       "writing %s would replace the program; choose another name", call->output);
     lp_dossier dossier;
     lp_status status = lp_dossier_gather(call, own->verify, &dossier, err);
     if (status == LP_OK) status = write_report(call, &dossier, err);
@@ -85,8 +81,8 @@ const lp_command lp_report_command = {
         "writes the page's data in its place, and --format csv the scenarios.",
     .examples = "longpole report -o run.html run.mfir\n"
                 "longpole report --verify -o xz.html --skip 20M --count 1M -- xz -c data.tar",
-    .takes =
-        LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_FORMAT | LP_NEEDS_OUTPUT,
+    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_FORMAT |
+             LP_NEEDS_OUTPUT | LP_MAKES_PAGE,
     .options = options,
     .options_size = sizeof(report_options),
     .run = run};

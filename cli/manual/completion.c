@@ -14,7 +14,7 @@ static void add_shipped(lp_text *words, lp_shipped_kind kind)
     lp_ini_list_free(&names);
 }
 
-static void add_option_values(lp_text *words, const lp_option *option)
+static void add_option_values(lp_text *words, const lp_command *command, const lp_option *option)
 {
     if (option->type == LP_OPTION_CHOICE) {
         lp_text_add(words, option->value);
@@ -23,6 +23,7 @@ static void add_option_values(lp_text *words, const lp_option *option)
         add_shipped(words, LP_SHIPPED_MACHINES);
     } else if (strcmp(option->name, "scenarios") == 0) {
         add_shipped(words, LP_SHIPPED_SCENARIOS);
+        if (command == &lp_explore_command) add_shipped(words, LP_SHIPPED_STUDIES);
     } else if (strcmp(option->name, "from") == 0) {
         for (size_t i = 0; lp_input_format_name(i); i++)
             lp_text_printf(words, " %s", lp_input_format_name(i));
@@ -40,7 +41,7 @@ static void write_command(FILE *file, const lp_command *command)
         const lp_option *option = options.items[i].option;
         lp_text_printf(&names, " --%s", option->name);
         lp_text_clear(&values);
-        add_option_values(&values, option);
+        add_option_values(&values, command, option);
         if (!values.length) continue;
         fprintf(file, "_longpole_values['%s --%s']='%s'\n", command->name, option->name,
                 values.bytes);
