@@ -91,11 +91,24 @@ static lp_status write_table(result_writer *writer, sqlite3_stmt *statement, con
     return status;
 }
 
+/* Quicker than SQLite's conversion and than printf, and most cells are integers. */
+static void add_integer(lp_text *line, int64_t integer)
+{
+    char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *first = end;
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    do *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (integer < 0) *--first = '-';
+    lp_text_add_bytes(line, first, (size_t)(end - first));
+}
+
 static void add_json_value(result_writer *writer, lp_text *line, sqlite3_stmt *statement,
                            int column)
 {
     int type = sqlite3_column_type(statement, column);
-    if (type == SQLITE_TEXT || type == SQLITE_BLOB)
+    if (type == SQLITE_INTEGER)
+        add_integer(line, sqlite3_column_int64(statement, column));
+    else if (type == SQLITE_TEXT || type == SQLITE_BLOB)
         lp_text_add_json(line, text_of(statement, column, &writer->blob));
     else if (type == SQLITE_NULL || !isfinite(sqlite3_column_double(statement, column)))
         lp_text_add(line, "null");

@@ -90,10 +90,19 @@ static void an_empty_scenario_file_gets_a_warning(LP_UNUSED_STATE)
     assert_contains(assert_exits(run_capped("whatif -s input" FLOWS), 0).err, "holds no scenario");
 }
 
+static void a_querys_json_holds_the_extreme_integers(LP_UNUSED_STATE)
+{
+    const char *query = "SELECT 0 a, -1 b, 9223372036854775807 c, -9223372036854775807 - 1 d";
+    assert_contains(
+        lp_test_shell("$LONGPOLE sql --format json" FLOWS " '%s'", query).out,
+        "{\"a\": 0, \"b\": -1, \"c\": 9223372036854775807, \"d\": -9223372036854775808}");
+}
+
 int main(void)
 {
     if (chdir(lp_test_path(".")) != 0) return 1;
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_querys_json_holds_the_extreme_integers),
         cmocka_unit_test(input_past_a_limit_is_refused),
         cmocka_unit_test(bases_that_repeat_are_not_loaded_again_and_again),
         cmocka_unit_test(an_empty_scenario_file_gets_a_warning)};
