@@ -89,6 +89,26 @@ static void add_duration(lp_text *text, double seconds)
     lp_text_printf(text, "%.*f %s", seconds < 10 ? 2 : seconds < 100, seconds, units[unit]);
 }
 
+/* Of what the input does not hold, 0.0 would be a false answer. */
+static void add_misses(lp_text *text, const lp_answers *answers)
+{
+    const lp_cost_counts *counts = &answers->items->figures.counts;
+    const struct {
+        const char *name;
+        uint64_t misses;
+        unsigned needs;
+    } rows[] = {{"branch", counts->mispredictions, LP_HOLDS_BRANCHES | LP_HOLDS_PREDICTIONS},
+                {"L1D", counts->caches[LP_L1D].misses, LP_HOLDS_ADDRESSES},
+                {"LLC", counts->caches[LP_LLC].misses, LP_HOLDS_ADDRESSES}};
+    const char *lead = "; MPKI:";
+    for (size_t i = 0; i < LP_COUNT_OF(rows); i++) {
+        if (!rows[i].misses && !(answers->source->facts.holds & rows[i].needs)) continue;
+        lp_text_printf(text, "%s %s %.1f", lead, rows[i].name,
+                       lp_per_thousand(rows[i].misses, answers->instructions));
+        lead = ",";
+    }
+}
+
 /* Each reads "what is lacking: what stands in for it". Of several, the first halves must do. */
 static void show_assumptions(lp_report *report, const lp_names *assumptions)
 {
@@ -137,11 +157,7 @@ void lp_question_introduce(lp_question *question, const lp_answers *answers)
                    lp_rounded_text(answers->instructions).text,
                    lp_rounded_text(baseline->figures.cycles).text);
     add_duration(&line, baseline->seconds);
-    const lp_cost_counts *counts = &baseline->figures.counts;
-    lp_text_printf(&line, "; MPKI: branch %.1f, L1D %.1f, LLC %.1f",
-                   lp_per_thousand(counts->mispredictions, answers->instructions),
-                   lp_per_thousand(counts->caches[LP_L1D].misses, answers->instructions),
-                   lp_per_thousand(counts->caches[LP_LLC].misses, answers->instructions));
+    add_misses(&line, answers);
     lp_report_line(&question->report, LP_PLAIN, "%s", lp_text_string(&line));
     lp_text_free(&line);
     if (answers->graph->part_count) describe_sample(&question->report, answers);

@@ -74,6 +74,16 @@ static void a_large_sweep_gets_one_row_for_the_cheapest_of_its_best(LP_UNUSED_ST
 #undef WHATIF
 }
 
+static void a_trace_without_addresses_has_no_figure_for_cache_misses(LP_UNUSED_STATE)
+{
+    const char *log =
+        lp_test_write("one.kanata", "Kanata\t0004\nC=\t0\nI\t0\t0\t0\n"
+                                    "L\t0\t0\t1000: lw a0, 0(a1)\nS\t0\t0\tF\nC\t5\nR\t0\t0\t0\n");
+    assert_null(strstr(assert_exits(LP_LONGPOLE("whatif", "-s", "none", log), 0).out, "LLC 0.0"));
+    assert_contains(LP_LONGPOLE("whatif", "-s", "none", guest_recording("multiply")).out,
+                    ", L1D 0.0, LLC 0.0\n");
+}
+
 static void the_programs_status_is_reported_and_not_passed_on(LP_UNUSED_STATE)
 {
     json_t *root = LP_LONGPOLE_JSON("run", AS_JSON, "-s", "none", "--", guest_program(), "x");
@@ -257,6 +267,7 @@ int main(void)
         cmocka_unit_test(run_and_whatif_keep_the_contract_and_agree),
         cmocka_unit_test(the_default_report_fits_a_screen_and_names_the_culprit),
         cmocka_unit_test(a_large_sweep_gets_one_row_for_the_cheapest_of_its_best),
+        cmocka_unit_test(a_trace_without_addresses_has_no_figure_for_cache_misses),
         cmocka_unit_test(the_programs_status_is_reported_and_not_passed_on),
         cmocka_unit_test(every_breakdown_sums_to_the_cycles),
         cmocka_unit_test(behind_the_multiplies_lie_the_adds_which_have_slack),
