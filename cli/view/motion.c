@@ -153,7 +153,13 @@ static void settle_at(lp_view *view, int64_t cycle)
         return;
     }
     pane->top_flow = flow_from(view, pane, cycle);
-    if (pane->top_flow) pane->caret = caret_in_flow(pane, pane->top_flow);
+    if (pane->top_flow) {
+        pane->caret = caret_in_flow(pane, pane->top_flow);
+        /* Near the end, earlier flows fill the screen. */
+        int more = lp_flow_lines(view, pane) - 1;
+        pane->top_flow =
+            flow_after(view, pane, flow_after(view, pane, pane->top_flow, more), -more);
+    }
     pane->caret.cycle = cycle;
 }
 

@@ -64,6 +64,11 @@ static void vim_keys_move_and_zoom(LP_UNUSED_STATE)
          {"\004", {"▸cache.probe"}}, {"\025\025", {"▸critical_path"}});
 }
 
+static void the_end_of_the_transactions_fills_the_screen(LP_UNUSED_STATE)
+{
+    PLAY(plain, NULL, {"tG", {"cycle 2004 of 2004", "\n 1991", "!\n\n"}});
+}
+
 static void jumps_take_cycles_times_and_globs(LP_UNUSED_STATE)
 {
     PLAY(plain, NULL, {":1400\r", {"at cycle 1400 of flow 1401", "700ns"}},
@@ -207,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_details_give_fields_assembly_and_source),
         cmocka_unit_test(vim_keys_move_and_zoom),
+        cmocka_unit_test(the_end_of_the_transactions_fills_the_screen),
         cmocka_unit_test(jumps_take_cycles_times_and_globs),
         cmocka_unit_test(marks_are_shown_revisited_and_zoomed_to),
         cmocka_unit_test(pinned_rows_are_condensed_and_stay),
