@@ -53,6 +53,7 @@ enum lp_takes {
     LP_NEEDS_OUTPUT = 1 << 8,     /* -o, which must be given */
     LP_MAY_LACK_SUBJECT = 1 << 9, /* Neither INPUT nor PROGRAM need be given. */
     LP_MAKES_PAGE = 1 << 10,      /* -o FILE.html gets a page. */
+    LP_MAKES_FOLDER = 1 << 11,    /* With LP_NEEDS_OUTPUT: -o names a folder. */
     LP_TAKES_MODEL = LP_TAKES_MACHINE | LP_TAKES_SCENARIOS | LP_TAKES_THREADS,
     LP_TAKES_SUBJECT = LP_TAKES_INPUT | LP_TAKES_PROGRAM,
     LP_TAKES_REPORT = LP_TAKES_FORMAT | LP_TAKES_OUTPUT

@@ -70,6 +70,10 @@ static const struct {
     {LP_NEEDS_OUTPUT,
      files_heading,
      {SHARED("output", TEXT, output, "FILE", "where to write"), .letter = 'o', .required = true}},
+    {LP_MAKES_FOLDER,
+     files_heading,
+     {SHARED("output", TEXT, output, "DIR", "the folder to write"), .letter = 'o',
+      .required = true}},
     {~0U, files_heading, {SHARED("help", FLAG, wants_help, NULL, "show this help"), .letter = 'h'}},
 };
 
@@ -81,6 +85,7 @@ lp_option_list lp_command_options(const lp_command *command)
         LP_PUSH(list, (lp_listed_option){option, own_heading, false});
     unsigned takes = command->takes;
     if (takes & LP_NEEDS_OUTPUT) takes &= ~(unsigned)LP_TAKES_OUTPUT;
+    if (takes & LP_MAKES_FOLDER) takes &= ~(unsigned)LP_NEEDS_OUTPUT;
     for (size_t i = 0; i < LP_COUNT_OF(shared_options); i++)
         if (!(shared_options[i].takes & ~takes) || shared_options[i].takes == ~0U)
             LP_PUSH(list,

@@ -7,7 +7,8 @@
 
 #define LP_QUICK_OPTION(owner) \
     { \
-        LP_OPTION("quick", FLAG, owner, quick, NULL, "use the approximate schedule") \
+        LP_OPTION("quick", FLAG, owner, quick, NULL, \
+                  "be faster and less exact, by an approximate schedule") \
     }
 
 #define LP_VERIFY_OPTION(owner) \

@@ -54,16 +54,19 @@ static json_t *machine_json(const lp_machine *machine)
 
 static lp_table *keys_table(const lp_machine *machine)
 {
-    static const lp_table_column columns[] = {{"key", "key", LP_SHOW_TEXT, 0},
-                                              {"value", "value", LP_SHOW_TEXT, 0},
-                                              {"takes", "takes", LP_SHOW_TEXT, 0},
-                                              {"help", "meaning", LP_SHOW_PROSE, 0}};
+    static const lp_table_column columns[] = {
+        {"key", "key", LP_SHOW_TEXT, 0},
+        {"value", "value", LP_SHOW_TEXT, 0},
+        {"takes", NULL, LP_SHOW_TEXT, 0},
+        {"help", NULL, LP_SHOW_TEXT, 0},
+        {NULL, "meaning (and what it takes)", LP_SHOW_PROSE, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (const lp_key *key = NULL; (key = lp_key_next(key));) {
         lp_cell_text(table, key->name);
         lp_cell_text(table, lp_key_text(key, machine).text);
         lp_cell_text(table, lp_key_range_text(key).text);
         lp_cell_text(table, key->help);
+        lp_cell_printf(table, "%s (%s)", key->help, lp_key_range_text(key).text);
     }
     return table;
 }

@@ -15,10 +15,11 @@ typedef struct {
 
 static const lp_option options[] = {
     {LP_OPTION("method", CHOICE, explore_options, method, LP_STUDY_METHODS,
-               "how to choose machines; auto is the grid if --points hold it, and else the search"),
+               "how to choose machines; auto tries all if --points allows, and else searches"),
      .fallback = "auto"},
     {LP_OPTION("points", COUNT, explore_options, points, "N",
-               "evaluate at most N machines before the curves (default: 1000; a design 256)"),
+               "evaluate at most N machines before the curves (default: 1000, or 256 "
+               "for sobol and latin)"),
      .min = 1},
     {LP_OPTION("tie", SHARE, explore_options, tie, "SHARE",
                "gains this close are a tie; a larger verified error takes its place"),

@@ -190,7 +190,7 @@ static lp_status run(lp_call *call, lp_error *err)
 
 static const lp_option options[] = {
     {LP_OPTION("functional", FLAG, record_options, functional, NULL,
-               "record flows alone, with no times: quicker and smaller")},
+               "record instructions alone, with no times: quicker and smaller")},
     {LP_OPTION("no-wrong-path", FLAG, record_options, no_wrong_path, NULL,
                "with --functional: run no predictor, and record no wrong paths")},
     {LP_OPTION("values", FLAG, record_options, values, NULL,
@@ -203,9 +203,9 @@ const lp_command lp_record_command = {
     .topic = LP_TOPIC_FILES,
     .summary = "record a program or a trace as an MFIR file",
     .description =
-        "A functional recording holds every flow, with the wrong paths that the machine's "
-        "predictor takes, and serves whatif, path and sim. A cycle-level one adds the simulator's "
-        "events, and serves view, tma and why too.\n"
+        "A recording holds each instruction that ran, the wrong paths that the machine's predictor "
+        "took, and what the simulator did in each cycle. With --functional it has no cycles: it "
+        "then serves whatif, path and sim, but not view, tma or why.\n"
         "The file grows as FILE.partial and takes its name when it is whole. Ctrl-C ends the "
         "recording early and keeps it. After a crash or a full disk, `longpole check --recover` "
         "saves the finished part.",

@@ -2,6 +2,7 @@
 #include "cli/export/targets.h"
 #include "cli/manual/manual.h"
 #include "cli/options.h"
+#include "engine/why/chain.h"
 #include "mfir/input.h"
 #include "scenarios/edits.h"
 #include "scenarios/keys.h"
@@ -27,6 +28,9 @@ static void add_option_values(lp_text *words, const lp_command *command, const l
     } else if (strcmp(option->name, "from") == 0) {
         for (size_t i = 0; lp_input_format_name(i); i++)
             lp_text_printf(words, " %s", lp_input_format_name(i));
+    } else if (strcmp(option->name, "symptom") == 0) {
+        for (size_t i = 0; i < LP_SEEN_COUNT; i++)
+            lp_text_printf(words, " %s", lp_seen_terms[i].name);
     } else if (strcmp(option->name, "to") == 0) {
 #define AS_WORD(name, ...) " " #name
         lp_text_add(words, LP_EXPORT_TARGETS(AS_WORD));

@@ -80,7 +80,7 @@ static void write_command(FILE *file, const lp_command *command)
 
 static void write_shared_options(FILE *file)
 {
-    const lp_command taker_of_all = {.takes = ~(unsigned)LP_NEEDS_OUTPUT};
+    const lp_command taker_of_all = {.takes = ~(unsigned)(LP_NEEDS_OUTPUT | LP_MAKES_FOLDER)};
     lp_option_list options = lp_command_options(&taker_of_all);
     fputs(".SH SHARED OPTIONS\n", file);
     for (size_t i = 0; i < options.count; i++) {
