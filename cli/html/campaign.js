@@ -20,12 +20,14 @@
   lp.byId('scenarios').append(lp.table([
     {heading: 'What if', value: row => row.name},
     {heading: 'Mean', value: row => gain(row.speedup), format: format.change},
-    {heading: 'Simulated', value: row => gain(row.verified_speedup), format: format.change},
+    ...ranked.some(row => row.verified_speedup)
+      ? [{heading: 'Simulated', value: row => gain(row.verified_speedup), format: format.change}] : [],
     {heading: 'Worst', value: row => gain(row.worst.speedup), format: format.change},
     {heading: 'on', value: row => row.worst.workload},
     {heading: 'Best', value: row => gain(row.best.speedup), format: format.change},
     {heading: 'on', value: row => row.best.workload},
-    {heading: 'Workloads', value: row => row.workloads, format: format.count},
+    ...ranked.some(row => row.workloads < done.length)
+      ? [{heading: 'Workloads', value: row => row.workloads, format: format.count}] : [],
   ], ranked));
 
   lp.byId('matrix').append(chart.heatMap(

@@ -207,7 +207,8 @@ lp.chart = (() => {
           {tip: `${named(yAxis, rowNames[row])}\n${named(xAxis, columnNames[at])}\n${format(value)}`}),
         every === 1 && text(left + (at + 0.5) * across, (row + 0.5) * ROW, 'middle', format(value), {class: 'value'})];
       return [marks, values.map((line, row) => line.map((value, at) => cell(value, row, at))),
-        columnNames.map((name, at) => at % every === 0 && text(left + (at + 0.5) * across, bottom + 12, 'middle', `${name}`)),
+        columnNames.map((name, at) => at % every === 0 && text(left + (at + 0.5) * across, bottom + 12, 'middle',
+          withoutMiddle(`${name}`, Math.floor(every * across / CHARACTER)))),
         text((left + width) / 2, bottom + 32, 'middle', xAxis.label)];
     });
   }

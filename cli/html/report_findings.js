@@ -1,10 +1,11 @@
 // The findings of `longpole why`: what is wrong, where, and what mending it would gain.
 (() => {
   const {html, format, data} = lp;
-  const OPEN_AT_FIRST = 2, CONTEXT_LINES = 2, NOTABLE_COLD_SHARE = 0.1;
+  const OPEN_AT_FIRST = 2, CONTEXT_LINES = 2, TAB_COLUMNS = 8, NOTABLE_COLD_SHARE = 0.1;
 
   function excerpt({file, line}) {
-    const lines = Object.entries(data.sources[file] ?? {}).filter(([number]) => Math.abs(number - line) <= CONTEXT_LINES);
+    const lines = Object.entries(data.sources[file] ?? {}).filter(([number]) => Math.abs(number - line) <= CONTEXT_LINES)
+      .map(([number, text]) => [number, text.replace(/^\t+/, tabs => ' '.repeat(TAB_COLUMNS * tabs.length))]);
     const indent = Math.min(...lines.map(([, text]) => text.search(/\S/)).filter(column => column >= 0));
     return lines.length > 0 && html('pre', {class: 'excerpt'}, lines.map(([number, text]) =>
       html('div', {class: +number === line ? 'chosen' : null}, html('span', {class: 'dim'}, number.padStart(5), '  '), text.slice(indent))));

@@ -150,7 +150,7 @@ static void the_page_draws_every_section_and_keeps_names_as_text(LP_UNUSED_STATE
     assert_contains(lp_test_string(seen, "title"), "<b>names");
     assert_contains(lp_test_string(seen, "findings"), "<script>");
     assert_contains(lp_test_string(seen, "functions"), "<script>");
-    assert_contains(lp_test_string(seen, "functions"), "=cmd()");
+    assert_contains(lp_test_string(seen, "functions"), "=cmd "); /* Its brief name. */
     assert_contains(lp_test_string(seen, "scenarios"), "=1+1 <b>");
     assert_int_equal(lp_test_number(seen, "scripts"), 0);
     assert_true(lp_test_number(seen, "links") > 0);
@@ -166,6 +166,22 @@ static void the_page_draws_every_section_and_keeps_names_as_text(LP_UNUSED_STATE
     for (const char *const *slip = LP_WORDS("undefined", "NaN", "null", "false", "[object"); *slip;
          slip++)
         assert_null(strstr(lp_test_string(seen, "all"), *slip));
+}
+
+static void a_large_sweep_takes_one_row_of_the_page_at_first(LP_UNUSED_STATE)
+{
+    const char *page = lp_test_path("sweep.html");
+    const char *many = lp_test_write(
+        "many.ini", "[scenario slow]\ndram.latency = 4x\n[sweep s]\nlatency.fp_div = 11..30\n");
+    assert_exits(LP_LONGPOLE("report", "-o", page, "-s", many, "--count", "2k", functional), 0);
+    json_t *seen = lp_test_page(
+        page, "const names = () => [...document.querySelectorAll('#scenarios td:first-child')]"
+              ".map(cell => cell.textContent);"
+              "const first = names().join('|');"
+              "for (let more; more = document.querySelector('#scenarios button');) more.click();"
+              "return {first, all: names().length};");
+    assert_string_equal(lp_test_string(seen, "first"), "s: latency.fp_div=30|slow");
+    assert_int_equal(lp_test_number(seen, "all"), 1 + 20);
 }
 
 static void flows_alone_give_a_page_that_says_how_to_get_the_rest(LP_UNUSED_STATE)
@@ -254,6 +270,7 @@ int main(void)
         cmocka_unit_test(a_recording_is_modelled_on_its_own_machine),
         cmocka_unit_test(listings_and_timelines_agree_with_the_analyses),
         cmocka_unit_test(the_page_draws_every_section_and_keeps_names_as_text),
+        cmocka_unit_test(a_large_sweep_takes_one_row_of_the_page_at_first),
         cmocka_unit_test(flows_alone_give_a_page_that_says_how_to_get_the_rest),
         cmocka_unit_test(another_simulators_log_gives_a_page),
         cmocka_unit_test(only_source_files_are_quoted_and_none_with_no_source),
