@@ -47,8 +47,9 @@ static void show_decision(lp_report *report, const lp_study *study)
     if (study->cheapest_tie != study->best)
         show_machine(report, "Cheapest that ties with it", trial_at(study, study->cheapest_tie));
     if (ties)
-        lp_report_line(report, LP_DIM, "%zu tie with the best: the model cannot tell %.1f%% apart.",
-                       ties, 100 * study->tie);
+        lp_report_line(report, LP_DIM,
+                       "%zu other%s with the best: the model cannot tell %.1f%% apart.", ties,
+                       ties == 1 ? " ties" : "s tie", 100 * study->tie);
 }
 
 static lp_table *curves_table(const lp_study *study, const lp_terminal *terminal)
