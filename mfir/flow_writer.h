@@ -11,9 +11,6 @@ typedef struct lp_flow_writer lp_flow_writer;
  * grow. The optional columns that are stored are those of `facts->holds`. */
 lp_flow_writer *lp_flow_writer_new(lp_mfir_writer *writer, const lp_code *code,
                                    const lp_source_facts *facts);
-/* For a file with a timed layer, beside which flows take little room: its memory then stays flat,
- * and after a kill both layers reach about as far. */
-void lp_flow_writer_keep_chunks_short(lp_flow_writer *flows);
 /* Fails when the file can no longer be written. */
 lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_error *err);
 /* Writes the last flows, all code that the table holds by now, and the final facts. */

@@ -1,6 +1,5 @@
 /* The file's writer, with its dictionaries and tables. */
 #include "mfir/container/chunk_writer.h"
-#include "mfir/container/column.h"
 #include "mfir/container/document.h"
 #include "mfir/table_writer.h"
 #include <assert.h>
@@ -15,7 +14,12 @@ typedef struct {
     lp_mfir_writer *writer;
     uint32_t number;
     lp_column columns[LP_MAX_TABLE_COLUMNS]; /* Only their codings are kept. */
-    int64_t *full_cells;                     /* The thread's, until `ticket` is written. */
+    lp_columns_encoder encoder;
+    uint32_t chunk_rows;
+    /* Two sets take turns: that of the open chunk, and the thread's until `ticket` is written. The
+     * first section holds every column's range, and each further one a column. */
+    lp_bytes sections[2][LP_MAX_SECTIONS];
+    bool turn;
     uint64_t ticket;
 } table_state;
 
@@ -93,46 +97,52 @@ lp_table_writer *lp_table_writer_new(lp_mfir_writer *writer, const char *name,
     assert(writer->tables.count < LP_MAX_TABLES);
     table_state *table = LP_NEW(table_state);
     table->open.column_count = column_count;
-    table->open.cells = LP_NEW_ARRAY(int64_t, column_count * LP_TABLE_CHUNK_ROWS);
-    table->full_cells = LP_NEW_ARRAY(int64_t, column_count * LP_TABLE_CHUNK_ROWS);
+    table->open.cells = LP_NEW_ARRAY(int64_t, column_count * LP_TABLE_TILE_ROWS);
     table->writer = writer;
     table->number = (uint32_t)writer->tables.count;
     for (size_t i = 0; i < column_count; i++)
         table->columns[i] = (lp_column){.coding = columns[i].coding, .base = columns[i].base};
+    table->encoder = lp_columns_encoder_for(table->columns, column_count);
     LP_PUSH(writer->tables, table);
     declare_table(writer, name, columns, column_count);
     return &table->open;
 }
 
-/* The first section holds every column's range, and each further one a column. */
-static void encode_rows(lp_draft *draft)
+bool lp_mfir_writer_has_tables(const lp_mfir_writer *writer)
 {
-    const table_state *table = draft->context;
-    const size_t column_count = draft->head.section_count - 1;
-    lp_range ranges[LP_MAX_TABLE_COLUMNS];
-    lp_columns_encode(table->columns, column_count, table->full_cells, draft->head.count,
-                      draft->sections + 1, ranges);
-    lp_bytes_add(&draft->sections[0], ranges, column_count * sizeof *ranges);
+    return writer->tables.count > 0;
 }
 
-void lp_table_flush(lp_table_writer *table)
+static void end_chunk(table_state *table)
 {
-    table_state *self = (table_state *)table;
-    if (!table->held_rows) return;
-    lp_chunk_writer *chunks = lp_mfir_writer_chunks(self->writer);
-    lp_chunk_wait(chunks, self->ticket);
-    int64_t *emptied = self->full_cells;
-    self->full_cells = table->cells;
-    table->cells = emptied;
+    if (!table->chunk_rows) return;
+    const size_t column_count = table->open.column_count;
+    lp_chunk_writer *chunks = lp_mfir_writer_chunks(table->writer);
+    lp_bytes *full = table->sections[table->turn];
+    lp_bytes_add(&full[0], table->encoder.ranges, column_count * sizeof(lp_range));
+    lp_chunk_wait(chunks, table->ticket);
+    lp_draft *draft = lp_chunk_begin(chunks, LP_CHUNK_ROWS, column_count + 1);
+    draft->head.subject = table->number;
+    draft->head.count = table->chunk_rows;
+    draft->borrowed = full;
+    table->ticket = lp_chunk_submit(chunks);
 
-    lp_draft *draft = lp_chunk_begin(chunks, LP_CHUNK_ROWS, table->column_count + 1);
-    draft->head.subject = self->number;
-    draft->head.count = (uint32_t)table->held_rows;
-    draft->encode = encode_rows;
-    draft->context = self;
-    self->ticket = lp_chunk_submit(chunks);
-    table->flushed_rows += table->held_rows;
+    table->turn = !table->turn;
+    for (size_t i = 0; i <= column_count; i++) table->sections[table->turn][i].size = 0;
+    table->encoder = lp_columns_encoder_for(table->columns, column_count);
+    table->chunk_rows = 0;
+}
+
+void lp_table_encode_tile(lp_table_writer *table)
+{
+    _Static_assert(LP_TABLE_CHUNK_ROWS % LP_TABLE_TILE_ROWS == 0, "a chunk is whole tiles");
+    table_state *self = (table_state *)table;
+    lp_columns_encode(&self->encoder, table->cells, table->held_rows,
+                      self->sections[self->turn] + 1);
+    self->chunk_rows += (uint32_t)table->held_rows;
+    table->encoded_rows += table->held_rows;
     table->held_rows = 0;
+    if (self->chunk_rows == LP_TABLE_CHUNK_ROWS) end_chunk(self);
 }
 
 lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err)
@@ -142,8 +152,10 @@ lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err)
 
 lp_status lp_mfir_writer_finish(lp_mfir_writer *writer, lp_error *err)
 {
-    for (size_t i = 0; i < writer->tables.count; i++)
-        lp_table_flush(&writer->tables.items[i]->open);
+    for (size_t i = 0; i < writer->tables.count; i++) {
+        lp_table_encode_tile(&writer->tables.items[i]->open);
+        end_chunk(writer->tables.items[i]);
+    }
     return lp_chunk_writer_finish(lp_mfir_writer_chunks(writer), err);
 }
 
@@ -157,15 +169,21 @@ uint64_t lp_mfir_writer_instructions(const lp_mfir_writer *writer)
     return lp_chunk_writer_instructions(writer->chunks);
 }
 
+static void free_table(table_state *table)
+{
+    for (size_t i = 0; i < LP_MAX_SECTIONS; i++) {
+        free(table->sections[0][i].data);
+        free(table->sections[1][i].data);
+    }
+    free(table->open.cells);
+    free(table);
+}
+
 void lp_mfir_writer_free(lp_mfir_writer *writer)
 {
     if (!writer) return;
     lp_chunk_writer_free(writer->chunks); /* First, since its thread reads the tables. */
-    for (size_t i = 0; i < writer->tables.count; i++) {
-        free(writer->tables.items[i]->open.cells);
-        free(writer->tables.items[i]->full_cells);
-        free(writer->tables.items[i]);
-    }
+    for (size_t i = 0; i < writer->tables.count; i++) free_table(writer->tables.items[i]);
     for (size_t i = 0; i < writer->dictionaries.count; i++)
         lp_names_free(&writer->dictionaries.items[i].texts);
     lp_names_free(&writer->dictionary_names);

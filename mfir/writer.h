@@ -6,6 +6,7 @@
 #ifndef LP_MFIR_WRITER_H
 #define LP_MFIR_WRITER_H
 #include "base/error.h"
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -30,6 +31,8 @@ void lp_mfir_set_property(lp_mfir_writer *writer, const char *key, const char *t
 
 /* The number of `text` in the named dictionary. New texts take 0, 1, 2 and so on. */
 int64_t lp_mfir_intern(lp_mfir_writer *writer, const char *dictionary, const char *text);
+
+bool lp_mfir_writer_has_tables(const lp_mfir_writer *writer);
 
 /* The first failure so far. It is cheap: a long producer asks once a batch. */
 lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err);

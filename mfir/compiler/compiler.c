@@ -59,7 +59,6 @@ static lp_status begin(void *context, const mtrace_header *header, lp_error *err
     if (domain->width > LP_MAX_WIDTH)
         return lp_fail(err, LP_BAD_INPUT, "the width is out of range; use 1 to %d", LP_MAX_WIDTH);
     if (!compiler->options.source) compiler->builder = lp_flows_builder_new(compiler);
-    if (compiler->flows) lp_flow_writer_keep_chunks_short(compiler->flows);
     compiler->timed = lp_timed_writer_new(compiler->file, compiler->code, domain->name);
     lp_mfir_set_property(compiler->file, "timed.domain_text", header->domain_text);
     if (lp_present(domain->width)) lp_timed_set_width(compiler->timed, domain->width);

@@ -58,14 +58,14 @@ static lp_section_entry compress_section(lp_chunk_writer *self, const lp_bytes *
     return (lp_section_entry){(uint32_t)size, (uint32_t)section->size, XXH3_64bits(stored, size)};
 }
 
-static void write_draft(lp_chunk_writer *self, lp_draft *draft)
+static void write_draft(lp_chunk_writer *self, const lp_draft *draft)
 {
     if (self->status != LP_OK) return;
-    if (draft->encode) draft->encode(draft);
+    const lp_bytes *sections = draft->borrowed ? draft->borrowed : draft->sections;
     lp_chunk chunk = {.head = draft->head, .offset = self->offset};
     self->body.size = 0;
     for (size_t i = 0; i < chunk.head.section_count; i++)
-        chunk.sections[i] = compress_section(self, &draft->sections[i]);
+        chunk.sections[i] = compress_section(self, &sections[i]);
     memcpy(chunk.head.magic, LP_CHUNK_MAGIC, sizeof chunk.head.magic);
     chunk.head.checksum = lp_chunk_checksum(&chunk);
     put(self, &chunk.head, sizeof chunk.head);
@@ -157,7 +157,7 @@ lp_draft *lp_chunk_begin(lp_chunk_writer *writer, lp_chunk_type type, size_t sec
         lp_chunk_wait(writer, writer->submitted - QUEUE_LENGTH + 1);
     lp_draft *draft = &writer->drafts[writer->submitted % QUEUE_LENGTH];
     draft->head = (lp_chunk_head){.type = type, .section_count = (uint16_t)section_count};
-    draft->encode = NULL;
+    draft->borrowed = NULL;
     for (size_t i = 0; i < section_count; i++) draft->sections[i].size = 0;
     return draft;
 }

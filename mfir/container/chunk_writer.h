@@ -6,14 +6,11 @@
 #include <stdio.h>
 
 /* A chunk that is not yet compressed. */
-typedef struct lp_draft lp_draft;
-struct lp_draft {
+typedef struct {
     lp_chunk_head head; /* Without its magic and checksum. */
     lp_bytes sections[LP_MAX_SECTIONS];
-    /* If not NULL, the thread calls this to fill the sections from `context`. */
-    void (*encode)(lp_draft *draft);
-    void *context;
-};
+    const lp_bytes *borrowed; /* If not NULL, these stand in for them. They last until written. */
+} lp_draft;
 
 typedef struct lp_chunk_writer lp_chunk_writer;
 

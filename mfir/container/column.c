@@ -24,9 +24,6 @@ static inline int64_t zero_if_null(int64_t value)
     return value == LP_NULL_VALUE ? 0 : value;
 }
 
-/* Few enough rows to stay in the first-level cache while each column takes its turn at them. */
-enum { TILE_ROWS = 64 };
-
 typedef struct {
     const int64_t *cells;
     size_t column_count, row_count;
@@ -36,7 +33,7 @@ typedef struct {
 typedef struct {
     uint8_t *at;
     int64_t last;
-} encoder;
+} position;
 
 enum { LANES = 4 };
 typedef int64_t lanes __attribute__((vector_size(LANES * sizeof(int64_t)), aligned(8), may_alias));
@@ -95,7 +92,7 @@ static bool is_tame(lp_range range)
 }
 
 /* Nulls come and go with the kind of row, so no branch depends on them. */
-__attribute__((always_inline)) static inline void encode_cells(encoder *state, const tile *rows,
+__attribute__((always_inline)) static inline void encode_cells(position *state, const tile *rows,
                                                                size_t column, size_t base,
                                                                lp_coding coding, bool tame)
 {
@@ -114,10 +111,10 @@ __attribute__((always_inline)) static inline void encode_cells(encoder *state, c
         at = lp_put_varint(at, code & present);
         if (coding == LP_CODING_DELTA) last ^= (last ^ value) & (int64_t)present;
     }
-    *state = (encoder){at, last};
+    *state = (position){at, last};
 }
 
-static void encode_column(encoder *state, const tile *rows, size_t column,
+static void encode_column(position *state, const tile *rows, size_t column,
                           const lp_column *described)
 {
     const lp_range range = rows->ranges[column];
@@ -137,28 +134,32 @@ static void encode_column(encoder *state, const tile *rows, size_t column,
         encode_cells(state, rows, column, base, LP_CODING_RELATIVE, true);
 }
 
-void lp_columns_encode(const lp_column *columns, size_t column_count, const int64_t *cells,
-                       size_t row_count, lp_bytes *out, lp_range *ranges)
+lp_columns_encoder lp_columns_encoder_for(const lp_column *columns, size_t column_count)
 {
-    encoder states[LP_MAX_TABLE_COLUMNS];
-    for (size_t i = 0; i < column_count; i++) {
-        states[i] = (encoder){lp_bytes_room(&out[i], row_count * LP_MAX_VARINT_BYTES), 0};
-        ranges[i] = (lp_range){INT64_MAX, INT64_MIN};
-    }
-    tile rows = {.column_count = column_count};
-    for (size_t row = 0; row < row_count; row += TILE_ROWS) {
-        rows.cells = cells + row * column_count;
-        rows.row_count = LP_MIN((size_t)TILE_ROWS, row_count - row);
+    lp_columns_encoder encoder = {.columns = columns, .column_count = column_count};
+    for (size_t i = 0; i < column_count; i++) encoder.ranges[i] = (lp_range){INT64_MAX, INT64_MIN};
+    return encoder;
+}
+
+void lp_columns_encode(lp_columns_encoder *encoder, const int64_t *cells, size_t row_count,
+                       lp_bytes *out)
+{
+    tile rows;
+    rows.column_count = encoder->column_count;
+    for (size_t row = 0; row < row_count; row += LP_TABLE_TILE_ROWS) {
+        rows.cells = cells + row * rows.column_count;
+        rows.row_count = LP_MIN((size_t)LP_TABLE_TILE_ROWS, row_count - row);
         survey(&rows);
-        for (size_t i = 0; i < column_count; i++) {
-            for (size_t line = 0; line < TILE_ROWS; line += 8) /* Its share of the next tile. */
-                __builtin_prefetch(rows.cells + TILE_ROWS * (column_count + i) + line);
-            encode_column(&states[i], &rows, i, &columns[i]);
-            ranges[i] = (lp_range){LP_MIN(ranges[i].min, rows.ranges[i].min),
-                                   LP_MAX(ranges[i].max, rows.ranges[i].max)};
+        for (size_t i = 0; i < rows.column_count; i++) {
+            position state = {lp_bytes_room(&out[i], rows.row_count * LP_MAX_VARINT_BYTES),
+                              encoder->last[i]};
+            encode_column(&state, &rows, i, &encoder->columns[i]);
+            out[i].size = (size_t)(state.at - out[i].data);
+            encoder->last[i] = state.last;
+            encoder->ranges[i] = (lp_range){LP_MIN(encoder->ranges[i].min, rows.ranges[i].min),
+                                            LP_MAX(encoder->ranges[i].max, rows.ranges[i].max)};
         }
     }
-    for (size_t i = 0; i < column_count; i++) out[i].size = (size_t)(states[i].at - out[i].data);
 }
 
 typedef struct {

@@ -5,7 +5,8 @@
 #include "mfir/flows/model.h"
 
 /* Long chunks compress better, but a killed recording loses its open one. So they grow with the
- * recording. The sizes count flows and accesses. */
+ * recording, except beside a timed layer: flows take little of such a file, and after a kill both
+ * layers should reach about as far. The sizes count flows and accesses. */
 enum { FIRST_CHUNK_SIZE = 1 << 16, LARGEST_CHUNK_SIZE = 1 << 22 };
 
 /* The sections of correct paths, or those of wrong paths. */
@@ -20,7 +21,7 @@ struct lp_flow_writer {
     const lp_code *code;
     const lp_source_facts *facts;
     uint32_t written_code;
-    uint64_t chunk_size, largest_chunk_size;
+    uint64_t chunk_size;
 
     /* The open chunk. */
     bool warmup;
@@ -38,7 +39,6 @@ lp_flow_writer *lp_flow_writer_new(lp_mfir_writer *writer, const lp_code *code,
     self->code = code;
     self->facts = facts;
     self->chunk_size = FIRST_CHUNK_SIZE;
-    self->largest_chunk_size = LARGEST_CHUNK_SIZE;
     lp_flow_model_reset(&self->model);
     return self;
 }
@@ -184,7 +184,8 @@ static void end_chunk(lp_flow_writer *self)
     move_sections(&self->correct, draft->sections);
     move_sections(&self->wrong, draft->sections + LP_FLOWS_SECTION_COUNT);
     lp_chunk_submit(chunks);
-    self->chunk_size = LP_MIN(2 * self->chunk_size, self->largest_chunk_size);
+    if (!lp_mfir_writer_has_tables(self->writer))
+        self->chunk_size = LP_MIN(2 * self->chunk_size, LARGEST_CHUNK_SIZE);
     self->flow_count = self->access_count = self->instruction_count = 0;
     lp_flow_model_reset(&self->model);
 }
@@ -221,11 +222,6 @@ static bool chunk_is_full(const lp_flow_writer *self, const lp_batch *batch, siz
 {
     unsigned patience = starts_instruction(self, batch, next_flow) ? 1 : 2;
     return self->flow_count + self->access_count >= patience * self->chunk_size;
-}
-
-void lp_flow_writer_keep_chunks_short(lp_flow_writer *flows)
-{
-    flows->largest_chunk_size = 2 * FIRST_CHUNK_SIZE;
 }
 
 lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_error *err)

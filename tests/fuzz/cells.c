@@ -60,9 +60,9 @@ static void edit_rows(lp_mfir_file *file, lp_fuzz_bytes edits, lp_draft *draft)
         if (step.table % lp_mfir_table_count(file) == draft->head.subject)
             apply(step, cells, rows, columns);
     }
-    lp_range ranges[LP_MAX_TABLE_COLUMNS];
-    lp_columns_encode(table->columns, columns, cells, rows, draft->sections + 1, ranges);
-    lp_bytes_add(&draft->sections[0], ranges, columns * sizeof *ranges);
+    lp_columns_encoder encoder = lp_columns_encoder_for(table->columns, columns);
+    lp_columns_encode(&encoder, cells, rows, draft->sections + 1);
+    lp_bytes_add(&draft->sections[0], encoder.ranges, columns * sizeof(lp_range));
     free(values);
     free(cells);
 }

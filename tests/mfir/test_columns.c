@@ -2,7 +2,7 @@
 #include "mfir/container/column.h"
 #include "tests/support/test.h"
 
-enum { ROWS = 1000, MOST_COLUMNS = 7, CALM_ROWS = 200 };
+enum { ROWS = 1000, FIRST_ROWS = 333, MOST_COLUMNS = 7, CALM_ROWS = 200 };
 
 /* Stretches of small numbers and of nulls come between stretches with the extremes. */
 static int64_t draw(uint64_t *seed, size_t row, size_t column)
@@ -25,8 +25,10 @@ static void assert_round_trip(size_t count, uint64_t seed)
         columns[i] = (lp_column){.coding = i % LP_CODING_COUNT, .base = (uint32_t)i / 2};
     for (size_t i = 0; i < ROWS * count; i++) cells[i] = draw(&seed, i / count, i % count);
     lp_bytes bytes[MOST_COLUMNS] = {0};
-    lp_range ranges[MOST_COLUMNS];
-    lp_columns_encode(columns, count, cells, ROWS, bytes, ranges);
+    lp_columns_encoder encoder = lp_columns_encoder_for(columns, count);
+    lp_columns_encode(&encoder, cells, FIRST_ROWS, bytes);
+    lp_columns_encode(&encoder, cells + FIRST_ROWS * count, ROWS - FIRST_ROWS, bytes);
+    const lp_range *ranges = encoder.ranges;
     for (size_t i = 0; i < count; i++) {
         assert_true(lp_column_decode(columns[i].coding, &bytes[i], ranges[i], ROWS,
                                      decoded[columns[i].base], decoded[i]));
