@@ -1,5 +1,6 @@
 /* gem5's O3PipeView debug output (its src/cpu/o3/dyn_inst.cc). A record is written when its
  * micro-op is freed, so records are put back in the order of their sequence numbers. */
+#include "base/heap.h"
 #include "mfir/import/formats.h"
 #include "mfir/import/text/lines.h"
 #include "mfir/import/text/pipeline.h"
@@ -48,28 +49,6 @@ typedef struct {
 static bool recognize(const uint8_t *prefix, size_t size)
 {
     return lp_some_line_starts(prefix, size, MARK "fetch:");
-}
-
-static void heap_push(o3_importer *self, heap_entry entry)
-{
-    size_t at = self->held++;
-    for (; at && self->heap[(at - 1) / 2].sequence > entry.sequence; at = (at - 1) / 2)
-        self->heap[at] = self->heap[(at - 1) / 2];
-    self->heap[at] = entry;
-}
-
-static heap_entry heap_pop(o3_importer *self)
-{
-    const heap_entry least = self->heap[0], moved = self->heap[--self->held];
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < self->held; at = child) {
-        child +=
-            child + 1 < self->held && self->heap[child + 1].sequence < self->heap[child].sequence;
-        if (self->heap[child].sequence >= moved.sequence) break;
-        self->heap[at] = self->heap[child];
-    }
-    self->heap[at] = moved;
-    return least;
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
@@ -140,7 +119,8 @@ static lp_status find_times(o3_importer *self, const record *in, lp_timed_flow *
 static lp_status release_oldest(o3_importer *self, lp_error *err)
 {
     if (!self->ticks_per_cycle) find_period(self);
-    const heap_entry oldest = heap_pop(self);
+    heap_entry oldest;
+    lp_heap_pop(self->heap, self->held--, &oldest, sizeof oldest);
     const record *in = self->open.record = oldest.record;
     if (self->pipeline.flow_count && oldest.sequence <= self->last_sequence)
         return fail_at_record(
@@ -220,7 +200,7 @@ static lp_status read_line(o3_importer *self, char *at, lp_error *err)
     self->began = true;
     if (++self->stage < STAGE_COUNT) return LP_OK;
     self->stage = FETCH;
-    heap_push(self, self->open);
+    lp_heap_push(self->heap, self->held++, &self->open, sizeof self->open);
     if (self->held == WINDOW_RECORDS) return release_oldest(self, err);
     self->open.record = &self->records[self->held];
     return LP_OK;

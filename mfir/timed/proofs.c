@@ -1,5 +1,6 @@
 #include "mfir/timed/proofs.h"
 #include "base/hash.h"
+#include "base/heap.h"
 #include "base/map.h"
 #include "mfir/timed/columns.h"
 #include <inttypes.h>
@@ -24,25 +25,8 @@ typedef struct {
 
 static void push_change(occupancy *self, int64_t change)
 {
-    LP_PUSH(self->changes, change);
-    int64_t *heap = self->changes.items;
-    size_t at = self->changes.count - 1;
-    for (; at && heap[(at - 1) / 2] > change; at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
-    heap[at] = change;
-}
-
-static int64_t pop_change(occupancy *self)
-{
-    int64_t *heap = self->changes.items;
-    size_t count = --self->changes.count, at = 0;
-    int64_t first = heap[0], last = heap[count];
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && heap[child + 1] < heap[child];
-        if (heap[child] >= last) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return first;
+    LP_RESERVE(self->changes, self->changes.count + 1);
+    lp_heap_push(self->changes.items, self->changes.count++, &change, sizeof change);
 }
 
 static lp_status apply_changes(prover *self, size_t resource, size_t keep)
@@ -50,7 +34,8 @@ static lp_status apply_changes(prover *self, size_t resource, size_t keep)
     occupancy *use = &self->occupancies[resource];
     const lp_timed_resource *declared = &self->facts->resources[resource];
     while (use->changes.count > keep) {
-        int64_t change = pop_change(use);
+        int64_t change;
+        lp_heap_pop(use->changes.items, use->changes.count--, &change, sizeof change);
         use->now = LP_MAX(use->now, change >> 1);
         use->held += change & 1 ? 1 : -1;
         if (use->held > declared->capacity)
