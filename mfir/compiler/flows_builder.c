@@ -1,11 +1,12 @@
 /* The flows layer of another simulator's trace, so that the graph can answer questions on it. */
 #include "base/hash.h"
 #include "mfir/compiler/state.h"
+#include "mfir/flows/model.h"
 #include <assert.h>
 #include <string.h>
 #include <xxhash.h>
 
-enum { BATCH_FLOWS = 1 << 14, MAX_WRONG_PATH = 4096, NAMED_REGISTERS = LP_FIRST_TEMPORARY - 1 };
+enum { BATCH_FLOWS = 1 << 14, NAMED_REGISTERS = LP_FIRST_TEMPORARY - 1 };
 enum { USUAL_ACCESS_BYTES = 8, USUAL_ARCHITECTURAL_REGISTERS = 32 };
 
 /* A branch in the batch whose next PC has yet to come. */
@@ -248,7 +249,7 @@ static lp_status add_flow(lp_flows_builder *builder, uint32_t id, lp_open_flow *
     if (squashed) {
         /* The flows layer holds only what was fetched after a branch that went wrong. */
         if (!builder->correct.waiting || flows[0]->row.marks & LP_MARK_CLEARED ||
-            builder->wrong_path_length > MAX_WRONG_PATH)
+            builder->wrong_path_length > LP_MAX_WRONG_PATH_FLOWS)
             return LP_OK;
         builder->batch.flags[builder->correct.flow] |= LP_FLOW_MISPREDICTED;
         resolve(builder, &builder->wrong, pc);

@@ -46,8 +46,8 @@ typedef struct {
     uint8_t producers[MTRACE_MAX_PARAMETERS];
     struct lp_field_plan {
         uint8_t parameter, column;
-        uint64_t
-            limit; /* Of a field, what it must be below. Of a mask, the bits that it may set. */
+        /* Of a field, what it must be below. Of a mask, the bits that it may set. */
+        uint64_t limit;
     } fields[MTRACE_MAX_PARAMETERS], masks[MTRACE_MAX_PARAMETERS];
 } lp_moment_plan;
 

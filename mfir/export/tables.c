@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-lp_status lp_for_each_row(lp_tables *tables, lp_table_id table, lp_row_visitor *visit,
+lp_status lp_for_each_row(lp_tables *tables, lp_table_id table, lp_cells_visitor *visit,
                           void *context, lp_error *err)
 {
     lp_scan *scan = NULL;

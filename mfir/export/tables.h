@@ -3,9 +3,9 @@
 #define LP_MFIR_EXPORT_TABLES_H
 #include "mfir/export/export.h"
 
-typedef lp_status lp_row_visitor(void *context, const lp_table_schema *schema, const lp_cell *row,
-                                 lp_error *err);
-lp_status lp_for_each_row(lp_tables *tables, lp_table_id table, lp_row_visitor *visit,
+typedef lp_status lp_cells_visitor(void *context, const lp_table_schema *schema, const lp_cell *row,
+                                   lp_error *err);
+lp_status lp_for_each_row(lp_tables *tables, lp_table_id table, lp_cells_visitor *visit,
                           void *context, lp_error *err);
 
 /* CREATE TABLE for it, with these types for its columns. The caller frees it. */

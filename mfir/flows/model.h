@@ -3,6 +3,7 @@
  * the format (docs/formats.md). */
 #ifndef LP_MFIR_FLOWS_MODEL_H
 #define LP_MFIR_FLOWS_MODEL_H
+#include "base/hash.h"
 #include "mfir/container/bytes.h"
 #include "mfir/schema/batch.h"
 
@@ -115,7 +116,6 @@ static inline uint64_t lp_expected_target(const lp_flow_model *model, const lp_m
 static inline void lp_learn_target(lp_flow_model *model, lp_model_path *path, lp_site *site,
                                    bool taken, uint64_t target)
 {
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     site->targets[taken] = target;
     if (site->branch >= LP_BRANCH_CALL) {
         path->stack = path->previous;
@@ -124,8 +124,7 @@ static inline void lp_learn_target(lp_flow_model *model, lp_model_path *path, lp
         else
             model->returns[++path->return_depth % LP_MODEL_RETURNS] = site->targets[false];
     }
-    lp_path_follow(path,
-                   &model->ids_by_target[target * golden_ratio >> (64 - LP_MODEL_TARGET_BITS)]);
+    lp_path_follow(path, &model->ids_by_target[lp_spread_bits(target, LP_MODEL_TARGET_BITS)]);
 }
 
 /* A wrong path starts from what the correct path knows, and teaches it nothing. */

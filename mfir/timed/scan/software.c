@@ -12,7 +12,7 @@ typedef struct {
 /* A block starts after a branch, and wherever control comes from two places. */
 static void follow(counter *self, uint32_t id)
 {
-    lp_site *site = &self->software->sites[id];
+    lp_software_site *site = &self->software->sites[id];
     lp_branch_kind branch = lp_code_at(self->code, (uint32_t)self->last)->branch;
     site->starts_block |= branch || (lp_present(site->previous) && site->previous != self->last);
     site->previous = self->last;
@@ -25,7 +25,7 @@ static void count_batch(counter *self, const lp_batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++) {
         uint32_t id = batch->instructions[i];
-        lp_site *site = &self->software->sites[id];
+        lp_software_site *site = &self->software->sites[id];
         if (batch->flags[i] & LP_FLOW_WRONG_PATH) {
             site->wrong_path_executions++;
             continue;
@@ -38,10 +38,10 @@ static void count_batch(counter *self, const lp_batch *batch)
     }
 }
 
-static void assign_blocks(lp_site *sites, uint32_t count)
+static void assign_blocks(lp_software_site *sites, uint32_t count)
 {
     for (uint32_t first = 0; first < count; first++) {
-        const lp_site *site = &sites[first];
+        const lp_software_site *site = &sites[first];
         bool follows = lp_present(site->previous) && sites[site->previous].next == first;
         if (!site->executions || (follows && !site->starts_block)) continue;
         int64_t id = first;
@@ -56,10 +56,10 @@ lp_status lp_software_read(lp_mfir_file *file, const lp_code *code, lp_software 
                            lp_error *err)
 {
     lp_software *software = LP_NEW(lp_software);
-    software->sites = LP_NEW_ARRAY(lp_site, code->count);
+    software->sites = LP_NEW_ARRAY(lp_software_site, code->count);
     for (uint32_t id = 0; id < code->count; id++)
         software->sites[id] =
-            (lp_site){.block = LP_ABSENT, .previous = LP_ABSENT, .next = LP_ABSENT};
+            (lp_software_site){.block = LP_ABSENT, .previous = LP_ABSENT, .next = LP_ABSENT};
     counter self = {software, code, lp_iterations_new(code), LP_ABSENT};
     lp_source *source = NULL;
     const lp_batch *batch = NULL;

@@ -11,11 +11,11 @@ typedef struct {
     int64_t block;        /* Its block's first instruction; absent if it never committed. */
     int64_t previous, next;
     bool starts_block;
-} lp_site;
+} lp_software_site;
 
 typedef struct {
-    lp_site *sites; /* By instruction. */
-    lp_map calls;   /* How often, by the call's id above the 32 bits of its target's. */
+    lp_software_site *sites; /* By instruction. */
+    lp_map calls;            /* How often, by the call's id above the 32 bits of its target's. */
 } lp_software;
 
 /* On success the caller owns *out. */

@@ -57,7 +57,7 @@ static void add_instruction(builder *self, uint32_t id)
         instruction->branch ? lp_branch_kind_name(instruction->branch) : NULL;
     row[LP_instructions_micro_ops].number = instruction->uop_count;
     if (!self->software) return;
-    const lp_site *site = &self->software->sites[id];
+    const lp_software_site *site = &self->software->sites[id];
     row[LP_instructions_block] = lp_pc_cell(self->code, site->block);
     row[LP_instructions_executions].number = site->executions;
     row[LP_instructions_wrong_path_executions].number = site->wrong_path_executions;
