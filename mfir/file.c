@@ -223,7 +223,7 @@ void lp_mfir_close(lp_mfir_file *file)
     lp_names_free(&file->strings);
     lp_names_free(&file->property_keys);
     lp_names_free(&file->dictionary_names);
-    lp_facts_free(&file->facts);
+    lp_source_facts_free(&file->facts);
     lp_code_free(file->code);
     lp_chunk_reader_close(&file->reader);
     free(file->section.data);

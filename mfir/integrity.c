@@ -116,7 +116,7 @@ lp_status lp_mfir_recover(const char *path, lp_mfir_writer *writer, lp_recovery 
     }
     *out = recovery;
 done:
-    lp_facts_free(&facts);
+    lp_source_facts_free(&facts);
     lp_chunk_reader_close(&reader);
     return status;
 }

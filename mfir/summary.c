@@ -128,6 +128,6 @@ lp_status lp_summarize(const lp_input *input, lp_summary *out, lp_error *err)
 
 void lp_summary_free(lp_summary *summary)
 {
-    lp_facts_free(&summary->facts);
+    lp_source_facts_free(&summary->facts);
     lp_mfir_close(summary->file);
 }

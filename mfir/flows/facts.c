@@ -49,24 +49,17 @@ lp_status lp_facts_read(lp_chunk_reader *reader, lp_source_facts *facts, lp_erro
     return lp_read_document(reader, visit_facts, facts, err);
 }
 
-static lp_names with_names(lp_names names, const lp_names *more)
-{
-    for (size_t i = 0; i < more->texts.count; i++) lp_names_number(&names, more->texts.items[i]);
-    return names;
-}
-
 void lp_facts_update(lp_source_facts *to, const lp_source_facts *from)
 {
-    lp_source_facts merged = *from;
-    merged.assumptions = with_names(to->assumptions, &from->assumptions);
-    merged.warnings = with_names(to->warnings, &from->warnings);
-    *to = merged;
-}
-
-void lp_facts_free(lp_source_facts *facts)
-{
-    lp_names_free(&facts->assumptions);
-    lp_names_free(&facts->warnings);
+    const lp_source_facts own = *to;
+    *to = *from;
+    to->assumptions = own.assumptions;
+    to->warnings = own.warnings;
+    to->threads = own.threads;
+    lp_names_add_all(&to->assumptions, &from->assumptions);
+    lp_names_add_all(&to->warnings, &from->warnings);
+    to->threads.count = 0;
+    for (size_t i = 0; i < from->threads.count; i++) LP_PUSH(to->threads, from->threads.items[i]);
 }
 
 LP_PRINTF(2, 0) static void add_sentence(lp_names *names, const char *format, va_list arguments)

@@ -9,9 +9,8 @@ void lp_facts_write(lp_chunk_writer *chunks, const lp_source_facts *facts);
 /* Updates *facts from the chunk in hand. */
 lp_status lp_facts_read(lp_chunk_reader *reader, lp_source_facts *facts, lp_error *err);
 
-/* Both keep the assumptions and warnings that `to` already has. */
+/* Copies all, but keeps the assumptions and warnings that `to` already has. */
 void lp_facts_update(lp_source_facts *to, const lp_source_facts *from);
-void lp_facts_free(lp_source_facts *facts);
 
 /* Each adds one sentence, unless it is there already. */
 void lp_facts_assume(lp_source_facts *facts, const char *format, ...) LP_PRINTF(2, 3);

@@ -1,5 +1,6 @@
 /* MFIR gives back what was written, and names any damage. */
 #include "mfir/flow_writer.h"
+#include "mfir/flows/facts.h"
 #include "mfir/input.h"
 #include "mfir/integrity.h"
 #include "tests/support/flows.h"
@@ -214,9 +215,26 @@ static void a_writer_has_no_thread_before_the_program_is_forked(LP_UNUSED_STATE)
     fclose(file);
 }
 
+static void updated_facts_outlive_those_that_they_came_from(LP_UNUSED_STATE)
+{
+    lp_source_facts from = {0}, to = {0};
+    LP_PUSH(from.threads, (lp_thread_facts){.name = "worker", .instructions = 7});
+    lp_facts_warn(&to, "its own");
+    lp_facts_warn(&from, "another");
+    lp_facts_update(&to, &from);
+    lp_facts_update(&to, &from);
+    assert_ptr_not_equal(to.threads.items, from.threads.items);
+    lp_source_facts_free(&from);
+    assert_int_equal(to.threads.count, 1);
+    assert_string_equal(to.threads.items[0].name, "worker");
+    assert_int_equal(to.warnings.texts.count, 2);
+    lp_source_facts_free(&to);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(updated_facts_outlive_those_that_they_came_from),
         cmocka_unit_test(a_writer_has_no_thread_before_the_program_is_forked),
         cmocka_unit_test(random_flows_come_back_from_any_point),
         cmocka_unit_test(every_changed_byte_and_every_cut_is_named_with_an_offset),
