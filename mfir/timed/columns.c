@@ -1,4 +1,8 @@
 #include "mfir/timed/columns.h"
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+enum { SLAB_COLUMNS = HUGE_PAGE_BYTES / (LP_TABLE_CHUNK_ROWS * sizeof(int64_t)) };
 
 static bool within(int64_t value, lp_range range)
 {
@@ -30,14 +34,30 @@ static lp_status read_column(lp_columns *columns, size_t chunk, size_t column, i
                                     &columns->error);
 }
 
+/* A short query of a long table would spend a quarter of its time faulting in small pages. */
+static int64_t *room_for_column(lp_columns *columns)
+{
+    if (columns->row_count < LP_TABLE_CHUNK_ROWS) {
+        LP_PUSH(columns->slabs, LP_NEW_ARRAY(int64_t, columns->row_count));
+        columns->spare_columns = 1;
+    } else if (!columns->spare_columns) {
+        int64_t *slab = aligned_alloc(HUGE_PAGE_BYTES, HUGE_PAGE_BYTES);
+        if (!slab) lp_out_of_memory(HUGE_PAGE_BYTES);
+        madvise(slab, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+        LP_PUSH(columns->slabs, slab);
+        columns->spare_columns = SLAB_COLUMNS;
+    }
+    return columns->slabs.items[columns->slabs.count - 1] +
+           --columns->spare_columns * LP_TABLE_CHUNK_ROWS;
+}
+
 void lp_columns_decode(lp_columns *columns, size_t chunk, size_t column)
 {
     lp_cached_chunk *cached = &columns->cache[chunk % LP_CACHED_CHUNKS];
     if (cached->chunk != chunk) cached->decoded = cached->zoned = 0;
     cached->chunk = chunk;
     cached->decoded |= UINT64_C(1) << column;
-    if (!cached->values[column])
-        cached->values[column] = LP_NEW_ARRAY(int64_t, LP_TABLE_CHUNK_ROWS);
+    if (!cached->values[column]) cached->values[column] = room_for_column(columns);
     int64_t *values = cached->values[column];
     const lp_table_chunk *stored = &columns->table->chunks[chunk];
     lp_range found = stored->ranges[column];
@@ -54,10 +74,10 @@ void lp_columns_decode(lp_columns *columns, size_t chunk, size_t column)
 void lp_columns_free(lp_columns *columns)
 {
     for (size_t i = 0; i < LP_CACHED_CHUNKS; i++)
-        for (size_t column = 0; column < LP_MAX_TABLE_COLUMNS; column++) {
-            free(columns->cache[i].values[column]);
+        for (size_t column = 0; column < LP_MAX_TABLE_COLUMNS; column++)
             free(columns->cache[i].zones[column]);
-        }
+    for (size_t i = 0; i < columns->slabs.count; i++) free(columns->slabs.items[i]);
+    free(columns->slabs.items);
 }
 
 void lp_columns_row(lp_columns *columns, uint64_t row, void *out, size_t size)

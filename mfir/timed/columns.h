@@ -21,6 +21,8 @@ typedef struct {
     uint64_t row_count;
     lp_range allowed[LP_MAX_TABLE_COLUMNS];
     lp_cached_chunk cache[LP_CACHED_CHUNKS];
+    LP_ARRAY(int64_t *) slabs; /* They own the cache's `values`. */
+    size_t spare_columns;      /* In the last one. */
     lp_status status;
     lp_error error;
 } lp_columns;
