@@ -109,17 +109,17 @@ static lp_status read_lines(lp_importer *importer, lp_error *err)
 static bool note_kind(void *kinds, char *line)
 {
     if (line[0] == '@') *(unsigned *)kinds |= kind_of(line[1]);
-    return false;
+    return line[0] == '@';
 }
 
 static lp_status start(lp_importer *importer, lp_error *err)
 {
-    (void)err;
     calipers_importer *self = (calipers_importer *)importer;
     lp_source_facts *facts = &importer->source.facts;
     self->lines.importer = importer;
     self->listing.lengths_are_sure = true;
-    lp_survey_lines(importer, note_kind, &self->kinds);
+    lp_status status = lp_survey_lines(importer, note_kind, &self->kinds, err);
+    if (status != LP_OK) return status;
     importer->batch.columns = (self->kinds & FETCH ? LP_COLUMN_FETCH_CYCLES : 0) |
                               (self->kinds & ACCESS ? LP_COLUMN_ACCESS_CYCLES : 0);
     facts->holds = importer->batch.columns | LP_HOLDS_PCS | LP_HOLDS_ADDRESSES | LP_HOLDS_BRANCHES |

@@ -48,13 +48,9 @@ static const char *text_oddity(const uint8_t *prefix, size_t size)
                : NULL;
 }
 
-static lp_status find_by_content(lp_stream *stream, const lp_trace_format **out, lp_error *err)
+static lp_status find_in_prefix(const lp_stream *stream, size_t size, const lp_trace_format **out,
+                                lp_error *err)
 {
-    *out = NULL;
-    if (lp_is_mfir(stream->at, lp_stream_available(stream))) return LP_OK;
-    lp_status status = lp_stream_fill(stream, LP_PREFIX_BYTES, err);
-    if (status != LP_OK) return status;
-    const size_t size = LP_MIN(lp_stream_available(stream), LP_PREFIX_BYTES);
     if (size >= SELFMAG && memcmp(stream->at, ELFMAG, SELFMAG) == 0)
         return lp_fail(err, LP_BAD_INPUT,
                        "%s is a program, not a trace; put `--` before it, as in "
@@ -64,7 +60,21 @@ static lp_status find_by_content(lp_stream *stream, const lp_trace_format **out,
     if (oddity) return lp_fail(err, LP_BAD_INPUT, "%s: unknown format: %s", stream->name, oddity);
     for (size_t i = 0; i < LP_COUNT_OF(formats) && !*out; i++)
         if (formats[i]->recognize(stream->at, size)) *out = formats[i];
-    if (*out) return LP_OK;
+    return LP_OK;
+}
+
+static lp_status find_by_content(lp_stream *stream, const lp_trace_format **out, lp_error *err)
+{
+    *out = NULL;
+    if (lp_is_mfir(stream->at, lp_stream_available(stream))) return LP_OK;
+    for (size_t wanted = LP_PREFIX_BYTES; wanted <= LP_LONGEST_PREFIX_BYTES;
+         wanted *= LP_PREFIX_GROWTH) {
+        lp_status status = lp_stream_fill(stream, wanted, err);
+        const size_t size = LP_MIN(lp_stream_available(stream), wanted);
+        if (status == LP_OK) status = find_in_prefix(stream, size, out, err);
+        if (status != LP_OK || *out) return status;
+        if (size < wanted || memchr(stream->at, '\0', size)) break;
+    }
     return fail_with_names(err, LP_BAD_INPUT, stream->name,
                            "unknown format: nothing at offset 0 or soon after is a trace record");
 }

@@ -165,16 +165,16 @@ static bool survey_line(void *context, char *line)
     found->holds |= (in.symbol ? LP_HOLDS_SYMBOLS : 0) | (in.class_name ? LP_HOLDS_CLASSES : 0) |
                     (in.has_address ? LP_HOLDS_ADDRESSES : 0) |
                     (in.has_value ? LP_COLUMN_VALUES : 0);
-    return false;
+    return true;
 }
 
 static lp_status start(lp_importer *importer, lp_error *err)
 {
-    (void)err;
     exec_importer *self = (exec_importer *)importer;
     lp_source_facts *facts = &importer->source.facts;
     survey found = {.holds = LP_HOLDS_PCS | LP_HOLDS_BRANCHES};
-    lp_survey_lines(importer, survey_line, &found);
+    lp_status status = lp_survey_lines(importer, survey_line, &found, err);
+    if (status != LP_OK) return status;
     /* A trace that starts with no access at all is taken to have addresses, as is usual. */
     if (!found.has_accesses && found.holds & LP_HOLDS_CLASSES) found.holds |= LP_HOLDS_ADDRESSES;
     self->lines.importer = importer;

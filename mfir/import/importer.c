@@ -40,8 +40,7 @@ lp_status lp_importer_open(const lp_trace_format *format, lp_stream *stream,
     self->format = format;
     self->stream = stream;
     self->timed_file = timed_file;
-    lp_status status = lp_stream_fill(stream, LP_PREFIX_BYTES, err);
-    if (status == LP_OK) status = format->start(self, err);
+    lp_status status = format->start(self, err);
     if (status == LP_OK)
         *out = &self->source;
     else

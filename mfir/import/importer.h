@@ -6,7 +6,10 @@
 #include "mfir/flows/facts.h"
 #include "mfir/writer.h"
 
-enum { LP_IMPORT_BATCH_FLOWS = 1 << 14, LP_PREFIX_BYTES = 256 << 10 };
+enum { LP_IMPORT_BATCH_FLOWS = 1 << 14 };
+/* A trace is judged by its start. That grows for a text whose records lie far apart, as they do
+ * among gem5's other debug output. */
+enum { LP_PREFIX_BYTES = 256 << 10, LP_PREFIX_GROWTH = 4, LP_LONGEST_PREFIX_BYTES = 16 << 20 };
 
 typedef struct lp_importer lp_importer;
 
@@ -15,9 +18,9 @@ typedef struct lp_trace_format {
     const char *title; /* "a ChampSim trace" */
     bool timed;
     size_t state_bytes;
-    /* From the first LP_PREFIX_BYTES, or all there are. */
+    /* From at least LP_PREFIX_BYTES, or all there are. */
     bool (*recognize)(const uint8_t *prefix, size_t size);
-    /* Sets the facts. The prefix is in the stream's window. */
+    /* Sets the facts, and consumes nothing. */
     lp_status (*start)(lp_importer *importer, lp_error *err);
     /* Adds flows until the batch is full, or sets `finished`. */
     lp_status (*read)(lp_importer *importer, lp_error *err);

@@ -344,13 +344,13 @@ static bool survey_line(void *context, char *line)
     if (!is_command(line) || !take_field(&at, &id)) return false;
     found->has_wake_ups |= *line == 'W';
     if (*line == 'S' && lp_take_char(&at, '\t')) lp_kanata_stage_take(&found->importer->stages, at);
-    if (*line != 'L' || !take_field(&at, &type) || !lp_take_char(&at, '\t')) return false;
+    if (*line != 'L' || !take_field(&at, &type) || !lp_take_char(&at, '\t')) return true;
     lp_step step = {0};
     if (type == DETAIL_LABEL)
         lp_kanata_read_details(at, &found->importer->functions, &found->details);
     if (type == MAIN_LABEL) lp_dialect_vote(&found->poll, lp_kanata_read_heading(at, &step));
     found->has_pcs |= step.pc != 0;
-    return false;
+    return true;
 }
 
 static void state_facts(const kanata_importer *self, const survey *found, lp_source_facts *facts)
@@ -380,10 +380,10 @@ static void state_facts(const kanata_importer *self, const survey *found, lp_sou
 
 static lp_status start(lp_importer *importer, lp_error *err)
 {
-    (void)err;
     kanata_importer *self = (kanata_importer *)importer;
     survey found = {.importer = self};
-    lp_survey_lines(importer, survey_line, &found);
+    lp_status status = lp_survey_lines(importer, survey_line, &found, err);
+    if (status != LP_OK) return status;
     const lp_dialect *dialect = found.details.has_class ? NULL : lp_dialect_winner(&found.poll);
     self->lines.importer = importer;
     self->began = !found.has_header;

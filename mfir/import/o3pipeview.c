@@ -46,9 +46,24 @@ typedef struct {
     record records[WINDOW_RECORDS];
 } o3_importer;
 
+/* gem5's FmtFlag puts "O3PipeView: " before it, and some of its other messages lack a line end. */
+static inline bool take_mark(char **at)
+{
+    if (lp_take_text(at, MARK) && **at != ' ') return true;
+    char *found = strstr(*at, MARK);
+    if (found) *at = found + strlen(MARK);
+    return found;
+}
+
+static bool is_fetch(void *context, char *line)
+{
+    (void)context;
+    return take_mark(&line) && lp_take_text(&line, "fetch:") && lp_is_digit(*line);
+}
+
 static bool recognize(const uint8_t *prefix, size_t size)
 {
-    return lp_some_line_starts(prefix, size, MARK "fetch:");
+    return memmem(prefix, size, MARK, strlen(MARK)) && lp_find_line(prefix, size, is_fetch, NULL);
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
@@ -192,7 +207,7 @@ static lp_status pass_over(o3_importer *self, char *at, lp_error *err)
 
 static lp_status read_line(o3_importer *self, char *at, lp_error *err)
 {
-    if (!lp_take_text(&at, MARK)) return LP_OK;
+    if (!take_mark(&at)) return LP_OK;
     if (!take_stage_name(&at, self->stage)) return pass_over(self, at, err);
     if (!take_stage(self, at))
         return lp_lines_damaged(&self->lines, "a field of this line is missing, or is no number",
@@ -232,19 +247,20 @@ static bool vote(void *poll, char *line)
 {
     record scratch;
     uint64_t number;
-    if (lp_take_text(&line, MARK "fetch:") && lp_take_decimal(&line, &number) &&
-        take_identity(&line, &scratch, &number))
-        lp_dialect_vote(poll, line);
-    return false;
+    if (!take_mark(&line) || !lp_take_text(&line, "fetch:") || !lp_take_decimal(&line, &number) ||
+        !take_identity(&line, &scratch, &number))
+        return false;
+    lp_dialect_vote(poll, line);
+    return true;
 }
 
 static lp_status start(lp_importer *importer, lp_error *err)
 {
-    (void)err;
     o3_importer *self = (o3_importer *)importer;
     lp_source_facts *facts = &importer->source.facts;
     lp_dialect_poll poll = {0};
-    lp_survey_lines(importer, vote, &poll);
+    lp_status status = lp_survey_lines(importer, vote, &poll, err);
+    if (status != LP_OK) return status;
     self->lines.importer = importer;
     self->open.record = self->records;
     self->pipeline.listing.lengths_are_sure = true;

@@ -6,7 +6,7 @@ static char *trim(char *line, char *end, bool is_first)
 {
     *end = '\0';
     while (end > line && end[-1] == '\r') *--end = '\0';
-    if (is_first) lp_take_text(&line, "\xef\xbb\xbf");
+    if (is_first) line += lp_byte_order_mark_length(line, (size_t)(end - line));
     lp_take_blanks(&line);
     return line;
 }
@@ -67,23 +67,47 @@ void lp_lines_finish(lp_lines *lines)
                       lines->importer->stream->name, lines->number);
 }
 
-bool lp_find_line(const uint8_t *prefix, size_t size, lp_line_visitor *visit, void *context)
+/* How many of the lines `visit` says yes to. */
+static size_t count_lines(const uint8_t *bytes, size_t size, lp_line_visitor *visit, void *context)
 {
-    char *copy = memcpy(lp_alloc(size + 1, 1), prefix, size);
-    bool found = false;
-    for (char *line = copy, *end; line < copy + size && !found; line = end + 1) {
+    char *copy = memcpy(lp_alloc(size + 1, 1), bytes, size);
+    size_t count = 0;
+    for (char *line = copy, *end; line < copy + size; line = end + 1) {
         end = strchrnul(line, '\n');
-        if (end == copy + size && size == LP_PREFIX_BYTES) break;
-        found = visit(context, trim(line, end, line == copy));
+        count += visit(context, trim(line, end, line == copy));
     }
     free(copy);
-    return found;
+    return count;
 }
 
-void lp_survey_lines(const lp_importer *importer, lp_line_visitor *visit, void *context)
+/* A prefix that is not the whole file may end within a line. */
+static size_t whole_lines_size(const uint8_t *prefix, size_t size)
 {
-    const lp_stream *stream = importer->stream;
-    lp_find_line(stream->at, LP_MIN(lp_stream_available(stream), LP_PREFIX_BYTES), visit, context);
+    if (size < LP_PREFIX_BYTES) return size;
+    const uint8_t *last_end = memrchr(prefix, '\n', size);
+    return last_end ? (size_t)(last_end + 1 - prefix) : 0;
+}
+
+bool lp_find_line(const uint8_t *prefix, size_t size, lp_line_visitor *visit, void *context)
+{
+    return count_lines(prefix, whole_lines_size(prefix, size), visit, context) > 0;
+}
+
+lp_status lp_survey_lines(const lp_importer *importer, lp_line_visitor *visit, void *context,
+                          lp_error *err)
+{
+    enum { ENOUGH_RECORDS = 256 };
+    lp_stream *stream = importer->stream;
+    size_t surveyed = 0, records = 0;
+    for (size_t size = LP_PREFIX_BYTES; size <= LP_LONGEST_PREFIX_BYTES && records < ENOUGH_RECORDS;
+         size *= LP_PREFIX_GROWTH) {
+        lp_status status = lp_stream_fill(stream, size, err);
+        if (status != LP_OK) return status;
+        const size_t end = whole_lines_size(stream->at, LP_MIN(lp_stream_available(stream), size));
+        records += count_lines(stream->at + surveyed, end - surveyed, visit, context);
+        surveyed = end;
+    }
+    return LP_OK;
 }
 
 static bool starts_with(void *start, char *line)

@@ -25,12 +25,14 @@ void lp_lines_cut_short(lp_lines *lines);
 /* After the last line: warns if it had no end. */
 void lp_lines_finish(lp_lines *lines);
 
-/* Calls `visit` with a copy of each line of a prefix, until it returns true. Says whether it did.
- */
+/* Is given a copy of a line, and says whether that is a record of its format. */
 typedef bool lp_line_visitor(void *context, char *line);
+/* Whether any line of a prefix is. */
 bool lp_find_line(const uint8_t *prefix, size_t size, lp_line_visitor *visit, void *context);
-/* The same for the prefix of an importer that has read nothing yet. */
-void lp_survey_lines(const lp_importer *importer, lp_line_visitor *visit, void *context);
+/* For an importer that has read nothing yet: visits the prefix, and goes on while it has met too
+ * few records to judge the trace by. */
+lp_status lp_survey_lines(const lp_importer *importer, lp_line_visitor *visit, void *context,
+                          lp_error *err);
 bool lp_some_line_starts(const uint8_t *prefix, size_t size, const char *start);
 
 /* Each of these moves *at past what it takes, and returns false if that is not there. */

@@ -126,6 +126,29 @@ static void two_cores_in_one_o3_file_are_refused(LP_UNUSED_STATE)
     assert_contains(lp_test_try_import(twice, strlen(twice))->err.message, "one run of one core");
 }
 
+static void records_are_found_after_a_megabyte_of_other_debug_output(LP_UNUSED_STATE)
+{
+    const char *const paths[] = {O3, EXEC};
+    const unsigned instructions[] = {4, 10};
+    for (size_t i = 0; i < LP_COUNT_OF(paths); i++) {
+        lp_text text = {0};
+        lp_text_repeat(&text, "   1500: system.cpu.fetch: [tid:0] Fetch is waiting.\n", 25000);
+        lp_text_add(&text, lp_test_read(paths[i], NULL));
+        const lp_imported *trace = lp_test_import(lp_test_keep(lp_text_take(&text)));
+        assert_int_equal(trace->instructions, instructions[i]);
+        assert_string_equal(trace->source->facts.isa, "riscv");
+    }
+}
+
+static void o3_lines_may_follow_the_flags_name_or_an_unended_message(LP_UNUSED_STATE)
+{
+    const char *const starts[] = {"O3PipeView: ", "      0: system.cpu: Workload[0] process is 0"};
+    for (size_t i = 0; i < LP_COUNT_OF(starts); i++) {
+        const char *text = assert_exits(lp_test_shell("sed 's/^/%s/' %s", starts[i], O3), 0).out;
+        assert_int_equal(lp_test_import(text)->instructions, 4);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +161,8 @@ int main(void)
         cmocka_unit_test(a_store_keeps_its_write_after_retirement_through_kanata),
         cmocka_unit_test(o3_says_where_its_dependences_came_from_and_what_it_cannot_answer),
         cmocka_unit_test(two_cores_in_one_o3_file_are_refused),
+        cmocka_unit_test(records_are_found_after_a_megabyte_of_other_debug_output),
+        cmocka_unit_test(o3_lines_may_follow_the_flags_name_or_an_unended_message),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
