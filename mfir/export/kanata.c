@@ -94,6 +94,8 @@ static void add_labels(exporter *self, const lp_timed_flow *flow, uint64_t id)
     }
     if (instruction->branch && flow->op_class == LP_OP_BRANCH)
         lp_text_printf(text, "branch=%s\\n", lp_branch_kind_name(instruction->branch));
+    if ((flow->marks & (LP_MARK_MISPREDICTED | LP_MARK_WRONG_PATH)) == LP_MARK_MISPREDICTED)
+        lp_text_add(text, "mispredicted\\n");
     if (lp_present(flow->address))
         lp_text_printf(text, "address=0x%" PRIx64 "\\n", (uint64_t)flow->address);
     lp_text_add(text, "\n");

@@ -38,6 +38,7 @@ typedef struct {
     lp_names functions;
     bool began, drained, depends_on_wake_ups;
     int64_t cycle, flow_count;
+    int64_t latest_cycle; /* Of an I or an R. Some cores step back from it to date a stage. */
     uint64_t thread;
     uint64_t oldest, count; /* The window holds the instructions from one to the other. */
     instruction window[WINDOW];
@@ -122,8 +123,10 @@ static lp_status release_oldest(kanata_importer *self, lp_error *err)
         lp_facts_warn(&self->importer.source.facts,
                       "%s: some instructions have no R command within %d others, and are left open",
                       self->importer.stream->name, WINDOW);
-    lp_step step = {
-        .address = in->details.address, .function = in->details.function, .fate = in->fate};
+    lp_step step = {.address = in->details.address,
+                    .function = in->details.function,
+                    .fate = in->fate,
+                    .mispredicted = in->details.mispredicted};
     char no_label[] = "";
     const char *text = lp_kanata_read_heading(in->label.bytes ? in->label.bytes : no_label, &step);
     step.operation = find_operation(self, in, &step, text);
@@ -151,11 +154,35 @@ static instruction *find(kanata_importer *self, uint64_t id)
     return NULL;
 }
 
-static bool take_field(char **at, uint64_t *number)
+/* Verilog's %d pads a number with blanks. */
+static bool take_tab(char **at)
 {
-    if (!lp_take_char(at, '\t') || !lp_take_decimal(at, number)) return false;
+    if (!lp_take_char(at, '\t')) return false;
+    while (**at == ' ') ++*at;
+    return true;
+}
+
+static bool take_number(char **at, uint64_t *number)
+{
+    if (!lp_take_decimal(at, number)) return false;
     while (**at == ' ') ++*at;
     return !**at || **at == '\t';
+}
+
+static bool take_field(char **at, uint64_t *number)
+{
+    return take_tab(at) && take_number(at, number);
+}
+
+/* Otherwise each place in the window would in the end be as large as the busiest instruction. */
+static void empty_changes(instruction *in)
+{
+    enum { USUAL_CHANGES = 8 };
+    if (in->changes.capacity > LP_MAX(2 * in->changes.count, USUAL_CHANGES)) {
+        free(in->changes.items);
+        memset(&in->changes, 0, sizeof in->changes);
+    }
+    in->changes.count = 0;
 }
 
 /* Each command returns what is wrong with its line, or NULL. */
@@ -163,14 +190,12 @@ static bool take_field(char **at, uint64_t *number)
 static const char *move_time(kanata_importer *self, char *at)
 {
     const bool sets = lp_take_char(&at, '=');
-    const bool negative = sets && at[0] == '\t' && at[1] == '-';
-    if (negative) *++at = '\t';
+    const bool has_field = take_tab(&at), negative = lp_take_char(&at, '-');
     uint64_t number;
-    if (!take_field(&at, &number)) return "C takes a number of cycles";
+    if (!has_field || !take_number(&at, &number)) return "C takes a number of cycles";
     const int64_t cycle =
         (sets ? 0 : self->cycle) + (negative ? -(int64_t)number : (int64_t)number);
     if (cycle <= -LP_MAX_CYCLE || cycle >= LP_MAX_CYCLE) return "the cycle is past 2^48";
-    if (cycle < self->cycle && self->count) return "time goes back";
     self->cycle = cycle;
     return NULL;
 }
@@ -194,7 +219,8 @@ static const char *open_instruction(kanata_importer *self, uint64_t id, char *at
     added->closed = LP_ABSENT;
     added->fate = LP_STEP_UNFINISHED;
     added->details = (lp_kanata_details){0};
-    added->changes.count = added->producer_count = 0;
+    added->producer_count = 0;
+    empty_changes(added);
     lp_text_clear(&added->label);
     return NULL;
 }
@@ -242,8 +268,7 @@ static bool is_under_way(const kanata_importer *self, const instruction *in, int
 
 static const char *change_stage(kanata_importer *self, instruction *in, bool is_end, char *at)
 {
-    const int stage =
-        lp_take_char(&at, '\t') ? lp_kanata_stage_take(&self->stages, at) : LP_NO_STAGE;
+    const int stage = take_tab(&at) ? lp_kanata_stage_take(&self->stages, at) : LP_NO_STAGE;
     if (stage == LP_NO_STAGE) return "S and E take an id, a lane and one of at most 4,096 stages";
     if (is_end && !is_under_way(self, in, stage)) return NULL;
     if (!is_end) drop_implied_ends(self, in, self->stages.all.items[stage].lane);
@@ -280,6 +305,11 @@ static const char *obey(kanata_importer *self, char *line)
     uint64_t id;
     if (command == 'C') return move_time(self, line);
     if (!take_field(&line, &id)) return "an instruction's id should follow the command";
+    if (command == 'I' || command == 'R') {
+        if (self->count && self->cycle < self->latest_cycle)
+            return "time has gone back since the last I or R command";
+        self->latest_cycle = self->cycle;
+    }
     if (command == 'I') return open_instruction(self, id, line);
     instruction *subject = find(self, id);
     if (!subject)
@@ -343,7 +373,7 @@ static bool survey_line(void *context, char *line)
     found->has_header |= lp_starts_with(line, "Kanata\t");
     if (!is_command(line) || !take_field(&at, &id)) return false;
     found->has_wake_ups |= *line == 'W';
-    if (*line == 'S' && lp_take_char(&at, '\t')) lp_kanata_stage_take(&found->importer->stages, at);
+    if (*line == 'S' && take_tab(&at)) lp_kanata_stage_take(&found->importer->stages, at);
     if (*line != 'L' || !take_field(&at, &type) || !lp_take_char(&at, '\t')) return true;
     lp_step step = {0};
     if (type == DETAIL_LABEL)

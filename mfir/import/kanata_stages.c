@@ -3,18 +3,19 @@
 #include <strings.h>
 #include <xxhash.h>
 
-enum { MOST_ALIASES = 12, SETTLED = -1 };
+enum { MOST_ALIASES = 16, SETTLED = -1 };
 
 /* The likeliest first. Where a log has both, X is when execution starts and Is comes before, and
  * Cm is a commit stage that follows the write-back. */
 static const char *const aliases[LP_AT_COUNT][MOST_ALIASES] = {
     [LP_AT_PREDICT] = {"predict", "np", "bp"},
-    [LP_AT_FETCH] = {"fetch", "f", "if", "fe", "f0", "f1", "if0", "if1"},
-    [LP_AT_DECODE] = {"decode", "dc", "dec", "id", "de", "d"},
+    [LP_AT_FETCH] = {"fetch", "f", "if", "fe", "f0", "f1", "if0", "if1", "ifu"},
+    [LP_AT_DECODE] = {"decode", "dc", "dec", "id", "de", "d", "idu"},
     [LP_AT_RENAME] = {"rename", "rn", "ren"},
     [LP_AT_DISPATCH] = {"dispatch", "ds", "dp", "dis", "disp"},
-    [LP_AT_ISSUE] = {"x", "ex", "exe", "exec", "execute", "x0", "x1", "issue", "is", "iss", "i"},
-    [LP_AT_COMPLETE] = {"complete", "rw", "wb", "w", "writeback", "cp", "cm"},
+    [LP_AT_ISSUE] = {"x", "ex", "exe", "exec", "execute", "x0", "x1", "e", "exu", "issue", "is",
+                     "iss", "i"},
+    [LP_AT_COMPLETE] = {"complete", "rw", "wb", "w", "writeback", "wbu", "wfc", "cp", "cm"},
 };
 
 static void claim(lp_kanata_stages *stages, lp_kanata_stage *claimant, int moment, int rank)
@@ -64,7 +65,7 @@ int lp_kanata_stage_take(lp_kanata_stages *stages, char *text)
     if (stages->all.count == LP_MAX_KANATA_STAGES) return LP_NO_STAGE;
     *tab = *end = '\0';
     *lp_map_at(&stages->numbers, key) = stages->all.count;
-    add_stage(stages, text, tab + 1);
+    add_stage(stages, text, tab + 1 + strspn(tab + 1, " "));
     return (int)stages->all.count - 1;
 }
 

@@ -24,6 +24,16 @@ static void copy_lower(char *word, const char *text, size_t length)
     word[length] = '\0';
 }
 
+/* Some texts start with the instruction's bits, as "0x0330000f fence" and "(00000297): auipc". */
+static const char *skip_encoding(const char *text)
+{
+    const char *start = text + strspn(text, " \t(");
+    const size_t length = strspn(start, "0123456789abcdefABCDEFx");
+    const bool is_encoding = length >= 4 && strcspn(start, "0123456789") < length &&
+                             start[length] && strchr("): \t", start[length]);
+    return is_encoding ? start + length + strspn(start + length, "):") : text;
+}
+
 static const char *take_mnemonic(const char *at, char *word)
 {
     at += strspn(at, " \t");
@@ -52,7 +62,7 @@ static void take_operands(const lp_dialect *dialect, const char *at, lp_statemen
 static lp_statement read_statement(const lp_dialect *dialect, const char *text)
 {
     lp_statement statement = {.text = text};
-    const char *at = take_mnemonic(text, statement.mnemonic);
+    const char *at = take_mnemonic(skip_encoding(text), statement.mnemonic);
     if (strncmp(at, " : ", 3) == 0) {
         memcpy(statement.group, statement.mnemonic, sizeof statement.group);
         at = take_mnemonic(at + 3, statement.mnemonic);

@@ -73,8 +73,9 @@ static void describe(const lp_step *step, const lp_operation *operation, lp_redi
     row->marks = (is_first ? 0 : LP_MARK_MICRO_OP) | (step->taken ? LP_MARK_TAKEN : 0);
     if (step->address) row->address = (int64_t)step->address;
     if (step->fate == LP_STEP_SQUASHED && !redirect) row->marks |= LP_MARK_CLEARED;
-    if (step->fate == LP_STEP_COMMITTED && step->branch && redirect)
-        row->marks |= redirect == LP_REDIRECT_AT_DECODE ? LP_MARK_BTB_MISS : LP_MARK_MISPREDICTED;
+    if (step->fate != LP_STEP_COMMITTED || !step->branch) return;
+    if (step->mispredicted) row->marks |= LP_MARK_MISPREDICTED;
+    if (redirect == LP_REDIRECT_AT_DECODE) row->marks |= LP_MARK_BTB_MISS;
 }
 
 static void write_rows(void *context, const lp_step *steps, size_t count, lp_redirect redirect)

@@ -154,6 +154,52 @@ static void kanata_keeps_replays_stalls_and_wake_ups(LP_UNUSED_STATE)
     assert_int_equal(trace->flows.flags[2], LP_FLOW_WRONG_PATH);
 }
 
+static void kanata_from_verilog_has_padded_numbers(LP_UNUSED_STATE)
+{
+    const char *path = lp_test_write("verilog.kanata", "Kanata\t0004\nC=\t1\n"
+                                                       "I\t      0\t      0\t    0\n"
+                                                       "S\t      0\t    0\tF\n"
+                                                       "L\t      0\t    0\tPC 00000400\n"
+                                                       "C\t    1\n"
+                                                       "S\t      0\t    0\t  D\n"
+                                                       "C\t    2\n"
+                                                       "S\t      0\t    0\tE\n"
+                                                       "C\t    1\n"
+                                                       "R\t      0\t      0\t    0\n");
+    assert_string_equal(
+        lp_test_query(path, "select pc = 1024, fetched, decoded, issued, committed from flows"),
+        "1,1,2,4,5\n");
+}
+
+static void kanata_may_step_back_to_date_a_stage_but_not_an_instruction(LP_UNUSED_STATE)
+{
+    const char *start = "Kanata\t0004\nC\t10\n"
+                        "I\t0\t0\t0\nL\t0\t0\t[00020]80000000 (00000297): auipc t0, 0x0\n"
+                        "C\t-3\nS\t0\t0\tIF\nC\t3\nS\t0\t0\tDEC\n"
+                        "I\t1\t0\t0\nL\t1\t0\t[00020]80000004 (0002a503): lw a0, 0(t0)\n";
+    const char *text = lp_test_format("%sC\t2\nR\t0\t0\t0\nR\t1\t1\t0\n", start);
+    assert_string_equal(lp_test_query(lp_test_write("back.kanata", text),
+                                      "select fetched, decoded, committed, class from flows"),
+                        "7,10,12,int_alu\n,,12,load\n");
+    const lp_imported *trace = lp_test_import(text);
+    assert_int_equal(lp_test_flow(trace, 1)->pc, 0x80000004);
+    assert_true(lp_test_feeds(trace, 0, 1));
+    text = lp_test_format("%sC\t-2\nR\t0\t0\t0\n", start);
+    assert_contains(lp_test_try_import(text, strlen(text))->err.message, "trace:12: time has gone");
+}
+
+static void a_misprediction_with_no_wrong_path_survives_kanata(LP_UNUSED_STATE)
+{
+    const char *timed = lp_test_path("timed.mfir"), *log = lp_test_path("timed.kanata");
+    const char *query = "select pc from flows where mispredicted";
+    assert_exits(
+        LP_LONGPOLE("record", "--set", "branch.predictor=recorded", "-o", timed, samples[0].path),
+        0);
+    assert_exits(LP_LONGPOLE("export", "--to", "kanata", "-o", log, timed), 0);
+    assert_string_not_equal(lp_test_query(timed, query), "");
+    assert_string_equal(lp_test_query(log, query), lp_test_query(timed, query));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +210,9 @@ int main(void)
         cmocka_unit_test(a_garbled_trace_is_read_or_refused_by_name),
         cmocka_unit_test(calipers_keeps_its_costs_and_the_reads_of_compressed_instructions),
         cmocka_unit_test(kanata_keeps_replays_stalls_and_wake_ups),
+        cmocka_unit_test(kanata_from_verilog_has_padded_numbers),
+        cmocka_unit_test(kanata_may_step_back_to_date_a_stage_but_not_an_instruction),
+        cmocka_unit_test(a_misprediction_with_no_wrong_path_survives_kanata),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
