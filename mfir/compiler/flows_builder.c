@@ -2,12 +2,13 @@
 #include "base/hash.h"
 #include "mfir/compiler/state.h"
 #include "mfir/flows/model.h"
+#include "mfir/import/cracking.h"
 #include <assert.h>
 #include <string.h>
 #include <xxhash.h>
 
 enum { BATCH_FLOWS = 1 << 14, NAMED_REGISTERS = LP_FIRST_TEMPORARY - 1 };
-enum { USUAL_ACCESS_BYTES = 8, USUAL_ARCHITECTURAL_REGISTERS = 32 };
+enum { USUAL_ARCHITECTURAL_REGISTERS = 32 };
 
 /* A branch in the batch whose next PC has yet to come. */
 typedef struct {
@@ -62,6 +63,8 @@ static void state_facts(lp_flows_builder *builder, const lp_domain *domain)
             "no event has a class: all but loads and branches take an integer add's time");
     hold_if(facts, domain_says(domain, LP_MEANS_address), LP_HOLDS_ADDRESSES,
             "no event has an address: every access hits");
+    if (facts->holds & LP_HOLDS_ADDRESSES && !domain_says(domain, LP_MEANS_size))
+        lp_names_intern(&facts->assumptions, LP_NO_ACCESS_SIZES);
     hold_if(facts, has_pcs && (has_class || domain_says(domain, LP_MEANS_branch)),
             LP_HOLDS_BRANCHES, "no event marks branches: nothing is predicted");
     hold_if(facts, builder->has_registers || domain_says(domain, LP_MEANS_producer),
@@ -143,7 +146,7 @@ static lp_uop micro_op_of(const lp_open_flow *flow)
     if (!lp_uop_accesses_memory(&uop))
         uop.access_bytes = 0;
     else if (!uop.access_bytes)
-        uop.access_bytes = USUAL_ACCESS_BYTES;
+        uop.access_bytes = LP_UNSIZED_ACCESS_BYTES;
     bool is_vector = uop.op_class >= LP_OP_FP_ADD && uop.op_class <= LP_OP_VEC_MUL;
     if (uop.dests[0]) uop.flags = is_vector ? LP_UOP_WRITES_FP : LP_UOP_WRITES_INT;
     return uop;

@@ -7,7 +7,7 @@
 #include "mfir/import/formats.h"
 
 enum { STANDARD_BYTES = sizeof(lp_champsim_record), WIDE_BYTES = sizeof(lp_cloudsuite_record) };
-enum { SLOTS = 4, ACCESS_BYTES = 8, LOADED = LP_FIRST_TEMPORARY };
+enum { SLOTS = 4, LOADED = LP_FIRST_TEMPORARY };
 enum { SP = LP_CHAMPSIM_SP, FLAGS = LP_CHAMPSIM_FLAGS, IP = LP_CHAMPSIM_IP };
 
 typedef lp_cloudsuite_record record; /* The wider of the two. */
@@ -133,7 +133,7 @@ static void crack(shape in, lp_cracking *out)
 
     for (unsigned i = 0; i < in.load_count; i++) {
         lp_registers dests = only_loads && i == 0 ? in.dests : lp_one_register(LOADED + i);
-        lp_crack(out, LP_OP_LOAD, address, dests)->access_bytes = ACCESS_BYTES;
+        lp_crack(out, LP_OP_LOAD, address, dests)->access_bytes = LP_UNSIZED_ACCESS_BYTES;
     }
     lp_registers inputs = in.sources;
     if (stack) lp_registers_remove(&inputs, SP);
@@ -141,7 +141,7 @@ static void crack(shape in, lp_cracking *out)
     if (in.load_count) lp_registers_add(&inputs, LOADED);
     for (unsigned i = 0; i < in.store_count; i++)
         lp_crack_store(out, stack ? lp_one_register(SP) : in.sources, in.branch ? none : inputs,
-                       ACCESS_BYTES);
+                       LP_UNSIZED_ACCESS_BYTES);
     if (!in.branch && !only_loads && (in.dests.count || !in.store_count))
         lp_crack(out, LP_OP_INT_ALU, inputs, in.dests);
     if (stack)
@@ -283,7 +283,7 @@ static lp_status start(lp_importer *importer, lp_error *err)
     facts->holds = LP_HOLDS_REGISTERS | LP_HOLDS_ADDRESSES | LP_HOLDS_BRANCHES | LP_HOLDS_PCS;
     facts->int_registers = 16;
     lp_facts_assume(facts, "no opcodes: all but loads, stores and branches take latency.int_alu");
-    lp_facts_assume(facts, "no access sizes: each load and store is taken to be 8 bytes");
+    lp_facts_assume(facts, LP_NO_ACCESS_SIZES);
     lp_facts_assume(facts, "no operand roles: an address waits for every source register");
     lp_facts_assume(facts, "no register files: every result takes an integer register");
     return LP_OK;

@@ -5,6 +5,10 @@
 #include "mfir/schema/instruction.h"
 
 enum { LP_MAX_LISTED_REGISTERS = 16 };
+/* For an access of unknown size, so that a load waits only for a store to its own address. Any more
+ * would chain the neighbouring elements of an array. */
+enum { LP_UNSIZED_ACCESS_BYTES = 1 };
+#define LP_NO_ACCESS_SIZES "no access sizes: a load waits only for a store to the same address"
 
 /* Empty when zeroed. */
 typedef struct {

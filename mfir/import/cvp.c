@@ -193,8 +193,10 @@ static void crack(const shape *form, bool cbp, lp_cracking *out)
     if (!cbp && form->class == CONDITIONAL && !sources.count) lp_registers_add(&sources, FLAGS + 1);
 
     if (form->class == LOAD) {
-        unsigned bytes = form->access_bytes * (cbp ? 1 : LP_MAX(dests.count, 1));
-        lp_crack(out, LP_OP_LOAD, sources, dests)->access_bytes = (uint8_t)LP_MIN(bytes, UINT8_MAX);
+        /* CVP-1's size is that of one register, and a store does not show how many it writes. So a
+         * pair's load stays as narrow as its store, or it would seem to overlap that only in part.
+         */
+        lp_crack(out, LP_OP_LOAD, sources, dests)->access_bytes = form->access_bytes;
     } else if (form->class == STORE) {
         unsigned address_count = LP_MIN(form->input_count, 1U + form->has_offset);
         lp_crack_store(out, listed(form->inputs, 0, address_count, NONE),

@@ -9,6 +9,9 @@
 
 /* Made-up functions lie an odd number of cache lines apart, so that they spread over the sets. */
 #define FUNCTION_SPACING UINT64_C(0x100440)
+/* gem5 names the nearest symbol below, so a shared library's code comes as @_end+140737350460437.
+ */
+#define LONGEST_FUNCTION_BYTES (UINT64_C(16) << 20)
 
 typedef struct {
     lp_importer importer;
@@ -47,18 +50,28 @@ static void locate(exec_importer *self, const lp_exec_line *in, lp_step *step)
         free(name);
     }
     if (!in->has_pc) step->pc = (number + 1) * FUNCTION_SPACING + in->offset;
+    if (in->offset >= LONGEST_FUNCTION_BYTES) return;
     step->function = self->functions.items[number];
     step->function_pc = step->pc - in->offset;
+}
+
+/* gem5 writes AArch64's `ldr w0` as `ldr x0`. */
+static bool states_sizes(const lp_dialect *dialect)
+{
+    return dialect && dialect != &lp_aarch64_dialect;
 }
 
 static uint32_t find_operation(exec_importer *self, const lp_exec_line *in)
 {
     const char *class_name = in->class_name ? in->class_name : "";
-    const uint64_t key = XXH3_64bits_withSeed(in->text, strlen(in->text),
-                                              XXH3_64bits(class_name, strlen(class_name)));
+    const uint64_t key = XXH3_64bits_withSeed(
+        in->text, strlen(in->text), XXH3_64bits(class_name, strlen(class_name)) + in->is_vector);
     uint32_t number;
     if (lp_listing_knows(&self->listing, key, &number)) return number;
-    lp_operation operation = lp_read_operation(self->listing.dialect, in->text);
+    const lp_dialect *dialect = self->listing.dialect;
+    lp_operation operation = in->is_vector ? lp_read_vector_operation(dialect, in->text)
+                                           : lp_read_operation(dialect, in->text);
+    if (!states_sizes(dialect)) operation.access_bytes = 0;
     lp_op_class stated;
     if (lp_gem5_class(class_name, &stated)) lp_operation_set_class(&operation, stated);
     return lp_listing_define(&self->listing, key, &operation, in->text);
@@ -187,6 +200,7 @@ static lp_status start(lp_importer *importer, lp_error *err)
     lp_facts_assume(facts, "no memory latencies: loads take those of the machine's caches, and "
                            "gem5's ticks are not used");
     lp_facts_assume(facts, "no branch outcomes: they follow from the next PC");
+    if (!states_sizes(self->listing.dialect)) lp_facts_assume(facts, LP_NO_ACCESS_SIZES);
     if (found.lacks_pcs)
         lp_facts_assume(facts,
                         "symbols stand in for PCs: each function is given a made-up address");

@@ -6,6 +6,7 @@
 bool lp_gem5_class(const char *name, lp_op_class *out)
 {
     static const lp_class_rule rules[] = {{"No_OpClass", LP_OP_NOP},
+                                          {"SimdConfig|VectorConfig", LP_OP_INT_ALU},
                                           {"*MemRead|*Load|InstPrefetch", LP_OP_LOAD},
                                           {"*MemWrite|*Store", LP_OP_STORE},
                                           {"IntMult", LP_OP_INT_MUL},
@@ -20,7 +21,7 @@ bool lp_gem5_class(const char *name, lp_op_class *out)
                                           {"Simd*|Vector*|Matrix*", LP_OP_VEC_ALU},
                                           {0}};
     *out = lp_class_by_rules(name, rules);
-    return *out != LP_OP_INT_ALU || strcmp(name, "IntAlu") == 0;
+    return *out != LP_OP_INT_ALU || lp_word_matches(name, "IntAlu|*Config");
 }
 
 /* The next " :" that ends the line or has a blank after it; NULL when there is none. */
@@ -92,8 +93,10 @@ static bool take_tail(char *at, lp_exec_line *out)
 {
     for (char *equals = at; (equals = strchr(equals, '=')); equals++) {
         char *value = equals + 1;
+        if (*value == '(' && strstr(value, "IsVector")) out->is_vector = true;
         if (equals - at < 2 || equals[-2] != ' ') continue;
-        if (equals[-1] == 'D') out->has_value = lp_take_hex(&value, &out->value);
+        if (equals[-1] == 'D' && !(out->has_value = lp_take_hex(&value, &out->value)))
+            out->is_vector |= *value == '[' || lp_take_text(&value, "0x[");
         if (equals[-1] != 'A') continue;
         out->has_address = true;
         if (!lp_take_hex(&value, &out->address) || (*value && *value != ' ')) return false;
@@ -117,6 +120,7 @@ static bool take_text_and_rest(char *at, lp_exec_line *out)
     if ((end = find_separator(rest))) {
         lp_take_blanks(&rest);
         out->class_name = rest;
+        out->is_vector |= lp_take_text(&rest, "Simd");
         *end = '\0';
     }
     return *at;

@@ -14,6 +14,7 @@ typedef struct {
     const char *symbol, *class_name; /* NULL when absent. */
     uint64_t thread, pc, offset, micro_pc, address, value;
     bool has_thread, has_pc, is_micro_op, has_address, has_value;
+    bool is_vector;  /* By its class, its result or its flags. */
     bool is_heading; /* It names an instruction whose micro-ops may follow. */
     bool is_faulting, is_misspeculated;
 } lp_exec_line;

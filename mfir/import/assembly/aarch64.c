@@ -112,11 +112,29 @@ static bool only_sets_flags(const lp_statement *in)
     return in->operand_count + (strstr(in->text, ", #") != NULL) < 3;
 }
 
-static void interpret(const lp_statement *in, lp_operation *out)
+/* gem5 prints the vector registers of loads, stores and NEON instructions as x0 or w0. A move
+ * between the two banks, and SVE's work on counts, do use general registers. */
+static lp_statement with_vector_registers(lp_statement in, lp_op_class op_class)
 {
-    const char *name = in->mnemonic;
+    const bool is_arithmetic = op_class >= LP_OP_FP_ADD && op_class <= LP_OP_FP_DIV;
+    if (!(in.is_vector || is_arithmetic) ||
+        lp_word_matches(in.mnemonic, "while*|*inc[bhwdp]|*dec[bhwdp]|cnt?|rdvl|add[pv]l|cterm*"))
+        return in;
+    for (unsigned i = 0; i < in.operand_count; i++)
+        if (in.operands[i].reg >= V0 && in.operands[i].reg < FLAGS) return in;
+    const unsigned first = lp_word_matches(in.mnemonic, "[su]mov") ? 1 : 0;
+    const unsigned end = lp_word_matches(in.mnemonic, "dup|ins") ? 1 : in.operand_count;
+    for (unsigned i = first; i < end && !in.operands[i].in_address; i++)
+        if (in.operands[i].reg >= X0 && in.operands[i].reg <= LINK) in.operands[i].reg += V0 - X0;
+    return in;
+}
+
+static void interpret(const lp_statement *written, lp_operation *out)
+{
+    const char *name = written->mnemonic;
     out->length = 4;
     out->op_class = lp_class_by_rules(name, rules);
+    const lp_statement meant = with_vector_registers(*written, out->op_class), *in = &meant;
     if ((out->branch = branch_kind(name))) {
         interpret_branch(in, out);
         return;

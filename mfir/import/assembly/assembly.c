@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { USUAL_ACCESS_BYTES = 8 };
-
 static const lp_dialect *const dialects[] = {&lp_gem5_x86_dialect, &lp_aarch64_dialect,
                                              &lp_riscv_dialect};
 _Static_assert(LP_COUNT_OF(dialects) == LP_COUNT_OF((lp_dialect_poll){0}.votes), "one vote each");
@@ -71,14 +69,25 @@ static lp_statement read_statement(const lp_dialect *dialect, const char *text)
     return statement;
 }
 
-lp_operation lp_read_operation(const lp_dialect *dialect, const char *text)
+static lp_operation read_operation(const lp_dialect *dialect, const char *text, bool is_vector)
 {
     lp_operation operation = {.op_class = LP_OP_INT_ALU};
     if (!dialect) return operation;
-    const lp_statement statement = read_statement(dialect, text);
+    lp_statement statement = read_statement(dialect, text);
+    statement.is_vector = is_vector;
     dialect->interpret(&statement, &operation);
     if (operation.branch) operation.op_class = LP_OP_BRANCH;
     return operation;
+}
+
+lp_operation lp_read_operation(const lp_dialect *dialect, const char *text)
+{
+    return read_operation(dialect, text, false);
+}
+
+lp_operation lp_read_vector_operation(const lp_dialect *dialect, const char *text)
+{
+    return read_operation(dialect, text, true);
 }
 
 void lp_operation_set_class(lp_operation *operation, lp_op_class stated)
@@ -99,7 +108,8 @@ void lp_operation_set_class(lp_operation *operation, lp_op_class stated)
 
 void lp_operation_crack(const lp_operation *operation, lp_cracking *out)
 {
-    const unsigned bytes = operation->access_bytes ? operation->access_bytes : USUAL_ACCESS_BYTES;
+    const unsigned bytes =
+        operation->access_bytes ? operation->access_bytes : LP_UNSIZED_ACCESS_BYTES;
     const unsigned first = out->count;
     if (operation->op_class != LP_OP_STORE) {
         lp_uop *uop = lp_crack(out, operation->op_class, operation->sources, operation->dests);

@@ -6,10 +6,10 @@
 #include <stddef.h>
 
 typedef struct {
-    uint8_t op_class; /* lp_op_class */
-    uint8_t branch;   /* lp_branch_kind */
-    bool also_stores; /* A load that writes `data` back, as an atomic does. */
-    uint8_t access_bytes;
+    uint8_t op_class;     /* lp_op_class */
+    uint8_t branch;       /* lp_branch_kind */
+    bool also_stores;     /* A load that writes `data` back, as an atomic does. */
+    uint8_t access_bytes; /* 0 when unknown. */
     uint8_t length;       /* Of its instruction; 0 when unknown. */
     lp_reg updated_base;  /* An address register that it steps. */
     lp_registers sources; /* For a load or a store, those of its address. */
@@ -32,6 +32,7 @@ typedef struct {
     char mnemonic[LP_WORD_BYTES]; /* In lower case, with _ for each dot. */
     lp_operand operands[LP_MAX_OPERANDS];
     unsigned operand_count;
+    bool is_vector; /* Its trace says so, whatever registers the text names. */
 } lp_statement;
 
 typedef struct {
@@ -50,6 +51,8 @@ extern const lp_dialect lp_riscv_dialect, lp_aarch64_dialect, lp_gem5_x86_dialec
 
 /* Without a dialect, every text is an integer operation with no registers. */
 lp_operation lp_read_operation(const lp_dialect *dialect, const char *text);
+/* The same, for one that its trace shows to work on vector registers. */
+lp_operation lp_read_vector_operation(const lp_dialect *dialect, const char *text);
 /* Corrects an operation by the class that its trace states. */
 void lp_operation_set_class(lp_operation *operation, lp_op_class stated);
 /* Adds its micro-ops, of which there are at most LP_MAX_OPERATION_UOPS. */

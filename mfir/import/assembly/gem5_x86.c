@@ -16,9 +16,11 @@ static const lp_class_rule rules[] = {
     {"div1", LP_OP_INT_DIV},
     {"syscall|int|cpuid", LP_OP_SYSTEM},
     {"mfence", LP_OP_ATOMIC},
-    {"nop", LP_OP_NOP},
+    {"nop|fault", LP_OP_NOP},
     {"mmulf|mulfp", LP_OP_FP_MUL},
     {"mdivf|msqrt|divfp|sqrtfp", LP_OP_FP_DIV},
+    {"mmuli", LP_OP_VEC_MUL},
+    {"msll|msr[la]", LP_OP_VEC_SHIFT},
     {"cvt*", LP_OP_FP_CONVERT},
     {"mov2*", LP_OP_TRANSFER},
     {"m*f|mcmpf*|addfp|subfp|compfp", LP_OP_FP_ADD},
@@ -100,13 +102,21 @@ static bool replaces_whole(const lp_statement *in)
            !lp_word_matches(in->group, "cmov*");
 }
 
+/* A vector register's name does not say how much of it an access moves. */
+static bool moves_a_single(const lp_statement *in)
+{
+    return lp_word_matches(in->mnemonic, "ldfp|stfp") &&
+           !lp_word_matches(in->group, "cvts[di]2*") &&
+           lp_word_matches(in->group, "*ss_*|cvt*ss2*|movd_*");
+}
+
 static void assign_registers(const lp_statement *in, lp_operation *out)
 {
     const char *name = in->mnemonic;
     const bool to_hidden = lp_word_matches(name, "mul1*|div1");
     if (out->op_class == LP_OP_LOAD || out->op_class == LP_OP_STORE) {
         lp_assign_access(in, out);
-        out->access_bytes = in->operands[0].bytes;
+        out->access_bytes = moves_a_single(in) ? 4 : in->operands[0].bytes;
     } else if (replaces_whole(in)) {
         lp_add_operands(&out->dests, in, 0, 1);
         lp_add_operands(&out->sources, in, 2, LP_MAX_OPERANDS);

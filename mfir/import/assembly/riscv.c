@@ -48,10 +48,11 @@ static bool read_register(const char *word, lp_operand *out)
     return number >= 0;
 }
 
-/* AArch64 is asked first, so any register will do. */
+/* AArch64 is asked first. 32-bit Arm, MIPS and SPARC have sp and fp too, but other punctuation. */
 static bool is_telling(const lp_statement *statement)
 {
-    return statement->operand_count && !strchr(statement->text, '$');
+    return statement->operand_count && !strpbrk(statement->text, "$#%{") &&
+           !strstr(statement->text, " [");
 }
 
 static bool is_link(lp_reg reg)
@@ -98,6 +99,11 @@ static void interpret_access(const lp_statement *in, const char *name, lp_operat
     lp_add_operands(&out->sources, in, base, LP_MAX_OPERANDS);
 }
 
+static bool accumulates(const char *name)
+{
+    return lp_word_matches(name, "v*macc*|v*madd_*|v*msac_*|v*msub_*");
+}
+
 static void interpret(const lp_statement *in, lp_operation *out)
 {
     const bool compressed = lp_starts_with(in->mnemonic, "c_");
@@ -117,7 +123,7 @@ static void interpret(const lp_statement *in, lp_operation *out)
         lp_assign_operands(in, lp_word_matches(name, "csr[wsc]") ? 0 : 1, out);
         if (strcmp(name, "addi4spn") == 0)
             lp_registers_add(&out->sources, SP);
-        else if (compressed && strcmp(name, "mv") != 0)
+        else if (compressed ? strcmp(name, "mv") != 0 : accumulates(name))
             lp_add_operands(&out->sources, in, 0, 1);
     }
 }

@@ -204,6 +204,20 @@ static void nothing_and_nonsense_are_not_taken_for_records(LP_UNUSED_STATE)
     }
 }
 
+/* As in `for (i...) words[i]++`. Chained through memory, each would take a load's latency. */
+static void neighbouring_elements_of_an_array_do_not_wait_for_each_other(LP_UNUSED_STATE)
+{
+    enum { ELEMENTS = 300, LINE_WORDS = 16, LOAD_CYCLES = 5 };
+    for (size_t i = 0; i < ELEMENTS; i++) {
+        const uint64_t address = FAR + 4 * (i % LINE_WORDS);
+        records[2 * i] = (lp_champsim_record){.ip = 0x400000, .dests = {3}, .loads = {address}};
+        records[2 * i + 1] =
+            (lp_champsim_record){.ip = 0x400004, .sources = {3}, .stores = {address}};
+    }
+    assert_true(lp_test_number(baseline(write_records((size_t)2 * ELEMENTS)), "cycles") <
+                2 * MISS_CYCLES + ELEMENTS * LOAD_CYCLES / 2.0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +232,7 @@ int main(void)
         cmocka_unit_test(a_cut_record_warns_and_a_damaged_one_gives_its_offset),
         cmocka_unit_test(every_compression_is_read_and_checked),
         cmocka_unit_test(nothing_and_nonsense_are_not_taken_for_records),
+        cmocka_unit_test(neighbouring_elements_of_an_array_do_not_wait_for_each_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

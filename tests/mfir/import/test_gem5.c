@@ -149,6 +149,53 @@ static void o3_lines_may_follow_the_flags_name_or_an_unended_message(LP_UNUSED_S
     }
 }
 
+static void
+aarch64_vector_registers_that_gem5_prints_as_general_ones_are_told_apart(LP_UNUSED_STATE)
+{
+    const lp_imported *trace = lp_test_import(
+        "  500: system.cpu: T0 : 0x400    :   ldr   w0, [w1, #16] : MemRead :  D=[0a_0b] A=0x6010\n"
+        " 1000: system.cpu: T0 : 0x404    :   add   x2, x0, #8    : IntAlu :  D=0x8\n"
+        " 1500: system.cpu: T0 : 0x408    :   add   w2, w0, w0    : SimdAdd :  D=[14_16]\n"
+        " 2000: system.cpu: T0 : 0x40c    :   fadd   f3, f2, f2   : FloatAdd :  D=[01_02]\n"
+        " 2500: system.cpu: T0 : 0x410    :   umov   w1, w3, #0   : SimdMisc :  D=0x1\n");
+    assert_true(lp_test_feeds(trace, 0, 2) && lp_test_feeds(trace, 2, 3) &&
+                lp_test_feeds(trace, 3, 4) && lp_test_feeds(trace, 4, 0));
+    assert_false(lp_test_feeds(trace, 0, 1) || lp_test_feeds(trace, 1, 3));
+}
+
+static void thirty_two_bit_arm_is_not_taken_for_riscv(LP_UNUSED_STATE)
+{
+    const lp_imported *trace = lp_test_import(
+        "  500: system.cpu T0 : 0x8150    :   ldr   r3, [fp, #-8] : MemRead :  D=0x1 A=0xbef0\n"
+        " 1000: system.cpu T0 : 0x8154    :   sub   sp, sp, #16   : IntAlu :  D=0xbee0\n"
+        " 1500: system.cpu T0 : 0x8158    :   bl                  : IntAlu :  D=0x815c\n"
+        " 2000: system.cpu T0 : 0x9000    :   str   r3, [sp]      : MemWrite :  D=0x1 A=0xbee0\n");
+    assert_false(trace->source->facts.holds & LP_HOLDS_REGISTERS);
+    assert_int_equal(trace->flows.flags[2], LP_FLOW_TAKEN);
+}
+
+static void
+a_shared_librarys_x86_code_has_no_function_and_its_floats_have_four_bytes(LP_UNUSED_STATE)
+{
+    const lp_imported *trace = lp_test_import(
+        "  500: system.cpu: A0 T0 : 0x7ffff7c8256b @_end+140737350460435. 0 :   MOVSS_XMM_M : "
+        "ldfp   %xmm0_low, DS:[rax] : FloatMemRead :  D=0x0000000043790000 A=0x5684\n"
+        " 1000: system.cpu: A0 T0 : 0x7ffff7c8256f @_end+140737350460439. 0 :   MOVSD_M_XMM : "
+        "stfp   %xmm0_low, DS:[rdx] : FloatMemWrite :  D=0x0000000043790000 A=0x5690\n");
+    assert_null(lp_place_function(lp_code_place(trace->source->code, 0)));
+    assert_int_equal(lp_test_flow(trace, 0)->uops[0].access_bytes, 4);
+    assert_int_equal(lp_test_flow(trace, 1)->uops[0].access_bytes, 8);
+}
+
+static void a_riscv_vector_multiply_add_reads_its_sum(LP_UNUSED_STATE)
+{
+    const lp_imported *trace = lp_test_import(
+        LINE("0x400. 0 : vfmacc_vv_micro v1, v2, v3 : SimdFloatMultAcc :  D=[00_01]")
+            LINE("0x404. 0 : vfadd_vv_micro v4, v2, v3 : SimdFloatAdd :  D=[00_01]"));
+    assert_true(lp_test_feeds(trace, 0, 0));
+    assert_false(lp_test_feeds(trace, 1, 1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +210,10 @@ int main(void)
         cmocka_unit_test(two_cores_in_one_o3_file_are_refused),
         cmocka_unit_test(records_are_found_after_a_megabyte_of_other_debug_output),
         cmocka_unit_test(o3_lines_may_follow_the_flags_name_or_an_unended_message),
+        cmocka_unit_test(aarch64_vector_registers_that_gem5_prints_as_general_ones_are_told_apart),
+        cmocka_unit_test(thirty_two_bit_arm_is_not_taken_for_riscv),
+        cmocka_unit_test(a_shared_librarys_x86_code_has_no_function_and_its_floats_have_four_bytes),
+        cmocka_unit_test(a_riscv_vector_multiply_add_reads_its_sum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
