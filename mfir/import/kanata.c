@@ -174,15 +174,11 @@ static bool take_field(char **at, uint64_t *number)
     return take_tab(at) && take_number(at, number);
 }
 
-/* Otherwise each place in the window would in the end be as large as the busiest instruction. */
-static void empty_changes(instruction *in)
+/* Kept for reuse, each place in the window would grow as large as the busiest instruction. */
+static void forget(instruction *in)
 {
-    enum { USUAL_CHANGES = 8 };
-    if (in->changes.capacity > LP_MAX(2 * in->changes.count, USUAL_CHANGES)) {
-        free(in->changes.items);
-        memset(&in->changes, 0, sizeof in->changes);
-    }
-    in->changes.count = 0;
+    lp_text_free(&in->label);
+    free(in->changes.items);
 }
 
 /* Each command returns what is wrong with its line, or NULL. */
@@ -213,15 +209,12 @@ static const char *open_instruction(kanata_importer *self, uint64_t id, char *at
         lp_facts_warn(&self->importer.source.facts, "%s: only thread %" PRIu64 " is read",
                       self->importer.stream->name, self->thread);
     instruction *added = &self->window[self->count++ % WINDOW];
-    added->id = id;
-    added->flow = thread == self->thread ? ++self->flow_count : 0;
-    added->opened = self->cycle;
-    added->closed = LP_ABSENT;
-    added->fate = LP_STEP_UNFINISHED;
-    added->details = (lp_kanata_details){0};
-    added->producer_count = 0;
-    empty_changes(added);
-    lp_text_clear(&added->label);
+    forget(added);
+    *added = (instruction){.id = id,
+                           .flow = thread == self->thread ? ++self->flow_count : 0,
+                           .opened = self->cycle,
+                           .closed = LP_ABSENT,
+                           .fate = LP_STEP_UNFINISHED};
     return NULL;
 }
 
@@ -430,10 +423,7 @@ static lp_status start(lp_importer *importer, lp_error *err)
 static void release(lp_importer *importer)
 {
     kanata_importer *self = (kanata_importer *)importer;
-    for (size_t i = 0; i < WINDOW; i++) {
-        lp_text_free(&self->window[i].label);
-        free(self->window[i].changes.items);
-    }
+    for (size_t i = 0; i < WINDOW; i++) forget(&self->window[i]);
     lp_pipeline_free(&self->pipeline);
     lp_kanata_stages_free(&self->stages);
     lp_names_free(&self->functions);
