@@ -1,7 +1,7 @@
 #include "sim/core/relay.h"
 #include "base/alloc.h"
 #include "mfir/schema/record.h"
-#include "sim/guest/flows.h"
+#include "sim/guest/batch_message.h"
 #include "sim/guest/mirror.h"
 #include <assert.h>
 #include <pthread.h>

@@ -18,9 +18,4 @@ typedef struct {
 
 /* Takes an lp_flow_job. Sends the mirror's messages, and LP_MESSAGE_FLOWS. */
 lp_process_main lp_send_flows;
-
-/* In the child, once the code that the batch names has been sent. */
-lp_status lp_send_batch(lp_channel *parent, const lp_batch *batch, lp_error *err);
-/* In the parent: a batch that points into the message. */
-lp_batch lp_flows_of_message(const lp_message *message);
 #endif

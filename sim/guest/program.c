@@ -1,4 +1,5 @@
 #include "sim/guest/program.h"
+#include "sim/guest/batch_message.h"
 #include "sim/guest/flows.h"
 #include "sim/guest/mirror.h"
 

@@ -149,7 +149,7 @@ void lp_linux_open(lp_linux *kernel);
 void lp_linux_close(lp_linux *kernel);
 lp_status lp_linux_load(lp_linux *kernel, const lp_program *program, lp_error *err);
 const lp_isa *lp_isa_of(uint16_t elf_machine); /* NULL when it cannot be run. */
-/* Loading does this. It is all that a checkpoint needs. */
+/* For the loader, once it knows the instruction set. */
 lp_status lp_linux_start_engine(lp_linux *kernel, uint16_t elf_machine, lp_error *err);
 
 /* Gives the engine to a thread that can run, unless the guest has met its fate, and says for how
