@@ -1,10 +1,12 @@
 /* The system calls that shape the address space. */
 #include "sim/guest/linux/calls.h"
+#include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum { PROTECTION_BITS = PROT_READ | PROT_WRITE | PROT_EXEC };
+#define USER_SPACE_END (UINT64_C(1) << 47)
 #define LARGEST_STACK_BYTES (UINT64_C(2) << 30)
 
 typedef struct {
@@ -128,6 +130,12 @@ static int64_t call_mmap(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
     int host_flags = (area.shared ? MAP_SHARED : MAP_PRIVATE) | (int)(flags & MAP_NORESERVE);
     int64_t result = anonymous ? lp_memory_map(memory, &area, host_flags, -1, 0)
                                : lp_map_file(kernel, area, lp_host_fd(kernel, arguments[4]));
+    bool is_beyond = area.end > LP_HIGH_END && area.end <= USER_SPACE_END;
+    /* Linux would have given it, so the program has no other plan. */
+    if (flags & MAP_FIXED && (is_beyond || result == -EEXIST))
+        return lp_syscall_unsupported(
+            kernel, "mapping memory at 0x%" PRIx64 ", as a program built with a sanitizer does,",
+            start);
     return result < 0 ? result : (int64_t)start;
 }
 

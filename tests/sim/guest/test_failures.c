@@ -57,6 +57,9 @@ static void a_system_call_that_cannot_run_gets_its_name_and_caller(LP_UNUSED_STA
     const char *message = error_of(misbehaving(), "ptrace");
     assert_contains(message, "the system call ptrace is not supported");
     assert_contains(message, "main (misbehaving.c:");
+    assert_contains(
+        error_of(misbehaving(), "high"),
+        "mapping memory at 0x600000000000, as a program built with a sanitizer does, is not");
 }
 
 static void a_deadlock_is_reported_with_each_stack(LP_UNUSED_STATE)

@@ -60,6 +60,9 @@ int main(int argc, char **argv)
     if (!strcmp(what, "crash")) crash();
     if (!strcmp(what, "ptrace")) syscall(SYS_ptrace, 0, 0, 0, 0);
     if (!strcmp(what, "share")) share_a_semaphore();
+    if (!strcmp(what, "high"))
+        mmap((void *)0x600000000000, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+             0);
     puts("ready");
     fflush(stdout);
     if (!strcmp(what, "spin"))
