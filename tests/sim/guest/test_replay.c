@@ -176,6 +176,19 @@ static void a_log_and_a_checkpoint_of_version_1_are_read(LP_UNUSED_STATE)
     assert_int_equal(tally.exit_status, 26);
 }
 
+/* Of the same program. */
+static void a_log_of_version_2_is_read(LP_UNUSED_STATE)
+{
+    const char *log = lp_test_path("version2");
+    assert_exits(lp_test_shell("xz -dc '%s/tests/sim/guest/version2/system-calls.xz' >'%s'",
+                               LP_SOURCE_DIR, log),
+                 0);
+    lp_test_tally tally =
+        lp_test_count((lp_test_job){.argv = LP_ARGV("./counted"), .options.guest.replay_log = log});
+    assert_int_equal(tally.instructions, 33162);
+    assert_int_equal(tally.exit_status, 26);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +198,7 @@ int main(void)
         cmocka_unit_test(a_replay_finds_a_thread_by_the_name_that_another_gave_it),
         cmocka_unit_test(verify_reads_standard_input_once),
         cmocka_unit_test(a_log_and_a_checkpoint_of_version_1_are_read),
+        cmocka_unit_test(a_log_of_version_2_is_read),
         cmocka_unit_test(checkpoints_give_the_flows_of_a_whole_run),
         cmocka_unit_test(a_checkpoint_of_anything_else_is_refused_by_name)};
     return cmocka_run_group_tests(tests, NULL, NULL);
