@@ -77,12 +77,13 @@ static lp_status run_command(const char *line, lp_error *err)
     return status;
 }
 
-lp_status lp_fuzz_run(const lp_fuzz_target *target, lp_fuzz_bytes input, lp_error *err)
+lp_status lp_fuzz_run(const lp_fuzz_target *target, lp_fuzz_bytes input, size_t command_limit,
+                      lp_error *err)
 {
     err->message[0] = '\0';
     target->lay_out(input);
     lp_status status = target->read ? target->read(err) : LP_OK;
-    for (size_t i = 0; status == LP_OK && i < LP_FUZZ_MAX_COMMANDS && target->commands[i]; i++)
+    for (size_t i = 0; status == LP_OK && i < command_limit && target->commands[i]; i++)
         status = run_command(target->commands[i], err);
     assert(status == LP_OK || err->message[0]);
     return status;

@@ -17,5 +17,6 @@ typedef struct {
 extern const lp_fuzz_target lp_fuzz_targets[]; /* Ends with a NULL name. */
 
 /* Any status is a right answer. A crash, a leak, a hang and a failure with no message are not. */
-lp_status lp_fuzz_run(const lp_fuzz_target *target, lp_fuzz_bytes input, lp_error *err);
+lp_status lp_fuzz_run(const lp_fuzz_target *target, lp_fuzz_bytes input, size_t command_limit,
+                      lp_error *err);
 #endif

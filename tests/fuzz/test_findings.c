@@ -18,7 +18,8 @@ static size_t replay(const lp_fuzz_target *target)
         lp_fuzz_bytes input;
         input.at = lp_test_read(found.gl_pathv[i], &input.size);
         lp_error err;
-        if (lp_fuzz_run(target, input, &err) != LP_OK) assert_true(strlen(err.message) > 0);
+        if (lp_fuzz_run(target, input, LP_FUZZ_MAX_COMMANDS, &err) != LP_OK)
+            assert_true(strlen(err.message) > 0);
     }
     globfree(&found);
     return count;
@@ -39,7 +40,7 @@ static void every_target_takes_an_empty_input(LP_UNUSED_STATE)
 {
     for (const lp_fuzz_target *target = lp_fuzz_targets; target->name; target++) {
         lp_error err;
-        if (lp_fuzz_run(target, (lp_fuzz_bytes){"", 0}, &err) == LP_BAD_USAGE)
+        if (lp_fuzz_run(target, (lp_fuzz_bytes){"", 0}, LP_FUZZ_MAX_COMMANDS, &err) == LP_BAD_USAGE)
             fail_msg("%s: %s", target->name, err.message);
     }
 }

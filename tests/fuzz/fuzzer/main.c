@@ -28,10 +28,20 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
     exit(*argc > 1 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
+/* The first command parses. The others take ten times as long, so only some inputs get them. */
+static size_t command_limit(const uint8_t *data, size_t size)
+{
+    enum { ONE_IN = 8 };
+    uint64_t sum = 0;
+    for (size_t i = 0; i < size; i++) sum += data[i];
+    return explains || sum % ONE_IN == 0 ? LP_FUZZ_MAX_COMMANDS : 1;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     lp_error err;
-    lp_status status = lp_fuzz_run(chosen, (lp_fuzz_bytes){(const char *)data, size}, &err);
+    lp_status status = lp_fuzz_run(chosen, (lp_fuzz_bytes){(const char *)data, size},
+                                   command_limit(data, size), &err);
     if (explains) fprintf(stderr, "%s: %s\n", chosen->name, status == LP_OK ? "ok" : err.message);
     return 0;
 }
