@@ -145,6 +145,7 @@ void lp_group_begin_tile(lp_group *group, const lp_tile *tile, const lp_wired_ti
     group->tile = tile;
     group->wired = wired;
     group->stores.count = 0;
+    LP_RESERVE(group->waits_for_store, (size_t)group->code->count);
     group->branch_costs = merge(&group->merged[0], branches, lanes, tile->flows.count);
     group->fetch_costs = merge(&group->merged[1], fetches, lanes, tile->flows.count);
     group->access_costs = merge(&group->merged[2], accesses, lanes, tile->flows.access_count);

@@ -23,15 +23,10 @@ INLINE vec shrunk(const pipeline *self, const lp_node *node, vec cycles, lp_op_c
 }
 
 /* The first time that a static load overtakes its store, it is squashed and fetched again. */
-OUT_OF_LINE vec memory_order_edge(pipeline *self, const lp_node *node, vec ready, mask early,
+OUT_OF_LINE vec memory_order_edge(pipeline *self, const lp_node *node, vec ready, mask squashed,
                                   vec address_known, uint32_t position)
 {
-    lp_group *group = self->group;
-    LP_RESERVE(group->waits_for_store, (size_t)node->instruction + 1);
-    uint32_t *known = &group->waits_for_store.items[node->instruction];
-    mask squashed = early & ~mask_of(*known) & is_on(self->weights.memory_order);
-    if (!any(squashed)) return ready;
-    *known |= bits_of(squashed);
+    self->group->waits_for_store.items[node->instruction] |= bits_of(squashed);
     vec penalty = as_time(self->weights.branch_penalty);
     vec refetch = penalty + as_time(self->weights.decode_depth) + LP_CYCLE;
     redirect(self, squashed, address_known, penalty, LP_FETCH_MEMORY_ORDER);
@@ -49,8 +44,11 @@ INLINE vec store_edges(pipeline *self, const lp_node *node, vec ready, uint32_t 
         address_known = value_time(self, node->store_distance + 1U) & self->weights.store_edges;
     mask early = greater(address_known, ready);
     ready = edge(edge(ready, stored, LP_READY_STORE), address_known, LP_READY_STORE_ADDRESS);
-    if (!wrong && !(node->flags & LP_NODE_WARMED) && any(early))
-        ready = memory_order_edge(self, node, ready, early, address_known, position);
+    if (wrong || node->flags & LP_NODE_WARMED) return ready;
+    mask squashed = early & is_on(self->weights.memory_order) &
+                    ~mask_of(self->group->waits_for_store.items[node->instruction]);
+    if (RARELY(any(squashed)))
+        ready = memory_order_edge(self, node, ready, squashed, address_known, position);
     return ready;
 }
 
