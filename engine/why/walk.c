@@ -59,6 +59,7 @@ lp_walk lp_walk_new(lp_timed *timed)
                     .flows = lp_timed_columns(timed, LP_STORED_FLOWS),
                     .facts = lp_timed_facts_of(timed),
                     .front_end_cycles = INT32_MAX,
+                    .fetch_to_issue_cycles = INT32_MAX,
                     .hit_cycles = SLOWEST_HIT_CYCLES,
                     .redirect_cycles = INT32_MAX,
                     .in_order = true};
@@ -73,6 +74,7 @@ lp_walk lp_walk_new(lp_timed *timed)
         walk->guesses_lines &= !lp_present(AT(id, LINE));
         shorten(&walk->front_end_cycles, AT(id, FETCH), AT(id, DISPATCH));
         if (!lp_present(issue)) continue;
+        shorten(&walk->fetch_to_issue_cycles, AT(id, FETCH), issue);
         if (FIELD(id, op_class) == LP_OP_LOAD) shorten(&walk->hit_cycles, issue, AT(id, COMPLETE));
         walk->in_order &= issue >= last_issue;
         last_issue = issue;
@@ -252,10 +254,17 @@ static int64_t issued_before(lp_walk *walk, int64_t flow)
     return flow;
 }
 
+/* A recording need not have a dispatch stage. */
+static int64_t earliest_issue(lp_walk *walk, int64_t flow)
+{
+    if (lp_present(AT(flow, DISPATCH))) return AT(flow, DISPATCH) + 1;
+    return lp_present(AT(flow, FETCH)) ? AT(flow, FETCH) + walk->fetch_to_issue_cycles : LP_ABSENT;
+}
+
 static void from_issue(lp_walk *walk, int64_t flow)
 {
     int64_t dispatch = AT(flow, DISPATCH), producer = last_producer(walk, flow);
-    int64_t ready = lp_present(dispatch) ? dispatch + 1 : LP_ABSENT;
+    int64_t ready = earliest_issue(walk, flow);
     bool waits_for_data = producer && AT(producer, COMPLETE) >= ready;
     if (waits_for_data) ready = AT(producer, COMPLETE);
     lp_cause wait = divides(FIELD(flow, op_class)) ? LP_CAUSE_DIVIDER : LP_CAUSE_PORT;

@@ -26,7 +26,7 @@ typedef struct {
     lp_columns *flows;
     const lp_timed_facts *facts;
     /* The machine, as its first flows show it. */
-    int64_t front_end_cycles, hit_cycles, redirect_cycles;
+    int64_t front_end_cycles, fetch_to_issue_cycles, hit_cycles, redirect_cycles;
     bool in_order;
     bool guesses_lines; /* The recording does not say when fetch waited for one. */
 

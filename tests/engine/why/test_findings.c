@@ -279,6 +279,18 @@ static void a_string_instruction_counts_once(LP_UNUSED_STATE)
     assert_int_equal(lp_test_number(why, "instructions"), 20000);
 }
 
+static void a_gap_in_fetch_is_no_wait_for_a_port_in_a_log_without_dispatch(LP_UNUSED_STATE)
+{
+    const char *log = "Kanata\t0004\nC=\t0\n";
+    for (int id = 0; id < 100; id++)
+        log = lp_test_format("%sI\t%d\t%d\t0\nL\t%d\t0\t00000400: nop\nS\t%d\t0\tF\nC\t1\n"
+                             "S\t%d\t0\tE\nC\t1\nS\t%d\t0\tW\nC\t1\nR\t%d\t%d\t0\n",
+                             log, id, id, id, id, id, id, id, id);
+    const char *report = assert_exits(LP_LONGPOLE("why", lp_test_write("gaps.log", log)), 0).out;
+    assert_contains(report, "100 instructions");
+    assert_null(strstr(report, "port"));
+}
+
 static void a_seed_that_names_nothing_is_refused(LP_UNUSED_STATE)
 {
     const char *recording = record("clean", USUAL);
@@ -312,6 +324,7 @@ int main(void)
         cmocka_unit_test(a_pc_and_a_cycle_lead_to_the_planted_load),
         cmocka_unit_test(a_place_is_told_without_template_arguments_or_parameters),
         cmocka_unit_test(a_string_instruction_counts_once),
+        cmocka_unit_test(a_gap_in_fetch_is_no_wait_for_a_port_in_a_log_without_dispatch),
         cmocka_unit_test(a_seed_that_names_nothing_is_refused)};
     return cmocka_run_group_tests(tests, build_program, NULL);
 }
