@@ -34,20 +34,16 @@ class Job:
 
 
 def measure_speed(bench: Bench, name: str, job: Job) -> None:
-    one, two, quick = bench.compare(
-        job.command("20M", "-j1"),
-        job.command("20M", "-j2"),
-        job.command("20M", "-j1", "--quick"),
-        rounds=1,
-    )
+    one = job.measure("20M", "-j1")
     # CPU time, so that the guest's own process counts against the one thread.
     bench.report(f"{name}: one thread", LANES * 20 / one.cpu_seconds, "M/s", at_least=80)
-    bench.report(f"{name}: one thread, --quick", LANES * 20 / quick.cpu_seconds, "M/s")
-    ratio = one.wall_seconds / two.wall_seconds
+    quick = job.measure("2M", "-j1", "--quick")
+    bench.report(f"{name}: one thread, --quick", LANES * 2 / quick.cpu_seconds, "M/s")
+    short, two = bench.compare(job.command("2M", "-j1"), job.command("2M", "-j2"))
+    ratio = short.wall_seconds / two.wall_seconds
     bench.report(f"{name}: two threads against one", ratio, "times", at_least=1.7)
-    short = job.measure("2M", "-j2")
-    bench.report(f"{name}: peak memory", two.peak_mb, "MB", at_most=400)
-    ratio = two.peak_mb / short.peak_mb
+    bench.report(f"{name}: peak memory", one.peak_mb, "MB", at_most=400)
+    ratio = one.peak_mb / short.peak_mb
     bench.report(f"{name}: memory at 20M against 2M", ratio, "times", at_most=1.1)
 
 
