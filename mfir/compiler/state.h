@@ -87,6 +87,7 @@ struct lp_compiler {
     bool states_holds, states_commits;
     int64_t first_cycle, end_cycle;
     int64_t opened_cycle; /* Of the newest flow. */
+    int64_t lost_flows;   /* Opened only because a later one was. */
     lp_timed_stall stall;
     int64_t earlier_stall;
     int64_t dispatch_cycle, dispatched;

@@ -6,8 +6,8 @@
 
 /* A flow that outlives this many younger ones is written as still open. */
 enum { MAX_WINDOW_SIZE = 1 << 17 };
-/* The most flows that a lossy trace may have lost in a row. */
-enum { MAX_LOST_FLOWS = 1 << 26 };
+/* The most flows that a lossy trace may have lost in a row, and for each one that it has kept. */
+enum { MAX_LOST_FLOWS = 1 << 26, MAX_LOST_FOR_EACH = 1 << 16 };
 
 static void double_window(lp_compiler *compiler)
 {
@@ -28,15 +28,25 @@ static lp_status make_room(lp_compiler *compiler, lp_error *err)
     return status;
 }
 
+/* Each lost flow costs a row, so believe in no more than the time since could have held, nor in so
+ * many that a small file would take long. */
+static int64_t believable_gap(const lp_compiler *compiler, int64_t cycle)
+{
+    const int64_t elapsed = LP_MAX(cycle - compiler->opened_cycle, 0);
+    const int64_t kept = compiler->next - compiler->lost_flows;
+    const int64_t most =
+        LP_MIN(elapsed * LP_MAX_WIDTH, kept * MAX_LOST_FOR_EACH - compiler->lost_flows);
+    return LP_MIN(MAX_WINDOW_SIZE + most, MAX_LOST_FLOWS);
+}
+
 lp_status lp_open_flows_through(lp_compiler *compiler, int64_t id, int64_t cycle, lp_error *err)
 {
-    /* Each lost flow costs a row, so believe in no more than the time since could have held. */
-    const int64_t elapsed = LP_MAX(cycle - compiler->opened_cycle, 0);
-    if (id - compiler->next > LP_MIN(MAX_WINDOW_SIZE + elapsed * LP_MAX_WIDTH, MAX_LOST_FLOWS))
+    if (id - compiler->next > believable_gap(compiler, cycle))
         return lp_fail(err, LP_BAD_INPUT,
                        "flow %" PRId64 " follows flow %" PRId64 ": too many are missing", id,
                        compiler->next - 1);
     compiler->opened_cycle = cycle;
+    compiler->lost_flows += LP_MAX(id - compiler->next, 0);
     while (compiler->next <= id) {
         lp_status status;
         if (lp_window_is_full(compiler) && (status = make_room(compiler, err)) != LP_OK)

@@ -45,10 +45,22 @@ static void every_target_takes_an_empty_input(LP_UNUSED_STATE)
     }
 }
 
+static void a_small_trace_cannot_claim_to_have_lost_millions_of_flows(LP_UNUSED_STATE)
+{
+    const lp_fuzz_target *target = lp_fuzz_targets;
+    while (strcmp(target->name, "mtrace") != 0) target++;
+    lp_fuzz_bytes input;
+    input.at = lp_test_read(FINDINGS "/mtrace/millions-missing-over-a-long-time", &input.size);
+    lp_error err;
+    assert_int_equal(lp_fuzz_run(target, input, 1, &err), LP_BAD_INPUT);
+    assert_contains(err.message, "too many are missing");
+}
+
 int main(void)
 {
     if (chdir(lp_test_folder("work")) != 0) return 1;
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_small_trace_cannot_claim_to_have_lost_millions_of_flows),
         cmocka_unit_test(every_finding_is_read_or_refused_with_a_message),
         cmocka_unit_test(every_target_takes_an_empty_input)};
     return cmocka_run_group_tests(tests, NULL, NULL);
