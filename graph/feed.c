@@ -20,7 +20,6 @@ struct lp_feed {
     lp_replay *replay;
     lp_tile tiles[2];
     lp_replay_result *costs[2];
-    unsigned current;
     LP_ARRAY(shared_wiring) wirings;
     LP_ARRAY(shared_where) wheres;
     struct {
@@ -102,9 +101,9 @@ static void mark_matches(shared_where *where, const lp_code *code, const lp_batc
     }
 }
 
-lp_status lp_feed_prepare(lp_feed *feed, bool stop, lp_error *err)
+lp_status lp_feed_prepare(lp_feed *feed, uint64_t number, bool stop, lp_error *err)
 {
-    unsigned side = !feed->current;
+    unsigned side = number % 2;
     lp_tile *tile = &feed->tiles[side];
     lp_status status = lp_tiler_next(&feed->tiler, stop, tile, err);
     if (status != LP_OK) return status;
@@ -119,15 +118,14 @@ lp_status lp_feed_prepare(lp_feed *feed, bool stop, lp_error *err)
     return LP_OK;
 }
 
-const lp_tile *lp_feed_advance(lp_feed *feed)
+const lp_tile *lp_feed_tile(const lp_feed *feed, uint64_t number)
 {
-    feed->current = !feed->current;
-    return &feed->tiles[feed->current];
+    return &feed->tiles[number % 2];
 }
 
-void lp_feed_give(const lp_feed *feed, lp_group *group)
+void lp_feed_give(const lp_feed *feed, uint64_t number, lp_group *group)
 {
-    unsigned side = feed->current;
+    unsigned side = number % 2;
     for (unsigned i = 0; i < group->lane_count; i++) {
         lp_lane *lane = &group->lanes[i];
         lane->costs = lp_replay_costs(feed->costs[side], lane->number);

@@ -12,12 +12,11 @@ lp_status lp_feed_new(lp_source *source, const lp_scenario *lanes, size_t lane_c
                       lp_error *err);
 void lp_feed_free(lp_feed *feed); /* Accepts NULL. */
 
-/* Prepares the next tile, which may overlap with lp_feed_give(). `stop` makes it an empty last
- * one. lp_feed_advance() then makes it the current one, and returns it. */
-lp_status lp_feed_prepare(lp_feed *feed, bool stop, lp_error *err);
-const lp_tile *lp_feed_advance(lp_feed *feed);
-/* Hands the current tile to a group. */
-void lp_feed_give(const lp_feed *feed, lp_group *group);
+/* Prepares the next tile, whose number it is given, in place of the last but one. That may overlap
+ * with the use of the last. `stop` makes it an empty one that ends the run. */
+lp_status lp_feed_prepare(lp_feed *feed, uint64_t number, bool stop, lp_error *err);
+const lp_tile *lp_feed_tile(const lp_feed *feed, uint64_t number);
+void lp_feed_give(const lp_feed *feed, uint64_t number, lp_group *group);
 
 lp_replay *lp_feed_replay(const lp_feed *feed);
 const lp_tiler *lp_feed_tiler(const lp_feed *feed);

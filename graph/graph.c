@@ -4,6 +4,7 @@
 #include "graph/feed.h"
 #include "graph/kernel.h"
 #include "graph/parts.h"
+#include "graph/schedule.h"
 #include "graph/wiring.h"
 #include <stdatomic.h>
 
@@ -29,8 +30,7 @@ typedef struct {
     LP_ARRAY(runner) runners;
     workspace *workspaces;
     unsigned threads;
-    const lp_tile *tile;
-    bool stop;
+    bool part_ends; /* With the latest tile. */
 } graph_run;
 
 /* Lanes that agree in these take their slow paths together. The first must be equal. */
@@ -98,10 +98,14 @@ static workspace *take_workspace(graph_run *run)
     return space;
 }
 
-static lp_status time_group(graph_run *run, const runner *job, lp_error *err)
+static lp_status time_group(void *context, uint64_t number, size_t group, lp_error *err)
 {
+    graph_run *run = context;
+    const runner *job = &run->runners.items[group];
+    const lp_tile *tile = lp_feed_tile(run->feed, number);
+    if (tile->flows.warmup && !tile->last) return LP_OK;
     workspace *space = take_workspace(run);
-    lp_feed_give(run->feed, job->group);
+    lp_feed_give(run->feed, number, job->group);
     job->kernel->forward(job->pipeline, space->records);
     if (!job->group->too_slow) {
         if (job->explainer) lp_explain_tile(job->explainer, space->records);
@@ -115,31 +119,25 @@ static lp_status time_group(graph_run *run, const runner *job, lp_error *err)
         "cycles across one ROB and 100,000 for the average micro-op; shorten them");
 }
 
-/* Job 0 prepares the next tile while the others time this one. */
-static lp_status run_job(void *context, size_t index, lp_error *err)
-{
-    graph_run *run = context;
-    if (index) return time_group(run, &run->runners.items[index - 1], err);
-    return run->tile->last ? LP_OK : lp_feed_prepare(run->feed, run->stop, err);
-}
-
-static lp_status run_tiles(graph_run *run, lp_error *err)
+static bool is_told_to_stop(const graph_run *run)
 {
     const lp_graph_options *options = run->options;
     const lp_tiler *tiler = lp_feed_tiler(run->feed);
-    lp_status status = lp_feed_prepare(run->feed, false, err);
-    for (bool done = false; status == LP_OK && !done;) {
-        run->tile = lp_feed_advance(run->feed);
-        done = run->tile->last;
-        run->stop = options->progress &&
-                    !options->progress(options->progress_context,
-                                       tiler->warmup_instructions + tiler->instructions);
-        size_t groups = run->tile->flows.warmup && !done ? 0 : run->runners.count;
-        if (run->parts) lp_parts_before_tile(run->parts, run->tile);
-        status = lp_parallel_for(1 + groups, run->threads, run_job, run, err);
-        if (run->parts) lp_parts_after_tile(run->parts);
-    }
-    return status;
+    return options->progress &&
+           !options->progress(options->progress_context,
+                              tiler->warmup_instructions + tiler->instructions);
+}
+
+static lp_status prepare_tile(void *context, uint64_t number, lp_tile_sequel *sequel, lp_error *err)
+{
+    graph_run *run = context;
+    if (run->part_ends) lp_parts_end_part(run->parts);
+    lp_status status = lp_feed_prepare(run->feed, number, number && is_told_to_stop(run), err);
+    if (status != LP_OK) return status;
+    const lp_tile *tile = lp_feed_tile(run->feed, number);
+    run->part_ends = run->parts && lp_parts_take_tile(run->parts, tile);
+    *sequel = tile->last ? LP_TILE_ENDS : run->part_ends ? LP_TILE_PAUSES : LP_TILE_GOES_ON;
+    return LP_OK;
 }
 
 static void collect_results(graph_run *run, lp_graph_result *result)
@@ -210,7 +208,9 @@ lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_
     lp_replay_use_threads(lp_feed_replay(run.feed), run.threads);
     run.threads = (unsigned)LP_MIN(run.threads, run.runners.count + 1);
     run.workspaces = LP_NEW_ARRAY(workspace, run.threads);
-    if ((status = run_tiles(&run, err)) == LP_OK) {
+    lp_tile_work work = {prepare_tile, time_group, &run, run.runners.count};
+    if ((status = lp_schedule_tiles(&work, run.threads, err)) == LP_OK) {
+        if (run.part_ends) lp_parts_end_part(run.parts);
         collect_results(&run, result);
         if (run.parts) lp_parts_finish(run.parts);
         *out = result;

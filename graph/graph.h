@@ -19,8 +19,8 @@ typedef struct {
     /* Receives the vertices and edges of the lane `sink_lane`, from one thread at a time. */
     const lp_graph_sink *sink;
     size_t sink_lane;
-    /* Called now and then with the instructions read so far. False ends the run early, with the
-     * results up to there. */
+    /* Called now and then, on any one thread, with the instructions read so far. False ends the run
+     * early, with the results up to there. */
     bool (*progress)(void *context, uint64_t instructions);
     void *progress_context;
     /* With any, the source is these parts, each after any warm-up, and totals are weighted. */

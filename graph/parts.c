@@ -19,7 +19,6 @@ typedef struct {
 struct lp_parts {
     const lp_graph_part *part, *first, *last;
     uint64_t end; /* The measured instructions after which the part is over. */
-    bool ending;  /* With the tile in hand. */
     lp_feed *feed;
     lp_graph_result *result;
     LP_ARRAY(lp_group *) groups;
@@ -78,11 +77,11 @@ static void add_costs(lp_cost_counts *sum, lp_cost_counts more)
     memcpy(sum, sums, sizeof sums);
 }
 
-void lp_parts_before_tile(lp_parts *parts, const lp_tile *tile)
+bool lp_parts_take_tile(lp_parts *parts, const lp_tile *tile)
 {
     const lp_tiler *tiler = lp_feed_tiler(parts->feed);
-    parts->ending = tile->last || (parts->part < parts->last && tiler->instructions == parts->end);
-    if (!parts->ending) return;
+    bool reaches_end = parts->part < parts->last && tiler->instructions == parts->end;
+    if (!tile->last && !reaches_end) return false;
     double weight = parts->part->weight;
     advance_to(&parts->instructions, tiler->instructions, weight);
     advance_to(&parts->wrong_path_instructions, tiler->wrong_path_instructions, weight);
@@ -94,6 +93,7 @@ void lp_parts_before_tile(lp_parts *parts, const lp_tile *tile)
         add_costs(&parts->lanes[lane].costs, lp_replay_counts(lp_feed_replay(parts->feed), lane));
     if (parts->part < parts->last)
         lp_feed_begin_part(parts->feed, parts->end += parts->part[1].instructions);
+    return true;
 }
 
 static void weigh_lane(lp_parts *parts, const lp_lane *lane)
@@ -111,9 +111,8 @@ static void weigh_lane(lp_parts *parts, const lp_lane *lane)
         advance_to(&totals->counters[i], counters[i], parts->part->weight);
 }
 
-void lp_parts_after_tile(lp_parts *parts)
+void lp_parts_end_part(lp_parts *parts)
 {
-    if (!parts->ending) return;
     const lp_graph_part *next = LP_MIN(parts->part + 1, parts->last);
     for (size_t i = 0; i < parts->groups.count; i++) {
         lp_group *group = parts->groups.items[i];

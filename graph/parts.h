@@ -12,9 +12,10 @@ lp_parts *lp_parts_new(const lp_graph_options *options, lp_feed *feed, lp_graph_
 void lp_parts_add_group(lp_parts *parts, lp_group *group);
 void lp_parts_free(lp_parts *parts); /* Accepts NULL. */
 
-/* Call these around the timing of each tile: the first while the next is not yet being prepared. */
-void lp_parts_before_tile(lp_parts *parts, const lp_tile *tile);
-void lp_parts_after_tile(lp_parts *parts);
+/* Call it on each tile before the next is prepared. If it returns true, the tile ends a part: every
+ * group must then time it, and lp_parts_end_part() be called, before the next is prepared. */
+bool lp_parts_take_tile(lp_parts *parts, const lp_tile *tile);
+void lp_parts_end_part(lp_parts *parts);
 
 /* Replaces the result's plain totals by the weighted ones. */
 void lp_parts_finish(lp_parts *parts);
