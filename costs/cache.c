@@ -8,7 +8,8 @@ enum line_flags {
     DIRTY = 1 << 0,
     PREFETCHED = 1 << 1, /* By this cache, and not used yet. */
     GHOST = 1 << 2,      /* It only takes up room, for a wrong path's line. */
-    UNSEEN = 1 << 3      /* A wrong path brought it, so the prefetcher has yet to see its miss. */
+    UNSEEN = 1 << 3,     /* A wrong path brought it, so the prefetcher has yet to see its miss. */
+    UNUSED = 1 << 4      /* Of a ghost: its way has never held a real line. */
 };
 
 typedef struct {
@@ -161,13 +162,14 @@ static bool fill(lp_cache *cache, const lp_request *cause, const lp_plugin_acces
     if (cache->evictions && evicted)
         LP_PUSH(*cache->evictions, (lp_eviction){evicted / LP_LINE_BYTES, line, cache->level});
 
+    bool unused = !old_tag || state->flags & UNUSED;
     lp_tag_store(&cache->tags, set, way, line);
-    *state = (line_state){cause->flow, flags};
+    *state = (line_state){cause->flow, flags | (flags & GHOST && unused ? UNUSED : 0)};
     touch(cache, set, way, access);
     const lp_plugin *prefetcher = cache->prefetcher.plugin;
     if (prefetcher && prefetcher->prefetcher->fill && access->kind != LP_PLUGIN_WRONG_PATH)
         prefetcher->prefetcher->fill(cache->prefetcher.self, access, evicted);
-    return old_tag == 0;
+    return unused;
 }
 
 static line_state *real_line(const lp_cache *cache, uint32_t set, uint32_t way)

@@ -21,7 +21,6 @@ static double cold_share(const lp_lane_result *figures)
 
 static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
 {
-    const double notable_share = 0.05;
     const uint64_t short_region = 1000000; /* Too few to train the predictors. */
     uint64_t warmup = answers->graph->warmup_instructions;
     /* A program that is measured from its start to its exit really does start cold. */
@@ -29,8 +28,11 @@ static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
     /* So does a sample whose warm-ups leave next to nothing out. */
     uint64_t seen = warmup + answers->graph->modelled_instructions;
     if (answers->graph->part_count && lp_share_of(seen, answers->instructions) > 0.9) return;
-    if (is_whole_run || warmup >= answers->instructions) return;
+    bool is_warm = warmup >= answers->instructions;
+    if (is_whole_run || (is_warm && !skipped_ahead)) return;
 
+    /* After a long warm-up, some of those misses are the program's own first touches. */
+    const double notable_share = is_warm ? 0.25 : 0.05;
     double share = cold_share(&answers->items[0].figures);
     if (share >= notable_share)
         lp_names_printf(&answers->warnings,

@@ -161,6 +161,7 @@ static void a_wrong_paths_line_takes_a_way_and_never_hits(LP_UNUSED_STATE)
                                      LP_LEVEL_DRAM};
     for (size_t i = 0; i < LP_COUNT_OF(levels); i++)
         assert_int_equal(all.accesses[i] & LP_COST_LEVEL, levels[i]);
+    assert_int_equal(all.counts.caches[LP_LLC].cold_misses, 3); /* The code's line, and the two. */
     lp_test_flows_free(&flows);
 }
 

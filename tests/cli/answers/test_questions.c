@@ -167,6 +167,21 @@ static void predicting_only_the_critical_loads_gives_the_whole_gain(LP_UNUSED_ST
     assert_near(lp_test_number(points, "9.speedup"), lp_test_number(critical, "speedup"), 0.01);
 }
 
+static const char *warnings_on_chase(const char *warmup)
+{
+    return assert_exits(LP_LONGPOLE("run", "-s", "none", "--start-at", "chase", "--warmup", warmup,
+                                    "--count", "2k", "--", LP_BUILD_DIR "/examples/chase", "4096"),
+                        0)
+        .err;
+}
+
+/* A lap of the list's 4,096 nodes takes four or five instructions for each. */
+static void a_warm_up_that_misses_most_of_the_data_gets_a_warning(LP_UNUSED_STATE)
+{
+    assert_contains(warnings_on_chase("4k"), "use a longer --warmup");
+    assert_null(strstr(warnings_on_chase("30k"), "cold start"));
+}
+
 static void recorded_latencies_outlast_a_change_of_machine(LP_UNUSED_STATE)
 {
     const char *timed = lp_test_path("timed.mfir");
@@ -274,6 +289,7 @@ int main(void)
         cmocka_unit_test(the_top_place_is_the_random_branch_and_its_where_gives_its_gain),
         cmocka_unit_test(shapley_shares_sum_to_the_total_gain),
         cmocka_unit_test(predicting_only_the_critical_loads_gives_the_whole_gain),
+        cmocka_unit_test(a_warm_up_that_misses_most_of_the_data_gets_a_warning),
         cmocka_unit_test(recorded_latencies_outlast_a_change_of_machine),
         cmocka_unit_test(explore_buys_the_multiplier_that_the_budget_allows),
         cmocka_unit_test(a_studys_page_draws_each_axis_and_keeps_names_as_text),
