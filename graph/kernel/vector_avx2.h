@@ -42,15 +42,21 @@ INLINE vec gather(const uint32_t *words, vec at)
     return (vec)_mm256_i32gather_epi32((const int *)words, (__m256i)at, sizeof *words);
 }
 
-/* One plain load for each lane, then a transposition. */
+/* Neighbouring lanes share one 64-bit move. */
+INLINE uint32_t extract(vec vector, int lane)
+{
+    return (uint32_t)((uint64_t)((__m256i)vector)[lane / 2] >> (lane % 2 * 32));
+}
+
+/* One plain load for each lane, then a transposition. The next booking waits for this, so the
+ * indices come out of the register: a trip through memory is slower on Zen 3. */
 INLINE void gather_four(const uint32_t *words, vec at, vec out[4])
 {
-    __asm__("" : "+m"(at));
     __m256i rows[4];
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++)
-        rows[i] = _mm256_loadu2_m128i((const __m128i_u *)(words + lanes_of(&at)[i + 4]),
-                                      (const __m128i_u *)(words + lanes_of(&at)[i]));
+        rows[i] = _mm256_loadu2_m128i((const __m128i_u *)(words + extract(at, i + 4)),
+                                      (const __m128i_u *)(words + extract(at, i)));
     __m256i low01 = _mm256_unpacklo_epi32(rows[0], rows[1]);
     __m256i low23 = _mm256_unpacklo_epi32(rows[2], rows[3]);
     __m256i high01 = _mm256_unpackhi_epi32(rows[0], rows[1]);
