@@ -17,7 +17,10 @@ lp_status lp_temporary_folder(char **path, lp_error *err);
 /* The same anywhere: its path is `prefix` and some random letters. */
 lp_status lp_temporary_folder_at(const char *prefix, char **path, lp_error *err);
 void lp_remove_tree(const char *path); /* Does not follow links. Accepts NULL. */
-/* Removes those that are left, for a process about to die. A signal handler may call it. */
+/* Makes the folder unless it exists. Closing removes one that was made here and is still empty. */
+lp_status lp_output_folder_open(const char *path, lp_error *err);
+void lp_output_folder_close(const char *path); /* Accepts NULL. */
+/* Tidies both kinds of folder, for a process about to die. A signal handler may call it. */
 void lp_remove_temporary_folders(void);
 
 /* `name` as seen from the folder that holds `file`. An absolute name stays as it is. */

@@ -3,10 +3,12 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LISTED_FOLDERS = 8, LISTING_BYTES = 2048 };
@@ -15,8 +17,32 @@ enum { LISTED_FOLDERS = 8, LISTING_BYTES = 2048 };
 static struct {
     atomic_bool taken;
     _Atomic pid_t owner;
+    bool for_output; /* It goes only if it is empty. */
     char path[PATH_MAX];
 } listed[LISTED_FOLDERS];
+
+static void list_folder(const char *path, bool for_output)
+{
+    for (size_t i = 0; i < LISTED_FOLDERS; i++) {
+        if (atomic_exchange(&listed[i].taken, true)) continue;
+        memcpy(listed[i].path, path, strlen(path) + 1);
+        listed[i].for_output = for_output;
+        listed[i].owner = getpid();
+        return;
+    }
+}
+
+/* False if it was not listed. */
+static bool unlist_folder(const char *path)
+{
+    for (size_t i = 0; i < LISTED_FOLDERS; i++) {
+        if (listed[i].owner != getpid() || strcmp(listed[i].path, path) != 0) continue;
+        listed[i].owner = 0;
+        listed[i].taken = false;
+        return true;
+    }
+    return false;
+}
 
 static const char *temporary_root(void)
 {
@@ -44,12 +70,7 @@ lp_status lp_temporary_folder_at(const char *prefix, char **path, lp_error *err)
         free(name);
         return status;
     }
-    for (size_t i = 0; i < LISTED_FOLDERS; i++) {
-        if (atomic_exchange(&listed[i].taken, true)) continue;
-        memcpy(listed[i].path, name, strlen(name) + 1);
-        listed[i].owner = getpid();
-        break;
-    }
+    list_folder(name, false);
     *path = name;
     return LP_OK;
 }
@@ -83,15 +104,29 @@ void lp_remove_tree(const char *path)
 {
     if (!path) return;
     remove_at(AT_FDCWD, path);
-    for (size_t i = 0; i < LISTED_FOLDERS; i++)
-        if (listed[i].owner == getpid() && strcmp(listed[i].path, path) == 0) {
-            listed[i].owner = 0;
-            listed[i].taken = false;
-        }
+    unlist_folder(path);
+}
+
+lp_status lp_output_folder_open(const char *path, lp_error *err)
+{
+    if (mkdir(path, ACCESSPERMS) == 0)
+        list_folder(path, true);
+    else if (errno != EEXIST)
+        return lp_fail_errno(err, "cannot make the folder %s", path);
+    return LP_OK;
+}
+
+void lp_output_folder_close(const char *path)
+{
+    if (path && unlist_folder(path)) rmdir(path);
 }
 
 void lp_remove_temporary_folders(void)
 {
     for (size_t i = 0; i < LISTED_FOLDERS; i++)
-        if (listed[i].owner == getpid()) remove_at(AT_FDCWD, listed[i].path);
+        if (listed[i].owner == getpid() && !listed[i].for_output)
+            remove_at(AT_FDCWD, listed[i].path);
+    /* An output folder may have held a temporary one. */
+    for (size_t i = 0; i < LISTED_FOLDERS; i++)
+        if (listed[i].owner == getpid()) rmdir(listed[i].path);
 }

@@ -1,14 +1,13 @@
 /* export --to csv, parquet and sqlite */
+#include "base/file.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/export/targets.h"
 #include "cli/product.h"
 #include "cli/terminal.h"
 #include "mfir/export/export.h"
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* A format that holds one table in a file. */
 typedef struct {
@@ -70,10 +69,8 @@ static lp_status write_file(const job *self, const table_format *format, lp_tabl
 static lp_status write_folder(const job *self, const table_format *format, lp_error *err)
 {
     const char *folder = self->call->output;
-    const bool is_new = mkdir(folder, ACCESSPERMS) == 0;
-    if (!is_new && errno != EEXIST) return lp_fail_errno(err, "cannot make the folder %s", folder);
     lp_output *outputs[LP_TABLE_COUNT] = {0};
-    lp_status status = LP_OK;
+    lp_status status = lp_output_folder_open(folder, err);
     for (lp_table_id table = 0; table < LP_TABLE_COUNT && status == LP_OK; table++) {
         if (!(self->chosen >> table & 1)) continue;
         char *path = lp_format("%s/%s%s", folder, lp_table_schemas[table].name, format->extension);
@@ -82,7 +79,7 @@ static lp_status write_folder(const job *self, const table_format *format, lp_er
     }
     for (lp_table_id table = 0; table < LP_TABLE_COUNT; table++)
         if (outputs[table]) status = lp_output_finish(outputs[table], status, err);
-    if (status != LP_OK && is_new) rmdir(folder);
+    lp_output_folder_close(folder);
     return status;
 }
 

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { VERSION = 1 };
@@ -149,15 +148,16 @@ static bool has_entry(const char *folder, unsigned entry)
 
 lp_status lp_sample_draft_open(const char *folder, lp_sample_draft *draft, lp_error *err)
 {
-    *draft = (lp_sample_draft){.folder = folder, .made_folder = mkdir(folder, 0777) == 0};
-    if (!draft->made_folder && errno != EEXIST) return lp_fail_errno(err, "cannot make %s", folder);
+    *draft = (lp_sample_draft){.folder = folder};
+    lp_status status = lp_output_folder_open(folder, err);
+    if (status != LP_OK) return status;
     for (unsigned entry = 0; entry < ENTRY_COUNT && !has_entry(folder, MANIFEST_ENTRY); entry++)
         if (has_entry(folder, entry))
             return lp_fail(err, LP_BAD_INPUT,
                            "%s is not a sample, and its %s would be lost; choose another -o",
                            folder, entries[entry]);
     char *prefix = lp_format("%s/.partial-", folder);
-    lp_status status = lp_temporary_folder_at(prefix, &draft->path, err);
+    status = lp_temporary_folder_at(prefix, &draft->path, err);
     free(prefix);
     return status;
 }
@@ -209,5 +209,5 @@ void lp_sample_draft_close(lp_sample_draft *draft)
 {
     lp_remove_tree(draft->path);
     free(draft->path);
-    if (draft->made_folder) rmdir(draft->folder); /* Only if nothing was committed. */
+    lp_output_folder_close(draft->folder);
 }

@@ -39,7 +39,6 @@ lp_span *lp_sample_spans(const lp_sample *sample, uint64_t warmup);
 typedef struct {
     const char *folder;
     char *path;
-    bool made_folder;
 } lp_sample_draft;
 
 lp_status lp_sample_draft_open(const char *folder, lp_sample_draft *draft, lp_error *err);
