@@ -13,7 +13,8 @@ typedef struct {
 /* Handles are opaque pointers, and an int is 0 for success.
  *    result, name without its duckdb_, parameters */
 #define LP_DUCKDB_FUNCTIONS(X) \
-    X(int, open, const char *path, void **database) \
+    X(int, open_ext, const char *path, void **database, void *config, char **cause) \
+    X(void, free, void *memory) \
     X(void, close, void **database) \
     X(int, connect, void *database, void **connection) \
     X(void, disconnect, void **connection) \
@@ -26,6 +27,8 @@ typedef struct {
     X(int, append_varchar, void *appender, const char *value) \
     X(int, append_null, void *appender) \
     X(int, appender_end_row, void *appender) \
+    X(int, appender_flush, void *appender) \
+    X(const char *, appender_error, void *appender) \
     X(int, appender_destroy, void **appender)
 /* clang-format on */
 

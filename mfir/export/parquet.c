@@ -12,7 +12,13 @@ typedef struct {
 
 static lp_status fail(const char *cause, lp_error *err)
 {
-    return lp_fail(err, LP_SYSTEM, "cannot build the Parquet file in $TMPDIR: %s", cause);
+    return lp_fail(err, LP_SYSTEM, "cannot build the Parquet file in $TMPDIR: %s",
+                   cause ? cause : "DuckDB gives no cause");
+}
+
+static lp_status check_appender(const exporter *self, int failed, lp_error *err)
+{
+    return failed ? fail(self->duckdb.appender_error(self->appender), err) : LP_OK;
 }
 
 static lp_status execute(const exporter *self, const char *statement, lp_error *err)
@@ -45,7 +51,7 @@ static lp_status append_row(void *context, const lp_table_schema *schema, const 
     for (size_t i = 0; i < schema->column_count; i++)
         failed |= append_cell(self, schema->columns[i].type, row[i]);
     failed |= self->duckdb.appender_end_row(self->appender);
-    return failed ? fail("DuckDB refused a row", err) : LP_OK;
+    return check_appender(self, failed, err);
 }
 
 static lp_status fill(exporter *self, lp_error *err)
@@ -55,12 +61,13 @@ static lp_status fill(exporter *self, lp_error *err)
     if (status == LP_OK) status = execute(self, definition, err);
     free(definition);
     if (status != LP_OK) return status;
-    status = self->duckdb.appender_create(self->connection, NULL,
-                                          lp_table_schemas[self->table].name, &self->appender)
-                 ? fail("DuckDB refused the table", err)
-                 : lp_for_each_row(self->tables, self->table, append_row, self, err);
-    if (self->duckdb.appender_destroy(&self->appender) && status == LP_OK)
-        status = fail("DuckDB refused the last rows", err);
+    const char *name = lp_table_schemas[self->table].name;
+    status = check_appender(
+        self, self->duckdb.appender_create(self->connection, NULL, name, &self->appender), err);
+    if (status == LP_OK) status = lp_for_each_row(self->tables, self->table, append_row, self, err);
+    if (status == LP_OK)
+        status = check_appender(self, self->duckdb.appender_flush(self->appender), err);
+    self->duckdb.appender_destroy(&self->appender);
     return status;
 }
 
@@ -80,14 +87,15 @@ static lp_status make(void *context, const char *path, lp_error *err)
 {
     exporter *self = context;
     void *database = NULL;
-    char *database_path = lp_format("%s.duckdb", path);
-    lp_status status = self->duckdb.open(database_path, &database) ||
+    char *database_path = lp_format("%s.duckdb", path), *cause = NULL;
+    lp_status status = self->duckdb.open_ext(database_path, &database, NULL, &cause) ||
                                self->duckdb.connect(database, &self->connection)
-                           ? fail("DuckDB cannot open a database there", err)
+                           ? fail(cause, err)
                            : fill(self, err);
     if (status == LP_OK) status = copy_to(self, path, err);
     self->duckdb.disconnect(&self->connection);
     self->duckdb.close(&database);
+    self->duckdb.free(cause);
     free(database_path);
     return status;
 }
