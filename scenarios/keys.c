@@ -4,6 +4,8 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "scenarios/ports.h"
+#include <fnmatch.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -101,9 +103,8 @@ static bool parse_count_of(const lp_key *key, const char *text, double *out)
     return lp_parse_quantity(text, own_unit, out) && *out <= UINT32_MAX && *out == (uint32_t)*out;
 }
 
-bool lp_key_parse_number(const lp_key *key, const char *text, double gigahertz, double *out)
+static bool parse_bandwidth(const char *text, double *out)
 {
-    static const lp_unit rates[] = {{"", 1}, {"GHz", 1}, {"MHz", 1e-3}, {"Hz", 1e-9}, {0}};
     static const lp_unit bandwidths[] = {{"", 1},
                                          {"GB/s", 1},
                                          {"GBps", 1},
@@ -112,12 +113,21 @@ bool lp_key_parse_number(const lp_key *key, const char *text, double gigahertz, 
                                          {"TB/s", 1e3},
                                          {"GiB/s", 0x1p30 / 1e9},
                                          {0}};
+    if (!lp_parse_quantity(text, bandwidths, out)) return false;
+    /* Units ignore letter case, but a small b after a capital prefix means bits. */
+    if (fnmatch("*[MGT]b[/p]s*", text, 0) == 0) *out /= CHAR_BIT;
+    return true;
+}
+
+bool lp_key_parse_number(const lp_key *key, const char *text, double gigahertz, double *out)
+{
+    static const lp_unit rates[] = {{"", 1}, {"GHz", 1}, {"MHz", 1e-3}, {"Hz", 1e-9}, {0}};
     const lp_unit cycles[] = {
         {"cycles", 1 / gigahertz}, {"cycle", 1 / gigahertz}, {"c", 1 / gigahertz}, {0}};
     switch (key->type) {
     case LP_KEY_SHARE: return lp_parse_share(text, out);
     case LP_KEY_GIGAHERTZ: return lp_parse_quantity(text, rates, out);
-    case LP_KEY_BANDWIDTH: return lp_parse_quantity(text, bandwidths, out);
+    case LP_KEY_BANDWIDTH: return parse_bandwidth(text, out);
     case LP_KEY_NANOSECONDS:
         return lp_parse_nanoseconds(text, out) || lp_parse_quantity(text, cycles, out);
     default: return lp_key_is_whole(key) && parse_count_of(key, text, out);

@@ -90,6 +90,14 @@ static void dram_latency_in_cycles_uses_the_files_frequency(LP_UNUSED_STATE)
                 1e-12);
 }
 
+static void a_bandwidth_may_be_in_bytes_or_in_bits(LP_UNUSED_STATE)
+{
+    assert_near(load("[dram]\nbandwidth = 400GB/s\n").dram_bandwidth, 400, 1e-12);
+    assert_near(load("[dram]\nbandwidth = 400gb/s\n").dram_bandwidth, 400, 1e-12);
+    assert_near(load("[dram]\nbandwidth = 400Gb/s\n").dram_bandwidth, 50, 1e-12);
+    assert_near(load("[dram]\nbandwidth = 400 Gbps\n").dram_bandwidth, 50, 1e-12);
+}
+
 static void a_plug_ins_keys_are_kept_for_it(LP_UNUSED_STATE)
 {
     lp_machine machine =
@@ -156,6 +164,7 @@ int main(void)
         cmocka_unit_test(a_divider_stays_as_pipelined_when_its_latency_changes),
         cmocka_unit_test(a_cache_size_takes_the_nearest_ways_that_fit),
         cmocka_unit_test(dram_latency_in_cycles_uses_the_files_frequency),
+        cmocka_unit_test(a_bandwidth_may_be_in_bytes_or_in_bits),
         cmocka_unit_test(a_plug_ins_keys_are_kept_for_it),
         cmocka_unit_test(mistakes_get_their_line_and_a_way_out),
         cmocka_unit_test(a_key_is_suggested_only_when_it_is_likely),
