@@ -68,15 +68,6 @@ void lp_batch_free(lp_batch *batch)
     *batch = (lp_batch){0};
 }
 
-uint64_t lp_batch_instructions(const lp_batch *batch, const lp_code *code)
-{
-    uint64_t count = 0;
-    for (size_t i = 0; i < batch->count; i++)
-        count += !(batch->flags[i] & LP_FLOW_WRONG_PATH) &&
-                 !(lp_code_at(code, batch->instructions[i])->flags & LP_INSTRUCTION_CONTINUATION);
-    return count;
-}
-
 size_t lp_cursor_skip(lp_cursor *cursor, const lp_batch *batch, const lp_code *code, size_t count)
 {
     lp_cursor at = *cursor;

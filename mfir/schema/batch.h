@@ -55,8 +55,6 @@ void lp_batch_append(lp_batch *batch, const lp_batch *from, lp_cursor begin, lp_
 void lp_batch_clear(lp_batch *batch); /* Keeps its memory. */
 void lp_batch_free(lp_batch *batch);
 
-/* Committed instructions: wrong-path flows and continuations do not count. */
-uint64_t lp_batch_instructions(const lp_batch *batch, const lp_code *code);
 /* Moves past up to `count` correct-path flows and their wrong paths. Returns how many. */
 size_t lp_cursor_skip(lp_cursor *cursor, const lp_batch *batch, const lp_code *code, size_t count);
 

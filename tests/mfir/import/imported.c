@@ -2,6 +2,15 @@
 #include "mfir/input.h"
 #include <string.h>
 
+static uint64_t count_committed(const lp_batch *batch, const lp_code *code)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        count += !(batch->flags[i] & LP_FLOW_WRONG_PATH) &&
+                 !(lp_code_at(code, batch->instructions[i])->flags & LP_INSTRUCTION_CONTINUATION);
+    return count;
+}
+
 const lp_imported *lp_test_try_import(const void *bytes, size_t size)
 {
     static lp_imported last;
@@ -17,7 +26,7 @@ const lp_imported *lp_test_try_import(const void *bytes, size_t size)
            (last.status = lp_source_next(last.source, &batch, &last.err)) == LP_OK && batch)
         lp_batch_append(&last.flows, batch, (lp_cursor){0}, lp_batch_end(batch));
     if (last.status != LP_OK) return &last;
-    last.instructions = lp_batch_instructions(&last.flows, last.source->code);
+    last.instructions = count_committed(&last.flows, last.source->code);
     if (last.source->facts.warnings.texts.count)
         last.warning = last.source->facts.warnings.texts.items[0];
     return &last;
