@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-enum { CALL_NUMBER_REGISTER = 8, FPSIMD_MAGIC = 0x46508001, RECORD_BYTES = 4096 };
+enum { CALL_NUMBER_REGISTER = 8, VECTOR_RECORD_MAGIC = 0x46508001, RECORD_BYTES = 4096 };
 /* FP, ASIMD, AES, PMULL, SHA1, SHA2, CRC32, ATOMICS, FPHP and ASIMDHP. */
 enum { CAPABILITIES = 0x7fb };
 
@@ -39,7 +39,7 @@ static void save_context(const lp_cpu_state *state, void *bytes)
     memcpy(context->general, state->general, sizeof state->general);
     context->pc = state->pc;
     context->pstate = state->status[LP_AARCH64_NZCV];
-    context->vector = (vector_record){.magic = FPSIMD_MAGIC,
+    context->vector = (vector_record){.magic = VECTOR_RECORD_MAGIC,
                                       .size = sizeof(vector_record),
                                       .fpsr = (uint32_t)state->status[LP_AARCH64_FPSR],
                                       .fpcr = (uint32_t)state->status[LP_AARCH64_FPCR]};
