@@ -2,6 +2,7 @@
 #include "sim/guest/backing.h"
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/linux/loader.h"
+#include <elf.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -33,6 +34,10 @@ const lp_isa *lp_isa_of(uint16_t elf_machine)
 lp_status lp_linux_start_engine(lp_linux *kernel, uint16_t elf_machine, lp_error *err)
 {
     kernel->isa = lp_isa_of(elf_machine);
+    if (!kernel->isa && elf_machine == EM_X86_64)
+        return lp_fail(err, LP_UNSUPPORTED,
+                       "an x86-64 program needs an x86-64 host; record it on one, or rebuild it "
+                       "for AArch64 or RV64GC");
     if (!kernel->isa)
         return lp_fail(err, LP_UNSUPPORTED,
                        "it is built for an instruction set (ELF machine %u) that Longpole cannot "
