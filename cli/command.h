@@ -70,12 +70,14 @@ typedef struct {
 
     const char *machine; /* See lp_call_baseline(). */
     lp_words settings;
+    bool allow_plugins;
     const char *scenarios; /* NULL for the shipped set of usual questions. */
     uint64_t threads;      /* Never 0. */
     lp_region region;
     const char *input; /* NULL when a program was given. */
     const char *from;
     char **program; /* Ends with NULL; NULL when an input was given. */
+    bool repeatable, stop;
     lp_report_format format;
     const char *output; /* NULL for standard output. */
     lp_words operands;  /* Those after INPUT. */

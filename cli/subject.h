@@ -1,23 +1,11 @@
-/* cli/subject.h: turning a command line's MACHINE and its INPUT or PROGRAM into things to run. */
+/* cli/subject.h: turning a command line's INPUT or PROGRAM into a thing to run. */
 #ifndef LP_CLI_SUBJECT_H
 #define LP_CLI_SUBJECT_H
-#include "cli/command.h"
+#include "cli/baseline.h"
 #include "cli/terminal.h"
 #include "graph/graph.h"
 #include "mfir/input.h"
-#include "scenarios/scenario.h"
 #include "sim/guest/program.h"
-
-/* The machine of -c with every --set, which may name edits too. Release it with
- * lp_scenario_release(). */
-lp_status lp_call_baseline(const lp_call *call, lp_scenario *out, lp_error *err);
-/* The same, with what lp_machine_convert() could not map. */
-lp_status lp_call_converted(const lp_call *call, lp_names *unmapped, lp_scenario *out,
-                            lp_error *err);
-/* The same, but without -c it is the machine that made the recording, if that names one. Fails
- * with LP_UNSUPPORTED rather than load a plug-in on a recording's word. */
-lp_status lp_call_recorded_baseline(const lp_call *call, const lp_mfir_file *file, lp_scenario *out,
-                                    lp_error *err);
 
 /* Prints the warnings that it was recorded with. */
 void lp_warn_of_recording(const lp_mfir_file *file);

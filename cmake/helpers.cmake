@@ -58,7 +58,9 @@ endfunction()
 # lp_add_test(NAME COMMAND...). The time limit is for hangs, and leaves room for a busy machine.
 function(lp_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  # Tests compare runs with each other. Those of the default, real entropy, unset this.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+    ENVIRONMENT_MODIFICATION LONGPOLE_REPEATABLE=set:1)
   if(name IN_LIST LP_LONG_TESTS)
     set_tests_properties(${name} PROPERTIES COST 1)
   endif()

@@ -37,7 +37,9 @@ typedef struct {
     /* The rest is complete once the last batch has been read. */
     bool exited; /* False when the region's count stopped the program, and for most traces. */
     int exit_status;
+    bool ran_on;          /* The region ended first, and the program then ran to its exit. */
     bool interrupted;     /* The user stopped a live program. */
+    bool repeatable;      /* The program had fixed random bytes, date and PID. */
     lp_names assumptions; /* What the input lacks, and what stands in for it. */
     lp_names warnings;
     LP_ARRAY(lp_thread_facts) threads; /* Of a live program, in order of creation. */

@@ -12,6 +12,13 @@ typedef struct {
     char *const *argv;        /* Ends with NULL. argv[0] is looked for on PATH. */
     char *const *environment; /* Ends with NULL; NULL for ours. */
     bool output_to_stderr;    /* Its standard output goes to our standard error. */
+    /* Fixed random bytes, date and PID, so that every run takes the same cycles. Programs that run
+     * side by side get different bytes and PIDs from different values of `variant`. */
+    bool repeatable;
+    uint32_t variant;
+    /* End it at the region's count even if it has changed a file. Otherwise such a program runs on
+     * to its end, unmeasured. */
+    bool stop;
 } lp_program;
 
 /* One of several parts of a run, by the measured thread's instruction count. */
