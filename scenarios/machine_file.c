@@ -21,7 +21,7 @@ typedef enum {
     TURN_COUNT
 } turn;
 
-static lp_status load(const char *name, const char *named_in, int depth, lp_names *unmapped,
+static lp_status load(const char *name, const char *named_in, int depth, const lp_foreign_use *use,
                       lp_machine *out, lp_error *err);
 
 static turn turn_of(const char *name)
@@ -65,12 +65,12 @@ static char *value_with_path(const lp_assignment *assignment)
 }
 
 static lp_status assign(lp_machine *machine, const lp_assignment *assignment, turn now, int depth,
-                        lp_error *err)
+                        const lp_foreign_use *use, lp_error *err)
 {
     char *value =
         now == TURN_BASE ? lp_ini_unquote(assignment->value) : value_with_path(assignment);
     const char *file = assignment->line ? assignment->origin : NULL;
-    lp_status status = now == TURN_BASE ? load(value, file, depth + 1, NULL, machine, err)
+    lp_status status = now == TURN_BASE ? load(value, file, depth + 1, use, machine, err)
                                         : lp_machine_set(machine, assignment->key, value, err);
     free(value);
     /* In a circle of bases, naming every step would push the cause out of the message. */
@@ -90,8 +90,9 @@ static lp_status check(const lp_machine *machine, const lp_assignment *assignmen
 }
 
 static lp_status apply(lp_machine *machine, const lp_assignment *assignments, size_t count,
-                       int depth, lp_error *err)
+                       int depth, lp_names *unmapped, lp_error *err)
 {
+    const lp_foreign_use use = {unmapped, assignments, count};
     turn *turns = LP_NEW_ARRAY(turn, count);
     for (size_t i = 0; i < count; i++) turns[i] = turn_of(assignments[i].key);
     /* A base replaces the whole machine, so only the last counts. To load them all would take time
@@ -99,11 +100,12 @@ static lp_status apply(lp_machine *machine, const lp_assignment *assignments, si
     size_t last_base = count;
     for (size_t i = 0; i < count; i++)
         if (turns[i] == TURN_BASE) last_base = i;
-    lp_status status =
-        last_base < count ? assign(machine, &assignments[last_base], TURN_BASE, depth, err) : LP_OK;
+    lp_status status = last_base < count
+                           ? assign(machine, &assignments[last_base], TURN_BASE, depth, &use, err)
+                           : LP_OK;
     for (turn now = TURN_GENERAL; now < TURN_COUNT; now++)
         for (size_t i = 0; status == LP_OK && i < count; i++)
-            if (turns[i] == now) status = assign(machine, &assignments[i], now, depth, err);
+            if (turns[i] == now) status = assign(machine, &assignments[i], now, depth, &use, err);
     free(turns);
     return status == LP_OK ? check(machine, assignments, count, err) : status;
 }
@@ -111,7 +113,7 @@ static lp_status apply(lp_machine *machine, const lp_assignment *assignments, si
 lp_status lp_machine_apply(lp_machine *machine, const lp_assignment *assignments, size_t count,
                            lp_error *err)
 {
-    return apply(machine, assignments, count, 0, err);
+    return apply(machine, assignments, count, 0, NULL, err);
 }
 
 static lp_status check_section(const lp_ini *ini, const lp_ini_section *section, lp_error *err)
@@ -134,7 +136,8 @@ static char *full_key(const char *section, const char *key)
     return is_full ? lp_strdup(key) : lp_format("%s.%s", section, key);
 }
 
-static lp_status apply_file(const lp_ini *ini, int depth, lp_machine *machine, lp_error *err)
+static lp_status apply_file(const lp_ini *ini, int depth, lp_names *unmapped, lp_machine *machine,
+                            lp_error *err)
 {
     LP_ARRAY(lp_assignment) assignments = {0};
     lp_ini_list keys = {0};
@@ -154,7 +157,8 @@ static lp_status apply_file(const lp_ini *ini, int depth, lp_machine *machine, l
             lp_fail(err, LP_BAD_INPUT,
                     "%s sets no key; for the default machine, write base = " LP_DEFAULT_MACHINE,
                     ini->origin);
-    if (status == LP_OK) status = apply(machine, assignments.items, assignments.count, depth, err);
+    if (status == LP_OK)
+        status = apply(machine, assignments.items, assignments.count, depth, unmapped, err);
     free(assignments.items);
     lp_ini_list_free(&keys);
     return status;
@@ -179,19 +183,19 @@ static void name_after_file(lp_machine *machine, const char *path)
 }
 
 /* A file that is there may be another simulator's. */
-static lp_status open_machine(const char *name, const char *named_in, lp_names *unmapped,
+static lp_status open_machine(const char *name, const char *named_in, const lp_foreign_use *use,
                               lp_ini **out, lp_error *err)
 {
     char *path = lp_shipped_locate(LP_SHIPPED_MACHINES, name, named_in);
     const bool is_file = !lp_shipped_text(LP_SHIPPED_MACHINES, name) &&
                          (strcmp(path, "-") == 0 || access(path, F_OK) == 0);
-    lp_status status = is_file ? lp_machine_file_read(path, unmapped, out, err)
+    lp_status status = is_file ? lp_machine_file_read(path, use, out, err)
                                : lp_shipped_open(LP_SHIPPED_MACHINES, name, named_in, out, err);
     free(path);
     return status;
 }
 
-static lp_status load(const char *name, const char *named_in, int depth, lp_names *unmapped,
+static lp_status load(const char *name, const char *named_in, int depth, const lp_foreign_use *use,
                       lp_machine *out, lp_error *err)
 {
     if (depth > MAX_BASES)
@@ -200,12 +204,12 @@ static lp_status load(const char *name, const char *named_in, int depth, lp_name
                        MAX_BASES);
     lp_ini *ini = NULL;
     lp_machine machine;
-    lp_status status = open_machine(name, named_in, unmapped, &ini, err);
+    lp_status status = open_machine(name, named_in, use, &ini, err);
     if (status == LP_OK)
         status = lp_same_name(name, LP_DEFAULT_MACHINE)
                      ? set_initial_values(&machine, err)
-                     : load(LP_DEFAULT_MACHINE, NULL, 0, NULL, &machine, err);
-    if (status == LP_OK) status = apply_file(ini, depth, &machine, err);
+                     : load(LP_DEFAULT_MACHINE, NULL, 0, use, &machine, err);
+    if (status == LP_OK) status = apply_file(ini, depth, use->unmapped, &machine, err);
     if (status == LP_OK) {
         name_after_file(&machine, ini->origin);
         memcpy(out, &machine, sizeof machine);
@@ -222,7 +226,8 @@ lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *e
 lp_status lp_machine_convert(const char *name_or_path, lp_names *unmapped, lp_machine *out,
                              lp_error *err)
 {
-    return load(name_or_path ? name_or_path : LP_DEFAULT_MACHINE, NULL, 0, unmapped, out, err);
+    const lp_foreign_use use = {.unmapped = unmapped};
+    return load(name_or_path ? name_or_path : LP_DEFAULT_MACHINE, NULL, 0, &use, out, err);
 }
 
 lp_status lp_machine_parse(const char *name, const char *text, lp_machine *out, lp_error *err)
@@ -230,7 +235,7 @@ lp_status lp_machine_parse(const char *name, const char *text, lp_machine *out, 
     lp_ini *ini = NULL;
     lp_status status = lp_machine_load(NULL, out, err);
     if (status == LP_OK) status = lp_ini_parse(name, text, strlen(text), &ini, err);
-    if (status == LP_OK) status = apply_file(ini, 0, out, err);
+    if (status == LP_OK) status = apply_file(ini, 0, NULL, out, err);
     name_after_file(out, name);
     lp_ini_free(ini);
     return status;

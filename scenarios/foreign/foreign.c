@@ -50,7 +50,8 @@ static lp_status convert(const lp_converter *converter, lp_conversion *conversio
     return conversion->status;
 }
 
-lp_status lp_machine_file_read(const char *path, lp_names *unmapped, lp_ini **out, lp_error *err)
+lp_status lp_machine_file_read(const char *path, const lp_foreign_use *use, lp_ini **out,
+                               lp_error *err)
 {
     char *bytes;
     size_t size;
@@ -60,9 +61,14 @@ lp_status lp_machine_file_read(const char *path, lp_names *unmapped, lp_ini **ou
     const lp_converter *converter = NULL;
     for (size_t i = 0; i < LP_COUNT_OF(converters) && !converter; i++)
         if (converters[i]->recognize(bytes + skipped)) converter = converters[i];
-    lp_conversion conversion = {.origin = path, .unmapped = unmapped, .err = err};
+    lp_conversion conversion = {.origin = path, .unmapped = use->unmapped, .err = err};
     status = converter ? convert(converter, &conversion, bytes + skipped, size - skipped, out)
                        : lp_ini_parse(path, bytes, size, out, err);
     free(bytes);
     return status;
+}
+
+const char *lp_unmapped_warning(const char *entry)
+{
+    return lp_starts_with(entry, LP_UNMAPPED_MAJOR) ? entry + strlen(LP_UNMAPPED_MAJOR) : NULL;
 }
