@@ -4,33 +4,20 @@
 #include "base/text.h"
 #include <ctype.h>
 #include <ini.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <string.h>
 
 #define BLANKS " \t\f\v"
 
-/* inih cuts long section names, hides empty sections and merges repeated ones. So the reader
- * that feeds it takes the headers and comments for itself, and passes on only the entries. */
+/* inih cuts long lines and section names, hides empty sections and merges repeated ones, and only
+ * Debian's build can be told otherwise at run time. So it is given one entry at a time, and the
+ * headers and comments are read here. */
 typedef struct {
     const char *next, *end;
     int line;
-    char *entry; /* The line that inih is reading, which may take it several calls. */
-    size_t entry_sent, entry_length;
     lp_ini *ini;
-    lp_status status;
     lp_error *err;
 } reader;
-
-static void set_inih_options(void)
-{
-    ini_allow_multiline = false;
-    ini_allow_inline_comments = false;
-    ini_use_stack = false;
-    ini_allow_realloc = true;
-    ini_max_line = 2 * LP_INI_MAX_BYTES;
-    ini_stop_on_first_error = true;
-}
 
 static char *trimmed_copy(const char *begin, const char *end)
 {
@@ -46,12 +33,20 @@ static const char *closing_quote(const char *text, const char *at)
     return *at == '"' || (*at == '\'' && !within_word) ? strchr(at + 1, *at) : NULL;
 }
 
+/* Whether the comment sign is part of a word, as in `C#x` or `a;b`. */
+static bool is_within_word(const char *text, const char *sign)
+{
+    if (sign == text || strchr(BLANKS, sign[-1])) return false;
+    return *sign == '#' || !strchr(BLANKS, sign[1]);
+}
+
 /* Braces protect the `#` of a demangled name such as main::{lambda()#1}. */
-static size_t length_before_comment(const char *text)
+static size_t length_before_comment(const char *text, bool keep_words)
 {
     const char *last_brace = strrchr(text, '}');
     const char *at = text;
-    for (; *at && *at != ';' && *at != '#'; at++) {
+    for (; *at; at++) {
+        if (strchr(";#", *at) && !(keep_words && is_within_word(text, at))) break;
         const char *close = closing_quote(text, at);
         if (*at == '{' && last_brace && last_brace > at) close = strchr(at, '}');
         if (close) at = close;
@@ -108,58 +103,50 @@ static char *take_line(reader *in)
     return trimmed;
 }
 
-static bool find_next_entry(reader *in)
+static int note_key_length(void *length, const char *section, const char *key, const char *value)
 {
-    bool found = false;
-    while (!found && in->status == LP_OK && in->next < in->end) {
-        char *text = take_line(in);
-        size_t length = length_before_comment(text);
-        if (text[0] == '[') {
-            in->status = read_header(in, text);
-        } else if (length) {
-            free(in->entry);
-            in->entry = lp_format("%.*s\n", (int)length, text);
-            in->entry_length = length + 1;
-            in->entry_sent = 0;
-            found = true;
-        }
-        free(text);
-    }
-    return found;
+    (void)section;
+    *(size_t *)length = value ? strlen(key) : 0;
+    return true;
 }
 
-/* Behaves as fgets() does. */
-static char *feed_inih(char *buffer, int capacity, void *context)
+/* Where the key ends, or NULL if the line is no entry. inih is shown only the part around the
+ * separator, so that a line of any length fits its buffer. */
+static const char *find_key_end(const char *text, size_t length)
 {
-    reader *in = context;
-    if (in->entry_sent == in->entry_length && !find_next_entry(in)) return NULL;
-    size_t length = LP_MIN(in->entry_length - in->entry_sent, (size_t)capacity - 1);
-    memcpy(buffer, in->entry + in->entry_sent, length);
-    buffer[length] = '\0';
-    in->entry_sent += length;
-    return buffer;
+    enum { CONTEXT_BYTES = 64 };
+    size_t separator = LP_MIN(strcspn(text, "=:"), length), key_length = 0;
+    size_t start = separator > CONTEXT_BYTES ? separator - CONTEXT_BYTES : 0;
+    while (start && !isalnum((unsigned char)text[start])) start--;
+    char *part = lp_format("%.*s", (int)(LP_MIN(separator + 1, length) - start), text + start);
+    bool is_entry = ini_parse_string(part, note_key_length, &key_length) == 0 && key_length;
+    free(part);
+    return is_entry ? text + start + key_length : NULL;
 }
 
-static int add_entry(void *context, const char *unused_section, const char *key, const char *value)
+static lp_status read_entry(reader *in, const char *text)
 {
-    (void)unused_section;
-    reader *in = context;
-    if (!*key) return false;
-    if (!in->ini->sections.count) {
-        const char *no_header = "";
-        add_section(in, no_header, no_header);
-    }
+    size_t length = length_before_comment(text, false);
+    if (!length) return LP_OK;
+    const char *key_end = find_key_end(text, length);
+    if (!key_end)
+        return lp_fail(in->err, LP_BAD_INPUT, "%s:%d: found `%.*s`; write key = value or [section]",
+                       in->ini->origin, in->line, (int)LP_MIN(length, 60), text);
+    const char *no_header = "";
+    if (!in->ini->sections.count) add_section(in, no_header, no_header);
+    const char *value = strpbrk(key_end, "=:") + 1;
     lp_ini_section *section = &in->ini->sections.items[in->ini->sections.count - 1];
     LP_PUSH(section->entries,
-            (lp_ini_entry){lp_lower_case(lp_strdup(key)), lp_strdup(value), in->line});
-    return true;
+            (lp_ini_entry){.key = lp_lower_case(trimmed_copy(text, key_end)),
+                           .value = trimmed_copy(value, text + length_before_comment(text, true)),
+                           .bare = trimmed_copy(value, text + length),
+                           .line = in->line});
+    return LP_OK;
 }
 
 lp_status lp_ini_parse(const char *origin, const char *bytes, size_t size, lp_ini **out,
                        lp_error *err)
 {
-    static pthread_once_t options_set = PTHREAD_ONCE_INIT;
-    pthread_once(&options_set, set_inih_options);
     if (size > LP_INI_MAX_BYTES)
         return lp_fail(err, LP_BAD_INPUT, "%s: an INI file may hold at most %d MiB", origin,
                        LP_INI_MAX_BYTES >> 20);
@@ -170,16 +157,17 @@ lp_status lp_ini_parse(const char *origin, const char *bytes, size_t size, lp_in
 
     reader in = {.next = bytes, .end = bytes + size, .ini = LP_NEW(lp_ini), .err = err};
     in.ini->origin = lp_strdup(origin);
-    if (ini_parse_stream(feed_inih, &in, add_entry, &in) != 0 && in.status == LP_OK)
-        in.status =
-            lp_fail(err, LP_BAD_INPUT, "%s:%d: found `%.*s`; write key = value or [section]",
-                    origin, in.line, (int)LP_MIN(in.entry_length - 1, 60), in.entry);
-    free(in.entry);
-    if (in.status == LP_OK)
+    lp_status status = LP_OK;
+    while (status == LP_OK && in.next < in.end) {
+        char *text = take_line(&in);
+        status = text[0] == '[' ? read_header(&in, text) : read_entry(&in, text);
+        free(text);
+    }
+    if (status == LP_OK)
         *out = in.ini;
     else
         lp_ini_free(in.ini);
-    return in.status;
+    return status;
 }
 
 lp_status lp_ini_load(const char *path, lp_ini **out, lp_error *err)
@@ -201,6 +189,7 @@ void lp_ini_free(lp_ini *ini)
         for (size_t e = 0; e < section->entries.count; e++) {
             free(section->entries.items[e].key);
             free(section->entries.items[e].value);
+            free(section->entries.items[e].bare);
         }
         free(section->entries.items);
         free(section->kind);

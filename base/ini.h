@@ -8,8 +8,10 @@
 enum { LP_INI_MAX_BYTES = 16 << 20 };
 
 typedef struct {
-    char *key;   /* In lower case. */
-    char *value; /* As written, quotes included; may be empty. */
+    char *key; /* In lower case. */
+    /* As written, quotes included; may be empty. A command or a path needs the signs within its
+     * words, as in `echo C#x`, and `value` keeps them. `bare` ends at the first, as in `8;note`. */
+    char *value, *bare;
     int line;
 } lp_ini_entry;
 

@@ -57,11 +57,24 @@ static bool parse(const char *text, const lp_unit *units, long double *out)
     return false;
 }
 
+const char *lp_number_doubt(const char *text)
+{
+    char digits[4], sign[2], rest[2];
+    int end = 0;
+    if (sscanf(text, " %3[0-9]%1[.,' ]%n", digits, sign, &end) != 2) return NULL;
+    size_t decimals = strspn(text + end, "0123456789");
+    bool has_more = sscanf(text + end + decimals, " %1s", rest) == 1;
+    if (decimals == 3 && digits[0] != '0' && (*sign != '.' || !has_more || *rest == '.'))
+        return "write thousands without a separator, or with _ or k";
+    return *sign == ',' && decimals ? "write a fraction with a point, as in 0.5" : NULL;
+}
+
 static bool parse_whole(const char *text, const lp_unit *units, uint64_t *out)
 {
     const long double rounding_slack = 1e-6L; /* 1.1M is not exact in binary. */
     long double value;
-    if (!parse(text, units, &value)) return false;
+    /* In much of the world, 1.000 is a thousand. */
+    if (!parse(text, units, &value) || lp_number_doubt(text)) return false;
     long double whole = roundl(value);
     if (fabsl(value - whole) > rounding_slack || whole >= 0x1p64L) return false;
     *out = (uint64_t)whole;

@@ -20,6 +20,10 @@ bool lp_parse_share(const char *text, double *out);       /* 30% or 0.3; may exc
 bool lp_parse_nanoseconds(const char *text, double *out); /* 80, 80ns, 1.2us, 3ms, 2s */
 bool lp_parse_switch(const char *text, bool *out);        /* on, off, yes, no, true, false, 1, 0 */
 
+/* For a text that a parser refused: what to write instead, if its digits are grouped as in 1.000 or
+ * 8,192 or it has a decimal comma. Otherwise NULL. */
+const char *lp_number_doubt(const char *text);
+
 /* Returned by value, so that one can be an argument: printf("%s", lp_size_text(bytes).text). */
 typedef struct {
     char text[32];

@@ -16,7 +16,8 @@ static lp_status split_setting(const char *setting, lp_names *keys, lp_assignmen
     char *key = lp_format("%.*s", (int)(end - start), start);
     *out = (lp_assignment){.key = lp_names_intern(keys, key),
                            .value = equals + 1 + strspn(equals + 1, " "),
-                           .origin = "--set"};
+                           .origin = "--set",
+                           .by_caller = true};
     free(key);
     return LP_OK;
 }
@@ -45,7 +46,8 @@ lp_status lp_call_converted(const lp_call *call, lp_names *unmapped, lp_scenario
                             lp_error *err)
 {
     lp_scenario plain = {.name = LP_BASELINE};
-    lp_status status = lp_machine_convert(call->machine, unmapped, &plain.machine, err);
+    lp_status status =
+        lp_machine_convert(call->machine, call->allow_plugins, unmapped, &plain.machine, err);
     return status == LP_OK ? derive_baseline(&call->settings, &plain, out, err) : status;
 }
 
@@ -84,7 +86,8 @@ lp_status lp_call_recorded_baseline(const lp_call *call, const lp_mfir_file *fil
     const char *name = lp_mfir_property(file, LP_PROPERTY_MACHINE_NAME);
     if (lp_call_has(call, "core") || !text) return lp_call_baseline(call, out, err);
     lp_machine machine;
-    lp_status status = lp_machine_parse(name ? name : "recorded", text, &machine, err);
+    lp_status status =
+        lp_machine_parse(name ? name : "recorded", text, call->allow_plugins, &machine, err);
     if (status != LP_OK) return lp_fail_at(err, status, "the machine in %s", lp_mfir_name(file));
     if (names_plugin(&machine))
         return lp_fail(err, LP_UNSUPPORTED,

@@ -32,6 +32,9 @@ static const lp_key keys[] = {
     {"core.width", LP_KEY_WIDTH, "slots", "1", "128", "",
      "sets the fetch, dispatch, issue and commit widths together",
      offsetof(lp_machine, core_dispatch_width), 0},
+    {"core.scaled_width", LP_KEY_SCALED_WIDTH, "slots", "1", "128", "",
+     "sets the dispatch width, and scales the fetch, issue and commit widths in proportion",
+     offsetof(lp_machine, core_dispatch_width), 0},
     LP_CORE_PARAMETERS(AS_ROW)
     LP_OP_CLASSES(AS_LATENCY)
     LP_OP_CLASSES(AS_PORTS)
@@ -78,7 +81,8 @@ bool lp_is_in_section(const char *name, const char *section)
 bool lp_key_is_whole(const lp_key *key)
 {
     return key->type == LP_KEY_COUNT || key->type == LP_KEY_SIZE || key->type == LP_KEY_LATENCY ||
-           key->type == LP_KEY_UNITS || key->type == LP_KEY_WIDTH;
+           key->type == LP_KEY_UNITS || key->type == LP_KEY_WIDTH ||
+           key->type == LP_KEY_SCALED_WIDTH;
 }
 
 bool lp_key_is_numeric(const lp_key *key)
@@ -91,6 +95,12 @@ bool lp_key_is_cache_size(const lp_key *key)
     return lp_ends_with(key->name, ".size") && !lp_is_in_section(key->name, "branch");
 }
 
+bool lp_key_is_shorthand(const lp_key *key)
+{
+    return key->type == LP_KEY_BASE || key->type == LP_KEY_WIDTH ||
+           key->type == LP_KEY_SCALED_WIDTH;
+}
+
 static bool parse_count_of(const lp_key *key, const char *text, double *out)
 {
     const bool in_cycles = strcmp(key->unit, "cycles") == 0;
@@ -100,7 +110,8 @@ static bool parse_count_of(const lp_key *key, const char *text, double *out)
         *out = (double)whole;
         return true;
     }
-    return lp_parse_quantity(text, own_unit, out) && *out <= UINT32_MAX && *out == (uint32_t)*out;
+    return !lp_number_doubt(text) && lp_parse_quantity(text, own_unit, out) && *out <= UINT32_MAX &&
+           *out == (uint32_t)*out;
 }
 
 static bool parse_bandwidth(const char *text, double *out)
@@ -138,7 +149,8 @@ lp_value_text lp_key_number_text(const lp_key *key, double value)
 {
     lp_value_text out;
     if (key->type == LP_KEY_SIZE)
-        snprintf(out.text, sizeof out.text, "%s", lp_size_text((uint64_t)value).text);
+        snprintf(out.text, sizeof out.text, "%s%s", lp_size_text((uint64_t)value).text,
+                 lp_key_is_cache_size(key) && fmod(value, KIB) != 0 ? "B" : "");
     else if (key->type == LP_KEY_SHARE)
         snprintf(out.text, sizeof out.text, "%s%%", lp_real_text(100 * value).text);
     else
@@ -181,6 +193,14 @@ double lp_key_multiple(const lp_key *key, const lp_machine *machine, double mult
     if (lp_key_is_cache_size(key) && fmod(round(value), LP_LINE_BYTES) != 0)
         value = fmax(round(value / KIB), 1) * KIB;
     return fmin(fmax(lp_key_is_whole(key) ? round(value) : value, min), max);
+}
+
+bool lp_key_limits_multiple(const lp_key *key, const lp_machine *machine, double multiple)
+{
+    double min, max, value = multiple * lp_key_number(key, machine);
+    lp_key_range(key, &min, &max);
+    if (lp_key_is_whole(key)) value = round(value);
+    return value < min || value > max;
 }
 
 lp_value_text lp_key_text(const lp_key *key, const lp_machine *machine)

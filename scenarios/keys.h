@@ -1,6 +1,6 @@
 /* scenarios/keys.h: every key of a machine as a table that can be walked, and its values as text.
- * The rows are those of parameters.h, the keys of each class of micro-op, core.width and
- * core.base. */
+ * The rows are those of parameters.h, the keys of each class of micro-op, core.base and those
+ * that set several widths at once. */
 #ifndef LP_SCENARIOS_KEYS_H
 #define LP_SCENARIOS_KEYS_H
 #include "scenarios/machine.h"
@@ -19,6 +19,7 @@ typedef enum {
     LP_KEY_PORTS,
     LP_KEY_UNITS,
     LP_KEY_WIDTH,
+    LP_KEY_SCALED_WIDTH,
     LP_KEY_BASE
 } lp_key_type;
 
@@ -49,6 +50,8 @@ bool lp_is_in_section(const char *name, const char *section); /* As "core.rob" i
 bool lp_key_is_numeric(const lp_key *key);
 bool lp_key_is_whole(const lp_key *key);
 bool lp_key_is_cache_size(const lp_key *key);
+/* Whether it only sets other keys, and has no value of its own in a machine. */
+bool lp_key_is_shorthand(const lp_key *key);
 /* Checks the form but not the range. `gigahertz` converts a time that is given in cycles. */
 bool lp_key_parse_number(const lp_key *key, const char *text, double gigahertz, double *out);
 lp_value_text lp_key_number_text(const lp_key *key, double value);
@@ -58,6 +61,8 @@ double lp_key_number(const lp_key *key, const lp_machine *machine);
 bool lp_parse_multiple(const char *text, double *out);
 /* That many times the machine's value, rounded and kept within the key's range. */
 double lp_key_multiple(const lp_key *key, const lp_machine *machine, double multiple);
+/* Whether the range cuts that multiple short. */
+bool lp_key_limits_multiple(const lp_key *key, const lp_machine *machine, double multiple);
 void lp_key_range(const lp_key *key, double *min, double *max);
 
 /* The machine's value, in a form that lp_machine_set() takes. */

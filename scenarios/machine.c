@@ -79,9 +79,23 @@ static void set_latency(lp_machine *machine, lp_op_class op_class, uint32_t late
     machine->latency[op_class] = latency;
 }
 
+static void scale_widths(lp_machine *machine, double multiple)
+{
+    static const char *const widths[] = {"core.fetch_width", "core.dispatch_width",
+                                         "core.issue_width", "core.commit_width"};
+    for (size_t i = 0; i < LP_COUNT_OF(widths); i++) {
+        const lp_key *key = lp_key_find(widths[i]);
+        *(uint32_t *)field_at(machine, key->offset) =
+            (uint32_t)lp_key_multiple(key, machine, multiple);
+    }
+}
+
 static lp_status fail_number(const lp_key *key, const char *text, lp_error *err)
 {
     double fraction;
+    if (lp_number_doubt(text))
+        return lp_fail(err, LP_BAD_INPUT, "%s = %.80s is ambiguous; %s", key->name, text,
+                       lp_number_doubt(text));
     if (lp_key_is_whole(key) && lp_parse_real(text, &fraction))
         return fail_value(key, text, fraction > UINT32_MAX ? "out of range" : "not a whole number",
                           err);
@@ -100,10 +114,13 @@ static lp_status set_number(lp_machine *machine, const lp_key *key, const char *
 {
     double value, min, max;
     bool negative = text[0] == '-';
-    if (lp_parse_multiple(text, &value))
+    if (lp_parse_multiple(text, &value)) {
+        if (value > 1 && lp_key_limits_multiple(key, machine, value))
+            return fail_value(key, text, "out of range", err);
         value = lp_key_multiple(key, machine, value);
-    else if (!lp_key_parse_number(key, text + negative, machine->core_frequency, &value))
+    } else if (!lp_key_parse_number(key, text + negative, machine->core_frequency, &value)) {
         return fail_number(key, text, err);
+    }
     lp_key_range(key, &min, &max);
     if (negative || value < min || value > max) return fail_value(key, text, "out of range", err);
 
@@ -116,6 +133,7 @@ static lp_status set_number(lp_machine *machine, const lp_key *key, const char *
         machine->core_fetch_width = machine->core_dispatch_width = (uint32_t)value;
         machine->core_issue_width = machine->core_commit_width = (uint32_t)value;
         break;
+    case LP_KEY_SCALED_WIDTH: scale_widths(machine, value / machine->core_dispatch_width); break;
     default: *(double *)field_at(machine, key->offset) = value;
     }
     return LP_OK;
@@ -200,7 +218,7 @@ static lp_status set_unquoted(lp_machine *machine, const char *name, const char 
     if (status != LP_OK) return status;
     void *field = field_at(machine, key->offset);
     switch (key->type) {
-    case LP_KEY_BASE: return lp_machine_load(value, machine, err);
+    case LP_KEY_BASE: return lp_machine_convert(value, machine->allows_plugins, NULL, machine, err);
     case LP_KEY_CHOICE:
     case LP_KEY_MODULE: return set_word(machine, key, value, err);
     case LP_KEY_SWITCH:

@@ -1,7 +1,7 @@
 /* scenarios/machine.h: one machine, as plain data that can be copied by assignment. */
 #ifndef LP_SCENARIOS_MACHINE_H
 #define LP_SCENARIOS_MACHINE_H
-#include "base/error.h"
+#include "base/ini.h"
 #include "base/names.h"
 #include "mfir/schema/instruction.h"
 #include "scenarios/parameters.h"
@@ -54,6 +54,9 @@ typedef struct {
     uint32_t ports[LP_OP_CLASS_COUNT];
     uint32_t plugin_option_count;
     lp_plugin_option plugin_options[LP_MAX_PLUGIN_OPTIONS];
+    /* A plug-in is code, so a file may name one only with the user's leave. Every machine made
+     * from this one keeps it. */
+    bool allows_plugins;
 } lp_machine;
 
 /* Where data can be. An access that L1 serves is at LP_LEVEL_L1, whichever L1 that is. */
@@ -66,24 +69,29 @@ typedef struct {
     const char *key, *value;
     const char *origin;
     int line;
+    bool by_caller; /* Its origin is the command line or a library caller, and not a file. */
 } lp_assignment;
+
+/* The entry as an assignment to `key`. */
+lp_assignment lp_entry_assignment(const char *origin, const char *key, const lp_ini_entry *entry);
 
 /* Puts the assignment's file and line before the message in *err. */
 lp_status lp_assignment_fail(const lp_assignment *assignment, lp_status status, lp_error *err);
 
 /* Loads a shipped machine by name, or an INI file. NULL stands for the default. */
 lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *err);
-/* The same. For another simulator's file, it adds what could not be mapped to `unmapped`. */
-lp_status lp_machine_convert(const char *name_or_path, lp_names *unmapped, lp_machine *out,
-                             lp_error *err);
-/* The same from the text of such a file. */
-lp_status lp_machine_parse(const char *name, const char *text, lp_machine *out, lp_error *err);
+/* The same. What another simulator's file could not map is added to `notes`, which may be NULL. */
+lp_status lp_machine_convert(const char *name_or_path, bool allow_plugins, lp_names *notes,
+                             lp_machine *out, lp_error *err);
+/* The same from the text of a machine file. */
+lp_status lp_machine_parse(const char *name, const char *text, bool allow_plugins, lp_machine *out,
+                           lp_error *err);
 /* Sets "section.key", which may also be core.width, units.CLASS, ports.CLASS or latency.CLASS. */
 lp_status lp_machine_set(lp_machine *machine, const char *key, const char *value, lp_error *err);
 /* Sets the keys of one file, scenario or command line, and checks the result. Whatever their
  * order, a specific key overrides a general one, as core.fetch_width does core.width. */
 lp_status lp_machine_apply(lp_machine *machine, const lp_assignment *assignments, size_t count,
-                           lp_error *err);
+                           lp_names *notes, lp_error *err);
 /* Checks what single keys cannot, after the last of them has been set. */
 lp_status lp_machine_check(const lp_machine *machine, lp_error *err);
 

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/ini.h"
 #include "base/suggest.h"
+#include "scenarios/advice.h"
 #include "scenarios/foreign/foreign.h"
 #include "scenarios/keys.h"
 #include "scenarios/ports.h"
@@ -32,12 +33,23 @@ static turn turn_of(const char *name)
     switch (key->type) {
     case LP_KEY_BASE: return TURN_BASE;
     case LP_KEY_WIDTH:
+    case LP_KEY_SCALED_WIDTH:
     case LP_KEY_SIZE:
     case LP_KEY_GIGAHERTZ: return TURN_GENERAL;
     case LP_KEY_LATENCY: return heads_family ? TURN_GENERAL : TURN_SPECIFIC;
     case LP_KEY_UNITS: return heads_family ? TURN_UNITS : TURN_MEMBER_UNITS;
     default: return TURN_SPECIFIC;
     }
+}
+
+lp_assignment lp_entry_assignment(const char *origin, const char *key, const lp_ini_entry *entry)
+{
+    bool is_text = turn_of(key) == TURN_BASE || lp_same_name(key, "where") ||
+                   lp_machine_is_plugin_key(key) || strcasestr(entry->value, LP_PLUGIN_PREFIX);
+    return (lp_assignment){.key = key,
+                           .value = is_text ? entry->value : entry->bare,
+                           .origin = origin,
+                           .line = entry->line};
 }
 
 lp_status lp_assignment_fail(const lp_assignment *assignment, lp_status status, lp_error *err)
@@ -64,14 +76,30 @@ static char *value_with_path(const lp_assignment *assignment)
     return value;
 }
 
+static lp_status check_leave(const lp_machine *machine, const lp_assignment *assignment,
+                             lp_error *err)
+{
+    if (!assignment->origin || assignment->by_caller || machine->allows_plugins) return LP_OK;
+    char *value = lp_ini_unquote(assignment->value);
+    lp_status status = LP_OK;
+    if (lp_plugin_path(value))
+        status = lp_fail(err, LP_BAD_INPUT,
+                         "%s would run the code in %s; if you trust it, add --allow-plugins",
+                         assignment->key, lp_plugin_path(value));
+    free(value);
+    return status;
+}
+
 static lp_status assign(lp_machine *machine, const lp_assignment *assignment, turn now, int depth,
                         const lp_foreign_use *use, lp_error *err)
 {
     char *value =
         now == TURN_BASE ? lp_ini_unquote(assignment->value) : value_with_path(assignment);
     const char *file = assignment->line ? assignment->origin : NULL;
-    lp_status status = now == TURN_BASE ? load(value, file, depth + 1, use, machine, err)
-                                        : lp_machine_set(machine, assignment->key, value, err);
+    lp_status status = check_leave(machine, assignment, err);
+    if (status == LP_OK)
+        status = now == TURN_BASE ? load(value, file, depth + 1, use, machine, err)
+                                  : lp_machine_set(machine, assignment->key, value, err);
     free(value);
     /* In a circle of bases, naming every step would push the cause out of the message. */
     bool is_deep_base = now == TURN_BASE && depth > 1;
@@ -103,17 +131,20 @@ static lp_status apply(lp_machine *machine, const lp_assignment *assignments, si
     lp_status status = last_base < count
                            ? assign(machine, &assignments[last_base], TURN_BASE, depth, &use, err)
                            : LP_OK;
+    const lp_machine before = *machine;
     for (turn now = TURN_GENERAL; now < TURN_COUNT; now++)
         for (size_t i = 0; status == LP_OK && i < count; i++)
             if (turns[i] == now) status = assign(machine, &assignments[i], now, depth, &use, err);
+    for (size_t i = 0; status == LP_OK && unmapped && i < count; i++)
+        lp_advise_on_width(&assignments[i], &before, machine, unmapped);
     free(turns);
     return status == LP_OK ? check(machine, assignments, count, err) : status;
 }
 
 lp_status lp_machine_apply(lp_machine *machine, const lp_assignment *assignments, size_t count,
-                           lp_error *err)
+                           lp_names *notes, lp_error *err)
 {
-    return apply(machine, assignments, count, 0, NULL, err);
+    return apply(machine, assignments, count, 0, notes, err);
 }
 
 static lp_status check_section(const lp_ini *ini, const lp_ini_section *section, lp_error *err)
@@ -136,6 +167,18 @@ static char *full_key(const char *section, const char *key)
     return is_full ? lp_strdup(key) : lp_format("%s.%s", section, key);
 }
 
+/* Whether Longpole wrote it, with every key. Nobody types the last of them into a machine. */
+static bool is_written_whole(const lp_ini *ini)
+{
+    bool has_seed = false, has_last = false;
+    for (const lp_ini_section *section = ini->sections.items;
+         section < ini->sections.items + ini->sections.count; section++) {
+        has_seed |= strcmp(section->kind, "model") == 0 && lp_ini_find(section, "seed");
+        has_last |= strcmp(section->kind, "value_predict") == 0 && lp_ini_find(section, "entries");
+    }
+    return has_seed && has_last;
+}
+
 static lp_status apply_file(const lp_ini *ini, int depth, lp_names *unmapped, lp_machine *machine,
                             lp_error *err)
 {
@@ -149,9 +192,12 @@ static lp_status apply_file(const lp_ini *ini, int depth, lp_names *unmapped, lp
             const lp_ini_entry *entry = &section->entries.items[e];
             char *key = full_key(section->kind, entry->key);
             LP_PUSH(keys, key);
-            LP_PUSH(assignments, (lp_assignment){key, entry->value, ini->origin, entry->line});
+            LP_PUSH(assignments, lp_entry_assignment(ini->origin, key, entry));
         }
     }
+    bool is_typed = !is_written_whole(ini);
+    for (size_t i = 0; status == LP_OK && is_typed && i < assignments.count; i++)
+        if (assignments.items[i].line) status = lp_check_meaning(&assignments.items[i], err);
     if (status == LP_OK && !assignments.count)
         status =
             lp_fail(err, LP_BAD_INPUT,
@@ -195,6 +241,7 @@ static lp_status open_machine(const char *name, const char *named_in, const lp_f
     return status;
 }
 
+/* Replaces all of *out but its leave to load plug-ins. */
 static lp_status load(const char *name, const char *named_in, int depth, const lp_foreign_use *use,
                       lp_machine *out, lp_error *err)
 {
@@ -203,12 +250,13 @@ static lp_status load(const char *name, const char *named_in, int depth, const l
                        "base = %s leads round in a circle, or through more than %d files", name,
                        MAX_BASES);
     lp_ini *ini = NULL;
-    lp_machine machine;
+    lp_machine machine = {0};
     lp_status status = open_machine(name, named_in, use, &ini, err);
     if (status == LP_OK)
         status = lp_same_name(name, LP_DEFAULT_MACHINE)
                      ? set_initial_values(&machine, err)
                      : load(LP_DEFAULT_MACHINE, NULL, 0, use, &machine, err);
+    machine.allows_plugins = out->allows_plugins;
     if (status == LP_OK) status = apply_file(ini, depth, use->unmapped, &machine, err);
     if (status == LP_OK) {
         name_after_file(&machine, ini->origin);
@@ -220,20 +268,22 @@ static lp_status load(const char *name, const char *named_in, int depth, const l
 
 lp_status lp_machine_load(const char *name_or_path, lp_machine *out, lp_error *err)
 {
-    return lp_machine_convert(name_or_path, NULL, out, err);
+    return lp_machine_convert(name_or_path, false, NULL, out, err);
 }
 
-lp_status lp_machine_convert(const char *name_or_path, lp_names *unmapped, lp_machine *out,
-                             lp_error *err)
+lp_status lp_machine_convert(const char *name_or_path, bool allow_plugins, lp_names *notes,
+                             lp_machine *out, lp_error *err)
 {
-    const lp_foreign_use use = {.unmapped = unmapped};
+    const lp_foreign_use use = {.unmapped = notes};
+    out->allows_plugins = allow_plugins;
     return load(name_or_path ? name_or_path : LP_DEFAULT_MACHINE, NULL, 0, &use, out, err);
 }
 
-lp_status lp_machine_parse(const char *name, const char *text, lp_machine *out, lp_error *err)
+lp_status lp_machine_parse(const char *name, const char *text, bool allow_plugins, lp_machine *out,
+                           lp_error *err)
 {
     lp_ini *ini = NULL;
-    lp_status status = lp_machine_load(NULL, out, err);
+    lp_status status = lp_machine_convert(NULL, allow_plugins, NULL, out, err);
     if (status == LP_OK) status = lp_ini_parse(name, text, strlen(text), &ini, err);
     if (status == LP_OK) status = apply_file(ini, 0, NULL, out, err);
     name_after_file(out, name);

@@ -22,7 +22,7 @@ static void add_entry(lp_text *text, const char *key, const char *value, const c
 static bool is_redundant(const lp_key *key)
 {
     if (key->type == LP_KEY_UNITS) return lp_class_family(key->op_class) != key->op_class;
-    return key->type == LP_KEY_BASE || key->type == LP_KEY_WIDTH;
+    return lp_key_is_shorthand(key);
 }
 
 char *lp_machine_text(const lp_machine *machine, bool explained)

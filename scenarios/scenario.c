@@ -1,6 +1,7 @@
 #include "scenarios/scenario.h"
 #include "base/ini.h"
 #include "base/suggest.h"
+#include "scenarios/advice.h"
 #include "scenarios/edits.h"
 #include "scenarios/keys.h"
 #include "scenarios/shipped.h"
@@ -29,14 +30,28 @@ static void add_setting(lp_scenario *scenario, const char *key, char *value)
         (lp_setting){lp_lower_case(lp_strdup(key)), value};
 }
 
+/* A name such as "window x2" must not promise more than the keys' ranges allow. */
+static void name_limit(lp_scenario *scenario, const lp_key *key, const char *value)
+{
+    char *name = lp_format("%s (%s=%s)", scenario->name, key->name, value);
+    free(scenario->name);
+    scenario->name = name;
+}
+
 /* A multiple becomes a plain number first, so that it does not depend on the order of the keys. */
-static char *plain_value(const lp_assignment *assignment, const lp_machine *parent)
+static char *plain_value(const lp_assignment *assignment, lp_scenario *scenario)
 {
     const lp_key *key = lp_key_find(assignment->key);
+    char *text = lp_ini_unquote(assignment->value);
     double multiple;
-    if (!key || !lp_key_is_numeric(key) || !lp_parse_multiple(assignment->value, &multiple))
-        return lp_strdup(assignment->value);
-    return lp_strdup(lp_key_number_text(key, lp_key_multiple(key, parent, multiple)).text);
+    bool is_multiple = key && lp_key_is_numeric(key) && lp_parse_multiple(text, &multiple);
+    free(text);
+    if (!is_multiple) return lp_strdup(assignment->value);
+    lp_value_text value =
+        lp_key_number_text(key, lp_key_multiple(key, &scenario->machine, multiple));
+    if (lp_key_limits_multiple(key, &scenario->machine, multiple))
+        name_limit(scenario, key, value.text);
+    return lp_strdup(value.text);
 }
 
 static void add_machine_setting(lp_scenario *scenario, const lp_assignment *assignment)
@@ -70,16 +85,16 @@ static lp_status set_machine_keys(lp_scenario *scenario, const lp_assignment *as
     for (size_t i = 0; status == LP_OK && i < count; i++)
         if (lp_same_name(assignments[i].key, "base") ||
             lp_same_name(assignments[i].key, "core.base"))
-            status = lp_machine_apply(&scenario->machine, &assignments[i], 1, err);
+            status = lp_machine_apply(&scenario->machine, &assignments[i], 1, NULL, err);
     for (size_t i = 0; i < count; i++) {
         if (lp_is_edit_key(assignments[i].key)) continue;
         lp_assignment plain = assignments[i];
-        LP_PUSH(values, plain_value(&plain, &scenario->machine));
+        LP_PUSH(values, plain_value(&plain, scenario));
         plain.value = values.items[values.count - 1];
         LP_PUSH(layer, plain);
     }
     if (status == LP_OK)
-        status = lp_machine_apply(&scenario->machine, layer.items, layer.count, err);
+        status = lp_machine_apply(&scenario->machine, layer.items, layer.count, NULL, err);
     for (size_t i = 0; status == LP_OK && i < layer.count; i++)
         add_machine_setting(scenario, &layer.items[i]);
     free(layer.items);
@@ -148,6 +163,8 @@ lp_status lp_scenario_derive(const lp_scenario *parent, const char *name,
     for (size_t i = 0; i < count; i++)
         if (lp_scenario_key_check(assignments[i].key, err) != LP_OK)
             return lp_assignment_fail(&assignments[i], LP_BAD_INPUT, err);
+    for (size_t i = 0; i < count; i++)
+        if (lp_check_meaning(&assignments[i], err) != LP_OK) return LP_BAD_INPUT;
     lp_scenario scenario = copy_without_settings(parent, name, count);
     lp_status status = set_machine_keys(&scenario, assignments, count, err);
     if (status == LP_OK) status = set_edit_keys(parent, &scenario, assignments, count, err);

@@ -96,7 +96,7 @@ static lp_status add_scenario(lp_scenario_set *set, const char *origin,
     lp_assignment *assignments = LP_NEW_ARRAY(lp_assignment, count);
     for (size_t e = 0; e < count; e++) {
         const lp_ini_entry *entry = &section->entries.items[e];
-        assignments[e] = (lp_assignment){entry->key, entry->value, origin, entry->line};
+        assignments[e] = lp_entry_assignment(origin, entry->key, entry);
     }
     lp_status status = check_name(set, name, err);
     if (status == LP_OK) status = check_room(set, 1, err);
@@ -137,8 +137,9 @@ static void advise_on_section(lp_scenario_set *set, const char *origin,
     size_t count = set->scenarios.count - first;
     for (size_t e = 0; e < section->entries.count; e++) {
         const lp_ini_entry *entry = &section->entries.items[e];
-        lp_advise(&(lp_assignment){entry->key, entry->value, origin, entry->line},
-                  set->scenarios.items + first, count, &set->warnings);
+        lp_assignment assignment = lp_entry_assignment(origin, entry->key, entry);
+        lp_advise(&assignment, set->scenarios.items, set->scenarios.items + first, count,
+                  &set->warnings);
     }
     if (count == 1 && lp_same_name(section->kind, "sweep"))
         lp_names_printf(&set->warnings,
@@ -152,7 +153,7 @@ static void advise_on_baseline(lp_scenario_set *set, const lp_scenario *baseline
     for (size_t i = 0; i < baseline->setting_count; i++)
         lp_advise(&(lp_assignment){.key = baseline->settings[i].key,
                                    .value = baseline->settings[i].value},
-                  set->scenarios.items, set->scenarios.count, &set->warnings);
+                  NULL, set->scenarios.items, set->scenarios.count, &set->warnings);
 }
 
 lp_status lp_scenario_set_add_section(lp_scenario_set *set, const char *origin,

@@ -40,6 +40,8 @@ uint64_t lp_sweep_index(const lp_sweep *sweep, const lp_point *point);
 lp_status lp_sweep_scenario(const lp_sweep *sweep, const lp_scenario *parent, const lp_point *point,
                             lp_scenario *out, lp_error *err);
 
+/* Fills the values of an axis that has its keys. Multiples are of `machine`. */
+lp_status lp_axis_read(lp_axis *axis, const char *value, const lp_machine *machine, lp_error *err);
 /* A value as a number, in its key's unit or as a multiple. False on an axis of words. */
 bool lp_axis_number(const lp_axis *axis, size_t index, double *out);
 #endif

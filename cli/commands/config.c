@@ -40,7 +40,7 @@ static json_t *machine_json(const lp_machine *machine)
 {
     json_t *root = json_pack("{so}", "name", lp_json_text(machine->name));
     for (const lp_key *key = NULL; (key = lp_key_next(key));)
-        if (key->type != LP_KEY_BASE && key->type != LP_KEY_WIDTH)
+        if (!lp_key_is_shorthand(key))
             json_object_set_new(section_of(root, key->name), lp_key_short_name(key),
                                 value_json(key, machine));
     for (uint32_t i = 0; i < machine->plugin_option_count; i++) {

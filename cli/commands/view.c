@@ -75,7 +75,7 @@ static lp_status find_lane(lp_scenario_set *set, const char *name, size_t *index
     char *text = lp_strdup(name), *rest = text;
     for (char *value; (value = strsep(&rest, "; "));) {
         const char *key = strsep(&value, "=");
-        if (*key) LP_PUSH(settings, (lp_assignment){key, value ? value : "", "--lane", 0});
+        if (*key) LP_PUSH(settings, (lp_assignment){key, value ? value : "", "--lane", 0, true});
     }
     lp_status status = lp_scenario_set_add(set, name, settings.items, settings.count, err);
     free(settings.items);

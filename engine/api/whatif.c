@@ -33,7 +33,8 @@ static lp_status derive(const lp_scenario *parent, const char *name, const char 
                              section->line);
         for (size_t e = 0; e < section->entries.count; e++) {
             const lp_ini_entry *entry = &section->entries.items[e];
-            LP_PUSH(assignments, (lp_assignment){entry->key, entry->value, name, entry->line});
+            LP_PUSH(assignments, lp_entry_assignment(name, entry->key, entry));
+            assignments.items[assignments.count - 1].by_caller = true;
         }
     }
     if (status == LP_OK)

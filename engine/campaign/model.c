@@ -42,9 +42,9 @@ static lp_status anchor(const lp_store *store, const lp_setting *setting, lp_sto
         *value = anchor_plugin(setting->value, model);
         return LP_OK;
     }
-    lp_machine base;
+    lp_machine base; /* Its plug-ins were allowed when the scenario was read. */
     char *path = NULL;
-    lp_status status = lp_machine_load(setting->value, &base, err);
+    lp_status status = lp_machine_convert(setting->value, true, NULL, &base, err);
     if (status == LP_OK) status = store_machine(store, base, model, &path, err);
     if (status == LP_OK) *value = lp_strdup(lp_path_name(path)); /* It lies beside the scenarios. */
     free(path);
@@ -94,6 +94,8 @@ lp_status lp_model_store(const lp_store *store, const lp_scenario *baseline,
     if (status == LP_OK) {
         LP_PUSH(model->options, lp_format("--core=%s", machine));
         LP_PUSH(model->options, lp_format("--scenarios=%s", scenarios));
+        /* The files that the jobs read name only plug-ins that the user has named or allowed. */
+        if (model->reads.count) LP_PUSH(model->options, lp_strdup("--allow-plugins"));
     }
     for (size_t s = 0; s < baseline->setting_count; s++) {
         const lp_setting *setting = &baseline->settings[s];

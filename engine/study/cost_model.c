@@ -51,7 +51,7 @@ static lp_status read_price(lp_cost_model *model, const lp_ini_entry *entry, lp_
     lp_price price = {.per = 1, .exponent = 1};
     if (!lp_same_name(entry->key, "edit") && lp_key_require(entry->key, &price.key, err) != LP_OK)
         return LP_BAD_INPUT;
-    char *text = lp_strdup(entry->value);
+    char *text = lp_strdup(entry->bare);
     lp_status status = LP_OK;
     if (!price.key || !lp_key_is_numeric(price.key))
         status = read_word_price(entry->key, text, &price, err);
@@ -59,7 +59,7 @@ static lp_status read_price(lp_cost_model *model, const lp_ini_entry *entry, lp_
         status = lp_fail(err, LP_BAD_INPUT,
                          "%s = %.80s is not a price; write PRICE per AMOUNT, and then `power N` "
                          "if it grows faster than the amount",
-                         entry->key, entry->value);
+                         entry->key, entry->bare);
     free(text);
     if (status == LP_OK) LP_PUSH(model->prices, price);
     return status;
@@ -69,10 +69,10 @@ static lp_status read_total(const char *origin, const lp_ini_entry *entry, doubl
                             double *out, lp_error *err)
 {
     if (!entry) return LP_OK;
-    if (!lp_parse_share(entry->value, out) || *out == 0)
+    if (!lp_parse_share(entry->bare, out) || *out == 0)
         return lp_fail(err, LP_BAD_INPUT, "%s:%d: %s = %.80s is not a number above 0", origin,
-                       entry->line, entry->key, entry->value);
-    if (strchr(entry->value, '%')) *out *= whole;
+                       entry->line, entry->key, entry->bare);
+    if (strchr(entry->bare, '%')) *out *= whole;
     return LP_OK;
 }
 

@@ -70,9 +70,9 @@ static lp_status choose(parser *p, const char *const *words, const char *word, i
 static lp_status read_count(parser *p, const lp_ini_entry *entry, int64_t *out)
 {
     uint64_t count;
-    if (!lp_parse_count(entry->value, &count) || count < 1 || count > LP_MAX_CAPACITY)
+    if (!lp_parse_count(entry->bare, &count) || count < 1 || count > LP_MAX_CAPACITY)
         return lp_fail(p->err, LP_BAD_INPUT, "%s = %s is out of range; use 1 to %d", entry->key,
-                       entry->value, LP_MAX_CAPACITY);
+                       entry->bare, LP_MAX_CAPACITY);
     *out = (int64_t)count;
     return LP_OK;
 }
@@ -88,7 +88,7 @@ static lp_status domain_entry(parser *p, const lp_ini_entry *entry)
     if (strcmp(entry->key, "width") == 0) return read_count(p, entry, &p->domain->width);
     if (strcmp(entry->key, "name") != 0) return unknown_key(p, entry, "name and width");
     free(p->domain->name);
-    p->domain->name = lp_ini_unquote(entry->value);
+    p->domain->name = lp_ini_unquote(entry->bare);
     return LP_OK;
 }
 
@@ -98,7 +98,7 @@ static lp_status flow_entry(parser *p, const lp_ini_entry *entry)
 {
     if (strcmp(entry->key, "kind") != 0) return unknown_key(p, entry, "kind");
     int kind;
-    lp_status status = choose(p, lp_flow_kind_words, entry->value, &kind);
+    lp_status status = choose(p, lp_flow_kind_words, entry->bare, &kind);
     if (status == LP_OK) LAST(p->domain->flows)->kind = (lp_flow_kind)kind;
     return status;
 }
@@ -125,13 +125,12 @@ static lp_status resource_entry(parser *p, const lp_ini_entry *entry)
     lp_domain_resource *resource = LAST(p->domain->resources);
     if (strcmp(entry->key, "capacity") == 0)
         return read_count(p, entry, &resource->declared.capacity);
-    if (strcmp(entry->key, "classes") == 0)
-        return read_classes(p, entry->value, &resource->classes);
+    if (strcmp(entry->key, "classes") == 0) return read_classes(p, entry->bare, &resource->classes);
     bool is_role = strcmp(entry->key, "role") == 0;
     if (!is_role && strcmp(entry->key, "until") != 0)
         return unknown_key(p, entry, "capacity, role, until and classes");
     int word;
-    lp_status status = choose(p, is_role ? resource_role_words : until_words, entry->value, &word);
+    lp_status status = choose(p, is_role ? resource_role_words : until_words, entry->bare, &word);
     if (status != LP_OK) return status;
     if (is_role)
         resource->declared.role = (lp_resource_role)word;
@@ -149,7 +148,7 @@ static lp_status resource_entry(parser *p, const lp_ini_entry *entry)
 static lp_status values_entry(parser *p, const lp_ini_entry *entry)
 {
     if (strcmp(entry->key, "names") != 0) return unknown_key(p, entry, "names");
-    lp_ini_list words = lp_ini_split(entry->value, ", ");
+    lp_ini_list words = lp_ini_split(entry->bare, ", ");
     lp_status status = LP_OK;
     for (size_t i = 0; i < words.count; i++) {
         if (!is_name(words.items[i]))
@@ -243,11 +242,11 @@ static lp_status read_role(parser *p, lp_domain_event *event, const char *word)
 static lp_status event_entry(parser *p, const lp_ini_entry *entry)
 {
     lp_domain_event *event = LAST(p->domain->events);
-    if (strcmp(entry->key, "role") == 0) return read_role(p, event, entry->value);
+    if (strcmp(entry->key, "role") == 0) return read_role(p, event, entry->bare);
     bool is_rule = strcmp(entry->key, "rule") == 0;
     if (!is_rule && strcmp(entry->key, "parameters") != 0)
         return unknown_key(p, entry, "parameters, rule and role");
-    lp_ini_list words = lp_ini_split(entry->value, is_rule ? " \t" : ",");
+    lp_ini_list words = lp_ini_split(entry->bare, is_rule ? " \t" : ",");
     lp_status status = is_rule ? add_rule(p, event, &words) : LP_OK;
     for (size_t i = 0; !is_rule && i < words.count && status == LP_OK; i++)
         status = add_parameter(p, event, words.items[i]);

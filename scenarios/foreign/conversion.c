@@ -102,7 +102,8 @@ void lp_note_unmapped(lp_conversion *conversion, const char *format, ...)
 
 void lp_put_text(lp_conversion *conversion, const char *key, const char *text)
 {
-    LP_PUSH(conversion->keys.entries, (lp_ini_entry){lp_strdup(key), lp_strdup(text), 0});
+    LP_PUSH(conversion->keys.entries,
+            (lp_ini_entry){lp_strdup(key), lp_strdup(text), lp_strdup(text), 0});
 }
 
 void lp_put_number(lp_conversion *conversion, const char *key, double number)

@@ -27,8 +27,8 @@ static void untidy_files_read_as_the_clean_one_does(LP_UNUSED_STATE)
         const lp_ini_section *core = ini->sections.items;
         assert_string_equal(core->kind, "core");
         assert_int_equal(core->entries.count, 2);
-        assert_string_equal(lp_ini_find(core, "rob")->value, "64");
-        assert_string_equal(lp_ini_find(core, "iq")->value, "8");
+        assert_string_equal(lp_ini_find(core, "rob")->bare, "64");
+        assert_string_equal(lp_ini_find(core, "iq")->bare, "8");
         assert_int_equal(lp_ini_find(core, "iq")->line, 3);
         lp_ini_free(ini);
     }
@@ -37,8 +37,9 @@ static void untidy_files_read_as_the_clean_one_does(LP_UNUSED_STATE)
 static void lines_and_section_names_of_any_length_stay_whole(LP_UNUSED_STATE)
 {
     for (int length = 190; length < 100000; length += length < 820 ? 1 : length) {
-        lp_ini *ini =
-            parse(lp_test_format("[scenario %0*d]\nk = %0*d\nlast = 1", length, 0, length, 0));
+        lp_ini *ini = parse(lp_test_format("[scenario %0*d]\nk = %0*d\nlast = 1\n%0*d = 2", length,
+                                           0, length, 0, length, 0));
+        assert_int_equal(strlen(ini->sections.items->entries.items[2].key), length);
         assert_int_equal(strlen(ini->sections.items->name), length);
         assert_int_equal(strlen(lp_ini_find(ini->sections.items, "k")->value), length);
         assert_int_equal(lp_ini_find(ini->sections.items, "last")->line, 3);
@@ -67,6 +68,18 @@ static void quotes_and_braces_protect_commas_and_comment_signs(LP_UNUSED_STATE)
     lp_ini_free(ini);
 }
 
+static void a_value_keeps_the_comment_signs_within_its_words(LP_UNUSED_STATE)
+{
+    lp_ini *ini = parse("a = echo C#x C# p;q #note\nb = run; note\nc = 'x ; y' ;note\nd = ;\n");
+    const lp_ini_entry *entries = ini->sections.items->entries.items;
+    assert_string_equal(entries[0].value, "echo C#x C# p;q");
+    assert_string_equal(entries[0].bare, "echo C");
+    assert_string_equal(entries[1].value, "run");
+    assert_string_equal(entries[2].value, "'x ; y'");
+    assert_string_equal(entries[3].value, "");
+    lp_ini_free(ini);
+}
+
 static void a_bad_line_is_named(LP_UNUSED_STATE)
 {
     static const char *const texts[] = {"[a]\n\nrob 64\nk = 1\n", "[a]\n\n[core\n", "\n\n= 3\n"};
@@ -88,6 +101,7 @@ int main(void)
         cmocka_unit_test(lines_and_section_names_of_any_length_stay_whole),
         cmocka_unit_test(empty_and_repeated_sections_are_kept),
         cmocka_unit_test(quotes_and_braces_protect_commas_and_comment_signs),
+        cmocka_unit_test(a_value_keeps_the_comment_signs_within_its_words),
         cmocka_unit_test(a_bad_line_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

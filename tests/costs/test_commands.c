@@ -19,8 +19,8 @@ static json_t *answers_to(const char *scenarios, const char *option)
 {
     static const char *program;
     if (!program) program = lp_test_compile("workload", workload, "");
-    return LP_LONGPOLE_JSON("run", "--format", "json", "--only", "main", option, "-s",
-                            lp_test_write("questions.ini", scenarios), "--", program);
+    return LP_LONGPOLE_JSON("run", "--format", "json", "--only", "main", "--allow-plugins", option,
+                            "-s", lp_test_write("questions.ini", scenarios), "--", program);
 }
 
 static double figure(json_t *answers, int scenario, const char *path)

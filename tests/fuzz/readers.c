@@ -69,11 +69,11 @@ lp_status lp_fuzz_machine(lp_error *err)
 {
     lp_machine machine;
     lp_names unmapped = {0};
-    lp_status status = lp_machine_convert(LP_FUZZ_INPUT, &unmapped, &machine, err);
+    lp_status status = lp_machine_convert(LP_FUZZ_INPUT, true, &unmapped, &machine, err);
     lp_names_free(&unmapped);
     if (status != LP_OK) return status;
     char *text = lp_machine_text(&machine, false);
-    status = lp_machine_parse("again", text, &machine, err);
+    status = lp_machine_parse("again", text, true, &machine, err);
     assert(status == LP_OK);
     free(text);
     return status;

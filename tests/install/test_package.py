@@ -98,7 +98,7 @@ class Package(unittest.TestCase):
         expected: dict[str, list[str]] = {
             "longpole ": command_names(),
             "longpole help wha": ["whatif"],
-            "longpole run --st": ["--start-at"],
+            "longpole run --st": ["--start-at", "--stop"],
             "longpole run -c sky": ["skylake"],
             "longpole run --format=": ["table", "json", "csv"],
             "longpole export --to pa": ["parquet"],

@@ -7,7 +7,7 @@ static lp_machine load(const char *text)
 {
     lp_machine machine;
     lp_error err;
-    assert_ok(lp_machine_load(lp_test_write("m.ini", text), &machine, &err), &err);
+    assert_ok(lp_machine_convert(lp_test_write("m.ini", text), true, NULL, &machine, &err), &err);
     return machine;
 }
 
@@ -136,7 +136,7 @@ static void a_bad_number_is_told_what_is_wrong_with_it(LP_UNUSED_STATE)
     assert_refused("[core]\nrob = 2.5\n", "is not a whole number");
     assert_refused("[core]\nrob = 200%\n", "or a multiple such as 2x");
     assert_refused("[core]\nrob = 128, 256\n", "only a [sweep]");
-    assert_refused("[l2]\nsize = 2\n", "m.ini:2: l2.size = 2 is in bytes");
+    assert_refused("[l2]\nsize = 2\n", "m.ini:2: l2.size = 2 has no unit");
     assert_refused("[l2]\nsize = 1148576\n", "sets of l2.ways = 16 lines");
 }
 

@@ -169,12 +169,102 @@ static void a_setting_that_cannot_be_meant_draws_a_warning(LP_UNUSED_STATE)
     assert_warns("[scenario s]\nl2.hit_rate = 90%\n", "without l2.model = statistical");
     assert_warns("[scenario s]\nllc.prefetch_degree = 4\n", "without llc.prefetcher");
     assert_warns("[sweep s]\nllc.prefetch_degree = 4\nllc.prefetcher = none, next_line\n", NULL);
-    assert_warns("[scenario s]\nl2.size = 512\n", "did you mean 512KiB?");
     assert_warns("[scenario s]\nl2.size = 0\n", NULL);
-    assert_warns("[scenario s]\ncore.rob = +64\n", "does not add it");
-    assert_warns("[scenario s]\nedit = faster\nfaster.by = 2x\n", "write 50%");
     assert_warns("[sweep s]\nedit = ideal_branch, ideal_fetch\n",
                  "s.ini:1: this sweep has one point");
+}
+
+static void assert_values(const char *line, const char *expected)
+{
+    lp_scenario_set *set = load(lp_test_format("[sweep s]\n%s\n", line));
+    const char *values = "";
+    for (size_t i = 1; i < set->scenarios.count; i++)
+        values = lp_test_format("%s%s%s", values, i > 1 ? " " : "",
+                                set->scenarios.items[i].settings->value);
+    assert_string_equal(values, expected);
+    lp_scenario_set_free(set);
+}
+
+static void a_unit_written_once_holds_for_the_numbers_that_rise_to_it(LP_UNUSED_STATE)
+{
+    assert_values("l2.size = 256, 512, 1024 KiB", "256KiB 512KiB 1MiB");
+    assert_values("l2.size = 0, 256, 512KiB, 1MiB", "0 256KiB 512KiB 1MiB");
+    assert_values("l2.size = 262144, 512KiB", "256KiB 512KiB");
+    assert_values("l2.size = 256..768KiB step 256", "256KiB 512KiB 768KiB");
+    assert_values("dram.latency = 150, 300 cycles", "50ns 100ns");
+    assert_values("branch.accuracy = 90, 95%", "90% 95%");
+    assert_values("core.rob = 512, 1k", "512 1000");
+}
+
+static void a_value_with_two_readings_is_refused(LP_UNUSED_STATE)
+{
+    static const char *const lines[][2] = {
+        {"core.rob = 512, 8,192", "a comma separates values"},
+        {"branch.btb = 16,384", "a comma separates values"},
+        {"branch.btb = 1,024..8,192 times 2", "a comma separates values"},
+        {"scale.l2 = 0,5", "with a point"},
+        {"core.frequency = 2,5", "with a point"},
+        {"l2.size = 1,5MiB", "with a point"},
+        {"core.rob = 1,5x", "with a point"},
+        {"core.rob = 512, 1.000", "without a separator"},
+        {"branch.btb = 2, 4, 8k", "ambiguous whether the k"},
+        {"core.rob = 1, 2, 4x", "ambiguous whether the x"},
+        {"l2.size = 512, 1MiB", "did you mean 512KiB?"},
+        {"l2.size = 512..2MiB times 2", "a unit on each size"},
+        {"core.rob = +64, +128", "without +"}};
+    for (size_t i = 0; i < LP_COUNT_OF(lines); i++)
+        assert_refused(lp_test_format("[sweep s]\n%s\n", lines[i][0]), lines[i][1]);
+    assert_refused("[scenario s]\nl2.size = 512\n", "s.ini:2: l2.size = 512 has no unit");
+    assert_refused("[scenario s]\ncore.rob = 1.000\n", "is ambiguous");
+    assert_refused("[scenario s]\nedit = faster\nfaster.by = 2x\n", "write 50%");
+    assert_values("core.rob = 64,128,256", "64 128 256");
+    assert_values("core.rob = 128,256", "128 256");
+    assert_values("l1d.mshrs = 8,12", "8 12");
+    assert_values("core.frequency = 2,3,4", "2GHz 3GHz 4GHz");
+    assert_values("dram.latency = 60,80", "60ns 80ns");
+    assert_values("l1d.size = 512B, 1024", "512B 1KiB");
+}
+
+static void a_multiple_that_the_range_cuts_short_is_named_as_it_is(LP_UNUSED_STATE)
+{
+    assert_points("core.rob = 8x, 100x, 200x", 2, "s: core.rob=16x");
+    assert_points("core.iq, core.rob = 1x, 32x", 2, "s: core.iq+core.rob=32x (core.rob=8192)");
+    lp_scenario_set *set = load("[scenario huge]\ncore.rob = 100x\n");
+    assert_string_equal(set->scenarios.items[1].name, "huge (core.rob=8192)");
+    assert_contains(set->warnings.texts.items[0], "s.ini:2: core.rob = 100x is out of range");
+    lp_scenario_set_free(set);
+}
+
+static void one_width_for_all_stages_says_what_it_narrows(LP_UNUSED_STATE)
+{
+    assert_warns("[scenario s]\ncore.width = 6\n", "narrows issue from 12 and commit from 8");
+    assert_warns("[sweep s]\ncore.width = 2, 8\n", "core.width = 8 narrows issue from 12;");
+    assert_warns("[scenario s]\ncore.width = 12\n", NULL);
+    assert_warns("[scenario s]\ncore.width = 8\ncore.issue_width = 12\n", NULL);
+    lp_scenario_set *set = load("[sweep s]\ncore.scaled_width = 3, 6\n");
+    assert_int_equal(set->scenarios.items[1].machine.core_issue_width, 12 / 2);
+    assert_int_equal(set->scenarios.items[1].machine.core_commit_width, 8 / 2);
+    assert_int_equal(set->scenarios.items[2].machine.core_issue_width, 12);
+    lp_scenario_set_free(set);
+}
+
+static void a_file_names_a_plugin_only_with_leave(LP_UNUSED_STATE)
+{
+    const char *machine = lp_test_write("m.ini", "[branch]\npredictor = 'Plugin:p#1.so'\n");
+    const char *const texts[] = {"[scenario s]\nl2.prefetcher = plugin:p.so\n",
+                                 "[sweep s]\nl2.replacement = lru, plugin:p.so\n",
+                                 lp_test_format("[scenario s]\nbase = %s\n", machine)};
+    lp_scenario allowing = {0};
+    lp_error err;
+    assert_int_equal(lp_machine_load(machine, &allowing.machine, &err), LP_BAD_INPUT);
+    assert_contains(err.message, "m.ini:2: branch.predictor would run the code in p#1.so");
+    assert_ok(lp_machine_convert("zen4", true, NULL, &allowing.machine, &err), &err);
+    for (size_t i = 0; i < LP_COUNT_OF(texts); i++) {
+        assert_refused(texts[i], "--allow-plugins");
+        lp_scenario_set *set;
+        assert_ok(lp_scenario_set_load(lp_test_path("s.ini"), &allowing, &set, &err), &err);
+        lp_scenario_set_free(set);
+    }
 }
 
 static void a_key_of_the_baseline_that_no_scenario_uses_draws_a_warning(LP_UNUSED_STATE)
@@ -208,6 +298,11 @@ int main(void)
         cmocka_unit_test(quotes_and_no_break_spaces_leave_a_range_as_it_is),
         cmocka_unit_test(a_newcomers_guesses_are_told_the_real_form),
         cmocka_unit_test(a_setting_that_cannot_be_meant_draws_a_warning),
+        cmocka_unit_test(a_unit_written_once_holds_for_the_numbers_that_rise_to_it),
+        cmocka_unit_test(a_value_with_two_readings_is_refused),
+        cmocka_unit_test(a_multiple_that_the_range_cuts_short_is_named_as_it_is),
+        cmocka_unit_test(one_width_for_all_stages_says_what_it_narrows),
+        cmocka_unit_test(a_file_names_a_plugin_only_with_leave),
         cmocka_unit_test(a_key_of_the_baseline_that_no_scenario_uses_draws_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

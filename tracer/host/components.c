@@ -20,7 +20,7 @@ static lp_status add_section(const char *origin, const lp_ini_section *section,
             return lp_fail(err, LP_BAD_INPUT, "%s:%d: unknown key %s; a component has only match",
                            origin, entry->line, entry->key);
         LP_PUSH(*components,
-                (lp_component){lp_strdup(section->name), lp_ini_split(entry->value, ",")});
+                (lp_component){lp_strdup(section->name), lp_ini_split(entry->bare, ",")});
     }
     return LP_OK;
 }

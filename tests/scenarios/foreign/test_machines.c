@@ -11,7 +11,7 @@ static const char *convert(const char *path)
     lp_error err;
     lp_names unmapped = {0};
     lp_text all = {0};
-    assert_ok(lp_machine_convert(path, &unmapped, &machine, &err), &err);
+    assert_ok(lp_machine_convert(path, false, &unmapped, &machine, &err), &err);
     for (size_t i = 0; i < unmapped.texts.count; i++)
         lp_text_printf(&all, "%s\n", unmapped.texts.items[i]);
     lp_names_free(&unmapped);
