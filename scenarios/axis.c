@@ -119,7 +119,10 @@ static bool read_range(char *text, number_form *form, range *out)
     bool needs_step =
         form->key && (form->key->type == LP_KEY_SIZE || form->key->type == LP_KEY_SHARE);
     if (needs_step && !step && !times) return false;
-    if (step && !read_part(form, step, last, &out->step)) return false;
+    char *unit = lp_ini_unquote(unit_of(text));
+    bool has_one_unit = strncasecmp(unit, unit_of(last), strlen(unit)) == 0;
+    free(unit);
+    if (step && !read_part(form, step, has_one_unit ? last : step, &out->step)) return false;
     if (times && !lp_parse_real(times, &out->step)) return false;
     return read_part(form, text, last, &out->first) && read_part(form, last, last, &out->last);
 }

@@ -211,6 +211,7 @@ static void a_value_with_two_readings_is_refused(LP_UNUSED_STATE)
         {"core.rob = 1, 2, 4x", "ambiguous whether the x"},
         {"l2.size = 512, 1MiB", "did you mean 512KiB?"},
         {"l2.size = 512..2MiB times 2", "a unit on each size"},
+        {"l2.size = 256KiB..2MiB step 1", "a unit on each size"},
         {"core.rob = +64, +128", "without +"}};
     for (size_t i = 0; i < LP_COUNT_OF(lines); i++)
         assert_refused(lp_test_format("[sweep s]\n%s\n", lines[i][0]), lines[i][1]);

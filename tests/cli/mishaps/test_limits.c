@@ -27,7 +27,7 @@ static const excess excesses[] = {
     {"config --set core.rob=8193", "", "", 0, "use 1 to 8192"},
     {"config --set llc.size=8GiB", "", "", 0, "to 4GiB"},
     {"whatif -s input" FLOWS, "", "[scenario s%d]\ncore.rob = 64\n", 5000, "4096 lanes"},
-    {"whatif -s input" FLOWS, "[sweep a]\nl2.size = 1MiB..4GiB step 1\n", "", 0, "4096 lanes"},
+    {"whatif -s input" FLOWS, "[sweep a]\nl2.size = 1MiB..4GiB step 1KiB\n", "", 0, "4096 lanes"},
     {"whatif -s input" FLOWS, "[sweep a]\n", "l2.plugin.k%d = 1, 2\n", 1000, "at most 64 lines"},
     {"whatif -s input" FLOWS, "[scenario a]\nedit = faster\nwhere = pc:0", ", %d", 20000, "64 KiB"},
     {"explore -s input" FLOWS, "", "[sweep s%d]\ncore.rob = 64, 96\n", 1000, "at most 256 sweeps"},
