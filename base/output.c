@@ -1,6 +1,8 @@
 #include "base/output.h"
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/text.h"
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -65,6 +67,27 @@ static int open_unnamed(const char *destination)
     return fd;
 }
 
+/* The descriptor that the path stands for, or -1. Were it treated as a link, the file that the
+ * shell has opened there, perhaps to append to, would be replaced. */
+static int descriptor_named(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) return STDOUT_FILENO;
+    if (strcmp(path, "/dev/stderr") == 0) return STDERR_FILENO;
+    for (size_t i = 0; i < LP_COUNT_OF(folders); i++) {
+        if (!lp_starts_with(path, folders[i])) continue;
+        char *end;
+        long number = strtol(path + strlen(folders[i]), &end, 10);
+        if (isdigit((unsigned char)end[-1]) && !*end && number <= INT_MAX) return (int)number;
+    }
+    return -1;
+}
+
+bool lp_is_standard_output(const char *path)
+{
+    return descriptor_named(path) == STDOUT_FILENO;
+}
+
 static int open_destination(lp_output *output, const char *path, lp_output_mode mode)
 {
     struct stat existing;
@@ -83,12 +106,13 @@ static int open_destination(lp_output *output, const char *path, lp_output_mode 
 lp_status lp_output_open(const char *path, lp_output_mode mode, lp_output **out, lp_error *err)
 {
     lp_output *output = LP_NEW(lp_output);
-    bool standard = !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-    output->name = lp_strdup(standard ? "standard output" : path);
-    if (standard) {
-        output->file = stdout;
+    int named = descriptor_named(path);
+    output->name = lp_strdup(named == STDOUT_FILENO ? "standard output" : path);
+    if (named == STDOUT_FILENO || named == STDERR_FILENO) {
+        output->file = named == STDOUT_FILENO ? stdout : stderr;
     } else {
-        int fd = open_destination(output, path, mode);
+        int fd =
+            named >= 0 ? fcntl(named, F_DUPFD_CLOEXEC, 0) : open_destination(output, path, mode);
         if (fd >= 0) output->file = fdopen(fd, "w");
     }
     if (!output->file)
@@ -156,7 +180,7 @@ void lp_output_discard(lp_output *output)
 void lp_output_keep(lp_output *output)
 {
     if (!output) return;
-    if (output->file && output->file != stdout) fclose(output->file);
+    if (output->file && output->file != stdout && output->file != stderr) fclose(output->file);
     free(output->name);
     free(output->destination);
     free(output->partial);

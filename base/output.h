@@ -1,10 +1,12 @@
 /* base/output.h: an output file that appears whole or not at all.
  * Bytes go to a temporary file beside the destination, which takes its place on commit. Until then
- * an earlier file of that name is untouched. A symbolic link is followed, not replaced. Standard
- * output, devices and FIFOs are written directly. One thread uses an output at a time. */
+ * an earlier file of that name is untouched. A symbolic link is followed, not replaced. Devices,
+ * FIFOs and the names of open descriptors (/dev/stderr, /dev/fd/3) are written directly. One thread
+ * uses an output at a time. */
 #ifndef LP_BASE_OUTPUT_H
 #define LP_BASE_OUTPUT_H
 #include "base/error.h"
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct lp_output lp_output;
@@ -16,7 +18,10 @@ typedef enum {
     LP_OUTPUT_PARTIAL
 } lp_output_mode;
 
-/* A path of NULL or "-" is standard output. End with exactly one of commit, discard and keep. */
+/* NULL, "-", /dev/stdout and its other names. */
+bool lp_is_standard_output(const char *path);
+
+/* End with exactly one of commit, discard and keep. */
 lp_status lp_output_open(const char *path, lp_output_mode mode, lp_output **out, lp_error *err);
 
 /* Print to it freely: the commit reports any write that failed. */

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -19,6 +20,8 @@ def main() -> int:
     for name in set(options.names) - set(known):
         parser.error(f"there is no benchmark {name}; choose from {', '.join(known)}")
 
+    # Benchmarks compare runs of a program with each other.
+    os.environ["LONGPOLE_REPEATABLE"] = "1"
     problems = 0
     for name in options.names or known:
         module = importlib.import_module(f"bench_{name}")

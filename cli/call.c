@@ -147,7 +147,8 @@ static lp_status apply_fallbacks(const call_parser *parser, lp_error *err)
     if (!parser->call->threads) parser->call->threads = lp_processor_count();
     /* A report written to x.json or x.csv is meant to be one. */
     const char *output = parser->call->output;
-    if (output && !lp_call_has(parser->call, "format")) {
+    if (output && lp_output_is_report(parser->call->command) &&
+        !lp_call_has(parser->call, "format")) {
         if (lp_ends_with(output, ".json")) parser->call->format = LP_FORMAT_JSON;
         if (lp_ends_with(output, ".csv")) parser->call->format = LP_FORMAT_CSV;
     }

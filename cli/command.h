@@ -79,7 +79,7 @@ typedef struct {
     char **program; /* Ends with NULL; NULL when an input was given. */
     bool repeatable, stop;
     lp_report_format format;
-    const char *output; /* NULL for standard output. */
+    const char *output; /* NULL without -o. */
     lp_words operands;  /* Those after INPUT. */
 
     bool has_dashes; /* It had a --, though the command takes no program. */
@@ -117,6 +117,12 @@ struct lp_command {
 #include "cli/commands.def"
 #undef COMMAND
 extern const lp_command *const lp_commands[]; /* Ends with NULL. */
+
+/* False where -o names a product, such as a recording, and any report goes to a stream. */
+static inline bool lp_output_is_report(const lp_command *command)
+{
+    return !(command->takes & LP_NEEDS_OUTPUT) || command->takes & LP_MAKES_PAGE;
+}
 
 /* Fails with the nearest name when there is no such command. */
 lp_status lp_command_find(const char *name, const lp_command **out, lp_error *err);

@@ -1,30 +1,11 @@
 #include "cli/report.h"
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Enough for any measurement, and few enough that 0.1 stays 0.1. */
 enum { JSON_DIGITS = 15 };
 
-static bool output_is_discarded(void)
-{
-    struct stat output, null;
-    return fstat(STDOUT_FILENO, &output) == 0 && stat("/dev/null", &null) == 0 &&
-           S_ISCHR(output.st_mode) && output.st_rdev == null.st_rdev;
-}
-
-lp_status lp_report_open(const lp_call *call, lp_report *report, lp_error *err)
-{
-    /* Someone at a terminal who discards the program's output still wants to read the report. */
-    if (call->program && !call->output && isatty(STDERR_FILENO) && output_is_discarded()) {
-        *report = (lp_report){call->format, stderr, lp_terminal_of(stderr), NULL, false};
-        return LP_OK;
-    }
-    return lp_report_open_at(call->output, call->format, report, err);
-}
-
-lp_status lp_report_open_at(const char *path, lp_report_format format, lp_report *report,
-                            lp_error *err)
+static lp_status open_at(const char *path, lp_report_format format, lp_report *report,
+                         lp_error *err)
 {
     *report = (lp_report){.format = format};
     lp_status status = lp_output_open(path, LP_OUTPUT_UNNAMED, &report->output, err);
@@ -32,6 +13,19 @@ lp_status lp_report_open_at(const char *path, lp_report_format format, lp_report
     report->file = lp_output_file(report->output);
     report->terminal = lp_terminal_of(report->file);
     return LP_OK;
+}
+
+lp_status lp_report_open(const lp_call *call, lp_report *report, lp_error *err)
+{
+    return call->output ? open_at(call->output, call->format, report, err)
+                        : lp_report_open_stream(call, call->format, report, err);
+}
+
+lp_status lp_report_open_stream(const lp_call *call, lp_report_format format, lp_report *report,
+                                lp_error *err)
+{
+    bool beside_program = call->program && format == LP_FORMAT_TABLE;
+    return open_at(beside_program ? "/dev/stderr" : NULL, format, report, err);
 }
 
 lp_status lp_report_close(lp_report *report, lp_status status, lp_error *err)

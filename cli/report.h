@@ -19,9 +19,10 @@ typedef struct {
 } lp_report;
 
 lp_status lp_report_open(const lp_call *call, lp_report *report, lp_error *err);
-/* For a command whose -o names something other than its report. NULL is standard output. */
-lp_status lp_report_open_at(const char *path, lp_report_format format, lp_report *report,
-                            lp_error *err);
+/* The report as it is without -o, for a command whose -o names something else. It goes to standard
+ * output, but a table leaves that to the call's program, and goes to standard error. */
+lp_status lp_report_open_stream(const lp_call *call, lp_report_format format, lp_report *report,
+                                lp_error *err);
 /* Keeps the file only if `status` is LP_OK, and returns the first failure. Accepts a zeroed
  * report. */
 lp_status lp_report_close(lp_report *report, lp_status status, lp_error *err);

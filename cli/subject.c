@@ -1,4 +1,5 @@
 #include "cli/subject.h"
+#include "base/output.h"
 #include "cli/interrupt.h"
 #include "mfir/file.h"
 #include <string.h>
@@ -27,17 +28,19 @@ lp_input lp_call_input(const lp_call *call)
     return (lp_input){.path = call->input, .format = call->from};
 }
 
+static bool takes_standard_output(const lp_call *call)
+{
+    const bool is_data = call->format != LP_FORMAT_TABLE;
+    if (lp_is_standard_output(call->output))
+        return is_data || call->command->takes & LP_NEEDS_OUTPUT;
+    return is_data && !lp_output_is_report(call->command);
+}
+
 lp_program lp_call_program(const lp_call *call)
 {
-    const char *output = call->output;
-    bool to_standard = !output || strcmp(output, "-") == 0 || strcmp(output, "/dev/stdout") == 0;
-    bool for_programs = call->format != LP_FORMAT_TABLE;
-    /* Where -o names the command's product, its report still goes to standard output. */
-    bool taken = call->command->takes & LP_NEEDS_OUTPUT ? to_standard || for_programs
-                                                        : to_standard && for_programs;
     const char *variable = getenv("LONGPOLE_REPEATABLE");
     return (lp_program){.argv = call->program,
-                        .output_to_stderr = taken,
+                        .output_to_stderr = takes_standard_output(call),
                         .repeatable = call->repeatable || (variable && strcmp(variable, "1") == 0),
                         .stop = call->stop};
 }

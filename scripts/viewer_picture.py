@@ -140,7 +140,8 @@ def photograph(build: Path, folder: str) -> str:
             time.sleep(0.05)
 
     longpole = build / "longpole"
-    run(longpole, "record", *REGION, "-o", "search.mfir", "--", build / "examples" / "search")
+    program = build / "examples" / "search"
+    run(longpole, "record", "--repeatable", *REGION, "-o", "search.mfir", "--", program)
     viewer = ["env", "TERM=screen-256color", longpole, "view", "search.mfir"]
     tmux("new-session", "-d", "-x", COLUMNS, "-y", LINES, *viewer)
     try:

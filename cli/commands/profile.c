@@ -68,7 +68,7 @@ static const lp_option options[] = {
 #define TOLERABLE_INCOMPLETE_SHARE 0.2
 
 typedef struct {
-    lp_report report; /* Standard output, unless -o names a table. */
+    lp_report report; /* On a standard stream, beside the files. */
     lp_report saved;  /* -o, as JSON or CSV. */
     lp_output *page, *folded;
 } profile_outputs;
@@ -120,15 +120,10 @@ static lp_status check_destination(const lp_call *call, const char *path, lp_err
     return LP_OK;
 }
 
-static bool is_standard_output(const char *path)
-{
-    return path && strcmp(path, "-") == 0;
-}
-
 static lp_status open_outputs(const lp_call *call, profile_outputs *outputs, lp_error *err)
 {
     const char *folded = ((const profile_options *)call->options)->folded;
-    const char *path = is_standard_output(call->output) ? NULL : call->output;
+    const char *path = lp_is_standard_output(call->output) ? NULL : call->output;
     lp_status status = check_destination(call, path, err);
     if (status == LP_OK) status = check_destination(call, folded, err);
     if (status == LP_OK && folded)
@@ -138,9 +133,10 @@ static lp_status open_outputs(const lp_call *call, profile_outputs *outputs, lp_
         status = lp_output_open(path, LP_OUTPUT_UNNAMED, &outputs->page, err);
     else if (path)
         status = lp_report_open(call, &outputs->saved, err);
-    if (status != LP_OK || is_standard_output(folded)) return status;
-    return lp_report_open_at(NULL, outputs->saved.file ? LP_FORMAT_TABLE : call->format,
-                             &outputs->report, err);
+    if (status != LP_OK || (folded && lp_is_standard_output(folded))) return status;
+    if (!path) return lp_report_open(call, &outputs->report, err);
+    return lp_report_open_stream(call, outputs->saved.file ? LP_FORMAT_TABLE : call->format,
+                                 &outputs->report, err);
 }
 
 static lp_status close_files(profile_outputs *outputs, lp_status status, lp_error *err)

@@ -168,7 +168,7 @@ static lp_status run(lp_call *call, lp_error *err)
         return lp_fail(err, LP_BAD_USAGE,
                        "--no-wrong-path goes with --functional; to simulate a core that fetches no "
                        "wrong path, use --set edit=no_wrong_path");
-    if (call->format != LP_FORMAT_TABLE && strcmp(call->output, "-") == 0)
+    if (call->format != LP_FORMAT_TABLE && lp_is_standard_output(call->output))
         return lp_fail(err, LP_BAD_USAGE,
                        "the recording and its report cannot both go to standard output");
     lp_scenario baseline;
@@ -183,7 +183,7 @@ static lp_status run(lp_call *call, lp_error *err)
         return LP_OK;
     }
     lp_report report = {0};
-    status = lp_report_open_at(NULL, call->format, &report, err);
+    status = lp_report_open_stream(call, call->format, &report, err);
     if (status == LP_OK) show(&report, call, &result);
     return lp_report_close(&report, status, err);
 }

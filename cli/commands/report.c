@@ -2,7 +2,6 @@
 #include "cli/answers/answers.h"
 #include "cli/dossier/dossier.h"
 #include "cli/html/page.h"
-#include <string.h>
 
 typedef struct {
     const char *verify;
@@ -58,7 +57,7 @@ static lp_status run(lp_call *call, lp_error *err)
         tell_of_gaps(&dossier);
     }
     status = lp_dossier_close(&dossier, status, err);
-    if (status == LP_OK && call->format == LP_FORMAT_TABLE && strcmp(call->output, "-") != 0)
+    if (status == LP_OK && call->format == LP_FORMAT_TABLE && !lp_is_standard_output(call->output))
         lp_note("wrote %s; open it in a browser", call->output);
     return status;
 }

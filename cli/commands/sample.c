@@ -41,7 +41,7 @@ static lp_status check_usage(const lp_call *call, const lp_sampler_options *own,
     const char *problem = NULL;
     if (!call->program && !call->input && !own->vectors)
         problem = "nothing to sample; give -- PROGRAM, an INPUT or --vectors FILE.bb";
-    else if (strcmp(call->output, "-") == 0)
+    else if (lp_is_standard_output(call->output))
         problem = "-o must name a folder";
     else if (own->weights && !own->simpoints)
         problem = "--weights needs --simpoints";
@@ -170,7 +170,7 @@ static lp_status run(lp_call *call, lp_error *err)
         .program = lp_call_program(call), .input = lp_call_input(call), .region = call->region};
     lp_sampling sampling = {0};
     lp_report report = {0};
-    status = lp_report_open_at(NULL, call->format, &report, err);
+    status = lp_report_open_stream(call, call->format, &report, err);
     if (status == LP_OK) status = lp_make_sample(&subject, &own, call->output, &sampling, err);
     if (status == LP_OK) lp_warn_all(&sampling.warnings);
     if (status == LP_OK && call->format == LP_FORMAT_JSON)

@@ -179,7 +179,7 @@ static void a_report_names_functions_and_the_simulator_agrees_with_it(void **sta
     const char *text = assert_exits(LP_LONGPOLE("run", "-s", "none", "--start-at", "partition",
                                                 "--count", "5k", "--", program, "2000"),
                                     0)
-                           .out;
+                           .err;
     assert_contains(text, "partition");
     assert_contains(text, "sort.c:");
 }
