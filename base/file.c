@@ -1,5 +1,7 @@
 #include "base/file.h"
 #include "base/alloc.h"
+#include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -55,4 +57,17 @@ bool lp_same_file(const char *path, const char *other)
     struct stat first, second;
     return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+int lp_inherited_descriptor(const char *path)
+{
+    glob_t links = {0};
+    glob("/proc/self/fd/*", 0, NULL, &links);
+    int found = -1;
+    for (size_t i = 0; found < 0 && i < links.gl_pathc; i++) {
+        int fd = (int)strtol(lp_path_name(links.gl_pathv[i]), NULL, 10);
+        if (!(fcntl(fd, F_GETFD) & FD_CLOEXEC) && lp_same_file(links.gl_pathv[i], path)) found = fd;
+    }
+    globfree(&links);
+    return found;
 }

@@ -29,4 +29,6 @@ char *lp_path_beside(const char *file, const char *name);
 const char *lp_path_name(const char *path);
 /* True when both exist and are one file, by whatever names. */
 bool lp_same_file(const char *path, const char *other);
+/* A descriptor that is open on this file and that a program we start would inherit, or -1. */
+int lp_inherited_descriptor(const char *path);
 #endif

@@ -288,8 +288,6 @@ json_t *lp_character_json(const lp_character *character, const lp_source *source
                  {"roofline", roofline_table}, {"cross_checks", check_table}};
     json_t *root = single_figures(character);
     const lp_source_facts *facts = &source->facts;
-    json_object_set_new(root, "exit_status",
-                        lp_json_count_if(facts->exited, (uint64_t)facts->exit_status));
     for (size_t i = 0; i < LP_COUNT_OF(parts); i++)
         json_object_set_new(root, parts[i].key, lp_rows_json(parts[i].build(&about)));
     json_object_set_new(root, "assumptions", lp_json_names(&facts->assumptions));

@@ -46,3 +46,12 @@ void lp_json_set_count(json_t *object, const char *key, uint64_t count)
 {
     json_object_set_new(object, key, lp_json_count(count));
 }
+
+void lp_json_set_ending(json_t *object, const lp_ending *ending)
+{
+    json_object_update_new(
+        object, json_pack("{so ss? sb so}", "exit_status",
+                          ending->exited ? json_integer(ending->exit_status) : json_null(),
+                          "ending", lp_ending_name(ending), "ran_on", ending->ran_on, "repeatable",
+                          ending->is_live ? json_boolean(ending->repeatable) : json_null()));
+}

@@ -2,6 +2,7 @@
 #ifndef LP_CLI_JSON_H
 #define LP_CLI_JSON_H
 #include "base/names.h"
+#include "engine/ending.h"
 #include <jansson.h>
 
 json_t *lp_json_text(const char *text); /* Mends invalid UTF-8; NULL gives null. */
@@ -11,4 +12,6 @@ json_t *lp_json_reals(const double *reals, size_t count);
 json_t *lp_json_count(uint64_t count);
 json_t *lp_json_count_if(bool known, uint64_t count); /* Or else null. */
 void lp_json_set_count(json_t *object, const char *key, uint64_t count);
+/* Sets `exit_status`, `ending`, `ran_on` and `repeatable`. */
+void lp_json_set_ending(json_t *object, const lp_ending *ending);
 #endif

@@ -44,6 +44,7 @@ lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_
     if (status == LP_OK && options.sample)
         status = take_sample(call, options.sample, question, err);
     if (status == LP_OK) status = lp_report_open(call, &question->report, err);
+    question->report.ending = &question->subject.ending;
     if (status == LP_OK && (options.several_passes || options.verify))
         status = lp_subject_keep(&question->subject, err);
     lp_catch_interrupt();
@@ -161,7 +162,6 @@ void lp_question_introduce(lp_question *question, const lp_answers *answers)
     lp_report_line(&question->report, LP_PLAIN, "%s", lp_text_string(&line));
     lp_text_free(&line);
     if (answers->graph->part_count) describe_sample(&question->report, answers);
-    if (facts->exited) lp_report_exit_status(&question->report, facts->exit_status);
     char *recorded = lp_recorded_costs_text(&baseline->scenario->machine, facts->holds);
     if (recorded) lp_report_line(&question->report, LP_DIM, "Taken as recorded: %s", recorded);
     free(recorded);

@@ -1,4 +1,5 @@
 #include "cli/report.h"
+#include "cli/html/page.h"
 #include <string.h>
 
 /* Enough for any measurement, and few enough that 0.1 stays 0.1. */
@@ -30,6 +31,12 @@ lp_status lp_report_open_stream(const lp_call *call, lp_report_format format, lp
 
 lp_status lp_report_close(lp_report *report, lp_status status, lp_error *err)
 {
+    const lp_ending *ending = report->ending;
+    char *text = status == LP_OK && ending && report->file && !report->is_page
+                     ? lp_ending_text(ending)
+                     : NULL;
+    if (text) lp_report_line(report, ending->kind == LP_FAILED ? LP_CAUTION : LP_DIM, "%s", text);
+    free(text);
     lp_output *output = report->output;
     *report = (lp_report){0};
     return output ? lp_output_finish(output, status, err) : status;
@@ -37,6 +44,7 @@ lp_status lp_report_close(lp_report *report, lp_status status, lp_error *err)
 
 void lp_report_json(lp_report *report, json_t *value)
 {
+    if (report->ending && json_is_object(value)) lp_json_set_ending(value, report->ending);
     json_dumpf(value, report->file,
                JSON_INDENT(2) | JSON_ENCODE_ANY | JSON_REAL_PRECISION(JSON_DIGITS));
     fputc('\n', report->file);
@@ -44,8 +52,26 @@ void lp_report_json(lp_report *report, json_t *value)
     report->begun = true;
 }
 
+void lp_report_page(lp_report *report, const char *name, const char *title, json_t *data)
+{
+    if (report->ending) {
+        char *text = lp_ending_text(report->ending);
+        lp_json_set_ending(data, report->ending);
+        json_object_set_new(data, "ending_text", lp_json_text(text));
+        free(text);
+    }
+    lp_page_write(report->file, name, title, data);
+    report->is_page = true;
+}
+
 void lp_report_table(lp_report *report, lp_table *table)
 {
+    const lp_ending *ending = report->ending;
+    if (ending && ending->is_live && report->format != LP_FORMAT_TABLE) {
+        lp_table_add_constant(table, "ending", lp_json_text(lp_ending_name(ending)));
+        lp_table_add_constant(table, "exit_status",
+                              lp_json_count_if(ending->exited, (uint64_t)ending->exit_status));
+    }
     switch (report->format) {
     case LP_FORMAT_TABLE: lp_table_print(table, &report->terminal, report->file); break;
     case LP_FORMAT_JSON: lp_report_json(report, lp_table_json(table)); break;
@@ -122,12 +148,6 @@ void lp_report_title(lp_report *report, const char *subject, const char *machine
     size_t shown = lp_display_prefix(subject, SUBJECT_COLUMNS);
     lp_report_heading(report, "%.*s%s on %s: IPC %.2f", (int)shown, subject,
                       subject[shown] ? "..." : "", machine, ipc);
-}
-
-void lp_report_exit_status(lp_report *report, int exit_status)
-{
-    if (exit_status > 0)
-        lp_report_line(report, LP_CAUTION, "The program exited with status %d.", exit_status);
 }
 
 void lp_report_assumptions(lp_report *report, const lp_names *assumptions)

@@ -3,7 +3,10 @@
  *     if (report.format == LP_FORMAT_JSON) lp_report_json(&report, ...);
  *     else lp_report_heading(...), lp_report_table(...);
  *     return lp_report_close(&report, status, err);
- * A CSV report holds exactly one table. */
+ * A CSV report holds exactly one table.
+ *
+ * A command that may run a program sets `ending`, and every format then tells it: a table in its
+ * last line, JSON and a page in fields, and CSV in two more columns. */
 #ifndef LP_CLI_REPORT_H
 #define LP_CLI_REPORT_H
 #include "base/output.h"
@@ -15,7 +18,9 @@ typedef struct {
     FILE *file;
     lp_terminal terminal;
     lp_output *output;
-    bool begun; /* Something has been written. */
+    bool is_page;
+    bool begun;              /* Something has been written. */
+    const lp_ending *ending; /* It is read when the report is written, and when it is closed. */
 } lp_report;
 
 lp_status lp_report_open(const lp_call *call, lp_report *report, lp_error *err);
@@ -31,6 +36,8 @@ lp_status lp_report_close(lp_report *report, lp_status status, lp_error *err);
 void lp_report_table(lp_report *report, lp_table *table);
 /* Writes the value, and drops a reference to it. */
 void lp_report_json(lp_report *report, json_t *value);
+/* The same for the data of a page; see cli/html/page.h. */
+void lp_report_page(lp_report *report, const char *name, const char *title, json_t *data);
 
 /* Prose for a person, made safe, which CSV and JSON leave out. A heading has a blank line before
  * it. A line is wrapped to the terminal, keeping its indentation; "%s", "" gives a blank one. */
@@ -43,6 +50,5 @@ void lp_report_block(lp_report *report, lp_table *table);
 
 /* "gzip -c data.tar on zen4: IPC 1.40" */
 void lp_report_title(lp_report *report, const char *subject, const char *machine, double ipc);
-void lp_report_exit_status(lp_report *report, int exit_status); /* Only if it is a failure. */
 void lp_report_assumptions(lp_report *report, const lp_names *assumptions);
 #endif

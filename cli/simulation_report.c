@@ -83,12 +83,11 @@ static json_t *as_json(const lp_simulation *simulation, const counter_list *coun
 {
     const lp_sim_counters *all = &simulation->counters;
     const lp_source_facts *facts = &simulation->facts;
-    json_t *root = json_pack("{sI sI so so so so ss so so sI}", "instructions",
+    json_t *root = json_pack("{sI sI so so so ss so so sI}", "instructions",
                              (json_int_t)all->instructions, "cycles", (json_int_t)all->cycles,
                              "ipc", lp_json_real(lp_share_of(all->instructions, all->cycles)),
-                             "seconds", lp_json_real(seconds_of(simulation)), "exit_status",
-                             facts->exited ? json_integer(facts->exit_status) : json_null(),
-                             "machine", lp_json_text(simulation->scenario->machine.name), "mode",
+                             "seconds", lp_json_real(seconds_of(simulation)), "machine",
+                             lp_json_text(simulation->scenario->machine.name), "mode",
                              simulation->mode, "scenario", lp_json_text(simulation->scenario->name),
                              "settings", lp_settings_json(simulation->scenario),
                              "warmup_instructions", (json_int_t)all->warmup_instructions);
@@ -158,7 +157,6 @@ static void show(lp_report *report, const lp_simulation *simulation, const count
     for (size_t i = 0; i < simulation->scenario->setting_count; i++)
         lp_report_line(report, LP_DIM, "With %s = %s", simulation->scenario->settings[i].key,
                        simulation->scenario->settings[i].value);
-    if (facts->exited) lp_report_exit_status(report, facts->exit_status);
     lp_report_assumptions(report, &facts->assumptions);
     lp_report_heading(report, "Dispatch slots");
     lp_report_table(report, top_down_table(all));

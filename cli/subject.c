@@ -1,8 +1,8 @@
 #include "cli/subject.h"
 #include "base/output.h"
 #include "cli/interrupt.h"
+#include "engine/subject.h"
 #include "mfir/file.h"
-#include <string.h>
 
 void lp_warn_of_recording(const lp_mfir_file *file)
 {
@@ -38,10 +38,9 @@ static bool takes_standard_output(const lp_call *call)
 
 lp_program lp_call_program(const lp_call *call)
 {
-    const char *variable = getenv("LONGPOLE_REPEATABLE");
     return (lp_program){.argv = call->program,
                         .output_to_stderr = takes_standard_output(call),
-                        .repeatable = call->repeatable || (variable && strcmp(variable, "1") == 0),
+                        .repeatable = call->repeatable || lp_repeatable_by_default(),
                         .stop = call->stop};
 }
 

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 lp_table *lp_table_new(const lp_table_column *columns, size_t count)
 {
@@ -95,6 +96,28 @@ void lp_cell_null(lp_table *table)
 void lp_cell_style(lp_table *table, lp_style style)
 {
     table->cells.items[table->cells.count - 1].style = style;
+}
+
+void lp_table_add_constant(lp_table *table, const char *key, json_t *value)
+{
+    if (lp_names_find(&table->column_names, key) >= 0) {
+        json_decref(value);
+        return;
+    }
+    const size_t width = table->columns.count, count = table->cells.count;
+    lp_stored_cell *cells = table->cells.items;
+    memset(&table->cells, 0, sizeof table->cells);
+    lp_table_add_column(table, (lp_table_column){.key = key});
+    for (size_t i = 0; i < count; i++) {
+        LP_PUSH(table->cells, cells[i]);
+        if ((i + 1) % width) continue;
+        if (json_is_integer(value))
+            lp_cell_integer(table, json_integer_value(value));
+        else
+            lp_cell_text(table, json_string_value(value));
+    }
+    free(cells);
+    json_decref(value);
 }
 
 static void add_csv_cell(lp_text *line, const lp_stored_cell *cell)

@@ -44,6 +44,10 @@ void lp_cell_real(lp_table *table, double real); /* NaN and infinity are null. *
 void lp_cell_null(lp_table *table);
 void lp_cell_style(lp_table *table, lp_style style); /* Of the cell appended last. */
 
+/* Gives a finished table one more column for CSV and JSON, with this text, integer or null in every
+ * row, unless it has one of that name. Drops a reference to the value. */
+void lp_table_add_constant(lp_table *table, const char *key, json_t *value);
+
 size_t lp_table_rows(const lp_table *table);
 void lp_table_clear(lp_table *table); /* Drops the rows and keeps the columns. */
 

@@ -83,6 +83,8 @@ static lp_status collect(lp_answers *answers, lp_error *err)
 {
     answers->instructions = answers->graph->instructions;
     answers->interrupted |= answers->source->facts.interrupted;
+    answers->ending = lp_ending_of(&answers->source->facts);
+    answers->ending.interrupted = answers->interrupted;
     if (!answers->instructions && answers->interrupted)
         return lp_fail(err, LP_INTERRUPTED, "interrupted before any instruction was measured");
     if (!answers->instructions)
@@ -131,8 +133,12 @@ lp_status lp_answer_subject(lp_subject *subject, const lp_scenario_set *set,
     lp_source *source;
     lp_status status =
         lp_subject_open(subject, &set->scenarios.items->machine, values, &source, err);
+    if (status == LP_OK) status = answer(source, subject, set, options, out, err);
     if (status != LP_OK) return status;
-    return answer(source, subject, set, options, out, err);
+    if (!subject->has_ending) subject->ending = (*out)->ending;
+    subject->has_ending = true;
+    (*out)->ending = subject->ending;
+    return LP_OK;
 }
 
 lp_status lp_answer_whole(lp_subject *subject, const lp_scenario_set *set,

@@ -24,7 +24,9 @@ static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
     const uint64_t short_region = 1000000; /* Too few to train the predictors. */
     uint64_t warmup = answers->graph->warmup_instructions;
     /* A program that is measured from its start to its exit really does start cold. */
-    bool is_whole_run = answers->source->facts.exited && !skipped_ahead;
+    const lp_source_facts *facts = &answers->source->facts;
+    bool is_whole_run =
+        facts->exited && !facts->ran_on && !skipped_ahead && !answers->graph->part_count;
     /* So does a sample whose warm-ups leave next to nothing out. */
     uint64_t seen = warmup + answers->graph->modelled_instructions;
     if (answers->graph->part_count && lp_share_of(seen, answers->instructions) > 0.9) return;

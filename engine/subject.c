@@ -7,6 +7,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool lp_repeatable_by_default(void)
+{
+    const char *variable = getenv("LONGPOLE_REPEATABLE");
+    return variable && strcmp(variable, "1") == 0;
+}
+
 static bool is_standard_input(const char *path)
 {
     return strcmp(path, "-") == 0;

@@ -3,6 +3,7 @@
  * system calls, so that its side effects happen once, and a pipe is first copied to a file. */
 #ifndef LP_ENGINE_SUBJECT_H
 #define LP_ENGINE_SUBJECT_H
+#include "engine/ending.h"
 #include "mfir/input.h"
 #include "sim/guest/program.h"
 
@@ -17,7 +18,13 @@ typedef struct {
     char *folder;
     char *kept; /* The log, or the copy of the pipe. */
     unsigned passes;
+    /* That of the first pass. A replay stops with its region, and so may not get that far. */
+    lp_ending ending;
+    bool has_ending;
 } lp_subject;
+
+/* Whether LONGPOLE_REPEATABLE asks for repeatable runs. */
+bool lp_repeatable_by_default(void);
 
 /* Call it before the first pass, if there may be a second. */
 lp_status lp_subject_keep(lp_subject *subject, lp_error *err);

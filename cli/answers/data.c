@@ -168,14 +168,17 @@ static json_t *threads_json(const lp_source_facts *facts)
 json_t *lp_pass_json(const lp_answers *answers)
 {
     const lp_source_facts *facts = &answers->source->facts;
-    return json_pack("{so so so so so sb so so}", "instructions",
-                     lp_json_count(answers->instructions), "exit_status",
-                     facts->exited ? json_integer(facts->exit_status) : json_null(), "machine",
-                     lp_json_text(answers->items->scenario->machine.name), "warmup_instructions",
-                     lp_json_count(answers->graph->warmup_instructions), "wrong_path_instructions",
-                     lp_json_count(answers->graph->wrong_path_instructions), "interrupted",
-                     answers->interrupted, "warnings", lp_json_names(&answers->warnings),
-                     "assumptions", lp_json_names(&facts->assumptions));
+    json_t *root = json_pack("{so}", "instructions", lp_json_count(answers->instructions));
+    lp_json_set_ending(root, &answers->ending);
+    json_object_update_new(
+        root,
+        json_pack("{so so so sb so so}", "machine",
+                  lp_json_text(answers->items->scenario->machine.name), "warmup_instructions",
+                  lp_json_count(answers->graph->warmup_instructions), "wrong_path_instructions",
+                  lp_json_count(answers->graph->wrong_path_instructions), "interrupted",
+                  answers->interrupted, "warnings", lp_json_names(&answers->warnings),
+                  "assumptions", lp_json_names(&facts->assumptions)));
+    return root;
 }
 
 static json_t *interval_json(double value, double margin)

@@ -10,6 +10,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_source *source = NULL;
     lp_character *character = NULL;
     lp_graph_options options = lp_call_graph_options(call, NULL);
+    lp_ending ending;
     lp_status status;
     if ((status = lp_call_baseline(call, &baseline, err)) != LP_OK) goto done;
     if ((status = lp_report_open(call, &report, err)) != LP_OK) goto done;
@@ -20,6 +21,8 @@ static lp_status run(lp_call *call, lp_error *err)
     if ((status = lp_characterize(source, &baseline, &options, &character, err)) != LP_OK)
         goto done;
     lp_warn_all(&source->facts.warnings);
+    ending = lp_ending_of(&source->facts);
+    report.ending = &ending;
     lp_report_character(&report, character, &baseline.machine, source);
 done:
     free(character);

@@ -67,8 +67,7 @@ static void write_studies(const lp_call *call, lp_report *report, const explorat
     char *title = lp_format("%s: gains over %s", subject, work->plan.baseline->machine.name);
     lp_warn_all(warnings);
     if (call->output && lp_is_page_name(call->output)) {
-        lp_page_write(report->file, "study", title,
-                      studies_json(work, warnings, lp_study_page_json));
+        lp_report_page(report, "study", title, studies_json(work, warnings, lp_study_page_json));
     } else if (report->format == LP_FORMAT_CSV) {
         lp_report_table(report, lp_studies_csv(work->studies.items, work->studies.count));
     } else if (report->format == LP_FORMAT_JSON) {

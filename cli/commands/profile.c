@@ -32,6 +32,8 @@ static const lp_option options[] = {
     {OPTION("cgroup", TEXT, request.cgroup, "DIR",
             "start the command in this cgroup; alone, attach to all in it")},
     {OPTION("duration", SECONDS, request.duration_seconds, "TIME", "stop after this long")},
+    {OPTION("stop", FLAG, request.stop, NULL,
+            "end the command then, even if it is writing a file")},
     {OPTION("rate", COUNT, request.sampling.rate, "N", "samples for each second of CPU time"),
      DEFAULT(LP_DEFAULT_RATE), .min = 1, .max = MAX_RATE},
     {OPTION("frame-pointers", FLAG, request.sampling.frame_pointers, NULL,
@@ -69,8 +71,9 @@ static const lp_option options[] = {
 
 typedef struct {
     lp_report report; /* On a standard stream, beside the files. */
-    lp_report saved;  /* -o, as JSON or CSV. */
-    lp_output *page, *folded;
+    lp_report saved;  /* -o, as JSON, CSV or a page. */
+    lp_output *folded;
+    lp_ending ending;
 } profile_outputs;
 
 static lp_patterns as_patterns(lp_words words)
@@ -129,29 +132,32 @@ static lp_status open_outputs(const lp_call *call, profile_outputs *outputs, lp_
     if (status == LP_OK && folded)
         status = lp_output_open(folded, LP_OUTPUT_UNNAMED, &outputs->folded, err);
     if (status != LP_OK) return status;
-    if (path && lp_is_page_name(path))
-        status = lp_output_open(path, LP_OUTPUT_UNNAMED, &outputs->page, err);
-    else if (path)
-        status = lp_report_open(call, &outputs->saved, err);
+    if (path) status = lp_report_open(call, &outputs->saved, err);
     if (status != LP_OK || (folded && lp_is_standard_output(folded))) return status;
     if (!path) return lp_report_open(call, &outputs->report, err);
-    return lp_report_open_stream(call, outputs->saved.file ? LP_FORMAT_TABLE : call->format,
+    return lp_report_open_stream(call, lp_is_page_name(path) ? call->format : LP_FORMAT_TABLE,
                                  &outputs->report, err);
 }
 
 static lp_status close_files(profile_outputs *outputs, lp_status status, lp_error *err)
 {
     status = lp_report_close(&outputs->saved, status, err);
-    if (outputs->page) status = lp_output_finish(outputs->page, status, err);
     return outputs->folded ? lp_output_finish(outputs->folded, status, err) : status;
 }
 
 static void warn_of_alarm(void *context, const lp_alarm *alarm)
 {
-    (void)context;
+    const profile_options *chosen = context;
     char *text = lp_alarm_text(alarm);
-    lp_warn("%s", text);
+    lp_warn("%s%s%s", text, chosen->signal ? "; it is sent the signal " : "",
+            chosen->signal ? chosen->signal : "");
     free(text);
+}
+
+static void pass_notice_on(void *context, const char *text)
+{
+    (void)context;
+    lp_note("%s", text);
 }
 
 static void warn_of_gaps(const lp_profile *profile, const lp_sampling *sampling)
@@ -180,6 +186,8 @@ static lp_status sample(lp_call *call, bool data_on_standard_output, lp_profile 
     request->watch.patterns = as_patterns(chosen->watch);
     request->watch.busy_waiting = !chosen->ignore_spins;
     request->on_alarm = warn_of_alarm;
+    request->on_notice = pass_notice_on;
+    request->context = chosen;
     request->interrupt = lp_catch_interrupt();
     lp_status status = lp_profile_run(request, out, err);
     if (status != LP_OK) return status;
@@ -190,6 +198,19 @@ static lp_status sample(lp_call *call, bool data_on_standard_output, lp_profile 
     else if (facts->interrupted && call->program)
         call->exit_status = SIGNALLED + *request->interrupt;
     return LP_OK;
+}
+
+/* It is unknown for a process that was attached to. */
+static lp_ending ending_of(const lp_profile_facts *facts)
+{
+    if (!facts->exited && !facts->stopped) return (lp_ending){0};
+    lp_ending ending = lp_ending_of(&(lp_source_facts){.format = "program",
+                                                       .exited = facts->exited,
+                                                       .exit_status = facts->exit_status,
+                                                       .ran_on = facts->ran_on,
+                                                       .interrupted = facts->interrupted});
+    if (facts->stopped) ending.kind = LP_STOPPED;
+    return ending;
 }
 
 static void apply_view(lp_profile **profile, const lp_view *view)
@@ -225,12 +246,13 @@ static void write_files(const lp_call *call, profile_outputs *outputs, const lp_
                         const lp_profile *before)
 {
     if (outputs->folded) lp_profile_write_folded(profile, lp_output_file(outputs->folded));
-    if (outputs->page) {
+    if (outputs->saved.file && lp_is_page_name(call->output)) {
         json_t *data = lp_profile_json(profile);
         if (before) json_object_set_new(data, "before", lp_profile_json(before));
-        lp_page_write(lp_output_file(outputs->page), "profile", profile->command, data);
+        lp_report_page(&outputs->saved, "profile", profile->command, data);
+    } else if (outputs->saved.file) {
+        show(call, &outputs->saved, profile, before);
     }
-    if (outputs->saved.file) show(call, &outputs->saved, profile, before);
 }
 
 static lp_status run(lp_call *call, lp_error *err)
@@ -247,6 +269,8 @@ static lp_status run(lp_call *call, lp_error *err)
     status = call->operands.count ? lp_profile_load(call->operands.items[0], &profile, err)
                                   : sample(call, data_on_standard_output, &profile, err);
     if (status != LP_OK) goto done;
+    outputs.ending = ending_of(&profile->facts);
+    outputs.report.ending = outputs.saved.ending = &outputs.ending;
     apply_view(&profile, &chosen->view);
     if (before) apply_view(&before, &chosen->view);
     write_files(call, &outputs, profile, before);

@@ -18,15 +18,13 @@ typedef struct {
 typedef struct {
     uint64_t instructions, bytes;
     uint64_t cycles; /* 0 for a functional recording. */
-    bool exited;
-    int exit_status;
+    lp_ending ending;
 } outcome;
 
 static void note_facts(const lp_source_facts *facts, outcome *result)
 {
     lp_warn_all(&facts->warnings);
-    result->exited = facts->exited;
-    result->exit_status = facts->exit_status;
+    result->ending = lp_ending_of(facts);
 }
 
 static lp_status record_flows(const lp_call *call, const lp_machine *machine,
@@ -53,8 +51,7 @@ static lp_status record_cycles(const lp_call *call, const lp_scenario *scenario,
                                 .values = own->values};
     lp_status status = lp_call_simulate(call, &simulation, err);
     result->cycles = simulation.counters.cycles;
-    result->exited = simulation.facts.exited;
-    result->exit_status = simulation.facts.exit_status;
+    result->ending = lp_ending_of(&simulation.facts);
     lp_simulation_release(&simulation);
     return status;
 }
@@ -128,12 +125,10 @@ static lp_status record(const lp_call *call, const lp_scenario *baseline, outcom
 static void show(lp_report *report, const lp_call *call, const outcome *result)
 {
     if (report->format == LP_FORMAT_JSON) {
-        lp_report_json(
-            report,
-            json_pack("{so sI sI so so}", "output", lp_json_text(call->output), "instructions",
-                      (json_int_t)result->instructions, "bytes", (json_int_t)result->bytes,
-                      "cycles", lp_json_count_if(result->cycles > 0, result->cycles), "exit_status",
-                      result->exited ? json_integer(result->exit_status) : json_null()));
+        lp_report_json(report, json_pack("{so sI sI so}", "output", lp_json_text(call->output),
+                                         "instructions", (json_int_t)result->instructions, "bytes",
+                                         (json_int_t)result->bytes, "cycles",
+                                         lp_json_count_if(result->cycles > 0, result->cycles)));
         return;
     }
     const lp_table_column columns[] = {{"output", NULL, LP_SHOW_TEXT, 0},
@@ -144,8 +139,8 @@ static void show(lp_report *report, const lp_call *call, const outcome *result)
     lp_cell_text(table, call->output);
     lp_cell_count(table, result->instructions);
     lp_cell_count(table, result->bytes);
-    if (result->exited)
-        lp_cell_integer(table, result->exit_status);
+    if (result->ending.exited)
+        lp_cell_integer(table, result->ending.exit_status);
     else
         lp_cell_null(table);
     lp_report_table(report, table);
@@ -157,8 +152,9 @@ static void tell(const lp_call *call, const outcome *result)
     lp_note("%s holds %s instruction%s in %s bytes", call->output,
             lp_grouped_text(result->instructions).text, result->instructions == 1 ? "" : "s",
             lp_grouped_text(result->bytes).text);
-    if (result->exited && result->exit_status)
-        lp_note("the program's exit status was %d", result->exit_status);
+    char *ending = lp_ending_text(&result->ending);
+    if (ending) lp_note("%s", ending);
+    free(ending);
 }
 
 static lp_status run(lp_call *call, lp_error *err)
@@ -184,6 +180,7 @@ static lp_status run(lp_call *call, lp_error *err)
     }
     lp_report report = {0};
     status = lp_report_open_stream(call, call->format, &report, err);
+    report.ending = &result.ending;
     if (status == LP_OK) show(&report, call, &result);
     return lp_report_close(&report, status, err);
 }

@@ -1,7 +1,6 @@
 /* longpole report: every analysis of one execution, as one page. */
 #include "cli/answers/answers.h"
 #include "cli/dossier/dossier.h"
-#include "cli/html/page.h"
 
 typedef struct {
     const char *verify;
@@ -42,7 +41,7 @@ static lp_status write_report(const lp_call *call, lp_dossier *dossier, lp_error
     if (call->format == LP_FORMAT_JSON)
         lp_report_json(report, data);
     else
-        lp_page_write(report->file, "report", dossier->question.subject_name, data);
+        lp_report_page(report, "report", dossier->question.subject_name, data);
     return LP_OK;
 }
 

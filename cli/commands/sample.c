@@ -112,15 +112,14 @@ static size_t count_cut_warmups(const lp_sample *sample)
 static json_t *sampling_json(const lp_sampling *sampling)
 {
     const lp_sample *sample = &sampling->sample;
-    return json_pack(
-        "{sI sI so sI sI sI sI sI so}", "instructions", (json_int_t)sample->instructions,
-        "sampled_instructions", (json_int_t)(sample->regions.count * sample->interval),
-        "exit_status", sample->exit_status < 0 ? json_null() : json_integer(sample->exit_status),
-        "interval", (json_int_t)sample->interval, "warmup",
-        (json_int_t)LP_MIN(sample->warmup, sample->instructions), "phases",
-        (json_int_t)sampling->phase_count, "checkpoints", (json_int_t)sampling->checkpoint_count,
-        "cut_warmups", (json_int_t)count_cut_warmups(sample), "regions",
-        lp_rows_json(region_table(sampling)));
+    return json_pack("{sI sI sI sI sI sI sI so}", "instructions", (json_int_t)sample->instructions,
+                     "sampled_instructions", (json_int_t)(sample->regions.count * sample->interval),
+                     "interval", (json_int_t)sample->interval, "warmup",
+                     (json_int_t)LP_MIN(sample->warmup, sample->instructions), "phases",
+                     (json_int_t)sampling->phase_count, "checkpoints",
+                     (json_int_t)sampling->checkpoint_count, "cut_warmups",
+                     (json_int_t)count_cut_warmups(sample), "regions",
+                     lp_rows_json(region_table(sampling)));
 }
 
 static void show(lp_report *report, const lp_call *call, const lp_sampling *sampling)
@@ -137,7 +136,6 @@ static void show(lp_report *report, const lp_call *call, const lp_sampling *samp
         lp_report_line(report, LP_PLAIN,
                        "The start of the run cuts the warm-up of %zu of the regions short.",
                        count_cut_warmups(sample));
-    lp_report_exit_status(report, sample->exit_status);
     lp_report_section(report, "Phases", phase_table(sampling));
 
     lp_subject subject = {.program.argv = call->program,
@@ -171,6 +169,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_sampling sampling = {0};
     lp_report report = {0};
     status = lp_report_open_stream(call, call->format, &report, err);
+    report.ending = &sampling.sample.ending;
     if (status == LP_OK) status = lp_make_sample(&subject, &own, call->output, &sampling, err);
     if (status == LP_OK) lp_warn_all(&sampling.warnings);
     if (status == LP_OK && call->format == LP_FORMAT_JSON)

@@ -61,6 +61,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_scenario_set *set = NULL;
     lp_report report = {0};
     lp_simulation simulation = {.stuck_cycles = chosen->stuck_cycles};
+    lp_ending ending;
     lp_status status;
     if ((status = load_scenarios(call, &set, err)) != LP_OK) goto done;
     lp_warn_all(&set->warnings);
@@ -71,6 +72,8 @@ static lp_status run(lp_call *call, lp_error *err)
     }
     if ((status = lp_report_open(call, &report, err)) != LP_OK) goto done;
     if ((status = lp_call_simulate(call, &simulation, err)) != LP_OK) goto done;
+    ending = lp_ending_of(&simulation.facts);
+    report.ending = &ending;
     lp_report_simulation(&report, &simulation);
 done:
     lp_simulation_release(&simulation);

@@ -193,6 +193,8 @@ lp_status lp_dossier_json(const lp_dossier *dossier, bool with_sources, json_t *
                            : json_null(),
         "listings", answers ? lp_listings_json(answers) : json_array(), "csv",
         downloads_json(dossier), "words", words_json());
+    if (dossier->character)
+        lp_json_set_ending(json_object_get(root, "characterize"), &answers->ending);
     lp_status status = dossier->why ? add_why(root, dossier, err) : LP_OK;
     if (status != LP_OK) {
         json_decref(root);

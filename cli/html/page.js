@@ -64,6 +64,10 @@ lp.tint = (colour, share) => `color-mix(in srgb, ${colour} ${Math.round(100 * sh
 lp.figures = pairs => lp.html('div', {class: 'figures'},
   pairs.map(([label, text]) => lp.html('div', {}, lp.html('b', {}, text), label)));
 
+// How the program ended: a paragraph, or none for a page that is not of a program.
+lp.ending = () => !lp.data.ending_text ? []
+  : [lp.html('p', {class: lp.data.ending === 'failed' ? 'caution' : 'hint'}, lp.data.ending_text)];
+
 // A sortable table. A column is {heading, value: row => …, format, class}; with a format it is a
 // number. `draw: row => …` fills the cell in place of the value. Rows past `limit` wait behind a button.
 lp.table = (columns, rows, {limit = 25, onclick} = {}) => {

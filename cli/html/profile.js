@@ -131,7 +131,7 @@
     ['busy-waiting', format.count(data.busy_waiting_samples)],
     ['exit status', data.interrupted ? 'interrupted' : format.count(data.exit_status)],
   ];
-  byId('facts').append(lp.figures([['samples', format.count(data.samples)], ...sampled]),
+  byId('facts').append(lp.figures([['samples', format.count(data.samples)], ...sampled]), ...lp.ending(),
     ...data.alarms.map(alarm => html('p', {class: 'bad'},
       `Watchdog: ${alarm.what} held ${format.percent(alarm.share)} of the samples at ` +
       `${format.real(alarm.seconds)} s, in ${alarm.function}.`)));

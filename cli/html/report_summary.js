@@ -41,7 +41,7 @@
 
   report.summary = () => [
     figures(), baseline && [verdict(), pathByFamily()],
-    data.whatif?.exit_status > 0 && html('p', {class: 'caution'}, `The program exited with status ${data.whatif.exit_status}.`),
+    lp.ending(),
     data.warnings.map(warning => html('p', {class: 'caution'}, report.prose(`${report.capital(warning)}.`)))];
 
   report.setUp = () => {

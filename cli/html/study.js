@@ -53,7 +53,7 @@
     html('div', {class: 'curves'}, study.axes.map(curve)));
 
   lp.byId('studies').append(
-    ...lp.data.warnings.map(warning => html('p', {class: 'caution'}, warning)),
+    ...lp.ending(), ...lp.data.warnings.map(warning => html('p', {class: 'caution'}, warning)),
     ...lp.data.studies.flatMap(study => [
       decision(study), ...COSTS.filter(cost => study.best[cost] !== null).map(cost => front(study, cost)), curves(study)]));
 })();

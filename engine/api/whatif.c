@@ -121,6 +121,9 @@ static lp_status run(lp_whatif *job, lp_subject subject, const lp_whatif_options
                                  .start_at = options.start_at,
                                  .warmup = options.warmup,
                                  .count = options.count};
+    subject.program.repeatable = options.repeatable || lp_repeatable_by_default();
+    subject.program.variant = options.variant;
+    subject.program.stop = options.stop;
     lp_graph_options graph = {.threads = options.threads, .simd = getenv("LONGPOLE_SIMD")};
     lp_verify_options checks = {.threads = options.threads};
 
@@ -164,8 +167,12 @@ const char *lp_whatif_warning_at(const lp_whatif *job, size_t index)
 
 int lp_whatif_exit_status(const lp_whatif *job)
 {
-    const lp_source_facts *facts = job->answers ? &job->answers->source->facts : NULL;
-    return facts && facts->exited ? facts->exit_status : -1;
+    return job->answers && job->answers->ending.exited ? job->answers->ending.exit_status : -1;
+}
+
+const char *lp_whatif_ending(const lp_whatif *job)
+{
+    return job->answers ? lp_ending_name(&job->answers->ending) : NULL;
 }
 
 void lp_whatif_visit_path(const lp_whatif *job, size_t scenario, lp_whatif_grouping by,

@@ -11,6 +11,10 @@ static void bind_subject(lp_estimate *estimate, const char *folder, lp_subject *
     subject->region = sample->whole;
     subject->guest.spans = estimate->spans;
     subject->guest.span_count = sample->regions.count;
+    /* A program with the sample of a trace really runs, and has an ending of its own. */
+    subject->has_ending = !subject->program.argv || sample->of_program;
+    subject->ending = sample->ending;
+    subject->ending.is_live = subject->program.argv != NULL;
     if (subject->program.argv && sample->of_program) {
         lp_subject_release(subject);
         subject->kept = lp_format("%s/" LP_SAMPLE_LOG, folder);
@@ -85,8 +89,6 @@ lp_status lp_estimate_complete(const lp_estimate *estimate, lp_answers *answers,
                        "the run ended before the sample's region at instruction %s, so it is not "
                        "the one that was sampled",
                        lp_grouped_text(estimate->spans[met].start).text);
-    answers->source->facts.exited = sample->exit_status >= 0;
-    answers->source->facts.exit_status = sample->exit_status;
     if (sample->periodic && sample->regions.count > 1) add_margins(answers);
     return LP_OK;
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { VERSION = 1 };
@@ -51,14 +52,16 @@ static lp_status read_fields(json_t *root, lp_sample *sample, lp_error *err)
                        "this is version %lld of the format, and we read %d; sample again", version,
                        VERSION);
     json_int_t instructions, interval, warmup, skip, input_bytes;
-    int periodic, of_program, markers;
+    /* A sample that does not say is from when every run was repeatable, and none ran on. */
+    int periodic, of_program, markers, exit_status, ran_on = false, repeatable = true;
     const char *start_at = NULL, *thread = NULL, *only = NULL;
     json_error_t problem;
-    if (json_unpack_ex(root, &problem, 0, "{sI sI sI sb sb si sI sI si s?s s?s s?s}",
+    if (json_unpack_ex(root, &problem, 0, "{sI sI sI sb sb si sI sI si s?s s?s s?s s?b s?b}",
                        "instructions", &instructions, "interval", &interval, "warmup", &warmup,
-                       "periodic", &periodic, "program", &of_program, "exit_status",
-                       &sample->exit_status, "input_bytes", &input_bytes, "skip", &skip, "markers",
-                       &markers, "start_at", &start_at, "thread", &thread, "only", &only) != 0)
+                       "periodic", &periodic, "program", &of_program, "exit_status", &exit_status,
+                       "input_bytes", &input_bytes, "skip", &skip, "markers", &markers, "start_at",
+                       &start_at, "thread", &thread, "only", &only, "ran_on", &ran_on, "repeatable",
+                       &repeatable) != 0)
         return lp_fail(err, LP_BAD_INPUT, "%s", problem.text);
     if (interval < 1 || instructions < 1 || warmup < 0 || skip < 0)
         return lp_fail(err, LP_BAD_INPUT, "a count of instructions is out of range");
@@ -67,6 +70,12 @@ static lp_status read_fields(json_t *root, lp_sample *sample, lp_error *err)
     sample->warmup = (uint64_t)warmup;
     sample->periodic = periodic;
     sample->of_program = of_program;
+    lp_source_facts facts = {.exited = exit_status >= 0,
+                             .exit_status = exit_status,
+                             .ran_on = ran_on,
+                             .repeatable = repeatable};
+    if (of_program) strcpy(facts.format, "program");
+    sample->ending = lp_ending_of(&facts);
     sample->input_bytes = (uint64_t)input_bytes;
     sample->whole = (lp_region){.skip = (uint64_t)skip,
                                 .start_at = lp_names_intern(&sample->names, start_at),
@@ -79,14 +88,15 @@ static lp_status read_fields(json_t *root, lp_sample *sample, lp_error *err)
 static void write_manifest(const lp_sample *sample, FILE *file)
 {
     const lp_region *whole = &sample->whole;
-    json_t *root =
-        json_pack("{si sI sI sI sb sb si sI sI si ss* ss* ss*}", "version", VERSION, "instructions",
-                  (json_int_t)sample->instructions, "interval", (json_int_t)sample->interval,
-                  "warmup", (json_int_t)LP_MIN(sample->warmup, sample->instructions), "periodic",
-                  sample->periodic, "program", sample->of_program, "exit_status",
-                  sample->exit_status, "input_bytes", (json_int_t)sample->input_bytes, "skip",
-                  (json_int_t)whole->skip, "markers", (int)whole->markers, "start_at",
-                  whole->start_at, "thread", whole->thread, "only", whole->only);
+    const lp_ending *ending = &sample->ending;
+    json_t *root = json_pack(
+        "{si sI sI sI sb sb si sI sI si ss* ss* ss* sb sb}", "version", VERSION, "instructions",
+        (json_int_t)sample->instructions, "interval", (json_int_t)sample->interval, "warmup",
+        (json_int_t)LP_MIN(sample->warmup, sample->instructions), "periodic", sample->periodic,
+        "program", sample->of_program, "exit_status", ending->exited ? ending->exit_status : -1,
+        "input_bytes", (json_int_t)sample->input_bytes, "skip", (json_int_t)whole->skip, "markers",
+        (int)whole->markers, "start_at", whole->start_at, "thread", whole->thread, "only",
+        whole->only, "ran_on", ending->ran_on, "repeatable", ending->repeatable);
     json_dumpf(root, file, JSON_INDENT(2));
     fputc('\n', file);
     json_decref(root);

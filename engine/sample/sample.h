@@ -4,6 +4,7 @@
  *     system-calls, checkpoints/                     for a program: the same execution again */
 #ifndef LP_ENGINE_SAMPLE_SAMPLE_H
 #define LP_ENGINE_SAMPLE_SAMPLE_H
+#include "engine/ending.h"
 #include "engine/sample/regions.h"
 #include "sim/guest/guest.h"
 
@@ -20,7 +21,7 @@ typedef struct {
 
     lp_region whole; /* Where the run starts, and what counts in it. It has no warm-up or count. */
     bool of_program;
-    int exit_status;      /* -1 without one. */
+    lp_ending ending;
     uint64_t input_bytes; /* The size of the trace that was sampled, or 0. */
     lp_names names;       /* Owns the strings of `whole`. */
 } lp_sample;

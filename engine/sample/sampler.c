@@ -29,7 +29,7 @@ static lp_status survey_run(sampler *self, lp_block_vectors *vectors, uint64_t i
 
     const lp_source_facts *facts = &self->source->facts;
     lp_names_add_all(&self->result->warnings, &facts->warnings);
-    if (facts->exited) sample->exit_status = facts->exit_status;
+    sample->ending = lp_ending_of(facts);
     struct stat file;
     if (!sample->of_program && stat(subject->input.path, &file) == 0)
         sample->input_bytes = (uint64_t)file.st_size;
@@ -162,8 +162,7 @@ lp_status lp_make_sample(const lp_subject *subject, const lp_sampler_options *op
     *out = (lp_sampling){.sample = {.warmup = options->warmup,
                                     .periodic = options->periodic,
                                     .whole = subject->region,
-                                    .of_program = subject->program.argv != NULL,
-                                    .exit_status = -1}};
+                                    .of_program = subject->program.argv != NULL}};
     out->sample.whole.warmup = out->sample.whole.count = 0;
     sampler self = {.subject = subject, .options = options, .result = out};
     lp_status status = lp_sample_draft_open(folder, &self.draft, err);

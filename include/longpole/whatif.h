@@ -31,6 +31,14 @@ typedef struct {
     uint64_t warmup, count;
     unsigned threads;
     const char *verify; /* "all" or "top:N" */
+    /* Not 0: the program gets fixed random bytes, date and PID, as with --repeatable, and so the
+     * same cycles on every run. LONGPOLE_REPEATABLE=1 does that too. Programs that run side by side
+     * then need a `variant` each, or they draw the same bytes and have the same PID. */
+    int repeatable;
+    uint32_t variant;
+    /* Not 0: end the program at `count` even if it has changed a file, as with --stop. Otherwise
+     * such a program runs on to its end, unmeasured. */
+    int stop;
 } lp_whatif_options;
 
 typedef struct {
@@ -78,6 +86,8 @@ LP_API const lp_whatif_answer *lp_whatif_answer_at(const lp_whatif *job, size_t 
 LP_API const char *lp_whatif_warning_at(const lp_whatif *job, size_t index);
 /* -1 when the program did not run to its end, or the input does not say. */
 LP_API int lp_whatif_exit_status(const lp_whatif *job);
+/* "finished", "failed" or "stopped"; NULL when the input does not say. */
+LP_API const char *lp_whatif_ending(const lp_whatif *job);
 
 /* Visits the parts of a scenario's critical path, the largest first. They sum to its cycles. The
  * name lasts only for the call. */

@@ -29,6 +29,8 @@ typedef struct {
     uint64_t busy_waiting;
     bool exited, interrupted;
     int exit_status; /* 128 + N after signal N. */
+    bool stopped;    /* A signal of ours ended the command, which we had started. */
+    bool ran_on;     /* The time was up first, and the command then ran to its exit. */
 } lp_profile_facts;
 
 typedef struct {

@@ -68,12 +68,14 @@ json_t *lp_profile_json(const lp_profile *profile)
 {
     const lp_profile_facts *facts = &profile->facts;
     /* clang-format off */
-    return json_pack("{s:s, s:i, s:o, s:o, s:b, s:f, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:f, s:o}",
+    return json_pack("{s:s, s:i, s:o, s:o, s:b, s:b, s:b, s:f, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:f, s:o}",
         "format", FORMAT_NAME,
         "version", FORMAT_VERSION,
         "command", text_json(profile->command),
         "exit_status", facts->exited ? json_integer(facts->exit_status) : json_null(),
         "interrupted", facts->interrupted,
+        "stopped", facts->stopped,
+        "ran_on", facts->ran_on,
         "seconds", facts->seconds,
         "rate", (json_int_t)facts->rate,
         "samples", (json_int_t)lp_profile_samples(profile),
@@ -139,6 +141,8 @@ static void read_facts(const json_t *root, lp_profile *profile)
                            .busy_waiting = count_at(root, "busy_waiting_samples"),
                            .exited = json_is_integer(exit_status),
                            .interrupted = json_is_true(json_object_get(root, "interrupted")),
+                           .stopped = json_is_true(json_object_get(root, "stopped")),
+                           .ran_on = json_is_true(json_object_get(root, "ran_on")),
                            .exit_status = (int)json_integer_value(exit_status)};
     const json_t *alarm;
     for (size_t i = 0; (alarm = json_array_get(json_object_get(root, "alarms"), i)); i++)

@@ -6,13 +6,14 @@
 #include "tracer/host/unwinder.h"
 #include <signal.h>
 #include <spawn.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* A terminal's Ctrl-C reaches the command too, and must not be doubled if it is obeyed. */
 #define OWN_EXIT_SECONDS 0.25
 #define SIGNALLED_EXIT_SECONDS 3.0
-enum { POLL_MICROSECONDS = 5000 };
+enum { POLL_MICROSECONDS = 5000, SIGNALLED = 128 };
 
 typedef struct {
     const lp_profile_request *request;
@@ -24,6 +25,7 @@ typedef struct {
     lp_pids actions;
     pid_t child; /* 0 when attached. */
     double started;
+    bool signalled; /* On an alarm. */
 } sampling_session;
 
 static lp_status launch(sampling_session *session, lp_error *err)
@@ -87,7 +89,8 @@ static void raise_alarm(sampling_session *session, const lp_alarm *alarm)
     const lp_profile_request *request = session->request;
     lp_profile_add_alarm(session->profile, *alarm);
     if (request->on_alarm) request->on_alarm(request->context, alarm);
-    if (request->signal && alarm->pid > 0) kill(alarm->pid, request->signal);
+    if (request->signal && alarm->pid > 0 && kill(alarm->pid, request->signal) == 0)
+        session->signalled = true;
     if (request->action) start_action(session, alarm);
 }
 
@@ -133,11 +136,51 @@ static bool await_child(sampling_session *session, double seconds)
     return facts->exited;
 }
 
-static void stop_child(sampling_session *session, int signal_number)
+static void give_notice(const sampling_session *session, char *text)
 {
-    if (!session->child || await_child(session, OWN_EXIT_SECONDS)) return;
-    kill(session->child, signal_number);
-    await_child(session, SIGNALLED_EXIT_SECONDS);
+    if (session->request->on_notice) session->request->on_notice(session->request->context, text);
+    free(text);
+}
+
+static int interruption(const sampling_session *session)
+{
+    return session->request->interrupt ? *session->request->interrupt : 0;
+}
+
+/* Ending a command now would leave such a file cut short. */
+static void let_writer_finish(sampling_session *session)
+{
+    lp_profile_facts *facts = &session->profile->facts;
+    char *file = lp_file_being_written(session->child);
+    if (!file) return;
+    give_notice(session, lp_format("the time is up, but the command is writing %s, so it runs on "
+                                   "to its end, unsampled; Ctrl-C or --stop ends it",
+                                   file));
+    free(file);
+    lp_host_events_close(session->events);
+    session->events = NULL;
+    while (!await_child(session, OWN_EXIT_SECONDS) && !interruption(session)) continue;
+    facts->interrupted = interruption(session);
+    facts->ran_on = !facts->interrupted;
+}
+
+static void end_child(sampling_session *session)
+{
+    lp_profile_facts *facts = &session->profile->facts;
+    if (!facts->interrupted && !await_child(session, OWN_EXIT_SECONDS) && !session->request->stop)
+        let_writer_finish(session);
+    /* A signal on an alarm may as well be one that the command takes and lives on. */
+    const int fatal_alarm = SIGNALLED + session->request->signal;
+    facts->stopped = facts->interrupted || !facts->exited ||
+                     (session->signalled && facts->exit_status == fatal_alarm);
+    if (facts->exited) return;
+    const int signal_number = facts->interrupted ? interruption(session) : SIGTERM;
+    if (!facts->interrupted || !await_child(session, OWN_EXIT_SECONDS))
+        kill(session->child, signal_number);
+    if (!await_child(session, SIGNALLED_EXIT_SECONDS))
+        give_notice(session, lp_format("process %d was sent SIG%s, and is still running",
+                                       session->child, sigabbrev_np(signal_number)));
+    facts->exited = false; /* Its status is our doing. */
 }
 
 static void sample_until_done(sampling_session *session)
@@ -150,13 +193,11 @@ static void sample_until_done(sampling_session *session)
         bool running = lp_host_events_wait(session->events);
         read_events(session);
         facts->seconds = lp_wall_seconds() - session->started;
-        facts->interrupted = request->interrupt && *request->interrupt;
+        facts->interrupted = interruption(session);
         done = facts->interrupted || (session->child ? child_ended : !running) ||
                (request->duration_seconds > 0 && facts->seconds >= request->duration_seconds);
     }
-    bool ended_by_itself = facts->exited;
-    stop_child(session, facts->interrupted ? *request->interrupt : SIGTERM);
-    facts->exited = ended_by_itself;
+    if (session->child) end_child(session);
 }
 
 static lp_profile *begin_profile(const lp_profile_request *request)

@@ -20,8 +20,12 @@ typedef struct {
     int output, errors; /* Descriptors for the command's standard streams; 0 for ours. */
 
     lp_sampling sampling;
-    bool without_inlined;    /* Spares reading the debug information. */
-    double duration_seconds; /* 0 until the target ends. A command is then sent SIGTERM. */
+    bool without_inlined; /* Spares reading the debug information. */
+    /* 0 until the target ends. A command is then sent SIGTERM; but without `stop`, one that is
+     * writing a file runs on to its end, unsampled. */
+    double duration_seconds;
+    bool stop;
+    void (*on_notice)(void *context, const char *text); /* Of its fate. May be NULL. */
     /* Holds a signal's number once we are to stop, which a command is then sent. May be NULL. */
     const atomic_int *interrupt;
 

@@ -3,8 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -110,6 +112,36 @@ lp_status lp_find_cgroup(const char *cgroup, lp_pids *processes, lp_pids *thread
     if (status == LP_OK && !threads->count)
         return lp_fail(err, LP_BAD_INPUT, "no process runs in the cgroup %s", cgroup);
     return status;
+}
+
+static char *written_through(const char *link)
+{
+    struct stat access, file;
+    /* The link's own mode tells how the file was opened. One without a name is nobody's loss. */
+    if (lstat(link, &access) != 0 || !(access.st_mode & S_IWUSR) || stat(link, &file) != 0 ||
+        !S_ISREG(file.st_mode) || !file.st_nlink || lp_inherited_descriptor(link) >= 0)
+        return NULL;
+    return realpath(link, NULL);
+}
+
+char *lp_file_being_written(pid_t pid)
+{
+    lp_pids processes = {0}, threads = {0};
+    lp_error gone;
+    lp_find_family(pid, &processes, &threads, &gone);
+    char *found = NULL;
+    for (size_t i = 0; !found && i < processes.count; i++) {
+        char *pattern = lp_format("/proc/%d/fd/*", processes.items[i]);
+        glob_t links = {0};
+        glob(pattern, GLOB_NOSORT, NULL, &links);
+        for (size_t n = 0; !found && n < links.gl_pathc; n++)
+            found = written_through(links.gl_pathv[n]);
+        globfree(&links);
+        free(pattern);
+    }
+    free(processes.items);
+    free(threads.items);
+    return found;
 }
 
 lp_status lp_join_cgroup(const char *cgroup, pid_t pid, lp_error *err)

@@ -26,5 +26,8 @@ bool lp_child_ended(pid_t pid, int *exit_status);
 lp_status lp_find_family(pid_t pid, lp_pids *processes, lp_pids *threads, lp_error *err);
 /* The same for every process in a cgroup, which is a folder. */
 lp_status lp_find_cgroup(const char *cgroup, lp_pids *processes, lp_pids *threads, lp_error *err);
+/* A file that the process or a descendant has open for writing, other than those that it may have
+ * inherited from us; or NULL. The caller frees it. */
+char *lp_file_being_written(pid_t pid);
 lp_status lp_join_cgroup(const char *cgroup, pid_t pid, lp_error *err);
 #endif

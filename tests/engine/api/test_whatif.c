@@ -42,6 +42,7 @@ static void a_program_is_answered_verified_and_broken_down(LP_UNUSED_STATE)
     assert_near(slower->simulated_cycles - baseline->simulated_cycles, 10 * MULTIPLIES, 0.01);
     assert_null(lp_whatif_answer_at(job, 2));
     assert_int_equal(lp_whatif_exit_status(job), 3);
+    assert_string_equal(lp_whatif_ending(job), "failed");
 
     tally kinds = {0}, functions = {0};
     lp_whatif_visit_path(job, 1, LP_WHATIF_BY_KIND, add_part, &kinds);
