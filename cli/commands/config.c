@@ -129,7 +129,7 @@ static void write_unmapped(lp_report *report, const lp_names *unmapped)
         lp_wrap(&lines, safe.bytes, 2, COMMENT_COLUMNS);
         lp_text_add(&lines, "\n");
     }
-    fputs("\n; Not mapped:\n", report->file);
+    fputs("\n; Not mapped, with what can matter most first:\n", report->file);
     for (char *rest = lines.bytes, *line; (line = strsep(&rest, "\n")) && *line;)
         fprintf(report->file, "; %s\n", line);
     lp_text_free(&safe);
@@ -187,9 +187,10 @@ const lp_command lp_config_command = {
     .name = "config",
     .topic = LP_TOPIC_TOOLS,
     .summary = "print a machine as an INI file, with every key",
-    .description =
-        "MACHINE may also be gem5's config.ini, ChampSim's JSON or a Calipers configuration, here "
-        "and after any command's -c. What could not be mapped is listed at the end.",
+    .description = "MACHINE may also be gem5's config.ini or config.json, ChampSim's JSON or a "
+                   "Calipers configuration, here "
+                   "and after any command's -c. What could not be mapped is listed at the end, "
+                   "with what can matter most first.",
     .examples = "longpole config -c skylake --set core.rob=352 -o mine.ini\n"
                 "longpole config m5out/config.ini -o gem5.ini\n"
                 "longpole config --keys",

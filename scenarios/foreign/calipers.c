@@ -36,14 +36,24 @@ static void read_lines(const converter *self, const char *text)
         const char *key = strtok_r(line, " \t\r", &state),
                    *value = key ? strtok_r(NULL, " \t\r", &state) : NULL;
         if (key && *key != '#')
-            lp_foreign_set(self->to, self->file, key, value ? value : "", number);
+            lp_foreign_set(&self->to->objects, self->file, key, value ? value : "", number);
     }
     free(copy);
 }
 
-static double number(const converter *self, const char *keys)
+static double optional(const converter *self, const char *keys)
 {
     return lp_foreign_number(self->to, self->file, keys, NAN);
+}
+
+/* Calipers has no defaults. */
+static double number(const converter *self, const char *keys)
+{
+    const double value = optional(self, keys);
+    if (isnan(value))
+        lp_foreign_fail(self->to, 0, "%.*s is missing, and Calipers has no default for it",
+                        (int)strcspn(keys, "|"), keys);
+    return value;
 }
 
 static void read_fields(const converter *self, const char *key, size_t count, double *fields)
@@ -127,31 +137,34 @@ static bool convert_cache(const converter *self, bool is_data)
         lp_put_level(self->to, level, "hit_rate", fields[HIT_PERCENT] / 100);
     if (kind == STATISTICAL) convert_statistical_levels(self, fields);
     if (kind >= STATISTICAL && is_data)
-        lp_note_unmapped(self->to, "D_Cache_Config: stores take the figures of loads");
+        lp_note_unmapped(self->to, LP_RANK_HABIT, NULL,
+                         "D_Cache_Config: stores take the figures of loads");
     return kind >= STATISTICAL;
 }
 
-/* Calipers has no TLBs, prefetchers or limits on memory's bandwidth. */
+/* A cache that the file gives no geometry has that of Calipers' demo, for a scenario that wants
+ * tags. */
 static void convert_memory(const converter *self)
 {
-    static const char *const zeros[] = {"llc.size", "tlb.stlb_latency", "tlb.walk_latency",
-                                        "dram.row_hit_saving", "dram.row_cycle"};
-    for (size_t i = 0; i < LP_COUNT_OF(zeros); i++) lp_put_number(self->to, zeros[i], 0);
-    lp_put_number(self->to, "dram.bandwidth", INFINITY);
-    lp_put_text(self->to, "l1d.prefetcher", "none");
-    lp_put_text(self->to, "l2.prefetcher", "none");
-    const double outstanding = number(self, "Max_Mem_Accesses|LQ_Size");
+    static const double demo[] = {32768, 4, 524288, 16, 1, 13, 100};
+    lp_put_cache(self->to, "l1i", demo[L1_BYTES], demo[L1_WAYS]);
+    lp_put_cache(self->to, "l1d", demo[L1_BYTES], demo[L1_WAYS]);
+    convert_real_levels(self, demo);
+    lp_put_cache(self->to, "llc", 0, demo[L2_WAYS]);
+    lp_put_number(self->to, "llc.latency", 0);
+    const double outstanding = optional(self, "Max_Mem_Accesses|LQ_Size");
     lp_put_number(self->to, "l1d.mshrs", outstanding);
     const bool fetch_has_levels = convert_cache(self, false);
     if (convert_cache(self, true) && fetch_has_levels)
         lp_note_unmapped(
-            self->to,
+            self->to, LP_RANK_STAND_IN, NULL,
             "I_Cache_Config: an instruction miss goes to the levels that D_Cache_Config describes");
 }
 
 static void add_unit(const converter *self, const char *key, lp_op_class op_class, double latency)
 {
-    self->to->ports[op_class] = lp_new_units(self->to, number(self, key));
+    self->to->ports[op_class] =
+        lp_new_units(self->to, op_class == LP_OP_INT_ALU ? number(self, key) : optional(self, key));
     self->to->latencies[op_class] = latency;
 }
 
@@ -176,7 +189,7 @@ static void convert_units(const converter *self, bool in_order)
 static void convert(lp_conversion *to, const char *text, size_t size)
 {
     (void)size;
-    const converter self = {to, lp_foreign_add(to, "")};
+    const converter self = {to, lp_foreign_add(&to->objects, "")};
     self.file->listed = true;
     read_lines(&self, text);
     const bool in_order =
@@ -192,15 +205,15 @@ static void convert(lp_conversion *to, const char *text, size_t size)
     lp_put_number(to, "core.decode_depth",
                   number(&self, "Decode_Cycles") + number(&self, "Dispatch_Cycles") - 1);
     lp_put_number(to, "core.rob", in_order ? IN_ORDER_WINDOW : number(&self, "Instr_Buffer_Size"));
-    lp_put_number(to, "core.iq", number(&self, "Instr_Queue_Size"));
-    lp_put_number(to, "core.lq", number(&self, "LQ_Size|Max_Mem_Accesses"));
-    lp_put_number(to, "core.sq", number(&self, "SQ_Size|Max_Mem_Accesses"));
-    lp_put_number(to, "core.int_regs", INFINITY);
-    lp_put_number(to, "core.fp_regs", INFINITY);
-    lp_put_plain_front_end(to);
+    lp_put_number(to, "core.iq", optional(&self, "Instr_Queue_Size"));
+    lp_put_number(to, "core.lq", optional(&self, "LQ_Size|Max_Mem_Accesses"));
+    lp_put_number(to, "core.sq", optional(&self, "SQ_Size|Max_Mem_Accesses"));
+    lp_put_no_wrong_path(to);
     convert_units(&self, in_order);
     convert_predictor(&self);
     convert_memory(&self);
+    /* A load that follows a store to its address goes to the cache as any other. */
+    lp_put_number(to, "core.forward_latency", lp_number_put(to, "l1d.latency"));
 }
 
 const lp_converter lp_calipers_converter = {recognize, convert, "ISA"};

@@ -3,10 +3,9 @@
 #include "base/text.h"
 #include "scenarios/foreign/conversion.h"
 #include "scenarios/machine.h"
-#include <fnmatch.h>
 #include <string.h>
 
-static const lp_converter *const converters[] = {&lp_champsim_converter, &lp_gem5_converter,
+static const lp_converter *const converters[] = {&lp_gem5_converter, &lp_champsim_converter,
                                                  &lp_calipers_converter};
 
 static void list_unused(lp_conversion *conversion, const lp_foreign_object *object,
@@ -15,11 +14,13 @@ static void list_unused(lp_conversion *conversion, const lp_foreign_object *obje
     lp_text list = {0};
     for (size_t i = 0; i < object->values.count; i++) {
         const lp_foreign_value *value = &object->values.items[i];
-        if (!value->used && *value->text && fnmatch(idle_keys, value->key, FNM_EXTMATCH) != 0)
+        if (!value->used && !lp_foreign_matches(value->text, "?(Null)") &&
+            !lp_foreign_matches(value->key, idle_keys))
             lp_text_printf(&list, "%s%s=%.40s", list.length ? ", " : "", value->key, value->text);
     }
     if (list.length)
-        lp_note_unmapped(conversion, "%s%s%s", object->name, *object->name ? ": " : "", list.bytes);
+        lp_note_unmapped(conversion, LP_RANK_KEYS, NULL, "%s%s%s", object->name,
+                         *object->name ? ": " : "", list.bytes);
     lp_text_free(&list);
 }
 
@@ -28,15 +29,16 @@ static lp_status convert(const lp_converter *converter, lp_conversion *conversio
                          size_t size, lp_ini **out)
 {
     converter->convert(conversion, text, size);
-    for (size_t i = 0; i < conversion->objects.count; i++) {
-        lp_foreign_object *object = conversion->objects.items[i];
-        if (object->listed) list_unused(conversion, object, converter->idle_keys);
-        free(object->values.items);
-        free(object);
+    for (size_t i = 0; i < conversion->objects.all.count; i++)
+        if (conversion->objects.all.items[i]->listed)
+            list_unused(conversion, conversion->objects.all.items[i], converter->idle_keys);
+    lp_foreign_objects_free(&conversion->objects);
+    lp_put_neutral_values(conversion);
+    for (lp_unmapped_rank rank = 0; rank < LP_RANK_COUNT; rank++) {
+        if (conversion->use->unmapped)
+            lp_names_add_all(conversion->use->unmapped, &conversion->unmapped[rank]);
+        lp_names_free(&conversion->unmapped[rank]);
     }
-    lp_note_unmapped(conversion, "whatever the file does not give is as in " LP_DEFAULT_MACHINE);
-    free(conversion->objects.items);
-    lp_names_free(&conversion->texts);
 
     lp_ini *ini = LP_NEW(lp_ini);
     ini->origin = lp_strdup(conversion->origin);
@@ -61,7 +63,7 @@ lp_status lp_machine_file_read(const char *path, const lp_foreign_use *use, lp_i
     const lp_converter *converter = NULL;
     for (size_t i = 0; i < LP_COUNT_OF(converters) && !converter; i++)
         if (converters[i]->recognize(bytes + skipped)) converter = converters[i];
-    lp_conversion conversion = {.origin = path, .unmapped = use->unmapped, .err = err};
+    lp_conversion conversion = {.origin = path, .use = use, .err = err};
     status = converter ? convert(converter, &conversion, bytes + skipped, size - skipped, out)
                        : lp_ini_parse(path, bytes, size, out, err);
     free(bytes);

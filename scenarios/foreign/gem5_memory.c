@@ -1,193 +1,184 @@
-/* The caches, TLBs and DRAM of a gem5 machine. */
+/* The caches and TLBs of a gem5 machine, whichever of its two memory systems has them. */
 #include "scenarios/foreign/gem5.h"
 #include <math.h>
 #include <string.h>
 
-enum { TICKS_PER_NANOSECOND = 1000, MOST_HOPS = 4 };
-enum { LOAD_PIPELINE_CYCLES = 1 }; /* From a load's issue to its access. */
-
-/* The next thing down from a port, and the ticks of the way there and back. */
 typedef struct {
-    lp_foreign_object *cache; /* NULL when memory comes next. */
-    double ticks;
-} way_down;
+    const char *level;
+    double bytes, ways, cycles, mshrs;
+} usual_cache;
 
-static way_down follow(lp_conversion *to, const char *ports, int hops);
+/* Those of gem5's example scripts (configs/common/Caches.py and Options.py). Their L2 is behind the
+ * L1's response and a crossbar. A level that is left out has them too, should a user give it a
+ * size. */
+static const usual_cache usual_code = {"l1i", 32 << 10, 2, 2, 4};
+static const usual_cache usual_data[] = {
+    {"l1d", 64 << 10, 2, 2, 4}, {"l2", 2 << 20, 8, 2 + 2 + 20, 20}, {"llc", 0, 8, 20 + 2 + 20, 20}};
+enum { USUAL_CYCLES_TO_MEMORY = 20 + 9, STRIDE_DEGREE = 4, TAGGED_DEGREE = 2 };
 
-static way_down follow_one(lp_conversion *to, char *port, int hops)
+static void put_prefetcher(const lp_gem5 *self, const lp_gem5_level *found, const char *level)
 {
-    char *dot = strrchr(port, '.');
-    if (dot) *dot = '\0';
-    lp_foreign_object *object = lp_foreign_find(to, port);
-    if (lp_gem5_is(object, "?(Noncoherent)Cache")) return (way_down){object, 0};
-    if (!lp_gem5_is(object, "*@(XBar|CommMonitor)") || hops == MOST_HOPS) return (way_down){0};
-    way_down rest =
-        follow(to, lp_foreign_text(object, "mem_side_ports|mem_side_port|master"), hops + 1);
-    rest.ticks +=
-        lp_gem5_period(to, object) * (lp_foreign_number(to, object, "frontend_latency", 0) +
-                                      lp_foreign_number(to, object, "forward_latency", 0) +
-                                      lp_foreign_number(to, object, "response_latency", 0));
-    return rest;
+    lp_conversion *to = self->to;
+    lp_foreign_object *prefetcher = found->prefetcher;
+    const char *type = lp_foreign_text(prefetcher, "prefetch_policy|type");
+    const bool is_tagged = lp_foreign_matches(type, "Tagged*");
+    const char *ours = !prefetcher                              ? "none"
+                       : is_tagged || strcmp(level, "l1i") == 0 ? "next_line"
+                                                                : "stride";
+    lp_put_prefetcher(to, level, ours,
+                      lp_foreign_number(to, prefetcher, "degree|prefetch_degree|num_startup_pfs",
+                                        is_tagged ? TAGGED_DEGREE : STRIDE_DEGREE),
+                      1 + lp_foreign_number(to, prefetcher, "distance", 0));
+    if (!prefetcher) return;
+    prefetcher->listed = true;
+    if (!is_tagged &&
+        !(lp_foreign_matches(type, "Stride?(Prefetcher)") && strcmp(ours, "stride") == 0))
+        lp_note_unmapped(to, LP_RANK_STAND_IN, lp_key_in(level, "prefetcher").text,
+                         "%s: %s stands in for %.60s", found->cache->name, ours, type);
 }
 
-static way_down follow(lp_conversion *to, const char *ports, int hops)
+static void check_replacement(const lp_gem5 *self, lp_foreign_object *cache, const char *level)
 {
-    lp_ini_list list = lp_ini_split(ports, " ");
-    way_down found = {0};
-    for (size_t i = 0; i < list.count && !found.cache; i++)
-        found = follow_one(to, list.items[i], hops);
-    lp_ini_list_free(&list);
-    return found;
-}
-
-static void convert_prefetcher(lp_conversion *to, lp_foreign_object *cache, const char *level)
-{
-    lp_foreign_object *prefetcher = lp_gem5_child(to, cache, "prefetcher");
-    char *key = lp_format("%s.prefetcher", level);
-    lp_put_text(to, key,
-                !prefetcher                         ? "none"
-                : lp_gem5_is(prefetcher, "Tagged*") ? "next_line"
-                                                    : "stride");
-    free(key);
-    lp_put_level(to, level, "prefetch_degree", lp_foreign_number(to, prefetcher, "degree", NAN));
-    if (prefetcher && !lp_gem5_is(prefetcher, "@(Tagged|Stride)*"))
-        lp_note_unmapped(to, "%s: stride stands in for %s", cache->name,
-                         lp_foreign_text(prefetcher, "type"));
-    lp_foreign_object *policy = lp_gem5_child(to, cache, "replacement_policy");
-    if (policy && !lp_gem5_is(policy, "LRURP"))
-        lp_note_unmapped(to, "%s: lru stands in for %s", cache->name,
-                         lp_foreign_text(policy, "type"));
-}
-
-/* Returns the way to the next level, whose latency takes in this one's response. */
-static way_down convert_cache(lp_conversion *to, way_down way, const char *level, double cpu_period)
-{
-    lp_foreign_object *cache = way.cache;
-    const double period = lp_gem5_period(to, cache);
-    const double tag = lp_foreign_number(to, cache, "tag_latency|hit_latency", 0),
-                 data = lp_foreign_number(to, cache, "data_latency", 0);
-    const bool in_turn = strcmp(lp_foreign_text(cache, "sequential_access"), "true") == 0;
-    cache->listed = true;
-    lp_put_cache(to, level, lp_foreign_number(to, cache, "size", NAN),
-                 lp_foreign_number(to, cache, "assoc", NAN));
-    lp_put_level(to, level, "latency",
-                 (way.ticks + period * (in_turn ? tag + data : fmax(tag, data))) / cpu_period);
-    lp_put_level(to, level, "mshrs", lp_foreign_number(to, cache, "mshrs", NAN));
-    convert_prefetcher(to, cache, level);
-    way_down next = follow(to, lp_foreign_text(cache, "mem_side"), 0);
-    next.ticks += period * lp_foreign_number(to, cache, "response_latency", 0);
-    return next;
-}
-
-/* A CPU that starts switched out takes over the ports of another. */
-static way_down follow_cpu_port(lp_conversion *to, lp_foreign_object *cpu, const char *port)
-{
-    const char *peer = lp_foreign_text(cpu, port);
-    for (size_t i = 0; i < to->objects.count && !*peer; i++)
-        peer = lp_foreign_text(to->objects.items[i], port);
-    return follow(to, peer, 0);
-}
-
-/* Returns the ticks of the way from the last cache to memory. */
-static double convert_caches(lp_conversion *to, lp_foreign_object *cpu)
-{
-    static const char *const levels[] = {"l1d", "l2", "llc"};
-    const double period = lp_gem5_period(to, cpu);
-    const way_down to_code = follow_cpu_port(to, cpu, "icache_port");
-    way_down way = follow_cpu_port(to, cpu, "dcache_port");
-    if (to_code.cache) convert_cache(to, to_code, "l1i", period);
-    if (!way.cache) {
+    /* The policy was once a word, and once the type of the tags. */
+    lp_foreign_object *policy = lp_gem5_child(self, cache, "replacement_policy"),
+                      *tags = lp_gem5_child(self, cache, "tags");
+    const char *type = policy                        ? lp_foreign_text(policy, "type")
+                       : lp_gem5_is(tags, "Random*") ? lp_foreign_text(tags, "type")
+                                                     : lp_foreign_text(cache, "replacement_policy");
+    if (!lp_foreign_matches(type, "?(LRU?(RP|ReplacementPolicy))"))
         lp_note_unmapped(
-            to,
-            "the CPU has no classic cache, as with Ruby: set [l1i], [l1d], [l2] and [llc] by hand");
-        return way.ticks;
-    }
-    way.ticks += LOAD_PIPELINE_CYCLES * period;
-    for (size_t i = 0; i < LP_COUNT_OF(levels); i++)
-        if (way.cache)
-            way = convert_cache(to, way, levels[i], period);
-        else
-            lp_put_level(to, levels[i], "size", 0);
-    if (way.cache)
-        lp_note_unmapped(to, "%s: there are only three levels of cache", way.cache->name);
-    return way.ticks;
+            self->to,
+            lp_foreign_matches(type, "*@(PLRU|Pseudo)*") ? LP_RANK_SMALL : LP_RANK_STAND_IN,
+            lp_key_in(level, "replacement").text, "%s: lru stands in for %.60s", cache->name, type);
+    if (lp_gem5_child(self, cache, "compressor"))
+        lp_note_unmapped(self->to, LP_RANK_STAND_IN, NULL, "%s: its lines are not compressed",
+                         cache->name);
 }
 
-static lp_foreign_object *find_type(lp_conversion *to, const char *pattern, int *count)
+static void put_level(const lp_gem5 *self, const lp_gem5_level *found, const usual_cache *usual,
+                      double pipeline_cycles)
 {
-    lp_foreign_object *first = NULL;
-    *count = 0;
-    for (size_t i = 0; i < to->objects.count; i++)
-        if (lp_gem5_is(to->objects.items[i], pattern) && ++*count == 1)
-            first = to->objects.items[i];
-    return first;
-}
-
-static void convert_dram(lp_conversion *to, lp_foreign_object *dram, int channels, double way_ticks)
-{
-    int controllers;
-    lp_foreign_object *controller = find_type(to, "@(DRAM|Mem|HBM|HeteroMem)Ctrl", &controllers);
-#define NUMBER(key) lp_foreign_number(to, dram, (key), NAN)
-    const double opening = NUMBER("tRP") + NUMBER("tRCD"), devices = NUMBER("devices_per_rank");
-    const double queueing = lp_foreign_number(to, controller, "static_frontend_latency", 0) +
-                            lp_foreign_number(to, controller, "static_backend_latency", 0);
-    const double burst_bytes = devices * NUMBER("device_bus_width") * NUMBER("burst_length") / 8;
-    lp_put_number(to, "dram.latency",
-                  (way_ticks + queueing + opening + NUMBER("tCL") + NUMBER("tBURST")) /
-                      TICKS_PER_NANOSECOND);
-    lp_put_number(to, "dram.row_hit_saving", opening / TICKS_PER_NANOSECOND);
-    lp_put_number(to, "dram.row_cycle", (NUMBER("tRAS") + NUMBER("tRP")) / TICKS_PER_NANOSECOND);
-    lp_put_number(to, "dram.banks", NUMBER("banks_per_rank") * NUMBER("ranks_per_channel"));
-    lp_put_number(to, "dram.row", exp2(round(log2(devices * NUMBER("device_rowbuffer_size")))));
-    lp_put_number(to, "dram.bandwidth",
-                  channels * burst_bytes * TICKS_PER_NANOSECOND / NUMBER("tBURST"));
-#undef NUMBER
-}
-
-static void convert_main_memory(lp_conversion *to, double way_ticks)
-{
-    int channels;
-    lp_foreign_object *memory = find_type(to, "DRAM@(Interface|Ctrl)", &channels);
-    if (memory) {
-        convert_dram(to, memory, channels, way_ticks);
-    } else if ((memory = find_type(to, "SimpleMemory", &channels))) {
-        lp_put_number(to, "dram.latency",
-                      (way_ticks + lp_foreign_number(to, memory, "latency", NAN)) /
-                          TICKS_PER_NANOSECOND);
-        lp_put_number(to, "dram.bandwidth",
-                      channels * TICKS_PER_NANOSECOND /
-                          lp_foreign_number(to, memory, "bandwidth", NAN));
-        lp_put_number(to, "dram.row_hit_saving", 0);
-        lp_put_number(to, "dram.row_cycle", 0);
-    } else {
-        lp_note_unmapped(
-            to, "the memory is neither gem5's own DRAM nor a SimpleMemory: set [dram] by hand");
+    lp_conversion *to = self->to;
+    const char *level = usual->level;
+    put_prefetcher(self, found, level);
+    if (!found->cache) {
+        /* Every access pays an L1's latency, whether that is there or not. */
+        const bool is_first = strncmp(level, "l1", 2) == 0;
+        lp_put_cache(to, level, 0, usual->ways);
+        lp_put_level(to, level, "latency", is_first ? pipeline_cycles : usual->cycles);
+        lp_put_level(to, level, "mshrs", usual->mshrs);
         return;
     }
-    memory->listed = true;
-    lp_put_number(to, "dram.channels", channels);
+    const double bytes = lp_foreign_number(to, found->cache, "size", NAN);
+    if (isnan(bytes)) lp_foreign_fail(to, 0, "the cache %.120s has no size", found->cache->name);
+    found->cache->listed = true;
+    lp_put_cache(to, level, found->banks * bytes,
+                 lp_foreign_number(to, found->cache, "assoc", usual->ways));
+    lp_put_level(to, level, "latency", pipeline_cycles + found->time / self->cpu_period);
+    lp_put_level(to, level, "mshrs", found->banks * found->mshrs);
+    check_replacement(self, found->cache, level);
+    if (lp_gem5_is(found->cache, "BaseCache"))
+        lp_check_line_size(to, "block_size",
+                           lp_foreign_number(to, found->cache, "block_size", LP_LINE_BYTES));
+}
+
+static void put_hierarchy(const lp_gem5 *self, lp_gem5_hierarchy *found)
+{
+    lp_conversion *to = self->to;
+    const lp_gem5_level none = {0};
+    put_level(self, &found->code, &usual_code, 0);
+    for (size_t i = 0; i < LP_COUNT_OF(usual_data); i++)
+        put_level(self, i < found->data.count ? &found->data.items[i] : &none, &usual_data[i],
+                  i ? 0 : to->latencies[LP_OP_LOAD]);
+    for (size_t i = LP_COUNT_OF(usual_data); i < found->data.count; i++) {
+        found->time_to_memory += found->data.items[i].time;
+        lp_note_unmapped(to, LP_RANK_PART, NULL,
+                         "%s: there are only three levels of cache, so this one always misses",
+                         found->data.items[i].cache->name);
+    }
+    if (found->code.cache && found->data.count && found->code.cache == found->data.items[0].cache)
+        lp_note_unmapped(to, LP_RANK_STAND_IN, "l1i.size",
+                         "%s holds both code and data: each has a cache of its size",
+                         found->code.cache->name);
+}
+
+static void put_usual_hierarchy(const lp_gem5 *self, lp_gem5_hierarchy *found)
+{
+    lp_conversion *to = self->to;
+    put_hierarchy(self, found);
+    for (size_t i = 0; i <= LP_COUNT_OF(usual_data); i++) {
+        const usual_cache *usual = i ? &usual_data[i - 1] : &usual_code;
+        lp_put_cache(to, usual->level, usual->bytes, usual->ways);
+        lp_put_level(to, usual->level, "latency",
+                     usual->cycles + (usual == usual_data ? to->latencies[LP_OP_LOAD] : 0));
+    }
+    found->time_to_memory = USUAL_CYCLES_TO_MEMORY * self->cpu_period;
+    lp_note_unmapped(
+        to, LP_RANK_PART, "l1d.size",
+        "%s has no dcache_port, so its caches are the L1s and the L2 of gem5's example scripts",
+        self->cpu->name);
+}
+
+/* A CPU that starts switched out takes over the ports of the one with its number. */
+static const char *peer_of(const lp_gem5 *self, const char *port)
+{
+    const char *peer = lp_foreign_text(self->cpu, port),
+               *number = lp_foreign_text(self->cpu, "cpu_id"), *first = "";
+    for (size_t i = 0; i < self->to->objects.all.count && !*peer; i++) {
+        lp_foreign_object *other = self->to->objects.all.items[i];
+        if (!lp_gem5_is(other, "*CPU")) continue;
+        if (!*first) first = lp_foreign_text(other, port);
+        if (strcmp(lp_foreign_text(other, "cpu_id"), number) == 0)
+            peer = lp_foreign_text(other, port);
+    }
+    return *peer ? peer : first;
 }
 
 /* When gem5 emulates system calls, a TLB miss costs nothing. */
-static void convert_tlbs(lp_conversion *to, lp_foreign_object *cpu)
+static void convert_tlbs(const lp_gem5 *self)
 {
-    lp_foreign_object *mmu = lp_gem5_child(to, cpu, "mmu");
+    enum { PAGE_TABLE_LEVELS = 4 };
+    lp_conversion *to = self->to;
+    lp_foreign_object *mmu = lp_gem5_child(self, self->cpu, "mmu"), *owner = mmu ? mmu : self->cpu;
     lp_put_number(to, "tlb.itlb",
-                  lp_foreign_number(to, lp_gem5_child(to, mmu ? mmu : cpu, "itb"), "size", NAN));
+                  lp_foreign_number(to, lp_gem5_child(self, owner, "itb"), "size", 64));
     lp_put_number(to, "tlb.dtlb",
-                  lp_foreign_number(to, lp_gem5_child(to, mmu ? mmu : cpu, "dtb"), "size", NAN));
+                  lp_foreign_number(to, lp_gem5_child(self, owner, "dtb"), "size", 64));
     lp_put_number(to, "tlb.stlb",
-                  lp_foreign_number(to, lp_gem5_child(to, mmu, "l2_shared"), "size", 0));
-    if (strcmp(lp_foreign_text(lp_foreign_find(to, "root"), "full_system"), "true") == 0) return;
-    lp_put_number(to, "tlb.stlb_latency", 0);
-    lp_put_number(to, "tlb.walk_latency", 0);
+                  lp_foreign_number(to, lp_gem5_child(self, mmu, "l2_shared"), "size", 0));
+    if (!lp_foreign_is(lp_foreign_find(&to->objects, "root"), "full_system", "true")) return;
+    lp_put_number(to, "tlb.walk_latency", PAGE_TABLE_LEVELS * lp_number_put(to, "l1d.latency"));
+    lp_note_unmapped(to, LP_RANK_HABIT, "tlb.walk_latency",
+                     "a page walk takes the time of %d hits in the L1D, and never misses",
+                     PAGE_TABLE_LEVELS);
 }
 
-void lp_gem5_convert_memory(lp_conversion *conversion, lp_foreign_object *cpu)
+void lp_gem5_convert_memory(const lp_gem5 *self)
 {
-    const double line = lp_foreign_number(conversion, lp_gem5_child(conversion, cpu, "system"),
-                                          "cache_line_size", 64);
-    if (line != 64) lp_note_unmapped(conversion, "cache_line_size=%g: lines are 64 bytes", line);
-    convert_main_memory(conversion, convert_caches(conversion, cpu));
-    convert_tlbs(conversion, cpu);
+    lp_conversion *to = self->to;
+    lp_foreign_object *system = lp_gem5_child(self, self->cpu, "system");
+    lp_check_line_size(to, "cache_line_size",
+                       lp_foreign_number(to, system ? system : lp_gem5_owner(self, self->cpu->name),
+                                         "cache_line_size", LP_LINE_BYTES));
+    const char *code_port = peer_of(self, "icache_port"), *data_port = peer_of(self, "dcache_port");
+    lp_foreign_object *peer = lp_gem5_owner(self, data_port);
+    lp_gem5_hierarchy found = {0};
+    if (*data_port && !peer)
+        lp_foreign_fail(to, 0,
+                        "the CPU's dcache_port is joined to %.120s, which is not in the file",
+                        data_port);
+    if (!peer) {
+        put_usual_hierarchy(self, &found);
+    } else {
+        (lp_gem5_is(peer, "Ruby*") ? lp_gem5_find_ruby : lp_gem5_find_classic)(self, code_port,
+                                                                               data_port, &found);
+        put_hierarchy(self, &found);
+    }
+    if (lp_gem5_is(self->cpu, "*MinorCPU"))
+        lp_put_number(to, "l1d.mshrs",
+                      fmin(lp_number_put(to, "l1d.mshrs"),
+                           lp_foreign_number(to, self->cpu, "executeMaxAccessesInMemory", 2)));
+    lp_gem5_convert_dram(self, found.time_to_memory);
+    free(found.data.items);
+    convert_tlbs(self);
 }

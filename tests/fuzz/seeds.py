@@ -35,7 +35,15 @@ TEXTS = {
         '{"ooo_cpu": [{"rob_size": 352, "frequency": 4000, "branch_predictor": "bimodal"}],'
         ' "L1D": {"sets": 64, "ways": 12, "latency": 5}, "physical_memory": {"tCAS": 12.5}}',
         "Core OoO\nFetch_Bandwidth 32\nD_Cache StatisticalC\nD_Cache_Config 98:2:10:98:2:10\n",
-        "[root]\ntype=Root\neventq_index=0\n[system.cpu]\ntype=DerivO3CPU\nnumROBEntries=192\n"],
+        "[root]\ntype=Root\neventq_index=0\n[system.cpu]\ntype=DerivO3CPU\nnumROBEntries=192\n",
+        '{"type": "Root", "s": {"path": "s", "cpu": [{"path": "s.cpu", "type": "BaseMinorCPU",'
+        ' "dcache_port": {"peer": "s.d.cpu_side"}}], "d": {"path": "s.d", "type": "Cache",'
+        ' "size": 8192, "mem_side": {"peer": ["s.m.port"]}},'
+        ' "m": {"path": "s.m", "type": "DRAMCtrl", "range": "0:4096"}}}',
+        "[root]\ntype=Root\n[s.cpu]\ntype=BaseO3CPU\ndcache_port=s.a.sequencer.in_ports[0]\n"
+        "[s.a]\ntype=L1Cache_Controller\n[s.a.sequencer]\ntype=RubySequencer\n"
+        "[s.a.L1Dcache]\nsize=8192\n[s.b.L2cache]\nsize=65536\n[s.r]\nlatency=1\n"
+        "[s.e]\ntype=SimpleExtLink\next_node=s.a\nint_node=s.r\n"],
     "reports": [
         "--- Begin Simulation Statistics ---\nsimInsts 70\nsystem.cpu.numCycles 90\n"
         "system.cpu.dcache.demandMshrMisses::total 5\n--- End Simulation Statistics ---\n",

@@ -1,0 +1,222 @@
+/* ChampSim's caches and TLBs. */
+#include "scenarios/foreign/champsim.h"
+#include <math.h>
+#include <string.h>
+
+enum { MOST_LEVELS = 8, IP_STRIDE_DEGREE = 3 };
+
+/* Today a cache has `sets_factor` sets for each unit that sends to it, and its latency and MSHRs
+ * follow from its size. Until 2024 they were fixed. */
+typedef struct {
+    double sets_factor, ways;
+    double old_sets, old_latency, old_mshrs, old_width;
+} usual_cache;
+
+static const usual_cache usual_l1i = {64, 8, 64, 4, 8, 2}, usual_l1d = {64, 12, 64, 5, 16, 2},
+                         usual_l2c = {512, 8, 1024, 10, 32, 1},
+                         usual_llc = {2048, 16, 2048, 20, 64, 1}, usual_tlb = {16, 4, 16, 1, 8, 2},
+                         usual_stlb = {64, 12, 128, 8, 16, 1};
+
+typedef struct {
+    double sets, ways, latency, mshrs, width;
+} geometry;
+
+static double power(const lp_champsim *self, lp_foreign_object *cache, const char *key,
+                    const char *log_key, double usual)
+{
+    const double exponent = lp_foreign_number(self->to, cache, log_key, NAN);
+    return isnan(exponent) ? lp_foreign_number(self->to, cache, key, usual) : exp2(exponent);
+}
+
+/* `sets` wins over `size`. `senders` counts the units above, and `sharers` the cores. */
+static geometry geometry_of(const lp_champsim *self, lp_foreign_object *cache,
+                            const usual_cache *usual, double entry_bytes, double senders,
+                            double sharers)
+{
+#define NUMBER(keys, usual) lp_foreign_number(self->to, cache, (keys), (usual))
+    geometry it = {.ways = fmax(power(self, cache, "ways", "log2_ways", usual->ways), 1)};
+    const double size = power(self, cache, "size", "log2_size", NAN);
+    it.sets = power(self, cache, "sets", "log2_sets",
+                    !isnan(size)   ? floor(size / (it.ways * entry_bytes))
+                    : self->is_old ? usual->old_sets * sharers
+                                   : usual->sets_factor * senders);
+    /* It indexes with whole bits: the old one wasted the sets that are over, and today's adds more.
+     */
+    it.sets = exp2((self->is_old ? floor : ceil)(log2(fmax(it.sets, 1))));
+    const double total =
+        self->is_old ? NUMBER("latency", usual->old_latency)
+                     : fmax(NUMBER("latency", round(0.416 * pow(it.sets * it.ways, 0.343))), 2);
+    const double fill = NUMBER("fill_latency", self->is_old ? 1 : floor((total + 1) / 2));
+    it.latency = NUMBER("hit_latency", total - fill) + fill;
+    it.width = fmax(NUMBER("max_tag_check|max_read",
+                           self->is_old ? usual->old_width * sharers : floor(it.sets / 512)),
+                    1);
+    it.mshrs =
+        fmax(NUMBER("mshr_size", self->is_old ? usual->old_mshrs * sharers
+                                              : floor(it.sets * fill *
+                                                      NUMBER("max_fill|max_write", it.width) / 16)),
+             1);
+#undef NUMBER
+    return it;
+}
+
+/* Before 2022 each level had its own modules, such as no_l1d and ip_stride_l2c. */
+static void convert_modules(const lp_champsim *self, lp_foreign_object *cache, const char *level)
+{
+    lp_conversion *to = self->to;
+    lp_ini_list names = lp_champsim_modules(cache, "prefetcher");
+    const char *ours = "none";
+    for (size_t i = 0; i < names.count; i++) {
+#define AT_ANY_LEVEL "?(_@(instr|l1i|l1d|l2c|llc))"
+        const char *name = names.items[i];
+        if (lp_foreign_matches(name, "no" AT_ANY_LEVEL)) continue;
+        const bool is_next_line = lp_foreign_matches(name, "next_line" AT_ANY_LEVEL),
+                   is_first = strcmp(ours, "none") == 0;
+        const bool is_stride = lp_foreign_matches(name, "ip_stride" AT_ANY_LEVEL);
+#undef AT_ANY_LEVEL
+        if (is_first)
+            ours =
+                is_next_line || (!is_stride && strcmp(level, "l1i") == 0) ? "next_line" : "stride";
+        if (!is_first || !(is_next_line || is_stride))
+            lp_note_unmapped(to, LP_RANK_STAND_IN, lp_key_in(level, "prefetcher").text,
+                             "%s: prefetcher=%.60s: %s stands in for it", cache->name, name, ours);
+    }
+    lp_put_prefetcher(to, level, ours, strcmp(ours, "next_line") == 0 ? 1 : IP_STRIDE_DEGREE, 1);
+    lp_ini_list_free(&names);
+
+    names = lp_champsim_modules(cache, "replacement");
+    if (names.count && !lp_foreign_matches(names.items[names.count - 1], "lru?(_llc)"))
+        lp_note_unmapped(to, LP_RANK_STAND_IN, lp_key_in(level, "replacement").text,
+                         "%s: replacement=%.60s: lru stands in for it", cache->name,
+                         names.items[names.count - 1]);
+    lp_ini_list_free(&names);
+}
+
+typedef struct {
+    lp_foreign_object *caches[MOST_LEVELS];
+    double megahertz[MOST_LEVELS];
+    size_t count;
+} path;
+
+static size_t depth_in(const path *from, const lp_foreign_object *cache)
+{
+    size_t depth = 0;
+    while (depth < from->count && from->caches[depth] != cache) depth++;
+    return depth;
+}
+
+/* A cache has the clock of the one above unless it says otherwise. */
+static path path_from(const lp_champsim *self, const char *name)
+{
+    path found = {0};
+    for (double megahertz = self->megahertz; strcmp(name, "DRAM") != 0;) {
+        lp_foreign_object *cache = lp_champsim_part(self, name);
+        if (found.count == MOST_LEVELS || depth_in(&found, cache) < found.count) {
+            lp_foreign_fail(
+                self->to, 0,
+                "lower_level leads round in a circle, or through more than %d caches, at %.60s",
+                MOST_LEVELS, name);
+            break;
+        }
+        if (!cache->values.count && !lp_foreign_matches(cache->name, "@(L1[ID]|L2C|LLC)"))
+            lp_foreign_fail(self->to, 0, "lower_level names %.60s, and no cache has that name",
+                            name);
+        megahertz = found.megahertz[found.count] =
+            lp_foreign_number(self->to, cache, "frequency", megahertz);
+        found.caches[found.count++] = cache;
+        name = lp_foreign_text(cache, "lower_level");
+        if (!*name)
+            name = found.count == 1 ? "L2C" : strcmp(cache->name, "L2C") == 0 ? "LLC" : "DRAM";
+    }
+    return found;
+}
+
+/* A cache on both paths has the defaults of its greater depth, and the faster of its clocks. */
+static geometry convert_cache(const lp_champsim *self, const path *own, size_t depth,
+                              const path *other, bool is_code, const char *level)
+{
+    lp_foreign_object *cache = own->caches[depth];
+    const size_t other_depth = depth_in(other, cache);
+    const bool on_both = other_depth < other->count;
+    const size_t rank = on_both ? LP_MAX(depth, other_depth) : depth;
+    const usual_cache *usual = rank > 1  ? &usual_llc
+                               : rank    ? &usual_l2c
+                               : is_code ? &usual_l1i
+                                         : &usual_l1d;
+    const double sharers = strcmp(cache->name, "LLC") == 0 ? self->cores : 1;
+    /* The page-table walker sends to the L1D, as the core does. */
+    const bool has_two =
+        depth ? on_both && other_depth && other->caches[other_depth - 1] != own->caches[depth - 1]
+              : !is_code;
+    const geometry it =
+        geometry_of(self, cache, usual, self->block_bytes, sharers * (1 + has_two), sharers);
+    const double megahertz = on_both ? fmax(own->megahertz[depth], other->megahertz[other_depth])
+                                     : own->megahertz[depth];
+    lp_put_cache(self->to, level, it.sets * it.ways * self->block_bytes, it.ways);
+    lp_put_level(self->to, level, "latency", it.latency * self->megahertz / megahertz);
+    lp_put_level(self->to, level, "mshrs", it.mshrs);
+    convert_modules(self, cache, level);
+    return it;
+}
+
+/* It has ChampSim's usual figures, should a user give it a size. */
+static void leave_out(const lp_champsim *self, const usual_cache *usual, const char *level)
+{
+    lp_put_cache(self->to, level, 0, usual->ways);
+    lp_put_level(self->to, level, "latency", usual->old_latency);
+    lp_put_level(self->to, level, "mshrs", usual->old_mshrs);
+    lp_put_prefetcher(self->to, level, "none", IP_STRIDE_DEGREE, 1);
+}
+
+static geometry convert_tlb(const lp_champsim *self, const char *role, const char *key,
+                            const usual_cache *usual, double senders)
+{
+    const geometry it = geometry_of(self, lp_champsim_part(self, role), usual,
+                                    lp_number_put(self->to, "tlb.page"), senders, 1);
+    lp_put_number(self->to, key, it.sets * it.ways);
+    return it;
+}
+
+static void convert_tlbs(const lp_champsim *self)
+{
+    enum { STLB_SENDERS = 3 }; /* Both TLBs, and the L2C for its prefetches. */
+    lp_conversion *to = self->to;
+    lp_put_power_of_two(to, "tlb.page", lp_foreign_number(to, self->core, "page_size", 4096));
+    convert_tlb(self, "ITLB", "tlb.itlb", &usual_tlb, 1);
+    convert_tlb(self, "DTLB", "tlb.dtlb", &usual_tlb, 1);
+    lp_put_number(to, "tlb.stlb_latency",
+                  convert_tlb(self, "STLB", "tlb.stlb", &usual_stlb, STLB_SENDERS).latency);
+    const double levels =
+        lp_foreign_number(to, lp_champsim_part(self, "virtual_memory"), "num_levels", 5);
+    lp_put_number(to, "tlb.walk_latency", levels * lp_number_put(to, "l1d.latency"));
+    lp_note_unmapped(to, LP_RANK_HABIT, "tlb.walk_latency",
+                     "a page walk takes the time of %g hits in the L1D; it never misses, and never "
+                     "pays minor_fault_penalty",
+                     levels);
+}
+
+double lp_champsim_convert_caches(const lp_champsim *self)
+{
+    const path code = path_from(self, "L1I"), data = path_from(self, "L1D");
+    if (self->to->status != LP_OK) return 1;
+    convert_cache(self, &code, 0, &data, true, "l1i");
+    const double width = convert_cache(self, &data, 0, &code, false, "l1d").width;
+    leave_out(self, &usual_l2c, "l2");
+    leave_out(self, &usual_llc, "llc");
+    for (size_t depth = 1; depth < data.count; depth++) {
+        if (depth > 2)
+            lp_note_unmapped(self->to, LP_RANK_PART, NULL,
+                             "%s: there are only three levels of cache, so this one is left out",
+                             data.caches[depth]->name);
+        else
+            convert_cache(
+                self, &data, depth, &code, false,
+                depth == 2 || (data.count == 2 && strcmp(data.caches[1]->name, "LLC") == 0) ? "llc"
+                                                                                            : "l2");
+    }
+    if (code.count != data.count || (code.count > 1 && code.caches[1] != data.caches[1]))
+        lp_note_unmapped(self->to, LP_RANK_STAND_IN, NULL,
+                         "L1I: its misses go to the levels below the L1D, and not to its own");
+    convert_tlbs(self);
+    return width;
+}
