@@ -2,11 +2,15 @@
 #include "cli/correlation/correlation.h"
 #include "cli/html/page.h"
 #include "cli/subject.h"
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     lp_correlate_options limits;
     lp_metric metric;
     bool model;
+    uint64_t dump, cpu;
 } correlate_options;
 
 static const lp_option options[] = {
@@ -22,7 +26,18 @@ static const lp_option options[] = {
      .fallback = "0"},
     {LP_OPTION("model", FLAG, correlate_options, model, NULL,
                "model our traces even if they hold times; implied by -c, --set and -s")},
+    {LP_OPTION("dump", COUNT, correlate_options, dump, "N",
+               "which dump of gem5's stats.txt to take, from 1")},
+    {LP_OPTION("cpu", COUNT, correlate_options, cpu, "N",
+               "which core of gem5's or ChampSim's to take, from 0")},
     {0}};
+
+static bool can_be_read_again(const char *path)
+{
+    struct stat file;
+    return strcmp(path, "-") != 0 && stat(path, &file) == 0 &&
+           (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode));
+}
 
 static lp_status load_sides(const lp_call *call, const lp_scenario *baseline, lp_runs *ours,
                             lp_runs *reference, lp_error *err)
@@ -32,12 +47,29 @@ static lp_status load_sides(const lp_call *call, const lp_scenario *baseline, lp
     lp_progress progress = {.verb = "modelling", .unit = "instructions"};
     lp_trace_model model = {
         .set = plain, .region = call->region, .graph = lp_call_graph_options(call, &progress)};
+    lp_run_choice wanted = {.dump = (unsigned)LP_MIN(own->dump, UINT_MAX),
+                            .has_cpu = lp_call_has(call, "cpu"),
+                            .cpu = (unsigned)LP_MIN(own->cpu, UINT_MAX)};
+    const lp_trace_model plain_model = model;
     lp_status status = LP_OK;
-    if (call->scenarios) status = lp_scenario_set_load(call->scenarios, baseline, &asked, err);
-    if (status == LP_OK) status = lp_runs_load(call->operands.items[1], &model, reference, err);
+    if (lp_call_has(call, "dump") && !own->dump)
+        status = lp_fail(err, LP_BAD_USAGE, "--dump counts from 1");
+    if (status == LP_OK && call->scenarios)
+        status = lp_scenario_set_load(call->scenarios, baseline, &asked, err);
+    /* The reference comes first, so that a fault in it shows before ours is modelled. */
+    reference->wanted = ours->wanted = wanted;
+    ours->wanted.other_side = reference;
+    if (status == LP_OK)
+        status = lp_runs_load(call->operands.items[1], &plain_model, reference, err);
     if (asked) model.set = asked;
     model.ignore_times = own->model || asked || call->settings.count || lp_call_has(call, "core");
     if (status == LP_OK) status = lp_runs_load(call->operands.items[0], &model, ours, err);
+    if (status == LP_OK && reference->had_choices && can_be_read_again(call->operands.items[1])) {
+        lp_runs_free(reference);
+        wanted.other_side = ours;
+        reference->wanted = wanted;
+        status = lp_runs_load(call->operands.items[1], &plain_model, reference, err);
+    }
     lp_progress_end(&progress);
     lp_warn_all(&ours->warnings);
     lp_warn_all(&reference->warnings);
@@ -78,7 +110,8 @@ const lp_command lp_correlate_command = {
     .summary = "compare with gem5, ChampSim, hardware counters or another recording",
     .description =
         "Each side is a file or a folder of files: traces, Longpole's JSON, gem5's stats.txt, "
-        "ChampSim's output, `perf stat -x,` or a CSV table. In a folder, a run is named WORKLOAD "
+        "ChampSim's output, that of `perf stat`, or a CSV table. In a folder, a run is named "
+        "WORKLOAD "
         "or WORKLOAD/SCENARIO. A trace without times is modelled on the machine given.\n"
         "Reports the error in each metric, the outliers, the speedup error and rank agreement "
         "over scenarios, and the first instruction at which two traces differ. -o FILE.html makes "

@@ -39,6 +39,16 @@ void lp_reading_add(lp_reading *reading, const char *workload, const char *scena
     LP_PUSH(reading->runs->runs, run);
 }
 
+double lp_reading_other_instructions(const lp_reading *reading)
+{
+    const lp_runs *other = reading->runs->wanted.other_side;
+    for (size_t i = 0; other && i < other->runs.count; i++)
+        if (other->named_by_file ||
+            strcmp(other->runs.items[i].workload, reading->label.workload) == 0)
+            return other->runs.items[i].measured.values[LP_METRIC_INSTRUCTIONS];
+    return NAN;
+}
+
 void lp_reading_warn(lp_reading *reading, const char *format, ...)
 {
     lp_text warning = {0};

@@ -21,19 +21,28 @@ const char *lp_metric_heading(lp_metric metric)
     return (const char *const[]){LP_METRICS(AS_HEADING)}[metric];
 }
 
-/* The stream's window as a string, without a byte-order mark. */
+/* The stream's window as a string, without a byte-order mark. Text from a web page has no-break
+ * spaces, which become plain ones. */
 static char *text_of(lp_stream *stream, size_t most_bytes)
 {
     const char *bytes = (const char *)stream->at;
     size_t size = LP_MIN(lp_stream_available(stream), most_bytes);
     size_t mark = lp_byte_order_mark_length(bytes, size);
-    return lp_format("%.*s", (int)(size - mark), bytes + mark);
+    char *text = lp_format("%.*s", (int)(size - mark), bytes + mark), *to = text;
+    for (const char *from = text; *from; from++) {
+        const bool is_space = from[0] == '\xc2' && from[1] == '\xa0';
+        *to++ = is_space ? ' ' : *from;
+        from += is_space;
+    }
+    *to = '\0';
+    return text;
 }
 
 static const lp_report_reader *reader_for(lp_stream *stream)
 {
-    static const lp_report_reader *const readers[] = {
-        &lp_gem5_reader, &lp_champsim_reader, &lp_json_reader, &lp_perf_reader, &lp_table_reader};
+    static const lp_report_reader *const readers[] = {&lp_gem5_reader,          &lp_champsim_reader,
+                                                      &lp_champsim_json_reader, &lp_perf_reader,
+                                                      &lp_json_reader,          &lp_table_reader};
     char *start = text_of(stream, START_BYTES);
     const lp_report_reader *found = NULL;
     for (size_t i = 0; !found && i < LP_COUNT_OF(readers); i++)
@@ -52,6 +61,11 @@ static lp_status read_report(lp_stream *stream, const lp_report_reader *reader, 
                            MAX_REPORT_BYTES >> 20);
         if ((status = lp_stream_fill(stream, wanted *= 2, err)) != LP_OK) return status;
     }
+    const uint8_t *zero = memchr(stream->at, 0, lp_stream_available(stream));
+    if (zero)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s: offset %td: a report is text, and this is a zero byte", stream->name,
+                       zero - stream->at);
     char *text = text_of(stream, MAX_REPORT_BYTES);
     reading->label.tool = reader->tool;
     status = reader->read(text, reading, err);
@@ -70,7 +84,7 @@ static lp_status check_is_trace(lp_stream *stream, lp_error *err)
     }
     return lp_fail(
         err, LP_BAD_INPUT,
-        "%s is %s; expected a trace, gem5's stats.txt, ChampSim's output, `perf stat -x,`, "
+        "%s is %s; expected a trace, gem5's stats.txt, ChampSim's output, that of `perf stat`,  "
         "Longpole's JSON, or CSV with a column such as ipc",
         stream->name, lp_stream_available(stream) ? "of no known kind" : "empty");
 }
@@ -179,4 +193,5 @@ void lp_runs_free(lp_runs *runs)
     free(runs->runs.items);
     lp_names_free(&runs->names);
     lp_names_free(&runs->warnings);
+    *runs = (lp_runs){0};
 }

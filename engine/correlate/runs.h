@@ -36,12 +36,24 @@ typedef struct {
     lp_measurement measured;
 } lp_measured_run;
 
-/* Empty when zeroed. It owns the runs' strings. */
+typedef struct lp_runs lp_runs;
+
+/* Which part to take of a file that has several. When zeroed, each reader chooses. */
 typedef struct {
+    unsigned dump; /* Of gem5's, from 1. */
+    bool has_cpu;
+    unsigned cpu;
+    const lp_runs *other_side; /* Its runs' lengths help to choose. May be NULL. */
+} lp_run_choice;
+
+/* Empty when zeroed. It owns the runs' strings. */
+struct lp_runs {
+    lp_run_choice wanted; /* Set before loading. */
+    bool had_choices;     /* With the other side at hand, loading might choose differently. */
     LP_ARRAY(lp_measured_run) runs;
     bool named_by_file; /* It is one file, whose name alone says which workload it is. */
     lp_names names, warnings;
-} lp_runs;
+};
 
 /* How a trace becomes figures. */
 typedef struct {

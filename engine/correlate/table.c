@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "engine/correlate/readers.h"
+
 #include <strings.h>
 
 enum { WORKLOAD = LP_METRIC_COUNT, SCENARIO, SECONDS, IGNORED };
@@ -38,23 +39,50 @@ static unsigned column_named(char *name)
     return strcasecmp(name, "seconds") == 0 ? SECONDS : IGNORED;
 }
 
+/* A spreadsheet's errors, such as #N/A and #DIV/0!, are cells. */
+static bool is_comment(const char *line)
+{
+    if (*line != '#') return false;
+    const size_t letters = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return !letters || !line[1 + letters] || !strchr("/!?", line[1 + letters]);
+}
+
 static char *cut_row(char **text, size_t *number)
 {
     char *line;
     do {
         line = lp_cut_line(text);
         ++*number;
-    } while (line && (!line[strspn(line, ",;\t")] || *line == '#'));
+    } while (line && (!line[strspn(line, ",;\t")] || is_comment(line)));
     return line;
 }
 
+static bool names_a_metric(const columns *header)
+{
+    for (size_t i = 0; i < header->kinds.count; i++)
+        if (header->kinds.items[i] < LP_METRIC_COUNT) return true;
+    return false;
+}
+
+/* A title may come first. A line of a trace that happens to hold a metric's name has numbers too.
+ */
 static columns read_header(char **text, size_t *number)
 {
+    enum { MOST_TITLE_ROWS = 5 };
     columns header = {0};
-    char *line = cut_row(text, number);
-    header.separator = line && strpbrk(line, ",;\t") ? *strpbrk(line, ",;\t") : ',';
-    for (char *field; (field = cut_field(&line, header.separator));)
-        LP_PUSH(header.kinds, column_named(field));
+    char *line;
+    for (int row = 0;
+         row <= MOST_TITLE_ROWS && !names_a_metric(&header) && (line = cut_row(text, number));
+         row++) {
+        bool has_number = false;
+        header.kinds.count = 0;
+        header.separator = strpbrk(line, ",;\t") ? *strpbrk(line, ",;\t") : ',';
+        for (char *field; (field = cut_field(&line, header.separator));) {
+            has_number |= lp_parse_real(field, &(double){0});
+            LP_PUSH(header.kinds, column_named(field));
+        }
+        if (row && has_number) header.kinds.count = 0;
+    }
     return header;
 }
 
@@ -62,12 +90,41 @@ static bool recognize(const char *start)
 {
     char *copy = lp_strdup(start), *text = copy;
     columns header = read_header(&text, &(size_t){0});
-    bool found = false;
-    for (size_t i = 0; i < header.kinds.count; i++)
-        found |= header.kinds.items[i] < LP_METRIC_COUNT;
+    const bool found = names_a_metric(&header);
     free(header.kinds.items);
     free(copy);
     return found;
+}
+
+/* The sign between the digits of a number such as 12,345,678, or 0 if it is not so written. */
+static char group_sign(const char *text, unsigned *groups)
+{
+    const size_t first = strspn(text, "0123456789");
+    const char sign = text[first];
+    if (!first || first > 3 || *text == '0' || !sign || !strchr(",. '", sign)) return 0;
+    *groups = 0;
+    for (text += first; *text == sign && strspn(text + 1, "0123456789") == 3; text += 4) ++*groups;
+    return *text ? 0 : sign;
+}
+
+/* A spreadsheet groups digits and marks decimals as its locale does, and one with a decimal comma
+ * separates its fields with something else. Returns what is wrong, or NULL. */
+static const char *read_number(const char *field, unsigned column, char separator, double *out)
+{
+    const bool is_count = column == LP_METRIC_INSTRUCTIONS || column == LP_METRIC_CYCLES;
+    unsigned groups = 0;
+    const char sign = group_sign(field, &groups);
+    const bool may_be_decimal = groups == 1 && (sign == '.' || (sign == ',' && separator != ','));
+    if (sign && may_be_decimal && is_count)
+        return "may be thousands or a fraction; write it without the sign";
+    const bool is_grouped = sign && !may_be_decimal && (is_count || groups > 1);
+    char *plain = lp_strdup(field), *to = plain;
+    for (const char *from = field; *from; from++)
+        if (!is_grouped || *from != sign) *to++ = *from == ',' && separator != ',' ? '.' : *from;
+    *to = '\0';
+    const bool is_number = lp_parse_real(plain, out);
+    free(plain);
+    return is_number ? NULL : "is not a number";
 }
 
 static lp_status read_row(char *line, const columns *header, lp_reading *reading, lp_error *err)
@@ -82,9 +139,12 @@ static lp_status read_row(char *line, const columns *header, lp_reading *reading
         if (column == SCENARIO) scenario = field;
         if (column >= LP_METRIC_COUNT && column != SECONDS) continue;
         if (strcasecmp(field, "nan") == 0 || strcasecmp(field, "n/a") == 0) continue;
-        if (!lp_parse_real(field, column == SECONDS ? &measured.seconds : &measured.values[column]))
-            return lp_fail(err, LP_BAD_INPUT, "'%.40s' in column %zu is not a number", field,
-                           count + 1);
+        const char *problem =
+            read_number(field, column, header->separator,
+                        column == SECONDS ? &measured.seconds : &measured.values[column]);
+        if (problem)
+            return lp_fail(err, LP_BAD_INPUT, "'%.40s' in column %zu %s", field, count + 1,
+                           problem);
     }
     /* Trimming a line takes its last tabs. */
     if (count > header->kinds.count || (count < header->kinds.count && header->separator != '\t'))
