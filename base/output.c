@@ -10,13 +10,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINK_HOPS = 40, MAX_PARTIAL_NAMES = 1000, NEW_FILE_MODE = 0666 };
+enum { MAX_LINK_HOPS = 40, MAX_PARTIAL_NAMES = 1000, SHARED_MODE = 0666 };
 
 struct lp_output {
     FILE *file;
     char *name;
     char *destination; /* With links followed. NULL when writing directly. */
     char *partial;     /* NULL while the temporary file has no name. */
+    mode_t permissions;
+    lp_claim *claim;
 };
 
 /* Unlike realpath(), this follows a link to a file that does not exist yet. */
@@ -44,7 +46,7 @@ static int claim_partial_name(lp_output *output, int unnamed)
                                   : lp_format("%s.partial%d", output->destination, attempt);
         int fd = unnamed;
         if (unnamed < 0)
-            fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+            fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, output->permissions);
         else if (linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
             fd = -1;
         if (fd >= 0) {
@@ -58,11 +60,11 @@ static int claim_partial_name(lp_output *output, int unnamed)
 }
 
 /* Fails on file systems without O_TMPFILE, and without the /proc that naming it later needs. */
-static int open_unnamed(const char *destination)
+static int open_unnamed(const lp_output *output)
 {
     if (access("/proc/self/fd", X_OK) != 0) return -1;
-    char *folder = lp_path_beside(destination, ".");
-    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, NEW_FILE_MODE);
+    char *folder = lp_path_beside(output->destination, ".");
+    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, output->permissions);
     free(folder);
     return fd;
 }
@@ -88,6 +90,20 @@ bool lp_is_standard_output(const char *path)
     return descriptor_named(path) == STDOUT_FILENO;
 }
 
+char *lp_output_destination(const char *path)
+{
+    struct stat existing;
+    if (descriptor_named(path) >= 0 || (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)))
+        return NULL;
+    char *target = follow_links(path), *beside = lp_path_beside(target, ".");
+    char *folder = realpath(beside, NULL);
+    char *destination = folder ? lp_format("%s/%s", folder, lp_path_name(target)) : NULL;
+    free(folder);
+    free(beside);
+    free(target);
+    return destination;
+}
+
 static int open_destination(lp_output *output, const char *path, lp_output_mode mode)
 {
     struct stat existing;
@@ -97,9 +113,11 @@ static int open_destination(lp_output *output, const char *path, lp_output_mode 
     if (exists && access(path, W_OK) != 0) return -1;
 
     output->destination = follow_links(path);
-    int fd = mode == LP_OUTPUT_UNNAMED ? open_unnamed(output->destination) : -1;
+    output->permissions = mode & LP_OUTPUT_PRIVATE ? LP_PRIVATE_FILE : SHARED_MODE;
+    if (exists && !(mode & LP_OUTPUT_PRIVATE)) output->permissions = existing.st_mode & ACCESSPERMS;
+    int fd = mode & LP_OUTPUT_PARTIAL ? -1 : open_unnamed(output);
     if (fd < 0) fd = claim_partial_name(output, -1);
-    if (fd >= 0 && exists) fchmod(fd, existing.st_mode & ACCESSPERMS);
+    if (fd >= 0 && exists) fchmod(fd, output->permissions);
     return fd;
 }
 
@@ -119,6 +137,21 @@ lp_status lp_output_open(const char *path, lp_output_mode mode, lp_output **out,
         return lp_output_finish(output, lp_fail_errno(err, "cannot write %s", output->name), err);
     *out = output;
     return LP_OK;
+}
+
+void lp_output_guard(lp_output *output, lp_claim *claim)
+{
+    output->claim = claim;
+}
+
+void lp_output_make_private(lp_output *output)
+{
+    if (output->destination) fchmod(fileno(output->file), LP_PRIVATE_FILE);
+}
+
+bool lp_output_is_direct(const lp_output *output)
+{
+    return !output->destination;
 }
 
 FILE *lp_output_file(const lp_output *output)
@@ -150,23 +183,64 @@ lp_status lp_output_check(const lp_output *output, lp_error *err)
     return lp_fail_errno(err, "cannot write %s", output->name);
 }
 
-static bool move_into_place(lp_output *output)
+/* A backup of ours makes way for the next, so that they do not pile up. */
+static bool keep_earlier_output(const lp_output *output)
+{
+    char *usual = lp_format("%s.old", output->destination);
+    if (lp_is_own_output(usual)) unlink(usual);
+    char *backup = lp_unused_name(usual);
+    free(usual);
+    if (link(output->destination, backup) != 0) {
+        free(backup);
+        return false;
+    }
+    output->claim->backup = backup;
+    return true;
+}
+
+static bool may_replace(const lp_output *output)
+{
+    const lp_claim_state state = output->claim ? lp_claim_check(output->claim) : LP_CLAIM_HOLDS;
+    return state == LP_CLAIM_HOLDS || (state == LP_CLAIM_SHARED && keep_earlier_output(output));
+}
+
+static bool move_to(lp_output *output, const char *path)
 {
     if (!output->partial && claim_partial_name(output, fileno(output->file)) < 0) return false;
+    if (output->claim && !output->claim->is_source) lp_mark_own_output(fileno(output->file));
     FILE *file = output->file;
     output->file = NULL;
-    if (fclose(file) != 0 || rename(output->partial, output->destination) != 0) return false;
+    if (fclose(file) != 0 || rename(output->partial, path) != 0) return false;
     free(output->partial);
     output->partial = NULL;
     return true;
 }
 
+static lp_status move_into_place(lp_output *output, lp_error *err)
+{
+    if (may_replace(output))
+        return move_to(output, output->destination)
+                   ? LP_OK
+                   : lp_fail_errno(err, "cannot write %s", output->name);
+    char *usual = lp_format("%s.new", output->destination), *aside = lp_unused_name(usual);
+    lp_status status =
+        move_to(output, aside)
+            ? lp_fail(err, LP_BAD_USAGE,
+                      "%s was read or written while the command ran, so it is not overwritten; the "
+                      "result is in %s. Next time, choose another name",
+                      output->name, aside)
+            : lp_fail_errno(err, "%s was in use, and cannot write %s", output->name, aside);
+    free(aside);
+    free(usual);
+    return status;
+}
+
 lp_status lp_output_commit(lp_output *output, lp_error *err)
 {
     lp_status status = lp_output_check(output, err);
-    if (status == LP_OK &&
-        (fflush(output->file) != 0 || (output->destination && !move_into_place(output))))
+    if (status == LP_OK && fflush(output->file) != 0)
         status = lp_fail_errno(err, "cannot write %s", output->name);
+    if (status == LP_OK && output->destination) status = move_into_place(output, err);
     lp_output_discard(output);
     return status;
 }
@@ -194,10 +268,21 @@ lp_status lp_output_finish(lp_output *output, lp_status status, lp_error *err)
     return status;
 }
 
-lp_status lp_write_file(const char *path, const void *bytes, size_t size, lp_error *err)
+static lp_status write_whole(const char *path, lp_output_mode mode, const void *bytes, size_t size,
+                             lp_error *err)
 {
     lp_output *output = NULL;
-    lp_status status = lp_output_open(path, LP_OUTPUT_UNNAMED, &output, err);
+    lp_status status = lp_output_open(path, mode, &output, err);
     if (!output) return status;
     return lp_output_finish(output, lp_output_write(output, bytes, size, err), err);
+}
+
+lp_status lp_write_file(const char *path, const void *bytes, size_t size, lp_error *err)
+{
+    return write_whole(path, LP_OUTPUT_UNNAMED, bytes, size, err);
+}
+
+lp_status lp_write_private_file(const char *path, const void *bytes, size_t size, lp_error *err)
+{
+    return write_whole(path, LP_OUTPUT_PRIVATE, bytes, size, err);
 }

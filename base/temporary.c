@@ -107,9 +107,9 @@ void lp_remove_tree(const char *path)
     unlist_folder(path);
 }
 
-lp_status lp_output_folder_open(const char *path, lp_error *err)
+lp_status lp_output_folder_open(const char *path, bool is_private, lp_error *err)
 {
-    if (mkdir(path, ACCESSPERMS) == 0)
+    if (mkdir(path, is_private ? LP_PRIVATE_FOLDER : ACCESSPERMS) == 0)
         list_folder(path, true);
     else if (errno != EEXIST)
         return lp_fail_errno(err, "cannot make the folder %s", path);

@@ -1,10 +1,12 @@
 /* Parsing a command line into an lp_call. */
-#include "base/file.h"
 #include "base/parallel.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "cli/destination.h"
+#include "cli/extension.h"
 #include "cli/options.h"
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -45,7 +47,8 @@ static lp_status refuse_option(const call_parser *parser, const char *word, lp_e
     char *name = lp_format("%.*s", (int)strcspn(word, "="), word);
     lp_suggestion suggestion = {.wanted = name + strspn(name, "-")};
     for (size_t i = 0; i < parser->options.count; i++)
-        lp_suggest(&suggestion, parser->options.items[i].option->name);
+        if (!parser->options.items[i].option->is_hidden)
+            lp_suggest(&suggestion, parser->options.items[i].option->name);
 
     const lp_command *command = parser->call->command;
     const lp_option *chooser = option_with_choice(parser, suggestion.wanted);
@@ -149,8 +152,8 @@ static lp_status apply_fallbacks(const call_parser *parser, lp_error *err)
     const char *output = parser->call->output;
     if (output && lp_output_is_report(parser->call->command) &&
         !lp_call_has(parser->call, "format")) {
-        if (lp_ends_with(output, ".json")) parser->call->format = LP_FORMAT_JSON;
-        if (lp_ends_with(output, ".csv")) parser->call->format = LP_FORMAT_CSV;
+        if (lp_has_extension(output, ".json")) parser->call->format = LP_FORMAT_JSON;
+        if (lp_has_extension(output, ".csv")) parser->call->format = LP_FORMAT_CSV;
     }
     return LP_OK;
 }
@@ -185,31 +188,25 @@ static lp_status check_operands(lp_call *call, lp_error *err)
     return LP_OK;
 }
 
-/* A machine may be written over the file that it came from, since nothing of that is lost. */
-static lp_status check_output(const lp_call *call, lp_error *err)
+static lp_status check_sources(const lp_call *call, lp_error *err)
 {
-    const char *output = call->output;
-    if (!output || lp_starts_with(output, "/dev/")) return LP_OK;
-    const char *program = call->program && strchr(*call->program, '/') ? *call->program : NULL;
-    const char *inputs[] = {call->input, call->scenarios, program};
-    bool replaces = false;
-    for (size_t i = 0; i < LP_COUNT_OF(inputs); i++)
-        replaces |= inputs[i] && lp_same_file(inputs[i], output);
-    for (size_t i = 0; i < call->command->min_operands; i++)
-        replaces |= lp_same_file(call->operands.items[i], output);
-    if (!replaces) return LP_OK;
-    return lp_fail(err, LP_BAD_USAGE, "-o %s would overwrite the input; choose another name",
-                   output);
+    struct stat folder;
+    for (size_t i = 0; i < call->sources.count; i++)
+        if (stat(call->sources.items[i], &folder) != 0 || !S_ISDIR(folder.st_mode))
+            return lp_fail(err, LP_BAD_USAGE, "--source %s is not a folder",
+                           call->sources.items[i]);
+    return LP_OK;
 }
 
 lp_status lp_call_parse(const lp_command *command, char **words, lp_call *call, lp_error *err)
 {
     *call = (lp_call){.command = command, .options = lp_alloc(1, command->options_size)};
-    call_parser parser = {call, lp_command_options(command), words};
+    call_parser parser = {call, lp_all_command_options(command), words};
     lp_status status = read_words(&parser, err);
     if (status == LP_OK && !call->wants_help) status = apply_fallbacks(&parser, err);
     if (status == LP_OK && !call->wants_help) status = check_operands(call, err);
-    if (status == LP_OK && !call->wants_help) status = check_output(call, err);
+    if (status == LP_OK && !call->wants_help) status = check_sources(call, err);
+    if (status == LP_OK && !call->wants_help) status = lp_call_claim_outputs(call, err);
     free(parser.options.items);
     return status;
 }
@@ -234,8 +231,10 @@ void lp_call_free(lp_call *call)
     for (const lp_option *option = call->command->options; option && option->name; option++)
         if (option->type == LP_OPTION_LIST)
             free(((lp_words *)((char *)call->options + option->offset))->items);
+    lp_call_release_outputs(call);
     free(call->options);
     free(call->settings.items);
+    free(call->sources.items);
     free(call->operands.items);
     free(call->given.items);
 }

@@ -33,6 +33,8 @@ typedef struct {
     const char *implied;  /* Makes the value optional: a bare --name means --name=IMPLIED. */
     double min, max;      /* For numbers. A max of 0 sets no limit. */
     bool required;
+    const char *writes; /* For text that names an output: its format, as in cli/extension.h. */
+    bool is_hidden;     /* For a campaign's jobs, and in no help. */
 } lp_option;
 
 /* The first five fields. Name the rest after it: {LP_OPTION(...), .fallback = "10"}. */
@@ -54,6 +56,8 @@ enum lp_takes {
     LP_MAY_LACK_SUBJECT = 1 << 9, /* Neither INPUT nor PROGRAM need be given. */
     LP_MAKES_PAGE = 1 << 10,      /* -o FILE.html gets a page. */
     LP_MAKES_FOLDER = 1 << 11,    /* With LP_NEEDS_OUTPUT: -o names a folder. */
+    LP_RUNS_PROGRAMS = 1 << 12,   /* --repeatable, --stop. A PROGRAM with a region implies it. */
+    LP_QUOTES_SOURCE = 1 << 13,   /* --source */
     LP_TAKES_MODEL = LP_TAKES_MACHINE | LP_TAKES_SCENARIOS | LP_TAKES_THREADS,
     LP_TAKES_SUBJECT = LP_TAKES_INPUT | LP_TAKES_PROGRAM,
     LP_TAKES_REPORT = LP_TAKES_FORMAT | LP_TAKES_OUTPUT
@@ -62,6 +66,7 @@ enum lp_takes {
 typedef enum { LP_FORMAT_TABLE, LP_FORMAT_JSON, LP_FORMAT_CSV } lp_report_format;
 
 typedef struct lp_command lp_command;
+typedef struct lp_claims lp_claims;
 
 /* One parsed command line. Its strings are those of argv. */
 typedef struct {
@@ -76,10 +81,14 @@ typedef struct {
     lp_region region;
     const char *input; /* NULL when a program was given. */
     const char *from;
-    char **program; /* Ends with NULL; NULL when an input was given. */
+    lp_words sources; /* Folders. */
+    char **program;   /* Ends with NULL; NULL when an input was given. */
     bool repeatable, stop;
+    uint64_t variant;
     lp_report_format format;
     const char *output; /* NULL without -o. */
+    bool is_private;    /* Only the owner may read its outputs. */
+    lp_claims *claims;  /* See cli/destination.h. */
     lp_words operands;  /* Those after INPUT. */
 
     bool has_dashes; /* It had a --, though the command takes no program. */
@@ -109,6 +118,8 @@ struct lp_command {
     size_t min_operands, max_operands;
     const lp_option *options; /* May be NULL. */
     size_t options_size;
+    /* For an -o that is neither a report nor a recording; see lp_call_output_format(). */
+    const char *(*output_format)(const lp_call *call);
     /* The message of a failure is printed for it. LP_BAD_USAGE exits with 2, the others with 1. */
     lp_status (*run)(lp_call *call, lp_error *err);
 };

@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "cli/help.h"
-#include "cli/html/page.h"
 #include "cli/interrupt.h"
 #include "cli/terminal.h"
 #include <fcntl.h>
@@ -70,8 +69,6 @@ static lp_status dispatch(char **words, lp_call *call, lp_error *err)
         lp_help_explain(command, stdout);
         return LP_OK;
     }
-    if (call->output && lp_is_page_name(call->output) && !(command->takes & LP_MAKES_PAGE))
-        lp_warn("%s will not be a page; `longpole report` makes one", call->output);
     return command->run(call, err);
 }
 

@@ -10,6 +10,7 @@ enum { MAX_THREADS = 1024 };
 static const char machine_heading[] = "Machine and scenarios";
 static const char region_heading[] = "Region (applied in this order; N takes k, M and G)";
 static const char program_heading[] = "Parts of a program";
+static const char running_heading[] = "How a program runs";
 static const char files_heading[] = "Input and output";
 
 static const struct {
@@ -59,16 +60,25 @@ static const struct {
      program_heading,
      {SHARED("markers", CHOICE, region.markers, "auto|on|off",
              "measure only between the markers of <longpole/region.h>")}},
-    {LP_TAKES_REGION | LP_TAKES_PROGRAM,
-     program_heading,
+    {LP_RUNS_PROGRAMS,
+     running_heading,
      {SHARED("repeatable", FLAG, repeatable, NULL,
              "fix its random bytes, date and PID, for the same cycles on every run")}},
     {LP_TAKES_REGION | LP_TAKES_PROGRAM,
-     program_heading,
+     running_heading,
+     {SHARED("variant", COUNT, variant, "N",
+             "with --repeatable: other fixed bytes and PID, for runs side by side"),
+      .max = UINT32_MAX}},
+    {LP_RUNS_PROGRAMS,
+     running_heading,
      {SHARED("stop", FLAG, stop, NULL, "end it at --count even if it has changed files")}},
     {LP_TAKES_INPUT,
      files_heading,
      {SHARED("from", TEXT, from, "FORMAT", "INPUT's format (default: recognized by content)")}},
+    {LP_QUOTES_SOURCE,
+     files_heading,
+     {SHARED("source", LIST, sources, "DIR",
+             "quote source under DIR, even if a recording does not show it to be its own")}},
     {LP_TAKES_FORMAT,
      files_heading,
      {SHARED("format", CHOICE, format, "table|json|csv", "how to write the report"),
@@ -76,6 +86,9 @@ static const struct {
     {LP_TAKES_OUTPUT,
      files_heading,
      {SHARED("output", TEXT, output, "FILE", "write the report to FILE"), .letter = 'o'}},
+    {LP_TAKES_OUTPUT,
+     files_heading,
+     {SHARED("private", FLAG, is_private, NULL, "for its owner alone"), .is_hidden = true}},
     {LP_NEEDS_OUTPUT,
      files_heading,
      {SHARED("output", TEXT, output, "FILE", "where to write"), .letter = 'o', .required = true}},
@@ -86,19 +99,30 @@ static const struct {
     {~0U, files_heading, {SHARED("help", FLAG, wants_help, NULL, "show this help"), .letter = 'h'}},
 };
 
-lp_option_list lp_command_options(const lp_command *command)
+lp_option_list lp_all_command_options(const lp_command *command)
 {
     static const char own_heading[] = "Options";
     lp_option_list list = {0};
     for (const lp_option *option = command->options; option && option->name; option++)
         LP_PUSH(list, (lp_listed_option){option, own_heading, false});
     unsigned takes = command->takes;
+    if (takes & LP_TAKES_REGION && takes & LP_TAKES_PROGRAM) takes |= LP_RUNS_PROGRAMS;
     if (takes & LP_NEEDS_OUTPUT) takes &= ~(unsigned)LP_TAKES_OUTPUT;
     if (takes & LP_MAKES_FOLDER) takes &= ~(unsigned)LP_NEEDS_OUTPUT;
     for (size_t i = 0; i < LP_COUNT_OF(shared_options); i++)
         if (!(shared_options[i].takes & ~takes) || shared_options[i].takes == ~0U)
             LP_PUSH(list,
                     (lp_listed_option){&shared_options[i].option, shared_options[i].heading, true});
+    return list;
+}
+
+lp_option_list lp_command_options(const lp_command *command)
+{
+    lp_option_list list = lp_all_command_options(command);
+    size_t shown = 0;
+    for (size_t i = 0; i < list.count; i++)
+        if (!list.items[i].option->is_hidden) list.items[shown++] = list.items[i];
+    list.count = shown;
     return list;
 }
 

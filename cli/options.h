@@ -13,6 +13,7 @@ typedef LP_ARRAY(lp_listed_option) lp_option_list;
 
 /* In the order that help shows them. The caller frees the items. */
 lp_option_list lp_command_options(const lp_command *command);
+lp_option_list lp_all_command_options(const lp_command *command); /* The hidden ones too. */
 
 /* Whether the word is among the choices of its `value`. "top:N" offers any that begins "top:". */
 bool lp_option_offers(const lp_option *option, const char *word);

@@ -1,5 +1,6 @@
 #include "cli/question.h"
 #include "base/number.h"
+#include "cli/destination.h"
 #include "cli/interrupt.h"
 #include "cli/subject.h"
 #include "engine/recorded_costs.h"
@@ -41,10 +42,16 @@ lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_
     if (status != LP_OK) return status;
     status = lp_scenario_set_load(options.scenarios, &baseline, &question->set, err);
     lp_scenario_release(&baseline);
+    if (status == LP_OK)
+        status = lp_call_will_model(call, question->set->scenarios.items,
+                                    question->set->scenarios.count, err);
     if (status == LP_OK && options.sample)
         status = take_sample(call, options.sample, question, err);
     if (status == LP_OK) status = lp_report_open(call, &question->report, err);
     question->report.ending = &question->subject.ending;
+    const char *log = options.replay_log ? options.replay_log : options.record_log;
+    if (status == LP_OK && log && call->program && !options.sample)
+        status = lp_subject_use_log(&question->subject, log, options.replay_log != NULL, err);
     if (status == LP_OK && (options.several_passes || options.verify))
         status = lp_subject_keep(&question->subject, err);
     lp_catch_interrupt();

@@ -41,6 +41,8 @@ typedef struct {
     const char *scenarios; /* The set to load, as -s names one; NULL for the default. */
     const char *verify;    /* The value of --verify, or NULL. */
     const char *sample;    /* The value of --sample, or NULL. */
+    /* A log of the program's system calls to write, or one to replay; or NULL. */
+    const char *record_log, *replay_log;
     bool quick;
     bool several_passes;
 } lp_question_options;

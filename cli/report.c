@@ -1,15 +1,16 @@
 #include "cli/report.h"
+#include "cli/destination.h"
 #include "cli/html/page.h"
 #include <string.h>
 
 /* Enough for any measurement, and few enough that 0.1 stays 0.1. */
 enum { JSON_DIGITS = 15 };
 
-static lp_status open_at(const char *path, lp_report_format format, lp_report *report,
-                         lp_error *err)
+static lp_status open_at(const lp_call *call, const char *path, lp_report_format format,
+                         lp_report *report, lp_error *err)
 {
     *report = (lp_report){.format = format};
-    lp_status status = lp_output_open(path, LP_OUTPUT_UNNAMED, &report->output, err);
+    lp_status status = lp_call_open_output(call, path, LP_OUTPUT_UNNAMED, &report->output, err);
     if (status != LP_OK) return status;
     report->file = lp_output_file(report->output);
     report->terminal = lp_terminal_of(report->file);
@@ -18,7 +19,7 @@ static lp_status open_at(const char *path, lp_report_format format, lp_report *r
 
 lp_status lp_report_open(const lp_call *call, lp_report *report, lp_error *err)
 {
-    return call->output ? open_at(call->output, call->format, report, err)
+    return call->output ? open_at(call, call->output, call->format, report, err)
                         : lp_report_open_stream(call, call->format, report, err);
 }
 
@@ -26,7 +27,7 @@ lp_status lp_report_open_stream(const lp_call *call, lp_report_format format, lp
                                 lp_error *err)
 {
     bool beside_program = call->program && format == LP_FORMAT_TABLE;
-    return open_at(beside_program ? "/dev/stderr" : NULL, format, report, err);
+    return open_at(call, beside_program ? "/dev/stderr" : NULL, format, report, err);
 }
 
 lp_status lp_report_close(lp_report *report, lp_status status, lp_error *err)

@@ -1,4 +1,5 @@
 #include "cli/simulation.h"
+#include "cli/product.h"
 #include "cli/subject.h"
 #include "engine/answerable.h"
 #include "engine/subject.h"
@@ -31,6 +32,7 @@ static lp_status simulate_input(const lp_call *call, lp_simulation *simulation,
     lp_source *source = NULL;
     lp_status status = lp_call_open(call, NULL, NULL, &source, err);
     if (status != LP_OK) return status;
+    if (simulation->recording_file) lp_product_protect(simulation->recording_file, &source->facts);
     char *lack = lp_why_unanswerable(simulation->scenario, source->facts.holds);
     if (lack) lp_warn("%s", lack);
     free(lack);

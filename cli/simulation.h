@@ -16,7 +16,8 @@ typedef struct {
     const lp_scenario *scenario;
     uint64_t stuck_cycles;
     lp_mfir_writer *recording; /* NULL for none. */
-    bool values;               /* Record what loads read. */
+    lp_output *recording_file;
+    bool values; /* Record what loads read. */
 
     char *subject_name;
     const char *mode; /* "execution" or "trace" */

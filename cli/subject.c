@@ -41,6 +41,7 @@ lp_program lp_call_program(const lp_call *call)
     return (lp_program){.argv = call->program,
                         .output_to_stderr = takes_standard_output(call),
                         .repeatable = call->repeatable || lp_repeatable_by_default(),
+                        .variant = (uint32_t)call->variant,
                         .stop = call->stop};
 }
 

@@ -21,6 +21,7 @@ void lp_ending_add(lp_ending *suite, const lp_ending *program)
     if (!program->is_live) return;
     if (program->kind > suite->kind) suite->kind = program->kind, suite->alike = 0;
     suite->alike += program->kind == suite->kind;
+    suite->repeatable = program->repeatable && (suite->repeatable || !suite->programs);
     suite->programs++;
     suite->is_live = true;
     suite->ran_on |= program->ran_on;

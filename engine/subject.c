@@ -30,7 +30,7 @@ static lp_status copy_pipe(const char *path, const char *copy_path, lp_error *er
     FILE *from = is_standard_input(path) ? stdin : fopen(path, "rbe");
     if (!from) return lp_fail_errno(err, "cannot open %s", path);
     lp_output *copy = NULL;
-    lp_status status = lp_output_open(copy_path, LP_OUTPUT_UNNAMED, &copy, err);
+    lp_status status = lp_output_open(copy_path, LP_OUTPUT_PRIVATE, &copy, err);
     char block[1 << 16];
     while (status == LP_OK && !feof(from)) {
         size_t size = fread(block, 1, sizeof block, from);
@@ -41,6 +41,12 @@ static lp_status copy_pipe(const char *path, const char *copy_path, lp_error *er
     return lp_output_finish(copy, status, err);
 }
 
+/* The guest writes into it, and so keeps its mode. */
+static lp_status create_log(const lp_subject *subject, lp_error *err)
+{
+    return lp_write_private_file(subject->kept, "", 0, err);
+}
+
 lp_status lp_subject_keep(lp_subject *subject, lp_error *err)
 {
     if (subject->kept) return LP_OK;
@@ -49,9 +55,17 @@ lp_status lp_subject_keep(lp_subject *subject, lp_error *err)
     if (!is_program && !can_be_read_once(subject->input.path)) return LP_OK;
     lp_status status = lp_temporary_folder(&subject->folder, err);
     if (status != LP_OK) return status;
-    subject->kept =
-        lp_format("%s/%s", subject->folder, is_program ? "system-calls" : "piped-input");
-    return is_program ? LP_OK : copy_pipe(subject->input.path, subject->kept, err);
+    subject->kept = lp_path_in(subject->folder, is_program ? "system-calls" : "piped-input");
+    return is_program ? create_log(subject, err)
+                      : copy_pipe(subject->input.path, subject->kept, err);
+}
+
+lp_status lp_subject_use_log(lp_subject *subject, const char *path, bool is_recorded, lp_error *err)
+{
+    lp_subject_release(subject);
+    subject->kept = lp_strdup(path);
+    subject->passes = is_recorded;
+    return is_recorded ? LP_OK : create_log(subject, err);
 }
 
 void lp_subject_release(lp_subject *subject)

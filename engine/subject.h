@@ -28,6 +28,10 @@ bool lp_repeatable_by_default(void);
 
 /* Call it before the first pass, if there may be a second. */
 lp_status lp_subject_keep(lp_subject *subject, lp_error *err);
+/* In place of that, a program's log may be a file of the caller's, which stays. If the execution
+ * has been recorded there, even the first pass is a replay. */
+lp_status lp_subject_use_log(lp_subject *subject, const char *path, bool is_recorded,
+                             lp_error *err);
 void lp_subject_release(lp_subject *subject); /* Removes what was kept. */
 
 /* A program's wrong paths are those of `machine`. Read one source to its end before opening the

@@ -145,6 +145,13 @@ void lp_table_encode_tile(lp_table_writer *table)
     if (self->chunk_rows == LP_TABLE_CHUNK_ROWS) end_chunk(self);
 }
 
+void lp_mfir_writer_flush(lp_mfir_writer *writer)
+{
+    /* Chunks are written in order, so an empty one is there to be waited for. */
+    begin_document(writer, LP_CHUNK_PROPERTIES, 0);
+    lp_chunk_wait(writer->chunks, lp_chunk_submit(writer->chunks));
+}
+
 lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err)
 {
     return lp_chunk_writer_status(writer->chunks, err);

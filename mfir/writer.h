@@ -19,6 +19,8 @@
 #define LP_PROPERTY_ORIGIN "origin"
 /* The length of a cycle, for a trace that names no machine. */
 #define LP_PROPERTY_CYCLE_PS "cycle_ps"
+/* A dictionary of "CHECKSUM PATH": XXH3's 128 bits of each source file, in hexadecimal. */
+#define LP_DICTIONARY_SOURCES "source_files"
 
 typedef struct lp_mfir_writer lp_mfir_writer;
 
@@ -33,6 +35,9 @@ void lp_mfir_set_property(lp_mfir_writer *writer, const char *key, const char *t
 int64_t lp_mfir_intern(lp_mfir_writer *writer, const char *dictionary, const char *text);
 
 bool lp_mfir_writer_has_tables(const lp_mfir_writer *writer);
+
+/* Returns once the stream has every chunk that has been begun. */
+void lp_mfir_writer_flush(lp_mfir_writer *writer);
 
 /* The first failure so far. It is cheap: a long producer asks once a batch. */
 lp_status lp_mfir_writer_status(lp_mfir_writer *writer, lp_error *err);

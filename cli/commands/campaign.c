@@ -1,6 +1,7 @@
 /* longpole campaign: a suite of workloads by a set of scenarios. */
 #include "base/number.h"
 #include "cli/answers/answers.h"
+#include "cli/destination.h"
 #include "cli/html/page.h"
 #include "cli/suite.h"
 #include <math.h>
@@ -49,8 +50,29 @@ static lp_table *new_outcomes_table(bool for_csv)
                                        {.key = "ipc"},
                                        {.key = "speedup"},
                                        {.key = "verified_speedup"},
-                                       {.key = "unanswerable"}};
+                                       {.key = "unanswerable"},
+                                       {.key = for_csv ? "ending" : NULL},
+                                       {.key = for_csv ? "exit_status" : NULL}};
     return LP_TABLE_OF(columns);
+}
+
+static void add_ending(lp_table *table, const lp_workload_result *workload)
+{
+    lp_cell_text(table, workload->failure ? "failed" : lp_ending_name(&workload->ending));
+    if (workload->ending.exited)
+        lp_cell_integer(table, workload->ending.exit_status);
+    else
+        lp_cell_null(table);
+}
+
+/* One row, which has neither scenario nor figures. */
+static void add_failure(lp_table *table, const lp_workload_result *workload)
+{
+    enum { EMPTY_CELLS = 5 };
+    lp_cell_text(table, workload->name);
+    for (int i = 0; i < EMPTY_CELLS; i++) lp_cell_null(table);
+    lp_cell_text(table, workload->failure);
+    add_ending(table, workload);
 }
 
 static void add_outcomes(lp_table *table, const lp_scenario_set *set,
@@ -65,6 +87,7 @@ static void add_outcomes(lp_table *table, const lp_scenario_set *set,
         lp_cell_real(table, outcome->score.speedup);
         lp_cell_real(table, outcome->score.simulated);
         lp_cell_text(table, outcome->unanswerable);
+        add_ending(table, workload);
     }
 }
 
@@ -84,8 +107,11 @@ static json_t *campaign_json(const lp_campaign_result *result, const lp_names *w
     json_t *scenarios = json_array(), *workloads = json_array();
     for (size_t s = 0; s < result->set->scenarios.count; s++)
         json_array_append_new(scenarios, scenario_json(result, s));
-    for (size_t w = 0; w < result->workloads.count; w++)
-        json_array_append_new(workloads, workload_json(result->set, &result->workloads.items[w]));
+    for (size_t w = 0; w < result->workloads.count; w++) {
+        json_t *workload = workload_json(result->set, &result->workloads.items[w]);
+        lp_json_set_ending(workload, &result->workloads.items[w].ending);
+        json_array_append_new(workloads, workload);
+    }
     return json_pack("{so sI so so so}", "machine",
                      lp_json_text(result->set->scenarios.items->machine.name), "failures",
                      (json_int_t)result->failures, "warnings", lp_json_names(warnings), "scenarios",
@@ -96,18 +122,21 @@ static lp_table *campaign_csv(const lp_campaign_result *result)
 {
     lp_table *table = new_outcomes_table(true);
     for (size_t w = 0; w < result->workloads.count; w++)
-        if (!result->workloads.items[w].failure)
+        if (result->workloads.items[w].failure)
+            add_failure(table, &result->workloads.items[w]);
+        else
             add_outcomes(table, result->set, &result->workloads.items[w]);
     return table;
 }
 
-static lp_table *workloads_table(const lp_campaign_result *result)
+static lp_table *workloads_table(const lp_campaign_result *result, bool has_programs)
 {
-    static const lp_table_column columns[] = {{NULL, "Workload", LP_SHOW_TEXT, 0},
-                                              {NULL, "instructions", LP_SHOW_NUMBER, 0},
-                                              {NULL, "IPC", LP_SHOW_NUMBER, 2},
-                                              {NULL, "gains most from", LP_SHOW_TEXT, 0},
-                                              {NULL, "gain", LP_SHOW_CHANGE, 1}};
+    const lp_table_column columns[] = {{NULL, "Workload", LP_SHOW_TEXT, 0},
+                                       {NULL, "instructions", LP_SHOW_NUMBER, 0},
+                                       {NULL, "IPC", LP_SHOW_NUMBER, 2},
+                                       {NULL, "gains most from", LP_SHOW_TEXT, 0},
+                                       {NULL, "gain", LP_SHOW_CHANGE, 1},
+                                       {NULL, has_programs ? "program" : NULL, LP_SHOW_TEXT, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t w = 0; w < result->workloads.count; w++) {
         const lp_workload_result *workload = &result->workloads.items[w];
@@ -120,6 +149,7 @@ static lp_table *workloads_table(const lp_campaign_result *result)
         lp_cell_real(table, 1 / workload->outcomes->cpi);
         lp_cell_text(table, best ? result->set->scenarios.items[best].name : NULL);
         lp_cell_gain(table, best ? speedup_on(result, w, best) : NAN);
+        lp_cell_text(table, lp_ending_name(&workload->ending));
     }
     return table;
 }
@@ -186,7 +216,7 @@ static void show(lp_report *report, const lp_campaign_result *result, const char
     lp_report_heading(report, "%s on %s: %zu of %zu workloads", path,
                       result->set->scenarios.items->machine.name, count - result->failures, count);
     if (result->failures == count) return;
-    lp_report_block(report, workloads_table(result));
+    lp_report_block(report, workloads_table(result, report->ending->is_live));
     show_scenarios(report, result, all ? SIZE_MAX : SCENARIO_ROWS);
 }
 
@@ -198,8 +228,8 @@ static void write_result(lp_call *call, lp_suite *suite, const lp_campaign_resul
     lp_warn_all(&result->set->warnings);
     lp_warn_all(&suite->campaign.warnings);
     if (call->output && lp_is_page_name(call->output))
-        lp_page_write(report->file, "campaign", call->operands.items[0],
-                      campaign_json(result, &suite->campaign.warnings));
+        lp_report_page(report, "campaign", call->operands.items[0],
+                       campaign_json(result, &suite->campaign.warnings));
     else if (call->format == LP_FORMAT_JSON)
         lp_report_json(report, campaign_json(result, &suite->campaign.warnings));
     else if (call->format == LP_FORMAT_CSV)
@@ -228,6 +258,9 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status == LP_OK)
         status = call->scenarios ? lp_scenario_set_load(call->scenarios, &suite.baseline, &set, err)
                                  : lp_campaign_scenarios(&suite.file, &suite.baseline, &set, err);
+    if (status == LP_OK) status = lp_call_check_outputs(call, err);
+    if (status == LP_OK)
+        status = lp_call_will_model(call, set->scenarios.items, set->scenarios.count, err);
     if (status == LP_OK) status = lp_campaign_run(&suite.campaign, set, own->verify, &result, err);
     if (status == LP_OK) write_result(call, &suite, &result);
     lp_campaign_result_release(&result);
@@ -249,7 +282,7 @@ const lp_command lp_campaign_command = {
         "reported and the exit status is 1.",
     .examples = "longpole campaign suite.ini\n"
                 "longpole campaign --executor slurm -s ideas.ini -o suite.html suite.ini",
-    .takes = LP_TAKES_MODEL | LP_TAKES_REPORT | LP_MAKES_PAGE,
+    .takes = LP_TAKES_MODEL | LP_RUNS_PROGRAMS | LP_TAKES_REPORT | LP_MAKES_PAGE,
     .operands = "FILE.ini",
     .min_operands = 1,
     .max_operands = 1,

@@ -1,5 +1,6 @@
 /* longpole characterize */
 #include "cli/character.h"
+#include "cli/destination.h"
 #include "cli/subject.h"
 #include "engine/answerable.h"
 
@@ -13,6 +14,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_ending ending;
     lp_status status;
     if ((status = lp_call_baseline(call, &baseline, err)) != LP_OK) goto done;
+    if ((status = lp_call_will_model(call, &baseline, 1, err)) != LP_OK) goto done;
     if ((status = lp_report_open(call, &report, err)) != LP_OK) goto done;
     lp_program_options program = {.wrong_paths = true,
                                   .guest.values = lp_scenario_reads_values(&baseline)};

@@ -13,6 +13,17 @@ typedef struct {
     const char *recover;
 } check_options;
 
+/* Only the recovered file can tell what it holds. A pipe cannot be read back, and needs no mode. */
+static void protect(lp_output *output)
+{
+    lp_mfir_file *file = NULL;
+    lp_error unreadable;
+    if (lp_output_is_direct(output)) return;
+    if (lp_mfir_open_descriptor(fileno(lp_output_file(output)), "", &file, &unreadable) == LP_OK)
+        lp_product_protect(output, lp_mfir_facts(file));
+    lp_mfir_close(file);
+}
+
 static lp_status recover(const lp_call *call, const char *path, lp_error *err)
 {
     lp_output *output = NULL;
@@ -23,6 +34,7 @@ static lp_status recover(const lp_call *call, const char *path, lp_error *err)
     status = lp_mfir_recover(call->input, writer, &recovery, err);
     if (status == LP_OK) status = lp_mfir_writer_finish(writer, err);
     lp_mfir_writer_free(writer);
+    if (status == LP_OK) protect(output);
     if ((status = lp_output_finish(output, status, err)) != LP_OK) return status;
     if (recovery.was_whole)
         lp_note("%s is whole, and %s is a copy of it", call->input, path);
@@ -112,7 +124,8 @@ static lp_status run(lp_call *call, lp_error *err)
 
 static const lp_option options[] = {
     {LP_OPTION("recover", TEXT, check_options, recover, "FILE",
-               "write all that comes before the first damage to FILE")},
+               "write all that comes before the first damage to FILE"),
+     .writes = "mfir"},
     {0}};
 
 const lp_command lp_check_command = {

@@ -1,6 +1,7 @@
 /* longpole explore: sweeps that end in a decision. */
 #include "cli/answers/answers.h"
 #include "cli/answers/study.h"
+#include "cli/destination.h"
 #include "cli/html/page.h"
 #include "cli/suite.h"
 
@@ -100,6 +101,7 @@ static lp_status explore_subject(lp_call *call, lp_error *err)
         work.plan.baseline = question.set->scenarios.items;
         status = lp_study_plan_load(&work.plan, call->scenarios, err);
     }
+    if (status == LP_OK) status = lp_call_check_outputs(call, err);
     if (status == LP_OK) status = explore(&work, own, lp_graph_evaluator(&evaluation), err);
     lp_question_answered(&question, NULL);
     if (status == LP_OK)
@@ -119,6 +121,7 @@ static lp_status explore_campaign(lp_call *call, lp_error *err)
     if (status == LP_OK)
         status = call->scenarios ? lp_study_plan_load(&work.plan, call->scenarios, err)
                                  : lp_campaign_study_plan(&suite.file, &work.plan, err);
+    if (status == LP_OK) status = lp_call_check_outputs(call, err);
     if (status == LP_OK) status = explore(&work, own, lp_campaign_evaluator(&suite.campaign), err);
     if (status == LP_OK) {
         lp_suite_finished(&suite);
@@ -136,6 +139,8 @@ static lp_status run(lp_call *call, lp_error *err)
         return lp_fail(err, LP_BAD_USAGE, "give one of INPUT, -- PROGRAM and --campaign FILE.ini");
     if (own->campaign && lp_call_has_region(call))
         return lp_fail(err, LP_BAD_USAGE, "a campaign's regions are set in its file");
+    if (own->campaign && lp_call_has(call, "variant"))
+        return lp_fail(err, LP_BAD_USAGE, "a campaign gives each of its jobs a variant of its own");
     if (!own->campaign && (lp_call_has(call, "executor") || own->suite.results))
         return lp_fail(err, LP_BAD_USAGE, "--executor and --results go with --campaign");
     return own->campaign ? explore_campaign(call, err) : explore_subject(call, err);

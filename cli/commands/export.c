@@ -1,7 +1,6 @@
 /* longpole export: an input in another tool's format. The formats are in cli/export/. */
 #include "base/suggest.h"
 #include "cli/export/targets.h"
-#include <fnmatch.h>
 
 typedef struct {
     const char *name;
@@ -14,16 +13,24 @@ typedef struct {
 
 static const target targets[] = {LP_EXPORT_TARGETS(AS_TARGET)};
 
+static const target *target_of(const lp_call *call)
+{
+    const lp_export_options *own = call->options;
+    for (size_t i = 0; i < LP_COUNT_OF(targets); i++)
+        if (lp_same_name(own->to, targets[i].name)) return &targets[i];
+    return NULL;
+}
+
+/* Where -o turns out to name a folder, a name such as tables.json would mislead as well. */
+static const char *output_format(const lp_call *call)
+{
+    return target_of(call) ? target_of(call)->name : NULL;
+}
+
 static lp_status run(lp_call *call, lp_error *err)
 {
     const lp_export_options *own = call->options;
-    if (fnmatch("*.@(gz|xz|bz2|zst)", call->output, FNM_EXTMATCH) == 0)
-        return lp_fail(err, LP_BAD_USAGE,
-                       "export does not compress, so %s would be misnamed; use -o - and a pipe, "
-                       "as in `longpole export ... -o - INPUT | xz > FILE.xz`",
-                       call->output);
-    for (size_t i = 0; i < LP_COUNT_OF(targets); i++)
-        if (lp_same_name(own->to, targets[i].name)) return targets[i].write(call, err);
+    if (target_of(call)) return target_of(call)->write(call, err);
     return lp_fail(err, LP_BAD_USAGE, "--to takes one of" LP_EXPORT_TARGETS(AS_WORD) ", not '%s'",
                    own->to);
 }
@@ -45,4 +52,5 @@ const lp_command lp_export_command = {
     .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_INPUT | LP_NEEDS_OUTPUT,
     .options = options,
     .options_size = sizeof(lp_export_options),
+    .output_format = output_format,
     .run = run};

@@ -1,7 +1,8 @@
 /* longpole profile: where a running simulator's time goes, and whether it has hung. */
 #include "cli/profile/profile.h"
-#include "base/file.h"
 #include "base/number.h"
+#include "cli/destination.h"
+#include "cli/extension.h"
 #include "cli/html/page.h"
 #include "cli/interrupt.h"
 #include "tracer/host/profile_file.h"
@@ -61,10 +62,10 @@ static const lp_option options[] = {
     {OPTION("hide", LIST, hide, "PATTERN", "count this function as part of its caller")},
     {OPTION("components", TEXT, components, "gem5|longpole|FILE.ini",
             "group functions into components")},
-    {OPTION("diff", TEXT, before, "BEFORE", "compare with this saved profile")},
+    {OPTION("diff", TEXT, before, "FILE", "compare with this earlier saved profile")},
     {OPTION("min-share", SHARE, least_share, "SHARE",
             "leave out smaller rows (default: 0.5% in a table)")},
-    {OPTION("folded", TEXT, folded, "FILE", "also write folded stacks")},
+    {OPTION("folded", TEXT, folded, "FILE", "also write folded stacks"), .writes = "folded"},
     {0}};
 #define LEAST_SHARE_FOR_A_PERSON 0.005
 #define TOLERABLE_INCOMPLETE_SHARE 0.2
@@ -111,26 +112,13 @@ static lp_status prepare(const lp_call *call, profile_options *chosen, lp_error 
     return status;
 }
 
-static lp_status check_destination(const lp_call *call, const char *path, lp_error *err)
-{
-    const profile_options *chosen = call->options;
-    const char *inputs[] = {call->operands.count ? call->operands.items[0] : NULL, chosen->before,
-                            chosen->components, call->program ? call->program[0] : NULL};
-    for (size_t i = 0; path && i < LP_COUNT_OF(inputs); i++)
-        if (inputs[i] && lp_same_file(path, inputs[i]))
-            return lp_fail(err, LP_BAD_USAGE,
-                           "writing %s would replace an input; choose another name", path);
-    return LP_OK;
-}
-
 static lp_status open_outputs(const lp_call *call, profile_outputs *outputs, lp_error *err)
 {
     const char *folded = ((const profile_options *)call->options)->folded;
     const char *path = lp_is_standard_output(call->output) ? NULL : call->output;
-    lp_status status = check_destination(call, path, err);
-    if (status == LP_OK) status = check_destination(call, folded, err);
-    if (status == LP_OK && folded)
-        status = lp_output_open(folded, LP_OUTPUT_UNNAMED, &outputs->folded, err);
+    lp_status status =
+        folded ? lp_call_open_output(call, folded, LP_OUTPUT_UNNAMED, &outputs->folded, err)
+               : LP_OK;
     if (status != LP_OK) return status;
     if (path) status = lp_report_open(call, &outputs->saved, err);
     if (status != LP_OK || (folded && lp_is_standard_output(folded))) return status;
@@ -141,8 +129,10 @@ static lp_status open_outputs(const lp_call *call, profile_outputs *outputs, lp_
 
 static lp_status close_files(profile_outputs *outputs, lp_status status, lp_error *err)
 {
+    /* If one cannot take its name, the other is still worth having. */
+    lp_status folded = outputs->folded ? lp_output_finish(outputs->folded, status, err) : status;
     status = lp_report_close(&outputs->saved, status, err);
-    return outputs->folded ? lp_output_finish(outputs->folded, status, err) : status;
+    return status == LP_OK ? folded : status;
 }
 
 static void warn_of_alarm(void *context, const lp_alarm *alarm)
@@ -284,6 +274,13 @@ done:
     return lp_report_close(&outputs.report, status, err);
 }
 
+/* Beside a page, --format is that of the report on the stream. */
+static const char *output_format(const lp_call *call)
+{
+    if (lp_is_page_name(call->output)) return "html";
+    return lp_report_format_name(call->format);
+}
+
 const lp_command lp_profile_command = {
     .name = "profile",
     .topic = LP_TOPIC_TOOLS,
@@ -303,4 +300,5 @@ const lp_command lp_profile_command = {
     .max_operands = 1,
     .options = options,
     .options_size = sizeof(profile_options),
+    .output_format = output_format,
     .run = run};

@@ -1,9 +1,11 @@
 /* longpole record: a program or an input, as an MFIR file. */
 #include "base/number.h"
+#include "cli/destination.h"
 #include "cli/interrupt.h"
 #include "cli/product.h"
 #include "cli/simulation.h"
 #include "cli/subject.h"
+#include "engine/sources.h"
 #include "engine/subject.h"
 #include "mfir/flow_writer.h"
 #include "scenarios/machine_text.h"
@@ -27,7 +29,7 @@ static void note_facts(const lp_source_facts *facts, outcome *result)
     result->ending = lp_ending_of(facts);
 }
 
-static lp_status record_flows(const lp_call *call, const lp_machine *machine,
+static lp_status record_flows(const lp_call *call, const lp_machine *machine, lp_output *output,
                               lp_mfir_writer *writer, outcome *result, lp_error *err)
 {
     const record_options *own = call->options;
@@ -35,25 +37,42 @@ static lp_status record_flows(const lp_call *call, const lp_machine *machine,
                                         .guest.values = own->values};
     lp_source *source = NULL;
     lp_status status = lp_call_open(call, machine, &options, &source, err);
+    if (status == LP_OK) lp_product_protect(output, &source->facts);
     if (status == LP_OK) status = lp_write_flows(writer, source, err);
+    if (status == LP_OK && call->program) lp_note_sources(writer, source->code);
     if (status == LP_OK) note_facts(&source->facts, result);
     lp_source_close(source);
     return status;
 }
 
-static lp_status record_cycles(const lp_call *call, const lp_scenario *scenario,
+static lp_status record_cycles(const lp_call *call, const lp_scenario *scenario, lp_output *output,
                                lp_mfir_writer *writer, outcome *result, lp_error *err)
 {
     const record_options *own = call->options;
     lp_simulation simulation = {.scenario = scenario,
                                 .stuck_cycles = own->stuck_cycles,
                                 .recording = writer,
+                                .recording_file = output,
                                 .values = own->values};
     lp_status status = lp_call_simulate(call, &simulation, err);
+    if (status == LP_OK && call->program && !lp_output_is_direct(output))
+        lp_note_written_sources(writer, fileno(lp_output_file(output)));
     result->cycles = simulation.counters.cycles;
     result->ending = lp_ending_of(&simulation.facts);
     lp_simulation_release(&simulation);
     return status;
+}
+
+/* A pipe can be read only once, and a foreign trace has none. */
+static void pass_sources_on(const char *input, lp_mfir_writer *writer)
+{
+    struct stat facts;
+    lp_mfir_file *file = NULL;
+    lp_error foreign;
+    if (strcmp(input, "-") != 0 && stat(input, &facts) == 0 && S_ISREG(facts.st_mode) &&
+        lp_mfir_open(input, &file, &foreign) == LP_OK)
+        lp_copy_source_notes(writer, file);
+    lp_mfir_close(file);
 }
 
 static void describe(const lp_call *call, const lp_machine *machine, lp_mfir_writer *writer)
@@ -63,6 +82,7 @@ static void describe(const lp_call *call, const lp_machine *machine, lp_mfir_wri
     char *origin = lp_subject_name(&subject);
     lp_mfir_set_property(writer, LP_PROPERTY_ORIGIN, origin);
     free(origin);
+    if (call->input) pass_sources_on(call->input, writer);
     /* No machine shapes a plain copy of flows. */
     if (own->functional && (!call->program || own->no_wrong_path)) return;
     char *text = lp_machine_text(machine, false);
@@ -103,13 +123,14 @@ static lp_status record(const lp_call *call, const lp_scenario *baseline, outcom
     const record_options *own = call->options;
     lp_output *output = NULL;
     lp_catch_interrupt(); /* Or an early Ctrl-C would leave an empty FILE.partial. */
-    lp_status status = lp_product_open(call, call->output, LP_OUTPUT_PARTIAL, true, &output, err);
+    const lp_output_mode mode = LP_OUTPUT_PARTIAL | (own->values ? LP_OUTPUT_PRIVATE : 0);
+    lp_status status = lp_product_open(call, call->output, mode, true, &output, err);
     if (status != LP_OK) return status;
     lp_mfir_writer *writer = lp_mfir_writer_new(lp_output_file(output), lp_output_name(output));
     describe(call, &baseline->machine, writer);
     if (!own->functional) describe_edits(baseline, writer);
-    status = own->functional ? record_flows(call, &baseline->machine, writer, result, err)
-                             : record_cycles(call, baseline, writer, result, err);
+    status = own->functional ? record_flows(call, &baseline->machine, output, writer, result, err)
+                             : record_cycles(call, baseline, output, writer, result, err);
     if (status == LP_OK) status = lp_mfir_writer_finish(writer, err);
     if (status == LP_OK) {
         result->bytes = lp_mfir_writer_bytes(writer);
@@ -171,7 +192,8 @@ static lp_status run(lp_call *call, lp_error *err)
     outcome result = {0};
     lp_status status = lp_call_baseline(call, &baseline, err);
     if (status != LP_OK) return status;
-    status = record(call, &baseline, &result, err);
+    status = lp_call_will_model(call, &baseline, 1, err);
+    if (status == LP_OK) status = record(call, &baseline, &result, err);
     lp_scenario_release(&baseline);
     if (status != LP_OK) return status;
     if (call->format == LP_FORMAT_TABLE) {

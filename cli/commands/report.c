@@ -1,6 +1,7 @@
 /* longpole report: every analysis of one execution, as one page. */
 #include "cli/answers/answers.h"
 #include "cli/dossier/dossier.h"
+#include <string.h>
 
 typedef struct {
     const char *verify;
@@ -23,6 +24,30 @@ static void tell_of_gaps(const lp_dossier *dossier)
     }
 }
 
+static lp_status json_with_sources(const lp_call *call, const lp_dossier *dossier, json_t **out,
+                                   lp_error *err)
+{
+    const lp_input input = lp_subject_input(&dossier->question.subject);
+    lp_mfir_file *functional = NULL;
+    lp_status status = LP_OK;
+    if (!dossier->recording &&
+        strcmp(dossier->scenarios.answers->source->facts.format, "mfir") == 0)
+        status = lp_input_open_file(&input, &functional, err);
+    lp_quoting quoting = {.trust = {.is_live = call->program != NULL,
+                                    .recording = functional ? functional : dossier->recording,
+                                    .folders = call->sources.items,
+                                    .folder_count = call->sources.count}};
+    if (status == LP_OK) status = lp_dossier_json(dossier, &quoting, out, err);
+    const size_t withheld = quoting.withheld.texts.count;
+    if (withheld)
+        lp_note("%s%s not quoted: the input does not show that this is the source it was recorded "
+                "from. If it is, name its folder with --source DIR",
+                quoting.withheld.texts.items[0], withheld > 1 ? " and other files are" : " is");
+    lp_names_free(&quoting.withheld);
+    lp_mfir_close(functional);
+    return status;
+}
+
 static lp_status write_report(const lp_call *call, lp_dossier *dossier, lp_error *err)
 {
     const report_options *own = call->options;
@@ -36,7 +61,8 @@ static lp_status write_report(const lp_call *call, lp_dossier *dossier, lp_error
         return LP_OK;
     }
     json_t *data = NULL;
-    lp_status status = lp_dossier_json(dossier, !own->no_source, &data, err);
+    lp_status status = own->no_source ? lp_dossier_json(dossier, NULL, &data, err)
+                                      : json_with_sources(call, dossier, &data, err);
     if (status != LP_OK) return status;
     if (call->format == LP_FORMAT_JSON)
         lp_report_json(report, data);
@@ -80,7 +106,7 @@ const lp_command lp_report_command = {
     .examples = "longpole report -o run.html run.mfir\n"
                 "longpole report --verify -o xz.html --skip 20M --count 1M -- xz -c data.tar",
     .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_FORMAT |
-             LP_NEEDS_OUTPUT | LP_MAKES_PAGE,
+             LP_NEEDS_OUTPUT | LP_MAKES_PAGE | LP_QUOTES_SOURCE,
     .options = options,
     .options_size = sizeof(report_options),
     .run = run};

@@ -6,7 +6,7 @@ enum { USUAL_ROWS = 6, OWN_ROWS = 16 };
 
 typedef struct {
     bool quick, all, recorded;
-    const char *verify, *sample;
+    const char *verify, *sample, *record_log, *replay_log;
 } run_options;
 
 static const lp_option whatif_options[] = {
@@ -17,6 +17,10 @@ static const lp_option whatif_options[] = {
     LP_SAMPLE_OPTION(run_options),
     {LP_OPTION("all", FLAG, run_options, all, NULL, "list every scenario in the table")},
     LP_QUICK_OPTION(run_options),
+    {LP_OPTION("record-log", TEXT, run_options, record_log, "FILE", "keep the execution there"),
+     .is_hidden = true},
+    {LP_OPTION("replay-log", TEXT, run_options, replay_log, "FILE", "repeat that execution"),
+     .is_hidden = true},
     {0}};
 #define RUN_OPTIONS (whatif_options + 1) /* A live program has no recorded costs. */
 
@@ -39,7 +43,9 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_question_options asked = {.scenarios = call->scenarios,
                                  .quick = own->quick,
                                  .verify = own->verify,
-                                 .sample = own->sample};
+                                 .sample = own->sample,
+                                 .record_log = own->record_log,
+                                 .replay_log = own->replay_log};
     lp_status status = lp_question_open(call, asked, &question, err);
     question.subject.recorded_costs = own->recorded;
     if (status == LP_OK)

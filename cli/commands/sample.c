@@ -1,10 +1,12 @@
 /* longpole sample */
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/destination.h"
 #include "cli/interrupt.h"
 #include "cli/report.h"
 #include "cli/subject.h"
 #include "engine/answers.h"
+#include "engine/sample/draft.h"
 #include "engine/sample/sampler.h"
 #include <string.h>
 
@@ -17,9 +19,11 @@ static const lp_option options[] = {
     {OPTION("interval", COUNT, interval, "N",
             "instructions in a region (default: by the run's length)"),
      .min = 1000, .max = LP_MAX_INTERVAL},
-    {OPTION("regions", COUNT, most_regions, "N", "choose at most N regions"), .fallback = "200",
-     .min = 1, .max = LP_MAX_REGIONS},
-    {OPTION("share", SHARE, most_share, "SHARE", "the most of the run that they may cover"),
+    {OPTION("regions", COUNT, most_regions, "N",
+            "choose at most N regions; alone, it lifts --share"),
+     .fallback = "200", .min = 1, .max = LP_MAX_REGIONS},
+    {OPTION("share", SHARE, most_share, "SHARE",
+            "the most of the run that they may cover; alone, it lifts --regions"),
      .fallback = "4%"},
     {OPTION("phases", COUNT, most_phases, "N", "find at most N phases"), .fallback = "20", .min = 1,
      .max = LP_MAX_PHASES},
@@ -151,16 +155,38 @@ static void show(lp_report *report, const lp_call *call, const lp_sampling *samp
     free(name);
 }
 
+/* A limit that the user did not write gives way to one that they did. */
+static void lift_default_limits(const lp_call *call, lp_sampler_options *own)
+{
+    const bool has_regions = lp_call_has(call, "regions"), has_share = lp_call_has(call, "share");
+    if (has_regions && !has_share) own->most_share = 1;
+    if (has_share && !has_regions) own->most_regions = LP_MAX_REGIONS;
+    if (!has_regions && !has_share && lp_call_has(call, "phases") && !own->periodic)
+        own->least_regions = own->most_phases;
+}
+
+static lp_status claim_folder(const lp_call *call, lp_error *err)
+{
+    lp_names earlier = {0};
+    lp_status status = lp_sample_files(call->output, &earlier, err);
+    for (size_t i = 0; status == LP_OK && i < earlier.texts.count; i++)
+        status = lp_call_will_replace(call, earlier.texts.items[i], err);
+    lp_names_free(&earlier);
+    return status;
+}
+
 static lp_status run(lp_call *call, lp_error *err)
 {
     lp_sampler_options own = *(const lp_sampler_options *)call->options;
     lp_status status = check_usage(call, &own, err);
+    if (status == LP_OK) status = claim_folder(call, err);
     if (status != LP_OK) return status;
     char *weights = NULL;
     if (own.simpoints && !own.weights)
         own.weights = weights = lp_format(
             "%.*s.weights", (int)(strrchr(own.simpoints, '.') - own.simpoints), own.simpoints);
     own.warmup = lp_call_has(call, "warmup") ? call->region.warmup : USUAL_WARMUP;
+    lift_default_limits(call, &own);
     own.threads = (unsigned)call->threads;
     own.watch = lp_watch_source;
     own.interrupted = lp_interrupted;

@@ -1,4 +1,5 @@
 /* longpole sim */
+#include "cli/destination.h"
 #include "cli/simulation.h"
 #include "cli/subject.h"
 #include "scenarios/set.h"
@@ -70,6 +71,7 @@ static lp_status run(lp_call *call, lp_error *err)
         status = fail_to_choose(call, set, err);
         goto done;
     }
+    if ((status = lp_call_will_model(call, simulation.scenario, 1, err)) != LP_OK) goto done;
     if ((status = lp_report_open(call, &report, err)) != LP_OK) goto done;
     if ((status = lp_call_simulate(call, &simulation, err)) != LP_OK) goto done;
     ending = lp_ending_of(&simulation.facts);

@@ -136,6 +136,7 @@ static lp_status run(lp_call *call, lp_error *err)
     for (size_t i = 0; i < own->commands.count; i++)
         lp_text_printf(&keys, ":%s\r", own->commands.items[i]);
     lp_view *view = lp_view_new(traces[0], traces[1]);
+    lp_view_allow_sources(view, call->sources.items, call->sources.count);
     int signal_number = 0;
     status = lp_session_run(view, lp_text_string(&keys), &signal_number, err);
     if (signal_number) call->exit_status = EXIT_SIGNALLED + signal_number;
@@ -164,7 +165,7 @@ const lp_command lp_view_command = {
                 "longpole view --do 'worst rob_full' run.mfir\n"
                 "longpole view before.mfir after.mfir\n"
                 "longpole view --lane core.rob=768 run.mfir",
-    .takes = LP_TAKES_INPUT | LP_TAKES_MODEL | LP_TAKES_REGION,
+    .takes = LP_TAKES_INPUT | LP_TAKES_MODEL | LP_TAKES_REGION | LP_QUOTES_SOURCE,
     .operands = "[INPUT]",
     .max_operands = 1,
     .options = options,

@@ -124,13 +124,13 @@ static lp_status add_why(json_t *root, const lp_dossier *dossier, lp_error *err)
     return status;
 }
 
-static json_t *sources_json(const json_t *root)
+static json_t *sources_json(const json_t *root, lp_quoting *quoting)
 {
     json_t *excerpts = json_object();
     const json_t *listings = json_object_get(root, "listings");
-    lp_add_excerpts(excerpts, json_object_get(json_object_get(root, "why"), "findings"));
+    lp_add_excerpts(excerpts, quoting, json_object_get(json_object_get(root, "why"), "findings"));
     for (size_t i = 0; i < json_array_size(listings); i++)
-        lp_add_excerpts(excerpts, json_object_get(json_array_get(listings, i), "lines"));
+        lp_add_excerpts(excerpts, quoting, json_object_get(json_array_get(listings, i), "lines"));
     return excerpts;
 }
 
@@ -181,7 +181,8 @@ static json_t *about_json(const lp_dossier *dossier)
     return about;
 }
 
-lp_status lp_dossier_json(const lp_dossier *dossier, bool with_sources, json_t **out, lp_error *err)
+lp_status lp_dossier_json(const lp_dossier *dossier, lp_quoting *quoting, json_t **out,
+                          lp_error *err)
 {
     const lp_answers *answers = dossier->scenarios.answers;
     json_t *root = json_pack(
@@ -203,7 +204,7 @@ lp_status lp_dossier_json(const lp_dossier *dossier, bool with_sources, json_t *
     json_t *brief_names = json_object();
     add_brief_names(brief_names, root);
     json_object_set_new(json_object_get(root, "words"), "functions", brief_names);
-    json_object_set_new(root, "sources", with_sources ? sources_json(root) : json_object());
+    json_object_set_new(root, "sources", quoting ? sources_json(root, quoting) : json_object());
     *out = root;
     return LP_OK;
 }

@@ -3,6 +3,7 @@
 #define LP_CLI_DOSSIER_DOSSIER_H
 #include "cli/question.h"
 #include "engine/characterize/characterize.h"
+#include "engine/sources.h"
 #include "engine/tma/tma.h"
 #include "engine/why/why.h"
 
@@ -36,8 +37,14 @@ lp_status lp_dossier_gather(const lp_call *call, const char *verify, lp_dossier 
                             lp_error *err);
 lp_status lp_dossier_close(lp_dossier *dossier, lp_status status, lp_error *err);
 
-/* data.c. All that the page draws. On success the caller owns *out. */
-lp_status lp_dossier_json(const lp_dossier *dossier, bool with_sources, json_t **out,
+typedef struct {
+    lp_source_trust trust;
+    lp_names withheld; /* The files that are there, and that the trust does not cover. */
+} lp_quoting;
+
+/* data.c. All that the page draws; with no source if `quoting` is NULL. On success the caller owns
+ * *out. */
+lp_status lp_dossier_json(const lp_dossier *dossier, lp_quoting *quoting, json_t **out,
                           lp_error *err);
 
 /* listing.c. The functions with most of the baseline's critical path, with their instructions. */
@@ -45,7 +52,7 @@ json_t *lp_listings_json(const lp_answers *answers);
 
 /* excerpts.c. Adds to `excerpts`, as {FILE: {LINE: text}}, the source around each of `spots` that
  * has a "file" and a "line". */
-void lp_add_excerpts(json_t *excerpts, const json_t *spots);
+void lp_add_excerpts(json_t *excerpts, lp_quoting *quoting, const json_t *spots);
 
 /* timeline.c. Appends to `rows` the flows of a chain and their neighbours, with their times. */
 lp_status lp_add_timeline(json_t *rows, lp_timed *timed, const lp_chain *chain, lp_error *err);

@@ -1,4 +1,5 @@
 /* The passes of a report. A program runs once, and each further pass replays its system calls. */
+#include "cli/destination.h"
 #include "cli/dossier/dossier.h"
 #include "cli/interrupt.h"
 #include "cli/subject.h"
@@ -143,6 +144,7 @@ static lp_status answer_scenarios(const lp_call *call, lp_dossier *dossier, lp_e
         return LP_OK;
     }
     lp_status status = lp_scenario_set_load(call->scenarios, baseline_of(dossier), &pass->set, err);
+    if (status == LP_OK) status = lp_call_check_outputs(call, err);
     if (status == LP_OK)
         status =
             lp_answer_subject(&question->subject, pass->set, &question->graph, &pass->answers, err);

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/export/targets.h"
+#include "cli/extension.h"
 #include "cli/product.h"
 #include "cli/terminal.h"
 #include "mfir/export/export.h"
@@ -65,16 +66,43 @@ static lp_status write_file(const job *self, const table_format *format, lp_tabl
                           : lp_write_csv(self->tables, table, *output, err);
 }
 
+/* The user named the folder, and not this file. One of ours that has lost its mark still names
+ * every column: CSV in its first line, and Parquet in its footer. */
+static bool may_replace(const char *path, const table_format *format, lp_table_id table)
+{
+    struct stat existing;
+    if (stat(path, &existing) != 0 || !S_ISREG(existing.st_mode) || lp_is_own_output(path))
+        return true;
+    char window[1 << 16];
+    FILE *file = fopen(path, "rbe");
+    if (!file) return false;
+    if (format->duckdb) fseek(file, -(long)sizeof window, SEEK_END); /* Or it stays at the start. */
+    size_t size = fread(window, 1, sizeof window, file);
+    fclose(file);
+    const char *line_end = format->duckdb ? NULL : memchr(window, '\n', size);
+    if (line_end) size = (size_t)(line_end - window);
+    const lp_table_schema *schema = &lp_table_schemas[table];
+    for (size_t i = 0; i < schema->column_count; i++)
+        if (!memmem(window, size, schema->columns[i].name, strlen(schema->columns[i].name)))
+            return false;
+    return true;
+}
+
 /* No file takes its name until all have been written. */
 static lp_status write_folder(const job *self, const table_format *format, lp_error *err)
 {
     const char *folder = self->call->output;
     lp_output *outputs[LP_TABLE_COUNT] = {0};
-    lp_status status = lp_output_folder_open(folder, err);
+    lp_status status = lp_output_folder_open(folder, false, err);
     for (lp_table_id table = 0; table < LP_TABLE_COUNT && status == LP_OK; table++) {
         if (!(self->chosen >> table & 1)) continue;
         char *path = lp_format("%s/%s%s", folder, lp_table_schemas[table].name, format->extension);
-        status = write_file(self, format, table, path, &outputs[table], err);
+        status = may_replace(path, format, table)
+                     ? write_file(self, format, table, path, &outputs[table], err)
+                     : lp_fail(err, LP_BAD_USAGE,
+                               "%s is not an export of Longpole's, and would be lost; choose "
+                               "another folder",
+                               path);
         free(path);
     }
     for (lp_table_id table = 0; table < LP_TABLE_COUNT; table++)
@@ -90,7 +118,7 @@ static bool names_folder(const lp_call *call, const table_format *format)
     if (strcmp(path, "-") == 0) return false;
     if (stat(path, &existing) == 0) return S_ISDIR(existing.st_mode);
     return lp_ends_with(path, "/") ||
-           !(lp_ends_with(path, format->extension) || lp_call_has(call, "table"));
+           !(lp_has_extension(path, format->extension) || lp_call_has(call, "table"));
 }
 
 static lp_status write_first(const job *self, const table_format *format, lp_error *err)

@@ -51,6 +51,7 @@ lp_status lp_export_mfir(const lp_call *call, lp_error *err)
     lp_stream *bytes = NULL;
     lp_status status = lp_product_open(call, call->output, LP_OUTPUT_UNNAMED, true, &output, err);
     if (status == LP_OK) status = lp_export_open_whole(call, &file, err);
+    if (status == LP_OK) lp_product_protect(output, lp_mfir_facts(file));
     if (status == LP_OK) status = lp_mfir_reopen(file, &bytes, err);
     if (status == LP_OK)
         status = lp_stream_copy(bytes, lp_output_file(output), lp_output_name(output), err);

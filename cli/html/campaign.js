@@ -11,6 +11,7 @@
   lp.byId('facts').append(
     lp.figures([['workloads', format.count(done.length)], ['failed', format.count(data.failures)],
                 ['scenarios', format.count(ranked.length)]]),
+    ...lp.ending(),
     ...data.workloads.filter(workload => workload.failure)
       .map(({name, failure}) => html('p', {class: 'bad'}, `${name} failed: ${failure}`)),
     ...data.warnings.map(warning => html('p', {class: 'caution'}, warning)));
@@ -37,5 +38,6 @@
     {heading: 'Workload', value: row => row.name},
     {heading: 'Instructions', value: row => row.instructions, format: format.short},
     {heading: 'Baseline IPC', value: row => row.scenarios[0].ipc, format: format.real},
+    ...data.ending ? [{heading: 'Program', value: row => row.ending ?? ''}] : [],
   ], done));
 })();

@@ -1,6 +1,7 @@
 #include "cli/html/page.h"
 #include "base/embedded.h"
 #include "base/text.h"
+#include "cli/extension.h"
 #include <assert.h>
 #include <fnmatch.h>
 
@@ -71,5 +72,5 @@ void lp_page_write(FILE *file, const char *name, const char *title, json_t *data
 
 bool lp_is_page_name(const char *path)
 {
-    return lp_ends_with(path, ".html") || lp_ends_with(path, ".htm");
+    return lp_has_extension(path, ".html") || lp_has_extension(path, ".htm");
 }

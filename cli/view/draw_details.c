@@ -2,22 +2,19 @@
 #include "base/file.h"
 #include "cli/function.h"
 #include "cli/view/draw.h"
+#include "engine/sources.h"
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-
-enum { LARGEST_SOURCE_BYTES = 16 << 20 };
 
 static const char *source_text(lp_view *view, const char *path)
 {
     if (view->source.path == path) return view->source.text;
+    const lp_source_trust trust = {.recording = view->focus->trace->file,
+                                   .folders = view->source.folders,
+                                   .folder_count = view->source.folder_count};
     free(view->source.text);
     view->source.path = path;
-    view->source.text = NULL;
-    struct stat file;
-    lp_error unreadable; /* The line is then named, and not quoted. */
-    if (strcmp(path, "-") != 0 && !stat(path, &file) && S_ISREG(file.st_mode))
-        lp_read_file(path, LARGEST_SOURCE_BYTES, &view->source.text, NULL, &unreadable);
+    view->source.text = lp_read_source(&trust, path, &view->source.is_withheld);
     return view->source.text;
 }
 
@@ -30,6 +27,8 @@ static void draw_source(lp_view *view, lp_pen pen, lp_spot spot)
     lp_pen_print(&pen, LP_INK(GREY, NONE, 0), "%s:%" PRIu32 "  ", lp_path_name(spot.file),
                  spot.line);
     const char *at = spot.line ? source_text(view, spot.file) : NULL;
+    if (spot.line && view->source.is_withheld)
+        lp_pen_print(&pen, LP_INK(GREY, NONE, 0), "(not the recorded file; see --source)");
     for (uint32_t line = 1; at && line < spot.line; line++)
         if ((at = strchr(at, '\n'))) at++;
     if (!at) return;

@@ -1,5 +1,6 @@
 #include "cli/view/lanes.h"
 #include "cli/temporary_recording.h"
+#include "engine/sources.h"
 #include "mfir/flow_writer.h"
 #include "mfir/region.h"
 #include "mfir/timed/writer.h"
@@ -224,6 +225,7 @@ lp_status lp_lane_record(lp_mfir_file *input, const lp_region *region, const lp_
 {
     lp_temporary_recording recording = {0};
     lp_status status = lp_temporary_recording_begin(&recording, err);
+    if (status == LP_OK) lp_copy_source_notes(recording.writer, input);
     if (status == LP_OK) status = write_lane(input, region, lane, options, recording.writer, err);
     return lp_temporary_recording_end(&recording, status, lane->name, out, err);
 }

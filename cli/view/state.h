@@ -100,6 +100,9 @@ struct lp_view {
     struct {
         const char *path;
         char *text;
+        bool is_withheld;
+        const char *const *folders; /* See lp_view_allow_sources(). */
+        size_t folder_count;
     } source; /* The file that the details last quoted. */
 };
 

@@ -79,6 +79,12 @@ lp_status lp_view_status(const lp_view *view, lp_error *err)
     return status;
 }
 
+void lp_view_allow_sources(lp_view *view, const char *const *folders, size_t count)
+{
+    view->source.folders = folders;
+    view->source.folder_count = count;
+}
+
 void lp_view_resize(lp_view *view, int width, int height)
 {
     view->width = width;

@@ -40,6 +40,9 @@ typedef enum {
 lp_view *lp_view_new(lp_view_trace *first, lp_view_trace *second);
 void lp_view_free(lp_view *view); /* Accepts NULL. */
 
+/* Lets it quote any source under these folders, which must outlive it. */
+void lp_view_allow_sources(lp_view *view, const char *const *folders, size_t count);
+
 void lp_view_resize(lp_view *view, int width, int height);
 /* While a jump is being looked for, keys wait their turn, but for Escape and Ctrl-C. */
 void lp_view_press(lp_view *view, int key);

@@ -1,6 +1,5 @@
 #include "engine/campaign/campaign.h"
 #include "base/file.h"
-#include "engine/campaign/job.h"
 
 static const lp_executor *const executors[] = {
     [LP_EXECUTE_LOCALLY] = &lp_local_executor, [LP_EXECUTE_ON_SLURM] = &lp_slurm_executor};
@@ -8,6 +7,7 @@ static const lp_executor *const executors[] = {
 typedef struct {
     const lp_workload *workload;
     size_t part;
+    lp_job_history *history;
     lp_workload_result *result;
     lp_job_files files;
 } job;
@@ -20,12 +20,23 @@ typedef struct {
     LP_ARRAY(job) jobs;
 } round_of_jobs;
 
-static void add_jobs(round_of_jobs *round, const lp_workload *workload, lp_workload_result *result)
+static void add_jobs(round_of_jobs *round, size_t index, lp_workload_result *result)
 {
+    const lp_campaign *campaign = round->campaign;
+    const lp_workload *workload = &round->context.file->workloads.items[index];
+    lp_job_history *history = &campaign->histories[index];
+    if (campaign->executions && workload->program.count && !workload->is_sampled &&
+        !history->system_calls)
+        history->system_calls = lp_format("%s/%zu.system-calls", campaign->executions, index);
+    /* Until a job says otherwise. */
+    if (workload->is_program)
+        result->ending =
+            (lp_ending){.kind = LP_FAILED, .is_live = true, .repeatable = workload->repeatable};
     for (size_t part = 0; !result->failure && part < lp_workload_parts(workload); part++) {
-        job added = {.workload = workload, .part = part, .result = result};
+        job added = {.workload = workload, .part = part, .history = history, .result = result};
         lp_error unreadable;
-        if (lp_job_name(&round->context, workload, part, &added.files, &unreadable) == LP_OK)
+        if (lp_job_name(&round->context, workload, part, history, &added.files, &unreadable) ==
+            LP_OK)
             LP_PUSH(round->jobs, added);
         else
             result->failure = lp_strdup(unreadable.message);
@@ -43,7 +54,7 @@ static void plan_jobs(round_of_jobs *round, lp_campaign_result *result)
                 (lp_workload_result){.name = workload->name,
                                      .failure = lp_strdup(workload->obstacle),
                                      .outcomes = LP_NEW_ARRAY(lp_outcome, round->scenarios)});
-        add_jobs(round, workload, &result->workloads.items[result->workloads.count - 1]);
+        add_jobs(round, w, &result->workloads.items[result->workloads.count - 1]);
     }
 }
 
@@ -69,8 +80,8 @@ static lp_status run_unfinished(round_of_jobs *round, lp_error *err)
             campaign->jobs_reused++;
             continue;
         }
-        status =
-            lp_job_prepare(&round->context, planned->workload, planned->part, &planned->files, err);
+        status = lp_job_prepare(&round->context, planned->workload, planned->part, planned->history,
+                                &planned->files, err);
         LP_PUSH(scripts, planned->files.script);
     }
     if (status == LP_OK && scripts.count)
@@ -99,6 +110,7 @@ static void collect(const round_of_jobs *round, const job *ended)
         ended->result->failure = lp_strdup(placed(ended, &note));
         return;
     }
+    ended->result->ending = lp_job_ending(workload, answers);
     lp_workload_result_add(ended->result, answers,
                            workload->weights ? workload->weights[ended->part] : 1);
     const json_t *warnings = json_object_get(answers, "warnings");
@@ -128,6 +140,8 @@ lp_status lp_campaign_run(lp_campaign *campaign, const lp_scenario_set *set, con
                           lp_campaign_result *result, lp_error *err)
 {
     *result = (lp_campaign_result){.set = set};
+    if (!campaign->histories)
+        campaign->histories = LP_NEW_ARRAY(lp_job_history, campaign->site.file->workloads.count);
     lp_stored_model model;
     round_of_jobs round = {
         .campaign = campaign,
@@ -144,6 +158,8 @@ lp_status lp_campaign_run(lp_campaign *campaign, const lp_scenario_set *set, con
         lp_job_files_release(&round.jobs.items[j].files);
     }
     if (status == LP_OK) combine(result);
+    for (size_t w = 0; !campaign->rounds && w < result->workloads.count; w++)
+        lp_ending_add(&campaign->ending, &result->workloads.items[w].ending);
     campaign->rounds++;
     free(round.jobs.items);
     lp_stored_model_release(&model);
@@ -161,6 +177,13 @@ void lp_campaign_result_release(lp_campaign_result *result)
 
 void lp_campaign_release(lp_campaign *campaign)
 {
+    for (size_t w = 0; campaign->histories && w < campaign->site.file->workloads.count; w++) {
+        free(campaign->histories[w].inputs);
+        free(campaign->histories[w].system_calls);
+    }
+    free(campaign->histories);
+    lp_remove_tree(campaign->executions);
+    free(campaign->executions);
     lp_names_free(&campaign->warnings);
     lp_names_free(&campaign->left_out);
 }
@@ -189,9 +212,14 @@ static lp_status check_round(lp_campaign *campaign, const lp_campaign_result *re
 static lp_status evaluate(void *context, const lp_scenario_set *set, bool verify, lp_score *scores,
                           lp_error *err)
 {
-    lp_campaign_result result;
-    lp_status status = lp_campaign_run(context, set, verify ? "all" : NULL, &result, err);
-    if (status == LP_OK) status = check_round(context, &result, err);
+    lp_campaign *campaign = context;
+    lp_campaign_result result = {0};
+    lp_status status = campaign->executions
+                           ? LP_OK
+                           : lp_store_scratch(campaign->store, &campaign->executions, err);
+    if (status == LP_OK)
+        status = lp_campaign_run(campaign, set, verify ? "all" : NULL, &result, err);
+    if (status == LP_OK) status = check_round(campaign, &result, err);
     for (size_t s = 0; status == LP_OK && s < set->scenarios.count; s++)
         scores[s] = result.suite[s].score;
     lp_campaign_result_release(&result);

@@ -3,6 +3,7 @@
 #ifndef LP_ENGINE_CAMPAIGN_CAMPAIGN_H
 #define LP_ENGINE_CAMPAIGN_CAMPAIGN_H
 #include "engine/campaign/executor.h"
+#include "engine/campaign/job.h"
 #include "engine/campaign/outcome.h"
 
 #define LP_EXECUTORS "local|slurm"
@@ -22,6 +23,9 @@ typedef struct {
     /* In a study, the workloads that failed its first round and are left out of the rest. */
     lp_names left_out;
     size_t rounds;
+    lp_ending ending;          /* Of all its programs, as the first round found them. */
+    lp_job_history *histories; /* By workload. */
+    char *executions;          /* The folder of a study's logs. */
 } lp_campaign;
 
 typedef struct {
@@ -38,6 +42,6 @@ lp_status lp_campaign_run(lp_campaign *campaign, const lp_scenario_set *set, con
 void lp_campaign_result_release(lp_campaign_result *result);
 void lp_campaign_release(lp_campaign *campaign);
 
-/* Scores a machine by its geometric mean. */
+/* Scores a machine by its geometric mean. However many sets it is given, each program runs once. */
 lp_evaluator lp_campaign_evaluator(lp_campaign *campaign);
 #endif

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "scenarios/shipped.h"
 #include <string.h>
+#include <xxhash.h>
 
 static const char *const section_kinds[] = {"campaign", "workload", "scenario", "sweep",
                                             "area",     "power",    "slurm",    "watchdog"};
@@ -71,6 +72,15 @@ static void add_options(const lp_ini_section *section, lp_ini_list *options)
     }
 }
 
+/* It follows from the name, so that a job keeps its results when others come, go or move. */
+static uint32_t variant_for(const lp_campaign_file *file, const char *name)
+{
+    uint32_t variant = XXH32(name, strlen(name), 0);
+    for (size_t w = 0; w < file->workloads.count;)
+        if (file->workloads.items[w++].variant == variant) variant++, w = 0;
+    return variant;
+}
+
 static lp_status add_workload(lp_campaign_file *file, const lp_ini_section *section,
                               const lp_ini_section *header, lp_error *err)
 {
@@ -80,6 +90,7 @@ static lp_status add_workload(lp_campaign_file *file, const lp_ini_section *sect
         if (strcmp(file->workloads.items[w].name, workload.name) == 0)
             status = lp_fail(err, LP_BAD_INPUT, "%s:%d: the name \"%.80s\" is used twice",
                              file->ini->origin, section->line, workload.name);
+    workload.variant = variant_for(file, workload.name);
     LP_PUSH(file->workloads, workload);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -30,13 +31,20 @@ static void add_question(lp_text *text, const lp_job_context *context, const lp_
     add_words(text, &context->model->options);
     add_words(text, &workload->options);
     if (workload->program.count) {
+        if (workload->repeatable)
+            lp_text_printf(text, " --repeatable --variant=%" PRIu32, workload->variant);
+        if (workload->stop) add_word(text, "--stop");
         add_word(text, "--");
         add_words(text, &workload->program);
     } else {
         add_word(text, workload->traces.items[part]);
     }
+}
+
+static void add_input(lp_text *text, const char *path)
+{
     lp_text_add(text, " <");
-    add_word(text, workload->standard_input ? workload->standard_input : "/dev/null");
+    add_word(text, path ? path : "/dev/null");
 }
 
 static lp_status add_digests(lp_text *text, lp_store *store, const lp_ini_list *paths,
@@ -52,17 +60,22 @@ static lp_status add_digests(lp_text *text, lp_store *store, const lp_ini_list *
 }
 
 static lp_status digest_job(const lp_job_context *context, const lp_workload *workload, size_t part,
-                            lp_digest *digest, lp_error *err)
+                            lp_job_history *history, lp_digest *digest, lp_error *err)
 {
-    char *own[] = {(char *)context->longpole,
-                   workload->traces.count ? workload->traces.items[part] : NULL};
-    const lp_ini_list inputs[] = {
-        {.items = own, .count = own[1] ? 2 : 1}, context->model->reads, workload->reads};
     lp_text all = {0};
+    lp_status status =
+        history->inputs ? LP_OK : add_digests(&all, context->store, &workload->reads, err);
+    if (status == LP_OK && !history->inputs) history->inputs = lp_strdup(lp_text_string(&all));
+    lp_text_clear(&all);
+    add_word(&all, workload->name);
     add_word(&all, workload->directory);
     add_words(&all, &workload->environment);
     add_question(&all, context, workload, part, "");
-    lp_status status = LP_OK;
+    add_input(&all, workload->standard_input);
+    char *own[] = {(char *)context->longpole,
+                   workload->traces.count ? workload->traces.items[part] : NULL};
+    const lp_ini_list inputs[] = {{.items = own, .count = own[1] ? 2 : 1}, context->model->reads};
+    if (status == LP_OK) lp_text_add(&all, history->inputs);
     for (size_t i = 0; status == LP_OK && i < LP_COUNT_OF(inputs); i++)
         status = add_digests(&all, context->store, &inputs[i], err);
     *digest = lp_digest_of(lp_text_string(&all));
@@ -71,11 +84,11 @@ static lp_status digest_job(const lp_job_context *context, const lp_workload *wo
 }
 
 lp_status lp_job_name(const lp_job_context *context, const lp_workload *workload, size_t part,
-                      lp_job_files *files, lp_error *err)
+                      lp_job_history *history, lp_job_files *files, lp_error *err)
 {
     *files = (lp_job_files){0};
     lp_digest digest;
-    lp_status status = digest_job(context, workload, part, &digest, err);
+    lp_status status = digest_job(context, workload, part, history, &digest, err);
     if (status != LP_OK) return status;
     char *label = lp_format("%.40s", workload->name);
     for (char *at = label; *at; at++)
@@ -88,38 +101,69 @@ lp_status lp_job_name(const lp_job_context *context, const lp_workload *workload
     return LP_OK;
 }
 
+/* The umask is set only for the moment: it would reach the files that the program makes. */
+static void add_private_file(lp_text *script, const char *path)
+{
+    lp_text_add(script, "(umask 077; : >");
+    add_word(script, path);
+    lp_text_add(script, ") || exit\n");
+}
+
+/* The script runs itself again under the watchdog, whose command line anyone can list and so must
+ * not hold the program's environment. */
 static void add_watchdog(lp_text *script, const lp_job_context *context, const lp_job_files *files)
 {
-    char *profile = lp_format("--output=%.*s.profile.json",
-                              (int)(strlen(files->log) - strlen(".log")), files->log);
+    char *profile =
+        lp_format("%.*s.profile.json", (int)(strlen(files->log) - strlen(".log")), files->log);
+    add_private_file(script, profile);
+    lp_text_add(script, "exec");
     add_word(script, context->longpole);
-    lp_text_add(script, " profile --signal=KILL");
-    add_word(script, profile);
+    lp_text_add(script, " profile --signal=KILL --format=json");
     add_words(script, &context->file->watchdog);
-    add_word(script, "--");
+    lp_text_add(script, " -- /bin/sh");
+    add_word(script, files->script);
+    lp_text_add(script, " \"${1:-1}\" watched >");
+    add_word(script, profile);
+    lp_text_add(script, "\n");
     free(profile);
 }
 
-lp_status lp_job_prepare(const lp_job_context *context, const lp_workload *workload, size_t part,
-                         const lp_job_files *files, lp_error *err)
+static void add_preamble(lp_text *script, const lp_job_context *context,
+                         const lp_workload *workload, const lp_job_files *files)
 {
+    lp_text_add(script, "#!/bin/sh\nif [ \"${2:-}\" != watched ]; then\n");
+    add_private_file(script, files->log);
+    lp_text_add(script, "exec 2>");
+    add_word(script, files->log);
+    lp_text_add(script, "\ncd");
+    add_word(script, workload->directory);
+    lp_text_add(script, " || exit\n");
+    if (context->file->has_watchdog) add_watchdog(script, context, files);
+    lp_text_add(script, "fi\nexec >/dev/null\n");
+}
+
+lp_status lp_job_prepare(const lp_job_context *context, const lp_workload *workload, size_t part,
+                         lp_job_history *history, const lp_job_files *files, lp_error *err)
+{
+    const bool replays = history->system_calls && history->has_run;
     lp_text script = {0}, extra = {0};
-    lp_text_add(&extra, " --jobs=\"${1:-1}\" --output");
+    lp_text_add(&extra, " --jobs=\"${1:-1}\" --private --output");
     add_word(&extra, files->result);
-    lp_text_add(&script, "#!/bin/sh\nexec >/dev/null 2>");
-    add_word(&script, files->log);
-    lp_text_add(&script, "\ncd");
-    add_word(&script, workload->directory);
-    lp_text_add(&script, " || exit\nexec");
-    if (context->file->has_watchdog) add_watchdog(&script, context, files);
-    lp_text_add(&script, " " CLEAN_ENVIRONMENT);
+    if (history->system_calls) {
+        add_word(&extra, replays ? "--replay-log" : "--record-log");
+        add_word(&extra, history->system_calls);
+    }
+    history->has_run = true;
+    add_preamble(&script, context, workload, files);
+    lp_text_add(&script, "exec " CLEAN_ENVIRONMENT);
     add_words(&script, &workload->environment);
     add_word(&script, context->longpole);
     add_question(&script, context, workload, part, lp_text_string(&extra));
+    add_input(&script, replays ? NULL : workload->standard_input);
     lp_text_add(&script, "\n");
     unlink(files->result);
     unlink(files->log);
-    lp_status status = lp_write_file(files->script, script.bytes, script.length, err);
+    lp_status status = lp_write_private_file(files->script, script.bytes, script.length, err);
     lp_text_free(&script);
     lp_text_free(&extra);
     return status;
@@ -195,4 +239,19 @@ lp_status lp_job_result(const lp_job_files *files, const lp_workload *workload, 
     else
         json_decref(root);
     return status;
+}
+
+lp_ending lp_job_ending(const lp_workload *workload, const json_t *result)
+{
+    if (!workload->program.count) return (lp_ending){0};
+    const json_t *exit_status = json_object_get(result, "exit_status");
+    /* A result that does not say is from when every run was repeatable. */
+    lp_ending ending = lp_ending_of(
+        &(lp_source_facts){.format = "program",
+                           .exited = json_is_integer(exit_status),
+                           .exit_status = (int)json_integer_value(exit_status),
+                           .ran_on = json_is_true(json_object_get(result, "ran_on")),
+                           .repeatable = !json_is_false(json_object_get(result, "repeatable"))});
+    if (ending.exited && ending.exit_status == workload->exit_status) ending.kind = LP_FINISHED;
+    return ending;
 }

@@ -4,6 +4,7 @@
 #define LP_ENGINE_CAMPAIGN_JOB_H
 #include "engine/campaign/file.h"
 #include "engine/campaign/model.h"
+#include "engine/ending.h"
 
 /* What the jobs of one round share. */
 typedef struct {
@@ -17,17 +18,27 @@ typedef struct {
     char *script, *result, *log;
 } lp_job_files;
 
+/* What the rounds of a study share of one workload. Its program runs in the first job that is not
+ * already done, and later jobs replay that execution. Empty when zeroed. */
+typedef struct {
+    char *inputs;       /* The digests of what it reads, from before it could change any of that. */
+    char *system_calls; /* The path of its log, or NULL to keep none. */
+    bool has_run;
+} lp_job_history;
+
 /* Names the job's files after its command and the contents of all that it reads. Fails when one of
  * those cannot be read. Release *files even after a failure. */
 lp_status lp_job_name(const lp_job_context *context, const lp_workload *workload, size_t part,
-                      lp_job_files *files, lp_error *err);
+                      lp_job_history *history, lp_job_files *files, lp_error *err);
 /* Writes the script, and removes what an earlier try left. */
 lp_status lp_job_prepare(const lp_job_context *context, const lp_workload *workload, size_t part,
-                         const lp_job_files *files, lp_error *err);
+                         lp_job_history *history, const lp_job_files *files, lp_error *err);
 void lp_job_files_release(lp_job_files *files);
 
 /* The job's JSON, if it ran to its end as the workload expects and has `scenarios` answers. The
  * caller drops *result. Otherwise it fails with the cause, as far as the log tells. */
 lp_status lp_job_result(const lp_job_files *files, const lp_workload *workload, size_t scenarios,
                         json_t **result, lp_error *err);
+/* Of such a result. The status that the workload expects counts as finishing. */
+lp_ending lp_job_ending(const lp_workload *workload, const json_t *result);
 #endif

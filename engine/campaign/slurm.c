@@ -22,6 +22,23 @@ static lp_text command_for(const lp_execution_site *site, const char *program, c
     return command;
 }
 
+/* A command about our jobs, on the clusters that sbatch sends them to. */
+static lp_text command_on_clusters(const lp_execution_site *site, const char *program)
+{
+    const char *clusters = getenv("SBATCH_CLUSTERS");
+    for (size_t i = 0; i < site->file->slurm.count; i++) {
+        const char *option = site->file->slurm.items[i];
+        if (lp_starts_with(option, "--clusters=") || lp_starts_with(option, "--cluster="))
+            clusters = strchr(option, '=') + 1;
+    }
+    lp_text command = command_for(site, program, "name");
+    if (clusters && *clusters) {
+        lp_text_add(&command, " --clusters=");
+        lp_text_add_shell(&command, clusters);
+    }
+    return command;
+}
+
 /* Frees the command, every outside word of which is quoted. *output has both of its streams. */
 static lp_status call(lp_text *command, lp_text *output, lp_error *err)
 {
@@ -49,7 +66,7 @@ static lp_status call(lp_text *command, lp_text *output, lp_error *err)
 static lp_status count_queued(const lp_execution_site *site, size_t *queued, lp_error *err)
 {
     lp_text command =
-        command_for(site, "squeue --me --all --noheader --array --format=task:%i", "name");
+        command_on_clusters(site, "squeue --me --all --noheader --array --format=task:%i");
     lp_text output = {0};
     lp_status status = call(&command, &output, err);
     *queued = 0;
@@ -60,7 +77,7 @@ static lp_status count_queued(const lp_execution_site *site, size_t *queued, lp_
 
 static void cancel(const lp_execution_site *site)
 {
-    lp_text command = command_for(site, "scancel", "name"), output = {0};
+    lp_text command = command_on_clusters(site, "scancel"), output = {0};
     lp_error unused;
     call(&command, &output, &unused);
     lp_text_free(&output);

@@ -1,8 +1,8 @@
 #include "engine/campaign/words.h"
+#include "base/file.h"
 #include "base/text.h"
 #include <glob.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define BLANKS " \t"
@@ -43,11 +43,6 @@ lp_status lp_split_command(const char *text, lp_ini_list *words, lp_error *err)
     return status;
 }
 
-char *lp_path_in(const char *directory, const char *name)
-{
-    return *name == '/' ? lp_strdup(name) : lp_format("%s/%s", directory, name);
-}
-
 static int in_natural_order(const void *a, const void *b)
 {
     return strverscmp(*(char *const *)a, *(char *const *)b);
@@ -86,25 +81,4 @@ lp_status lp_expand_paths(const char *directory, const char *list, lp_ini_list *
     }
     lp_ini_list_free(&items);
     return status;
-}
-
-static char *keep_if_program(char *path)
-{
-    struct stat file;
-    if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0) return path;
-    free(path);
-    return NULL;
-}
-
-char *lp_program_in(const char *directory, const char *name)
-{
-    if (strchr(name, '/')) return keep_if_program(lp_path_in(directory, name));
-    const char *search = getenv("PATH");
-    char *folders = lp_strdup(search ? search : "/usr/bin:/bin"), *found = NULL;
-    for (char *rest = folders; rest && !found;) {
-        const char *folder = strsep(&rest, ":");
-        if (*folder == '/') found = keep_if_program(lp_path_in(folder, name));
-    }
-    free(folders);
-    return found;
 }

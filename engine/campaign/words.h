@@ -7,13 +7,8 @@
  * after a failure. */
 lp_status lp_split_command(const char *text, lp_ini_list *words, lp_error *err);
 
-/* `name` as seen from an absolute `directory`. The caller frees it. */
-char *lp_path_in(const char *directory, const char *name);
 /* Appends the files of a list of names and globs; those of a glob in natural order, 9 before 10.
  * Fails on an item that matches nothing. */
 lp_status lp_expand_paths(const char *directory, const char *list, lp_ini_list *paths,
                           lp_error *err);
-/* The program's file, by $PATH unless it has a slash; NULL when there is none. The caller frees it.
- */
-char *lp_program_in(const char *directory, const char *name);
 #endif

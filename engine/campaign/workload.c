@@ -2,8 +2,10 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "engine/campaign/weights.h"
 #include "engine/campaign/words.h"
+#include "engine/subject.h"
 #include <string.h>
 #include <sys/stat.h>
 
@@ -11,10 +13,13 @@ enum { COUNTED_KEYS = 3 }; /* The first ones, which take numbers. */
 static const char *const region_keys[] = {"skip",   "warmup", "count",   "start_at",
                                           "thread", "only",   "markers", NULL};
 
+static const char *const switch_keys[] = {"repeatable", "stop", NULL};
+
 static const char *const workload_keys[] = {"program",     "stdin",  "environment", "reads",
                                             "exit_status", "traces", "weights",     "from",
                                             "directory",   "sample", NULL};
-static const char *const program_keys[] = {"stdin", "environment", "reads", "exit_status", NULL};
+static const char *const program_keys[] = {"stdin",      "environment", "reads", "exit_status",
+                                           "repeatable", "stop",        NULL};
 static const char *const trace_keys[] = {"traces", "weights", "from", NULL};
 
 typedef struct {
@@ -53,6 +58,7 @@ lp_status lp_campaign_check_keys(const char *origin, const lp_ini_section *secti
         lp_suggestion nearest = {.wanted = entry->key};
         for (const char *const *key = keys; *key; key++) lp_suggest(&nearest, *key);
         for (const char *const *key = region_keys; *key; key++) lp_suggest(&nearest, *key);
+        for (const char *const *key = switch_keys; *key; key++) lp_suggest(&nearest, *key);
         if (!lp_same_name(nearest.name, entry->key))
             return lp_fail(err, LP_BAD_INPUT, "%s:%d: [%s] has no key %.80s; did you mean %s?",
                            origin, entry->line, section->kind, entry->key, nearest.name);
@@ -73,17 +79,58 @@ static void add_option(lp_workload *workload, const char *key, const lp_ini_entr
     free(value);
 }
 
+static lp_status read_count(const reader *self, const lp_ini_entry *entry, uint64_t *count)
+{
+    char *text = lp_ini_unquote(entry->value);
+    lp_status status = LP_OK;
+    if (!lp_parse_count(text, count)) {
+        const char *doubt = lp_number_doubt(text);
+        status = lp_fail(self->err, LP_BAD_INPUT, "%s = %.80s is not a count, such as 10M%s%s",
+                         entry->key, text, doubt ? "; " : "", doubt ? doubt : "");
+    }
+    free(text);
+    return blame(self, entry, status);
+}
+
+/* The workload's own entry, or else the campaign's. An empty value cancels the campaign's. */
+static const lp_ini_entry *inherit(const reader *self, const lp_ini_section *defaults,
+                                   const char *key)
+{
+    const lp_ini_entry *entry = find(self->section, key);
+    if (!entry) entry = find(defaults, key);
+    return entry && *entry->value ? entry : NULL;
+}
+
+static lp_status read_switch(const reader *self, const lp_ini_entry *entry, bool *value)
+{
+    if (!entry) return LP_OK;
+    char *text = lp_ini_unquote(entry->value);
+    lp_status status =
+        lp_parse_switch(text, value)
+            ? LP_OK
+            : lp_fail(self->err, LP_BAD_INPUT, "%s takes yes or no, not %.80s", entry->key, text);
+    free(text);
+    return blame(self, entry, status);
+}
+
+static lp_status read_switches(const reader *self, const lp_ini_section *defaults)
+{
+    lp_workload *workload = self->workload;
+    workload->repeatable = lp_repeatable_by_default();
+    lp_status status =
+        read_switch(self, inherit(self, defaults, "repeatable"), &workload->repeatable);
+    return status == LP_OK ? read_switch(self, inherit(self, defaults, "stop"), &workload->stop)
+                           : status;
+}
+
 static lp_status read_region(const reader *self, const lp_ini_section *defaults)
 {
     for (const char *const *key = region_keys; *key; key++) {
-        const lp_ini_entry *entry = find(self->section, *key);
-        if (!entry) entry = find(defaults, *key);
-        if (!entry || !*entry->value) continue;
+        const lp_ini_entry *entry = inherit(self, defaults, *key);
+        if (!entry) continue;
         uint64_t count;
-        if (key < region_keys + COUNTED_KEYS && !lp_parse_count(entry->value, &count))
-            return blame(self, entry,
-                         lp_fail(self->err, LP_BAD_INPUT, "%s = %.80s is not a count, such as 10M",
-                                 *key, entry->value));
+        if (key < region_keys + COUNTED_KEYS && read_count(self, entry, &count) != LP_OK)
+            return LP_BAD_INPUT;
         add_option(self->workload, *key, entry);
     }
     return LP_OK;
@@ -158,6 +205,13 @@ static lp_status read_environment(const lp_ini_entry *entry, lp_ini_list *variab
         const char *variable = variables->items[i];
         if (!strchr(variable, '=') || strchr("=-", *variable))
             status = lp_fail(err, LP_BAD_INPUT, "write %.80s as NAME=VALUE", variable);
+        else if (i + 1 < variables->count && lp_ends_with(variable, ",") &&
+                 !strpbrk(entry->value, "'\""))
+            status =
+                lp_fail(err, LP_BAD_INPUT,
+                        "the comma would be part of \"%.80s\"; separate variables by spaces alone, "
+                        "or quote the value",
+                        variable);
     }
     return status;
 }
@@ -174,7 +228,7 @@ static lp_status read_program(const reader *self, const lp_ini_entry *program)
     const lp_ini_entry *exit_status = find(self->section, "exit_status");
     uint64_t expected = 0;
     if (exit_status &&
-        (!lp_parse_count(exit_status->value, &expected) || expected > MAX_EXIT_STATUS))
+        (read_count(self, exit_status, &expected) != LP_OK || expected > MAX_EXIT_STATUS))
         return blame(
             self, exit_status,
             lp_fail(self->err, LP_BAD_INPUT, "exit_status takes 0 to %d", MAX_EXIT_STATUS));
@@ -208,6 +262,7 @@ static void add_sample(const reader *self)
     const lp_ini_entry *entry = find(self->section, "sample");
     if (!entry) return;
     char *folder = path_of(self->workload->directory, entry);
+    self->workload->is_sampled = true;
     LP_PUSH(self->workload->options, lp_format("--sample=%s", folder));
     note_obstacle(self, entry,
                   lp_expand_paths(folder, "sample.*", &self->workload->reads, self->err));
@@ -236,14 +291,15 @@ lp_status lp_workload_read(const char *origin, const lp_ini_section *section,
     *workload = (lp_workload){.name = lp_ini_unquote(section->name)};
     const reader self = {origin, section, workload, err};
     const lp_ini_entry *program = find(section, "program");
+    workload->is_program = program != NULL;
     if (!*workload->name)
         return blame(&self, NULL,
                      lp_fail(err, LP_BAD_INPUT, "a workload needs a name: [workload NAME]"));
-    /* A sample brings its own regions. */
-    if (find(section, "sample")) defaults = NULL;
     lp_status status = lp_campaign_check_keys(origin, section, workload_keys, err);
     if (status == LP_OK) status = check_kind(&self, program != NULL);
-    if (status == LP_OK) status = read_region(&self, defaults);
+    if (status == LP_OK) status = read_switches(&self, defaults);
+    /* A sample brings its own regions. */
+    if (status == LP_OK) status = read_region(&self, find(section, "sample") ? NULL : defaults);
     if (status != LP_OK) return status;
     note_obstacle(&self, find(section, "directory"), read_directory(&self));
     if (workload->obstacle) return LP_OK;

@@ -2,6 +2,8 @@
 #ifndef LP_ENGINE_CAMPAIGN_WORKLOAD_H
 #define LP_ENGINE_CAMPAIGN_WORKLOAD_H
 #include "base/ini.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 /* Every path is absolute. */
 typedef struct {
@@ -9,11 +11,15 @@ typedef struct {
     char *directory;
     lp_ini_list options; /* Its region and format, as words of `longpole run` or `whatif`. */
     lp_ini_list reads;   /* The files that it is known to depend on, but for its traces. */
+    bool is_program;
+    bool is_sampled; /* A program is then replayed from its sample, and does not run. */
 
     lp_ini_list program; /* Its words; none for traces. */
     char *standard_input;
     lp_ini_list environment; /* NAME=VALUE */
     int exit_status;         /* Any other is a failure. */
+    bool repeatable, stop;   /* As in lp_program. */
+    uint32_t variant;        /* The file gives each workload its own. */
 
     lp_ini_list traces;
     double *weights; /* One for each trace; they sum to 1. */
@@ -27,8 +33,8 @@ lp_status lp_workload_read(const char *origin, const lp_ini_section *section,
                            const lp_ini_section *defaults, lp_workload *workload, lp_error *err);
 void lp_workload_release(lp_workload *workload);
 
-/* Fails, naming the nearest, unless every key is in `keys` (which ends with NULL) or is one of the
- * region's; and when one is given twice. */
+/* Fails, naming the nearest, unless every key is in `keys` (which ends with NULL) or is one that
+ * both [campaign] and [workload] take; and when one is given twice. */
 lp_status lp_campaign_check_keys(const char *origin, const lp_ini_section *section,
                                  const char *const *keys, lp_error *err);
 

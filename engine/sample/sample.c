@@ -1,18 +1,11 @@
 #include "engine/sample/sample.h"
-#include "base/file.h"
 #include "base/number.h"
-#include "base/output.h"
-#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { VERSION = 1 };
-#define MANIFEST "sample.json"
-#define SIMPOINTS "sample.simpoints"
-#define WEIGHTS "sample.weights"
-#define VECTORS "sample.bb"
 
 void lp_sample_release(lp_sample *sample)
 {
@@ -85,7 +78,7 @@ static lp_status read_fields(json_t *root, lp_sample *sample, lp_error *err)
     return LP_OK;
 }
 
-static void write_manifest(const lp_sample *sample, FILE *file)
+void lp_sample_write_manifest(const lp_sample *sample, FILE *file)
 {
     const lp_region *whole = &sample->whole;
     const lp_ending *ending = &sample->ending;
@@ -102,16 +95,8 @@ static void write_manifest(const lp_sample *sample, FILE *file)
     json_decref(root);
 }
 
-static lp_status read_manifest(const char *folder, const char *path, lp_sample *sample,
-                               lp_error *err)
+lp_status lp_sample_read_manifest(const char *path, lp_sample *sample, lp_error *err)
 {
-    if (access(folder, F_OK) != 0) return lp_fail_errno(err, "cannot open the sample %s", folder);
-    if (access(path, F_OK) != 0)
-        return lp_fail(err, LP_BAD_INPUT,
-                       "%s is not a sample: it has no " MANIFEST
-                       ". Make one with `longpole sample`, "
-                       "which takes SimPoint's files with --simpoints",
-                       folder);
     json_error_t problem;
     json_t *root = json_load_file(path, 0, &problem);
     if (!root)
@@ -121,11 +106,24 @@ static lp_status read_manifest(const char *folder, const char *path, lp_sample *
     return status == LP_OK ? LP_OK : lp_fail_at(err, status, "%s", path);
 }
 
+static lp_status read_manifest(const char *folder, const char *path, lp_sample *sample,
+                               lp_error *err)
+{
+    if (access(folder, F_OK) != 0) return lp_fail_errno(err, "cannot open the sample %s", folder);
+    if (access(path, F_OK) != 0)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s is not a sample: it has no " LP_SAMPLE_MANIFEST
+                       ". Make one with `longpole sample`, "
+                       "which takes SimPoint's files with --simpoints",
+                       folder);
+    return lp_sample_read_manifest(path, sample, err);
+}
+
 lp_status lp_sample_load(const char *folder, lp_sample *sample, lp_error *err)
 {
-    char *manifest = lp_format("%s/" MANIFEST, folder);
-    char *simpoints = lp_format("%s/" SIMPOINTS, folder),
-         *weights = lp_format("%s/" WEIGHTS, folder);
+    char *manifest = lp_format("%s/" LP_SAMPLE_MANIFEST, folder);
+    char *simpoints = lp_format("%s/" LP_SAMPLE_SIMPOINTS, folder),
+         *weights = lp_format("%s/" LP_SAMPLE_WEIGHTS, folder);
     lp_status status = read_manifest(folder, manifest, sample, err);
     if (status == LP_OK) status = lp_regions_read(simpoints, weights, &sample->regions, err);
     if (status == LP_OK) status = lp_sample_check(sample, simpoints, err);
@@ -133,91 +131,4 @@ lp_status lp_sample_load(const char *folder, lp_sample *sample, lp_error *err)
     free(simpoints);
     free(weights);
     return status;
-}
-
-/* The manifest is last: until it is there, the folder is no sample. */
-enum {
-    LOG_ENTRY,
-    CHECKPOINTS_ENTRY,
-    VECTORS_ENTRY,
-    SIMPOINTS_ENTRY,
-    WEIGHTS_ENTRY,
-    MANIFEST_ENTRY,
-    ENTRY_COUNT
-};
-static const char *const entries[ENTRY_COUNT] = {
-    LP_SAMPLE_LOG, LP_SAMPLE_CHECKPOINTS, VECTORS, SIMPOINTS, WEIGHTS, MANIFEST};
-
-static bool has_entry(const char *folder, unsigned entry)
-{
-    char *path = lp_format("%s/%s", folder, entries[entry]);
-    bool found = access(path, F_OK) == 0;
-    free(path);
-    return found;
-}
-
-lp_status lp_sample_draft_open(const char *folder, lp_sample_draft *draft, lp_error *err)
-{
-    *draft = (lp_sample_draft){.folder = folder};
-    lp_status status = lp_output_folder_open(folder, err);
-    if (status != LP_OK) return status;
-    for (unsigned entry = 0; entry < ENTRY_COUNT && !has_entry(folder, MANIFEST_ENTRY); entry++)
-        if (has_entry(folder, entry))
-            return lp_fail(err, LP_BAD_INPUT,
-                           "%s is not a sample, and its %s would be lost; choose another -o",
-                           folder, entries[entry]);
-    char *prefix = lp_format("%s/.partial-", folder);
-    status = lp_temporary_folder_at(prefix, &draft->path, err);
-    free(prefix);
-    return status;
-}
-
-static lp_status write_entry(const lp_sample_draft *draft, unsigned entry, const lp_sample *sample,
-                             const lp_block_vectors *vectors, lp_error *err)
-{
-    char *path = lp_format("%s/%s", draft->path, entries[entry]);
-    lp_output *output;
-    lp_status status = lp_output_open(path, LP_OUTPUT_UNNAMED, &output, err);
-    free(path);
-    if (status != LP_OK) return status;
-    FILE *file = lp_output_file(output);
-    if (entry == VECTORS_ENTRY) lp_vectors_write(vectors, file);
-    if (entry == SIMPOINTS_ENTRY) lp_regions_write_simpoints(&sample->regions, file);
-    if (entry == WEIGHTS_ENTRY) lp_regions_write_weights(&sample->regions, file);
-    if (entry == MANIFEST_ENTRY) write_manifest(sample, file);
-    return lp_output_commit(output, err);
-}
-
-static lp_status move_entry(const char *from_folder, const char *to_folder, const char *prefix,
-                            unsigned entry, lp_error *err)
-{
-    char *from = lp_format("%s/%s", from_folder, entries[entry]);
-    char *to = lp_format("%s/%s%s", to_folder, prefix, entries[entry]);
-    lp_status status = rename(from, to) == 0 || errno == ENOENT
-                           ? LP_OK
-                           : lp_fail_errno(err, "cannot move %s", from);
-    free(from);
-    free(to);
-    return status;
-}
-
-lp_status lp_sample_draft_commit(lp_sample_draft *draft, const lp_sample *sample,
-                                 const lp_block_vectors *vectors, lp_error *err)
-{
-    lp_status status = LP_OK;
-    unsigned entry = vectors->ends.count ? VECTORS_ENTRY : SIMPOINTS_ENTRY;
-    for (; status == LP_OK && entry < ENTRY_COUNT; entry++)
-        status = write_entry(draft, entry, sample, vectors, err);
-    for (entry = ENTRY_COUNT; status == LP_OK && entry-- > 0;)
-        status = move_entry(draft->folder, draft->path, "old-", entry, err);
-    for (entry = 0; status == LP_OK && entry < ENTRY_COUNT; entry++)
-        status = move_entry(draft->path, draft->folder, "", entry, err);
-    return status;
-}
-
-void lp_sample_draft_close(lp_sample_draft *draft)
-{
-    lp_remove_tree(draft->path);
-    free(draft->path);
-    lp_output_folder_close(draft->folder);
 }

@@ -8,6 +8,10 @@
 #include "engine/sample/regions.h"
 #include "sim/guest/guest.h"
 
+#define LP_SAMPLE_MANIFEST "sample.json"
+#define LP_SAMPLE_SIMPOINTS "sample.simpoints"
+#define LP_SAMPLE_WEIGHTS "sample.weights"
+#define LP_SAMPLE_VECTORS "sample.bb"
 #define LP_SAMPLE_LOG "system-calls"
 #define LP_SAMPLE_CHECKPOINTS "checkpoints"
 
@@ -35,16 +39,6 @@ lp_status lp_sample_check(const lp_sample *sample, const char *origin, lp_error 
 /* One for each region, with warm-ups that overlap nothing. The caller frees them. */
 lp_span *lp_sample_spans(const lp_sample *sample, uint64_t warmup);
 
-/* A sample is put together in a hidden folder inside its own, and an earlier sample stays whole
- * until the new one is. Other files there are left alone. */
-typedef struct {
-    const char *folder;
-    char *path;
-} lp_sample_draft;
-
-lp_status lp_sample_draft_open(const char *folder, lp_sample_draft *draft, lp_error *err);
-/* Writes the sample and moves everything into place. `vectors` may be empty. */
-lp_status lp_sample_draft_commit(lp_sample_draft *draft, const lp_sample *sample,
-                                 const lp_block_vectors *vectors, lp_error *err);
-void lp_sample_draft_close(lp_sample_draft *draft); /* Accepts a zeroed one. */
+lp_status lp_sample_read_manifest(const char *path, lp_sample *sample, lp_error *err);
+void lp_sample_write_manifest(const lp_sample *sample, FILE *file);
 #endif

@@ -1,4 +1,6 @@
 #include "engine/sample/sampler.h"
+#include "base/file.h"
+#include "engine/sample/draft.h"
 #include <sys/stat.h>
 
 typedef struct {
@@ -63,6 +65,7 @@ static void choose_regions(sampler *self)
     size_t intervals = self->vectors.ends.count;
     size_t count =
         LP_MIN(options->most_regions, LP_MAX((size_t)(options->most_share * (double)intervals), 1));
+    count = LP_MAX(count, LP_MIN(options->least_regions, intervals));
     if (options->periodic) {
         self->result->sample.regions = lp_periodic_regions(intervals, count, options->seed);
         return;
@@ -112,7 +115,8 @@ static lp_status save_checkpoints(sampler *self, lp_error *err)
                                            .save_checkpoints = folder}};
     lp_source *source = NULL;
     lp_status status = LP_OK;
-    if (count && mkdir(folder, 0777) != 0) status = lp_fail_errno(err, "cannot make %s", folder);
+    if (count && mkdir(folder, LP_PRIVATE_FOLDER) != 0)
+        status = lp_fail_errno(err, "cannot make %s", folder);
     if (count && status == LP_OK)
         status =
             lp_program_open(&self->subject->program, NULL, &sample->whole, &replay, &source, err);

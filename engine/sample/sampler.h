@@ -8,7 +8,8 @@ typedef struct {
     uint64_t interval; /* 0 to choose one. */
     uint64_t warmup;
     uint64_t most_regions, most_phases;
-    double most_share; /* Of the run. There is one region all the same. */
+    double most_share;      /* Of the run. There is one region all the same, */
+    uint64_t least_regions; /* or this many, if the run has room for them. */
     bool periodic;
     uint64_t seed;
     uint64_t checkpoint_gap; /* The fewest instructions that a checkpoint must save. */

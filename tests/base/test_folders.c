@@ -7,7 +7,7 @@ static const char *open_output_folder(const char *name)
 {
     lp_error err;
     const char *path = lp_test_path(name);
-    assert_ok(lp_output_folder_open(path, &err), &err);
+    assert_ok(lp_output_folder_open(path, false, &err), &err);
     assert_true(lp_test_exists(path));
     return path;
 }
@@ -33,9 +33,9 @@ static void a_dying_process_leaves_no_folder_that_held_only_a_draft(LP_UNUSED_ST
     if (child == 0) {
         char *draft = NULL;
         lp_error err;
-        bool failed = lp_output_folder_open(drafted, &err) != LP_OK ||
+        bool failed = lp_output_folder_open(drafted, false, &err) != LP_OK ||
                       lp_temporary_folder_at(lp_test_path("drafted/x"), &draft, &err) != LP_OK ||
-                      lp_output_folder_open(finished, &err) != LP_OK;
+                      lp_output_folder_open(finished, false, &err) != LP_OK;
         lp_test_write("finished/result", "kept");
         lp_remove_temporary_folders();
         _exit(failed);

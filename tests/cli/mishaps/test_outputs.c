@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define EARLIER "the earlier output\n"
+#define MANIFEST LP_SOURCE_DIR "/tests/engine/sample/version1/sample.json"
 #define RECORDING LP_SOURCE_DIR "/tests/tracer/samples/story-1.mfir"
 #define RAW_TRACE LP_SOURCE_DIR "/tests/tracer/samples/story-1.mtrace"
 #define PROFILE LP_SOURCE_DIR "/tests/tracer/host/profile-v1.json"
@@ -88,7 +89,7 @@ static int prepare(LP_UNUSED_STATE)
 typedef struct {
     const writer *command;
     const char *line; /* For sh. */
-    const char *earlier_path;
+    const char *earlier_path, *earlier_text;
     lp_test_result result;
 } trial;
 
@@ -98,21 +99,29 @@ static const char *usual_subject(const writer *command)
     return command->input ? command->input : "";
 }
 
+/* In a folder, only what Longpole wrote is replaced. */
+static const char *earlier_in_folder(const writer *command)
+{
+    if (command->takes_program) return lp_test_read(MANIFEST, NULL);
+    return lp_test_shell("\"$LONGPOLE\" export --to csv -o - " RECORDING " | head -n 1").out;
+}
+
 static trial begin(const writer *command, const char *output, const char *subject)
 {
     lp_remove_tree("out");
     lp_remove_tree("tmp");
     lp_test_folder("out");
     lp_test_folder("tmp");
-    const char *earlier = "out/o";
+    const char *earlier = "out/o", *text = EARLIER;
     if (command->inner_file) {
+        text = earlier_in_folder(command);
         lp_test_folder(earlier);
         earlier = lp_test_format("%s/%s", earlier, command->inner_file);
     }
     return (trial){command,
                    lp_test_format("exec env TMPDIR=\"$PWD/tmp\" \"$LONGPOLE\" %s %s %s",
                                   command->words, output, subject),
-                   .earlier_path = lp_test_write(earlier, EARLIER)};
+                   .earlier_path = lp_test_write(earlier, text), .earlier_text = text};
 }
 
 static unsigned faults; /* Counted, so that one run tells of them all. */
@@ -135,7 +144,7 @@ static void assert_no_faults(void)
 static bool earlier_is_kept(const trial *run)
 {
     return lp_test_exists(run->earlier_path) &&
-           strcmp(lp_test_read(run->earlier_path, NULL), EARLIER) == 0;
+           strcmp(lp_test_read(run->earlier_path, NULL), run->earlier_text) == 0;
 }
 
 static bool says(const trial *run, const char *part)

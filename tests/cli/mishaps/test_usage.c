@@ -18,7 +18,7 @@ static void a_slip_says_what_to_type(LP_UNUSED_STATE)
                  {"sim ls", 1, "put -- before it"},
                  {"why -- ls -l", 2, "`longpole record -o run.mfir -- ls`"},
                  {"tma -- /bin/ls", 1, "`longpole record -o run.mfir -- /bin/ls`"},
-                 {"info -o info.html " FLOWS, 0, "`longpole report` makes one"}};
+                 {"info -o info.html " FLOWS, 2, "`longpole report` makes a page"}};
     for (size_t i = 0; i < sizeof slips / sizeof *slips; i++) {
         lp_test_result result =
             lp_test_shell("cd '%s' && $LONGPOLE %s", lp_test_path("."), slips[i].words);

@@ -1,5 +1,6 @@
 #include "tests/cli/view/pipeline.h"
 #include "base/file.h"
+#include "engine/sources.h"
 #include "mfir/flow_writer.h"
 #include "mfir/timed/writer.h"
 #include "tests/support/scratch.h"
@@ -96,6 +97,7 @@ const char *lp_test_pipeline(const char *name, lp_test_plan plan)
     lp_mfir_writer *file = lp_mfir_writer_new(stream, path);
     lp_mfir_set_property(file, LP_PROPERTY_CYCLE_PS, "500");
     lp_code *code = make_code();
+    lp_note_sources(file, code);
     lp_source_facts facts = {.format = "test", .holds = LP_HOLDS_PROGRAM};
     lp_flow_writer *code_writer = lp_flow_writer_new(file, code, &facts);
     lp_timed_writer *timed = lp_timed_writer_new(file, code, "toy");

@@ -52,6 +52,14 @@ static void the_details_give_fields_assembly_and_source(LP_UNUSED_STATE)
          {"i", {"!kernel.c", "cache.probe"}});
 }
 
+static void a_file_that_is_not_the_recorded_source_is_not_quoted(LP_UNUSED_STATE)
+{
+    const char *source = lp_test_path("kernel.c"), *recorded = lp_test_read(source, NULL);
+    lp_test_write("kernel.c", "secret\nsecret\n");
+    PLAY(plain, NULL, {"l", {"kernel.c:2  (not the recorded file", "!secret"}});
+    lp_test_write("kernel.c", recorded);
+}
+
 static void vim_keys_move_and_zoom(LP_UNUSED_STATE)
 {
     /* The plot is 56 columns wide. */
@@ -211,6 +219,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_details_give_fields_assembly_and_source),
+        cmocka_unit_test(a_file_that_is_not_the_recorded_source_is_not_quoted),
         cmocka_unit_test(vim_keys_move_and_zoom),
         cmocka_unit_test(the_end_of_the_transactions_fills_the_screen),
         cmocka_unit_test(jumps_take_cycles_times_and_globs),

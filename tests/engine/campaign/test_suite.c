@@ -97,6 +97,10 @@ static void mistakes_get_their_line_and_cause(LP_UNUSED_STATE)
 {
     assert_refused("[workload w]\ntraces = t*.trace\nweights = 0.5, 0.3\n",
                    "suite.ini:3: the weights sum to 0.8");
+    assert_refused("[workload w]\nprogram = true\nenvironment = A=1, B=2\n", "the comma");
+    assert_refused("[workload w]\nprogram = true\nstop = never\n", "stop takes yes or no");
+    assert_refused("[campaign]\ncount = 1.000\n[workload w]\nprogram = true\n",
+                   "suite.ini:2: count = 1.000 is not a count");
     assert_refused("[workload w]\ntraces = t*.trace\nweights = 100%\n", "1 weights for 2 traces");
     assert_refused("[workload w]\nprogam = true\n",
                    "suite.ini:2: [workload] has no key progam; did you mean program?");

@@ -1,7 +1,9 @@
+#include "base/text.h"
 #include "engine/sample/spans.h"
 #include "graph/graph.h"
 #include "tests/support/kernels.h"
 #include "tests/support/process.h"
+#include <string.h>
 
 enum { STRETCH = 50000, MULTIPLY_CYCLES = 3 };
 
@@ -158,6 +160,33 @@ static void a_failure_leaves_the_earlier_sample_and_other_files_as_they_were(LP_
                     "would be lost");
 }
 
+/* 60 intervals in three phases, of which the default share allows two. */
+static void a_default_limit_gives_way_to_one_that_is_written(LP_UNUSED_STATE)
+{
+    lp_text text = {0};
+    for (int i = 0; i < 60; i++) lp_text_printf(&text, "T:%d:1000\n", 1 + i / 20);
+    const char *few = lp_test_write("few.bb", text.bytes);
+    for (int i = 60; i < 1000; i++) lp_text_add(&text, "T:1:1000\n");
+    const char *many = lp_test_write("many.bb", lp_test_keep(lp_text_take(&text)));
+    const struct {
+        const char *vectors, *options;
+        size_t regions;
+    } cases[] = {{few, "", 2},
+                 {few, "--regions 10 --phases 10", 10},
+                 {few, "--regions 10 --share 10%", 6},
+                 {few, "--phases 5", 5},
+                 {many, "--periodic --share 50%", 500}};
+    for (size_t i = 0; i < LP_COUNT_OF(cases); i++) {
+        lp_test_result result =
+            lp_test_shell("\"$LONGPOLE\" sample --format json --vectors '%s' %s -o '%s'",
+                          cases[i].vectors, cases[i].options, lp_test_path("limits"));
+        json_t *sample = lp_test_json(assert_exits(result, 0).out);
+        assert_int_equal(json_array_size(lp_test_at(sample, "regions")), cases[i].regions);
+        if (strstr(cases[i].options, "--phases"))
+            assert_int_equal(lp_test_number(sample, "phases"), 3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,6 +195,7 @@ int main(void)
         cmocka_unit_test(a_periodic_sample_of_a_trace_brackets_the_whole),
         cmocka_unit_test(a_run_shorter_than_one_interval_is_named),
         cmocka_unit_test(the_first_two_intervals_are_measured_with_their_warmup_cut),
+        cmocka_unit_test(a_default_limit_gives_way_to_one_that_is_written),
         cmocka_unit_test(a_failure_leaves_the_earlier_sample_and_other_files_as_they_were),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
