@@ -45,6 +45,8 @@ void lp_compiler_free(lp_compiler *compiler)
     lp_free_event_plans(compiler);
     lp_domain_free(compiler->domain);
     pthread_mutex_destroy(&compiler->lock);
+    for (int64_t id = compiler->oldest; id < compiler->next; id++)
+        free(lp_open_flow_at(compiler, id)->rare);
     free(compiler->window);
     free(compiler);
 }

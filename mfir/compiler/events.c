@@ -49,6 +49,13 @@ static void plan_parameters(lp_compiler *compiler, lp_event_plan *plan)
     }
 }
 
+static bool has_meaning(const lp_event_plan *plan, int meaning)
+{
+    for (size_t i = 0; i < plan->used_count; i++)
+        if (plan->used[i].meaning == meaning) return true;
+    return false;
+}
+
 static int64_t declare_event(lp_compiler *compiler, const lp_event_plan *plan)
 {
     lp_text names = {0};
@@ -76,6 +83,9 @@ void lp_plan_events(lp_compiler *compiler)
         plan->declared = &compiler->domain->events.items[i];
         plan_rules(plan);
         plan_parameters(compiler, plan);
+        plan->adds_access = (int)plan->declared->role == LP_ROLE_DETAIL &&
+                            has_meaning(plan, LP_MEANS_class) &&
+                            has_meaning(plan, LP_MEANS_address);
         int role = (int)plan->declared->role;
         if (role < LP_AT_COUNT && !moment_names[role]) moment_names[role] = plan->declared->name;
         compiler->states_commits |= role == LP_AT_COMMIT;
@@ -102,25 +112,22 @@ static int64_t below(uint64_t value, uint64_t limit)
     return value < limit ? (int64_t)value : LP_ABSENT;
 }
 
+static void add_register(lp_compiler *compiler, lp_register_set *set, uint64_t number)
+{
+    const lp_reg reg = lp_flows_builder_register(compiler->builder, number);
+    set->words[reg / 64] |= UINT64_C(1) << reg % 64;
+}
+
 static void describe(lp_compiler *compiler, lp_described *described, int meaning, uint64_t value)
 {
-    lp_uop *uop = &described->uop;
     switch (meaning) {
     case LP_MEANS_pc: described->pc = value; break;
     case LP_MEANS_target: described->target = value; break;
     case LP_MEANS_length: described->length = value <= LP_MAX_INSTRUCTION_BYTES ? value : 0; break;
     case LP_MEANS_branch: described->branch = value < LP_BRANCH_KIND_COUNT ? value : 0; break;
-    case LP_MEANS_size: uop->access_bytes = (uint8_t)LP_MIN(value, UINT8_MAX); break;
-    case LP_MEANS_source:
-        if (described->source_count < LP_MAX_SOURCES)
-            uop->sources[described->source_count++] =
-                lp_flows_builder_register(compiler->builder, value);
-        break;
-    case LP_MEANS_dest:
-        if (described->dest_count < LP_MAX_DESTS)
-            uop->dests[described->dest_count++] =
-                lp_flows_builder_register(compiler->builder, value);
-        break;
+    case LP_MEANS_size: described->access_bytes = (uint8_t)LP_MIN(value, UINT8_MAX); break;
+    case LP_MEANS_source: add_register(compiler, &described->sources, value); break;
+    case LP_MEANS_dest: add_register(compiler, &described->dests, value); break;
     default: break;
     }
 }
@@ -194,6 +201,34 @@ static void apply_parameters(lp_compiler *compiler, const lp_event_plan *plan,
             note_occasion(now, meaning, value);
         if (flow) set_field(compiler, flow, meaning, value, now->cycle);
     }
+}
+
+/* The flow keeps what it was, and the event's access becomes a further one. */
+static void add_access(lp_compiler *compiler, const lp_event_plan *plan, const uint64_t *parameters,
+                       lp_open_flow *flow, occasion *now)
+{
+    lp_timed_flow *row = &flow->row;
+    lp_described *described = &flow->described;
+    const int64_t own_class = row->op_class, own_address = row->address;
+    const uint8_t own_bytes = described->access_bytes;
+    row->op_class = row->address = LP_ABSENT;
+    described->access_bytes = 0;
+    apply_parameters(compiler, plan, parameters, flow, now);
+    const lp_described_access access = {row->address, (uint8_t)row->op_class,
+                                        described->access_bytes};
+    const bool is_access =
+        lp_present(row->address) && (row->op_class == LP_OP_LOAD || row->op_class == LP_OP_STORE);
+    const bool is_own = (!lp_present(own_class) || own_class == row->op_class) &&
+                        (!lp_present(own_address) || own_address == row->address);
+    const bool is_further = is_access && !is_own;
+    if (is_further || !lp_present(row->op_class)) row->op_class = own_class;
+    if (is_further || lp_present(own_address)) row->address = own_address;
+    if (is_further || !described->access_bytes) described->access_bytes = own_bytes;
+    if (is_further && described->further_access_count == LP_MOST_ACCESSES - 1)
+        lp_flows_builder_warn(compiler->builder,
+                              "some flows have more than 16 accesses, and the rest are left out");
+    else if (is_further)
+        lp_rare_parts_of(flow)->accesses[described->further_access_count++] = access;
 }
 
 static void start_flow(lp_compiler *compiler, const lp_event_plan *plan, lp_open_flow *flow)
@@ -325,7 +360,8 @@ lp_status lp_compile_event(lp_compiler *compiler, const uint64_t *record, lp_err
         return status;
 
     lp_open_flow *flow = lp_open_flow_at(compiler, id);
-    apply_parameters(compiler, plan, parameters, flow, &now);
+    (flow && plan->adds_access && compiler->builder ? add_access : apply_parameters)(
+        compiler, plan, parameters, flow, &now);
     if (flow) {
         if (plan->starts) start_flow(compiler, plan, flow);
         apply_flow_role(compiler, role, flow, &now);

@@ -1,13 +1,13 @@
 /* The flows layer of another simulator's trace, so that the graph can answer questions on it. */
 #include "base/hash.h"
-#include "mfir/compiler/state.h"
+#include "mfir/compiler/micro_ops.h"
+#include "mfir/flows/facts.h"
 #include "mfir/flows/model.h"
-#include "mfir/import/cracking.h"
-#include <assert.h>
+
 #include <string.h>
 #include <xxhash.h>
 
-enum { BATCH_FLOWS = 1 << 14, NAMED_REGISTERS = LP_FIRST_TEMPORARY - 1 };
+enum { BATCH_FLOWS = 1 << 14 };
 enum { USUAL_ARCHITECTURAL_REGISTERS = 32 };
 
 /* A branch in the batch whose next PC has yet to come. */
@@ -20,15 +20,17 @@ struct lp_flows_builder {
     lp_flow_writer *writer; /* NULL when the domain has no instructions. */
     lp_code *code;
     lp_source_facts facts;
-    lp_map ids, texts, registers;
+    const lp_compiler *compiler;
+    lp_map ids, texts;
     lp_names text_pool;
     bool has_registers, has_outcomes;
 
     lp_batch batch;
     open_branch correct, wrong;
     size_t wrong_path_length;
-    int64_t writers[2][LP_REG_COUNT];     /* On the correct path, and on the wrong one. */
-    uint8_t stand_ins[LP_RECALLED_FLOWS]; /* By flow: the register that stands for its result. */
+    lp_register_namer registers;
+    uint64_t pc,
+        micro_ops; /* Of the instruction being built, and how many of its flows have come. */
 };
 
 static bool domain_says(const lp_domain *domain, lp_meaning meaning)
@@ -79,6 +81,7 @@ static void state_facts(lp_flows_builder *builder, const lp_domain *domain)
 lp_flows_builder *lp_flows_builder_new(lp_compiler *compiler)
 {
     lp_flows_builder *builder = LP_NEW(lp_flows_builder);
+    builder->compiler = compiler;
     compiler->code = builder->code = lp_code_new();
     state_facts(builder, compiler->domain);
     if (compiler->options.locator.locate) {
@@ -100,7 +103,9 @@ void lp_flows_builder_free(lp_flows_builder *builder)
     lp_names_free(&builder->text_pool);
     lp_map_free(&builder->ids);
     lp_map_free(&builder->texts);
-    lp_map_free(&builder->registers);
+    lp_names_free(&builder->facts.warnings);
+    lp_map_free(&builder->registers.names);
+    lp_map_free(&builder->registers.sites);
     lp_batch_free(&builder->batch);
     free(builder);
 }
@@ -112,71 +117,53 @@ void lp_flows_builder_describe(lp_flows_builder *builder, uint64_t pc, const cha
 
 lp_reg lp_flows_builder_register(lp_flows_builder *builder, uint64_t number)
 {
-    uint64_t *ours = lp_map_at(&builder->registers, number);
-    if (!*ours) *ours = (builder->registers.count - 1) % NAMED_REGISTERS + 1;
-    return (lp_reg)*ours;
+    return lp_register_name(&builder->registers, number);
 }
 
-static void find_producers(lp_open_flow *flow, int64_t *writers)
+void lp_flows_builder_warn(lp_flows_builder *builder, const char *warning)
 {
-    const lp_described *described = &flow->described;
-    for (size_t i = 0; i < described->source_count; i++)
-        lp_add_producer(flow, writers[described->uop.sources[i]]);
-    for (size_t i = 0; i < described->dest_count; i++)
-        writers[described->uop.dests[i]] = flow->row.id;
+    lp_names_intern(&builder->facts.warnings, warning);
 }
 
-static void make_up_registers(lp_flows_builder *builder, lp_open_flow *flow, uint64_t site)
+/* The flows that make one flow of the flows layer: an instruction, or as much of a long one as its
+ * micro-ops have room for. */
+typedef struct {
+    lp_open_flow *const *flows;
+    size_t count;
+    bool continues, is_last;
+    lp_cracked_flows cracked;
+} piece;
+
+/* A branch within microcode is not one that the predictor sees. */
+static lp_op_class class_in(const lp_open_flow *flow, bool ends_instruction, lp_branch_kind branch)
 {
-    lp_uop *uop = &flow->described.uop;
-    for (size_t i = 0; i < LP_ROW_PRODUCERS && lp_present(flow->row.producers[i]); i++)
-        uop->sources[i] = builder->stand_ins[flow->row.producers[i] % LP_RECALLED_FLOWS];
-    uop->dests[0] = lp_flows_builder_register(builder, site);
-    builder->stand_ins[flow->row.id % LP_RECALLED_FLOWS] = (uint8_t)uop->dests[0];
+    const lp_op_class op_class = lp_class_of_flow(flow);
+    if (!ends_instruction) return op_class == LP_OP_BRANCH ? LP_OP_INT_ALU : op_class;
+    return branch && op_class != LP_OP_LOAD && op_class != LP_OP_STORE ? LP_OP_BRANCH : op_class;
 }
 
-static lp_uop micro_op_of(const lp_open_flow *flow)
+static lp_instruction instruction_of(const lp_flows_builder *builder, piece *built,
+                                     lp_branch_kind branch)
 {
-    lp_uop uop = flow->described.uop;
-    uop.op_class = lp_present(flow->row.op_class)  ? (uint8_t)flow->row.op_class
-                   : lp_present(flow->row.address) ? LP_OP_LOAD
-                   : flow->described.branch        ? LP_OP_BRANCH
-                                                   : LP_OP_INT_ALU;
-    if (uop.op_class == LP_OP_STORE_DATA) uop.op_class = LP_OP_INT_ALU;
-    if (!lp_uop_accesses_memory(&uop))
-        uop.access_bytes = 0;
-    else if (!uop.access_bytes)
-        uop.access_bytes = LP_UNSIZED_ACCESS_BYTES;
-    bool is_vector = uop.op_class >= LP_OP_FP_ADD && uop.op_class <= LP_OP_VEC_MUL;
-    if (uop.dests[0]) uop.flags = is_vector ? LP_UOP_WRITES_FP : LP_UOP_WRITES_INT;
-    return uop;
-}
-
-/* `uops` has room for one more than `count`. */
-static lp_instruction instruction_of(lp_open_flow *const *flows, size_t count, lp_uop *uops)
-{
-    lp_instruction instruction = {
-        .pc = flows[0]->described.pc, .uops = uops, .length = flows[0]->described.length};
-    for (size_t i = 0; i < count; i++) {
-        uops[i] = micro_op_of(flows[i]);
-        if (flows[i]->described.branch) instruction.branch = flows[i]->described.branch;
-        if (uops[i].op_class == LP_OP_BRANCH && i + 1 < count) uops[i].op_class = LP_OP_INT_ALU;
-    }
-    lp_uop *last = &uops[count - 1];
-    if (last->op_class == LP_OP_BRANCH && !instruction.branch)
-        instruction.branch = LP_BRANCH_CONDITIONAL;
-    if (instruction.branch && lp_uop_accesses_memory(last))
-        uops[count++] = (lp_uop){.op_class = LP_OP_BRANCH};
-    else if (instruction.branch)
-        last->op_class = LP_OP_BRANCH;
-    instruction.uop_count = (uint8_t)count;
-    return instruction;
+    lp_cracking *cracking = &built->cracked.cracking;
+    const bool ends_in_branch = cracking->uops[cracking->count - 1].op_class == LP_OP_BRANCH;
+    if (!built->is_last) branch = LP_NOT_A_BRANCH;
+    if (ends_in_branch && !branch) branch = LP_BRANCH_CONDITIONAL;
+    if (branch && !ends_in_branch)
+        cracking->uops[cracking->count++] = (lp_uop){.op_class = LP_OP_BRANCH};
+    return (lp_instruction){.pc = builder->pc,
+                            .uops = cracking->uops,
+                            .uop_count = cracking->count,
+                            .branch = branch,
+                            .flags = built->continues ? LP_INSTRUCTION_CONTINUATION : 0,
+                            .length = built->flows[0]->described.length};
 }
 
 static lp_status intern(lp_flows_builder *builder, lp_instruction *instruction, uint32_t *id,
                         lp_error *err)
 {
-    uint64_t seed = lp_mix(instruction->pc) + (instruction->branch << 8 | instruction->length);
+    uint64_t seed = lp_mix(instruction->pc) +
+                    (instruction->flags << 16 | instruction->branch << 8 | instruction->length);
     uint64_t *known = lp_map_at(
         &builder->ids,
         XXH3_64bits_withSeed(instruction->uops, instruction->uop_count * sizeof(lp_uop), seed));
@@ -209,24 +196,20 @@ static void resolve(lp_flows_builder *builder, open_branch *branch, uint64_t nex
         batch->flags[branch->flow] |= LP_FLOW_TAKEN;
 }
 
-static void append(lp_flows_builder *builder, uint32_t id, lp_open_flow *const *flows, size_t count,
-                   bool squashed)
+static void append(lp_flows_builder *builder, uint32_t id, const piece *built, bool squashed)
 {
     const lp_instruction *instruction = lp_code_at(builder->code, id);
     lp_batch *batch = &builder->batch;
+    const bool issued = squashed && built->cracked.has_issued_load;
     int64_t marks = 0;
-    bool issued = false;
-    for (size_t i = 0; i < count; i++) {
-        int64_t address = flows[i]->row.address;
-        marks |= instruction->branch ? flows[i]->row.marks : 0;
-        issued |= squashed && instruction->uops[i].op_class == LP_OP_LOAD && lp_present(address);
-        if (lp_uop_accesses_memory(&instruction->uops[i]))
-            lp_batch_add_access(batch, lp_present(address) ? (uint64_t)address : 0);
-    }
+    for (size_t i = 0; instruction->branch && i < built->count; i++)
+        marks |= built->flows[i]->row.marks;
+    for (size_t i = 0; i < built->cracked.access_count; i++)
+        lp_batch_add_access(batch, built->cracked.addresses[i]);
     if (instruction->branch) {
         *(squashed ? &builder->wrong : &builder->correct) =
             (open_branch){true, batch->count, batch->branch_count};
-        lp_batch_add_target(batch, flows[count - 1]->described.target);
+        lp_batch_add_target(batch, built->flows[built->count - 1]->described.target);
     }
     lp_batch_add_flow(
         batch, id,
@@ -244,14 +227,14 @@ static lp_status flush(lp_flows_builder *builder, lp_error *err)
     return status;
 }
 
-static lp_status add_flow(lp_flows_builder *builder, uint32_t id, lp_open_flow *const *flows,
-                          size_t count, bool squashed, lp_error *err)
+static lp_status add_flow(lp_flows_builder *builder, uint32_t id, const piece *built, bool squashed,
+                          lp_error *err)
 {
-    uint64_t pc = flows[0]->described.pc;
+    const uint64_t pc = builder->pc;
     lp_status status = LP_OK;
     if (squashed) {
         /* The flows layer holds only what was fetched after a branch that went wrong. */
-        if (!builder->correct.waiting || flows[0]->row.marks & LP_MARK_CLEARED ||
+        if (!builder->correct.waiting || built->flows[0]->row.marks & LP_MARK_CLEARED ||
             builder->wrong_path_length > LP_MAX_WRONG_PATH_FLOWS)
             return LP_OK;
         builder->batch.flags[builder->correct.flow] |= LP_FLOW_MISPREDICTED;
@@ -261,38 +244,75 @@ static lp_status add_flow(lp_flows_builder *builder, uint32_t id, lp_open_flow *
         builder->wrong.waiting = false;
         if (builder->batch.count >= BATCH_FLOWS) status = flush(builder, err);
     }
-    append(builder, id, flows, count, squashed);
+    append(builder, id, built, squashed);
     return status;
 }
 
-lp_status lp_flows_builder_add(lp_flows_builder *builder, lp_open_flow *const *micro_ops,
-                               size_t count, lp_error *err)
+static lp_status add_piece(lp_flows_builder *builder, piece *built, lp_branch_kind branch,
+                           bool squashed, lp_error *err)
 {
-    bool squashed = lp_present(micro_ops[0]->row.at[LP_AT_SQUASH]);
-    if (squashed && !builder->wrong_path_length)
-        memcpy(builder->writers[1], builder->writers[0], sizeof builder->writers[0]);
-    builder->wrong_path_length = squashed ? builder->wrong_path_length + 1 : 0;
-    bool follows_no_branch = builder->facts.holds & LP_HOLDS_BRANCHES && !builder->correct.waiting;
-    for (size_t i = 0; squashed && follows_no_branch && i < count; i++)
-        micro_ops[i]->row.marks |= LP_MARK_CLEARED;
-    for (size_t i = 0; i < count; i++)
-        if (builder->has_registers)
-            find_producers(micro_ops[i], builder->writers[squashed]);
-        else if (builder->facts.holds & LP_HOLDS_REGISTERS)
-            make_up_registers(builder, micro_ops[i], micro_ops[0]->described.pc * LP_MAX_UOPS + i);
-
-    assert(count > 0);
-    lp_uop uops[LP_MAX_UOPS];
-    lp_instruction instruction = instruction_of(micro_ops, count, uops);
+    lp_instruction instruction = instruction_of(builder, built, branch);
     uint32_t id = 0;
     lp_status status = intern(builder, &instruction, &id, err);
     if (status != LP_OK) return status;
-    for (size_t i = 0; i < count; i++) {
-        micro_ops[i]->row.instruction = id;
-        if (!lp_present(micro_ops[i]->row.op_class)) micro_ops[i]->row.op_class = uops[i].op_class;
+    for (size_t i = 0; i < built->count; i++) built->flows[i]->row.instruction = id;
+    builder->wrong_path_length = squashed ? builder->wrong_path_length + 1 : 0;
+    const bool committed = lp_present(built->flows[0]->row.at[LP_AT_COMMIT]);
+    return squashed || committed ? add_flow(builder, id, built, squashed, err) : LP_OK;
+}
+
+static lp_operands operands_of(lp_flows_builder *builder, lp_open_flow *flow, bool squashed)
+{
+    const uint64_t site = builder->pc * LP_MAX_UOPS + builder->micro_ops++ % LP_MAX_UOPS;
+    if (builder->has_registers)
+        return lp_operands_by_registers(&builder->registers, builder->compiler, flow, squashed);
+    if (builder->facts.holds & LP_HOLDS_REGISTERS)
+        return lp_operands_by_producers(&builder->registers, builder->compiler, flow, site);
+    return (lp_operands){{{0}, 0}, {{0}, 0}};
+}
+
+static void start_piece(piece *built, lp_open_flow *const *flows)
+{
+    built->flows = flows;
+    built->count = built->cracked.cracking.count = built->cracked.access_count = 0;
+    built->continues = flows[0]->row.kind != LP_KIND_INSTRUCTION;
+    built->is_last = built->cracked.has_issued_load = false;
+}
+
+lp_status lp_flows_builder_add(lp_flows_builder *builder, lp_open_flow *const *micro_ops,
+                               size_t count, bool more_follow, lp_error *err)
+{
+    const bool squashed = lp_present(micro_ops[0]->row.at[LP_AT_SQUASH]);
+    const bool follows_no_branch =
+        builder->facts.holds & LP_HOLDS_BRANCHES && !builder->correct.waiting;
+    if (squashed && !builder->wrong_path_length)
+        builder->registers.paths[1] = builder->registers.paths[0];
+    piece built;
+    start_piece(&built, micro_ops);
+    if (!built.continues) {
+        builder->pc = micro_ops[0]->described.pc;
+        builder->micro_ops = 0;
     }
-    bool committed = lp_present(micro_ops[0]->row.at[LP_AT_COMMIT]);
-    return squashed || committed ? add_flow(builder, id, micro_ops, count, squashed, err) : LP_OK;
+    lp_branch_kind branch = LP_NOT_A_BRANCH;
+    for (size_t i = 0; i < count; i++) {
+        lp_open_flow *flow = micro_ops[i];
+        if (squashed && follows_no_branch) flow->row.marks |= LP_MARK_CLEARED;
+        if (flow->described.branch) branch = flow->described.branch;
+        const lp_op_class op_class = class_in(flow, i + 1 == count && !more_follow, branch);
+        const lp_operands operands = operands_of(builder, flow, squashed);
+        while (!lp_crack_flow(&built.cracked, flow, op_class, operands)) {
+            lp_status status = add_piece(builder, &built, branch, squashed, err);
+            if (status != LP_OK) return status;
+            start_piece(&built, micro_ops + i);
+        }
+        built.count++;
+        if (!lp_present(flow->row.op_class)) flow->row.op_class = op_class;
+    }
+    if (builder->registers.has_dropped)
+        lp_flows_builder_warn(builder, "some micro-ops wait for more than 16 others, and the "
+                                       "models follow the 16 that were ready last");
+    built.is_last = !more_follow;
+    return add_piece(builder, &built, branch, squashed, err);
 }
 
 lp_status lp_flows_builder_finish(lp_flows_builder *builder, lp_error *err)

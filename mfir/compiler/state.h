@@ -10,14 +10,34 @@
 #include <pthread.h>
 
 enum { LP_STATED_MARKS = LP_MARK_WRONG_PATH - 1 };
-enum { LP_MORE_PRODUCERS = 9, LP_RECALLED_FLOWS = 1 << 14 };
+enum {
+    LP_NEAR_PRODUCERS = 12,
+    LP_MOST_PRODUCERS = 255,
+    LP_MOST_ACCESSES = 16,
+    LP_RECALLED_FLOWS = 1 << 14
+};
+
+typedef struct {
+    uint64_t words[LP_FIRST_TEMPORARY / 64];
+} lp_register_set;
+
+typedef struct {
+    int64_t address;
+    uint8_t op_class, bytes;
+} lp_described_access;
 
 /* What events say of an instruction, when there is no code table to name it in. */
 typedef struct {
     uint64_t pc, target;
-    uint8_t length, branch, source_count, dest_count;
-    lp_uop uop;
+    uint8_t length, branch, access_bytes, further_access_count;
+    lp_register_set sources, dests;
 } lp_described;
+
+/* What hardly any flow has. */
+typedef struct {
+    int64_t producers[LP_MOST_PRODUCERS];
+    lp_described_access accesses[LP_MOST_ACCESSES - 1];
+} lp_rare_parts;
 
 typedef struct {
     lp_timed_flow row;
@@ -26,7 +46,8 @@ typedef struct {
     bool has_request, has_squash;
     lp_described described;
     /* Few flows need the rest, which is valid only as the fields above say. */
-    int64_t more_producers[LP_MORE_PRODUCERS];
+    int64_t more_producers[LP_NEAR_PRODUCERS - LP_ROW_PRODUCERS];
+    lp_rare_parts *rare; /* NULL until it is needed. It is freed when the flow is written. */
     lp_timed_request request;
     lp_timed_squash squash;
 } lp_open_flow;
@@ -57,6 +78,7 @@ typedef struct {
     int64_t name;       /* Absent when the flow's row says it all. */
     int own_key;        /* The parameter that gave it its flow, or -1. */
     bool starts, frees; /* Its flow. */
+    bool adds_access;   /* It gives a class with an address, and nothing else happens. */
     const lp_rule *shared_rule;
     size_t used_count; /* Parameters that have a meaning: */
     struct {
@@ -85,6 +107,7 @@ struct lp_compiler {
     int64_t completions[LP_RECALLED_FLOWS]; /* Of flows that have been written. */
 
     bool states_holds, states_commits;
+    bool instruction_continues; /* The last one to be built has more micro-ops. */
     int64_t first_cycle, end_cycle;
     int64_t opened_cycle; /* Of the newest flow. */
     int64_t lost_flows;   /* Opened only because a later one was. */
@@ -113,7 +136,8 @@ static inline lp_open_flow *lp_open_next_flow(lp_compiler *compiler, int64_t cyc
     flow->section = -1;
     flow->producer_count = 0;
     flow->has_request = flow->has_squash = false;
-    flow->described = (lp_described){0};
+    flow->rare = NULL;
+    if (compiler->builder) flow->described = (lp_described){0};
     return flow;
 }
 
@@ -147,6 +171,10 @@ lp_status lp_open_flows_through(lp_compiler *compiler, int64_t id, int64_t cycle
 /* Writes the flows that are ready, and all before `forced` as they are. */
 lp_status lp_write_ended_flows(lp_compiler *compiler, int64_t forced, lp_error *err);
 void lp_add_producer(lp_open_flow *flow, int64_t producer);
+int64_t *lp_producer_at(lp_open_flow *flow, size_t index);
+int64_t lp_completion_of(const lp_compiler *compiler,
+                         int64_t flow); /* Absent if it is not known. */
+lp_rare_parts *lp_rare_parts_of(lp_open_flow *flow);
 lp_timed_request *lp_request_of(lp_open_flow *flow, int64_t cycle); /* Starts one if need be. */
 
 /* resources.c */
@@ -170,8 +198,10 @@ lp_flows_builder *lp_flows_builder_new(lp_compiler *compiler); /* Sets its `code
 void lp_flows_builder_free(lp_flows_builder *builder);         /* Accepts NULL. */
 void lp_flows_builder_describe(lp_flows_builder *builder, uint64_t pc, const char *text);
 lp_reg lp_flows_builder_register(lp_flows_builder *builder, uint64_t number);
-/* Takes one instruction's micro-ops. Gives each its `instruction`, and producers by registers. */
+void lp_flows_builder_warn(lp_flows_builder *builder, const char *warning);
+/* Takes one instruction's micro-ops, or the next of them. Gives each its `instruction`, and
+ * producers by registers. */
 lp_status lp_flows_builder_add(lp_flows_builder *builder, lp_open_flow *const *micro_ops,
-                               size_t count, lp_error *err);
+                               size_t count, bool more_follow, lp_error *err);
 lp_status lp_flows_builder_finish(lp_flows_builder *builder, lp_error *err);
 #endif

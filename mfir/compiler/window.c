@@ -56,19 +56,31 @@ lp_status lp_open_flows_through(lp_compiler *compiler, int64_t id, int64_t cycle
     return LP_OK;
 }
 
-static int64_t *producer_at(lp_open_flow *flow, size_t index)
+lp_rare_parts *lp_rare_parts_of(lp_open_flow *flow)
 {
-    return index < LP_ROW_PRODUCERS ? &flow->row.producers[index]
-                                    : &flow->more_producers[index - LP_ROW_PRODUCERS];
+    if (!flow->rare) flow->rare = LP_NEW(lp_rare_parts);
+    return flow->rare;
 }
 
+int64_t *lp_producer_at(lp_open_flow *flow, size_t index)
+{
+    if (index < LP_ROW_PRODUCERS) return &flow->row.producers[index];
+    return index < LP_NEAR_PRODUCERS ? &flow->more_producers[index - LP_ROW_PRODUCERS]
+                                     : &lp_rare_parts_of(flow)->producers[index];
+}
+
+/* A full list loses its oldest, which more instructions than it holds have followed. */
 void lp_add_producer(lp_open_flow *flow, int64_t producer)
 {
     if (producer < 1 || producer >= flow->row.id) return;
-    for (size_t i = 0; i < flow->producer_count; i++)
-        if (*producer_at(flow, i) == producer) return;
-    if (flow->producer_count < LP_ROW_PRODUCERS + LP_MORE_PRODUCERS)
-        *producer_at(flow, flow->producer_count++) = producer;
+    int64_t *oldest = &producer;
+    for (size_t i = 0; i < flow->producer_count; i++) {
+        int64_t *known = lp_producer_at(flow, i);
+        if (*known == producer) return;
+        if (*known < *oldest) oldest = known;
+    }
+    *(flow->producer_count < LP_MOST_PRODUCERS ? lp_producer_at(flow, flow->producer_count++)
+                                               : oldest) = producer;
 }
 
 lp_timed_request *lp_request_of(lp_open_flow *flow, int64_t cycle)
@@ -83,10 +95,12 @@ lp_timed_request *lp_request_of(lp_open_flow *flow, int64_t cycle)
     return &flow->request;
 }
 
-static int64_t completion_of(const lp_compiler *compiler, int64_t producer)
+int64_t lp_completion_of(const lp_compiler *compiler, int64_t flow)
 {
-    if (compiler->oldest - producer >= LP_RECALLED_FLOWS) return LP_ABSENT;
-    return compiler->completions[producer % LP_RECALLED_FLOWS];
+    const lp_open_flow *open = lp_open_flow_at(compiler, flow);
+    if (open) return open->row.at[LP_AT_COMPLETE];
+    if (compiler->oldest - flow >= LP_RECALLED_FLOWS) return LP_ABSENT;
+    return compiler->completions[flow % LP_RECALLED_FLOWS];
 }
 
 /* The row keeps the last producer to complete, and those that it has no room for become edges. */
@@ -94,16 +108,16 @@ static void write_more_producers(lp_compiler *compiler, lp_open_flow *flow)
 {
     lp_timed_flow *row = &flow->row;
     for (size_t i = LP_ROW_PRODUCERS; i < flow->producer_count; i++) {
-        int64_t producer = *producer_at(flow, i);
-        if (completion_of(compiler, producer) > completion_of(compiler, row->producers[0])) {
+        int64_t producer = *lp_producer_at(flow, i);
+        if (lp_completion_of(compiler, producer) > lp_completion_of(compiler, row->producers[0])) {
             int64_t earlier = row->producers[0];
             row->producers[0] = producer;
             producer = earlier;
         }
         lp_timed_add_edge(compiler->timed,
                           &(lp_timed_edge){row->id, producer, LP_LINK_DEPENDENCE,
-                                           row->at[LP_AT_ISSUE], completion_of(compiler, producer),
-                                           LP_ABSENT});
+                                           row->at[LP_AT_ISSUE],
+                                           lp_completion_of(compiler, producer), LP_ABSENT});
     }
 }
 
@@ -154,6 +168,8 @@ static void write_flow(lp_compiler *compiler, lp_open_flow *flow)
     }
     compiler->completions[row->id % LP_RECALLED_FLOWS] = row->at[LP_AT_COMPLETE];
     lp_timed_add_flow(compiler->timed, row);
+    free(flow->rare);
+    flow->rare = NULL;
 }
 
 static bool has_ended(const lp_open_flow *flow)
@@ -161,17 +177,19 @@ static bool has_ended(const lp_open_flow *flow)
     return lp_present(flow->row.end) || flow->section < 0;
 }
 
-/* The micro-ops of the oldest instruction; none while one may still come or change. */
-static size_t gather_instruction(lp_compiler *compiler, bool forced, lp_open_flow **micro_ops)
+/* The micro-ops of the oldest instruction, or the first LP_MAX_UOPS of them; none while one may
+ * still come or change. */
+static size_t gather_instruction(lp_compiler *compiler, bool forced, lp_open_flow **micro_ops,
+                                 bool *more_follow)
 {
     size_t count = 0;
     for (int64_t id = compiler->oldest; id < compiler->next; id++) {
         lp_open_flow *flow = lp_open_flow_at(compiler, id);
         if (flow->row.kind > LP_KIND_MICRO_OP) continue;
         if (count && flow->row.kind == LP_KIND_INSTRUCTION) return count;
+        if ((*more_follow = count == LP_MAX_UOPS)) return count;
         if (!forced && !has_ended(flow)) return 0;
         micro_ops[count++] = flow;
-        if (count == LP_MAX_UOPS - 1) return count; /* One is kept for a branch. */
     }
     return forced ? count : 0;
 }
@@ -182,11 +200,17 @@ lp_status lp_write_ended_flows(lp_compiler *compiler, int64_t forced, lp_error *
         lp_open_flow *flow = lp_open_flow_at(compiler, compiler->oldest);
         bool is_forced = compiler->oldest < forced;
         if (!is_forced && !has_ended(flow)) break;
-        if (compiler->builder && flow->row.kind == LP_KIND_INSTRUCTION) {
+        const bool continues = compiler->instruction_continues &&
+                               flow->row.kind == LP_KIND_MICRO_OP &&
+                               !lp_present(flow->row.instruction);
+        if (compiler->builder && (flow->row.kind == LP_KIND_INSTRUCTION || continues)) {
+            bool more_follow = false;
             lp_open_flow *micro_ops[LP_MAX_UOPS];
-            size_t count = gather_instruction(compiler, is_forced, micro_ops);
+            size_t count = gather_instruction(compiler, is_forced, micro_ops, &more_follow);
             if (!count) break;
-            lp_status status = lp_flows_builder_add(compiler->builder, micro_ops, count, err);
+            compiler->instruction_continues = more_follow;
+            lp_status status =
+                lp_flows_builder_add(compiler->builder, micro_ops, count, more_follow, err);
             if (status != LP_OK) return status;
         }
         write_flow(compiler, flow);

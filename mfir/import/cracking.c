@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum { OVERFLOW_TEMPORARY = LP_REG_COUNT - 1 };
+enum { MERGED_SOURCES = LP_REG_COUNT - 1, MERGED_DATA = LP_REG_COUNT - 2 };
 
 bool lp_registers_have(const lp_registers *list, lp_reg reg)
 {
@@ -50,16 +50,29 @@ static lp_uop *add_uop(lp_cracking *self, lp_op_class op_class, lp_registers *so
     return uop;
 }
 
+lp_registers lp_merge_registers(lp_cracking *cracking, lp_registers sources, lp_reg temporary)
+{
+    while (sources.count > LP_MAX_SOURCES) {
+        lp_registers last = {0}, merged = lp_one_register(temporary);
+        for (unsigned count = LP_MIN(sources.count + 1 - LP_MAX_SOURCES, LP_MAX_SOURCES); count--;)
+            lp_registers_add(&last, sources.items[--sources.count]);
+        add_uop(cracking, LP_OP_INT_ALU, &last, &merged);
+        lp_registers_add(&sources, temporary);
+    }
+    return sources;
+}
+
 lp_uop *lp_crack(lp_cracking *cracking, lp_op_class op_class, lp_registers sources,
                  lp_registers dests)
 {
-    while (sources.count > LP_MAX_SOURCES && op_class != LP_OP_STORE_DATA) {
-        lp_registers merged = lp_one_register(OVERFLOW_TEMPORARY);
-        add_uop(cracking, LP_OP_INT_ALU, &sources, &merged);
-        lp_registers_add(&sources, OVERFLOW_TEMPORARY);
+    sources = lp_merge_registers(cracking, sources, MERGED_SOURCES);
+    /* Nothing may follow a branch. */
+    while (op_class == LP_OP_BRANCH && dests.count > LP_MAX_DESTS) {
+        lp_registers same = sources;
+        add_uop(cracking, LP_OP_INT_ALU, &same, &dests);
     }
     lp_uop *uop = add_uop(cracking, op_class, &sources, &dests);
-    while (dests.count && op_class != LP_OP_BRANCH) {
+    while (dests.count) {
         lp_registers result = lp_one_register(uop->dests[0]);
         add_uop(cracking, LP_OP_INT_ALU, &result, &dests);
     }
@@ -69,6 +82,8 @@ lp_uop *lp_crack(lp_cracking *cracking, lp_op_class op_class, lp_registers sourc
 void lp_crack_store(lp_cracking *cracking, lp_registers address, lp_registers data, unsigned bytes)
 {
     const lp_registers none = {0};
+    /* Nothing may come between a store and its data. */
+    data = lp_merge_registers(cracking, data, MERGED_DATA);
     lp_crack(cracking, LP_OP_STORE, address, none)->access_bytes = (uint8_t)bytes;
     lp_crack(cracking, LP_OP_STORE_DATA, data, none);
 }

@@ -34,9 +34,11 @@ typedef struct {
     uint8_t count;
 } lp_cracking;
 
+/* Gives at most LP_MAX_SOURCES registers that are ready when all of `sources` are. Those at the end
+ * of a longer list pass through integer micro-ops, which write `temporary`. */
+lp_registers lp_merge_registers(lp_cracking *cracking, lp_registers sources, lp_reg temporary);
 /* Adds a micro-op and returns it. Registers beyond what one micro-op can name pass through further
- * integer micro-ops; a branch or a store's data drops them instead. Every micro-op but the first
- * may share a slot. */
+ * integer micro-ops. Every micro-op but the first may share a slot. */
 lp_uop *lp_crack(lp_cracking *cracking, lp_op_class op_class, lp_registers sources,
                  lp_registers dests);
 void lp_crack_store(lp_cracking *cracking, lp_registers address, lp_registers data, unsigned bytes);
