@@ -183,6 +183,7 @@ void lp_stream_close(lp_stream *stream)
     if (self->descriptor >= 0) close(self->descriptor);
     lp_decompressor_free(self->decompressor);
     free((void *)stream->name);
+    free(stream->stated_stages);
     free(self->packed);
     free(self->window);
     free(self);

@@ -15,6 +15,7 @@ typedef struct {
     const char *name;        /* For messages. */
     const char *compression; /* NULL for none. */
     bool cut_short;          /* The compressed data stopped before its own end. */
+    char *stated_stages; /* What the user says that a trace's stages mean, or NULL. It is owned. */
 } lp_stream;
 
 /* "-" is standard input. */

@@ -1,8 +1,9 @@
-/* ChampSim traces, in standard and in CloudSuite records. */
+/* ChampSim traces, in standard records, in CloudSuite's, and in those that forks have lengthened.
+ */
 #include "base/hash.h"
 #include "base/text.h"
 #include "mfir/container/bytes.h"
-#include "mfir/import/champsim_record.h"
+#include "mfir/import/champsim_layout.h"
 #include "mfir/import/cracking.h"
 #include "mfir/import/formats.h"
 
@@ -23,12 +24,13 @@ enum { SIGHTINGS = 4096 };
 typedef struct {
     lp_importer importer;
     size_t record_bytes;
+    bool wide;                  /* The records are CloudSuite's. */
     sighting recent[SIGHTINGS]; /* By PC, so that neighbours share cache lines. */
 } champsim_importer;
 
-static inline void read_record(const uint8_t *at, size_t record_bytes, record *out)
+static inline void read_record(const uint8_t *at, bool wide, record *out)
 {
-    if (record_bytes == WIDE_BYTES) {
+    if (wide) {
         memcpy(out, at, sizeof *out);
         return;
     }
@@ -43,40 +45,15 @@ static inline void read_record(const uint8_t *at, size_t record_bytes, record *o
     memcpy(out->loads, narrow.loads, sizeof out->loads);
 }
 
-static bool is_plausible(uint64_t ip, uint8_t is_branch)
-{
-    const uint64_t top_byte = ip >> 56;
-    return ip && (top_byte == 0 || top_byte == 0xff) && is_branch <= 1;
-}
-
-/* The share of the first records that are plausible, and that either branch or step forward a
- * little. The format has no header, so this is all that there is to go by. */
-static double score(const uint8_t *prefix, size_t size, size_t record_bytes)
-{
-    enum { MOST_RECORDS = 1024, LONGEST_STEP = 64 };
-    const size_t count = LP_MIN(size / record_bytes, MOST_RECORDS);
-    size_t good = 0;
-    for (size_t i = 0; i < count; i++) {
-        record in;
-        read_record(prefix + i * record_bytes, record_bytes, &in);
-        if (!is_plausible(in.ip, in.is_branch) && i == 0) return 0;
-        if (!is_plausible(in.ip, in.is_branch) || in.ip == UINT64_MAX) continue;
-        good += i + 1 == count || in.is_branch || memchr(in.dests, IP, SLOTS) ||
-                lp_load_u64(prefix + (i + 1) * record_bytes) - in.ip <= LONGEST_STEP;
-    }
-    return count ? (double)good / (double)count : 0;
-}
-
 static bool recognize_standard(const uint8_t *prefix, size_t size)
 {
-    double standard = score(prefix, size, STANDARD_BYTES), wide = score(prefix, size, WIDE_BYTES);
-    bool only_wide_divides = size % WIDE_BYTES == 0 && size % STANDARD_BYTES != 0;
-    return standard >= 0.5 && (standard > wide || (standard == wide && !only_wide_divides));
+    const lp_champsim_layout layout = lp_champsim_layout_of(prefix, size);
+    return layout.record_bytes && !layout.is_cloudsuite;
 }
 
 static bool recognize_wide(const uint8_t *prefix, size_t size)
 {
-    return score(prefix, size, WIDE_BYTES) >= 0.5;
+    return lp_champsim_layout_of(prefix, size).record_bytes;
 }
 
 /* The rules of ChampSim's inc/instruction.h, in their order. Its "other" branches are
@@ -128,17 +105,20 @@ static void crack(shape in, lp_cracking *out)
     const bool stack = steps_stack(&in);
     if (stack) lp_registers_remove(&in.dests, SP);
     const bool sets_flags = lp_registers_have(&in.dests, FLAGS);
-    const bool only_loads = in.load_count && !in.store_count && !in.branch && !sets_flags;
+    const bool only_loads = in.load_count == 1 && !in.store_count && !in.branch && !sets_flags;
     const lp_registers address = address_registers(&in, sets_flags), none = {0};
 
     for (unsigned i = 0; i < in.load_count; i++) {
-        lp_registers dests = only_loads && i == 0 ? in.dests : lp_one_register(LOADED + i);
+        lp_registers dests = only_loads ? in.dests : lp_one_register(LOADED + i);
         lp_crack(out, LP_OP_LOAD, address, dests)->access_bytes = LP_UNSIZED_ACCESS_BYTES;
     }
     lp_registers inputs = in.sources;
     if (stack) lp_registers_remove(&inputs, SP);
-    if (in.load_count && inputs.count == LP_MAX_SOURCES) inputs.count--;
-    if (in.load_count) lp_registers_add(&inputs, LOADED);
+    /* What waits for a load has waited for its address too. */
+    for (unsigned i = address.count;
+         i-- && in.load_count && inputs.count + in.load_count > LP_MAX_SOURCES;)
+        lp_registers_remove(&inputs, address.items[i]);
+    for (unsigned i = 0; i < in.load_count; i++) lp_registers_add(&inputs, LOADED + i);
     for (unsigned i = 0; i < in.store_count; i++)
         lp_crack_store(out, stack ? lp_one_register(SP) : in.sources, in.branch ? none : inputs,
                        LP_UNSIZED_ACCESS_BYTES);
@@ -197,7 +177,7 @@ static lp_status look_up(champsim_importer *self, const shape *counts, uint64_t 
     uint32_t id;
     if (!lp_importer_knows(&self->importer, key, &id)) {
         record in;
-        read_record(self->importer.stream->at, self->record_bytes, &in);
+        read_record(self->importer.stream->at, self->wide, &in);
         lp_status status = declare(self, &in, *counts, key, &id, err);
         if (status != LP_OK) return status;
     }
@@ -226,10 +206,10 @@ static lp_status import_record(champsim_importer *self, lp_error *err)
     lp_batch *batch = &importer->batch;
     const uint8_t *at = importer->stream->at, *following = at + self->record_bytes;
     const uint64_t ip = lp_load_u64(at);
-    if (!is_plausible(ip, at[offsetof(record, is_branch)]))
+    if (!lp_champsim_is_plausible(ip, at[offsetof(record, is_branch)]))
         return lp_importer_damaged(importer, "this is no record", err);
 
-    const bool wide = self->record_bytes == WIDE_BYTES;
+    const bool wide = self->wide;
     const unsigned load_count = add_addresses(
         batch, at + (wide ? offsetof(record, loads) : offsetof(lp_champsim_record, loads)), SLOTS);
     const unsigned store_count =
@@ -274,12 +254,35 @@ static lp_status read_records(lp_importer *importer, lp_error *err)
     return LP_OK;
 }
 
+static lp_status choose_layout(champsim_importer *self, lp_error *err)
+{
+    lp_stream *stream = self->importer.stream;
+    lp_status status = lp_stream_fill(stream, LP_PREFIX_BYTES, err);
+    if (status != LP_OK) return status;
+    const lp_champsim_layout layout =
+        lp_champsim_layout_of(stream->at, LP_MIN(lp_stream_available(stream), LP_PREFIX_BYTES));
+    self->wide = self->importer.format == &lp_cloudsuite_format;
+    self->record_bytes = self->wide ? WIDE_BYTES : STANDARD_BYTES;
+    if (self->wide || layout.is_cloudsuite || layout.record_bytes <= STANDARD_BYTES) return LP_OK;
+    self->record_bytes = layout.record_bytes;
+    if (!layout.is_known)
+        return lp_fail(
+            err, LP_BAD_INPUT,
+            "%s is a ChampSim trace in records of %zu bytes, from a fork that has put fields of "
+            "its own among the "
+            "standard ones; only fields that follow the standard %d bytes can be passed over",
+            stream->name, layout.record_bytes, STANDARD_BYTES);
+    lp_facts_assume(&self->importer.source.facts,
+                    "records of %zu bytes: what follows the standard %d is passed over",
+                    layout.record_bytes, STANDARD_BYTES);
+    return LP_OK;
+}
+
 static lp_status start(lp_importer *importer, lp_error *err)
 {
-    (void)err;
     lp_source_facts *facts = &importer->source.facts;
-    ((champsim_importer *)importer)->record_bytes =
-        importer->format == &lp_cloudsuite_format ? WIDE_BYTES : STANDARD_BYTES;
+    lp_status status = choose_layout((champsim_importer *)importer, err);
+    if (status != LP_OK) return status;
     facts->holds = LP_HOLDS_REGISTERS | LP_HOLDS_ADDRESSES | LP_HOLDS_BRANCHES | LP_HOLDS_PCS;
     facts->int_registers = 16;
     lp_facts_assume(facts, "no opcodes: all but loads, stores and branches take latency.int_alu");

@@ -1,5 +1,6 @@
 /* The AArch64 traces of the Championship Value Prediction (CVP-1), and those of the Championship
- * Branch Prediction of 2025, which add to its records. */
+ * Branch Prediction of 2025, which add to its records. CBP-NG has the same records after a magic
+ * number, but fills in only the PCs and the branches: the rest all say `alu x0 <- x0`. */
 #include "base/text.h"
 #include "mfir/container/bytes.h"
 #include "mfir/import/cracking.h"
@@ -56,6 +57,19 @@ typedef struct {
     bool taken;
     uint64_t address, value, next_pc;
 } record;
+
+#define NG_MAGIC "CBPNGAmp"
+enum { NG_MAGIC_BYTES = sizeof NG_MAGIC - 1 };
+
+typedef struct {
+    lp_importer importer;
+    bool has_only_branches;
+} cvp_importer;
+
+static bool has_ng_magic(const uint8_t *prefix, size_t size)
+{
+    return size >= NG_MAGIC_BYTES && memcmp(prefix, NG_MAGIC, NG_MAGIC_BYTES) == 0;
+}
 
 static bool is_vector(uint8_t reg)
 {
@@ -154,6 +168,7 @@ static size_t score(const uint8_t *prefix, size_t size, bool cbp)
 
 static bool recognize_cbp(const uint8_t *prefix, size_t size)
 {
+    if (has_ng_magic(prefix, size)) return true;
     size_t cbp = score(prefix, size, true);
     return cbp && cbp >= score(prefix, size, false);
 }
@@ -266,9 +281,18 @@ static lp_status add_flow(lp_importer *importer, const record *in, lp_error *err
     return LP_OK;
 }
 
+static void keep_only_branch(shape *form)
+{
+    *form = (shape){.pc = form->pc,
+                    .class = classes[form->class].branch ? form->class : ALU,
+                    .updated_base = NONE};
+}
+
 static lp_status read_records(lp_importer *importer, lp_error *err)
 {
+    const bool has_only_branches = ((cvp_importer *)importer)->has_only_branches;
     lp_stream *stream = importer->stream;
+    if (has_only_branches && !lp_stream_offset(stream)) stream->at += NG_MAGIC_BYTES;
     while (lp_importer_wants_more(importer)) {
         lp_status status = LP_OK;
         if (lp_stream_available(stream) < LONGEST_RECORD)
@@ -283,18 +307,37 @@ static lp_status read_records(lp_importer *importer, lp_error *err)
             break;
         }
         if (!one.shape.pc) return lp_importer_damaged(importer, "the record's PC is 0", err);
+        if (has_only_branches) keep_only_branch(&one.shape);
         if ((status = add_flow(importer, &one, err)) != LP_OK) return status;
         stream->at += in.at - stream->at;
     }
     return LP_OK;
 }
 
+static void start_ng(cvp_importer *self)
+{
+    lp_source_facts *facts = &self->importer.source.facts;
+    self->has_only_branches = true;
+    facts->holds = LP_HOLDS_PCS | LP_HOLDS_BRANCHES;
+    lp_facts_assume(facts, "only the branches are real in a CBP-NG trace: the rest are integer "
+                           "operations that wait for nothing");
+    lp_facts_warn(facts,
+                  "%s: a CBP-NG trace holds only branches, so its mispredictions are the "
+                  "program's, but its cycles are not",
+                  self->importer.stream->name);
+}
+
 static lp_status start(lp_importer *importer, lp_error *err)
 {
     (void)err;
     lp_source_facts *facts = &importer->source.facts;
-    importer->batch.columns = LP_COLUMN_VALUES;
     strcpy(facts->isa, "aarch64");
+    if (importer->format == &lp_cbp_format &&
+        has_ng_magic(importer->stream->at, lp_stream_available(importer->stream))) {
+        start_ng((cvp_importer *)importer);
+        return LP_OK;
+    }
+    importer->batch.columns = LP_COLUMN_VALUES;
     facts->holds = (LP_HOLDS_PROGRAM & ~LP_HOLDS_SYMBOLS) | LP_COLUMN_VALUES;
     facts->int_registers = facts->fp_registers = 32;
     lp_facts_assume(facts, "coarse classes: all floating point takes latency.fp_add, and all slow "
@@ -308,14 +351,14 @@ static lp_status start(lp_importer *importer, lp_error *err)
 
 const lp_trace_format lp_cbp_format = {.name = "cbp",
                                        .title = "a CBP2025 trace",
-                                       .state_bytes = sizeof(lp_importer),
+                                       .state_bytes = sizeof(cvp_importer),
                                        .recognize = recognize_cbp,
                                        .start = start,
                                        .read = read_records};
 
 const lp_trace_format lp_cvp_format = {.name = "cvp",
                                        .title = "a CVP-1 trace",
-                                       .state_bytes = sizeof(lp_importer),
+                                       .state_bytes = sizeof(cvp_importer),
                                        .recognize = recognize_cvp,
                                        .start = start,
                                        .read = read_records};

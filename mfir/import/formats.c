@@ -2,6 +2,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "mfir/container/chunk.h"
+#include "mfir/import/text/stage_names.h"
 #include <elf.h>
 
 /* Those with the surest signs come first. */
@@ -34,6 +35,22 @@ static lp_status find_by_name(const char *name, const lp_trace_format **out, lp_
         if (lp_same_name(name, formats[i]->name)) *out = formats[i];
     if (*out || lp_same_name(name, "mfir")) return LP_OK;
     return fail_with_names(err, LP_BAD_USAGE, name, "no format has this name");
+}
+
+/* As in "kanata:IX=issue". */
+static lp_status find_with_stages(lp_stream *stream, const char *text, const lp_trace_format **out,
+                                  lp_error *err)
+{
+    const char *colon = strchr(text, ':');
+    char *name = lp_format("%.*s", (int)strcspn(text, ":"), text);
+    lp_status status = find_by_name(name, out, err);
+    if (status == LP_OK && colon && !(*out && (*out)->timed))
+        status = lp_fail(err, LP_BAD_USAGE, "--from %s has no stages to name", name);
+    if (status == LP_OK && colon) status = lp_check_stated_stages(colon + 1, err);
+    free(name);
+    free(stream->stated_stages);
+    stream->stated_stages = colon ? lp_strdup(colon + 1) : NULL;
+    return status;
 }
 
 /* Ways of saving a text that no simulator has, but that an editor or a shell may. */
@@ -82,7 +99,7 @@ static lp_status find_by_content(lp_stream *stream, const lp_trace_format **out,
 lp_status lp_trace_format_choose(lp_stream *stream, const char *name, const lp_trace_format **out,
                                  lp_error *err)
 {
-    lp_status status = name ? find_by_name(name, out, err) : LP_OK;
+    lp_status status = name ? find_with_stages(stream, name, out, err) : LP_OK;
     if (status == LP_OK) status = lp_stream_fill(stream, sizeof(lp_preamble), err);
     if (status != LP_OK) return status;
     if (!lp_stream_available(stream) && stream->cut_short)

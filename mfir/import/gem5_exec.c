@@ -73,7 +73,10 @@ static uint32_t find_operation(exec_importer *self, const lp_exec_line *in)
                                            : lp_read_operation(dialect, in->text);
     if (!states_sizes(dialect)) operation.access_bytes = 0;
     lp_op_class stated;
-    if (lp_gem5_class(class_name, &stated)) lp_operation_set_class(&operation, stated);
+    const bool is_divide_step =
+        dialect == &lp_gem5_x86_dialect && strcmp(class_name, "IntDiv") == 0;
+    if (!is_divide_step && lp_gem5_class(class_name, &stated))
+        lp_operation_set_class(&operation, stated);
     return lp_listing_define(&self->listing, key, &operation, in->text);
 }
 

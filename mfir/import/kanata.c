@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-enum { WINDOW = 1 << 14, MOST_LABEL_BYTES = 256, MOST_PRODUCERS = 8, STAND_IN_REGISTERS = 255 };
+enum { WINDOW = 1 << 14, MOST_LABEL_BYTES = 256, STAND_IN_REGISTERS = 255 };
 enum { MAIN_LABEL, DETAIL_LABEL, STAGE_LABEL };
 
 typedef struct {
@@ -24,8 +24,7 @@ typedef struct {
     int64_t opened, closed;
     lp_step_fate fate;
     lp_kanata_details details;
-    unsigned producer_count;
-    int64_t producers[MOST_PRODUCERS];
+    LP_ARRAY(int64_t) producers;
     lp_text label;
     LP_ARRAY(stage_change) changes;
 } instruction;
@@ -37,6 +36,7 @@ typedef struct {
     lp_kanata_stages stages;
     lp_names functions;
     bool began, drained, depends_on_wake_ups;
+    bool is_spaced; /* Its writer puts blanks where the format has tabs. */
     int64_t cycle, flow_count;
     int64_t latest_cycle; /* Of an I or an R. Some cores step back from it to date a stage. */
     uint64_t thread;
@@ -46,9 +46,37 @@ typedef struct {
     lp_reg recent_results[WINDOW]; /* By flow. */
 } kanata_importer;
 
+static bool is_header(void *context, char *line)
+{
+    (void)context;
+    uint64_t version;
+    if (lp_starts_with(line, "Kanata\t")) return true;
+    return lp_take_text(&line, "Kanata") && lp_take_blanks(&line) &&
+           lp_take_decimal(&line, &version) && lp_take_end(&line);
+}
+
 static bool recognize(const uint8_t *prefix, size_t size)
 {
-    return lp_some_line_starts(prefix, size, "Kanata\t");
+    return memmem(prefix, size, "Kanata", strlen("Kanata")) &&
+           lp_find_line(prefix, size, is_header, NULL);
+}
+
+/* Each unit may have a stage of its own, such as ALU and LSU, of which only one can be the issue.
+ */
+static void fill_from_like_stages(kanata_importer *self, const instruction *in, lp_timed_flow *row)
+{
+    for (size_t i = 0; i < in->changes.count; i++) {
+        const stage_change *change = &in->changes.items[i];
+        const lp_kanata_stage *stage = &self->stages.all.items[change->stage];
+        if (change->is_end || stage->like != LP_AT_ISSUE || lp_present(row->at[LP_AT_ISSUE]))
+            continue;
+        /* The moment needs a name, which the stage that holds it has not given if it is yet to
+         * come. */
+        for (size_t holder = 0; holder < self->stages.all.count; holder++)
+            if (self->stages.all.items[holder].moment == LP_AT_ISSUE)
+                lp_kanata_stage_event(&self->stages.all.items[holder], false, &self->pipeline);
+        row->at[LP_AT_ISSUE] = change->cycle;
+    }
 }
 
 /* A replayed instruction's issue and completion are its last. Other repeats are mere events. */
@@ -69,13 +97,14 @@ static void find_times(kanata_importer *self, const instruction *in, lp_timed_fl
             lp_pipeline_add_event(&self->pipeline, row->id, name, change.cycle,
                                   stage->lane && !stage->only_marks ? stage->lane : LP_ABSENT);
     }
+    if (in->fate == LP_STEP_COMMITTED) fill_from_like_stages(self, in, row);
     const lp_moment last = in->fate == LP_STEP_SQUASHED ? LP_AT_SQUASH : LP_AT_COMMIT;
     row->at[last == LP_AT_SQUASH ? LP_AT_COMMIT : LP_AT_SQUASH] = LP_ABSENT;
     if (!lp_present(row->at[last])) row->at[last] = in->closed;
     row->start = lp_present(row->at[LP_AT_FETCH]) ? row->at[LP_AT_FETCH] : in->opened;
     row->end = in->closed;
-    for (unsigned i = 0; i < in->producer_count; i++)
-        lp_pipeline_add_producer(&self->pipeline, row, in->producers[i]);
+    for (size_t i = 0; i < in->producers.count; i++)
+        lp_pipeline_add_producer(&self->pipeline, row, in->producers.items[i]);
 }
 
 /* The models know dependences only as registers, so each static instruction is given one. */
@@ -86,10 +115,17 @@ static uint64_t read_wake_ups(kanata_importer *self, const instruction *in, uint
     if (!*result) *result = 1 + self->stand_ins.count % STAND_IN_REGISTERS;
     self->recent_results[in->flow % WINDOW] = (lp_reg)*result;
     lp_registers_add(&operation->dests, (lp_reg)*result);
-    for (unsigned i = 0; i < in->producer_count; i++) {
-        if (in->producers[i] >= in->flow) continue;
-        const lp_reg source = self->recent_results[in->producers[i] % WINDOW];
+    /* The last wake-up is the one that it waited for. */
+    for (size_t i = in->producers.count; i--;) {
+        if (in->producers.items[i] >= in->flow) continue;
+        const lp_reg source = self->recent_results[in->producers.items[i] % WINDOW];
         lp_registers_add(&operation->sources, source);
+        if (source && !lp_registers_have(&operation->sources, source))
+            lp_facts_warn(&self->importer.source.facts,
+                          "%s: some instructions have more than %d producers, and the models "
+                          "follow the last %d",
+                          self->importer.stream->name, LP_MAX_LISTED_REGISTERS,
+                          LP_MAX_LISTED_REGISTERS);
         site = lp_mix(site) + source;
     }
     return site;
@@ -179,6 +215,7 @@ static void forget(instruction *in)
 {
     lp_text_free(&in->label);
     free(in->changes.items);
+    free(in->producers.items);
 }
 
 /* Each command returns what is wrong with its line, or NULL. */
@@ -186,7 +223,7 @@ static void forget(instruction *in)
 static const char *move_time(kanata_importer *self, char *at)
 {
     const bool sets = lp_take_char(&at, '=');
-    const bool has_field = take_tab(&at), negative = lp_take_char(&at, '-');
+    const bool has_field = take_tab(&at) || sets, negative = lp_take_char(&at, '-');
     uint64_t number;
     if (!has_field || !take_number(&at, &number)) return "C takes a number of cycles";
     const int64_t cycle =
@@ -287,8 +324,7 @@ static const char *add_wake_up(kanata_importer *self, instruction *consumer, cha
     uint64_t id;
     if (!take_field(&at, &id)) return "W takes the ids of a consumer and a producer";
     const instruction *producer = find(self, id);
-    if (producer && producer->flow && consumer->producer_count < MOST_PRODUCERS)
-        consumer->producers[consumer->producer_count++] = producer->flow;
+    if (producer && producer->flow) LP_PUSH(consumer->producers, producer->flow);
     return NULL;
 }
 
@@ -325,6 +361,33 @@ static bool is_command(const char *line)
            (line[1] == '\t' || (line[0] == 'C' && line[1] == '='));
 }
 
+/* Whether it is a whole C, I or R command with blanks for its tabs, which no other output would be.
+ */
+static bool is_spaced_command(const char *line)
+{
+    const char *fields = line + 1 + (line[0] == 'C' && line[1] == '=');
+    return *line && strchr("CIR", *line) && *fields == ' ' && strpbrk(fields, "0123456789") &&
+           !fields[strspn(fields, " \t0123456789")];
+}
+
+/* Each run of blanks between the fields starts with a tab. The last field may have blanks of its
+ * own. */
+static void put_tabs(char *line)
+{
+    enum { SEPARATORS = 3 };
+    if (!*line) return;
+    char *at = line + 1 + (line[0] == 'C' && line[1] == '=');
+    if (!strchr("CILSERW", *line) || !lp_is_blank(*at) ||
+        !strchr("-0123456789", at[strspn(at, " \t")]))
+        return;
+    for (int i = 0; i < SEPARATORS && *(at += strcspn(at, " \t")); i++) {
+        const size_t length = strspn(at, " \t");
+        memset(at, ' ', length);
+        *at = '\t';
+        at += length;
+    }
+}
+
 static lp_status advance(kanata_importer *self, lp_error *err)
 {
     if (self->count - self->oldest == WINDOW || (self->drained && self->oldest < self->count))
@@ -338,7 +401,8 @@ static lp_status advance(kanata_importer *self, lp_error *err)
         self->drained = true;
         return LP_OK;
     }
-    self->began = self->began || lp_starts_with(line, "Kanata\t");
+    self->began = self->began || is_header(NULL, line);
+    if (self->is_spaced) put_tabs(line);
     const char *problem = self->began && is_command(line) ? obey(self, line) : NULL;
     return problem ? lp_lines_damaged(&self->lines, problem, err) : LP_OK;
 }
@@ -363,7 +427,11 @@ static bool survey_line(void *context, char *line)
     survey *found = context;
     uint64_t id, type;
     char *at = line + 1;
-    found->has_header |= lp_starts_with(line, "Kanata\t");
+    const bool heads = is_header(NULL, line);
+    found->has_header |= heads;
+    found->importer->is_spaced |=
+        (heads && !strchr(line, '\t')) || (found->has_header && is_spaced_command(line));
+    if (found->importer->is_spaced) put_tabs(line);
     if (!is_command(line) || !take_field(&at, &id)) return false;
     found->has_wake_ups |= *line == 'W';
     if (*line == 'S' && take_tab(&at)) lp_kanata_stage_take(&found->importer->stages, at);
@@ -390,21 +458,32 @@ static void state_facts(const kanata_importer *self, const survey *found, lp_sou
     else if (!self->pipeline.listing.dialect)
         lp_facts_assume(facts, LP_UNKNOWN_DIALECT);
     if (!found->details.address) lp_facts_assume(facts, LP_NO_ADDRESSES);
-    lp_text stages = {0};
+    lp_text stages = {0}, unknown = {0};
+    bool has_issue = false;
     for (size_t i = 0; i < self->stages.all.count; i++) {
         const lp_kanata_stage *stage = &self->stages.all.items[i];
+        has_issue |= stage->moment == LP_AT_ISSUE;
         if (stage->moment != LP_AT_COUNT)
             lp_text_printf(&stages, "%s is %s, ", stage->name, lp_moment_words[stage->moment]);
+        else if (!stage->lane && stage->like == LP_AT_COUNT)
+            lp_text_printf(&unknown, "%s%.20s", unknown.length ? ", " : "", stage->name);
     }
     lp_facts_assume(facts, "stages are known by their names: %sR is commit",
                     lp_text_string(&stages));
+    if (!has_issue && unknown.length && !self->stages.stated && !found->details.has_class)
+        lp_facts_warn(facts,
+                      "%s: none of the stages %.100s is known to be the issue; name it, as in "
+                      "--from kanata:NAME=issue",
+                      self->importer.stream->name, unknown.bytes);
     lp_text_free(&stages);
+    lp_text_free(&unknown);
 }
 
 static lp_status start(lp_importer *importer, lp_error *err)
 {
     kanata_importer *self = (kanata_importer *)importer;
     survey found = {.importer = self};
+    self->stages.stated = importer->stream->stated_stages;
     lp_status status = lp_survey_lines(importer, survey_line, &found, err);
     if (status != LP_OK) return status;
     const lp_dialect *dialect = found.details.has_class ? NULL : lp_dialect_winner(&found.poll);

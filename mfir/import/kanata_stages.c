@@ -1,22 +1,9 @@
 #include "mfir/import/kanata_stages.h"
 #include "mfir/import/text/lines.h"
-#include <strings.h>
+#include "mfir/import/text/stage_names.h"
+
+#include <limits.h>
 #include <xxhash.h>
-
-enum { MOST_ALIASES = 16, SETTLED = -1 };
-
-/* The likeliest first. Where a log has both, X is when execution starts and Is comes before, and
- * Cm is a commit stage that follows the write-back. */
-static const char *const aliases[LP_AT_COUNT][MOST_ALIASES] = {
-    [LP_AT_PREDICT] = {"predict", "np", "bp"},
-    [LP_AT_FETCH] = {"fetch", "f", "if", "fe", "f0", "f1", "if0", "if1", "ifu"},
-    [LP_AT_DECODE] = {"decode", "dc", "dec", "id", "de", "d", "idu"},
-    [LP_AT_RENAME] = {"rename", "rn", "ren"},
-    [LP_AT_DISPATCH] = {"dispatch", "ds", "dp", "dis", "disp"},
-    [LP_AT_ISSUE] = {"x", "ex", "exe", "exec", "execute", "x0", "x1", "e", "exu", "issue", "is",
-                     "iss", "i"},
-    [LP_AT_COMPLETE] = {"complete", "rw", "wb", "w", "writeback", "wbu", "wfc", "cp", "cm"},
-};
 
 static void claim(lp_kanata_stages *stages, lp_kanata_stage *claimant, int moment, int rank)
 {
@@ -43,12 +30,16 @@ static int64_t lane_number(lp_kanata_stages *stages, char *lane)
 static void add_stage(lp_kanata_stages *stages, char *lane, const char *name)
 {
     const int64_t number = lane_number(stages, lane);
-    LP_PUSH(stages->all, (lp_kanata_stage){lp_strdup(name), number, LP_AT_COUNT, 0, false,
-                                           LP_ABSENT, LP_ABSENT});
+    LP_PUSH(stages->all, (lp_kanata_stage){lp_strdup(name), number, LP_AT_COUNT, 0, LP_AT_COUNT,
+                                           false, LP_ABSENT, LP_ABSENT});
     lp_kanata_stage *added = &stages->all.items[stages->all.count - 1];
-    for (int moment = 0; moment < LP_AT_COUNT && !added->lane; moment++)
-        for (int rank = 0; aliases[moment][rank]; rank++)
-            if (strcasecmp(name, aliases[moment][rank]) == 0) claim(stages, added, moment, rank);
+    lp_stage_meaning meaning = lp_meaning_of_stage(name, stages->stated);
+    if (meaning.moment == LP_AT_COUNT || (added->lane && meaning.rank != LP_RANK_STATED)) return;
+    /* R is the commit. A stage of that name starts when the instruction is done, at the latest. */
+    if (meaning.moment == LP_AT_COMMIT && meaning.rank != LP_RANK_STATED)
+        meaning = (lp_stage_meaning){LP_AT_COMPLETE, INT_MAX};
+    added->like = meaning.moment;
+    claim(stages, added, meaning.moment, meaning.rank);
 }
 
 int lp_kanata_stage_take(lp_kanata_stages *stages, char *text)
@@ -84,8 +75,8 @@ void lp_kanata_stage_label(lp_kanata_stages *stages, int number, char *label)
     free(stage->name);
     stage->name = lp_strdup(label);
     stage->only_marks = moment < 0;
-    stage->moment = LP_AT_COUNT;
-    if (moment >= 0) claim(stages, stage, moment, SETTLED);
+    stage->moment = stage->like = LP_AT_COUNT;
+    if (moment >= 0) claim(stages, stage, moment, LP_RANK_STATED);
 }
 
 int64_t lp_kanata_stage_event(lp_kanata_stage *stage, bool is_end, lp_pipeline *pipeline)
@@ -98,7 +89,7 @@ int64_t lp_kanata_stage_event(lp_kanata_stage *stage, bool is_end, lp_pipeline *
     free(name);
     if (is_end || stage->moment == LP_AT_COUNT) return *event;
     lp_pipeline_name_moment(pipeline, stage->moment, stage->name);
-    stage->rank = SETTLED;
+    stage->rank = LP_RANK_STATED;
     return *event;
 }
 

@@ -1,5 +1,5 @@
-/* mfir/import/kanata_stages.h: the stages of a Kanata log. Their names are free text, so custom
- * says which is the fetch, the issue and so on, unless a label of the stage says it outright:
+/* mfir/import/kanata_stages.h: the stages of a Kanata log. Their names say which is the fetch,
+ * the issue and so on (text/stage_names.h), unless a label of the stage says it outright:
  *
  *     moment=issue event=NAME     this stage starts at that moment of mfir/schema/timed.h
  *     event=NAME                  this stage only marks an event, and its end means nothing */
@@ -19,6 +19,7 @@ typedef struct {
     int64_t lane; /* 0 is the pipeline. */
     int moment;   /* lp_moment, or LP_AT_COUNT for none. */
     int rank;     /* Of its claim to that moment; the lowest wins. */
+    int like;     /* The moment that its name suggests, even if another stage has that. */
     bool only_marks;
     int64_t event, end_event; /* Absent until they are declared. */
 } lp_kanata_stage;
@@ -28,6 +29,7 @@ typedef struct {
     LP_ARRAY(lp_kanata_stage) all;
     lp_map numbers;
     lp_names lanes;
+    const char *stated; /* As for lp_meaning_of_stage(). */
 } lp_kanata_stages;
 
 /* Takes "LANE\tSTAGE", and gives its number, or LP_NO_STAGE for a bad text or one stage too many.

@@ -1,16 +1,18 @@
 /* gem5's O3PipeView debug output (its src/cpu/o3/dyn_inst.cc). A record is written when its
- * micro-op is freed, so records are put back in the order of their sequence numbers. */
+ * micro-op is freed, so records are put back in the order of their sequence numbers.
+ * Other cores leave stages out or name them otherwise, and BOOM writes each line as it happens. */
 #include "base/heap.h"
 #include "mfir/import/formats.h"
+#include "mfir/import/o3pipeview_line.h"
 #include "mfir/import/text/lines.h"
 #include "mfir/import/text/pipeline.h"
+#include "mfir/import/text/stage_names.h"
 #include "mfir/timed/stored.h"
 #include <inttypes.h>
+#include <limits.h>
 
-#define MARK "O3PipeView:"
-
-enum { WINDOW_RECORDS = 1 << 15, USUAL_TICKS_PER_CYCLE = 500 };
-enum { FETCH, RETIRE = 6, STAGE_COUNT };
+enum { WINDOW_RECORDS = 1 << 15, USUAL_TICKS_PER_CYCLE = 500, LONGEST_NAME = 32 };
+enum { FETCH, ISSUE = 4, RETIRE = 6, STAGE_COUNT };
 
 static const struct {
     const char *name;
@@ -24,6 +26,7 @@ typedef struct {
     uint64_t pc, line;
     uint64_t ticks[STAGE_COUNT], store_tick; /* 0 for what did not happen. */
     uint32_t operation, micro_pc;
+    unsigned stages; /* A bit for each that it has had a line of. */
 } record;
 
 typedef struct {
@@ -37,33 +40,35 @@ typedef struct {
     lp_pipeline pipeline;
     int64_t store_name;
 
-    heap_entry open; /* Its record is being read, */
-    size_t stage;    /* and this line of it comes next. */
-    bool began, drained;
+    /* As the first lines show: */
+    char names[STAGE_COUNT][LONGEST_NAME];
+    unsigned written_stages;
+    bool writes_zeros; /* For a stage that was not reached, so that no line may be missing. */
+
+    heap_entry open; /* Its record is the next to be filled. */
+    bool is_open, began, drained;
+    lp_map keyed; /* Where lines carry a sequence number: the records that are held. */
+    uint64_t last_retired;
     uint64_t first_tick, ticks_per_cycle, last_sequence;
     size_t held;
     heap_entry heap[WINDOW_RECORDS];
     record records[WINDOW_RECORDS];
 } o3_importer;
 
-/* gem5's FmtFlag puts "O3PipeView: " before it, and some of its other messages lack a line end. */
-static inline bool take_mark(char **at)
-{
-    if (lp_take_text(at, MARK) && **at != ' ') return true;
-    char *found = strstr(*at, MARK);
-    if (found) *at = found + strlen(MARK);
-    return found;
-}
-
-static bool is_fetch(void *context, char *line)
+/* It is the only line with a PC, whatever its name. */
+static bool is_fetch(void *context, char *text)
 {
     (void)context;
-    return take_mark(&line) && lp_take_text(&line, "fetch:") && lp_is_digit(*line);
+    lp_o3_line line;
+    lp_o3_fetch fetch;
+    return lp_o3_line_read(text, &line) && lp_is_digit(*line.fields) &&
+           (strcmp(line.stage, "fetch") == 0 || lp_o3_read_fetch(line.fields, &fetch));
 }
 
 static bool recognize(const uint8_t *prefix, size_t size)
 {
-    return memmem(prefix, size, MARK, strlen(MARK)) && lp_find_line(prefix, size, is_fetch, NULL);
+    return memmem(prefix, size, LP_O3_MARK, strlen(LP_O3_MARK)) &&
+           lp_find_line(prefix, size, is_fetch, NULL);
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
@@ -145,80 +150,105 @@ static lp_status release_oldest(o3_importer *self, lp_error *err)
             err);
     self->last_sequence = oldest.sequence;
     lp_timed_flow row = lp_pipeline_row(&self->pipeline);
+    const bool in_flight =
+        lp_map_remove(&self->keyed, oldest.sequence) && oldest.sequence > self->last_retired;
     const lp_step step = {.pc = in->pc,
                           .operation = in->operation,
                           .micro_pc = in->micro_pc,
-                          .fate = in->ticks[RETIRE] ? LP_STEP_COMMITTED : LP_STEP_SQUASHED};
+                          .fate = in->ticks[RETIRE] ? LP_STEP_COMMITTED
+                                  : in_flight       ? LP_STEP_UNFINISHED
+                                                    : LP_STEP_SQUASHED};
     lp_status status = find_times(self, in, &row, err);
     return status == LP_OK ? lp_pipeline_add(&self->pipeline, &step, &row, err) : status;
 }
 
-/* From after the fetch's tick up to the disassembly. */
-static bool take_identity(char **at, record *out, uint64_t *sequence)
+static lp_status hold_open_record(o3_importer *self, lp_error *err)
 {
-    uint64_t micro_pc = 0;
-    const bool valid = lp_take_char(at, ':') && lp_take_hex(at, &out->pc) &&
-                       lp_take_char(at, ':') && lp_take_decimal(at, &micro_pc) &&
-                       lp_take_char(at, ':') && lp_take_decimal(at, sequence) &&
-                       lp_take_char(at, ':');
-    out->micro_pc = (uint32_t)micro_pc;
-    return valid;
-}
-
-static bool take_stage(o3_importer *self, char *at)
-{
-    record *out = self->open.record;
-    if (!lp_take_decimal(&at, &out->ticks[self->stage])) return false;
-    if (self->stage == FETCH) {
-        if (!take_identity(&at, out, &self->open.sequence)) return false;
-        out->line = self->lines.number;
-        out->operation = lp_listing_read(&self->pipeline.listing, at);
-        return true;
-    }
-    out->store_tick = 0;
-    if (self->stage == RETIRE && lp_take_text(&at, ":store:") &&
-        !lp_take_decimal(&at, &out->store_tick))
-        return false;
-    /* A number that is cut short comes out too small. */
-    const uint64_t last = out->store_tick ? out->store_tick : out->ticks[self->stage];
-    return lp_take_end(&at) && !(self->lines.unended && last && last < out->ticks[FETCH]);
-}
-
-static bool take_stage_name(char **at, size_t stage)
-{
-    char *after = *at;
-    if (!lp_take_text(&after, stages[stage].name) || !lp_take_char(&after, ':')) return false;
-    *at = after;
-    return true;
-}
-
-/* Forks of gem5 add lines of their own, and a file may start in the middle of a record. */
-static lp_status pass_over(o3_importer *self, char *at, lp_error *err)
-{
-    for (size_t stage = 0; stage < STAGE_COUNT && self->began; stage++) {
-        if (!take_stage_name(&at, stage)) continue;
-        char problem[64];
-        snprintf(problem, sizeof problem, "a %s line should come here, not %s",
-                 stages[self->stage].name, stages[stage].name);
-        return lp_lines_damaged(&self->lines, problem, err);
-    }
-    return LP_OK;
-}
-
-static lp_status read_line(o3_importer *self, char *at, lp_error *err)
-{
-    if (!take_mark(&at)) return LP_OK;
-    if (!take_stage_name(&at, self->stage)) return pass_over(self, at, err);
-    if (!take_stage(self, at))
-        return lp_lines_damaged(&self->lines, "a field of this line is missing, or is no number",
-                                err);
-    self->began = true;
-    if (++self->stage < STAGE_COUNT) return LP_OK;
-    self->stage = FETCH;
+    self->is_open = false;
     lp_heap_push(self->heap, self->held++, &self->open, sizeof self->open);
     if (self->held == WINDOW_RECORDS) return release_oldest(self, err);
     self->open.record = &self->records[self->held];
     return LP_OK;
+}
+
+static lp_status fail_field(o3_importer *self, lp_error *err)
+{
+    return lp_lines_damaged(&self->lines, "a field of this line is missing, or is no number", err);
+}
+
+static lp_status fail_order(o3_importer *self, size_t expected, size_t found, lp_error *err)
+{
+    char problem[3 * LONGEST_NAME + 1];
+    snprintf(problem, sizeof problem, "a %s line should come here, not %s", self->names[expected],
+             self->names[found]);
+    return lp_lines_damaged(&self->lines, problem, err);
+}
+
+/* The open record ends at this line, of the stage `last`. */
+static lp_status close_record(o3_importer *self, size_t last, lp_error *err)
+{
+    const unsigned missing =
+        self->writes_zeros ? self->written_stages & ~self->open.record->stages : 0;
+    return missing ? fail_order(self, (size_t)__builtin_ctz(missing), last, err)
+                   : hold_open_record(self, err);
+}
+
+static lp_status read_fetch(o3_importer *self, const lp_o3_line *line, lp_error *err)
+{
+    lp_o3_fetch fetch;
+    if (!lp_o3_read_fetch(line->fields, &fetch)) return fail_field(self, err);
+    if (line->is_keyed && lp_map_find(&self->keyed, line->key)) return LP_OK;
+    lp_status status = self->is_open ? close_record(self, FETCH, err) : LP_OK;
+    if (status != LP_OK) return status;
+    self->open.sequence = line->is_keyed ? line->key : fetch.sequence;
+    *self->open.record = (record){.pc = fetch.pc,
+                                  .line = self->lines.number,
+                                  .ticks[FETCH] = fetch.tick,
+                                  .operation = lp_listing_read(&self->pipeline.listing, fetch.text),
+                                  .micro_pc = (uint32_t)fetch.micro_pc,
+                                  .stages = 1U << FETCH};
+    self->is_open = self->began = true;
+    if (!line->is_keyed) return LP_OK;
+    *lp_map_at(&self->keyed, line->key) = (uint64_t)(self->open.record - self->records);
+    return hold_open_record(self, err);
+}
+
+static bool take_ticks(const o3_importer *self, const lp_o3_line *line, size_t stage, record *out)
+{
+    uint64_t tick, store_tick;
+    if (!lp_o3_read_ticks(line->fields, &tick, &store_tick)) return false;
+    /* A number that is cut short comes out too small. */
+    const uint64_t last = store_tick ? store_tick : tick;
+    if (self->lines.unended && last && last < out->ticks[FETCH]) return false;
+    /* A stalled instruction is in a stage again, and a replayed one issues again. */
+    if (stage >= ISSUE || !out->ticks[stage]) out->ticks[stage] = tick;
+    if (stage == RETIRE) out->store_tick = store_tick;
+    out->stages |= 1U << stage;
+    return true;
+}
+
+/* Forks of gem5 add lines of their own, and a file may start in the middle of a record. */
+static lp_status read_line(o3_importer *self, char *text, lp_error *err)
+{
+    lp_o3_line line;
+    if (!lp_o3_line_read(text, &line)) return LP_OK;
+    size_t stage = 0;
+    while (stage < STAGE_COUNT &&
+           (*line.stage != *self->names[stage] || strcmp(line.stage, self->names[stage]) != 0))
+        stage++;
+    if (stage == FETCH) return read_fetch(self, &line, err);
+    if (stage == STAGE_COUNT || !self->began) return LP_OK;
+    if (line.is_keyed) {
+        const uint64_t *index = lp_map_find(&self->keyed, line.key);
+        if (index && stage == RETIRE) self->last_retired = LP_MAX(self->last_retired, line.key);
+        return !index || take_ticks(self, &line, stage, &self->records[*index])
+                   ? LP_OK
+                   : fail_field(self, err);
+    }
+    if (!self->is_open) return fail_order(self, FETCH, stage, err);
+    if (self->open.record->stages >> stage & 1) return fail_order(self, RETIRE, stage, err);
+    if (!take_ticks(self, &line, stage, self->open.record)) return fail_field(self, err);
+    return stage == RETIRE ? close_record(self, RETIRE, err) : LP_OK;
 }
 
 static lp_status advance(o3_importer *self, lp_error *err)
@@ -229,7 +259,7 @@ static lp_status advance(o3_importer *self, lp_error *err)
     lp_status status = lp_lines_next(&self->lines, &line, err);
     if (status != LP_OK) return status;
     if (line) return read_line(self, line, err);
-    if (self->stage != FETCH) lp_lines_cut_short(&self->lines);
+    if (self->is_open) lp_lines_cut_short(&self->lines);
     lp_lines_finish(&self->lines);
     self->drained = true;
     return LP_OK;
@@ -243,14 +273,48 @@ static lp_status read_lines(lp_importer *importer, lp_error *err)
     return status;
 }
 
-static bool vote(void *poll, char *line)
+typedef struct {
+    o3_importer *importer;
+    lp_dialect_poll poll;
+    int ranks[STAGE_COUNT]; /* Of the name that each stage has so far. */
+    unsigned records;
+    bool is_keyed;
+} survey;
+
+/* gem5's own name wins over any but one that the user states. */
+static size_t claim_stage(survey *found, const char *name)
 {
-    record scratch;
-    uint64_t number;
-    if (!take_mark(&line) || !lp_take_text(&line, "fetch:") || !lp_take_decimal(&line, &number) ||
-        !take_identity(&line, &scratch, &number))
-        return false;
-    lp_dialect_vote(poll, line);
+    o3_importer *self = found->importer;
+    const lp_stage_meaning meaning =
+        lp_meaning_of_stage(name, self->importer.stream->stated_stages);
+    size_t stage = 0;
+    while (stage < STAGE_COUNT && (int)stages[stage].moment != meaning.moment) stage++;
+    if (stage == STAGE_COUNT || strlen(name) >= LONGEST_NAME) return STAGE_COUNT;
+    const int rank = meaning.rank == LP_RANK_STATED          ? meaning.rank
+                     : strcmp(name, stages[stage].name) == 0 ? 0
+                                                             : meaning.rank + 1;
+    if (rank < found->ranks[stage]) {
+        found->ranks[stage] = rank;
+        strcpy(self->names[stage], name);
+    }
+    self->written_stages |= 1U << stage;
+    return stage;
+}
+
+static bool survey_line(void *context, char *text)
+{
+    survey *found = context;
+    lp_o3_line line;
+    lp_o3_fetch fetch;
+    uint64_t tick, store_tick;
+    if (!lp_o3_line_read(text, &line)) return false;
+    const size_t stage = claim_stage(found, line.stage);
+    if (stage == RETIRE && lp_o3_read_ticks(line.fields, &tick, &store_tick) && !tick)
+        found->importer->writes_zeros = true;
+    if (stage != FETCH || !lp_o3_read_fetch(line.fields, &fetch)) return false;
+    lp_dialect_vote(&found->poll, fetch.text);
+    found->records++;
+    found->is_keyed = line.is_keyed;
     return true;
 }
 
@@ -258,14 +322,18 @@ static lp_status start(lp_importer *importer, lp_error *err)
 {
     o3_importer *self = (o3_importer *)importer;
     lp_source_facts *facts = &importer->source.facts;
-    lp_dialect_poll poll = {0};
-    lp_status status = lp_survey_lines(importer, vote, &poll, err);
+    survey found = {.importer = self};
+    for (size_t i = 0; i < STAGE_COUNT; i++) {
+        strcpy(self->names[i], stages[i].name);
+        found.ranks[i] = INT_MAX;
+    }
+    lp_status status = lp_survey_lines(importer, survey_line, &found, err);
     if (status != LP_OK) return status;
     self->lines.importer = importer;
     self->open.record = self->records;
     self->pipeline.listing.lengths_are_sure = true;
     facts->holds = LP_HOLDS_PCS | LP_HOLDS_BRANCHES | LP_HOLDS_WRONG_PATH | LP_HOLDS_PREDICTIONS;
-    lp_pipeline_start(&self->pipeline, importer, lp_dialect_winner(&poll));
+    lp_pipeline_start(&self->pipeline, importer, lp_dialect_winner(&found.poll));
     if (!self->pipeline.listing.dialect) lp_facts_assume(facts, LP_UNKNOWN_DIALECT);
     lp_facts_assume(facts, LP_NO_ADDRESSES);
     lp_facts_assume(
@@ -273,9 +341,17 @@ static lp_status start(lp_importer *importer, lp_error *err)
         "no load latencies: a load's `complete` is when its access began, not when its data came");
     lp_facts_assume(facts, "no times of squashes: each is put at its cause's completion, or at the "
                            "next fetch if that is sooner");
+    if (!(self->written_stages >> RETIRE) && found.records > 1 && !found.is_keyed)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "%s: no stage is known to be the retirement; name it, as in --from "
+                       "o3pipeview:NAME=commit",
+                       importer->stream->name);
+    for (size_t i = 0; i < STAGE_COUNT; i++)
+        if (strcmp(self->names[i], stages[i].name) != 0)
+            lp_facts_assume(facts, "the stage %s is taken for %s", self->names[i], stages[i].name);
     if (!self->pipeline.timed) return LP_OK;
     for (size_t i = 0; i < STAGE_COUNT; i++)
-        lp_pipeline_name_moment(&self->pipeline, stages[i].moment, stages[i].name);
+        lp_pipeline_name_moment(&self->pipeline, stages[i].moment, self->names[i]);
     lp_pipeline_name_moment(&self->pipeline, LP_AT_SQUASH, "squash");
     self->store_name = lp_timed_declare_event(self->pipeline.timed, "store", NULL);
     return LP_OK;
@@ -283,7 +359,9 @@ static lp_status start(lp_importer *importer, lp_error *err)
 
 static void release(lp_importer *importer)
 {
-    lp_pipeline_free(&((o3_importer *)importer)->pipeline);
+    o3_importer *self = (o3_importer *)importer;
+    lp_pipeline_free(&self->pipeline);
+    lp_map_free(&self->keyed);
 }
 
 const lp_trace_format lp_o3pipeview_format = {.name = "o3pipeview",

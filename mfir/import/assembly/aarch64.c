@@ -129,6 +129,16 @@ static lp_statement with_vector_registers(lp_statement in, lp_op_class op_class)
     return in;
 }
 
+/* These add to their destination or change only some of it, as does one that names a lane of it. */
+static bool keeps_part_of_result(const lp_statement *in)
+{
+    const char *lane = strchr(in->text, '['), *comma = strchr(in->text, ',');
+    return (lane && comma && lane < comma) ||
+           lp_word_matches(in->mnemonic, "movk|bf[imc]|bfxil|ins|*ml[as]|*ml[as]l*|*dml[as]h|*dot|["
+                                         "su]aba*|[su]adalp|*sra|s[lr]i|"
+                                         "bsl|bi[tf]|tbx|aes[de]|sha1[cpms]*|sha256*|sha512*|*n2");
+}
+
 static void interpret(const lp_statement *written, lp_operation *out)
 {
     const char *name = written->mnemonic;
@@ -149,8 +159,7 @@ static void interpret(const lp_statement *written, lp_operation *out)
         lp_registers_add(&out->dests, FLAGS);
     if (lp_word_matches(name, "cs*|cin[cv]|cneg|ccm[pn]|fccmp*|fcsel|adc*|sbc*"))
         lp_registers_add(&out->sources, FLAGS);
-    if (lp_word_matches(name, "movk|bf[im]|bfxil|fml[as]|ml[as]|ins"))
-        lp_add_operands(&out->sources, in, 0, 1);
+    if (keeps_part_of_result(in)) lp_add_operands(&out->sources, in, 0, 1);
     const bool writes_vector = out->dests.items[0] >= V0 && out->dests.items[0] < FLAGS;
     if (out->op_class == LP_OP_INT_ALU && writes_vector) out->op_class = LP_OP_VEC_ALU;
 }

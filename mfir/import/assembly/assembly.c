@@ -40,9 +40,21 @@ static const char *take_mnemonic(const char *at, char *word)
     return at + length;
 }
 
+/* Adds the registers that a list such as {v0.4s-v3.4s} leaves unnamed, and leaves room for the
+ * last. */
+static void fill_range(lp_statement *out, lp_operand last)
+{
+    while (out->operand_count && out->operand_count < LP_MAX_OPERANDS - 1 &&
+           out->operands[out->operand_count - 1].reg + 1 < last.reg) {
+        out->operands[out->operand_count] = out->operands[out->operand_count - 1];
+        out->operands[out->operand_count++].reg++;
+    }
+}
+
 /* A symbol in angle brackets may look like a register, and so may what follows a dot. */
 static void take_operands(const lp_dialect *dialect, const char *at, lp_statement *out)
 {
+    bool in_list = false, in_range = false;
     for (bool in_address = false; *at && *at != '<' && out->operand_count < LP_MAX_OPERANDS;) {
         size_t length = 0;
         while (is_word_char(at[length])) length++;
@@ -51,8 +63,12 @@ static void take_operands(const lp_dialect *dialect, const char *at, lp_statemen
         char word[LP_WORD_BYTES];
         lp_operand operand = {.in_address = in_address};
         copy_lower(word, at, length);
-        if (length && at[-1] != '.' && at[-1] != '/' && dialect->read_register(word, &operand))
+        if (*at == '{' || *at == '}') in_list = *at == '{';
+        in_range = in_list && (*at == '-' || (in_range && *at != ','));
+        if (length && at[-1] != '.' && at[-1] != '/' && dialect->read_register(word, &operand)) {
+            if (in_range) fill_range(out, operand);
             out->operands[out->operand_count++] = operand;
+        }
         at += LP_MAX(length, 1);
     }
 }

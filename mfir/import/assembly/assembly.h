@@ -17,7 +17,7 @@ typedef struct {
     lp_registers dests;
 } lp_operation;
 
-enum { LP_MAX_OPERANDS = 6, LP_WORD_BYTES = 32 };
+enum { LP_MAX_OPERANDS = 16, LP_WORD_BYTES = 32 };
 
 /* A register that a text names. */
 typedef struct {
@@ -55,8 +55,7 @@ lp_operation lp_read_operation(const lp_dialect *dialect, const char *text);
 lp_operation lp_read_vector_operation(const lp_dialect *dialect, const char *text);
 /* Corrects an operation by the class that its trace states. */
 void lp_operation_set_class(lp_operation *operation, lp_op_class stated);
-/* Adds its micro-ops, of which there are at most LP_MAX_OPERATION_UOPS. */
-enum { LP_MAX_OPERATION_UOPS = 8 };
+/* Adds its micro-ops. */
 void lp_operation_crack(const lp_operation *operation, lp_cracking *out);
 
 /* Finds the dialect of many texts. Empty when zeroed. */

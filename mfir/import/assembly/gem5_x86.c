@@ -1,5 +1,6 @@
 /* gem5's x86 micro-ops, as in "ADD_R_M : ld t1, DS:[rdi]". The text leaves out the flags, so they
- * follow from the name of the instruction. */
+ * follow from the name of the instruction. A divide is a loop of steps, a bit or two each, so those
+ * are plain integer operations: latency.int_div is the time of a whole divide. */
 #include "base/alloc.h"
 #include "mfir/import/assembly/assembly.h"
 #include <string.h>
@@ -13,7 +14,7 @@ static const lp_class_rule rules[] = {
     {"st*", LP_OP_STORE},
     {"sll*|sr[la]*|r[oc][lr]*|s[lr]d*", LP_OP_INT_SHIFT},
     {"mul1*", LP_OP_INT_MUL},
-    {"div1", LP_OP_INT_DIV},
+
     {"syscall|int|cpuid", LP_OP_SYSTEM},
     {"mfence", LP_OP_ATOMIC},
     {"nop|fault", LP_OP_NOP},

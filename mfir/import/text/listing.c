@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 /* A longer instruction goes on in further flows. One micro-op is left for an inferred branch. */
-enum { MOST_FLOW_STEPS = (LP_MAX_UOPS - 1) / LP_MAX_OPERATION_UOPS, MOST_HELD_STEPS = 1 << 16 };
+enum { MOST_FLOW_STEPS = 7, MOST_FLOW_UOPS = LP_MAX_UOPS - 1, MOST_HELD_STEPS = 1 << 16 };
 enum { LONGEST_BRANCH_BYTES = 7 };
 
 void lp_listing_start(lp_listing *listing, lp_importer *importer, const lp_dialect *dialect)
@@ -49,7 +49,9 @@ uint32_t lp_listing_define(lp_listing *listing, uint64_t key, const lp_operation
                            const char *text)
 {
     *lp_map_at(&listing->operation_numbers, key) = listing->operations.count;
-    LP_PUSH(listing->operations, (lp_listed_operation){*operation, squeeze(text)});
+    lp_cracking cracking = {0};
+    lp_operation_crack(operation, &cracking);
+    LP_PUSH(listing->operations, (lp_listed_operation){*operation, squeeze(text), cracking.count});
     return (uint32_t)listing->operations.count - 1;
 }
 
@@ -254,14 +256,17 @@ lp_status lp_listing_add(lp_listing *listing, const lp_step *step, lp_error *err
     const bool starts_instruction =
         !step->micro_pc ||
         step->pc != (committed || !previous ? listing->committed_pc : previous->pc);
+    const unsigned uops = listing->operations.items[step->operation].uop_count;
     const bool starts_flow = starts_instruction || !previous || previous->fate != step->fate ||
                              step->micro_pc <= previous->micro_pc ||
-                             listing->held.count - listing->flow_start == MOST_FLOW_STEPS;
+                             listing->held.count - listing->flow_start == MOST_FLOW_STEPS ||
+                             listing->flow_uops + uops > MOST_FLOW_UOPS;
     if (starts_flow && (committed || listing->held.count >= MOST_HELD_STEPS)) {
         lp_status status = release(listing, committed ? step->pc : 0, err);
         if (status != LP_OK) return status;
     }
     if (starts_flow) listing->flow_start = listing->held.count;
+    listing->flow_uops = (starts_flow ? 0 : listing->flow_uops) + uops;
     if (committed) listing->committed_pc = step->pc;
     LP_PUSH(listing->held, *step);
     lp_step *added = &listing->held.items[listing->held.count - 1];

@@ -41,6 +41,7 @@ typedef enum { LP_NO_REDIRECT, LP_REDIRECT_AT_DECODE, LP_REDIRECT_AT_EXECUTE } l
 typedef struct {
     lp_operation operation;
     char *text;
+    unsigned uop_count;
 } lp_listed_operation;
 
 /* Zero it, and call lp_listing_start(). */
@@ -56,7 +57,8 @@ typedef struct {
     LP_ARRAY(lp_listed_operation) operations;
     lp_map operation_numbers;
     LP_ARRAY(lp_step) held;
-    size_t flow_start; /* In `held`, of the flow that is being gathered. */
+    size_t flow_start;  /* In `held`, of the flow that is being gathered. */
+    unsigned flow_uops; /* Of that flow. */
     uint64_t committed_pc;
     lp_map shortest_steps; /* By PC of a branch: how far its nearest successor lies. */
 } lp_listing;

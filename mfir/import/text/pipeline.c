@@ -15,26 +15,38 @@ void lp_pipeline_add_event(const lp_pipeline *pipeline, int64_t flow, int64_t na
         &(lp_timed_event){flow, cycle, name, {value, LP_ABSENT, LP_ABSENT, LP_ABSENT}});
 }
 
-/* Fails when the row has no room, or when the times say that it did not wait. */
+static void add_dependence(const lp_pipeline *self, const lp_timed_flow *row, int64_t producer)
+{
+    const int64_t cycle = row->at[LP_AT_ISSUE];
+    lp_timed_add_edge(self->timed, &(lp_timed_edge){row->id, producer, LP_LINK_DEPENDENCE, cycle,
+                                                    cycle, LP_ABSENT});
+}
+
+/* Fails when the times say that it did not wait. A full row keeps those that completed last, and
+ * the other becomes an edge. */
 static bool link_producer(const lp_pipeline *self, lp_timed_flow *row, int64_t producer)
 {
     if (producer < 1 || producer >= row->id || row->id - producer >= LP_PIPELINE_MEMORY)
         return false;
-    const int64_t ready = self->completions[producer % LP_PIPELINE_MEMORY];
-    if (lp_present(row->at[LP_AT_ISSUE]) && ready > row->at[LP_AT_ISSUE]) return false;
-    for (size_t i = 0; i < LP_ROW_PRODUCERS; i++) {
-        if (!lp_present(row->producers[i])) row->producers[i] = producer;
-        if (row->producers[i] == producer) return true;
+    const int64_t *ready = self->completions;
+    if (lp_present(row->at[LP_AT_ISSUE]) &&
+        ready[producer % LP_PIPELINE_MEMORY] > row->at[LP_AT_ISSUE])
+        return false;
+    int64_t other = producer, *earliest = &other;
+    for (int64_t *kept = row->producers; kept < row->producers + LP_ROW_PRODUCERS; kept++) {
+        if (!lp_present(*kept)) *kept = producer;
+        if (*kept == producer) return true;
+        if (ready[*kept % LP_PIPELINE_MEMORY] < ready[*earliest % LP_PIPELINE_MEMORY])
+            earliest = kept;
     }
-    return false;
+    add_dependence(self, row, *earliest);
+    *earliest = producer;
+    return true;
 }
 
 void lp_pipeline_add_producer(const lp_pipeline *pipeline, lp_timed_flow *row, int64_t producer)
 {
-    if (link_producer(pipeline, row, producer)) return;
-    const int64_t cycle = row->at[LP_AT_ISSUE];
-    lp_timed_add_edge(pipeline->timed, &(lp_timed_edge){row->id, producer, LP_LINK_DEPENDENCE,
-                                                        cycle, cycle, LP_ABSENT});
+    if (!link_producer(pipeline, row, producer)) add_dependence(pipeline, row, producer);
 }
 
 static void follow_registers(const lp_pipeline *self, const lp_operation *operation,

@@ -218,6 +218,101 @@ static void neighbouring_elements_of_an_array_do_not_wait_for_each_other(LP_UNUS
                 2 * MISS_CYCLES + ELEMENTS * LOAD_CYCLES / 2.0);
 }
 
+/* A loop of a store, a load and a branch, with `extra` bytes of a fork's at `offset` in each
+ * record. */
+static const lp_imported *import_lengthened(size_t offset, size_t extra)
+{
+    static const lp_champsim_record loop[] = {{.ip = 0x400000, .sources = {3}, .stores = {FAR}},
+                                              {.ip = 0x400003, .dests = {3}, .loads = {FAR}},
+                                              {0x400007, 1, 1, {IP}, {IP, FLAGS}, {0}, {0}}};
+    lp_text bytes = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        const char *standard = (const char *)&loop[i % LP_COUNT_OF(loop)];
+        lp_text_add_bytes(&bytes, standard, offset);
+        for (uint64_t word = 0, value = i % 2 * i; word < extra / sizeof word; word++)
+            lp_text_add_bytes(&bytes, &value, sizeof value);
+        lp_text_add_bytes(&bytes, standard + offset, sizeof *loop - offset);
+    }
+    const size_t size = bytes.length;
+    return lp_test_try_import(lp_test_keep(lp_text_take(&bytes)), size);
+}
+
+static void a_forks_longer_records_are_read_or_refused_by_their_size(LP_UNUSED_STATE)
+{
+    static const size_t extras[] = {8, 16, 32, 64, 128, 264};
+    for (size_t i = 0; i < LP_COUNT_OF(extras); i++) {
+        const lp_imported *trace = import_lengthened(sizeof *records, extras[i]);
+        assert_ok(trace->status, &trace->err);
+        assert_int_equal(trace->instructions, COUNT);
+        assert_int_equal(trace->flows.access_count, COUNT / 3 * 2);
+        assert_int_equal(trace->flows.addresses[1], FAR);
+        assert_int_equal(lp_test_flow(trace, 2)->branch, LP_BRANCH_CONDITIONAL);
+        if (sizeof *records + extras[i] == sizeof(lp_cloudsuite_record)) continue;
+        const char *size = lp_test_format("records of %zu bytes", sizeof *records + extras[i]);
+        assert_contains(
+            import_lengthened(offsetof(lp_champsim_record, dests), extras[i])->err.message, size);
+        assert_contains(
+            import_lengthened(offsetof(lp_champsim_record, stores), extras[i])->err.message, size);
+    }
+}
+
+static void a_result_waits_for_every_load_and_every_source(LP_UNUSED_STATE)
+{
+    /* A chain through the second load of a gather, each of which misses. */
+    for (uint64_t i = 0; i < COUNT; i++)
+        records[i] = (lp_champsim_record){.ip = 0x400000,
+                                          .dests = {3},
+                                          .sources = {3},
+                                          .loads = {FAR, 2 * FAR + i * PAGE_AND_LINE}};
+    assert_true(lp_test_number(baseline(write_records(COUNT)), "cycles") > 0.5 * COUNT * MISS_CYCLES);
+    /* A chain through the data of `add r3, [r7 + r8 + r9]`. */
+    for (size_t i = 0; i < COUNT; i++)
+        records[i] = (lp_champsim_record){
+            .ip = 0x400000, .dests = {3, FLAGS}, .sources = {7, 8, 9, 3}, .loads = {FAR}};
+    assert_true(lp_test_feeds(lp_test_try_import(records, COUNT * sizeof *records), 0, 1));
+}
+
+static void a_store_waits_for_all_its_data(LP_UNUSED_STATE)
+{
+    enum { VECTORS = 6, FIRST_VECTOR = 32 };
+    lp_text bytes = {0};
+    for (unsigned i = 0; i < VECTORS; i++) {
+        lp_text_add_bytes(&bytes, &(uint64_t){0x400000 + 4U * i}, 8);
+        lp_text_add_bytes(&bytes, (const uint8_t[20]){6, 0, 1, (uint8_t)(FIRST_VECTOR + i)}, 20);
+    }
+    lp_text_add_bytes(&bytes, &(uint64_t){0x400000 + 4 * VECTORS}, 8);
+    lp_text_add_bytes(&bytes, (const uint8_t[]){2, 0,           0, 0,  1,  0,  0,  0,  0,  64, 0,
+                                                0, 1 + VECTORS, 1, 32, 33, 34, 35, 36, 37, 0},
+                      21);
+    const lp_imported *trace = lp_test_try_import(bytes.bytes, bytes.length);
+    assert_ok(trace->status, &trace->err);
+    for (size_t i = 0; i < VECTORS; i++) assert_true(lp_test_feeds(trace, i, VECTORS));
+    lp_text_free(&bytes);
+}
+
+static void cbp_ng_has_only_its_branches(LP_UNUSED_STATE)
+{
+    const uint64_t top = 0x400000;
+    lp_text bytes = {0};
+    lp_text_add(&bytes, "CBPNGAmp");
+    for (size_t i = 0; i < COUNT; i++) {
+        lp_text_add_bytes(&bytes, &top, sizeof top);
+        lp_text_add_bytes(&bytes, (const uint8_t[13]){0, 1, 0, 1, 0}, 13); /* x0 from x0 */
+        lp_text_add_bytes(&bytes, &(uint64_t){top + 4}, sizeof top);
+        lp_text_add_bytes(&bytes, "\3\1", 2);
+        lp_text_add_bytes(&bytes, &top, sizeof top);
+        lp_text_add_bytes(&bytes, "\0", 2);
+    }
+    const lp_imported *trace = lp_test_try_import(bytes.bytes, bytes.length);
+    assert_ok(trace->status, &trace->err);
+    assert_int_equal(trace->instructions, 2 * COUNT);
+    assert_int_equal(trace->flows.flags[1], LP_FLOW_TAKEN);
+    assert_false(lp_test_feeds(trace, 0, 2));
+    assert_false(trace->source->facts.holds & (LP_HOLDS_REGISTERS | LP_HOLDS_ADDRESSES));
+    assert_contains(trace->warning, "only branches");
+    lp_text_free(&bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +328,10 @@ int main(void)
         cmocka_unit_test(every_compression_is_read_and_checked),
         cmocka_unit_test(nothing_and_nonsense_are_not_taken_for_records),
         cmocka_unit_test(neighbouring_elements_of_an_array_do_not_wait_for_each_other),
+        cmocka_unit_test(a_forks_longer_records_are_read_or_refused_by_their_size),
+        cmocka_unit_test(a_result_waits_for_every_load_and_every_source),
+        cmocka_unit_test(a_store_waits_for_all_its_data),
+        cmocka_unit_test(cbp_ng_has_only_its_branches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
