@@ -90,10 +90,12 @@ lp_status lp_model_store(const lp_store *store, const lp_scenario *baseline,
     *model = (lp_stored_model){0};
     char *machine = NULL, *scenarios = NULL;
     lp_status status = store_machine(store, baseline->machine, model, &machine, err);
-    if (status == LP_OK) status = store_scenarios(store, set, model, &scenarios, err);
+    if (status == LP_OK && set->scenarios.count > 1)
+        status = store_scenarios(store, set, model, &scenarios, err);
     if (status == LP_OK) {
         LP_PUSH(model->options, lp_format("--core=%s", machine));
-        LP_PUSH(model->options, lp_format("--scenarios=%s", scenarios));
+        LP_PUSH(model->options,
+                lp_format("--scenarios=%s", scenarios ? scenarios : LP_NO_SCENARIOS));
         /* The files that the jobs read name only plug-ins that the user has named or allowed. */
         if (model->reads.count) LP_PUSH(model->options, lp_strdup("--allow-plugins"));
     }

@@ -1,5 +1,6 @@
 #include "engine/sample/sampler.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "engine/sample/draft.h"
 #include <sys/stat.h>
 
@@ -172,8 +173,9 @@ lp_status lp_make_sample(const lp_subject *subject, const lp_sampler_options *op
     lp_status status = lp_sample_draft_open(folder, &self.draft, err);
     if (status == LP_OK) {
         self.log = lp_format("%s/" LP_SAMPLE_LOG, self.draft.path);
-        status = make_sample(&self, err);
+        if (subject->program.argv) status = lp_write_private_file(self.log, "", 0, err);
     }
+    if (status == LP_OK) status = make_sample(&self, err);
     lp_source_close(self.source);
     lp_vectors_free(&self.vectors);
     lp_sample_draft_close(&self.draft);

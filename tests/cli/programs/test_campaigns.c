@@ -101,7 +101,7 @@ static void a_value_reaches_the_program_whole(LP_UNUSED_STATE)
 {
     lp_test_write("sharp.ini", PLAIN "[workload w]\nprogram = sh -c 'echo \"$0 $1 $A\" >said' C#x "
                                      "a;b ; a comment\nenvironment = A=#1\ncount = \"50M\"\n");
-    SHELL("\"$LONGPOLE\" campaign sharp.ini");
+    assert_null(strstr(SHELL("\"$LONGPOLE\" campaign sharp.ini").err, "holds no scenario"));
     assert_string_equal(lp_test_read("said", NULL), "C#x a;b #1\n");
 }
 
