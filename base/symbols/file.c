@@ -10,8 +10,7 @@
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
-/* NULL unless it is an ELF file. */
-static Elf *elf_map(const char *path)
+Elf *lp_elf_map(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0) return NULL;
@@ -27,7 +26,7 @@ static Elf *elf_map(const char *path)
 
 lp_elf *lp_elf_open(const char *path)
 {
-    Elf *file = elf_map(path);
+    Elf *file = lp_elf_map(path);
     if (!file) return NULL;
     lp_elf *elf = LP_NEW(lp_elf);
     elf->path = lp_strdup(path);
@@ -128,7 +127,7 @@ static Elf *find_by_build_id(const lp_elf *elf)
     for (ssize_t i = 0; i < length; i++)
         lp_text_printf(&path, i == 1 ? "/%02x" : "%02x", ((const uint8_t *)id)[i]);
     lp_text_add(&path, ".debug");
-    Elf *file = elf_map(path.bytes);
+    Elf *file = lp_elf_map(path.bytes);
     lp_text_free(&path);
     return file;
 }
@@ -136,7 +135,7 @@ static Elf *find_by_build_id(const lp_elf *elf)
 /* Takes the path. A debug file left from another build would give wrong lines. */
 static Elf *open_if_checksum_matches(char *path, GElf_Word checksum)
 {
-    Elf *file = elf_map(path);
+    Elf *file = lp_elf_map(path);
     free(path);
     size_t size = 0;
     const char *bytes = elf_rawfile(file, &size);

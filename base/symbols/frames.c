@@ -1,8 +1,8 @@
 /* Source lines and inlined frames from DWARF. A compilation unit is indexed when first asked
  * about, since libdw's own search walks the whole unit for each address. */
 #include "base/symbols/private.h"
+#include "base/symbols/split_unit.h"
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 
 enum { MAX_NESTING = 1000 }; /* Bounds the recursion on a damaged file. */
 #define NONE UINT32_MAX
@@ -22,24 +22,34 @@ typedef LP_ARRAY(span) span_list;
 
 typedef struct {
     Dwarf_Die die;
+    lp_split_unit *split;  /* Where `die` is a skeleton; or NULL. */
+    Dwarf_Addr split_base; /* What the split unit's ranges count from. */
     bool indexed;
     LP_ARRAY(inlined_copy) copies;
     span_list spans;
 } unit;
 
 struct lp_debug_info {
-    Dwarf *dwarf;
+    lp_debug_sections sections;
+    lp_dwarf_file file;
+    lp_split_program program;
     LP_ARRAY(unit) units;
     span_list spans;
     LP_ARRAY(lp_elf_frame) frames;
 };
 
-static void add_spans(span_list *spans, Dwarf_Die *die, size_t owner)
+/* libdw sees a split unit without its skeleton, and so starts its ranges from a base of 0. A list
+ * that sets no base of its own counts from the skeleton's. */
+static void add_spans(span_list *spans, Dwarf_Die *die, size_t owner, Dwarf_Addr split_base)
 {
-    Dwarf_Addr base, begin, end;
+    Dwarf_Addr base = 0, begin, end;
+    const bool is_list = dwarf_hasattr(die, DW_AT_ranges);
     /* The linker leaves code that it dropped at address 0. */
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &begin, &end)) > 0;)
-        if (begin != 0 && begin < end) LP_PUSH(*spans, (span){begin, end, (uint32_t)owner, NONE});
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &begin, &end)) > 0;) {
+        const Dwarf_Addr shift = is_list && !base ? split_base : 0;
+        if (begin + shift != 0 && begin < end)
+            LP_PUSH(*spans, (span){begin + shift, end + shift, (uint32_t)owner, NONE});
+    }
 }
 
 /* Outer spans come before those within them. */
@@ -79,7 +89,7 @@ static void collect_copies(unit *within, Dwarf_Die *parent, uint32_t caller, uns
     do {
         switch (dwarf_tag(&die)) {
         case DW_TAG_inlined_subroutine:
-            add_spans(&within->spans, &die, within->copies.count);
+            add_spans(&within->spans, &die, within->copies.count, within->split_base);
             LP_PUSH(within->copies, (inlined_copy){die, caller});
             collect_copies(within, &die, (uint32_t)within->copies.count - 1, depth + 1);
             break;
@@ -89,12 +99,25 @@ static void collect_copies(unit *within, Dwarf_Die *parent, uint32_t caller, uns
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static unit *indexed_unit(lp_debug_info *info, size_t number)
+static void open_split_unit(lp_elf *elf, unit *skeleton)
 {
-    unit *found = &info->units.items[number];
+    skeleton->split = lp_split_unit_open(&elf->debug_info->program, &skeleton->die);
+    if (skeleton->split)
+        dwarf_lowpc(&skeleton->die, &skeleton->split_base);
+    else
+        elf->debug_problem = lp_names_printf(&elf->names,
+                                             "%s: %s is missing or is of another build, so inlined "
+                                             "functions count under their callers",
+                                             elf->path, lp_split_name(&skeleton->die));
+}
+
+static unit *indexed_unit(lp_elf *elf, size_t number)
+{
+    unit *found = &elf->debug_info->units.items[number];
     if (!found->indexed) {
         found->indexed = true;
-        collect_copies(found, &found->die, NONE, 0);
+        if (lp_split_name(&found->die)) open_split_unit(elf, found);
+        collect_copies(found, found->split ? &found->split->die : &found->die, NONE, 0);
         nest_spans(&found->spans);
     }
     return found;
@@ -104,16 +127,25 @@ static lp_debug_info *debug_info(lp_elf *elf)
 {
     if (elf->debug_info) return elf->debug_info;
     lp_debug_info *info = elf->debug_info = LP_NEW(lp_debug_info);
-    GElf_Shdr header;
-    Elf *file =
-        lp_elf_section(elf->file, ".debug_info", &header) ? elf->file : lp_elf_debug_file(elf);
-    info->dwarf = file ? dwarf_begin_elf(file, DWARF_C_READ, NULL) : NULL;
+    info->sections = lp_debug_sections_of(elf->file, "");
+    if (!info->sections.at[LP_DEBUG_INFO].size && !info->sections.is_damaged) {
+        lp_debug_sections_free(&info->sections);
+        info->sections = lp_debug_sections_of(lp_elf_debug_file(elf), "");
+    }
+    if (info->sections.is_damaged)
+        elf->debug_problem = lp_names_printf(
+            &elf->names,
+            "%s: its debug information cannot be decompressed, so it lacks source lines",
+            elf->path);
+    info->program = (lp_split_program){.path = elf->path, .sections = &info->sections};
+    info->file = lp_dwarf_file_open(info->sections.at);
+    Dwarf *dwarf = info->file.dwarf;
     /* Clang writes no .debug_aranges, so ask each unit. */
     Dwarf_Die die;
     for (Dwarf_CU *at = NULL;
-         info->dwarf && dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &die, NULL) == 0;) {
+         dwarf && dwarf_get_units(dwarf, at, &at, NULL, NULL, &die, NULL) == 0;) {
         size_t before = info->spans.count;
-        add_spans(&info->spans, &die, info->units.count);
+        add_spans(&info->spans, &die, info->units.count, 0);
         if (info->spans.count > before) LP_PUSH(info->units, (unit){.die = die});
     }
     nest_spans(&info->spans);
@@ -126,8 +158,11 @@ void lp_debug_info_free(lp_debug_info *info)
     for (size_t i = 0; i < info->units.count; i++) {
         free(info->units.items[i].copies.items);
         free(info->units.items[i].spans.items);
+        lp_split_unit_close(info->units.items[i].split);
     }
-    dwarf_end(info->dwarf);
+    lp_dwo_file_close(&info->program.package);
+    lp_dwarf_file_close(&info->file);
+    lp_debug_sections_free(&info->sections);
     free(info->units.items);
     free(info->spans.items);
     free(info->frames.items);
@@ -187,7 +222,7 @@ const lp_elf_frame *lp_elf_frames(lp_elf *elf, uint64_t address, size_t *count)
     unit *within = NULL;
     uint32_t number = innermost_owner(&info->spans, address);
     if (number != NONE) {
-        within = indexed_unit(info, number);
+        within = indexed_unit(elf, number);
         position = line_at(within, address);
         for (uint32_t copy = innermost_owner(&within->spans, address); copy != NONE;
              copy = within->copies.items[copy].caller) {
@@ -201,11 +236,16 @@ const lp_elf_frame *lp_elf_frames(lp_elf *elf, uint64_t address, size_t *count)
     return info->frames.items;
 }
 
+const char *lp_elf_debug_problem(const lp_elf *elf)
+{
+    return elf->debug_problem;
+}
+
 void lp_elf_visit_inlined(lp_elf *elf, lp_elf_inline_visitor *visit, void *context)
 {
     lp_debug_info *info = debug_info(elf);
     for (size_t number = 0; number < info->units.count; number++) {
-        unit *within = indexed_unit(info, number);
+        unit *within = indexed_unit(elf, number);
         for (size_t i = 0; i < within->spans.count; i++) {
             const span *part = &within->spans.items[i];
             visit(context, copy_name(elf, &within->copies.items[part->owner].die), part->begin,

@@ -22,8 +22,10 @@ struct lp_elf {
     Elf *debug_file;
     LP_ARRAY(lp_elf_function) functions;
     lp_debug_info *debug_info;
+    const char *debug_problem;
 };
 
+Elf *lp_elf_map(const char *path); /* NULL unless it is an ELF file. */
 Elf_Scn *lp_elf_section(Elf *file, const char *name, GElf_Shdr *header); /* Or NULL. */
 Elf *lp_elf_debug_file(lp_elf *elf);                                     /* Or NULL. */
 const char *lp_elf_demangled(lp_elf *elf, const char *symbol);           /* Remembers it. */

@@ -45,6 +45,9 @@ const char *lp_elf_function_name(lp_elf *elf, const lp_elf_function *function);
  * lasts until the next call. */
 const lp_elf_frame *lp_elf_frames(lp_elf *elf, uint64_t address, size_t *count);
 
+/* A sentence on debug information that was needed so far, and could not be read; or NULL. */
+const char *lp_elf_debug_problem(const lp_elf *elf);
+
 /* Visits each address range of each inlined copy of any function. */
 typedef void lp_elf_inline_visitor(void *context, const char *function, uint64_t begin,
                                    uint64_t end);

@@ -28,19 +28,22 @@ static lp_status map_binary(lp_modules *modules, const char *word, lp_error *err
     return status;
 }
 
-static lp_status open_locator(const lp_words *binaries, lp_locator *locator, lp_error *err)
+static lp_status open_locator(const lp_words *binaries, lp_modules *modules, lp_locator *locator,
+                              lp_error *err)
 {
-    lp_modules *modules = lp_modules_new();
     lp_status status = LP_OK;
     for (size_t i = 0; i < binaries->count && status == LP_OK; i++)
         status = map_binary(modules, binaries->items[i], err);
     if (status == LP_OK && binaries->count) *locator = lp_modules_locator(modules);
-    lp_modules_free(modules);
     return status;
 }
 
-static void warn_of_losses(const char *name, const lp_raw_summary *summary)
+static void warn_of_losses(const char *name, const lp_raw_summary *summary, lp_modules *modules)
 {
+    lp_names warnings = {0};
+    lp_modules_add_warnings(modules, &warnings);
+    lp_warn_all(&warnings);
+    lp_names_free(&warnings);
     if (summary->cut_short)
         lp_warn("%s has no end, as when a simulator is killed; its first %s bytes were compiled",
                 name, lp_grouped_text(summary->bytes).text);
@@ -54,8 +57,9 @@ static lp_status compile(const lp_call *call, lp_output *output, lp_error *err)
     const compile_options *own = call->options;
     lp_compiler_options options = {0};
     lp_stream *stream = NULL;
+    lp_modules *modules = lp_modules_new();
     lp_status status = lp_stream_open(call->input, &stream, err);
-    if (status == LP_OK) status = open_locator(&own->binaries, &options.locator, err);
+    if (status == LP_OK) status = open_locator(&own->binaries, modules, &options.locator, err);
     if (status == LP_OK) {
         lp_mfir_writer *writer = lp_mfir_writer_new(lp_output_file(output), lp_output_name(output));
         lp_mfir_set_property(writer, LP_PROPERTY_ORIGIN, stream->name);
@@ -65,10 +69,11 @@ static lp_status compile(const lp_call *call, lp_output *output, lp_error *err)
         status = lp_raw_trace_read(stream, &sink, &summary, err);
         lp_compiler_free(compiler);
         if (status == LP_OK) status = lp_mfir_writer_finish(writer, err);
-        if (status == LP_OK) warn_of_losses(stream->name, &summary);
+        if (status == LP_OK) warn_of_losses(stream->name, &summary, modules);
         lp_mfir_writer_free(writer);
     }
     lp_stream_close(stream);
+    lp_modules_free(modules);
     return status;
 }
 

@@ -185,6 +185,15 @@ lp_locator lp_modules_locator(lp_modules *modules)
     return (lp_locator){locate, release, modules};
 }
 
+void lp_modules_add_warnings(lp_modules *modules, lp_names *warnings)
+{
+    pthread_mutex_lock(&modules->lock);
+    for (size_t i = 0; i < modules->files.count; i++)
+        if (modules->files.items[i].elf)
+            lp_names_intern(warnings, lp_elf_debug_problem(modules->files.items[i].elf));
+    pthread_mutex_unlock(&modules->lock);
+}
+
 void lp_modules_describe(lp_modules *modules, uint64_t pc, char *text, size_t size)
 {
     pthread_mutex_lock(&modules->lock);

@@ -3,7 +3,7 @@
  * Any thread may call any function. */
 #ifndef LP_SIM_ISA_LOCATOR_H
 #define LP_SIM_ISA_LOCATOR_H
-#include "base/alloc.h"
+#include "base/names.h"
 #include "mfir/schema/code.h"
 
 typedef struct lp_modules lp_modules;
@@ -32,6 +32,10 @@ typedef LP_ARRAY(lp_function_range) lp_function_ranges;
  * glob. It also covers clones (`f.constprop.0`), inlined copies and the choices of an IFUNC. */
 void lp_modules_find_function(lp_modules *modules, const char *name, uint64_t address,
                               uint64_t length, lp_function_ranges *ranges);
+
+/* Adds a sentence for each file whose debug information was needed so far, and could not be read.
+ */
+void lp_modules_add_warnings(lp_modules *modules, lp_names *warnings);
 
 /* Writes "FUNCTION (FILE:LINE) in MODULE", or as much of it as is known, for a message. */
 void lp_modules_describe(lp_modules *modules, uint64_t pc, char *text, size_t size);
