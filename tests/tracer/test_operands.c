@@ -124,6 +124,15 @@ static void a_chain_through_the_oldest_of_many_producers(LP_UNUSED_STATE)
     }
 }
 
+static void more_producers_than_the_models_follow_get_a_warning(LP_UNUSED_STATE)
+{
+    start(WITH_REGISTERS);
+    emit_busy_rounds(20, false);
+    assert_contains(
+        assert_exits(LP_LONGPOLE("whatif", "-s", "none", lp_test_compile_trace()), 0).err,
+        "more than 16 others");
+}
+
 static void registers_past_the_last_name_make_no_chain(LP_UNUSED_STATE)
 {
     start(WITH_REGISTERS);
@@ -180,6 +189,7 @@ int main(void)
         cmocka_unit_test(a_chain_through_the_last_of_many_sources),
         cmocka_unit_test(a_chain_through_the_last_of_many_results),
         cmocka_unit_test(a_chain_through_the_oldest_of_many_producers),
+        cmocka_unit_test(more_producers_than_the_models_follow_get_a_warning),
         cmocka_unit_test(registers_past_the_last_name_make_no_chain),
         cmocka_unit_test(a_chain_through_an_instruction_of_many_micro_ops),
         cmocka_unit_test(a_chain_through_a_second_access),
