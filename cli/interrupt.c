@@ -2,7 +2,10 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "cli/terminal.h"
 #include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* timeout(1) sends its signal twice, which must not count as the user insisting. */
 #define INSIST_AFTER_SECONDS 1.0
@@ -18,15 +21,27 @@ static void die_tidily(int number)
     raise(number);
 }
 
+/* While a program runs, the main thread blocks these and passes them on to it. */
+static bool hand_to_main_thread(int number)
+{
+    return number != SIGPIPE && gettid() != getpid() && tgkill(getpid(), getpid(), number) == 0;
+}
+
+static void on_fatal_signal(int number)
+{
+    if (!hand_to_main_thread(number)) die_tidily(number);
+}
+
 void lp_tidy_on_signals(void)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
     for (size_t i = 0; i < LP_COUNT_OF(fatal); i++)
-        if (signal(fatal[i], die_tidily) == SIG_IGN) signal(fatal[i], SIG_IGN);
+        if (signal(fatal[i], on_fatal_signal) == SIG_IGN) signal(fatal[i], SIG_IGN);
 }
 
 static void on_signal(int number)
 {
+    if (hand_to_main_thread(number)) return;
     if (!caught) {
         caught_at = lp_wall_seconds();
         caught = number;
@@ -43,7 +58,28 @@ const atomic_int *lp_catch_interrupt(void)
     return &caught;
 }
 
+/* If another thread has read a program to its end, the main one still has these blocked. */
+static void unblock_after_program(void)
+{
+    static const int requests[] = {SIGHUP, SIGINT, SIGTERM};
+    siginfo_t child;
+    if (gettid() != getpid() || waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0) return;
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < LP_COUNT_OF(requests); i++) sigaddset(&set, requests[i]);
+    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+}
+
 bool lp_interrupted(void)
 {
+    unblock_after_program();
     return caught != 0;
+}
+
+void lp_tell_of_running_on(const char *changed)
+{
+    if (!isatty(STDERR_FILENO)) return;
+    lp_note(
+        "the program runs on to its end, unmeasured, since it has %s%s; Ctrl-C or --stop ends it",
+        changed ? "changed " : "started a process", changed ? changed : "");
 }

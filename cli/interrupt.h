@@ -12,4 +12,7 @@ void lp_tidy_on_signals(void);
  * signal's number. A later one, after a second has passed, ends Longpole as usual. */
 const atomic_int *lp_catch_interrupt(void);
 bool lp_interrupted(void);
+
+/* For lp_program.on_running_on: tells a person at a terminal why the answer is late. */
+void lp_tell_of_running_on(const char *changed);
 #endif

@@ -14,8 +14,11 @@ static lp_status end_early(watched_source *self, const lp_batch **batch, lp_erro
 {
     lp_source_facts *facts = &self->source.facts;
     if (!self->instructions) return lp_fail(err, LP_INTERRUPTED, "interrupted");
-    facts->exited = false;
-    lp_names_number(&facts->warnings, "interrupted: this covers only what had run until then");
+    /* A program that has taken the signal has said how it ended. */
+    if (!facts->interrupted) {
+        facts->exited = facts->ran_on = false;
+        lp_names_number(&facts->warnings, "interrupted: this covers only what had run until then");
+    }
     *batch = NULL;
     return LP_OK;
 }

@@ -117,7 +117,7 @@ static const lp_batch *cut(region_source *self)
     const phase current = self->phase;
     advance(self);
     if (self->at.flow == batch->count) self->batch = NULL;
-    if (self->phase == FINISHED) self->source.facts.exited = false;
+    if (self->phase == FINISHED) self->source.facts.exited = self->source.facts.ran_on = false;
     if (current < WARMING || self->at.flow == begin.flow) return NULL;
     if (current == MEASURING && self->at.flow - begin.flow == batch->count) return batch;
     lp_batch_clear(&self->piece);

@@ -6,7 +6,8 @@
 void lp_facts_write(lp_chunk_writer *chunks, const lp_source_facts *facts)
 {
     msgpack_packer packer = lp_packer_into(&lp_chunk_begin(chunks, LP_CHUNK_FACTS, 1)->sections[0]);
-    msgpack_pack_map(&packer, 7 + facts->exited);
+    bool interrupted = facts->interrupted || facts->was_interrupted;
+    msgpack_pack_map(&packer, 7 + facts->exited + facts->ran_on + interrupted + facts->repeatable);
     lp_pack_text_field(&packer, "format", facts->format);
     lp_pack_text_field(&packer, "isa", facts->isa);
     lp_pack_number_field(&packer, "holds", facts->holds);
@@ -15,6 +16,9 @@ void lp_facts_write(lp_chunk_writer *chunks, const lp_source_facts *facts)
     lp_pack_names_field(&packer, "assumptions", &facts->assumptions, 0);
     lp_pack_names_field(&packer, "warnings", &facts->warnings, 0);
     if (facts->exited) lp_pack_number_field(&packer, "exit_status", facts->exit_status);
+    if (facts->ran_on) lp_pack_number_field(&packer, "ran_on", 1);
+    if (interrupted) lp_pack_number_field(&packer, "interrupted", 1);
+    if (facts->repeatable) lp_pack_number_field(&packer, "repeatable", 1);
     lp_chunk_submit(chunks);
 }
 
@@ -39,6 +43,9 @@ static void visit_facts(lp_document *document, void *context)
     facts->fp_registers = register_count(document, "fp_registers");
     lp_document_add_names(document, lp_document_field(root, "assumptions"), &facts->assumptions);
     lp_document_add_names(document, lp_document_field(root, "warnings"), &facts->warnings);
+    facts->ran_on = lp_document_field(root, "ran_on");
+    facts->was_interrupted = lp_document_field(root, "interrupted");
+    facts->repeatable = lp_document_field(root, "repeatable");
     facts->exited = exit_status;
     if (exit_status)
         facts->exit_status = (int)lp_document_number(document, exit_status, INT_MIN, INT_MAX);

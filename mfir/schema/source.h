@@ -35,10 +35,11 @@ typedef struct {
     uint32_t int_registers, fp_registers;
 
     /* The rest is complete once the last batch has been read. */
-    bool exited; /* False when the region's count stopped the program, and for most traces. */
+    bool exited; /* False when the count or the user stopped the program, and for most traces. */
     int exit_status;
     bool ran_on;          /* The region ended first, and the program then ran to its exit. */
     bool interrupted;     /* The user stopped a live program. */
+    bool was_interrupted; /* That happened to the program of a recording, and not to this pass. */
     bool repeatable;      /* The program had fixed random bytes, date and PID. */
     lp_names assumptions; /* What the input lacks, and what stands in for it. */
     lp_names warnings;

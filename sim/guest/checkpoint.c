@@ -71,15 +71,25 @@ static void transfer_threads(lp_snapshot *snapshot, lp_linux *kernel)
 {
     lp_engine *engine = kernel->engine;
     engine->save(engine, lp_current_thread(kernel)->registers);
+    bool is_old = kernel->log.is_version_2;
     uint64_t count = kernel->threads.count;
-    LP_SNAPSHOT_VALUE(snapshot, kernel->task);
+    lp_snapshot_bytes(snapshot, &kernel->task, is_old ? LP_VERSION_2_TASK_BYTES : sizeof(lp_task));
     LP_SNAPSHOT_VALUE(snapshot, count);
-    if (!lp_snapshot_require(snapshot,
-                             kernel->task.current < count && count <= LP_MAX_GUEST_THREADS))
+    if (!lp_snapshot_require(snapshot, kernel->task.current < count &&
+                                           kernel->task.leader < count &&
+                                           count <= LP_MAX_GUEST_THREADS))
         return;
     LP_RESERVE(kernel->threads, count);
     kernel->threads.count = count;
-    lp_snapshot_bytes(snapshot, kernel->threads.items, count * sizeof *kernel->threads.items);
+    size_t size = is_old ? LP_VERSION_2_THREAD_BYTES : sizeof(lp_thread);
+    char *packed = lp_alloc(count, size);
+    for (size_t i = 0; i < count; i++) memcpy(packed + i * size, &kernel->threads.items[i], size);
+    lp_snapshot_bytes(snapshot, packed, count * size);
+    for (size_t i = 0; i < count && snapshot->input; i++) {
+        memcpy(&kernel->threads.items[i], packed + i * size, size);
+        kernel->threads.items[i].held_fd = 0; /* It was the recording's. */
+    }
+    free(packed);
     engine->restore(engine, lp_current_thread(kernel)->registers);
 }
 
@@ -88,11 +98,18 @@ static lp_status transfer(lp_snapshot snapshot, lp_linux *kernel, lp_course *cou
     transfer_origin(&snapshot, &kernel->log, course->region);
     transfer_modules(&snapshot, kernel);
     transfer_threads(&snapshot, kernel);
+    if (!kernel->log.is_version_2)
+        LP_SNAPSHOT_ARRAY(&snapshot, kernel->queued_signals, LP_MAX_QUEUED_SIGNALS);
     LP_SNAPSHOT_VALUE(&snapshot, kernel->log.position);
     LP_SNAPSHOT_VALUE(&snapshot, course->state);
     LP_SNAPSHOT_VALUE(&snapshot, course->gate.state);
-    lp_snapshot_memory(&snapshot, &kernel->memory);
+    lp_snapshot_memory(&snapshot, &kernel->memory, &kernel->stand_ins);
     return lp_snapshot_finish(&snapshot);
+}
+
+static int version_for(const lp_log *log)
+{
+    return log->is_version_2 ? 1 : 2;
 }
 
 static char *path_of(const char *folder, uint64_t position)
@@ -103,7 +120,8 @@ static char *path_of(const char *folder, uint64_t position)
 lp_status lp_checkpoint_save(const char *folder, lp_linux *kernel, lp_course *course, lp_error *err)
 {
     char *path = path_of(folder, course->state.position);
-    lp_status status = transfer(lp_snapshot_create(path, err), kernel, course);
+    lp_status status =
+        transfer(lp_snapshot_create(path, version_for(&kernel->log), err), kernel, course);
     free(path);
     return status;
 }
@@ -124,15 +142,17 @@ static lp_status find_last(const char *folder, uint64_t limit, uint64_t *past, l
     return LP_OK;
 }
 
-lp_status lp_checkpoint_jump(const char *folder, uint64_t position, lp_linux *kernel,
-                             lp_course *course, lp_error *err)
+lp_status lp_checkpoint_find(const char *folder, uint64_t position, const lp_linux *kernel,
+                             const lp_course *course, char **path, lp_error *err)
 {
     uint64_t past;
     lp_status status = find_last(folder, position, &past, err);
-    bool has_run = kernel->task.clock;
-    if (status != LP_OK || past <= course->state.position + has_run) return status;
-    char *path = path_of(folder, past - 1);
-    status = transfer(lp_snapshot_open(path, err), kernel, course);
-    free(path);
+    bool has_run = kernel->threads.items[0].instructions;
+    *path = past > course->state.position + has_run ? path_of(folder, past - 1) : NULL;
     return status;
+}
+
+lp_status lp_checkpoint_load(const char *path, lp_linux *kernel, lp_course *course, lp_error *err)
+{
+    return transfer(lp_snapshot_open(path, version_for(&kernel->log), err), kernel, course);
 }

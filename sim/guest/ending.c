@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "sim/guest/linux/calls.h"
 #include "sim/guest/stacks.h"
 #include "sim/guest/state.h"
 #include <inttypes.h>
@@ -107,27 +108,77 @@ static void add_death(const lp_guest *guest, lp_text *text)
     add_current_place(guest, text);
 }
 
-static void note_fate(lp_guest *guest)
+/* The default action of a signal by which someone outside asks a program to stop. */
+static bool was_stopped_by_signal(const lp_linux *kernel)
+{
+    const siginfo_t *info = &kernel->end_info;
+    return kernel->fate == LP_KILLED && lp_asks_to_stop(info->si_signo) &&
+           !lp_log_is_replaying(&kernel->log) && !lp_is_relative(kernel, info->si_pid);
+}
+
+static void conclude(lp_linux *kernel)
+{
+    lp_ending *ending = &kernel->ending;
+    bool was_stopped = was_stopped_by_signal(kernel);
+    ending->exited = kernel->fate == LP_EXITED || (kernel->fate == LP_KILLED && !was_stopped);
+    ending->exit_status = kernel->fate == LP_EXITED ? kernel->exit_status
+                          : ending->exited ? SHELL_SIGNAL_STATUS + kernel->end_info.si_signo
+                                           : 0;
+    ending->ran_on = ending->exited && kernel->runs_on;
+    ending->interrupted = was_stopped || kernel->interrupter || kernel->fate == LP_STOPPED;
+}
+
+/* A replay ends as its recording did, if it goes as far. */
+static lp_ending ending_of(lp_guest *guest, bool reaches_end_of_log)
+{
+    lp_linux *kernel = &guest->kernel;
+    if (!lp_log_is_replaying(&kernel->log) || kernel->log.is_version_2)
+        conclude(kernel);
+    else if (!reaches_end_of_log)
+        return (lp_ending){0};
+    return kernel->ending;
+}
+
+static void note_fate(lp_guest *guest, lp_fate region_fate, lp_ending ending)
 {
     const lp_linux *kernel = &guest->kernel;
     lp_source_facts *facts = &guest->facts;
-    lp_text warning = {0};
-    facts->exited = kernel->fate == LP_EXITED || kernel->fate == LP_KILLED;
-    facts->exit_status = kernel->exit_status;
-    if (kernel->fate == LP_KILLED) {
-        facts->exit_status = SHELL_SIGNAL_STATUS + kernel->end_info.si_signo;
-        add_death(guest, &warning);
-    } else if (kernel->fate == LP_STOPPED_BY_USER) {
-        facts->interrupted = true;
-        lp_text_printf(&warning, "interrupted: the figures cover the first %s instructions",
-                       lp_grouped_text(guest->course.measured).text);
-    } else if (facts->exited && guest->course.measured < guest->course.region->count &&
-               !guest->options->span_count) {
-        lp_text_printf(&warning, "the program ended after %s of the %s instructions of --count",
-                       lp_grouped_text(guest->course.measured).text,
-                       lp_grouped_text(guest->course.region->count).text);
-    }
-    keep_text(&facts->warnings, &warning);
+    const lp_course *course = &guest->course;
+    facts->exited = ending.exited;
+    facts->exit_status = ending.exit_status;
+    facts->ran_on = ending.ran_on;
+    facts->interrupted = ending.interrupted;
+    lp_text death = {0};
+    if (kernel->fate == LP_KILLED && ending.exited && !ending.interrupted) add_death(guest, &death);
+    keep_text(&facts->warnings, &death);
+    if (region_fate != LP_RUNNING && ending.interrupted)
+        lp_names_printf(&facts->warnings,
+                        "interrupted: the figures cover the first %s instructions",
+                        lp_grouped_text(course->measured).text);
+    else if (region_fate == LP_EXITED && course->measured < course->region->count &&
+             !guest->options->span_count)
+        lp_names_printf(
+            &facts->warnings, "the program ended after %s of the %s instructions of --count",
+            lp_grouped_text(course->measured).text, lp_grouped_text(course->region->count).text);
+    if (!ending.exited && kernel->changed)
+        lp_names_printf(&facts->warnings,
+                        "the program was stopped after it had begun to change %s, which may be "
+                        "incomplete",
+                        kernel->changed);
+}
+
+/* The figures are sound whatever becomes of the program now, so a failure is only a warning. */
+static void run_on(lp_guest *guest)
+{
+    lp_error failure;
+    lp_status status = lp_guest_run_on(guest, &failure);
+    if (status != LP_OK)
+        lp_guest_fail_here(guest, status, &failure);
+    else if (guest->kernel.fate == LP_DEADLOCKED)
+        status = explain_deadlock(guest, &failure);
+    if (status != LP_OK)
+        lp_names_printf(&guest->facts.warnings, "the program could not run on to its end: %s",
+                        failure.message);
 }
 
 static void note_other_threads(lp_guest *guest)
@@ -197,7 +248,7 @@ static void note_children(lp_guest *guest)
 static lp_status explain_nothing(const lp_guest *guest, lp_error *err)
 {
     const lp_linux *kernel = &guest->kernel;
-    if (kernel->fate == LP_STOPPED_BY_USER)
+    if (kernel->fate == LP_STOPPED || was_stopped_by_signal(kernel))
         return lp_fail(err, LP_INTERRUPTED, "interrupted before the measured region began");
     lp_status status = lp_course_explain_nothing(&guest->course, kernel, err);
     lp_text cause = {0};
@@ -213,10 +264,21 @@ static lp_status explain_nothing(const lp_guest *guest, lp_error *err)
 
 lp_status lp_guest_end(lp_guest *guest, lp_error *err)
 {
-    if (guest->kernel.fate == LP_DEADLOCKED) return explain_deadlock(guest, err);
+    lp_linux *kernel = &guest->kernel;
+    const lp_fate region_fate = kernel->fate;
+    if (region_fate == LP_DEADLOCKED) return explain_deadlock(guest, err);
     if (!guest->course.measured) return explain_nothing(guest, err);
-    note_fate(guest);
     note_threads(guest);
     note_children(guest);
-    return lp_log_finish(&guest->kernel.log, err);
+    if (!lp_log_is_replaying(&kernel->log))
+        kernel->ending =
+            (lp_ending){.clock = kernel->task.clock, .digest = lp_linux_digest(kernel)};
+    bool reaches_end_of_log = kernel->task.clock == kernel->ending.clock;
+    lp_status status = lp_guest_confirm(guest, err);
+    if (status != LP_OK) return status;
+    run_on(guest);
+    note_fate(guest, region_fate, ending_of(guest, reaches_end_of_log));
+    lp_names_add_all(&guest->facts.warnings, &kernel->warnings);
+    if (kernel->log.output) lp_log_summary(kernel);
+    return lp_log_finish(&kernel->log, err);
 }

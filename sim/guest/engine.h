@@ -3,9 +3,12 @@
 #ifndef LP_SIM_GUEST_ENGINE_H
 #define LP_SIM_GUEST_ENGINE_H
 #include "sim/guest/guest.h"
+#include "sim/guest/log.h"
 #include "sim/guest/memory.h"
 #include <signal.h>
 #include <sys/stat.h>
+
+enum { LP_GUEST_CPUS = 4 };
 
 /* Everything here outlives the engine. */
 typedef struct {
@@ -13,6 +16,11 @@ typedef struct {
     lp_code *code;           /* A step adds the instructions that it decodes. */
     const lp_map *stops;     /* PCs that a run or a step may start at, but never pass. */
     const uint64_t *clock;   /* Nanoseconds as a call begins. Each instruction takes one. */
+    const uint32_t *cpu;     /* The one that the thread seems to run on. */
+    lp_log *log;             /* For what an instruction learns from the host. */
+    /* The bits of a random-number instruction that runs at this time. */
+    uint64_t (*random)(void *kernel, uint64_t nanoseconds);
+    void *kernel;
     bool values;
 } lp_engine_host;
 
@@ -39,7 +47,8 @@ typedef enum {
     LP_ROLE_PC,
     LP_ROLE_STACK,
     LP_ROLE_THREAD_POINTER,
-    LP_ROLE_RETURN_ADDRESS /* At a function's entry. The Linux layer never sets it. */
+    LP_ROLE_SECOND_THREAD_POINTER, /* Only where there is arch_prctl(). */
+    LP_ROLE_RETURN_ADDRESS         /* At a function's entry. The Linux layer never sets it. */
 } lp_role;
 
 typedef struct {
@@ -85,7 +94,10 @@ typedef struct {
     const char *machine; /* As uname() gives it. */
     uint16_t elf_machine;
     uint32_t int_registers, fp_registers;
-    uint64_t hardware_capabilities; /* AT_HWCAP */
+    uint64_t hardware_capabilities, more_capabilities; /* AT_HWCAP and AT_HWCAP2 */
+    uint64_t least_signal_stack_bytes;
+    /* By DWARF number: registers that may hold flags whose values differ between processors. */
+    uint64_t unsteady_registers;
 
     /* Linux's name for each system-call number; NULL in the gaps. */
     const char *const *call_names;

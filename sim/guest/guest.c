@@ -45,7 +45,8 @@ static void state_facts(lp_guest *guest)
                                      .holds = LP_HOLDS_PROGRAM |
                                               (guest->options->values ? LP_COLUMN_VALUES : 0),
                                      .int_registers = isa->int_registers,
-                                     .fp_registers = isa->fp_registers};
+                                     .fp_registers = isa->fp_registers,
+                                     .repeatable = guest->kernel.task.identity.repeatable};
     snprintf(guest->facts.isa, sizeof guest->facts.isa, "%s", isa->name);
 }
 
@@ -68,6 +69,7 @@ lp_status lp_guest_open(const lp_program *program, const lp_region *region,
     lp_status status = open_log(&kernel->log, options, err);
     if (status == LP_OK) status = lp_linux_load(kernel, program, err);
     if (status != LP_OK) {
+        guest->is_stuck = true;
         lp_guest_close(guest);
         return status;
     }
@@ -79,6 +81,8 @@ lp_status lp_guest_open(const lp_program *program, const lp_region *region,
 void lp_guest_close(lp_guest *guest)
 {
     if (!guest) return;
+    lp_error unreported; /* The caller has one of its own. */
+    lp_guest_run_on(guest, &unreported);
     lp_linux_close(&guest->kernel);
     lp_course_close(&guest->course);
     lp_map_free(&guest->jumps);
@@ -106,6 +110,7 @@ static inline lp_status account(lp_guest *guest, lp_status status, const lp_stop
     guest->slice -= stop->instructions;
     guest->leg.limit -= stop->instructions;
     guest->unfinished = stop->unfinished;
+    guest->is_stuck = status != LP_OK;
     if (status == LP_OK && stop->kind != LP_STOP_PAUSE) {
         guest->slice = guest->leg.limit = 0;
         status = lp_linux_handle(&guest->kernel, stop, err);
@@ -173,7 +178,16 @@ static lp_status jump_to_span(lp_guest *guest, lp_error *err)
     assert(guest->options->replay_log);
     guest->spans_sought = course->span + 1;
     guest->slice = 0;
-    return lp_checkpoint_jump(folder, lp_course_span_begin(course), &guest->kernel, course, err);
+    char *path;
+    lp_status status = lp_checkpoint_find(folder, lp_course_span_begin(course), &guest->kernel,
+                                          course, &path, err);
+    if (path && course->measured) status = lp_guest_confirm(guest, err);
+    if (path && status == LP_OK) {
+        guest->kernel.fate = LP_RUNNING; /* The check may have reached the program's end. */
+        status = lp_checkpoint_load(path, &guest->kernel, course, err);
+    }
+    free(path);
+    return status;
 }
 
 static lp_status save_span(lp_guest *guest, lp_error *err)

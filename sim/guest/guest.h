@@ -19,6 +19,9 @@ typedef struct {
     /* End it at the region's count even if it has changed a file. Otherwise such a program runs on
      * to its end, unmeasured. */
     bool stop;
+    /* If not NULL, it is called in the program's process as the program starts to run on, with the
+     * name of a file that it has changed, or with NULL if a child of its may have changed one. */
+    void (*on_running_on)(const char *changed);
 } lp_program;
 
 /* One of several parts of a run, by the measured thread's instruction count. */
@@ -66,7 +69,8 @@ typedef struct lp_guest lp_guest;
 /* Loads the program. The arguments must outlive the guest. */
 lp_status lp_guest_open(const lp_program *program, const lp_region *region,
                         const lp_guest_options *options, lp_guest **out, lp_error *err);
-void lp_guest_close(lp_guest *guest); /* Accepts NULL. */
+/* First lets a program run on that must, if its region has not ended. Accepts NULL. */
+void lp_guest_close(lp_guest *guest);
 
 /* Grows with each step, and has a locator. */
 lp_code *lp_guest_code(const lp_guest *guest);

@@ -11,8 +11,8 @@
 
 enum { SIGNATURE_BYTES = 16, CHUNK_BYTES = 64 << 10 };
 
-static const char signature[SIGNATURE_BYTES] = "longpole log 2\n";
-static const char signature_1[SIGNATURE_BYTES] = "longpole log 1\n";
+static const char signature[SIGNATURE_BYTES] = "longpole log 3\n";
+static const char signature_2[SIGNATURE_BYTES] = "longpole log 2\n";
 
 static void write_file(lp_log *log, const void *bytes, size_t size)
 {
@@ -39,7 +39,11 @@ static void put(lp_log *log, const void *bytes, uint64_t size)
 lp_status lp_log_record(lp_log *log, const char *path, lp_error *err)
 {
     log->path = path;
-    if (!(log->output = fopen(path, "we"))) return lp_fail_errno(err, "cannot write %s", path);
+    /* It holds the program's environment and input, so it is private even if it was not before. */
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd < 0 || !(log->output = fdopen(fd, "w")))
+        return lp_fail_errno(err, "cannot write %s", path);
+    fchmod(fd, S_IRUSR | S_IWUSR);
     log->chunk = lp_alloc(CHUNK_BYTES, 1);
     put(log, signature, sizeof signature);
     if (getentropy(&log->id, sizeof log->id) != 0) log->id = (uint64_t)getpid();
@@ -80,12 +84,12 @@ lp_status lp_log_replay(lp_log *log, const char *path, lp_error *err)
                         .input_fd = fd,
                         .file_bytes = (uint64_t)file.st_size,
                         .body_bytes = (uint64_t)file.st_size,
-                        .is_version_1 = memcmp(bytes, signature_1, SIGNATURE_BYTES) == 0};
-    if (!log->input || (!log->is_version_1 && memcmp(bytes, signature, SIGNATURE_BYTES) != 0))
+                        .is_version_2 = memcmp(bytes, signature_2, SIGNATURE_BYTES) == 0};
+    if (!log->input || (!log->is_version_2 && memcmp(bytes, signature, SIGNATURE_BYTES) != 0))
         return lp_fail(err, LP_BAD_INPUT,
                        "%s is not a system-call log of this version of Longpole; sample again",
                        path);
-    if (!log->is_version_1 && !find_body(log))
+    if (!find_body(log))
         return lp_fail(err, LP_BAD_INPUT, "%s is cut short, or its end is damaged; sample again",
                        path);
     LP_LOG_VALUE(log, log->id);
@@ -100,9 +104,10 @@ lp_status lp_log_check(const lp_log *log, lp_error *err)
                        log->path, log->checked_end - CHUNK_BYTES);
     if (log->diverged)
         return lp_fail(err, LP_BAD_INPUT,
-                       "the program did not repeat its recorded run: %sits shared memory was "
-                       "changed by another process or through a file, which cannot be replayed",
-                       log->is_version_1 ? "the system-call log is damaged or cut short, or " : "");
+                       "the program did not repeat its first execution, so this pass has no "
+                       "answer: most likely its shared memory was changed by another process, "
+                       "which cannot be replayed; use `run` without --verify or --sample, or "
+                       "`record` it and ask the recording");
     if (!log->write_error) return LP_OK;
     errno = log->write_error;
     return lp_fail_errno(err, "cannot write the system-call log");
@@ -145,8 +150,7 @@ static void check_next_chunk(lp_log *log)
 static bool holds(lp_log *log, uint64_t size)
 {
     log->diverged |= log->position > log->body_bytes || size > log->body_bytes - log->position;
-    while (!log->diverged && !log->is_version_1 && size && log->checked_end < log->position + size)
-        check_next_chunk(log);
+    while (!log->diverged && size && log->checked_end < log->position + size) check_next_chunk(log);
     return !log->diverged;
 }
 
@@ -177,6 +181,29 @@ void lp_log_expect(lp_log *log, uint64_t value)
     uint64_t logged = value;
     LP_LOG_VALUE(log, logged);
     log->diverged |= logged != value;
+    log->checks++;
+}
+
+static void seek(lp_log *log, uint64_t position)
+{
+    log->position = position;
+    log->checked_end = 0;
+}
+
+uint64_t lp_log_begin_summary(lp_log *log)
+{
+    uint64_t position = log->summary_offset = log->position;
+    if (!log->input) return position;
+    seek(log, log->body_bytes - sizeof log->summary_offset);
+    LP_LOG_VALUE(log, log->summary_offset);
+    if (!log->diverged) seek(log, log->summary_offset);
+    return position;
+}
+
+void lp_log_end_summary(lp_log *log, uint64_t position)
+{
+    if (log->output) LP_LOG_VALUE(log, log->summary_offset);
+    if (log->input && !log->diverged) seek(log, position);
 }
 
 static void pad_to_page(lp_log *log)

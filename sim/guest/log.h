@@ -4,7 +4,8 @@
  *
  * The file is a body, which starts with a signature, then a checksum of each 64 KiB of the body,
  * then the body's size. A replay checks each part as it reaches it, since it may jump over most of
- * a long log. Version 1 is a body alone. */
+ * a long log. The body ends with a summary, which a replay reads first, and that summary's offset.
+ * Version 2 has no summary. */
 #ifndef LP_SIM_GUEST_LOG_H
 #define LP_SIM_GUEST_LOG_H
 #include "base/alloc.h"
@@ -17,6 +18,8 @@ typedef struct {
     const char *path;
     uint64_t id; /* Tells one recording from another. */
     uint64_t position;
+    uint64_t summary_offset;
+    uint64_t checks; /* Calls of lp_log_expect() so far. */
 
     /* While recording. */
     FILE *output;
@@ -29,7 +32,7 @@ typedef struct {
     int input_fd;         /* which is also mapped from. */
     uint64_t file_bytes, body_bytes;
     uint64_t checked_end; /* Of the last chunk that has been checked. */
-    bool is_version_1;
+    bool is_version_2;
     bool diverged; /* It has asked for something that was not recorded, */
     bool damaged;  /* or for a chunk that fails its check. */
 } lp_log;
@@ -39,6 +42,10 @@ lp_status lp_log_record(lp_log *log, const char *path, lp_error *err);
 lp_status lp_log_replay(lp_log *log, const char *path, lp_error *err);
 /* Fails once a write has failed or the replay has diverged. */
 lp_status lp_log_check(const lp_log *log, lp_error *err);
+/* What passes between these two is the summary: at the end of a recording, and at the start of a
+ * replay. The first returns what the second needs. */
+uint64_t lp_log_begin_summary(lp_log *log);
+void lp_log_end_summary(lp_log *log, uint64_t position);
 /* Ends a recording, which cannot be replayed without this, and checks either kind of log. */
 lp_status lp_log_finish(lp_log *log, lp_error *err);
 void lp_log_close(lp_log *log);

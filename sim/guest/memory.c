@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* Left free below the top, for the stack to grow into. */
@@ -105,7 +106,7 @@ bool lp_area_is_fixed_code(const lp_area *area)
 
 void lp_memory_clear(lp_memory *memory)
 {
-    forget(memory, 0, LP_HIGH_END, true);
+    forget(memory, 0, LP_VAST_END, true);
 }
 
 void lp_memory_release(lp_memory *memory)
@@ -145,7 +146,7 @@ int lp_memory_adopt_backing(lp_memory *memory, int backing)
 int lp_memory_map(lp_memory *memory, const lp_area *area, int map_flags, int fd, uint64_t offset)
 {
     bool is_between =
-        area->start >= LP_LOW_START && area->start < area->end && area->end <= LP_HIGH_END;
+        area->start >= LP_LOW_START && area->start < area->end && area->end <= LP_VAST_END;
     if (memory->backing ? !is_guest_range(area->start, area->end) : !is_between) return -ENOMEM;
     lp_area added = *area;
     added.path = lp_names_intern(&memory->paths, area->path);
@@ -212,10 +213,12 @@ int lp_memory_discard(lp_memory *memory, uint64_t start, uint64_t end)
     for (size_t i = search(memory, start); i < memory->areas.count; i++) {
         const lp_area *area = &memory->areas.items[i];
         if (area->start >= end) break;
-        if (is_backed(memory, area) && !area->path)
-            lp_backing_zero(memory->backing, LP_MAX(start, area->start), LP_MIN(end, area->end));
+        uint64_t from = LP_MAX(start, area->start), to = LP_MIN(end, area->end);
+        if (area->shared) continue; /* Its contents stay. */
+        if (memory->backing && !area->path) lp_backing_zero(memory->backing, from, to);
+        if (madvise(lp_guest_pointer(from), to - from, MADV_DONTNEED) != 0) return -errno;
     }
-    return madvise(lp_guest_pointer(start), end - start, MADV_DONTNEED) == 0 ? 0 : -errno;
+    return 0;
 }
 
 bool lp_memory_is_free(const lp_memory *memory, uint64_t start, uint64_t end)
@@ -225,9 +228,19 @@ bool lp_memory_is_free(const lp_memory *memory, uint64_t start, uint64_t end)
            (index == memory->areas.count || memory->areas.items[index].start >= end);
 }
 
+static uint64_t place_vast(const lp_memory *memory, uint64_t size)
+{
+    uint64_t start = LP_HIGH_END + STACK_SPACE_BYTES;
+    for (size_t i = search(memory, start); i < memory->areas.count; i++) {
+        if (memory->areas.items[i].start - start >= size) break;
+        start = memory->areas.items[i].end;
+    }
+    return !memory->backing && size <= LP_VAST_END - start ? start : 0;
+}
+
 uint64_t lp_memory_place(lp_memory *memory, uint64_t size, bool for_file)
 {
-    if (size > LP_HIGH_END - LP_HEAP_START) return 0;
+    if (size > LP_HIGH_END - LP_HEAP_START) return place_vast(memory, size);
     uint64_t fresh = LP_FILES_START + memory->file_bytes;
     if (for_file && fresh + size <= LP_HEAP_START &&
         lp_memory_is_free(memory, fresh, fresh + size)) {
@@ -240,7 +253,7 @@ uint64_t lp_memory_place(lp_memory *memory, uint64_t size, bool for_file)
         if (area->end + size <= end) break;
         end = LP_MIN(end, area->start);
     }
-    return end >= LP_HEAP_START + size ? end - size : 0;
+    return end >= LP_HEAP_START + size ? end - size : place_vast(memory, size);
 }
 
 const lp_area *lp_memory_area(const lp_memory *memory, uint64_t address)
@@ -280,6 +293,59 @@ bool lp_memory_write(const lp_memory *memory, uint64_t address, const void *byte
     if (lp_memory_extent(memory, address, size, PROT_WRITE) != size) return false;
     if (size) memcpy(lp_guest_pointer(address), bytes, size);
     return true;
+}
+
+/* Adds to the protection of the host's pages under a range, or restores it. */
+static bool reprotect(const lp_memory *memory, uint64_t address, uint64_t size, int added,
+                      bool restoring)
+{
+    uint64_t start = lp_page_down(address), end = lp_page_up(address + size);
+    bool done = true;
+    for (size_t i = search(memory, start); i < memory->areas.count; i++) {
+        const lp_area *area = &memory->areas.items[i];
+        if (area->start >= end) break;
+        if (allows(area, added)) continue;
+        uint64_t from = LP_MAX(start, area->start), to = LP_MIN(end, area->end);
+        done &= mprotect(lp_guest_pointer(from), to - from,
+                         host_protection(area->protection | (restoring ? 0 : added))) == 0;
+    }
+    return done;
+}
+
+/* The kernel copies, so that a page past the end of its file gives a short count and no SIGBUS. */
+uint64_t lp_memory_peek(const lp_memory *memory, uint64_t address, void *bytes, uint64_t size)
+{
+    size = lp_memory_extent(memory, address, size, PROT_NONE);
+    reprotect(memory, address, size, PROT_READ, false);
+    ssize_t got = process_vm_readv(getpid(), &(struct iovec){bytes, size}, 1,
+                                   &(struct iovec){lp_guest_pointer(address), size}, 1, 0);
+    reprotect(memory, address, size, PROT_READ, true);
+    return got > 0 ? (uint64_t)got : 0;
+}
+
+bool lp_memory_poke(lp_memory *memory, uint64_t address, const void *bytes, uint64_t size)
+{
+    if (!size) return true;
+    if (lp_memory_extent(memory, address, size, PROT_NONE) != size) return false;
+    bool done = reprotect(memory, address, size, PROT_WRITE, false);
+    if (done) memcpy(lp_guest_pointer(address), bytes, size);
+    reprotect(memory, address, size, PROT_WRITE, true);
+    if (lp_area_is_fixed_code(lp_memory_area(memory, address)) ||
+        lp_area_is_fixed_code(lp_memory_area(memory, address + size - 1))) {
+        memory->code_version++;
+        memory->version++;
+    }
+    return done;
+}
+
+uint64_t lp_memory_total(const lp_memory *memory, int protection)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < memory->areas.count; i++) {
+        const lp_area *area = &memory->areas.items[i];
+        if (allows(area, protection)) bytes += area->end - area->start;
+    }
+    return bytes;
 }
 
 void lp_memory_speculative_ranges(const lp_memory *memory, int protection, lp_ranges *ranges)

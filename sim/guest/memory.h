@@ -16,6 +16,8 @@
 #define LP_FILES_START UINT64_C(0x200000000000)
 #define LP_HEAP_START UINT64_C(0x280000000000)
 #define LP_HIGH_END UINT64_C(0x300000000000)
+/* From there on, a native guest's reservations that fit nowhere else. */
+#define LP_VAST_END UINT64_C(0x550000000000)
 
 typedef struct {
     uint64_t start, end;
@@ -27,6 +29,7 @@ typedef struct {
     bool shared;
     const char *path; /* NULL for anonymous memory. */
     uint64_t offset;  /* Of `start` in that file. */
+    uint32_t file;    /* Tells that file from others in the log; 0 for none. */
 } lp_area;
 
 typedef LP_ARRAY(lp_range) lp_ranges;
@@ -85,6 +88,12 @@ uint64_t lp_memory_extent(const lp_memory *memory, uint64_t address, uint64_t si
 /* False, with nothing copied, where the guest could not do the same. */
 bool lp_memory_read(const lp_memory *memory, uint64_t address, void *bytes, uint64_t size);
 bool lp_memory_write(const lp_memory *memory, uint64_t address, const void *bytes, uint64_t size);
+/* These two ignore protection, as a debugger does. The first gives how many bytes it could read
+ * before the end of a mapping or of its file. */
+uint64_t lp_memory_peek(const lp_memory *memory, uint64_t address, void *bytes, uint64_t size);
+bool lp_memory_poke(lp_memory *memory, uint64_t address, const void *bytes, uint64_t size);
+/* The bytes of the areas that have the protection. */
+uint64_t lp_memory_total(const lp_memory *memory, int protection);
 
 /* Replaces *ranges with what a wrong path may read (PROT_READ) or write (PROT_WRITE), merged and
  * ascending. It may never write to shared memory. */

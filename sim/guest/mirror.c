@@ -122,7 +122,9 @@ static void take_facts(lp_source_facts *facts, const char *at)
     facts->int_registers = sent.int_registers;
     facts->fp_registers = sent.fp_registers;
     facts->exited = sent.exited;
+    facts->ran_on = sent.ran_on;
     facts->interrupted = sent.interrupted;
+    facts->repeatable = sent.repeatable;
     facts->exit_status = sent.exit_status;
     LP_RESERVE(facts->threads, sent.threads.count);
     facts->threads.count = sent.threads.count;

@@ -1,11 +1,13 @@
 #include "sim/guest/process.h"
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "sim/guest/control.h"
 #include "sim/guest/ring.h"
 #include "sim/guest/safe_fork.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <string.h>
@@ -14,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_MESSAGE_BYTES = 1 << 30 };
+enum { MAX_MESSAGE_BYTES = 1 << 30, PATIENCE_SECONDS = 1 };
 
 /* It goes through the pipe, which also shows when the child dies. */
 typedef struct {
@@ -30,6 +32,7 @@ typedef struct {
 struct lp_channel {
     int fd;
     lp_ring *ring;
+    pid_t parent;
 };
 
 struct lp_process {
@@ -38,8 +41,11 @@ struct lp_process {
     lp_ring *ring;
     uint64_t ring_end;     /* Of the last message read from it. */
     int interrupt_fd;      /* Ctrl-C goes to the child, which ends its region and reports. */
-    double interrupted_at; /* 0 until then. */
-    bool interrupt_was_blocked, ended;
+    int interrupter;       /* The first such signal, or 0. */
+    double interrupted_at; /* When the last one that counts came. */
+    bool insisted, ended;
+    pthread_t starter;
+    sigset_t newly_blocked; /* In that thread. */
     LP_ARRAY(char) buffer;
 };
 
@@ -70,7 +76,8 @@ lp_status lp_channel_send_parts(lp_channel *parent, uint32_t kind, const struct 
         return lp_fail(err, LP_UNSUPPORTED, "a message of %zu bytes is too long to send", size);
     message_header header = {kind, (uint32_t)size, 0};
     if (size && size <= LP_RING_MAX_PIECE_BYTES) {
-        header.ring_end = lp_ring_reserve(parent->ring, size);
+        if (!(header.ring_end = lp_ring_reserve(parent->ring, size, parent->parent)))
+            return lp_fail(err, LP_SYSTEM, "Longpole has gone");
         join(parts, count, lp_ring_piece(parent->ring, header.ring_end, size));
     }
     bool sent = write_all(parent->fd, &header, sizeof header);
@@ -93,10 +100,14 @@ static void drop_parents_handlers(void)
         if (signal(signals[i], SIG_DFL) == SIG_IGN) signal(signals[i], SIG_IGN);
 }
 
-static _Noreturn void be_child(lp_process_main *child_main, void *context, lp_channel channel,
-                               pid_t parent)
+static _Noreturn void be_child(lp_process_main *child_main, void *context, lp_channel channel)
 {
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) _exit(1);
+    sigset_t abandon;
+    sigemptyset(&abandon);
+    sigaddset(&abandon, LP_SIGNAL_ABANDON);
+    signal(LP_SIGNAL_ABANDON, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &abandon, NULL);
+    if (prctl(PR_SET_PDEATHSIG, LP_SIGNAL_ABANDON) != 0 || getppid() != channel.parent) _exit(1);
     drop_parents_handlers();
     failure result = {0};
     result.status = child_main(context, &channel, &result.error);
@@ -107,11 +118,18 @@ static _Noreturn void be_child(lp_process_main *child_main, void *context, lp_ch
     _exit(0);
 }
 
-static sigset_t only_interrupt(void)
+/* A signal that is ignored, as under nohup, asks for nothing. A shell ignores Ctrl-C for each job
+ * in the background, though, and SIGINT is still the way to end one with a report. */
+static sigset_t stop_signals(void)
 {
+    static const int signals[] = LP_STOP_SIGNALS;
     sigset_t set;
     sigemptyset(&set);
-    sigaddset(&set, SIGINT);
+    for (size_t i = 0; i < LP_COUNT_OF(signals); i++) {
+        struct sigaction action;
+        sigaction(signals[i], NULL, &action);
+        if (signals[i] == SIGINT || action.sa_handler != SIG_IGN) sigaddset(&set, signals[i]);
+    }
     return set;
 }
 
@@ -126,22 +144,29 @@ lp_status lp_process_start(lp_process_main *child_main, void *context, lp_proces
         return failed;
     }
 
-    sigset_t interrupt = only_interrupt(), before;
-    pthread_sigmask(SIG_BLOCK, &interrupt, &before);
+    /* The child may be sent a request before it first runs. */
+    sigset_t interrupt = stop_signals(), held = interrupt, before, after;
+    sigaddset(&held, LP_SIGNAL_REQUEST);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
     pid_t parent = getpid(), pid = lp_safe_fork();
     if (pid == 0) {
         close(ends[0]);
-        be_child(child_main, context, (lp_channel){ends[1], ring}, parent);
+        be_child(child_main, context, (lp_channel){ends[1], ring, parent});
     }
     lp_status status = pid < 0 ? lp_fail_errno(err, "cannot start a process") : LP_OK;
     close(ends[1]);
+    sigorset(&after, &before, &interrupt);
+    pthread_sigmask(SIG_SETMASK, &after, NULL);
 
     lp_process *process = LP_NEW(lp_process);
     process->pid = LP_MAX(pid, 0);
     process->fd = ends[0];
     process->ring = ring;
     process->interrupt_fd = signalfd(-1, &interrupt, SFD_CLOEXEC | SFD_NONBLOCK);
-    process->interrupt_was_blocked = sigismember(&before, SIGINT);
+    process->starter = pthread_self();
+    process->newly_blocked = interrupt;
+    for (int number = 1; number < SIGRTMIN; number++)
+        if (sigismember(&before, number) == 1) sigdelset(&process->newly_blocked, number);
     if (status == LP_OK)
         *out = process;
     else
@@ -163,16 +188,27 @@ static lp_status explain_death(lp_process *process, lp_error *err)
                    signal_number == SIGKILL ? "; the machine may have run out of memory" : "");
 }
 
-/* False when the user has run out of patience. timeout(1) sends its signal twice at once. */
+static void signal_child(const lp_process *process, int signal_number, int value)
+{
+    sigqueue(process->pid, signal_number, (union sigval){.sival_int = value});
+    siginfo_t stopped = {0};
+    waitid(P_PID, (id_t)process->pid, &stopped, WSTOPPED | WNOHANG | WNOWAIT);
+    if (stopped.si_pid) kill(process->pid, SIGCONT);
+}
+
+/* The first request goes to the program, and the second ends it. False on the third. timeout(1)
+ * sends its signal twice at once, which is one request. */
 static bool pass_on_interrupt(lp_process *process)
 {
-    enum { PATIENCE_SECONDS = 1 };
     struct signalfd_siginfo info;
-    while (read(process->interrupt_fd, &info, sizeof info) > 0) continue;
-    if (process->interrupted_at > 0)
-        return lp_wall_seconds() - process->interrupted_at < PATIENCE_SECONDS;
+    if (read(process->interrupt_fd, &info, sizeof info) <= 0) return true;
+    if (process->interrupter && lp_wall_seconds() - process->interrupted_at < PATIENCE_SECONDS)
+        return true;
+    if (process->insisted) return false;
+    process->insisted = process->interrupter;
     process->interrupted_at = lp_wall_seconds();
-    kill(process->pid, SIGINT);
+    if (!process->insisted) process->interrupter = (int)info.ssi_signo;
+    signal_child(process, LP_SIGNAL_REQUEST, process->insisted ? SIGKILL : process->interrupter);
     return true;
 }
 
@@ -180,10 +216,13 @@ static lp_status read_all(lp_process *process, void *bytes, size_t size, lp_erro
 {
     for (char *next = bytes; size;) {
         struct pollfd watched[] = {{process->fd, POLLIN, 0}, {process->interrupt_fd, POLLIN, 0}};
-        /* The only signals that our caller catches are requests to stop. */
-        bool caught_signal = poll(watched, LP_COUNT_OF(watched), -1) < 0 && errno == EINTR;
-        if ((caught_signal || watched[1].revents) && !pass_on_interrupt(process))
+        int limit_ms = process->insisted ? PATIENCE_SECONDS * 1000 : -1;
+        bool is_stuck = poll(watched, LP_COUNT_OF(watched), limit_ms) == 0;
+        if (is_stuck || (watched[1].revents && !pass_on_interrupt(process))) {
+            kill(process->pid, SIGKILL);
+            explain_death(process, err);
             return lp_fail(err, LP_INTERRUPTED, "interrupted");
+        }
         if (!watched[0].revents) continue;
         ssize_t got = read(process->fd, next, size);
         if (got < 0 && errno == EINTR) continue;
@@ -224,24 +263,46 @@ lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error 
 
 bool lp_process_interrupted(const lp_process *process)
 {
-    return process->interrupted_at > 0;
+    return process->interrupter;
+}
+
+/* A program that must run on does so meanwhile, and Ctrl-C still reaches it. */
+static void abandon(lp_process *process)
+{
+    signal_child(process, LP_SIGNAL_ABANDON, 0);
+    lp_message unwanted;
+    lp_error unused;
+    while (!process->ended && lp_process_receive(process, &unwanted, &unused) == LP_OK) continue;
+    if (process->pid && !process->ended) kill(process->pid, SIGKILL);
+}
+
+/* Ctrl-C has had its answer in the facts. The other requests go on to the caller. */
+static void give_back_requests(const lp_process *process)
+{
+    int owed = process->interrupter == SIGINT ? 0 : process->interrupter;
+    for (struct signalfd_siginfo late; read(process->interrupt_fd, &late, sizeof late) > 0;)
+        if (late.ssi_signo != SIGINT) owed = (int)late.ssi_signo;
+    close(process->interrupt_fd);
+    if (owed) kill(getpid(), owed);
+}
+
+void lp_process_finish(lp_process *process)
+{
+    if (process->pid && !process->ended) abandon(process);
+    while (process->pid && waitpid(process->pid, NULL, 0) < 0 && errno == EINTR) continue;
+    process->pid = 0;
+    if (process->interrupt_fd >= 0) give_back_requests(process);
+    process->interrupt_fd = -1;
+    if (!pthread_equal(process->starter, pthread_self())) return;
+    pthread_sigmask(SIG_UNBLOCK, &process->newly_blocked, NULL);
+    sigemptyset(&process->newly_blocked);
 }
 
 void lp_process_free(lp_process *process)
 {
     if (!process) return;
-    if (process->pid) {
-        if (!process->ended) kill(process->pid, SIGKILL);
-        while (waitpid(process->pid, NULL, 0) < 0 && errno == EINTR) continue;
-    }
+    lp_process_finish(process);
     close(process->fd);
-    if (process->interrupt_fd >= 0) {
-        struct signalfd_siginfo answered;
-        while (read(process->interrupt_fd, &answered, sizeof answered) > 0) continue;
-        close(process->interrupt_fd);
-    }
-    sigset_t interrupt = only_interrupt();
-    if (!process->interrupt_was_blocked) pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);
     lp_ring_free(process->ring);
     free(process->buffer.items);
     free(process);

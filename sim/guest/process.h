@@ -1,5 +1,6 @@
 /* sim/guest/process.h: a forked child to host a guest, so that a crash cannot damage its parent,
- * and the messages that it sends back. The child dies with the thread that started it. One thread
+ * and the messages that it sends back. The child is abandoned (control.h) when the thread that
+ * started it ends. Meanwhile SIGINT, SIGTERM and SIGHUP go to the child as requests. One thread
  * uses a process at a time; several may run at once. */
 #ifndef LP_SIM_GUEST_PROCESS_H
 #define LP_SIM_GUEST_PROCESS_H
@@ -39,7 +40,10 @@ lp_status lp_process_start(lp_process_main *child_main, void *context, lp_proces
 lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error *err);
 /* Whether Ctrl-C was passed on. A child that is about to end may not notice it. */
 bool lp_process_interrupted(const lp_process *process);
-void lp_process_free(lp_process *process); /* Ends the child if it still runs. Accepts NULL. */
+/* Abandons a child that still runs, and waits for it. The thread that started it has those signals
+ * blocked until it calls either of these itself. */
+void lp_process_finish(lp_process *process);
+void lp_process_free(lp_process *process); /* Finishes it first. Accepts NULL. */
 
 /* These wait while the parent is behind. The first joins its parts into one message. */
 lp_status lp_channel_send_parts(lp_channel *parent, uint32_t kind, const struct iovec *parts,

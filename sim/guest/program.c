@@ -5,7 +5,8 @@
 
 typedef struct {
     lp_source source;
-    lp_process *process; /* NULL once it has ended. */
+    lp_process *process;
+    bool ended;
     lp_mirror *mirror;
     lp_batch batch; /* Points into the last message. */
 } program_source;
@@ -14,7 +15,7 @@ static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error 
 {
     program_source *self = (program_source *)source;
     *batch = NULL;
-    while (self->process && !*batch) {
+    while (!self->ended && !*batch) {
         lp_message message;
         lp_status status = lp_process_receive(self->process, &message, err);
         if (status != LP_OK) return status;
@@ -22,8 +23,9 @@ static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error 
             self->batch = lp_flows_of_message(&message);
             *batch = &self->batch;
         } else if (!lp_mirror_take(self->mirror, &message)) {
-            lp_process_free(self->process);
-            self->process = NULL;
+            source->facts.interrupted |= lp_process_interrupted(self->process);
+            lp_process_finish(self->process);
+            self->ended = true;
         }
     }
     return LP_OK;

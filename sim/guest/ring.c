@@ -2,6 +2,8 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
 
 enum { ALIGNMENT = 64 };
 
@@ -34,14 +36,17 @@ static uint64_t padded(size_t size)
 
 /* Once the ring is full the child sleeps until half is free, so that the two seldom change places
  * on a processor that they share. */
-uint64_t lp_ring_reserve(lp_ring *ring, size_t size)
+uint64_t lp_ring_reserve(lp_ring *ring, size_t size, pid_t parent)
 {
     uint64_t start = ring->reserved, to_wrap = LP_RING_BYTES - start % LP_RING_BYTES;
     uint64_t end = start + padded(size) + (padded(size) > to_wrap ? to_wrap : 0);
     if (end - ring->released > LP_RING_BYTES) {
         uint64_t awaited = start - LP_RING_BYTES / 2;
         ring->awaited = awaited;
-        while (ring->released < awaited) sem_wait(&ring->room);
+        while (ring->released < awaited) {
+            if (getppid() != parent) return 0;
+            sem_timedwait(&ring->room, &(struct timespec){.tv_sec = time(NULL) + 2});
+        }
     }
     return ring->reserved = end;
 }

@@ -5,6 +5,7 @@
 #define LP_SIM_GUEST_RING_H
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum { LP_RING_BYTES = 4 << 20, LP_RING_MAX_PIECE_BYTES = LP_RING_BYTES / 4 };
 
@@ -13,8 +14,9 @@ typedef struct lp_ring lp_ring;
 lp_ring *lp_ring_new(void);       /* Before the fork. NULL, with errno set, on failure. */
 void lp_ring_free(lp_ring *ring); /* Accepts NULL. */
 
-/* In the child: waits for room, and returns the end of the new piece. */
-uint64_t lp_ring_reserve(lp_ring *ring, size_t size);
+/* In the child: waits for room, and returns the end of the new piece; or 0 if the parent has
+ * died. */
+uint64_t lp_ring_reserve(lp_ring *ring, size_t size, pid_t parent);
 void *lp_ring_piece(lp_ring *ring, uint64_t end, size_t size); /* Aligned for any type. */
 /* In the parent: it has finished with every piece up to this one. */
 void lp_ring_release(lp_ring *ring, uint64_t end);

@@ -5,32 +5,36 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PIECE_PAGES = 256, PIECE_BYTES = PIECE_PAGES * LP_PAGE_BYTES };
 
-static const char signature[24] = "longpole checkpoint 1\n";
+enum { SIGNATURE_BYTES = 24 };
+static const char signatures[][SIGNATURE_BYTES] = {
+    [1] = "longpole checkpoint 1\n", [2] = "longpole checkpoint 2\n"};
 
-lp_snapshot lp_snapshot_create(const char *path, lp_error *err)
+lp_snapshot lp_snapshot_create(const char *path, int version, lp_error *err)
 {
     lp_snapshot snapshot = {.path = path, .compressor = ZSTD_createCCtx(), .err = err};
     if (!snapshot.compressor) lp_out_of_memory(0);
     ZSTD_CCtx_setParameter(snapshot.compressor, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(snapshot.compressor, ZSTD_c_checksumFlag, 1);
     snapshot.status = lp_output_open(path, LP_OUTPUT_UNNAMED, &snapshot.output, err);
-    if (snapshot.status == LP_OK)
-        snapshot.status = lp_output_write(snapshot.output, signature, sizeof signature, err);
+    if (snapshot.status != LP_OK) return snapshot;
+    fchmod(fileno(lp_output_file(snapshot.output)), S_IRUSR | S_IWUSR);
+    snapshot.status = lp_output_write(snapshot.output, signatures[version], SIGNATURE_BYTES, err);
     return snapshot;
 }
 
-lp_snapshot lp_snapshot_open(const char *path, lp_error *err)
+lp_snapshot lp_snapshot_open(const char *path, int version, lp_error *err)
 {
     lp_snapshot snapshot = {.path = path, .input = fopen(path, "re"), .err = err};
-    char start[sizeof signature];
+    char start[SIGNATURE_BYTES];
     if (!snapshot.input)
         snapshot.status = lp_fail_errno(err, "cannot read %s", path);
     else if (!fread(start, sizeof start, 1, snapshot.input) ||
-             memcmp(start, signature, sizeof start) != 0)
+             memcmp(start, signatures[version], sizeof start) != 0)
         snapshot.status =
             lp_fail(err, LP_BAD_INPUT,
                     "%s is not a checkpoint of this version of Longpole; sample again", path);
@@ -90,9 +94,11 @@ void lp_snapshot_area(lp_snapshot *snapshot, lp_area *area, lp_names *paths)
 {
     struct {
         uint64_t start, end, offset;
-        int32_t protection, shared;
+        int32_t protection;
+        uint32_t shared : 1, file : 31;
         char path[PATH_MAX];
-    } stored = {area->start, area->end, area->offset, area->protection, area->shared, ""};
+    } stored = {area->start, area->end, area->offset, area->protection, area->shared,
+                area->file,  ""};
     if (area->path) snprintf(stored.path, sizeof stored.path, "%s", area->path);
     LP_SNAPSHOT_VALUE(snapshot, stored);
     stored.path[sizeof stored.path - 1] = '\0';
@@ -101,18 +107,23 @@ void lp_snapshot_area(lp_snapshot *snapshot, lp_area *area, lp_names *paths)
                       .protection = stored.protection,
                       .shared = stored.shared,
                       .path = *stored.path ? lp_names_intern(paths, stored.path) : NULL,
-                      .offset = stored.offset};
+                      .offset = stored.offset,
+                      .file = stored.file};
 }
 
 /* Reading through /proc gets at protected pages, and does not fault past the end of a file. */
 typedef struct {
     int memory_fd, page_map_fd, backing;
+    const lp_stand_ins *stand_ins;
     uint8_t *bytes;
 } page_reader;
 
-/* False only where it is sure that the guest has not touched these anonymous pages. */
-static bool may_be_in_use(const page_reader *reader, lp_range piece)
+/* False only where it is sure that the pages are zeros. */
+static bool may_be_in_use(const page_reader *reader, const lp_area *area, lp_range piece)
 {
+    if (lp_stand_ins_is_view(reader->stand_ins, area))
+        return lp_stand_ins_have_data(reader->stand_ins, area, piece);
+    if (area->shared || (area->path && !lp_stand_ins_copy(reader->stand_ins, area))) return true;
     if (reader->backing) return lp_backing_has_data(reader->backing, piece);
     const uint64_t present_or_swapped = UINT64_C(3) << 62;
     uint64_t entries[PIECE_PAGES];
@@ -128,7 +139,7 @@ static void write_contents(lp_snapshot *snapshot, const page_reader *reader, con
 {
     for (uint64_t start = area->start; start < area->end; start += PIECE_BYTES) {
         lp_range piece = {start, LP_MIN(start + PIECE_BYTES, area->end)};
-        if (!area->path && !area->shared && !may_be_in_use(reader, piece)) continue;
+        if (!may_be_in_use(reader, area, piece)) continue;
         ssize_t size = pread(reader->memory_fd, reader->bytes, piece.end - start, (off_t)start);
         if (size <= 0 && !area->path && snapshot->status == LP_OK)
             snapshot->status = lp_fail_errno(snapshot->err, "cannot read the program's memory");
@@ -140,11 +151,11 @@ static void write_contents(lp_snapshot *snapshot, const page_reader *reader, con
     LP_SNAPSHOT_VALUE(snapshot, (lp_range){0});
 }
 
-static void write_areas(lp_snapshot *snapshot, lp_memory *memory)
+static void write_areas(lp_snapshot *snapshot, lp_memory *memory, const lp_stand_ins *stand_ins)
 {
     page_reader reader = {open("/proc/self/mem", O_RDONLY | O_CLOEXEC),
                           open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC), memory->backing,
-                          lp_alloc(PIECE_BYTES, 1)};
+                          stand_ins, lp_alloc(PIECE_BYTES, 1)};
     for (size_t i = 0; i < memory->areas.count; i++) {
         lp_snapshot_area(snapshot, &memory->areas.items[i], &memory->paths);
         write_contents(snapshot, &reader, &memory->areas.items[i]);
@@ -154,35 +165,38 @@ static void write_areas(lp_snapshot *snapshot, lp_memory *memory)
     free(reader.bytes);
 }
 
-static void read_area(lp_snapshot *snapshot, lp_memory *memory)
+static void read_area(lp_snapshot *snapshot, lp_memory *memory, lp_stand_ins *stand_ins,
+                      uint8_t *bytes)
 {
     lp_area area = {0};
     lp_snapshot_area(snapshot, &area, &memory->paths);
     if (snapshot->status != LP_OK) return;
-    int result = lp_memory_map(memory, &area, MAP_PRIVATE | MAP_NORESERVE, -1, 0);
+    int result = lp_stand_ins_map(stand_ins, memory, &area);
     for (lp_range piece = {0}; result == 0;) {
         LP_SNAPSHOT_VALUE(snapshot, piece);
         uint64_t size = piece.end - piece.start;
         bool fits = piece.start >= area.start && piece.start < piece.end && piece.end <= area.end;
         if (!piece.end || !lp_snapshot_require(snapshot, fits && size <= PIECE_BYTES)) break;
-        result = lp_memory_protect(memory, piece.start, piece.end, PROT_READ | PROT_WRITE);
-        if (result == 0) lp_snapshot_bytes(snapshot, lp_guest_pointer(piece.start), size);
+        lp_snapshot_bytes(snapshot, bytes, size);
+        if (!lp_memory_poke(memory, piece.start, bytes, size)) result = -ENOMEM;
     }
-    if (result == 0) result = lp_memory_protect(memory, area.start, area.end, area.protection);
     errno = -result;
     if (result < 0)
         snapshot->status = lp_fail_errno(snapshot->err, "cannot load %s", snapshot->path);
 }
 
-void lp_snapshot_memory(lp_snapshot *snapshot, lp_memory *memory)
+void lp_snapshot_memory(lp_snapshot *snapshot, lp_memory *memory, lp_stand_ins *stand_ins)
 {
     uint64_t count = memory->areas.count;
     LP_SNAPSHOT_VALUE(snapshot, count);
     LP_SNAPSHOT_VALUE(snapshot, memory->file_bytes);
     if (!snapshot->input) {
-        write_areas(snapshot, memory);
+        write_areas(snapshot, memory, stand_ins);
         return;
     }
     lp_memory_clear(memory);
-    for (uint64_t i = 0; i < count && snapshot->status == LP_OK; i++) read_area(snapshot, memory);
+    uint8_t *bytes = lp_alloc(PIECE_BYTES, 1);
+    for (uint64_t i = 0; i < count && snapshot->status == LP_OK; i++)
+        read_area(snapshot, memory, stand_ins, bytes);
+    free(bytes);
 }

@@ -2,6 +2,8 @@
 #include "base/symbols/symbols.h"
 #include <elfutils/libdwfl.h>
 
+enum { ANY_PID = 1 }; /* The unwinder only hands it back. */
+
 typedef struct {
     const lp_memory *memory;
     uint64_t pc, registers[LP_MAX_DWARF_REGISTERS];
@@ -25,7 +27,7 @@ static pid_t only_thread(Dwfl *dwfl, void *context, void **thread_context)
     (void)dwfl;
     bool is_first = !*thread_context;
     *thread_context = context;
-    return is_first ? LP_GUEST_PID : 0;
+    return is_first ? ANY_PID : 0;
 }
 
 static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *context)
@@ -82,8 +84,8 @@ size_t lp_thread_stack(lp_linux *kernel, uint32_t thread, uint64_t *pcs, size_t 
     Dwfl *dwfl = dwfl_begin(&files);
     if (!dwfl) lp_out_of_memory(0);
     report_files(&kernel->memory, dwfl);
-    if (dwfl_attach_state(dwfl, NULL, LP_GUEST_PID, &threads, &self))
-        dwfl_getthread_frames(dwfl, LP_GUEST_PID, note_frame, &self);
+    if (dwfl_attach_state(dwfl, NULL, ANY_PID, &threads, &self))
+        dwfl_getthread_frames(dwfl, ANY_PID, note_frame, &self);
     dwfl_end(dwfl);
     if (!self.count) pcs[self.count++] = self.pc - 1;
     return self.count;

@@ -16,6 +16,7 @@ struct lp_guest {
     uint64_t slice; /* Instructions until the kernel must schedule again. */
     lp_leg leg;     /* Its limit is what is left of it, within the slice. */
     bool unfinished, ended;
+    bool is_stuck;                    /* At an instruction that cannot be run. */
     uint32_t depth;                   /* Of forks. */
     size_t spans_sought, spans_saved; /* As to checkpoints. */
 
@@ -26,8 +27,17 @@ struct lp_guest {
     size_t mirrored_modules;
 };
 
+/* aftermath.c: what follows the region. */
+/* Runs a replay on to the next point at which it can be compared with its recording, so that none
+ * of the flows that it has given goes unchecked. */
+lp_status lp_guest_confirm(lp_guest *guest, lp_error *err);
+/* Lets the program run to its end if it must, at full speed and outside the log. Only the first
+ * call does anything. Fails, with no place, if the program cannot go on. */
+lp_status lp_guest_run_on(lp_guest *guest, lp_error *err);
+
 /* ending.c */
-/* Completes the facts. Fails if the guest is deadlocked, or has ended with nothing measured. */
+/* Lets the program run on, and completes the facts and the log. Fails if the guest is deadlocked,
+ * or has ended with nothing measured. */
 lp_status lp_guest_end(lp_guest *guest, lp_error *err);
 /* Says where the guest was when it met an error, and returns the status. */
 lp_status lp_guest_fail_here(lp_guest *guest, lp_status status, lp_error *err);

@@ -179,10 +179,10 @@ def recorded_seeds(longpole: Path, folder: Path) -> Seeds:
     run("sample --interval 1000 --periodic --regions 1 --warmup 0 --checkpoint-gap 1 -o s "
         "-- ./guest")
     log = (folder / "s/system-calls").read_bytes()
-    # Version 1 loads a program in the same way, and has no checksums to stop a mutation.
-    for each in log, log.replace(b"longpole log 2", b"longpole log 1", 1):
-        for path in folder.glob("s/checkpoints/*"):
-            yield "checkpoint", each + PIECE + checkpoint_contents(path.read_bytes())
+    # The target adds the checksums, which would stop every mutation.
+    body = log[:struct.unpack("<Q", log[-8:])[0]]
+    for path in folder.glob("s/checkpoints/*"):
+        yield "checkpoint", body + PIECE + checkpoint_contents(path.read_bytes())
 
 
 def main() -> None:

@@ -2,41 +2,33 @@
  * its copy of the engine, and runs natively once it calls exec. */
 #include "sim/guest/backing.h"
 #include "sim/guest/linux/calls.h"
-#include "sim/guest/linux/loader.h"
 #include "sim/guest/safe_fork.h"
 #include <fcntl.h>
+#include <sched.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
+#include <sys/mman.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { CANNOT_RUN_STATUS = 126 };
 
-/* The lowest of the host's descriptors from `first` on that the guest needs, or UINT_MAX. */
-static unsigned next_needed_fd(const lp_linux *kernel, unsigned first)
-{
-    unsigned next = UINT_MAX;
-    if ((unsigned)kernel->executable_fd >= first) next = (unsigned)kernel->executable_fd;
-    if ((unsigned)kernel->memory.backing >= first)
-        next = LP_MIN(next, (unsigned)kernel->memory.backing);
-    for (size_t fd = 0; fd < LP_MAX_FILES; fd++) {
-        const lp_file *file = &kernel->files[fd];
-        if (file->kind != LP_FILE_CLOSED && (unsigned)file->host_fd >= first)
-            next = LP_MIN(next, (unsigned)file->host_fd);
-    }
-    return next;
-}
-
-/* Closes all that the guest does not own, such as the pipe that tells our parent of our death. */
+/* Closes all that the guest does not own, such as the pipe that tells Longpole of our death. Nor
+ * may a daemon hold the standard streams open once it has closed its own. */
 static void close_our_files(const lp_linux *kernel)
 {
-    for (unsigned first = STDERR_FILENO + 1;;) {
-        unsigned kept = next_needed_fd(kernel, first);
-        for (unsigned fd = first; fd < LP_MIN(kept, LP_MAX_FILES); fd++) close((int)fd);
-        if (kept == UINT_MAX) return;
-        first = kept + 1;
+    enum { SEARCHED = 1024 }; /* Ours were opened first. */
+    bool needed[SEARCHED] = {0};
+    const int others[] = {kernel->executable_fd, kernel->vfork_fd,
+                          kernel->memory.backing ? kernel->memory.backing : -1};
+    for (size_t i = 0; i < kernel->file_count + LP_COUNT_OF(others); i++) {
+        int fd = i < kernel->file_count ? lp_host_fd(kernel, i) : others[i - kernel->file_count];
+        if (fd >= 0 && fd < SEARCHED) needed[fd] = true;
     }
+    for (int fd = 0; fd < SEARCHED; fd++)
+        if (!needed[fd]) close(fd);
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (!needed[fd]) open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
 static void die_by(int signal_number)
@@ -50,36 +42,52 @@ static void die_by(int signal_number)
 
 static _Noreturn void run_as_child(lp_linux *kernel)
 {
-    lp_status status = LP_OK;
+    if (kernel->vfork_fd >= 0) lp_vfork_run_child(kernel);
     lp_error err;
-    uint64_t limit;
-    while (status == LP_OK && (status = lp_linux_schedule(kernel, &limit, &err)) == LP_OK &&
-           kernel->fate == LP_RUNNING) {
-        lp_host_signals_follow(kernel);
-        lp_stop stop;
-        status = kernel->engine->run(kernel->engine, limit, &stop, &err);
-        lp_linux_count(kernel, stop.instructions);
-        if (status == LP_OK) status = lp_linux_handle(kernel, &stop, &err);
-    }
+    lp_status status = lp_linux_run(kernel, &err);
     if (kernel->fate == LP_KILLED) die_by(kernel->end_info.si_signo);
     /* No caller is left to hand an error to, so it goes where the child's own would. */
-    if (status != LP_OK) dprintf(STDERR_FILENO, "longpole: in a child process: %s\n", err.message);
+    if (status != LP_OK)
+        dprintf(lp_host_fd(kernel, STDERR_FILENO), "longpole: in a child process: %s\n",
+                err.message);
     _exit(kernel->fate == LP_EXITED ? kernel->exit_status : CANNOT_RUN_STATUS);
 }
 
-static _Noreturn void become_child(lp_linux *kernel, const lp_thread *thread, pid_t pid)
+/* What a child does not inherit. */
+static void forget_parent(lp_linux *kernel, const lp_thread *forker)
 {
-    kernel->threads.items[0] = *thread;
-    kernel->threads.items[0].pending = kernel->task.pending = 0;
+    lp_task *task = &kernel->task;
+    for (size_t i = 0; i < kernel->threads.count; i++)
+        lp_release_held_fd(&kernel->threads.items[i]);
+    lp_thread *thread = kernel->threads.items;
+    *thread = *forker;
+    thread->pending = thread->instructions = thread->robust_list = thread->clear_tid_address = 0;
     kernel->threads.count = 1;
-    kernel->task.current = 0;
-    for (size_t i = 0; i < LP_MAX_TIMERS; i++) kernel->task.timers[i] = (lp_timer){0};
-    kernel->children.count = kernel->task.child_count = 0;
-    kernel->forked_pid = pid;
+    task->current = task->leader = task->child_count = 0;
+    task->pending = kernel->queued_signals.count = 0;
+    task->slept = task->clock;
+    for (size_t i = 0; i < LP_MAX_TIMERS; i++) task->timers[i] = (lp_timer){0};
+    for (size_t i = 0; i < kernel->relatives.count; i++)
+        kernel->relatives.items[i].is_child = false;
+    kernel->children_usage = (struct rusage){0};
     kernel->log = (lp_log){0};
+    kernel->interrupter = 0;
+}
+
+static _Noreturn void become_child(lp_linux *kernel, const lp_thread *thread, pid_t pid,
+                                   const lp_fork_request *request)
+{
+    lp_identity_fork(kernel, pid);
+    forget_parent(kernel, thread);
+    kernel->is_child = true;
+    LP_PUSH(kernel->relatives, (lp_relative){.pid = pid, .host_pid = getpid()});
     close_our_files(kernel);
     lp_host_signals_watch(kernel);
-    kernel->engine->set(kernel->engine, LP_ROLE_RESULT, 0);
+    lp_engine *engine = kernel->engine;
+    engine->set(engine, LP_ROLE_RESULT, 0);
+    if (request->stack) engine->set(engine, LP_ROLE_STACK, request->stack);
+    if (request->flags & CLONE_CHILD_SETTID)
+        lp_syscall_put(kernel, request->child_tid_address, &pid, sizeof pid);
     run_as_child(kernel);
 }
 
@@ -97,99 +105,176 @@ static pid_t fork_with_memory(lp_memory *memory)
     return pid;
 }
 
-int64_t lp_fork_child(lp_linux *kernel, lp_thread *thread, uint64_t stack,
-                      uint64_t child_tid_address)
+/* The children of a repeatable guest's children have the host's PIDs. */
+static pid_t pid_for_child(const lp_linux *kernel, pid_t host_pid)
 {
-    int64_t pid = LP_FIRST_CHILD_PID + kernel->task.child_count;
-    if (!lp_log_is_replaying(&kernel->log)) {
-        /* The child may be sent a signal before it first runs. */
-        sigset_t mask = lp_host_signals_hold();
-        pid_t host_pid = fork_with_memory(&kernel->memory);
-        if (host_pid == 0) {
-            /* Within a child, its own children must not have its PID. */
-            pid_t own = kernel->forked_pid ? getpid() : (pid_t)pid;
-            if (stack) kernel->engine->set(kernel->engine, LP_ROLE_STACK, stack);
-            lp_syscall_put(kernel, child_tid_address, &own, sizeof own);
-            become_child(kernel, thread, own);
-        }
-        if (host_pid < 0) pid = -errno;
-        pthread_sigmask(SIG_SETMASK, &mask, NULL);
-        if (host_pid > 0 && kernel->forked_pid) pid = host_pid;
-        if (host_pid > 0) LP_PUSH(kernel->children, (lp_child){(pid_t)pid, host_pid, false});
+    const lp_task *task = &kernel->task;
+    bool is_fixed = lp_is_repeatable(kernel) && !kernel->is_child;
+    return is_fixed ? task->identity.child_pids + (pid_t)task->child_count : host_pid;
+}
+
+static int64_t fork_on_host(lp_linux *kernel, lp_thread *thread, const lp_fork_request *request)
+{
+    lp_catch_up_with_clock(kernel);
+    int report[2] = {-1, -1};
+    if (request->flags & CLONE_VFORK && pipe2(report, O_CLOEXEC) != 0) return -errno;
+    lp_change_begin(kernel);
+    kernel->has_forked = true;
+    lp_host_signals_hold(kernel); /* The child may be sent one before it first runs. */
+    pid_t host_pid = fork_with_memory(&kernel->memory);
+    if (host_pid == 0) {
+        kernel->vfork_fd = report[1];
+        become_child(kernel, thread, pid_for_child(kernel, getpid()), request);
     }
-    LP_LOG_VALUE(&kernel->log, pid);
-    kernel->task.child_count += pid > 0;
+    int64_t pid = host_pid < 0 ? -errno : pid_for_child(kernel, host_pid);
+    if (report[1] >= 0) close(report[1]);
+    thread->held_fd = report[0] + 1;
+    if (pid > 0)
+        LP_PUSH(kernel->relatives,
+                (lp_relative){.pid = (pid_t)pid, .host_pid = host_pid, .is_child = true});
     return pid;
+}
+
+int64_t lp_fork_child(lp_linux *kernel, lp_thread *thread, lp_fork_request request)
+{
+    bool is_old = kernel->log.is_version_2;
+    if (thread->call.retried) return lp_syscall_ask(kernel, thread, lp_vfork_await_child);
+    int64_t result = lp_log_is_replaying(&kernel->log) ? 0 : fork_on_host(kernel, thread, &request);
+    LP_LOG_VALUE(&kernel->log, result);
+    if (result <= 0) return result;
+    kernel->task.child_count++;
+    pid_t pid = (pid_t)result;
+    if (request.flags & CLONE_PARENT_SETTID && !is_old)
+        lp_syscall_put(kernel, request.parent_tid_address, &pid, sizeof pid);
+    if (!(request.flags & CLONE_VFORK) || is_old) return pid;
+    thread->call.progress = (uint64_t)pid;
+    return lp_syscall_ask(kernel, thread, lp_vfork_await_child);
+}
+
+static bool has_ended(const lp_relative *child)
+{
+    int code = child->change.si_code;
+    return code == CLD_EXITED || code == CLD_KILLED || code == CLD_DUMPED;
 }
 
 bool lp_children_alive(const lp_linux *kernel)
 {
-    for (size_t i = 0; i < kernel->children.count; i++)
-        if (kernel->children.items[i].host_pid && !kernel->children.items[i].announced) return true;
+    for (size_t i = 0; i < kernel->relatives.count; i++)
+        if (kernel->relatives.items[i].is_child && !has_ended(&kernel->relatives.items[i]))
+            return true;
     return false;
+}
+
+/* What a child used depends on the host, so a repeatable guest learns only of a size: its own. */
+static struct rusage reap(lp_linux *kernel, lp_relative *child)
+{
+    struct rusage used = {0}, *all = &kernel->children_usage;
+    wait4(child->host_pid, NULL, 0, &used);
+    const lp_relative *end = kernel->relatives.items + --kernel->relatives.count;
+    memmove(child, child + 1, (size_t)(end - child) * sizeof *child);
+    if (lp_is_repeatable(kernel))
+        used = (struct rusage){.ru_maxrss =
+                                   (long)(lp_memory_total(&kernel->memory, PROT_READ) / 1024)};
+    timeradd(&all->ru_utime, &used.ru_utime, &all->ru_utime);
+    timeradd(&all->ru_stime, &used.ru_stime, &all->ru_stime);
+    all->ru_maxrss = LP_MAX(all->ru_maxrss, used.ru_maxrss);
+    return used;
 }
 
 void lp_children_poll(lp_linux *kernel, siginfo_t *info)
 {
-    for (size_t i = 0; i < kernel->children.count; i++) {
-        lp_child *child = &kernel->children.items[i];
-        siginfo_t end = {0};
-        if (!child->host_pid || child->announced) continue;
-        waitid(P_PID, (id_t)child->host_pid, &end, WEXITED | WNOHANG | WNOWAIT);
-        child->announced = end.si_pid != 0;
-        end.si_pid = child->pid;
-        if (child->announced) *info = end;
+    const lp_signal_action *action = &kernel->task.actions[SIGCHLD];
+    for (size_t i = kernel->relatives.count; i-- > 0;) {
+        lp_relative *child = &kernel->relatives.items[i];
+        siginfo_t change = {0};
+        if (!child->is_child || has_ended(child)) continue;
+        waitid(P_PID, (id_t)child->host_pid, &change, WEXITED | WNOHANG | WNOWAIT);
+        if (!change.si_pid)
+            waitid(P_PID, (id_t)child->host_pid, &change, WSTOPPED | WCONTINUED | WNOHANG);
+        if (!change.si_pid) continue;
+        change.si_pid = child->pid;
+        child->change = change;
+        if (has_ended(child) || !(action->flags & SA_NOCLDSTOP)) *info = change;
+        if (has_ended(child) &&
+            (action->handler == (uintptr_t)SIG_IGN || action->flags & SA_NOCLDWAIT))
+            reap(kernel, child);
     }
 }
 
-int64_t lp_children_kill(lp_linux *kernel, pid_t pid, int signal_number)
+typedef struct {
+    idtype_t kind;
+    pid_t id;
+    int options;
+} wait_request;
+
+static bool is_asked_for(const lp_linux *kernel, const lp_relative *child, wait_request request)
 {
-    if (pid == LP_GUEST_PID) return lp_host_signals_send_to_first(kernel, signal_number);
-    int64_t result = -ESRCH;
-    bool all = pid == 0 || pid == -LP_GUEST_PID;
-    for (size_t i = 0; i < kernel->children.count; i++) {
-        const lp_child *child = &kernel->children.items[i];
-        if (child->host_pid && (all || child->pid == pid || child->pid == -pid))
-            result = lp_host_result(kill(child->host_pid, signal_number));
-    }
-    bool is_real = pid > 0 && pid < LP_GUEST_PID - 1 && result == -ESRCH;
-    return is_real ? lp_host_result(kill(pid, signal_number)) : result;
+    if (!child->is_child || request.kind == P_ALL) return child->is_child;
+    if (request.kind == P_PID) return child->pid == request.id;
+    return getpgid(child->host_pid) == (request.id ? lp_host_group(kernel, request.id) : getpgrp());
 }
 
-/* A child can be waited for once the scheduler has seen it end, so that how soon a child ends
+/* A child can be waited for once the scheduler has seen it change, so that how soon a child ends
  * matters only to a guest that does not wait for it. */
-static int64_t reap(lp_linux *kernel, pid_t pid, uint64_t options, siginfo_t *info)
+static int64_t await_child(lp_linux *kernel, wait_request request, siginfo_t *info,
+                           uint64_t usage_address)
 {
     bool any = false;
-    for (size_t i = 0; i < kernel->children.count; i++) {
-        lp_child *child = &kernel->children.items[i];
-        if (!child->host_pid || (pid > 0 && child->pid != pid)) continue;
-        any = true;
-        if (!child->announced) continue;
-        waitid(P_PID, (id_t)child->host_pid, info, WEXITED | (int)(options & WNOWAIT));
-        if (!(options & WNOWAIT)) child->host_pid = 0;
-        return info->si_pid = child->pid;
+    for (size_t i = 0; i < kernel->relatives.count; i++) {
+        lp_relative *child = &kernel->relatives.items[i];
+        if (!is_asked_for(kernel, child, request)) continue;
+        int code = child->change.si_code;
+        int option = has_ended(child) ? WEXITED : code == CLD_CONTINUED ? WCONTINUED : WSTOPPED;
+        any |= !has_ended(child);
+        if (!code || !(request.options & option)) continue;
+        *info = child->change;
+        struct rusage used = {0};
+        if (!(request.options & WNOWAIT) && has_ended(child))
+            used = reap(kernel, child);
+        else if (!(request.options & WNOWAIT))
+            child->change.si_code = 0;
+        lp_syscall_put(kernel, usage_address, &used, sizeof used);
+        return info->si_pid;
     }
     if (!any) return -ECHILD;
-    return options & WNOHANG ? 0 : LP_SYSCALL_RESTARTS;
+    return request.options & WNOHANG ? 0 : LP_SYSCALL_RESTARTS;
+}
+
+static int wait_status_of(const siginfo_t *info)
+{
+    enum { CONTINUED = 0xffff };
+    switch (info->si_code) {
+    case CLD_EXITED: return W_EXITCODE(info->si_status, 0);
+    case CLD_KILLED: return info->si_status;
+    case CLD_DUMPED: return info->si_status | WCOREFLAG;
+    case CLD_CONTINUED: return CONTINUED;
+    default: return W_STOPCODE(info->si_status);
+    }
 }
 
 static int64_t call_wait4(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
+    pid_t id = (pid_t)arguments[0];
+    if (id == INT_MIN) return -ESRCH;
+    if (arguments[2] & (WEXITED | WNOWAIT)) return -EINVAL;
+    wait_request request = {id > 0     ? P_PID
+                            : id == -1 ? P_ALL
+                                       : P_PGID,
+                            abs(id), (int)arguments[2] | WEXITED};
     siginfo_t info = {0};
-    int64_t pid = reap(kernel, (pid_t)arguments[0], arguments[2] & WNOHANG, &info);
-    if (pid <= 0) return pid;
-    int status = info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : info.si_status;
-    lp_syscall_put(kernel, arguments[1], &status, sizeof status);
-    lp_syscall_put(kernel, arguments[3], &(struct rusage){0}, sizeof(struct rusage));
+    int64_t pid = await_child(kernel, request, &info, arguments[3]);
+    int status = wait_status_of(&info);
+    if (pid > 0) lp_syscall_put(kernel, arguments[1], &status, sizeof status);
     return pid;
 }
 
 static int64_t call_waitid(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
+    wait_request request = {(idtype_t)arguments[0], (pid_t)arguments[1], (int)arguments[3]};
+    if (request.kind > P_PGID || !(request.options & (WEXITED | WSTOPPED | WCONTINUED)))
+        return -EINVAL;
     siginfo_t info = {0};
-    int64_t pid =
-        reap(kernel, (int)arguments[0] == P_PID ? (pid_t)arguments[1] : -1, arguments[3], &info);
+    int64_t pid = await_child(kernel, request, &info, arguments[4]);
     if (pid < 0) return pid;
     lp_syscall_put(kernel, arguments[2], &info, sizeof info);
     return 0;
@@ -197,56 +282,16 @@ static int64_t call_waitid(lp_linux *kernel, lp_thread *thread, const uint64_t *
 
 static int64_t call_fork(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    return lp_fork_child(kernel, thread, 0, 0);
+    return lp_fork_child(kernel, thread, (lp_fork_request){0});
 }
 
-/* Gives each open file the number that the guest knows it by. */
-static void lay_out_files(lp_linux *kernel)
+static int64_t call_vfork(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    int above = 0;
-    for (int fd = 0; fd < LP_MAX_FILES; fd++)
-        if (kernel->files[fd].kind != LP_FILE_CLOSED)
-            above = LP_MAX(above, LP_MAX(fd, kernel->files[fd].host_fd) + 1);
-    for (unsigned fd = 0; fd < LP_MAX_FILES; fd++) {
-        lp_file *file = lp_file_at(kernel, fd);
-        if (!file) continue;
-        int moved = fcntl(file->host_fd, F_DUPFD_CLOEXEC, above);
-        close(file->host_fd);
-        file->host_fd = moved;
-    }
-    for (unsigned fd = 0; fd < LP_MAX_FILES; fd++) {
-        const lp_file *file = lp_file_at(kernel, fd);
-        if (file && !file->close_on_exec)
-            dup2(file->host_fd, (int)fd);
-        else if (fd <= STDERR_FILENO)
-            close((int)fd);
-    }
+    return lp_fork_child(kernel, thread, (lp_fork_request){.flags = CLONE_VFORK | CLONE_VM});
 }
 
-static int64_t exec_natively(lp_linux *kernel, const char *path, const uint64_t *arguments)
-{
-    if (access(path, X_OK) != 0) return -errno;
-    close(kernel->signal_fd);
-    lay_out_files(kernel);
-    lp_host_signals_bequeath(kernel);
-    int64_t failure = lp_host_result(syscall(SYS_execve, path, arguments[1], arguments[2]));
-    signal(SIGPIPE, SIG_IGN);
-    lp_host_signals_watch(kernel);
-    return failure;
-}
-
-static int64_t call_execve(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
-{
-    const char *path = lp_syscall_string(kernel, arguments[0]);
-    if (!path) return -EFAULT;
-    char buffer[PATH_MAX];
-    if (lp_host_path(kernel, path, buffer) != path && strstr(path, "/exe"))
-        path = kernel->task.executable;
-    if (kernel->forked_pid) return exec_natively(kernel, path, arguments);
-    return lp_exec(kernel, thread, path, arguments[1], arguments[2]);
-}
-
-const lp_syscall_rule lp_child_calls[] = {
-    LP_INTERNAL(execve, call_execve), LP_INTERNAL(fork, call_fork),
-    LP_INTERNAL(vfork, call_fork),    LP_EXTERNAL(wait4, call_wait4),
-    LP_EXTERNAL(waitid, call_waitid), {0}};
+const lp_syscall_rule lp_child_calls[] = {LP_INTERNAL(fork, call_fork),
+                                          LP_INTERNAL(vfork, call_vfork),
+                                          LP_QUIET(wait4, call_wait4),
+                                          LP_QUIET(waitid, call_waitid),
+                                          {0}};

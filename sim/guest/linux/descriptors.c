@@ -3,85 +3,121 @@
 #include <fcntl.h>
 #include <linux/close_range.h>
 #include <sys/eventfd.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
-lp_file *lp_file_at(lp_linux *kernel, uint64_t fd)
+lp_file *lp_file_at(const lp_linux *kernel, uint64_t fd)
 {
     uint32_t index = (uint32_t)fd;
-    bool is_open = index < LP_MAX_FILES && kernel->files[index].kind != LP_FILE_CLOSED;
+    bool is_open = index < kernel->file_count && kernel->files[index].kind != LP_FILE_CLOSED;
     return is_open ? &kernel->files[index] : NULL;
 }
 
-int lp_host_fd(lp_linux *kernel, uint64_t fd)
+int lp_host_fd(const lp_linux *kernel, uint64_t fd)
 {
     const lp_file *file = lp_file_at(kernel, fd);
     return file ? file->host_fd : -1;
 }
 
-int lp_host_folder_fd(lp_linux *kernel, uint64_t fd)
+lp_file_kind lp_file_kind_of(const lp_linux *kernel, int host_fd)
 {
-    return (int)fd == AT_FDCWD ? AT_FDCWD : lp_host_fd(kernel, fd);
-}
-
-lp_file_kind lp_file_kind_of(int host_fd)
-{
+    const dev_t random = makedev(1, 8), urandom = makedev(1, 9);
     struct stat status;
     if (fstat(host_fd, &status) != 0) return LP_FILE_PLAIN;
-    bool may_wait = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) ||
-                    (S_ISCHR(status.st_mode) && isatty(host_fd));
-    return may_wait ? LP_FILE_EXTERNAL : LP_FILE_PLAIN;
+    if (!S_ISCHR(status.st_mode)) {
+        bool is_inert = S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode) ||
+                        (S_ISREG(status.st_mode) && lseek(host_fd, 0, SEEK_CUR) >= 0);
+        return is_inert ? LP_FILE_PLAIN : LP_FILE_EXTERNAL;
+    }
+    if (lp_is_repeatable(kernel) && (status.st_rdev == random || status.st_rdev == urandom))
+        return LP_FILE_RANDOM;
+    return isatty(host_fd) ? LP_FILE_EXTERNAL : LP_FILE_PLAIN;
 }
 
-static int64_t add(lp_linux *kernel, lp_file file, int lowest)
+static uint32_t most_files(const lp_linux *kernel)
 {
-    for (int fd = lowest; fd < LP_MAX_FILES; fd++) {
+    return (uint32_t)LP_MIN(kernel->task.limits[RLIMIT_NOFILE].rlim_cur, LP_MAX_FILES);
+}
+
+static int64_t add(lp_linux *kernel, lp_file file, uint32_t lowest)
+{
+    for (uint32_t fd = lowest; fd < most_files(kernel); fd++) {
         if (kernel->files[fd].kind != LP_FILE_CLOSED) continue;
         kernel->files[fd] = file;
+        kernel->file_count = LP_MAX(kernel->file_count, fd + 1);
         return fd;
     }
     close(file.host_fd);
     return -EMFILE;
 }
 
+static lp_file describe(lp_linux *kernel, int host_fd, lp_file_kind kind)
+{
+    lp_file file = {.kind = kind, .host_fd = host_fd};
+    file.is_stored = kind == LP_FILE_PLAIN && lp_is_stored(host_fd);
+    if (file.is_stored) lp_note_input(kernel, host_fd);
+    return file;
+}
+
 int64_t lp_file_adopt(lp_linux *kernel, int64_t host_fd, lp_file_kind kind, bool close_on_exec)
 {
     if (host_fd < 0) return host_fd;
-    return add(kernel,
-               (lp_file){.kind = kind, .host_fd = (int)host_fd, .close_on_exec = close_on_exec}, 0);
+    fcntl((int)host_fd, F_SETFD, FD_CLOEXEC);
+    lp_file file = describe(kernel, (int)host_fd, kind);
+    file.close_on_exec = close_on_exec;
+    return add(kernel, file, 0);
 }
 
 int64_t lp_file_duplicate(lp_linux *kernel, const lp_file *file, int lowest, bool close_on_exec)
 {
     if (!file) return -EBADF;
-    if (lowest < 0 || lowest >= LP_MAX_FILES) return -EINVAL;
+    if ((uint32_t)lowest >= most_files(kernel)) return lowest ? -EINVAL : -EMFILE;
     lp_file copy = *file;
     copy.close_on_exec = close_on_exec;
     copy.host_fd = fcntl(file->host_fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    return copy.host_fd < 0 ? -errno : add(kernel, copy, lowest);
+    return copy.host_fd < 0 ? -errno : add(kernel, copy, (uint32_t)lowest);
 }
 
 /* Standard input, or another that the shell has opened, as for `3<file` or `<(command)`. */
 static void inherit(lp_linux *kernel, int fd)
 {
-    lp_file file = {.kind = lp_file_kind_of(fd), .host_fd = fd};
+    lp_file file = describe(kernel, fd, lp_file_kind_of(kernel, fd));
     bool is_input = fd == STDIN_FILENO || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
-    if (file.kind == LP_FILE_EXTERNAL && is_input && !isatty(fd)) file.kind = LP_FILE_INPUT;
+    if (file.kind == LP_FILE_EXTERNAL && is_input && !isatty(fd) && lp_is_repeatable(kernel))
+        file.kind = LP_FILE_INPUT;
+    lp_file_duplicate(kernel, &file, fd, false);
+}
+
+/* Messages on standard error are not a file that the program has changed, wherever they go. */
+static void inherit_output(lp_linux *kernel, int host_fd, int fd)
+{
+    lp_file file = {.kind = lp_is_repeatable(kernel) ? LP_FILE_OUTPUT
+                                                     : lp_file_kind_of(kernel, host_fd),
+                    .host_fd = host_fd,
+                    .is_output = true,
+                    .is_stored = host_fd != STDERR_FILENO && lp_is_stored(host_fd)};
     lp_file_duplicate(kernel, &file, fd, false);
 }
 
 void lp_files_inherit(lp_linux *kernel, bool output_to_stderr)
 {
-    lp_file output = {.kind = LP_FILE_OUTPUT, .host_fd = STDOUT_FILENO};
-    lp_file errors = {.kind = LP_FILE_OUTPUT, .host_fd = STDERR_FILENO};
-    inherit(kernel, STDIN_FILENO);
-    lp_file_duplicate(kernel, output_to_stderr ? &errors : &output, STDOUT_FILENO, false);
-    lp_file_duplicate(kernel, &errors, STDERR_FILENO, false);
+    enum { SEARCHED = 1024 };
     /* All that we open ourselves is closed on exec. */
-    for (int fd = STDERR_FILENO + 1; fd < LP_MAX_FILES; fd++)
+    if (fcntl(STDIN_FILENO, F_GETFD) == 0) inherit(kernel, STDIN_FILENO);
+    inherit_output(kernel, output_to_stderr ? STDERR_FILENO : STDOUT_FILENO, STDOUT_FILENO);
+    inherit_output(kernel, STDERR_FILENO, STDERR_FILENO);
+    for (int fd = STDERR_FILENO + 1; fd < SEARCHED; fd++)
         if (fcntl(fd, F_GETFD) == 0) inherit(kernel, fd);
+}
+
+void lp_release_held_fd(lp_thread *thread)
+{
+    if (thread->held_fd) close(thread->held_fd - 1);
+    thread->held_fd = 0;
 }
 
 static int64_t close_file(lp_file *file)
@@ -93,7 +129,7 @@ static int64_t close_file(lp_file *file)
 
 void lp_files_close(lp_linux *kernel, bool only_for_exec)
 {
-    for (unsigned fd = 0; fd < LP_MAX_FILES; fd++)
+    for (unsigned fd = 0; fd < kernel->file_count; fd++)
         if (!only_for_exec || kernel->files[fd].close_on_exec) close_file(lp_file_at(kernel, fd));
 }
 
@@ -104,7 +140,7 @@ static bool is_ours(const lp_file *file)
 
 void lp_file_watch(lp_linux *kernel, const lp_file *file, short events)
 {
-    if (file->kind != LP_FILE_INTERNAL || kernel->forked_pid || kernel->children.count)
+    if (file->kind != LP_FILE_INTERNAL || kernel->has_forked || kernel->has_passed_files)
         LP_PUSH(kernel->awaited, (struct pollfd){file->host_fd, events, 0});
 }
 
@@ -115,8 +151,9 @@ int64_t lp_file_await(lp_linux *kernel, const lp_file *file, short events)
         return 0;
     struct pollfd query = {file->host_fd, events, 0};
     if (poll(&query, 1, 0) > 0) return 0;
-    if (is_ours(file) ? file->nonblocking : fcntl(file->host_fd, F_GETFL) & O_NONBLOCK)
-        return -EAGAIN;
+    int flags = fcntl(file->host_fd, F_GETFL);
+    if ((flags & O_ACCMODE) == (events == POLLIN ? O_WRONLY : O_RDONLY)) return -EBADF;
+    if (is_ours(file) ? file->nonblocking : flags & O_NONBLOCK) return -EAGAIN;
     lp_file_watch(kernel, file, events);
     return LP_SYSCALL_RESTARTS;
 }
@@ -128,8 +165,9 @@ static int64_t call_close(lp_linux *kernel, lp_thread *thread, const uint64_t *a
 
 static int64_t call_close_range(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    uint32_t last = LP_MIN((uint32_t)arguments[1], LP_MAX_FILES - 1);
-    for (uint32_t fd = (uint32_t)arguments[0]; fd <= last; fd++) {
+    uint32_t first = (uint32_t)arguments[0], last = (uint32_t)arguments[1];
+    if (first > last) return -EINVAL;
+    for (uint32_t fd = first; fd <= last && fd < kernel->file_count; fd++) {
         if (arguments[2] & CLOSE_RANGE_CLOEXEC)
             kernel->files[fd].close_on_exec = true;
         else
@@ -147,7 +185,7 @@ static int64_t call_dup3(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
 {
     const lp_file *file = lp_file_at(kernel, arguments[0]);
     uint32_t target = (uint32_t)arguments[1];
-    if (!file || target >= LP_MAX_FILES) return -EBADF;
+    if (!file || target >= most_files(kernel)) return -EBADF;
     if (file == &kernel->files[target]) return -EINVAL;
     close_file(lp_file_at(kernel, target));
     return lp_file_duplicate(kernel, file, (int)target, arguments[2] & O_CLOEXEC);
@@ -157,6 +195,20 @@ static int64_t call_dup2(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
 {
     int64_t result = call_dup3(kernel, thread, (const uint64_t[]){arguments[0], arguments[1], 0});
     return result == -EINVAL ? (int)arguments[1] : result;
+}
+
+/* To wait on the host would stall the thread that is to release the lock. */
+static int64_t lock_or_wait(lp_linux *kernel, int result)
+{
+    if (result == 0) return 0;
+    return errno == EAGAIN || errno == EACCES ? lp_syscall_poll(kernel, LP_SYSCALL_RESTARTS)
+                                              : -errno;
+}
+
+static int64_t call_flock(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    int result = flock(lp_host_fd(kernel, arguments[0]), (int)arguments[1] | LOCK_NB);
+    return arguments[1] & LOCK_NB ? lp_host_result(result) : lock_or_wait(kernel, result);
 }
 
 static int64_t call_fcntl(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -178,6 +230,15 @@ static int64_t call_fcntl(lp_linux *kernel, lp_thread *thread, const uint64_t *a
         if (!is_ours(file)) break;
         file->nonblocking = arguments[2] & O_NONBLOCK;
         return 0;
+    case F_SETLKW:
+    case F_OFD_SETLKW:
+        return lock_or_wait(
+            kernel,
+            fcntl(file->host_fd, command == F_SETLKW ? F_SETLK : F_OFD_SETLK, arguments[2]));
+    case F_SETOWN:
+        return lp_host_result(
+            fcntl(file->host_fd, command, lp_host_pid(kernel, (pid_t)arguments[2])));
+    case F_GETOWN_EX: lp_syscall_wrote(kernel, arguments[2], sizeof(struct f_owner_ex)); break;
     case F_GETLK:
     case F_OFD_GETLK: lp_syscall_wrote(kernel, arguments[2], sizeof(struct flock)); break;
     default:
@@ -193,6 +254,7 @@ static size_t ioctl_output_bytes(unsigned request)
     case TCGETS: return KERNEL_TERMIOS_BYTES;
     case TIOCGWINSZ: return sizeof(struct winsize);
     case TIOCGPGRP:
+    case TIOCGSID:
     case TIOCOUTQ:
     case FIONREAD: return sizeof(int);
     default:
@@ -219,6 +281,9 @@ static int64_t call_ioctl(lp_linux *kernel, lp_thread *thread, const uint64_t *a
     }
     if (request == CLONE_FILE) return -EOPNOTSUPP;
     if (file->kind == LP_FILE_OUTPUT) return -ENOTTY;
+    if (request == TIOCGPTPEER)
+        return lp_file_adopt(kernel, lp_host_result(ioctl(file->host_fd, request, arguments[2])),
+                             LP_FILE_EXTERNAL, arguments[2] & O_CLOEXEC);
     int64_t result = lp_host_result(syscall(SYS_ioctl, file->host_fd, request, arguments[2]));
     if (result >= 0) lp_syscall_wrote(kernel, arguments[2], ioctl_output_bytes(request));
     return result;
@@ -226,9 +291,12 @@ static int64_t call_ioctl(lp_linux *kernel, lp_thread *thread, const uint64_t *a
 
 static int64_t call_lseek(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    const lp_file *file = lp_file_at(kernel, arguments[0]);
+    lp_file *file = lp_file_at(kernel, arguments[0]);
     if (!file) return -EBADF;
-    if (file->kind == LP_FILE_OUTPUT) return -ESPIPE;
+    /* A program that asks is told of a pipe. One that goes back to patch a header still can. */
+    bool only_asks = !arguments[1] && (int)arguments[2] == SEEK_CUR;
+    if (file->kind == LP_FILE_OUTPUT && (only_asks || !file->is_stored)) return -ESPIPE;
+    if ((int)arguments[2] == SEEK_SET) file->listed = arguments[1];
     return lp_host_result(lseek(file->host_fd, (off_t)arguments[1], (int)arguments[2]));
 }
 
@@ -274,17 +342,18 @@ static int64_t call_eventfd(lp_linux *kernel, lp_thread *thread, const uint64_t 
     return call_eventfd2(kernel, thread, (const uint64_t[]){arguments[0], 0});
 }
 
-const lp_syscall_rule lp_descriptor_calls[] = {LP_EXTERNAL(close, call_close),
-                                               LP_EXTERNAL(close_range, call_close_range),
-                                               LP_EXTERNAL(dup, call_dup),
-                                               LP_EXTERNAL(dup2, call_dup2),
-                                               LP_EXTERNAL(dup3, call_dup3),
-                                               LP_EXTERNAL(eventfd, call_eventfd),
-                                               LP_EXTERNAL(eventfd2, call_eventfd2),
+const lp_syscall_rule lp_descriptor_calls[] = {LP_QUIET(close, call_close),
+                                               LP_QUIET(close_range, call_close_range),
+                                               LP_QUIET(dup, call_dup),
+                                               LP_QUIET(dup2, call_dup2),
+                                               LP_QUIET(dup3, call_dup3),
+                                               LP_QUIET(eventfd, call_eventfd),
+                                               LP_QUIET(eventfd2, call_eventfd2),
                                                LP_EXTERNAL(fcntl, call_fcntl),
+                                               LP_EXTERNAL(flock, call_flock),
                                                LP_EXTERNAL(ioctl, call_ioctl),
                                                LP_EXTERNAL(lseek, call_lseek),
-                                               LP_EXTERNAL(pipe, call_pipe),
-                                               LP_EXTERNAL(pipe2, call_pipe2),
-                                               LP_EXTERNAL(socketpair, call_socketpair),
+                                               LP_QUIET(pipe, call_pipe),
+                                               LP_QUIET(pipe2, call_pipe2),
+                                               LP_QUIET(socketpair, call_socketpair),
                                                {0}};

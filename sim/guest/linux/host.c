@@ -17,23 +17,31 @@ static void note_outputs(lp_linux *kernel, const lp_syscall_rule *rule, const ui
 
 int64_t lp_syscall_host(lp_linux *kernel, const lp_syscall_rule *rule, const uint64_t *arguments)
 {
-    char paths[2][PATH_MAX];
-    size_t path_count = 0;
-    uint64_t host[6];
+    lp_path paths[2], *path = paths;
+    const char *name = NULL;
+    uint64_t host[6], folder = (uint64_t)AT_FDCWD;
     memcpy(host, arguments, sizeof host);
     for (size_t i = 0; rule->shape[i]; i++) {
         char letter = rule->shape[i];
-        if (letter == 'f') host[i] = (uint64_t)lp_host_fd(kernel, arguments[i]);
-        if (letter == 'd') host[i] = (uint64_t)lp_host_folder_fd(kernel, arguments[i]);
-        const char *path = letter == 'p' ? lp_syscall_string(kernel, arguments[i]) : NULL;
-        if (path) host[i] = (uintptr_t)lp_host_path(kernel, path, paths[path_count++]);
+        if (letter == 'd') folder = arguments[i];
+        if (letter == 'f' || (letter == 'd' && (int)folder != AT_FDCWD))
+            host[i] = (uint64_t)lp_host_fd(kernel, arguments[i]);
+        if (letter != 'p' || !(name = lp_syscall_string(kernel, arguments[i]))) continue;
+        lp_path_resolve(kernel, folder, name, path);
+        host[i] = (uintptr_t)(path++)->host;
     }
+    if (rule->changes) lp_change_begin(kernel);
     int64_t result =
         lp_host_result(syscall(rule->number, host[0], host[1], host[2], host[3], host[4], host[5]));
     if (result < 0) return result;
+    if (rule->changes && name && *name)
+        lp_change_note(kernel, name);
+    else if (rule->changes)
+        lp_change_note_file(kernel, lp_file_at(kernel, arguments[0]));
     note_outputs(kernel, rule, arguments, result);
     if (!strchr(rule->shape, '>')) return result;
-    return lp_file_adopt(kernel, result, lp_file_kind_of((int)result),
+    return lp_file_adopt(kernel, result,
+                         rule->number == SYS_memfd_create ? LP_FILE_PLAIN : LP_FILE_EXTERNAL,
                          fcntl((int)result, F_GETFD) & FD_CLOEXEC);
 }
 
@@ -43,47 +51,48 @@ int64_t lp_syscall_host(lp_linux *kernel, const lp_syscall_rule *rule, const uin
         .output_bytes = (bytes) \
     }
 #define HOST(call, letters) HOST_WITH_OUTPUT(call, letters, 0)
+#define CHANGE(call, letters) \
+    { \
+        .name = #call, .external = true, .changes = true, .number = SYS_##call, .shape = (letters) \
+    }
 
 const lp_syscall_rule lp_host_calls[] = {
 #ifdef SYS_access /* Newer instruction sets have only the `at` forms. */
     HOST(access, "p"),
-    HOST(chmod, "p"),
-    HOST(chown, "p"),
-    HOST(lchown, "p"),
-    HOST(futimesat, "dp"),
-    HOST(link, "pp"),
-    HOST(mkdir, "p"),
-    HOST(mknod, "p"),
-    HOST(readlink, "pb"),
-    HOST(rename, "pp"),
-    HOST(rmdir, "p"),
-    HOST(symlink, ".p"),
-    HOST(unlink, "p"),
-    HOST(utime, "p"),
-    HOST(utimes, "p"),
+    CHANGE(chmod, "p"),
+    CHANGE(chown, "p"),
+    CHANGE(lchown, "p"),
+    CHANGE(futimesat, "dp"),
+    CHANGE(link, "pp"),
+    CHANGE(mkdir, "p"),
+    CHANGE(mknod, "p"),
+    CHANGE(rename, "pp"),
+    CHANGE(rmdir, "p"),
+    CHANGE(symlink, ".p"),
+    CHANGE(unlink, "p"),
+    CHANGE(utime, "p"),
+    CHANGE(utimes, "p"),
     HOST(getdents, "fb"),
+    HOST(inotify_init, ">"),
 #endif
     HOST(chdir, "p"),
     HOST(faccessat, "dp"),
     HOST(faccessat2, "dp"),
     HOST(fchdir, "f"),
-    HOST(fchmod, "f"),
-    HOST(fchmodat, "dp"),
-    HOST(fchown, "f"),
-    HOST(fchownat, "dp"),
+    CHANGE(fchmod, "f"),
+    CHANGE(fchmodat, "dp"),
+    CHANGE(fchown, "f"),
+    CHANGE(fchownat, "dp"),
     HOST(getcwd, "b"),
-    HOST(getdents64, "fb"),
-    HOST(linkat, "dpdp"),
-    HOST(mkdirat, "dp"),
-    HOST(mknodat, "dp"),
-    HOST(readlinkat, "dpb"),
-    HOST(renameat, "dpdp"),
-    HOST(renameat2, "dpdp"),
-    HOST(symlinkat, ".dp"),
-    HOST(truncate, "p"),
+    CHANGE(linkat, "dpdp"),
+    CHANGE(mkdirat, "dp"),
+    CHANGE(mknodat, "dp"),
+    CHANGE(renameat, "dpdp"),
+    CHANGE(renameat2, "dpdp"),
+    CHANGE(symlinkat, ".dp"),
     HOST(umask, ""),
-    HOST(unlinkat, "dp"),
-    HOST(utimensat, "dp"),
+    CHANGE(unlinkat, "dp"),
+    CHANGE(utimensat, "dp"),
     HOST_WITH_OUTPUT(statfs, "po", sizeof(struct statfs)),
     HOST_WITH_OUTPUT(fstatfs, "fo", sizeof(struct statfs)),
 
@@ -93,32 +102,26 @@ const lp_syscall_rule lp_host_calls[] = {
     HOST(listxattr, "pb"),
     HOST(llistxattr, "pb"),
     HOST(flistxattr, "fb"),
-    HOST(setxattr, "p"),
-    HOST(lsetxattr, "p"),
-    HOST(fsetxattr, "f"),
-    HOST(removexattr, "p"),
-    HOST(lremovexattr, "p"),
-    HOST(fremovexattr, "f"),
+    CHANGE(setxattr, "p"),
+    CHANGE(lsetxattr, "p"),
+    CHANGE(fsetxattr, "f"),
+    CHANGE(removexattr, "p"),
+    CHANGE(lremovexattr, "p"),
+    CHANGE(fremovexattr, "f"),
 
     HOST(fadvise64, "f"),
-    HOST(fallocate, "f"),
     HOST(fdatasync, "f"),
-    HOST(flock, "f"),
     HOST(fsync, "f"),
-    HOST(ftruncate, "f"),
+    HOST(inotify_add_watch, "fp"),
+    HOST(inotify_init1, ".>"),
+    HOST(inotify_rm_watch, "f"),
     HOST(memfd_create, "..>"),
     HOST(msync, ""),
-    HOST(pread64, "fb"),
-    HOST(pwrite64, "f"),
-    HOST(pwritev, "f"),
     HOST(readahead, "f"),
     HOST(sync, ""),
     HOST(sync_file_range, "f"),
     HOST(syncfs, "f"),
-    HOST_WITH_OUTPUT(sendfile, "ffo", sizeof(off_t)),
 
-    HOST(bind, "f"),
-    HOST(connect, "f"),
     HOST(listen, "f"),
     HOST(setsockopt, "f"),
     HOST(shutdown, "f"),
@@ -128,7 +131,10 @@ const lp_syscall_rule lp_host_calls[] = {
     HOST(geteuid, ""),
     HOST(getgid, ""),
     HOST(getuid, ""),
+    HOST(setfsgid, ""),
+    HOST(setfsuid, ""),
     HOST(setgid, ""),
+    HOST(setgroups, ""),
     HOST(setregid, ""),
     HOST(setresgid, ""),
     HOST(setresuid, ""),
@@ -140,26 +146,15 @@ const lp_syscall_rule lp_host_calls[] = {
     /* Programs expect older kernels to lack these, and fall back on calls that are modelled. */
     LP_CONSTANT(bpf, -ENOSYS),
     LP_CONSTANT(capget, -ENOSYS),
-    LP_CONSTANT(clone3, -ENOSYS),
     LP_CONSTANT(copy_file_range, -ENOSYS),
-    LP_CONSTANT(epoll_pwait2, -ENOSYS),
-    LP_CONSTANT(execveat, -ENOSYS),
-    LP_CONSTANT(futex_waitv, -ENOSYS),
     LP_CONSTANT(get_mempolicy, -ENOSYS),
-    LP_CONSTANT(get_robust_list, -ENOSYS),
-    LP_CONSTANT(inotify_init, -ENOSYS),
-    LP_CONSTANT(inotify_init1, -ENOSYS),
     LP_CONSTANT(io_setup, -ENOSYS),
-    LP_CONSTANT(io_uring_setup, -ENOSYS),
     LP_CONSTANT(kcmp, -ENOSYS),
     LP_CONSTANT(keyctl, -ENOSYS),
-    LP_CONSTANT(landlock_create_ruleset, -ENOSYS),
     LP_CONSTANT(mbind, -ENOSYS),
     LP_CONSTANT(move_pages, -ENOSYS),
     LP_CONSTANT(name_to_handle_at, -ENOSYS),
-    LP_CONSTANT(openat2, -ENOSYS),
     LP_CONSTANT(perf_event_open, -ENOSYS),
-    LP_CONSTANT(pidfd_open, -ENOSYS),
     LP_CONSTANT(pkey_alloc, -ENOSYS),
     LP_CONSTANT(pkey_mprotect, -ENOSYS),
     LP_CONSTANT(preadv2, -ENOSYS),

@@ -1,80 +1,148 @@
 /* Signals between the guest and other processes. Those that are sent to it are blocked, and wait in
  * a signalfd until the scheduler asks, so that each has its place in the log. */
+#include "sim/guest/control.h"
 #include "sim/guest/linux/calls.h"
+#include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-/* Most signals would end Longpole's process, so a child sends one as the value of this one. */
-#define CARRIER SIGRTMAX
-
-/* The first process leaves to Longpole the signals that ask it to stop, but for Ctrl-C. */
-static sigset_t watched_signals(bool is_child)
+/* The engine has the faults, and the guest gets the last two from the results of its calls. */
+static sigset_t watched_signals(void)
 {
-    static const int of_first[] = {SIGINT, SIGUSR1, SIGUSR2};
-    static const int not_of_child[] = {SIGBUS,  SIGCHLD, SIGFPE,  SIGILL, SIGPIPE,
-                                       SIGSEGV, SIGTSTP, SIGTTIN, SIGTTOU};
+    static const int others[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGPIPE, SIGXFSZ};
     sigset_t set;
-    if (is_child) {
-        sigfillset(&set);
-        for (size_t i = 0; i < LP_COUNT_OF(not_of_child); i++) sigdelset(&set, not_of_child[i]);
-    } else {
-        sigemptyset(&set);
-        for (size_t i = 0; i < LP_COUNT_OF(of_first); i++) sigaddset(&set, of_first[i]);
-        sigaddset(&set, CARRIER);
-    }
+    sigfillset(&set);
+    for (size_t i = 0; i < LP_COUNT_OF(others); i++) sigdelset(&set, others[i]);
     return set;
 }
 
-sigset_t lp_host_signals_hold(void)
+static void hold(lp_linux *kernel, sigset_t signals)
 {
-    sigset_t watched = watched_signals(true), before;
-    pthread_sigmask(SIG_BLOCK, &watched, &before);
-    return before;
+    /* Linux has 64 signals, and the C library leaves the rest of a set undefined. */
+    if (memcmp(&signals, &kernel->held_signals, sizeof(uint64_t)) == 0) return;
+    kernel->held_signals = signals;
+    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+}
+
+void lp_host_signals_hold(lp_linux *kernel)
+{
+    hold(kernel, watched_signals());
+}
+
+void lp_host_signals_follow(lp_linux *kernel)
+{
+    const uint64_t stopping =
+        lp_signal_bit(SIGTSTP) | lp_signal_bit(SIGTTIN) | lp_signal_bit(SIGTTOU);
+    uint64_t left = kernel->is_child ? ~lp_signal_bit(SIGCHLD) : stopping;
+    sigset_t held = watched_signals();
+    for (left &= ~lp_current_thread(kernel)->blocked; left; left &= left - 1)
+        if (!kernel->task.actions[lp_lowest_signal(left)].handler)
+            sigdelset(&held, lp_lowest_signal(left));
+    if (!kernel->is_child && !kernel->is_shielded) sigdelset(&held, LP_SIGNAL_ABANDON);
+    hold(kernel, held);
 }
 
 void lp_host_signals_watch(lp_linux *kernel)
 {
-    sigset_t watched = watched_signals(kernel->forked_pid);
-    pthread_sigmask(SIG_BLOCK, &watched, NULL);
+    sigset_t watched = watched_signals();
+    sigemptyset(&kernel->held_signals);
+    lp_host_signals_follow(kernel);
     kernel->signal_fd = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-static pid_t pid_in_guest(const lp_linux *kernel, pid_t host_pid)
+/* Returns those that were ignored. */
+static uint64_t reset_actions(void)
 {
-    for (size_t i = 0; i < kernel->children.count; i++)
-        if (kernel->children.items[i].host_pid == host_pid) return kernel->children.items[i].pid;
-    return host_pid == kernel->first_host_pid ? LP_GUEST_PID : host_pid;
+    uint64_t ignored = 0;
+    sigset_t watched = watched_signals();
+    for (int number = 1; number < LP_SIGNAL_COUNT; number++) {
+        bool is_from_call = number == SIGPIPE || number == SIGXFSZ;
+        if (!is_from_call && sigismember(&watched, number) != 1) continue;
+        if (signal(number, is_from_call ? SIG_IGN : SIG_DFL) == SIG_IGN)
+            ignored |= lp_signal_bit(number);
+    }
+    return ignored;
 }
 
-bool lp_host_signals_take(const lp_linux *kernel, siginfo_t *info)
+void lp_host_signals_reclaim(lp_linux *kernel)
 {
-    struct signalfd_siginfo sent;
-    while (read(kernel->signal_fd, &sent, sizeof sent) > 0) {
-        bool is_carrier = !kernel->forked_pid && (int)sent.ssi_signo == CARRIER;
-        if (!kernel->forked_pid && sent.ssi_signo == SIGINT) return true;
-        int signal_number = is_carrier ? sent.ssi_int : (int)sent.ssi_signo;
-        if (!lp_is_signal(signal_number)) continue;
-        *info = (siginfo_t){.si_signo = signal_number, .si_code = SI_USER};
-        info->si_pid = pid_in_guest(kernel, (pid_t)sent.ssi_pid);
-        break;
-    }
+    sigemptyset(&kernel->held_signals);
+    lp_host_signals_follow(kernel);
+    reset_actions();
+}
+
+/* A repeatable guest does the same in the background of a shell, but still heeds nohup. */
+void lp_host_signals_inherit(lp_linux *kernel)
+{
+    uint64_t ignored = lp_log_is_replaying(&kernel->log) ? 0 : reset_actions();
+    if (lp_is_repeatable(kernel)) ignored &= lp_signal_bit(SIGHUP);
+    if (!kernel->log.is_version_2) LP_LOG_VALUE(&kernel->log, ignored);
+    for (; ignored; ignored &= ignored - 1)
+        kernel->task.actions[lp_lowest_signal(ignored)].handler = (uintptr_t)SIG_IGN;
+}
+
+bool lp_asks_to_stop(int signal_number)
+{
+    static const int signals[] = LP_STOP_SIGNALS;
+    for (size_t i = 0; i < LP_COUNT_OF(signals); i++)
+        if (signals[i] == signal_number) return true;
     return false;
 }
 
-int64_t lp_host_signals_send_to_first(const lp_linux *kernel, int signal_number)
+/* A signal to the whole group comes twice, directly and by way of Longpole, in either order. */
+static bool is_echo(lp_linux *kernel, int signal_number, int8_t way)
 {
-    return lp_host_result(
-        sigqueue(kernel->first_host_pid, CARRIER, (union sigval){.sival_int = signal_number}));
+    bool matches = kernel->unmatched[signal_number] == -way;
+    kernel->unmatched[signal_number] = matches ? 0 : way;
+    return matches;
 }
 
-void lp_host_signals_follow(const lp_linux *kernel)
+static siginfo_t info_in_guest(const lp_linux *kernel, const struct signalfd_siginfo *sent)
 {
-    sigset_t held = watched_signals(true);
-    uint64_t blocked = lp_current_thread(kernel)->blocked;
-    for (int number = 1; number < LP_SIGNAL_COUNT; number++)
-        if (!kernel->task.actions[number].handler && !(blocked & lp_signal_bit(number)))
-            sigdelset(&held, number);
-    pthread_sigmask(SIG_SETMASK, &held, NULL);
+    siginfo_t info = {.si_signo = (int)sent->ssi_signo, .si_code = sent->ssi_code};
+    info.si_pid = lp_pid_in_guest(kernel, (pid_t)sent->ssi_pid);
+    info.si_uid = sent->ssi_uid;
+    info.si_value.sival_ptr = lp_guest_pointer(sent->ssi_ptr);
+    return info;
+}
+
+/* Keeps from the guest what is Longpole's business. True for a request to stop. */
+static bool sort_out(lp_linux *kernel, siginfo_t *info)
+{
+    int number = info->si_signo;
+    if (number == LP_SIGNAL_ABANDON) {
+        info->si_signo = 0;
+        return !kernel->runs_on || !lp_linux_must_run_on(kernel);
+    }
+    bool is_request =
+        number == LP_SIGNAL_REQUEST && info->si_code == SI_QUEUE && info->si_pid == getppid();
+    if (is_request) {
+        number = info->si_value.sival_int;
+        *info = (siginfo_t){.si_signo = lp_asks_to_stop(number) ? number : 0, .si_code = SI_USER};
+        kernel->must_end |= number == SIGKILL;
+    }
+    if (!lp_asks_to_stop(number) || lp_is_relative(kernel, info->si_pid)) return kernel->must_end;
+    /* The terminal's signal is sure to have reached Longpole too. */
+    bool is_users = is_request || info->si_code == SI_KERNEL;
+    if (is_users && !kernel->interrupter) kernel->interrupter = number;
+    if (is_echo(kernel, number, is_request ? -1 : 1)) info->si_signo = 0;
+    return is_users && !kernel->runs_on;
+}
+
+bool lp_host_signals_take(lp_linux *kernel, siginfo_t *info)
+{
+    bool stops = false;
+    for (struct signalfd_siginfo sent;
+         !info->si_signo && read(kernel->signal_fd, &sent, sizeof sent) > 0;) {
+        *info = info_in_guest(kernel, &sent);
+        if (info->si_signo == SIGCHLD && info->si_code > 0) {
+            *info = (siginfo_t){0};
+            lp_children_poll(kernel, info);
+        } else if (!kernel->is_child) {
+            stops |= sort_out(kernel, info);
+        }
+    }
+    return stops;
 }
 
 void lp_host_signals_bequeath(const lp_linux *kernel)
@@ -82,6 +150,7 @@ void lp_host_signals_bequeath(const lp_linux *kernel)
     sigset_t blocked;
     sigemptyset(&blocked);
     signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
     for (int number = 1; number < LP_SIGNAL_COUNT; number++) {
         if (lp_current_thread(kernel)->blocked & lp_signal_bit(number)) sigaddset(&blocked, number);
         if (kernel->task.actions[number].handler == (uintptr_t)SIG_IGN) signal(number, SIG_IGN);

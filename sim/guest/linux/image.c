@@ -86,14 +86,14 @@ void lp_find_program(const char *name, char *found)
     *found = '\0';
 }
 
-static void read_image(lp_image *image)
+static void read_image(lp_image *image, const char *path)
 {
     struct stat status;
-    if (stat(image->path, &status) != 0 || access(image->path, X_OK) != 0) {
+    if (stat(path, &status) != 0 || access(path, X_OK) != 0) {
         image->error = errno;
     } else if (!S_ISREG(status.st_mode)) {
         image->error = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
-    } else if ((image->fd = open(image->path, O_RDONLY | O_CLOEXEC)) < 0) {
+    } else if ((image->fd = open(path, O_RDONLY | O_CLOEXEC)) < 0) {
         image->error = errno;
     } else {
         char start[LP_SCRIPT_LINE_BYTES] = "";
@@ -110,7 +110,7 @@ static void read_image(lp_image *image)
 
 #define IS_TEXT(array) (memchr((array), '\0', sizeof(array)) != NULL)
 
-/* Whether read_image() could have made it. A log of version 1 has no checksums. */
+/* Whether read_image() could have made it. */
 static bool is_believable(const lp_image *image)
 {
     uint8_t is_script;
@@ -124,13 +124,13 @@ static bool is_believable(const lp_image *image)
     return sound;
 }
 
-void lp_image_open(lp_image *image, lp_log *log, const char *path)
+void lp_image_open(lp_image *image, lp_log *log, const char *path, const char *host_path)
 {
     memset(image, 0, sizeof *image);
     image->fd = -1;
     if (!lp_log_is_replaying(log)) {
         snprintf(image->path, sizeof image->path, "%s", path);
-        read_image(image);
+        read_image(image, host_path);
     }
     LP_LOG_VALUE(log, *image);
     if (!lp_log_is_replaying(log)) return;

@@ -22,7 +22,7 @@ typedef struct {
 /* Fills PATH_MAX bytes. A name without a slash is looked for on PATH, and gives "" if absent. */
 void lp_find_program(const char *name, char *found);
 
-void lp_image_open(lp_image *image, lp_log *log, const char *path);
+void lp_image_open(lp_image *image, lp_log *log, const char *path, const char *host_path);
 void lp_image_close(lp_image *image);
 /* Maps an ELF file's segments, and returns what was added to their addresses or a negated errno. */
 int64_t lp_image_map(lp_linux *kernel, const lp_image *image, bool is_main);

@@ -3,25 +3,20 @@
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/linux/loader.h"
 #include <elf.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 void lp_linux_open(lp_linux *kernel)
 {
-    lp_host_signals_watch(kernel);
-    kernel->first_host_pid = getpid();
-    kernel->executable_fd = -1;
+    kernel->files = LP_NEW_ARRAY(lp_file, LP_MAX_FILES);
+    kernel->executable_fd = kernel->vfork_fd = -1;
     kernel->host.memory = &kernel->memory;
     kernel->host.clock = &kernel->task.clock;
-    kernel->device_random_state = UINT64_MAX / 2; /* Far from the numbers of getrandom(). */
-
-    signal(SIGPIPE, SIG_IGN); /* The guest gets one of its own. */
-    signal(SIGCHLD, SIG_DFL);
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = LP_MAX(files.rlim_cur, LP_MIN(files.rlim_max, (rlim_t)4 * LP_MAX_FILES));
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+    kernel->host.cpu = &kernel->task.cpu;
+    kernel->host.log = &kernel->log;
+    kernel->host.random = lp_instruction_random;
+    kernel->host.kernel = kernel;
+    LP_PUSH(kernel->threads, (lp_thread){0});
+    lp_host_signals_watch(kernel);
 }
 
 const lp_isa *lp_isa_of(uint16_t elf_machine)
@@ -55,8 +50,15 @@ lp_status lp_linux_load(lp_linux *kernel, const lp_program *program, lp_error *e
 {
     if (!program->argv || !program->argv[0])
         return lp_fail(err, LP_BAD_USAGE, "no program was named");
-    if (!lp_log_is_replaying(&kernel->log)) lp_files_inherit(kernel, program->output_to_stderr);
-    LP_PUSH(kernel->threads, (lp_thread){0});
+    kernel->stops = program->stop;
+    if (lp_log_is_replaying(&kernel->log)) lp_log_summary(kernel);
+    lp_identity_choose(kernel, program);
+    lp_limits_inherit(kernel);
+    lp_host_signals_inherit(kernel);
+    if (!lp_log_is_replaying(&kernel->log)) {
+        lp_relatives_found(kernel);
+        lp_files_inherit(kernel, program->output_to_stderr);
+    }
     return lp_load_program(kernel, program, err);
 }
 
@@ -71,7 +73,17 @@ void lp_linux_close(lp_linux *kernel)
     free(kernel->threads.items);
     free(kernel->modules.items);
     free(kernel->rules.items);
-    free(kernel->children.items);
+    free(kernel->queued_signals.items);
+    lp_names_free(&kernel->warnings);
+    lp_stand_ins_free(&kernel->stand_ins);
+    free(kernel->bus_errors.items);
+    lp_names_free(&kernel->inputs);
+    free(kernel->files);
+    lp_names_free(&kernel->proc_paths);
+    free(kernel->mapped_files.items);
+    free(kernel->relatives.items);
+    free(kernel->effects.items);
+    free(kernel->changed);
     free(kernel->awaited.items);
     free(kernel->outputs.items);
 }

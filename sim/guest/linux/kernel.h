@@ -3,20 +3,18 @@
 #ifndef LP_SIM_GUEST_LINUX_KERNEL_H
 #define LP_SIM_GUEST_LINUX_KERNEL_H
 #include "sim/guest/engine.h"
-#include "sim/guest/log.h"
+#include "sim/guest/stand_ins.h"
 #include <limits.h>
 #include <poll.h>
+#include <sys/resource.h>
 
 enum {
-    /* Beyond Linux's largest PID, so that they name no real process. Threads count on from it. */
-    LP_GUEST_PID = 5000000,
-    LP_FIRST_CHILD_PID = 6000000,
-    LP_GUEST_CPUS = 4,
     LP_SLICE_INSTRUCTIONS = 250000,
     LP_SIGNAL_COUNT = 65,
     LP_MAX_GUEST_THREADS = 1 << 16,
     LP_MAX_TIMERS = 32,
-    LP_MAX_FILES = 1024
+    LP_MAX_QUEUED_SIGNALS = 1 << 16,
+    LP_MAX_FILES = 1 << 16
 };
 #define LP_GUEST_MEMORY_BYTES (UINT64_C(16) << 30)
 #define LP_RESTORER_ADDRESS (LP_LOW_END - LP_PAGE_BYTES) /* Of lp_isa.restorer. */
@@ -47,6 +45,13 @@ typedef struct {
     bool mask_is_temporary;
     lp_signal_stack signal_stack;
     char name[16];
+
+    uint64_t robust_list;
+    uint64_t handlers_entered;
+    uint32_t excluded_cpus; /* By its affinity. */
+    int niceness, policy, priority;
+    /* One more than a host's descriptor that its waiting call holds, or 0. A replay has none. */
+    int held_fd;
 } lp_thread;
 
 typedef struct {
@@ -61,6 +66,23 @@ typedef struct {
     uint32_t file;   /* One more than its descriptor, if timerfd_create() made it. */
     uint64_t deadline, interval, value; /* A deadline of 0 is disarmed. */
 } lp_timer;
+
+/* What sets one execution of a command apart from another, unless it is repeatable. */
+typedef struct {
+    uint32_t repeatable;
+    pid_t pid, parent_pid;
+    pid_t thread_ids, child_pids; /* The numbers that these count on from. */
+    uid_t user;
+    uint64_t calendar, uptime; /* What CLOCK_REALTIME and CLOCK_MONOTONIC add to the clock. */
+    uint64_t seed;             /* Of repeatable random bytes. */
+    char node_name[72];
+} lp_identity;
+
+/* A real-time signal that waits behind another of its number. */
+typedef struct {
+    siginfo_t info;
+    uint32_t thread; /* Counted from 1; 0 for any. */
+} lp_queued_signal;
 
 /* All that the threads share and that a checkpoint keeps. It holds no pointer of ours. */
 typedef struct {
@@ -77,16 +99,29 @@ typedef struct {
     lp_range command_line;
     char executable[PATH_MAX];
     uint64_t executable_bias; /* Added to the addresses in its ELF file. */
+
+    lp_identity identity;
+    struct rlimit limits[RLIM_NLIMITS];
+    lp_range environment, auxiliary_vector;
+    uint64_t stack_start;
+    uint32_t leader; /* The thread whose ID is the PID. */
+    uint32_t cpu;    /* That the current thread seems to run on. */
 } lp_task;
+
+/* The checkpoints of a log of version 2 hold only the start of each, which must stay as it is. */
+#define LP_VERSION_2_TASK_BYTES offsetof(lp_task, identity)
+#define LP_VERSION_2_THREAD_BYTES offsetof(lp_thread, robust_list)
 
 typedef enum {
     LP_FILE_CLOSED,
     LP_FILE_PLAIN,    /* It never makes a call wait. */
     LP_FILE_EXTERNAL, /* Something outside the guest may make it ready. */
     LP_FILE_INTERNAL, /* A pipe or the like, with both ends in the guest. */
-    LP_FILE_INPUT,    /* An input that we inherited, when that is a pipe or a socket. */
-    LP_FILE_OUTPUT,   /* Our standard output or error, which always looks like a pipe. */
     LP_FILE_MADE_UP,  /* Such as /proc/self/maps. */
+    LP_FILE_MEMORY,   /* /proc/self/mem */
+    /* Only a repeatable guest has the rest. */
+    LP_FILE_INPUT,  /* An input that we inherited, when that is a pipe or a socket. */
+    LP_FILE_OUTPUT, /* Our standard output or error, which always looks like a pipe. */
     LP_FILE_RANDOM
 } lp_file_kind;
 
@@ -94,23 +129,60 @@ typedef struct {
     lp_file_kind kind;
     int host_fd;
     bool close_on_exec;
-    uint32_t timer;   /* One more than its id, for the event counter that stands for a timerfd. */
-    uint32_t thread;  /* One more than its index, for the file in /proc that holds its name. */
-    bool nonblocking; /* For our input and output, whose real flags are not the guest's to set. */
+    bool nonblocking;   /* For our input and output, whose real flags are not the guest's to set. */
+    bool is_output;     /* It is our standard output or error. */
+    bool is_stored;     /* To write to it is to change a file of the user's. */
+    bool takes_signals; /* It is the event counter that stands for a signalfd, */
+    uint64_t signals;   /* with this mask. */
+    uint32_t timer;     /* One more than its id, for the event counter that stands for a timerfd. */
+    uint32_t thread;    /* One more than its index, for the file in /proc that holds its name. */
+    const char *proc_path; /* Of a folder in /proc, as the guest knows it; or NULL. */
+    uint64_t listed;       /* How far the guest has read that folder, if we make it up. */
 } lp_file;
 
+/* A process of the guest's family: itself, an ancestor, a sibling or a child. */
 typedef struct {
-    pid_t pid;
-    pid_t host_pid; /* 0 once waited for. */
-    bool announced; /* By SIGCHLD. */
-} lp_child;
+    pid_t pid, host_pid;
+    bool is_child;
+    siginfo_t change; /* What wait() has yet to hear of. Its si_code is 0 for nothing. */
+} lp_relative;
+
+/* A change that an external call has made beside its outputs, for a replay to make too. */
+typedef enum {
+    LP_EFFECT_RENAMED,     /* The thread of this index has a new name. */
+    LP_EFFECT_DATED,       /* The calendar has moved. */
+    LP_EFFECT_TOOK_SIGNAL, /* Of this number. */
+    LP_EFFECT_PATCHED,     /* Memory has changed, whatever its protection. */
+    LP_EFFECT_CUT          /* The same, and past the end of its file it is zeros. */
+} lp_effect_kind;
+
+typedef struct {
+    uint64_t kind, value, size;
+} lp_effect;
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+    uint64_t bytes; /* The most that it has had since it last shrank. */
+} lp_mapped_file;
+
+/* An access past the end of a mapped file, where a replay has zeros and no fault. */
+typedef struct {
+    uint64_t clock, address;
+} lp_bus_error;
+
+/* Where a log ends, and how the program then did. */
+typedef struct {
+    uint64_t clock, digest;
+    int32_t exited, exit_status, ran_on, interrupted;
+} lp_ending;
 
 typedef enum {
     LP_RUNNING,
     LP_EXITED,
     LP_KILLED, /* By `end_info`. */
     LP_DEADLOCKED,
-    LP_STOPPED_BY_USER
+    LP_STOPPED /* By the user, or because Longpole has no more use for it. */
 } lp_fate;
 
 typedef struct lp_syscall_rule lp_syscall_rule;
@@ -126,22 +198,50 @@ typedef struct {
     LP_ARRAY(lp_area) modules;               /* Every executable mapping of a file so far. */
     LP_ARRAY(const lp_syscall_rule *) rules; /* By call number, as they are first needed. */
 
+    LP_ARRAY(lp_queued_signal) queued_signals;
+
     lp_fate fate;
     int exit_status;
     siginfo_t end_info;
     lp_status status; /* Of a system call that cannot be carried out. */
     lp_error error;
+    lp_names warnings;
+
+    /* The log's summary. A recording gathers it, and a replay starts with it. */
+    lp_ending ending;
+    lp_stand_ins stand_ins;
+    LP_ARRAY(lp_bus_error) bus_errors;
+    lp_names inputs; /* The files that a recording has opened to read. */
 
     /* The outside world. A replay has none. */
-    lp_file files[LP_MAX_FILES];
-    LP_ARRAY(lp_child) children;
+    lp_file *files;      /* LP_MAX_FILES of them, */
+    uint32_t file_count; /* which are closed from here on. */
+    lp_names proc_paths;
+    LP_ARRAY(lp_mapped_file) mapped_files; /* By lp_area.file, less one. */
+    LP_ARRAY(lp_relative) relatives;       /* The first process comes first. */
+    struct rusage children_usage;
+    pid_t first_group, first_session; /* The host's, as the guest began. */
+    bool is_child;                    /* The guest has forked this process. */
+    int vfork_fd;                     /* Tells its parent of a failure to exec; or -1. */
+    bool has_signal_files, has_passed_files;
     LP_ARRAY(struct pollfd) awaited; /* What the waiting threads would be woken by. */
+    bool must_poll;                  /* One of them waits for what no descriptor tells of. */
+    uint64_t skipped_until;          /* The real time at which skipped sleeps would be over. */
     LP_ARRAY(lp_range) outputs;      /* What the call in hand has written. */
-    uint32_t renamed; /* One more than the index of a thread whose name it has set. */
+    LP_ARRAY(lp_effect) effects;
     uint64_t device_random_state;
     int signal_fd, executable_fd;
-    pid_t first_host_pid; /* Of the process that Longpole started. */
-    pid_t forked_pid;     /* In a process that the guest has forked: the PID that it sees. */
+
+    /* Whether it must run on, and what asks it not to. */
+    bool stops;       /* lp_program.stop */
+    char *changed;    /* The first file that it has changed, or NULL. */
+    bool has_forked;  /* A child may have changed any file. */
+    bool is_shielded; /* From LP_SIGNAL_ABANDON. */
+    bool runs_on;     /* Its region has ended. */
+    int interrupter;  /* The signal by which the user has asked it to stop, or 0. */
+    bool must_end;    /* The user has asked again. */
+    int8_t unmatched[LP_SIGNAL_COUNT]; /* 1 if it came directly, -1 if from Longpole. */
+    sigset_t held_signals;             /* The host's mask. */
 } lp_linux;
 
 /* Takes a zeroed kernel. The caller then sets its log, and the code, stops and values of `host`. */
@@ -157,6 +257,16 @@ lp_status lp_linux_start_engine(lp_linux *kernel, uint16_t elf_machine, lp_error
 lp_status lp_linux_schedule(lp_linux *kernel, uint64_t *limit, lp_error *err);
 /* Acts on the system call, the fault or the spin that stopped the engine. */
 lp_status lp_linux_handle(lp_linux *kernel, const lp_stop *stop, lp_error *err);
+/* Runs at full speed until the guest has met its fate. */
+lp_status lp_linux_run(lp_linux *kernel, lp_error *err);
+
+/* changes.c: whether a guest whose region has ended is to go on, for the sake of its files or of
+ * the signal that the user has sent it. */
+bool lp_linux_must_run_on(const lp_linux *kernel);
+
+/* summary.c */
+uint64_t lp_linux_digest(const lp_linux *kernel); /* Of the clock and the registers. */
+void lp_log_summary(lp_linux *kernel);
 
 static inline lp_thread *lp_current_thread(const lp_linux *kernel)
 {

@@ -50,12 +50,12 @@ static void prepend(lp_word_list *list, const char *word)
 }
 
 /* Follows #! lines down to an ELF file. Returns an errno or 0. */
-static int open_images(lp_linux *kernel, launch *job, const char *path)
+static int open_images(lp_linux *kernel, launch *job, const char *path, const char *host_path)
 {
     lp_image *program = &job->program;
     job->culprit = program;
     if (!job->arguments.count) prepend(&job->arguments, "");
-    lp_image_open(program, &kernel->log, path);
+    lp_image_open(program, &kernel->log, path, host_path);
     for (int depth = 0; !program->error && program->is_script; depth++) {
         if (depth == MAX_SCRIPT_DEPTH) return program->error = ELOOP;
         free(job->arguments.items[0]);
@@ -63,13 +63,14 @@ static int open_images(lp_linux *kernel, launch *job, const char *path)
         if (*program->script_argument) prepend(&job->arguments, program->script_argument);
         prepend(&job->arguments, program->interpreter);
         lp_image_close(program);
-        lp_image_open(program, &kernel->log, job->arguments.items[0]);
+        lp_image_open(program, &kernel->log, job->arguments.items[0], job->arguments.items[0]);
     }
     if (program->error || !*program->interpreter) return program->error;
     job->culprit = &job->linker;
     char buffer[PATH_MAX];
     const lp_isa *isa = lp_isa_of(program->header.e_machine);
-    lp_image_open(&job->linker, &kernel->log, lp_sysroot_path(isa, program->interpreter, buffer));
+    const char *linker = lp_sysroot_path(isa, program->interpreter, buffer);
+    lp_image_open(&job->linker, &kernel->log, linker, linker);
     return job->linker.is_script ? job->linker.error = ELIBBAD : job->linker.error;
 }
 
@@ -122,7 +123,7 @@ static uint64_t fill_stack(lp_linux *kernel, const launch *job, uint64_t linker_
     uint64_t stack = text_at - round_to_block(word_count * sizeof(uint64_t) + SPARE_BYTES);
 
     uint64_t random = text_at;
-    lp_fill_random(&kernel->task.random_state, lp_guest_pointer(random), RANDOM_BYTES);
+    lp_draw_random(kernel, lp_guest_pointer(random), RANDOM_BYTES);
     text_at += RANDOM_BYTES;
     uint64_t platform = push_text(&text_at, kernel->isa->machine);
     uint64_t *vector = lp_guest_pointer(stack);
@@ -131,6 +132,7 @@ static uint64_t fill_stack(lp_linux *kernel, const launch *job, uint64_t linker_
     vector = push_list(vector, &text_at, &job->arguments);
     kernel->task.command_line.end = text_at;
     vector = push_list(vector, &text_at, &job->environment);
+    kernel->task.environment = (lp_range){kernel->task.command_line.end, text_at};
     uint64_t file_name = push_text(&text_at, job->program.path);
 
     uint64_t owner[] = {getuid(), getgid()};
@@ -151,9 +153,14 @@ static uint64_t fill_stack(lp_linux *kernel, const launch *job, uint64_t linker_
                                      {AT_RANDOM, random},
                                      {AT_EXECFN, file_name},
                                      {AT_PLATFORM, platform},
+                                     {AT_MINSIGSTKSZ, kernel->isa->least_signal_stack_bytes},
+                                     {AT_HWCAP2, kernel->isa->more_capabilities},
                                      {AT_NULL, 0}};
-    memcpy(vector, auxiliary, sizeof auxiliary);
-    return stack;
+    /* A log of version 2 has not the last two. The zeros of the stack end the list then. */
+    size_t size = sizeof auxiliary - (kernel->log.is_version_2 ? 3 * sizeof *auxiliary : 0);
+    memcpy(vector, auxiliary, size);
+    kernel->task.auxiliary_vector = (lp_range){(uintptr_t)vector, (uintptr_t)vector + size};
+    return kernel->task.stack_start = stack;
 }
 
 static int64_t map_stack(lp_linux *kernel, const lp_image *program)
@@ -186,7 +193,7 @@ static int64_t map_restorer(lp_linux *kernel)
 static void take_name(lp_linux *kernel, launch *job)
 {
     lp_task *task = &kernel->task;
-    if (job->program.fd >= 0 && !realpath(job->program.path, task->executable))
+    if (job->program.fd >= 0 && !lp_name_of_fd(job->program.fd, task->executable))
         snprintf(task->executable, sizeof task->executable, "%s", job->program.path);
     LP_LOG_VALUE(&kernel->log, task->executable);
     if (kernel->executable_fd >= 0) close(kernel->executable_fd);
@@ -198,12 +205,17 @@ static void take_name(lp_linux *kernel, launch *job)
     task->executable[sizeof task->executable - 1] = thread->name[sizeof thread->name - 1] = '\0';
 }
 
+static bool is_too_long(const launch *job)
+{
+    return total_bytes(&job->arguments) + total_bytes(&job->environment) +
+               (job->arguments.count + job->environment.count) * sizeof(uint64_t) >
+           MAX_ARGUMENT_BYTES;
+}
+
 /* Replaces all memory and registers. */
 static lp_status start(lp_linux *kernel, launch *job, lp_error *err)
 {
-    if (total_bytes(&job->arguments) + total_bytes(&job->environment) +
-            (job->arguments.count + job->environment.count) * sizeof(uint64_t) >
-        MAX_ARGUMENT_BYTES)
+    if (is_too_long(job))
         return lp_fail(err, LP_BAD_INPUT, "cannot run %s: its arguments and environment pass 4 MiB",
                        job->name);
     lp_memory_clear(&kernel->memory);
@@ -255,7 +267,7 @@ lp_status lp_load_program(lp_linux *kernel, const lp_program *program, lp_error 
     char path[PATH_MAX];
     lp_find_program(job->name, path);
     lp_status status = lp_log_origin(&kernel->log, path, &job->arguments, &job->environment, err);
-    int error = status == LP_OK ? open_images(kernel, job, path) : 0;
+    int error = status == LP_OK ? open_images(kernel, job, path, path) : 0;
     if (status == LP_OK) status = lp_log_check(&kernel->log, err);
     if (status == LP_OK && !job->program.error &&
         (status = lp_linux_start_engine(kernel, job->program.header.e_machine, err)) != LP_OK)
@@ -282,9 +294,12 @@ static void forget_old_program(lp_linux *kernel, lp_thread *thread)
 {
     for (size_t i = 0; i < kernel->threads.count; i++) {
         lp_thread *other = &kernel->threads.items[i];
+        lp_release_robust_futexes(kernel, other);
+        lp_release_held_fd(other);
         other->exited = other != thread;
         other->waiting = false;
     }
+    if (!kernel->log.is_version_2) kernel->task.leader = (uint32_t)(thread - kernel->threads.items);
     thread->signal_stack = (lp_signal_stack){0};
     thread->clear_tid_address = 0;
     for (size_t i = 0; i < LP_SIGNAL_COUNT; i++)
@@ -295,14 +310,15 @@ static void forget_old_program(lp_linux *kernel, lp_thread *thread)
     lp_files_close(kernel, true);
 }
 
-int64_t lp_exec(lp_linux *kernel, lp_thread *thread, const char *path, uint64_t argv,
-                uint64_t environment)
+int64_t lp_exec(lp_linux *kernel, lp_thread *thread, const char *path, const char *host_path,
+                uint64_t argv, uint64_t environment)
 {
     launch *job = new_launch(path);
     int64_t result = -EFAULT;
     if (copy_list(kernel, argv, &job->arguments) &&
         copy_list(kernel, environment, &job->environment))
-        result = -open_images(kernel, job, job->name);
+        result = -open_images(kernel, job, job->name, host_path);
+    if (result == 0 && is_too_long(job)) result = -E2BIG;
     if (result == 0 && job->program.header.e_machine != kernel->isa->elf_machine)
         result = lp_syscall_unsupported(kernel, "an exec of %s, of another instruction set,", path);
     if (result == 0) {

@@ -1,5 +1,6 @@
 /* The system calls that shape the address space. */
 #include "sim/guest/linux/calls.h"
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,75 +10,13 @@ enum { PROTECTION_BITS = PROT_READ | PROT_WRITE | PROT_EXEC };
 #define USER_SPACE_END (UINT64_C(1) << 47)
 #define LARGEST_STACK_BYTES (UINT64_C(2) << 30)
 
-typedef struct {
-    int64_t result;
-    uint64_t content_bytes; /* What the file has of the range. */
-    char path[PATH_MAX];
-} mapped_file;
-
-static void note_module(lp_linux *kernel, uint64_t start, uint64_t end)
+void lp_note_module(lp_linux *kernel, uint64_t start, uint64_t end)
 {
     const lp_area *area = lp_memory_area(&kernel->memory, start);
     if (!area || !area->path || !(area->protection & PROT_EXEC)) return;
     lp_area module = *area;
     module.end = LP_MIN(end, area->end);
     LP_PUSH(kernel->modules, module);
-}
-
-static void map_from_host(lp_linux *kernel, lp_area area, int host_fd, mapped_file *file)
-{
-    char link[32];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", host_fd);
-    struct stat status;
-    if (fstat(host_fd, &status) != 0) {
-        file->result = -errno;
-        return;
-    }
-    if (readlink(link, file->path, sizeof file->path - 1) < 0) strcpy(file->path, "(file)");
-    if ((uint64_t)status.st_size > area.offset)
-        file->content_bytes = LP_MIN(area.end - area.start, (uint64_t)status.st_size - area.offset);
-    area.path = file->path;
-    file->result = lp_memory_map(&kernel->memory, &area, area.shared ? MAP_SHARED : MAP_PRIVATE,
-                                 host_fd, area.offset);
-}
-
-static void record_contents(lp_log *log, const lp_area *area, int host_fd, uint64_t size)
-{
-    void *contents = mmap(NULL, size, PROT_READ, MAP_PRIVATE, host_fd, (off_t)area->offset);
-    if (contents == MAP_FAILED) {
-        log->write_error = errno;
-        return;
-    }
-    lp_log_pages(log, contents, size);
-    munmap(contents, size);
-}
-
-static int64_t map_from_log(lp_linux *kernel, lp_area area, const mapped_file *file)
-{
-    kernel->log.diverged |= file->content_bytes > area.end - area.start;
-    area.path = file->path;
-    int result = lp_memory_map(&kernel->memory, &area, MAP_PRIVATE | MAP_NORESERVE, -1, 0);
-    if (result < 0 || !file->content_bytes) return result;
-    uint64_t offset = lp_log_pages(&kernel->log, NULL, file->content_bytes);
-    if (kernel->log.diverged) return -EIO;
-    area.end = area.start + lp_page_up(file->content_bytes);
-    return lp_memory_map(&kernel->memory, &area, MAP_PRIVATE, kernel->log.input_fd, offset);
-}
-
-int64_t lp_map_file(lp_linux *kernel, lp_area area, int host_fd)
-{
-    lp_log *log = &kernel->log;
-    mapped_file file = {0};
-    if (!lp_log_is_replaying(log)) map_from_host(kernel, area, host_fd, &file);
-    LP_LOG_VALUE(log, file);
-    file.path[sizeof file.path - 1] = '\0';
-    if (file.result < 0) return file.result;
-    if (lp_log_is_replaying(log))
-        file.result = map_from_log(kernel, area, &file);
-    else if (lp_log_is_on(log) && file.content_bytes)
-        record_contents(log, &area, host_fd, file.content_bytes);
-    note_module(kernel, area.start, area.end);
-    return file.result;
 }
 
 static int64_t map_zeros(lp_linux *kernel, uint64_t start, uint64_t end)
@@ -116,6 +55,7 @@ static int64_t call_mmap(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
     if (!arguments[1] || arguments[5] % LP_PAGE_BYTES || (fixed && start % LP_PAGE_BYTES))
         return -EINVAL;
     if (!size || flags & MAP_HUGETLB) return -ENOMEM;
+    if (!(flags & MAP_FIXED) && !lp_limits_allow_mapping(kernel, size)) return -ENOMEM;
     start = lp_page_down(start);
     if (!(flags & MAP_FIXED) && !lp_memory_is_free(memory, start, start + size)) {
         if (fixed) return -EEXIST;
@@ -128,9 +68,16 @@ static int64_t call_mmap(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
                     .shared = flags & MAP_SHARED,
                     .offset = arguments[5]};
     int host_flags = (area.shared ? MAP_SHARED : MAP_PRIVATE) | (int)(flags & MAP_NORESERVE);
+    const lp_file *file = anonymous ? NULL : lp_file_at(kernel, arguments[4]);
+    /* It may be made writable later. */
+    if (file && area.shared && (fcntl(file->host_fd, F_GETFL) & O_ACCMODE) == O_RDWR) {
+        lp_change_begin(kernel);
+        lp_change_note_file(kernel, file);
+    }
+    if (!anonymous && !lp_log_is_replaying(&kernel->log)) lp_catch_up_with_clock(kernel);
     int64_t result = anonymous ? lp_memory_map(memory, &area, host_flags, -1, 0)
                                : lp_map_file(kernel, area, lp_host_fd(kernel, arguments[4]));
-    bool is_beyond = area.end > LP_HIGH_END && area.end <= USER_SPACE_END;
+    bool is_beyond = result < 0 && area.end > LP_HIGH_END && area.end <= USER_SPACE_END;
     /* Linux would have given it, so the program has no other plan. */
     if (flags & MAP_FIXED && (is_beyond || result == -EEXIST))
         return lp_syscall_unsupported(
@@ -154,7 +101,7 @@ static int64_t call_mprotect(lp_linux *kernel, lp_thread *thread, const uint64_t
     if (area && arguments[2] & PROT_GROWSDOWN) start = area->start;
     int result =
         lp_memory_protect(&kernel->memory, start, end, (int)arguments[2] & PROTECTION_BITS);
-    if (result == 0 && !was_code) note_module(kernel, start, end);
+    if (result == 0 && !was_code) lp_note_module(kernel, start, end);
     return result;
 }
 
@@ -165,6 +112,8 @@ static int64_t call_mremap(lp_linux *kernel, lp_thread *thread, const uint64_t *
     uint64_t size = lp_page_up(arguments[2]), flags = arguments[3], start = from.start;
     if (start % LP_PAGE_BYTES || !size || from.end <= start || flags & MREMAP_DONTUNMAP)
         return -EINVAL;
+    if (start + size > from.end && !lp_limits_allow_mapping(kernel, start + size - from.end))
+        return -ENOMEM;
     if (flags & MREMAP_FIXED) {
         start = arguments[4];
         if (start % LP_PAGE_BYTES || (start < from.end && from.start < start + size))
@@ -174,7 +123,14 @@ static int64_t call_mremap(lp_linux *kernel, lp_thread *thread, const uint64_t *
         start = flags & MREMAP_MAYMOVE ? lp_memory_place(memory, size, false) : 0;
     }
     int result = lp_memory_move(memory, from, (lp_range){start, start + size});
-    return result < 0 ? result : (int64_t)start;
+    if (result < 0) return result;
+    const lp_area *moved = lp_memory_area(memory, start);
+    uint64_t kept = from.end - from.start;
+    if (moved->file && kernel->log.output) lp_map_at(&kernel->stand_ins.copied, moved->file);
+    if (moved->file && size > kept)
+        lp_log_mapped_contents(kernel, (lp_range){start + kept, start + size},
+                               moved->shared ? LP_EFFECT_CUT : LP_EFFECT_PATCHED);
+    return (int64_t)start;
 }
 
 static int64_t call_brk(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -184,6 +140,7 @@ static int64_t call_brk(lp_linux *kernel, lp_thread *thread, const uint64_t *arg
     bool granted = wanted >= LP_HEAP_START && wanted < LP_HIGH_END;
     if (granted && new_top > old_top)
         granted = lp_memory_is_free(&kernel->memory, old_top, new_top) &&
+                  lp_limits_allow_mapping(kernel, new_top - old_top) &&
                   map_zeros(kernel, old_top, new_top) == 0;
     if (granted && new_top < old_top) lp_memory_unmap(&kernel->memory, new_top, old_top);
     if (granted) kernel->task.heap_end = wanted;
@@ -195,17 +152,49 @@ static bool is_mapped(const lp_linux *kernel, uint64_t start, uint64_t size)
     return lp_memory_extent(&kernel->memory, start, size, PROT_NONE) == size;
 }
 
-/* Only one piece of advice has an effect that a program can count on. */
+/* A private mapping goes back to its file's bytes, which a replay has only in the log. */
+static int64_t discard(lp_linux *kernel, const lp_area *area, lp_range part)
+{
+    bool replays = area->file && lp_log_is_replaying(&kernel->log);
+    int result = replays ? 0 : lp_memory_discard(&kernel->memory, part.start, part.end);
+    if (area->file && !area->shared && area->protection & PROT_WRITE)
+        lp_log_mapped_contents(kernel, part, LP_EFFECT_PATCHED);
+    return result;
+}
+
+static int64_t punch_hole(lp_linux *kernel, const lp_area *area, lp_range part)
+{
+    if (!area->shared) return -EINVAL;
+    int64_t result = 0;
+    if (!lp_log_is_replaying(&kernel->log))
+        result = lp_host_result(
+            madvise(lp_guest_pointer(part.start), part.end - part.start, MADV_REMOVE));
+    LP_LOG_VALUE(&kernel->log, result);
+    if (result == 0 && lp_log_is_replaying(&kernel->log))
+        lp_stand_ins_clear(&kernel->stand_ins, &kernel->memory, part);
+    return result;
+}
+
+/* Only two pieces of advice have an effect that a program can count on. */
 static int64_t call_madvise(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
+    enum { POPULATE_WRITE = 23 };
     int advice = (int)arguments[2];
-    if (advice == MADV_WIPEONFORK || advice == MADV_REMOVE || advice < 0 || advice > MADV_PAGEOUT)
+    bool is_old = kernel->log.is_version_2;
+    uint64_t start = arguments[0], end = start + lp_page_up(arguments[1]);
+    if (advice == MADV_WIPEONFORK || advice < 0 ||
+        advice > (is_old ? MADV_PAGEOUT : POPULATE_WRITE) || (is_old && advice == MADV_REMOVE))
         return -EINVAL;
-    if (!is_mapped(kernel, arguments[0], lp_page_up(arguments[1]))) return -ENOMEM;
-    if (advice != MADV_DONTNEED) return 0;
-    if (arguments[0] % LP_PAGE_BYTES) return -EINVAL;
-    return lp_memory_discard(&kernel->memory, arguments[0],
-                             arguments[0] + lp_page_up(arguments[1]));
+    if (!is_mapped(kernel, start, end - start)) return -ENOMEM;
+    if (advice != MADV_DONTNEED && advice != MADV_REMOVE) return 0;
+    if (start % LP_PAGE_BYTES) return -EINVAL;
+    int64_t result = 0;
+    for (lp_range part = {start, start}; part.end < end && result == 0;) {
+        const lp_area *area = lp_memory_area(&kernel->memory, part.end);
+        part = (lp_range){part.end, LP_MIN(end, area->end)};
+        result = (advice == MADV_REMOVE ? punch_hole : discard)(kernel, area, part);
+    }
+    return result;
 }
 
 static int64_t call_mincore(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)

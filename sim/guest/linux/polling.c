@@ -6,6 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum { MAX_EVENTS = 1024 };
+
 static void set_deadline_ms(const lp_linux *kernel, lp_syscall *call, int milliseconds)
 {
     if (!call->retried && milliseconds >= 0)
@@ -29,18 +31,18 @@ static short events_now(lp_linux *kernel, int fd, short events)
 
 static int64_t poll_now(lp_linux *kernel, const lp_syscall *call)
 {
-    struct pollfd entries[LP_MAX_FILES];
     uint64_t address = call->arguments[0], count = (uint32_t)call->arguments[1];
-    if (count > LP_COUNT_OF(entries)) return -EINVAL;
-    if (lp_syscall_get(kernel, address, entries, count * sizeof *entries) < 0) return -EFAULT;
-    int64_t ready = 0;
-    for (struct pollfd *entry = entries; entry < entries + count; entry++) {
+    if (count > LP_MIN(kernel->task.limits[RLIMIT_NOFILE].rlim_cur, LP_MAX_FILES)) return -EINVAL;
+    struct pollfd *entries = LP_NEW_ARRAY(struct pollfd, count + 1);
+    int64_t ready = lp_syscall_get(kernel, address, entries, count * sizeof *entries);
+    for (struct pollfd *entry = entries; ready >= 0 && entry < entries + count; entry++) {
         entry->revents = 0;
         if (entry->fd >= 0) entry->revents = events_now(kernel, entry->fd, entry->events);
         ready += entry->revents != 0;
     }
     ready = ready_or_wait(kernel, call, ready);
     if (ready >= 0) lp_syscall_put(kernel, address, entries, count * sizeof *entries);
+    free(entries);
     return ready;
 }
 
@@ -62,15 +64,15 @@ static int64_t select_now(lp_linux *kernel, const lp_syscall *call)
     static const short asked[SETS] = {POLLIN, POLLOUT, POLLPRI};
     static const short accepted[SETS] = {POLLIN | POLLHUP | POLLERR, POLLOUT | POLLERR, POLLPRI};
     const uint64_t *addresses = call->arguments + 1;
-    int count = LP_MIN((int)call->arguments[0], LP_MAX_FILES);
+    int count = LP_MIN((int)call->arguments[0], (int)LP_MAX(kernel->file_count, FD_SETSIZE));
     if (count < 0) return -EINVAL;
-    uint64_t sets[SETS][LP_MAX_FILES / WORD_BITS] = {0};
+    uint64_t sets[SETS][LP_MAX_FILES / WORD_BITS];
     size_t bytes = (size_t)(count + WORD_BITS - 1) / WORD_BITS * sizeof(uint64_t);
     int64_t ready = 0;
     for (size_t set = 0; set < SETS; set++) {
         if (addresses[set] && lp_syscall_get(kernel, addresses[set], sets[set], bytes) < 0)
             return -EFAULT;
-        for (int fd = 0; fd < count; fd++) {
+        for (int fd = 0; addresses[set] && fd < count; fd++) {
             uint64_t *word = &sets[set][fd / WORD_BITS], bit = UINT64_C(1) << fd % WORD_BITS;
             if (!(*word & bit)) continue;
             short events = events_now(kernel, fd, asked[set]);
@@ -160,9 +162,9 @@ static int64_t call_epoll_wait(lp_linux *kernel, lp_thread *thread, const uint64
     const lp_file *set = lp_file_at(kernel, arguments[0]);
     if (!set) return -EBADF;
     set_deadline_ms(kernel, &thread->call, (int)arguments[3]);
-    struct epoll_event found[LP_MAX_FILES];
+    struct epoll_event found[MAX_EVENTS];
     int64_t ready =
-        lp_host_result(epoll_wait(set->host_fd, found, LP_MIN((int)arguments[2], LP_MAX_FILES), 0));
+        lp_host_result(epoll_wait(set->host_fd, found, LP_MIN((int)arguments[2], MAX_EVENTS), 0));
     for (int64_t i = 0; i < ready; i++) {
         uint64_t at = arguments[1] + (uint64_t)i * event_bytes(kernel), data = found[i].data.u64;
         uint32_t events = found[i].events;
@@ -174,14 +176,25 @@ static int64_t call_epoll_wait(lp_linux *kernel, lp_thread *thread, const uint64
     return ready_or_wait(kernel, &thread->call, ready);
 }
 
-const lp_syscall_rule lp_polling_calls[] = {
-    LP_EXTERNAL(epoll_create, call_epoll_create),
-    LP_EXTERNAL(epoll_create1, call_epoll_create1),
-    LP_EXTERNAL(epoll_ctl, call_epoll_ctl),
-    LP_EXTERNAL(epoll_wait, call_epoll_wait),
-    LP_EXTERNAL(poll, call_poll),
-    LP_EXTERNAL(select, call_select),
-    {.name = "epoll_pwait", .handler = call_epoll_wait, .external = true, .mask_argument = 4},
-    {.name = "ppoll", .handler = call_ppoll, .external = true, .mask_argument = 3},
-    {.name = "pselect6", .handler = call_pselect6, .external = true, .mask_argument = 5},
-    {0}};
+const lp_syscall_rule lp_polling_calls[] = {LP_QUIET(epoll_create, call_epoll_create),
+                                            LP_QUIET(epoll_create1, call_epoll_create1),
+                                            LP_QUIET(epoll_ctl, call_epoll_ctl),
+                                            LP_QUIET(epoll_wait, call_epoll_wait),
+                                            LP_QUIET(poll, call_poll),
+                                            LP_QUIET(select, call_select),
+                                            {.name = "epoll_pwait",
+                                             .handler = call_epoll_wait,
+                                             .external = true,
+                                             .is_quiet = true,
+                                             .mask_argument = 4},
+                                            {.name = "ppoll",
+                                             .handler = call_ppoll,
+                                             .external = true,
+                                             .is_quiet = true,
+                                             .mask_argument = 3},
+                                            {.name = "pselect6",
+                                             .handler = call_pselect6,
+                                             .external = true,
+                                             .is_quiet = true,
+                                             .mask_argument = 5},
+                                            {0}};

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 static void wrote_with_length(lp_linux *kernel, uint64_t address, uint64_t length_address)
@@ -13,13 +14,17 @@ static void wrote_with_length(lp_linux *kernel, uint64_t address, uint64_t lengt
     lp_syscall_wrote(kernel, length_address, sizeof length);
 }
 
-/* A socket's own time limit runs on the guest's clock. */
-static int64_t await_socket(lp_linux *kernel, lp_syscall *call, short events, uint64_t flags)
+int lp_begin_nonblocking(int host_fd)
 {
-    const lp_file *file = lp_file_at(kernel, call->arguments[0]);
-    if (!file) return -EBADF;
-    int64_t result = flags & MSG_DONTWAIT ? 0 : lp_file_await(kernel, file, events);
-    if (!lp_syscall_is_waiting(result)) return result;
+    int flags = fcntl(host_fd, F_GETFL);
+    fcntl(host_fd, F_SETFL, flags | O_NONBLOCK);
+    return flags;
+}
+
+/* A socket's own time limit runs on the guest's clock. */
+int64_t lp_socket_wait(lp_linux *kernel, lp_syscall *call, const lp_file *file, short events,
+                       int64_t result)
+{
     struct timeval limit = {0};
     socklen_t size = sizeof limit;
     if (call->deadline == LP_NEVER &&
@@ -28,6 +33,49 @@ static int64_t await_socket(lp_linux *kernel, lp_syscall *call, short events, ui
         (limit.tv_sec || limit.tv_usec))
         call->deadline = kernel->task.clock + lp_from_timeval(limit);
     return kernel->task.clock >= call->deadline ? -EAGAIN : result;
+}
+
+static int64_t await_socket(lp_linux *kernel, lp_syscall *call, short events, uint64_t flags)
+{
+    const lp_file *file = lp_file_at(kernel, call->arguments[0]);
+    if (!file) return -EBADF;
+    if (flags & MSG_DONTWAIT || (events == POLLIN && flags & (MSG_OOB | MSG_ERRQUEUE))) return 0;
+    int64_t result = lp_file_await(kernel, file, events);
+    return lp_syscall_is_waiting(result) ? lp_socket_wait(kernel, call, file, events, result)
+                                         : result;
+}
+
+static int64_t call_bind(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    struct sockaddr_un address = {0};
+    lp_syscall_get(kernel, arguments[1], &address,
+                   LP_MIN((uint32_t)arguments[2], sizeof address - 1));
+    bool makes_file = address.sun_family == AF_UNIX && *address.sun_path;
+    if (makes_file) lp_change_begin(kernel);
+    if (syscall(SYS_bind, lp_host_fd(kernel, arguments[0]), arguments[1], arguments[2]) != 0)
+        return -errno;
+    if (makes_file) lp_change_note(kernel, address.sun_path);
+    return 0;
+}
+
+/* Asking again tells how a connection that was under way has fared. */
+static int64_t call_connect(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    const lp_file *file = lp_file_at(kernel, arguments[0]);
+    if (!file) return -EBADF;
+    int flags = lp_begin_nonblocking(file->host_fd);
+    int64_t result =
+        lp_host_result(syscall(SYS_connect, file->host_fd, arguments[1], arguments[2]));
+    fcntl(file->host_fd, F_SETFL, flags);
+    if (flags & O_NONBLOCK) return result;
+    if (result == -EAGAIN) return lp_syscall_poll(kernel, LP_SYSCALL_RESTARTS);
+    if (result != -EINPROGRESS && result != -EALREADY) return result;
+    /* On this machine it is made at once, and then no other thread gets a turn. */
+    if (poll(&(struct pollfd){file->host_fd, POLLOUT, 0}, 1, 0) > 0)
+        return call_connect(kernel, thread, arguments);
+    lp_file_watch(kernel, file, POLLOUT);
+    result = lp_socket_wait(kernel, &thread->call, file, POLLOUT, LP_SYSCALL_RESTARTS);
+    return result == -EAGAIN ? -EINPROGRESS : result;
 }
 
 static int64_t call_accept4(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -118,27 +166,47 @@ static int64_t call_sendto(lp_linux *kernel, lp_thread *thread, const uint64_t *
     }
 }
 
-static bool passes_descriptors(const lp_linux *kernel, const struct msghdr *message)
+/* Replaces each descriptor that the message passes: ours for the guest's, or the reverse. */
+static void translate_descriptors(lp_linux *kernel, struct msghdr *message, bool sending,
+                                  bool close_on_exec)
 {
-    struct cmsghdr first;
-    return message->msg_controllen >= sizeof first &&
-           lp_syscall_get(kernel, (uintptr_t)message->msg_control, &first, sizeof first) == 0 &&
-           first.cmsg_level == SOL_SOCKET && first.cmsg_type == SCM_RIGHTS;
+    const char *end = (char *)message->msg_control + message->msg_controllen;
+    for (struct cmsghdr *part = CMSG_FIRSTHDR(message); part; part = CMSG_NXTHDR(message, part)) {
+        if (part->cmsg_len < CMSG_LEN(0) || part->cmsg_len > (size_t)(end - (char *)part)) return;
+        if (part->cmsg_level != SOL_SOCKET || part->cmsg_type != SCM_RIGHTS) continue;
+        kernel->has_passed_files = true;
+        int *fds = (int *)(void *)CMSG_DATA(part);
+        for (size_t i = 0; i < (part->cmsg_len - CMSG_LEN(0)) / sizeof *fds; i++)
+            fds[i] = sending ? lp_host_fd(kernel, (uint64_t)fds[i])
+                             : (int)lp_file_adopt(kernel, fds[i], lp_file_kind_of(kernel, fds[i]),
+                                                  close_on_exec);
+    }
 }
 
 static int64_t exchange_message(lp_linux *kernel, lp_syscall *call, long number,
                                 struct msghdr *message)
 {
+    enum { MAX_CONTROL_BYTES = 64 << 10 };
     const uint64_t *arguments = call->arguments;
     bool sending = number == SYS_sendmsg;
     int64_t result = lp_syscall_get(kernel, arguments[1], message, sizeof *message);
     if (result == 0) result = await_socket(kernel, call, sending ? POLLOUT : POLLIN, arguments[2]);
     if (result < 0) return result;
-    if (!sending || !passes_descriptors(kernel, message))
-        result = lp_host_result(syscall(number, lp_host_fd(kernel, arguments[0]), message,
-                                        arguments[2] | MSG_DONTWAIT));
-    if (result >= 0 && passes_descriptors(kernel, message))
-        return lp_syscall_unsupported(kernel, "passing a file descriptor through a socket");
+    _Alignas(struct cmsghdr) char control[MAX_CONTROL_BYTES];
+    void *guests_control = message->msg_control;
+    if (sending && message->msg_controllen > sizeof control) return -ENOBUFS;
+    message->msg_controllen = guests_control ? LP_MIN(message->msg_controllen, sizeof control) : 0;
+    if (lp_syscall_get(kernel, (uintptr_t)guests_control, control, message->msg_controllen) < 0)
+        return -EFAULT;
+    if (guests_control) message->msg_control = control;
+    if (sending) translate_descriptors(kernel, message, true, false);
+    result = lp_host_result(
+        syscall(number, lp_host_fd(kernel, arguments[0]), message, arguments[2] | MSG_DONTWAIT));
+    if (result >= 0 && !sending) {
+        translate_descriptors(kernel, message, false, arguments[2] & MSG_CMSG_CLOEXEC);
+        lp_syscall_put(kernel, (uintptr_t)guests_control, control, message->msg_controllen);
+    }
+    message->msg_control = guests_control;
     return result;
 }
 
@@ -155,7 +223,6 @@ static int64_t call_recvmsg(lp_linux *kernel, lp_thread *thread, const uint64_t 
     if (result < 0) return result;
     lp_syscall_put(kernel, arguments[1], &message, sizeof message);
     lp_syscall_wrote(kernel, (uintptr_t)message.msg_name, message.msg_namelen);
-    lp_syscall_wrote(kernel, (uintptr_t)message.msg_control, message.msg_controllen);
     uint64_t left = (uint64_t)result;
     for (size_t i = 0; i < message.msg_iovlen && left; i++) {
         uint64_t used = LP_MIN(left, message.msg_iov[i].iov_len);
@@ -165,9 +232,15 @@ static int64_t call_recvmsg(lp_linux *kernel, lp_thread *thread, const uint64_t 
     return result;
 }
 
-const lp_syscall_rule lp_socket_calls[] = {
-    LP_EXTERNAL(accept, call_accept),           LP_EXTERNAL(accept4, call_accept4),
-    LP_EXTERNAL(getpeername, call_getpeername), LP_EXTERNAL(getsockname, call_getsockname),
-    LP_EXTERNAL(getsockopt, call_getsockopt),   LP_EXTERNAL(recvfrom, call_recvfrom),
-    LP_EXTERNAL(recvmsg, call_recvmsg),         LP_EXTERNAL(sendmsg, call_sendmsg),
-    LP_EXTERNAL(sendto, call_sendto),           {0}};
+const lp_syscall_rule lp_socket_calls[] = {LP_EXTERNAL(accept, call_accept),
+                                           LP_EXTERNAL(accept4, call_accept4),
+                                           LP_EXTERNAL(bind, call_bind),
+                                           LP_EXTERNAL(connect, call_connect),
+                                           LP_EXTERNAL(getpeername, call_getpeername),
+                                           LP_EXTERNAL(getsockname, call_getsockname),
+                                           LP_EXTERNAL(getsockopt, call_getsockopt),
+                                           LP_EXTERNAL(recvfrom, call_recvfrom),
+                                           LP_EXTERNAL(recvmsg, call_recvmsg),
+                                           LP_EXTERNAL(sendmsg, call_sendmsg),
+                                           LP_EXTERNAL(sendto, call_sendto),
+                                           {0}};

@@ -1,88 +1,13 @@
-/* Making and ending threads, and the futexes that they wait on. */
+/* Making and ending threads. */
 #include "sim/guest/linux/calls.h"
-#include <linux/futex.h>
 #include <sched.h>
 #include <string.h>
-#include <time.h>
 
-/* The thread that has waited longest on a futex, or NULL. */
-static lp_thread *first_waiter(lp_linux *kernel, uint64_t address, uint64_t bits)
+uint32_t lp_live_threads(const lp_linux *kernel)
 {
-    lp_thread *first = NULL;
-    for (size_t i = 0; i < kernel->threads.count; i++) {
-        lp_thread *thread = &kernel->threads.items[i];
-        if (thread->waiting && thread->futex == address && thread->futex_bits & bits &&
-            (!first || thread->futex_ticket < first->futex_ticket))
-            first = thread;
-    }
-    return first;
-}
-
-/* Moves waiters to another futex. Moving to 0 wakes them. */
-static int64_t move_waiters(lp_linux *kernel, uint64_t from, uint64_t to, int count, uint64_t bits)
-{
-    int moved = 0;
-    for (lp_thread *waiter;
-         from != to && moved < count && (waiter = first_waiter(kernel, from, bits)); moved++)
-        waiter->futex = to;
-    return moved;
-}
-
-static int64_t futex_holds(const lp_linux *kernel, uint64_t address, uint64_t expected)
-{
-    uint32_t value;
-    if (lp_syscall_get(kernel, address, &value, sizeof value) < 0) return -EFAULT;
-    return value == (uint32_t)expected ? 0 : -EAGAIN;
-}
-
-static int64_t futex_wait(lp_linux *kernel, lp_thread *thread, bool with_bits)
-{
-    lp_syscall *call = &thread->call;
-    const uint64_t *arguments = call->arguments;
-    if (!call->retried) {
-        int clock_id = arguments[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
-        int64_t result = futex_holds(kernel, arguments[0], arguments[2]);
-        if (result == 0)
-            result = lp_syscall_set_deadline(kernel, call, arguments[3], with_bits, clock_id);
-        if (result < 0) return result;
-        thread->futex = arguments[0];
-        thread->futex_bits = with_bits ? (uint32_t)arguments[5] : FUTEX_BITSET_MATCH_ANY;
-        thread->futex_ticket = kernel->task.futex_tickets++;
-    }
-    if (!thread->futex) return 0;
-    /* Another process cannot wake it, so watch what that process does to the word. */
-    const lp_area *area = lp_memory_area(&kernel->memory, arguments[0]);
-    if (area && area->shared && futex_holds(kernel, arguments[0], arguments[2]) < 0) return 0;
-    if (kernel->task.clock >= call->deadline) return -ETIMEDOUT;
-    return call->deadline == LP_NEVER ? LP_SYSCALL_RESTARTS : LP_SYSCALL_WAITS;
-}
-
-static int64_t futex_requeue(lp_linux *kernel, const uint64_t *arguments)
-{
-    int64_t woken =
-        move_waiters(kernel, arguments[0], 0, (int)arguments[2], FUTEX_BITSET_MATCH_ANY);
-    return woken + move_waiters(kernel, arguments[0], arguments[4], (int)arguments[3],
-                                FUTEX_BITSET_MATCH_ANY);
-}
-
-static int64_t call_futex(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
-{
-    int operation = (int)arguments[1] & FUTEX_CMD_MASK;
-    int64_t result;
-    switch (operation) {
-    case FUTEX_WAIT:
-    case FUTEX_WAIT_BITSET: return futex_wait(kernel, thread, operation == FUTEX_WAIT_BITSET);
-    case FUTEX_WAKE:
-        return move_waiters(kernel, arguments[0], 0, (int)arguments[2], FUTEX_BITSET_MATCH_ANY);
-    case FUTEX_WAKE_BITSET:
-        return move_waiters(kernel, arguments[0], 0, (int)arguments[2], (uint32_t)arguments[5]);
-    case FUTEX_REQUEUE: return futex_requeue(kernel, arguments);
-    case FUTEX_CMP_REQUEUE:
-        result = futex_holds(kernel, arguments[0], arguments[5]);
-        return result < 0 ? result : futex_requeue(kernel, arguments);
-    case FUTEX_UNLOCK_PI: return -ENOSYS; /* How a C library asks whether it can use them. */
-    default: return lp_syscall_unsupported(kernel, "futex operation %d", operation);
-    }
+    uint32_t count = 0;
+    for (size_t i = 0; i < kernel->threads.count; i++) count += !kernel->threads.items[i].exited;
+    return count;
 }
 
 static int64_t call_clone(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -94,13 +19,17 @@ static int64_t call_clone(lp_linux *kernel, lp_thread *thread, const uint64_t *a
         if (flags & CLONE_VM && !(flags & CLONE_VFORK))
             return lp_syscall_unsupported(kernel,
                                           "a child process that shares its parent's memory");
-        return lp_fork_child(kernel, thread, stack,
-                             flags & CLONE_CHILD_SETTID ? child_tid_address : 0);
+        return lp_fork_child(
+            kernel, thread, (lp_fork_request){flags, stack, parent_tid_address, child_tid_address});
     }
     if (kernel->threads.count == LP_MAX_GUEST_THREADS) return -EAGAIN;
 
     lp_engine *engine = kernel->engine;
-    lp_thread child = {.blocked = thread->blocked};
+    lp_thread child = {.blocked = thread->blocked,
+                       .excluded_cpus = thread->excluded_cpus,
+                       .niceness = thread->niceness,
+                       .policy = thread->policy,
+                       .priority = thread->priority};
     memcpy(child.name, thread->name, sizeof child.name);
     if (flags & CLONE_CHILD_CLEARTID) child.clear_tid_address = child_tid_address;
     engine->save(engine, thread->registers);
@@ -110,8 +39,8 @@ static int64_t call_clone(lp_linux *kernel, lp_thread *thread, const uint64_t *a
     engine->save(engine, child.registers);
     engine->restore(engine, thread->registers);
 
-    pid_t id = lp_guest_pid(kernel) + (pid_t)kernel->threads.count;
     LP_PUSH(kernel->threads, child); /* This may move `thread` and `arguments`. */
+    pid_t id = lp_thread_id(kernel, &kernel->threads.items[kernel->threads.count - 1]);
     if (flags & CLONE_PARENT_SETTID) lp_syscall_put(kernel, parent_tid_address, &id, sizeof id);
     if (flags & CLONE_CHILD_SETTID) lp_syscall_put(kernel, child_tid_address, &id, sizeof id);
     return id;
@@ -119,6 +48,8 @@ static int64_t call_clone(lp_linux *kernel, lp_thread *thread, const uint64_t *a
 
 static int64_t call_exit_group(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
+    for (size_t i = 0; i < kernel->threads.count; i++)
+        lp_release_robust_futexes(kernel, &kernel->threads.items[i]);
     kernel->fate = LP_EXITED;
     kernel->exit_status = (uint8_t)arguments[0];
     return LP_SYSCALL_NO_RESULT;
@@ -127,12 +58,12 @@ static int64_t call_exit_group(lp_linux *kernel, lp_thread *thread, const uint64
 static int64_t call_exit(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     const uint32_t cleared = 0;
+    lp_release_robust_futexes(kernel, thread);
     thread->exited = true;
     if (lp_syscall_put(kernel, thread->clear_tid_address, &cleared, sizeof cleared) == 0)
-        move_waiters(kernel, thread->clear_tid_address, 0, 1, FUTEX_BITSET_MATCH_ANY);
-    for (size_t i = 0; i < kernel->threads.count; i++)
-        if (!kernel->threads.items[i].exited) return LP_SYSCALL_NO_RESULT;
-    return call_exit_group(kernel, thread, arguments);
+        lp_futex_wake_one(kernel, thread->clear_tid_address);
+    return lp_live_threads(kernel) ? LP_SYSCALL_NO_RESULT
+                                   : call_exit_group(kernel, thread, arguments);
 }
 
 static int64_t call_gettid(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -154,23 +85,24 @@ static int64_t call_sched_yield(lp_linux *kernel, lp_thread *thread, const uint6
 
 static int64_t call_arch_prctl(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
-    enum { SET_THREAD_POINTER = 0x1002, GET_THREAD_POINTER = 0x1003 };
+    enum { SET_GS = 0x1001, SET_FS, GET_FS, GET_GS };
     lp_engine *engine = kernel->engine;
-    uint64_t pointer = engine->get(engine, LP_ROLE_THREAD_POINTER);
-    switch ((int)arguments[0]) {
-    case SET_THREAD_POINTER: engine->set(engine, LP_ROLE_THREAD_POINTER, arguments[1]); return 0;
-    case GET_THREAD_POINTER: return lp_syscall_put(kernel, arguments[1], &pointer, sizeof pointer);
-    default: return -EINVAL;
-    }
+    int request = (int)arguments[0];
+    bool is_second = request == SET_GS || request == GET_GS;
+    if (request < SET_GS || request > GET_GS || (is_second && kernel->log.is_version_2))
+        return -EINVAL;
+    lp_role role = is_second ? LP_ROLE_SECOND_THREAD_POINTER : LP_ROLE_THREAD_POINTER;
+    uint64_t pointer = engine->get(engine, role);
+    if (request >= GET_FS) return lp_syscall_put(kernel, arguments[1], &pointer, sizeof pointer);
+    engine->set(engine, role, arguments[1]);
+    return 0;
 }
 
 const lp_syscall_rule lp_thread_calls[] = {LP_INTERNAL(arch_prctl, call_arch_prctl),
                                            LP_INTERNAL(clone, call_clone),
                                            LP_INTERNAL(exit, call_exit),
                                            LP_INTERNAL(exit_group, call_exit_group),
-                                           LP_INTERNAL(futex, call_futex),
                                            LP_INTERNAL(gettid, call_gettid),
                                            LP_INTERNAL(sched_yield, call_sched_yield),
                                            LP_INTERNAL(set_tid_address, call_set_tid_address),
-                                           LP_CONSTANT(set_robust_list, 0),
                                            {0}};

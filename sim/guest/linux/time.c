@@ -1,24 +1,43 @@
 /* Clocks, sleeps and timers. Time is the count of instructions, plus skipped waits. */
 #include "sim/guest/linux/calls.h"
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <time.h>
 
-#define START_OF_TIME (UINT64_C(1767225600) * LP_NANOSECONDS) /* 2026-01-01 00:00 UTC */
-#define UPTIME_AT_START (1000 * LP_NANOSECONDS)
 #define LONGEST_WAIT_SECONDS (UINT64_C(1) << 32)
 enum { PER_MICROSECOND = 1000, PER_TICK = 10000000, INTERVAL_TIMERS = 3 };
+
+/* A negative id holds a PID or a thread's ID, inverted, above these bits. */
+enum { OF_THREAD = 4, OWNER_SHIFT = 3 };
+
+/* The thread whose processor time a clock counts, or NULL. */
+static const lp_thread *thread_of_clock(const lp_linux *kernel, int clock_id)
+{
+    if (clock_id == CLOCK_THREAD_CPUTIME_ID) return lp_current_thread(kernel);
+    if (clock_id >= 0 || !(clock_id & OF_THREAD) || kernel->log.is_version_2) return NULL;
+    uint32_t id = ~(uint32_t)clock_id >> OWNER_SHIFT;
+    return id ? lp_thread_with_id(kernel, id) : lp_current_thread(kernel);
+}
+
+static bool is_clock(const lp_linux *kernel, int clock_id)
+{
+    if (kernel->log.is_version_2) return true;
+    if (clock_id < 0) return !(clock_id & OF_THREAD) || thread_of_clock(kernel, clock_id);
+    return clock_id <= CLOCK_BOOTTIME_ALARM || clock_id == CLOCK_TAI;
+}
 
 static uint64_t read_clock(const lp_linux *kernel, int clock_id)
 {
     const lp_task *task = &kernel->task;
-    if (clock_id == CLOCK_THREAD_CPUTIME_ID) return lp_current_thread(kernel)->instructions;
+    const lp_thread *thread = thread_of_clock(kernel, clock_id);
+    if (thread) return thread->instructions;
     if (clock_id == CLOCK_PROCESS_CPUTIME_ID || clock_id < 0) return task->clock - task->slept;
     bool calendar =
         clock_id == CLOCK_REALTIME || clock_id == CLOCK_REALTIME_COARSE || clock_id == CLOCK_TAI;
-    return task->clock + (calendar ? START_OF_TIME : UPTIME_AT_START);
+    return task->clock + (calendar ? task->identity.calendar : task->identity.uptime);
 }
 
 struct timespec lp_as_timespec(uint64_t nanoseconds)
@@ -43,6 +62,42 @@ uint64_t lp_from_timeval(struct timeval time)
 {
     return from_timespec((struct timespec){time.tv_sec, time.tv_usec}) +
            (uint64_t)time.tv_usec * (PER_MICROSECOND - 1);
+}
+
+uint64_t lp_host_clock(int clock_id)
+{
+    struct timespec now = {0};
+    clock_gettime(clock_id, &now);
+    return from_timespec(now);
+}
+
+/* Measuring is slow, so the guest's calendar falls behind the one that dates its files. Rather than
+ * see a file from the future, it steps forward, as a clock does that is set by the network. */
+void lp_calendar_meet(lp_linux *kernel, struct timespec changed)
+{
+    uint64_t now = read_clock(kernel, CLOCK_REALTIME), then = from_timespec(changed);
+    if (lp_is_repeatable(kernel) || then <= now || then > lp_host_clock(CLOCK_REALTIME)) return;
+    kernel->task.identity.calendar += then - now;
+    lp_syscall_effect(kernel, LP_EFFECT_DATED, 0, 0);
+}
+
+static bool counts_processor_time(const lp_linux *kernel, size_t id)
+{
+    int clock_id = kernel->task.timers[id].clock_id;
+    return !kernel->log.is_version_2 &&
+           (id == ITIMER_VIRTUAL || id == ITIMER_PROF || clock_id < 0 ||
+            clock_id == CLOCK_PROCESS_CPUTIME_ID || clock_id == CLOCK_THREAD_CPUTIME_ID);
+}
+
+void lp_clock_skip(lp_linux *kernel, uint64_t nanoseconds)
+{
+    lp_task *task = &kernel->task;
+    task->clock += nanoseconds;
+    task->next_news += nanoseconds;
+    task->slept += nanoseconds;
+    for (size_t i = 0; i < LP_MAX_TIMERS; i++)
+        if (task->timers[i].deadline && counts_processor_time(kernel, i))
+            task->timers[i].deadline += nanoseconds;
 }
 
 static uint64_t deadline_at(const lp_linux *kernel, uint64_t time, bool absolute, int clock_id)
@@ -70,12 +125,14 @@ static int64_t put_if_wanted(lp_linux *kernel, uint64_t address, const void *val
 
 static int64_t call_clock_gettime(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
+    if (!is_clock(kernel, (int)arguments[0])) return -EINVAL;
     struct timespec now = lp_as_timespec(read_clock(kernel, (int)arguments[0]));
     return lp_syscall_put(kernel, arguments[1], &now, sizeof now);
 }
 
 static int64_t call_clock_getres(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
+    if (!is_clock(kernel, (int)arguments[0])) return -EINVAL;
     struct timespec resolution = lp_as_timespec(1);
     return put_if_wanted(kernel, arguments[1], &resolution, sizeof resolution);
 }
@@ -93,19 +150,39 @@ static int64_t call_time(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
     return put_if_wanted(kernel, arguments[0], &now, sizeof now) < 0 ? -EFAULT : now;
 }
 
+/* The children's times are the host's, so a repeatable guest is told of none. */
+static struct rusage usage_of_children(lp_linux *kernel)
+{
+    struct rusage usage = kernel->children_usage;
+    if (!kernel->log.is_version_2) LP_LOG_VALUE(&kernel->log, usage);
+    return usage;
+}
+
 static int64_t call_times(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
+    struct rusage children = usage_of_children(kernel);
     struct tms used = {.tms_utime =
-                           (clock_t)(read_clock(kernel, CLOCK_PROCESS_CPUTIME_ID) / PER_TICK)};
+                           (clock_t)(read_clock(kernel, CLOCK_PROCESS_CPUTIME_ID) / PER_TICK),
+                       .tms_cutime = (clock_t)(lp_from_timeval(children.ru_utime) / PER_TICK),
+                       .tms_cstime = (clock_t)(lp_from_timeval(children.ru_stime) / PER_TICK)};
     if (put_if_wanted(kernel, arguments[0], &used, sizeof used) < 0) return -EFAULT;
     return (int64_t)(read_clock(kernel, CLOCK_MONOTONIC) / PER_TICK);
 }
 
 static int64_t call_getrusage(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
+    int who = (int)arguments[0];
     struct rusage usage = {0};
-    if ((int)arguments[0] != RUSAGE_CHILDREN)
+    if (who == RUSAGE_CHILDREN) {
+        usage = usage_of_children(kernel);
+    } else if (kernel->log.is_version_2) {
         usage.ru_utime = lp_as_timeval(read_clock(kernel, CLOCK_PROCESS_CPUTIME_ID));
+    } else {
+        if (who != RUSAGE_SELF && who != RUSAGE_THREAD) return -EINVAL;
+        usage.ru_utime = lp_as_timeval(read_clock(
+            kernel, who == RUSAGE_THREAD ? CLOCK_THREAD_CPUTIME_ID : CLOCK_PROCESS_CPUTIME_ID));
+        usage.ru_maxrss = (long)(lp_memory_total(&kernel->memory, PROT_READ) / 1024);
+    }
     return lp_syscall_put(kernel, arguments[1], &usage, sizeof usage);
 }
 
@@ -156,16 +233,22 @@ void lp_timers_fire(lp_linux *kernel)
         siginfo_t info = {.si_signo = timer->signal, .si_code = timer->used ? SI_TIMER : SI_KERNEL};
         info.si_value.sival_ptr = lp_guest_pointer(timer->value);
         lp_thread *thread = timer->thread ? &kernel->threads.items[timer->thread - 1] : NULL;
+        /* A profiler wants the thread that has used the time. */
+        if (!thread && counts_processor_time(kernel, i) && timer->signal &&
+            !lp_current_thread(kernel)->exited &&
+            !(lp_current_thread(kernel)->blocked & lp_signal_bit(timer->signal)))
+            thread = lp_current_thread(kernel);
         if (timer->signal) lp_signal_send(kernel, thread, info);
         if (timer->file) count_expiry(kernel, i);
     }
 }
 
-uint64_t lp_timers_next(const lp_linux *kernel)
+uint64_t lp_timers_next(const lp_linux *kernel, bool while_idle)
 {
     uint64_t next = LP_NEVER;
     for (size_t i = 0; i < LP_MAX_TIMERS; i++)
-        if (kernel->task.timers[i].deadline) next = LP_MIN(next, kernel->task.timers[i].deadline);
+        if (kernel->task.timers[i].deadline && !(while_idle && counts_processor_time(kernel, i)))
+            next = LP_MIN(next, kernel->task.timers[i].deadline);
     return next;
 }
 
@@ -198,11 +281,19 @@ static int64_t call_getitimer(lp_linux *kernel, lp_thread *thread, const uint64_
     return put_if_wanted(kernel, arguments[1], &setting, sizeof setting);
 }
 
+static bool is_valid(struct timeval time)
+{
+    return time.tv_sec >= 0 && (uint64_t)time.tv_usec < LP_NANOSECONDS / PER_MICROSECOND;
+}
+
 static int64_t call_setitimer(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     struct itimerval setting = {0};
     if (arguments[1] && lp_syscall_get(kernel, arguments[1], &setting, sizeof setting) < 0)
         return -EFAULT;
+    if (!kernel->log.is_version_2 &&
+        (!is_valid(setting.it_value) || !is_valid(setting.it_interval)))
+        return -EINVAL;
     int64_t result = call_getitimer(kernel, thread, (const uint64_t[]){arguments[0], arguments[2]});
     if (result == 0)
         set_interval_timer(kernel, (uint32_t)arguments[0], lp_from_timeval(setting.it_value),
@@ -235,10 +326,12 @@ static int64_t call_timer_create(lp_linux *kernel, lp_thread *thread, const uint
         return -EFAULT;
     lp_timer timer = {.used = true, .clock_id = (int)arguments[0], .value = event.value};
     if (event.notify != SIGEV_NONE) timer.signal = event.signal;
-    if (event.notify & SIGEV_THREAD_ID)
-        timer.thread = (uint32_t)event.thread_id - (uint32_t)lp_guest_pid(kernel) + 1;
-    if ((unsigned)timer.signal >= LP_SIGNAL_COUNT || timer.thread > kernel->threads.count)
-        return -EINVAL;
+    if (event.notify & SIGEV_THREAD_ID) {
+        const lp_thread *receiver = lp_thread_with_id(kernel, (uint32_t)event.thread_id);
+        if (!receiver) return -EINVAL;
+        timer.thread = (uint32_t)(receiver - kernel->threads.items) + 1;
+    }
+    if ((unsigned)timer.signal >= LP_SIGNAL_COUNT) return -EINVAL;
     int id = free_timer(kernel);
     if (id < 0) return -EAGAIN;
     kernel->task.timers[id] = timer;

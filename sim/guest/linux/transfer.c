@@ -1,6 +1,7 @@
 /* Reading and writing. No call may stall the host while another of the guest's threads could run,
- * and the pace of whatever feeds or drains our own standard streams must not show. */
+ * and the pace of whatever feeds or drains a repeatable guest's standard streams must not show. */
 #include "sim/guest/linux/calls.h"
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -10,6 +11,7 @@
 
 /* How long standard input may pause before a read returns with less than it asked for. */
 enum { INPUT_PATIENCE_MS = 2000 };
+enum { MAX_PATCH_BYTES = 16 << 20 };
 
 typedef struct {
     struct iovec pieces[IOV_MAX];
@@ -74,15 +76,21 @@ static bool input_comes(const lp_linux *kernel, const lp_file *file)
     return poll(watched, LP_COUNT_OF(watched), INPUT_PATIENCE_MS) > 0 && watched[0].revents;
 }
 
-static int64_t read_buffers(lp_linux *kernel, const lp_syscall *call, buffers *all)
+static int64_t read_buffers(lp_linux *kernel, lp_thread *thread, buffers *all)
 {
+    lp_syscall *call = &thread->call;
     const lp_file *file = lp_file_at(kernel, call->arguments[0]);
     if (!file || file->kind == LP_FILE_OUTPUT) return -EBADF;
     if (file->kind == LP_FILE_RANDOM) return read_random(kernel, all);
     advance(all, 0, NULL);
     if (all->first == all->count) return 0;
+    if (file->takes_signals)
+        return lp_signal_file_read(kernel, thread, file,
+                                   (uintptr_t)all->pieces[all->first].iov_base,
+                                   all->pieces[all->first].iov_len);
     if (file->kind == LP_FILE_INPUT && !call->retried) input_comes(kernel, file);
     int64_t total = lp_file_await(kernel, file, POLLIN);
+    if (lp_syscall_is_waiting(total)) total = lp_socket_wait(kernel, call, file, POLLIN, total);
     if (total < 0 || (total = read_some(kernel, file, all)) <= 0) return total;
     while (file->kind == LP_FILE_INPUT && all->first < all->count && input_comes(kernel, file)) {
         int64_t got = read_some(kernel, file, all);
@@ -102,8 +110,12 @@ static int64_t write_some(const lp_file *file, const buffers *all)
     struct msghdr message = {.msg_iov = (struct iovec *)pieces, .msg_iovlen = count};
     int64_t sent = lp_host_result(syscall(SYS_sendmsg, file->host_fd, &message, MSG_DONTWAIT));
     if (sent != -ENOTSOCK) return sent;
-    return lp_host_result(
-        syscall(SYS_write, file->host_fd, pieces->iov_base, LP_MIN(pieces->iov_len, PIPE_BUF)));
+    /* A pipe takes this much whole, from however many pieces. */
+    struct iovec part[IOV_MAX];
+    size_t taken = 0;
+    for (size_t room = PIPE_BUF; taken < count && room; room -= part[taken++].iov_len)
+        part[taken] = (struct iovec){pieces[taken].iov_base, LP_MIN(pieces[taken].iov_len, room)};
+    return lp_host_result(syscall(SYS_writev, file->host_fd, part, taken));
 }
 
 static int64_t rename_thread(lp_linux *kernel, const lp_file *file, struct iovec text)
@@ -113,8 +125,45 @@ static int64_t rename_thread(lp_linux *kernel, const lp_file *file, struct iovec
     if (lp_syscall_get(kernel, (uintptr_t)text.iov_base, name, length) < 0) return -EFAULT;
     if (file->thread > kernel->threads.count) return -ESRCH; /* After a fork. */
     memcpy(kernel->threads.items[file->thread - 1].name, name, sizeof name);
-    kernel->renamed = file->thread;
+    lp_syscall_effect(kernel, LP_EFFECT_RENAMED, file->thread - 1, 0);
     return (int64_t)text.iov_len;
+}
+
+/* As a debugger or a hot patcher does, whatever the protection. */
+static int64_t patch_memory(lp_linux *kernel, const buffers *all, uint64_t address)
+{
+    uint64_t done = 0;
+    for (const struct iovec *piece = all->pieces; piece < all->pieces + all->count; piece++) {
+        char *bytes = lp_alloc(LP_MIN(piece->iov_len, MAX_PATCH_BYTES) + 1, 1);
+        uint64_t size = lp_memory_extent(&kernel->memory, address + done,
+                                         LP_MIN(piece->iov_len, MAX_PATCH_BYTES), PROT_NONE);
+        if (lp_syscall_get(kernel, (uintptr_t)piece->iov_base, bytes, size) < 0 ||
+            !lp_memory_poke(&kernel->memory, address + done, bytes, size))
+            size = 0;
+        free(bytes);
+        done += size;
+        if (size < piece->iov_len) break;
+    }
+    if (!done) return -EIO;
+    lp_syscall_effect(kernel, LP_EFFECT_PATCHED, address, done);
+    return (int64_t)done;
+}
+
+/* An offset of -1 is the file's position. */
+static int64_t write_at(lp_linux *kernel, const lp_file *file, const buffers *all, int64_t offset)
+{
+    if (file->kind == LP_FILE_MEMORY) {
+        int64_t done = patch_memory(
+            kernel, all, (uint64_t)(offset < 0 ? lseek(file->host_fd, 0, SEEK_CUR) : offset));
+        if (done > 0 && offset < 0) lseek(file->host_fd, done, SEEK_CUR);
+        return done;
+    }
+    if (file->is_stored) lp_change_begin(kernel);
+    int64_t result = offset < 0 ? write_some(file, all)
+                                : lp_host_result(syscall(SYS_pwritev, file->host_fd, all->pieces,
+                                                         all->count, offset, 0));
+    lp_file_was_written(kernel, file, offset, result);
+    return result;
 }
 
 static int64_t write_buffers(lp_linux *kernel, lp_syscall *call, buffers *all)
@@ -123,16 +172,21 @@ static int64_t write_buffers(lp_linux *kernel, lp_syscall *call, buffers *all)
     if (!file) return -EBADF;
     if (file->thread && all->count) return rename_thread(kernel, file, all->pieces[0]);
     advance(all, call->progress, NULL);
+    /* A datagram may be empty. */
+    if (all->first == all->count) return lp_host_result(write(file->host_fd, "", 0));
     while (all->first < all->count) {
         int64_t result = lp_file_await(kernel, file, POLLOUT);
+        if (lp_syscall_is_waiting(result))
+            result = lp_socket_wait(kernel, call, file, POLLOUT, result);
         if (lp_syscall_is_waiting(result)) return result;
-        if (result == 0) result = write_some(file, all);
+        if (result == 0) result = write_at(kernel, file, all, -1);
         if (result == -EAGAIN && file->kind == LP_FILE_OUTPUT) {
             poll(&(struct pollfd){file->host_fd, POLLOUT, 0}, 1, -1);
             continue;
         }
         if (result <= 0) return call->progress ? (int64_t)call->progress : result;
         call->progress += (uint64_t)result;
+        if (file->kind == LP_FILE_PLAIN) break; /* It is full, or at its limit. */
         advance(all, (uint64_t)result, NULL);
     }
     return (int64_t)call->progress;
@@ -142,25 +196,85 @@ static int64_t call_read(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
 {
     buffers all;
     one_buffer(arguments[1], arguments[2], &all);
-    return read_buffers(kernel, &thread->call, &all);
+    return read_buffers(kernel, thread, &all);
 }
 
 static int64_t call_readv(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     buffers all;
     int64_t result = gather(kernel, arguments[1], arguments[2], &all);
-    return result < 0 ? result : read_buffers(kernel, &thread->call, &all);
+    return result < 0 ? result : read_buffers(kernel, thread, &all);
+}
+
+static int64_t read_at(lp_linux *kernel, const uint64_t *arguments, buffers *all)
+{
+    const lp_file *file = lp_file_at(kernel, arguments[0]);
+    if (!file) return -EBADF;
+    if (file->kind == LP_FILE_RANDOM) return read_random(kernel, all);
+    int64_t result = lp_host_result(
+        syscall(SYS_preadv, file->host_fd, all->pieces, all->count, arguments[3], 0));
+    if (result > 0) advance(all, (uint64_t)result, kernel);
+    return result;
+}
+
+static int64_t call_pread(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    buffers all;
+    one_buffer(arguments[1], arguments[2], &all);
+    return read_at(kernel, arguments, &all);
 }
 
 static int64_t call_preadv(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     buffers all;
     int64_t result = gather(kernel, arguments[1], arguments[2], &all);
-    if (result < 0) return result;
-    result = lp_host_result(syscall(SYS_preadv, lp_host_fd(kernel, arguments[0]), all.pieces,
-                                    all.count, arguments[3], arguments[4]));
-    if (result > 0) advance(&all, (uint64_t)result, kernel);
-    return result;
+    return result < 0 ? result : read_at(kernel, arguments, &all);
+}
+
+static int64_t write_at_offset(lp_linux *kernel, const uint64_t *arguments, const buffers *all)
+{
+    const lp_file *file = lp_file_at(kernel, arguments[0]);
+    if (!file) return -EBADF;
+    return (int64_t)arguments[3] < 0 ? -EINVAL : write_at(kernel, file, all, (int64_t)arguments[3]);
+}
+
+static int64_t call_pwrite(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    buffers all;
+    one_buffer(arguments[1], arguments[2], &all);
+    return write_at_offset(kernel, arguments, &all);
+}
+
+static int64_t call_pwritev(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    buffers all;
+    int64_t result = gather(kernel, arguments[1], arguments[2], &all);
+    return result < 0 ? result : write_at_offset(kernel, arguments, &all);
+}
+
+static int64_t call_sendfile(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    const lp_file *file = lp_file_at(kernel, arguments[0]);
+    if (!file) return -EBADF;
+    lp_syscall *call = &thread->call;
+    if (file->is_stored) lp_change_begin(kernel);
+    bool may_wait = file->kind == LP_FILE_EXTERNAL || file->kind == LP_FILE_INTERNAL;
+    for (;;) {
+        int64_t result = lp_file_await(kernel, file, POLLOUT);
+        if (lp_syscall_is_waiting(result)) return result;
+        if (result == 0) {
+            int flags = may_wait ? lp_begin_nonblocking(file->host_fd) : 0;
+            result = lp_host_result(syscall(SYS_sendfile, file->host_fd,
+                                            lp_host_fd(kernel, arguments[1]), arguments[2],
+                                            arguments[3] - call->progress));
+            if (may_wait) fcntl(file->host_fd, F_SETFL, flags);
+        }
+        if (result <= 0) return call->progress ? (int64_t)call->progress : result;
+        lp_syscall_wrote(kernel, arguments[2], sizeof(off_t));
+        lp_file_was_written(kernel, file, -1, result);
+        call->progress += (uint64_t)result;
+        if (!may_wait || call->progress == arguments[3]) return (int64_t)call->progress;
+    }
 }
 
 static int64_t call_write(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -178,6 +292,8 @@ static int64_t call_writev(lp_linux *kernel, lp_thread *thread, const uint64_t *
 }
 
 const lp_syscall_rule lp_transfer_calls[] = {
-    LP_EXTERNAL(preadv, call_preadv), LP_EXTERNAL(read, call_read),
-    LP_EXTERNAL(readv, call_readv),   LP_EXTERNAL(write, call_write),
-    LP_EXTERNAL(writev, call_writev), {0}};
+    LP_EXTERNAL(pread64, call_pread),   LP_EXTERNAL(pwrite64, call_pwrite),
+    LP_EXTERNAL(pwritev, call_pwritev), LP_EXTERNAL(sendfile, call_sendfile),
+    LP_EXTERNAL(preadv, call_preadv),   LP_EXTERNAL(read, call_read),
+    LP_EXTERNAL(readv, call_readv),     LP_EXTERNAL(write, call_write),
+    LP_EXTERNAL(writev, call_writev),   {0}};

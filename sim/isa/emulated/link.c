@@ -34,7 +34,12 @@ static lp_status spawn(lp_link *link, const int *given, lp_error *err)
     /* It must not keep the guest's pipes open. */
     posix_spawn_file_actions_addclosefrom_np(&actions, LP_RUNNER_FD_END);
     char *words[] = {find_runner(), NULL};
-    int error = posix_spawnp(&link->runner, words[0], &actions, NULL, words, environ);
+    /* Nor may it get the signals that are sent to the guest's process group. */
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    int error = posix_spawnp(&link->runner, words[0], &actions, &attributes, words, environ);
+    posix_spawnattr_destroy(&attributes);
     for (int i = 0; i < COUNT; i++) close(clear[i]);
     posix_spawn_file_actions_destroy(&actions);
     free(words[0]);

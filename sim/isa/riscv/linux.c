@@ -65,6 +65,7 @@ const lp_isa lp_riscv_isa = {.name = "riscv64",
                              .hardware_capabilities = EXTENSION('i') | EXTENSION('m') |
                                                       EXTENSION('a') | EXTENSION('f') |
                                                       EXTENSION('d') | EXTENSION('c'),
+                             .least_signal_stack_bytes = 2048,
                              .restorer = restorer,
                              .restorer_bytes = sizeof restorer,
                              .sysroot = "/usr/riscv64-linux-gnu",

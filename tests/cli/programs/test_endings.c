@@ -14,7 +14,7 @@ typedef struct {
 static const ending endings[] = {
     {"", "", "finished", "The program finished.", "0"},
     {"", "fail", "failed", "The program failed. It exited with status 3.", "3"},
-    {"--count 3000", "", "stopped", "The program was stopped before its end.", ""}};
+    {"--count 3000 --stop", "", "stopped", "The program was stopped before its end.", ""}};
 
 static lp_test_result run(const program_command *command, const ending *end, const char *options)
 {

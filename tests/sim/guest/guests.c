@@ -19,6 +19,19 @@ const char *lp_test_guest(const char *file_name, const char *flags)
     return program;
 }
 
+const char *lp_test_guest_for(const char *machine, const char *file_name)
+{
+    const char *compiler = lp_test_format("%s-linux-gnu-gcc", machine);
+    const char *program = lp_test_path(lp_test_format("%s.%s", file_name, machine));
+    lp_test_need(compiler);
+    if (!lp_test_exists(program))
+        assert_exits(lp_test_shell(
+                         "%s -O2 -w -D_GNU_SOURCE -static -o '%s' '%s/tests/sim/guest/programs/%s'",
+                         compiler, program, LP_SOURCE_DIR, file_name),
+                     0);
+    return program;
+}
+
 void lp_assert_runs_natively(const char *region, const char *line)
 {
     const char *recording = lp_test_path("native.mfir");
@@ -81,6 +94,12 @@ static void read_flows(lp_source *source, const lp_test_job *job, lp_test_tally 
     }
     const lp_source_facts *facts = &source->facts;
     tally->exit_status = facts->exited ? facts->exit_status : -1;
+    tally->ran_on = facts->ran_on;
+    tally->interrupted = facts->interrupted;
+    tally->repeatable = facts->repeatable;
+    tally->warnings = "";
+    for (size_t i = 0; i < facts->warnings.texts.count; i++)
+        tally->warnings = lp_test_format("%s%s\n", tally->warnings, facts->warnings.texts.items[i]);
     tally->threads = facts->threads.count;
     for (size_t i = 0; i < facts->threads.count; i++)
         if (facts->threads.items[i].measured) tally->measured_thread = i;
@@ -97,8 +116,10 @@ lp_test_tally lp_test_tally_of(lp_test_job job)
     int ours = dup(STDOUT_FILENO), file = open(output, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     dup2(file, STDOUT_FILENO);
     lp_source *source = NULL;
-    tally.status = lp_program_open(&(lp_program){.argv = job.argv}, &machine, &job.region,
-                                   &job.options, &source, &tally.error);
+    lp_program program = {
+        .argv = job.argv, .repeatable = !job.varies, .variant = job.variant, .stop = job.stop};
+    tally.status =
+        lp_program_open(&program, &machine, &job.region, &job.options, &source, &tally.error);
     dup2(ours, STDOUT_FILENO);
     close(ours);
     close(file);

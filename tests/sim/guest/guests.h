@@ -9,6 +9,9 @@
 /* Builds programs/FILE once, with the compiler that its name calls for. */
 const char *lp_test_guest(const char *file_name, const char *flags);
 
+/* The same for "aarch64" or "riscv64", linked statically. Skips the test without that compiler. */
+const char *lp_test_guest_for(const char *machine, const char *file_name);
+
 /* Runs a line of sh natively, then with `$RUN` standing for Longpole recording with wrong paths and
  * the given region. Output and exit status must be the same. */
 void lp_assert_runs_natively(const char *region, const char *line);
@@ -19,6 +22,8 @@ typedef struct {
     uint64_t instructions, warmup, loads, stores, wrong_path_flows;
     uint64_t digest; /* Of every PC, flag, address, value and target of the correct path. */
     const char *output;
+    const char *warnings; /* A line each. */
+    bool ran_on, interrupted, repeatable;
     int exit_status; /* -1 if it was stopped. */
     size_t threads, measured_thread;
 } lp_test_tally;
@@ -28,6 +33,9 @@ typedef void lp_test_visitor(void *context, const lp_instruction *instruction, u
 
 typedef struct {
     char *const *argv;
+    bool varies; /* It is not repeatable. */
+    uint32_t variant;
+    bool stop;
     lp_region region;
     lp_program_options options;
     lp_test_visitor *visit; /* Sees each flow. May be NULL. */

@@ -1,6 +1,9 @@
 /* The log of system calls, and the checkpoints that belong to it. */
+#include "base/file.h"
 #include "tests/sim/guest/guests.h"
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const lp_span spans[] = {{30000, 5000, 2000}, {33000, 5000, 2000}, {700000, 100, 3000}};
@@ -160,23 +163,129 @@ static void a_checkpoint_of_anything_else_is_refused_by_name(LP_UNUSED_STATE)
     assert_refused(job, job.argv[0]);
 }
 
-/* They are of programs/counted.c, for which valgrind counts 33,162 instructions, and whose native
- * exit status is 26. The program itself is in them. */
-static void a_log_and_a_checkpoint_of_version_1_are_read(LP_UNUSED_STATE)
+/* With each load's value, and then from checkpoints all along it. */
+static void assert_replays(lp_test_job job)
 {
-    const char *folder = LP_SOURCE_DIR "/tests/sim/guest/version1", *log = lp_test_path("version1");
-    assert_exits(lp_test_shell("xz -dc '%s/system-calls.xz' >'%s'", folder, log), 0);
-    lp_test_tally tally = lp_test_count(
-        (lp_test_job){.argv = LP_ARGV("./counted"),
-                      .options = {.guest = {.replay_log = log,
-                                            .spans = &(lp_span){.start = 9000, .count = 100000},
-                                            .span_count = 1,
-                                            .load_checkpoints = folder}}});
-    assert_int_equal(tally.instructions, 33162 - 9000);
-    assert_int_equal(tally.exit_status, 26);
+    enum { SPANS = 12 };
+    job.varies = true;
+    job.options.guest = (lp_guest_options){.values = true, .record_log = lp_test_path("log")};
+    lp_test_tally recorded = lp_test_count(job);
+    assert_int_equal(recorded.exit_status, 0);
+    job.options.guest.replay_log = lp_test_path("log");
+    assert_int_equal(lp_test_count(job).digest, recorded.digest);
+
+    lp_span parts[SPANS];
+    const uint64_t stride = recorded.instructions / SPANS;
+    for (size_t i = 0; i < SPANS; i++) parts[i] = (lp_span){i * stride + 10, 0, stride - 10};
+    const char *folder = lp_test_folder(lp_test_format("checkpoints-%s", lp_path_name(*job.argv)));
+    job.options.guest.spans = parts;
+    job.options.guest.span_count = SPANS;
+    job.options.guest.save_checkpoints = folder;
+    uint64_t digest = lp_test_count(job).digest;
+    job.options.guest.save_checkpoints = NULL;
+    job.options.guest.load_checkpoints = folder;
+    assert_int_equal(lp_test_count(job).digest, digest);
 }
 
-/* Of the same program. */
+static void changes_to_a_mapped_file_replay(LP_UNUSED_STATE)
+{
+    const char *program = lp_test_guest("mapped.c", "-w");
+    assert_replays((lp_test_job){.argv = LP_ARGV(program), .region = {.start_at = "main"}});
+    assert_string_equal(lp_test_count((lp_test_job){.argv = LP_ARGV(program)}).output,
+                        LP_RUN(program).out);
+}
+
+static void sqlite_replays_with_a_mapped_database_and_a_write_ahead_log(LP_UNUSED_STATE)
+{
+    lp_test_need("sqlite3");
+    const char *script = "pragma mmap_size=100000000; pragma journal_mode=wal; create table t(x); "
+                         "insert into t select randomblob(900) from generate_series(1, 20); "
+                         "pragma wal_checkpoint(truncate); select count(*) from t; "
+                         "update t set x = randomblob(1500); pragma wal_checkpoint(truncate); "
+                         "select count(*) from t where x > x'80'";
+    assert_replays((lp_test_job){.argv = LP_ARGV("sqlite3", "mapped.db", script),
+                                 .region = {.start_at = "sqlite3_step"}});
+}
+
+/* The child's store reaches the parent's registers only. No call follows it within the region, and
+ * the number of instructions stays the same. */
+static void a_replay_that_strays_is_an_error_wherever_its_region_ends(LP_UNUSED_STATE)
+{
+    const char *program = lp_test_compile(
+        "strays",
+        "#include <sys/mman.h>\n#include <sys/wait.h>\n#include <unistd.h>\n"
+        "__attribute__((noipa)) long spin(volatile long *p) { long sum = 0; "
+        "for (long i = 0; i < 300000; i++) sum += *p; return sum; }\n"
+        "int main(void) { long *p = mmap(0, 8, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0); "
+        "if (!fork()) _exit(*p = 1); wait(0); return !spin(p); }",
+        "");
+    static const uint64_t counts[][2] = {{1000, 1000}, {600000, 1000}, {600000, 600000}};
+    for (size_t i = 0; i < LP_COUNT_OF(counts); i++) {
+        lp_test_job job = {.argv = LP_ARGV(program),
+                           .region = {.start_at = "spin", .count = counts[i][0]},
+                           .options.guest.record_log = lp_test_path("log")};
+        lp_test_count(job);
+        job.options.guest.replay_log = lp_test_path("log");
+        job.region.count = counts[i][1];
+        assert_refused(job, "did not repeat its first execution");
+    }
+}
+
+static const char *warnings_of_sample(void)
+{
+    return assert_exits(lp_test_shell("\"$LONGPOLE\" run -s none --sample of-cksum -- cksum input"),
+                        0)
+        .err;
+}
+
+static void a_sample_warns_once_its_input_has_changed(LP_UNUSED_STATE)
+{
+    assert_exits(
+        lp_test_shell("echo one >input; \"$LONGPOLE\" sample --interval 10k -o of-cksum -- "
+                      "cksum input; touch input"),
+        0);
+    assert_null(strstr(warnings_of_sample(), "has changed"));
+    assert_exits(lp_test_shell("echo two >other; touch -r input other; cp -p other input"), 0);
+    assert_contains(warnings_of_sample(), "/input has changed since the program read it");
+    unlink("input");
+    assert_contains(warnings_of_sample(), "/input has changed since the program read it");
+}
+
+static void a_log_and_its_checkpoints_are_private(LP_UNUSED_STATE)
+{
+    lp_test_tally unused;
+    mode_t mask = umask(0);
+    sample("private", &unused);
+    umask(mask);
+    assert_string_equal(
+        lp_test_shell("cd '%s'; stat -c %%a log 25000.checkpoint", lp_test_path("private")).out,
+        "600\n600\n");
+}
+
+/* Of programs/versioned.c, which is in the log. The figures are those of its first execution. */
+static void assert_stored_log_replays(int version, uint64_t instructions, int exit_status)
+{
+    enum { CHECKPOINT = 10000 };
+    const char *folder = lp_test_format(LP_SOURCE_DIR "/tests/sim/guest/version%d", version);
+    assert_exits(lp_test_shell("xz -dc '%s/versioned.xz' >stored", folder), 0);
+    lp_test_job job = {.argv = LP_ARGV("./versioned"), .options.guest.replay_log = "stored"};
+    for (uint64_t start = 0; start <= CHECKPOINT; start += CHECKPOINT) {
+        job.options.guest.spans = &(lp_span){.start = start, .count = instructions};
+        job.options.guest.span_count = 1;
+        job.options.guest.load_checkpoints = folder;
+        lp_test_tally tally = lp_test_count(job);
+        assert_int_equal(tally.instructions, instructions - start);
+        assert_int_equal(tally.exit_status, exit_status);
+    }
+}
+
+static void each_version_replays_with_the_answers_of_its_day(LP_UNUSED_STATE)
+{
+    assert_stored_log_replays(2, 44274, 86);
+}
+
+/* It is of programs/counted.c, for which valgrind counts 33,162 instructions, and whose native exit
+ * status is 26. */
 static void a_log_of_version_2_is_read(LP_UNUSED_STATE)
 {
     const char *log = lp_test_path("version2");
@@ -191,13 +300,19 @@ static void a_log_of_version_2_is_read(LP_UNUSED_STATE)
 
 int main(void)
 {
+    if (chdir(lp_test_folder("work")) != 0) return 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_replay_repeats_the_flows_and_no_side_effect),
         cmocka_unit_test(a_log_with_any_bit_changed_or_any_end_cut_off_is_refused),
         cmocka_unit_test(a_replay_repeats_timers_signals_and_sockets),
         cmocka_unit_test(a_replay_finds_a_thread_by_the_name_that_another_gave_it),
         cmocka_unit_test(verify_reads_standard_input_once),
-        cmocka_unit_test(a_log_and_a_checkpoint_of_version_1_are_read),
+        cmocka_unit_test(changes_to_a_mapped_file_replay),
+        cmocka_unit_test(sqlite_replays_with_a_mapped_database_and_a_write_ahead_log),
+        cmocka_unit_test(a_replay_that_strays_is_an_error_wherever_its_region_ends),
+        cmocka_unit_test(a_sample_warns_once_its_input_has_changed),
+        cmocka_unit_test(a_log_and_its_checkpoints_are_private),
+        cmocka_unit_test(each_version_replays_with_the_answers_of_its_day),
         cmocka_unit_test(a_log_of_version_2_is_read),
         cmocka_unit_test(checkpoints_give_the_flows_of_a_whole_run),
         cmocka_unit_test(a_checkpoint_of_anything_else_is_refused_by_name)};

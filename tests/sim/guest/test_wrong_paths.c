@@ -112,7 +112,7 @@ static uint64_t wander(wanderer *self, uint64_t pc, uint32_t depth, uint32_t nes
 static lp_status run_wanderer(void *context, lp_channel *parent, lp_error *err)
 {
     wanderer *self = context;
-    lp_program program = {.argv = self->argv};
+    lp_program program = {.argv = self->argv, .repeatable = true};
     lp_region region = {0};
     lp_guest_options options = {.values = true};
     lp_status status = lp_guest_open(&program, &region, &options, &self->guest, err);

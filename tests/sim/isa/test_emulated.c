@@ -130,7 +130,7 @@ static void note_run(foresight *self, const lp_code *code, const lp_run *run, bo
 static lp_status look_ahead(void *context, lp_channel *parent, lp_error *err)
 {
     foresight *self = context;
-    lp_program program = {.argv = self->argv};
+    lp_program program = {.argv = self->argv, .repeatable = true};
     lp_region region = {0};
     lp_guest_options options = {.values = true};
     lp_guest *guest = NULL;

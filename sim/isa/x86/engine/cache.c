@@ -87,7 +87,7 @@ static bool is_current(const lp_x86_cache *cache, const lp_x86_block *block)
 
 lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsigned mode)
 {
-    if (pc >= LP_HIGH_END) return NULL;
+    if (pc >= LP_VAST_END) return NULL;
     uint64_t key = pc * LP_X86_MODE_COUNT + mode;
     const uint64_t *number = lp_map_find(&cache->blocks, key);
     lp_x86_block *block = number ? &cache->owned[*number] : NULL;

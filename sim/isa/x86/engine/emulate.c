@@ -1,79 +1,6 @@
 #include "sim/isa/x86/engine/emulate.h"
-#include "base/hash.h"
 #include "sim/isa/x86/engine/extended_state.h"
-#include <cpuid.h>
 #include <string.h>
-
-typedef struct {
-    uint32_t eax, ebx, ecx, edx;
-} cpuid_answer;
-
-enum { ANY_SUBLEAF = -1 };
-
-/* A cache as leaf 4 describes it. Types 1 to 3 are data, instructions and both. */
-#define CACHE(type, level, ways, kibibytes) \
-    { \
-        1 << 8 | (level) << 5 | (type), ((ways)-1) << 22 | 63, (kibibytes)*1024 / 64 / (ways)-1, 0 \
-    }
-
-/* A client Skylake with the SHA extensions: x86-64-v3, and no AVX-512. C libraries pick their
- * string routines and copying thresholds by these answers. */
-static const struct {
-    uint32_t leaf;
-    int subleaf;
-    bool features; /* Only those that the host has too are offered. */
-    cpuid_answer answer;
-} cpuid_table[] = {
-    {0, ANY_SUBLEAF, false, {0xd, signature_INTEL_ebx, signature_INTEL_ecx, signature_INTEL_edx}},
-    {1,
-     ANY_SUBLEAF,
-     true,
-     {0x000506e3, 0x00010800,
-      bit_SSE3 | bit_PCLMUL | bit_SSSE3 | bit_FMA | bit_CMPXCHG16B | bit_SSE4_1 | bit_SSE4_2 |
-          bit_MOVBE | bit_POPCNT | bit_AES | bit_XSAVE | bit_OSXSAVE | bit_AVX | bit_F16C |
-          bit_RDRND,
-      LP_X86_BASIC_FEATURES}},
-    {2, ANY_SUBLEAF, false, {0xff01, 0, 0, 0}}, /* "See leaf 4." */
-    {4, 0, false, CACHE(1, 1, 8, 32)},
-    {4, 1, false, CACHE(2, 1, 8, 32)},
-    {4, 2, false, CACHE(3, 2, 16, 1024)},
-    {4, 3, false, CACHE(3, 3, 16, 16384)},
-    {7, 0, true, {0, bit_BMI | bit_AVX2 | bit_BMI2 | bit_RDSEED | bit_ADX | bit_SHA, 0, 0}},
-    {0xd, 0, false, {LP_X86_STATE_ALL, sizeof(lp_x86_xsave_area), sizeof(lp_x86_xsave_area), 0}},
-    {0xd, 2, false, {256, offsetof(lp_x86_xsave_area, upper_halves), 0, 0}},
-    {0x80000000, ANY_SUBLEAF, false, {0x80000008, 0, 0, 0}},
-    {0x80000001, ANY_SUBLEAF, true, {0, 0, bit_LAHF_LM | bit_LZCNT | bit_PRFCHW, 0x28100800}},
-    {0x80000002, ANY_SUBLEAF, false, {0x676e6f4c, 0x656c6f70, 0x65756720, 0x7473}}, /* Its name. */
-    {0x80000007, ANY_SUBLEAF, false, {0, 0, 0, 1 << 8}},       /* A steady time-stamp counter. */
-    {0x80000008, ANY_SUBLEAF, false, {48 << 8 | 46, 0, 0, 0}}, /* Address widths. */
-};
-
-static cpuid_answer limit_to_host(uint32_t leaf, cpuid_answer answer)
-{
-    enum { FAST_STRINGS = 1 << 9 }; /* Only a hint, so any host can offer it. */
-    cpuid_answer host = {0};
-    __get_cpuid_count(leaf, 0, &host.eax, &host.ebx, &host.ecx, &host.edx);
-    answer.ecx &= host.ecx;
-    if (leaf == 7) answer.ebx = (answer.ebx & host.ebx) | FAST_STRINGS;
-    return answer;
-}
-
-static void emulate_cpuid(uint64_t *general)
-{
-    uint32_t leaf = (uint32_t)general[LP_RAX];
-    cpuid_answer answer = {0};
-    for (size_t i = 0; i < LP_COUNT_OF(cpuid_table); i++) {
-        int subleaf = cpuid_table[i].subleaf;
-        if (cpuid_table[i].leaf != leaf) continue;
-        if (subleaf != ANY_SUBLEAF && (uint32_t)subleaf != (uint32_t)general[LP_RCX]) continue;
-        answer = cpuid_table[i].answer;
-        if (cpuid_table[i].features) answer = limit_to_host(leaf, answer);
-    }
-    general[LP_RAX] = answer.eax;
-    general[LP_RBX] = answer.ebx;
-    general[LP_RCX] = answer.ecx;
-    general[LP_RDX] = answer.edx;
-}
 
 static void set_edx_eax(uint64_t *general, uint64_t value)
 {
@@ -88,6 +15,19 @@ static void emulate_random(lp_x86_registers *registers, const ZydisDecodedOperan
     if (operand->size == 32) *destination = 0;
     memcpy(destination, &value, operand->size / 8);
     registers->flags = (registers->flags & ~(uint64_t)LP_X86_ARITHMETIC_FLAGS) | LP_X86_CARRY;
+}
+
+static void emulate_segment_base(lp_x86_registers *registers, const lp_x86_instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->zydis.mnemonic;
+    bool of_fs = mnemonic == ZYDIS_MNEMONIC_RDFSBASE || mnemonic == ZYDIS_MNEMONIC_WRFSBASE;
+    uint64_t *base = of_fs ? &registers->fs_base : &registers->gs_base;
+    uint64_t *general = &registers->general[lp_x86_general(instruction->operands[0].reg.value)];
+    uint64_t mask = instruction->operands[0].size == 32 ? UINT32_MAX : UINT64_MAX;
+    if (mnemonic == ZYDIS_MNEMONIC_RDFSBASE || mnemonic == ZYDIS_MNEMONIC_RDGSBASE)
+        *general = *base & mask;
+    else
+        *base = *general & mask;
 }
 
 static bool emulate_state_transfer(lp_x86_registers *registers,
@@ -129,21 +69,27 @@ static bool emulate_flags_transfer(lp_x86_registers *registers,
 }
 
 bool lp_x86_emulate(lp_x86_registers *registers, const lp_x86_instruction *instruction,
-                    const lp_memory *memory, uint64_t nanoseconds)
+                    const lp_engine_host *host, uint64_t nanoseconds)
 {
+    const lp_memory *memory = host->memory;
     uint64_t *general = registers->general;
     switch (instruction->zydis.mnemonic) {
-    case ZYDIS_MNEMONIC_CPUID: emulate_cpuid(general); return true;
+    case ZYDIS_MNEMONIC_CPUID: lp_x86_cpuid(general, host); return true;
     case ZYDIS_MNEMONIC_XGETBV: set_edx_eax(general, LP_X86_STATE_ALL); return true;
     case ZYDIS_MNEMONIC_RDTSC: set_edx_eax(general, nanoseconds); return true;
     case ZYDIS_MNEMONIC_RDTSCP:
         set_edx_eax(general, nanoseconds);
-        general[LP_RCX] = 0;
+        general[LP_RCX] = *host->cpu;
         return true;
     case ZYDIS_MNEMONIC_RDRAND:
     case ZYDIS_MNEMONIC_RDSEED:
-        emulate_random(registers, &instruction->operands[0], lp_mix(nanoseconds));
+        emulate_random(registers, &instruction->operands[0],
+                       host->random(host->kernel, nanoseconds));
         return true;
+    case ZYDIS_MNEMONIC_RDFSBASE:
+    case ZYDIS_MNEMONIC_RDGSBASE:
+    case ZYDIS_MNEMONIC_WRFSBASE:
+    case ZYDIS_MNEMONIC_WRGSBASE: emulate_segment_base(registers, instruction); return true;
     case ZYDIS_MNEMONIC_POPF:
     case ZYDIS_MNEMONIC_POPFQ:
     case ZYDIS_MNEMONIC_PUSHF:

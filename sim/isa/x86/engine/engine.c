@@ -14,6 +14,7 @@ static uint64_t *register_in_role(lp_x86_registers *registers, lp_role role)
     case LP_ROLE_PC: return &registers->pc;
     case LP_ROLE_STACK: return &registers->general[LP_RSP];
     case LP_ROLE_THREAD_POINTER: return &registers->fs_base;
+    case LP_ROLE_SECOND_THREAD_POINTER: return &registers->gs_base;
     default: assert(role < LP_COUNT_OF(arguments)); return &registers->general[arguments[role]];
     }
 }
@@ -111,6 +112,8 @@ static lp_status new_engine(const void *abi, const lp_engine_host *host, lp_engi
     return LP_OK;
 }
 
+enum { HAS_SEGMENT_BASE_INSTRUCTIONS = 1 << 1 };
+
 static const char *const call_names[] = {
 #include "x86_call_names.inc"
 };
@@ -121,6 +124,9 @@ const lp_isa lp_x86_isa = {.name = "x86-64",
                            .int_registers = LP_X86_INT_REGISTERS,
                            .fp_registers = LP_X86_FP_REGISTERS,
                            .hardware_capabilities = LP_X86_BASIC_FEATURES,
+                           .more_capabilities = HAS_SEGMENT_BASE_INSTRUCTIONS,
+                           .least_signal_stack_bytes = 2048,
+                           .unsteady_registers = 1 << LP_R11, /* After a system call. */
                            .call_names = call_names,
                            .call_count = LP_COUNT_OF(call_names),
                            .call_bytes = 2,

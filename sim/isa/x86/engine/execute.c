@@ -89,8 +89,7 @@ static lp_status execute_in_c(lp_x86_engine *engine, const lp_x86_instruction *i
         registers->general[LP_R11] = registers->flags;
         break;
     case LP_X86_EMULATED:
-        if (lp_x86_emulate(registers, instruction, host->memory, *host->clock + stop->instructions))
-            break;
+        if (lp_x86_emulate(registers, instruction, host, *host->clock + stop->instructions)) break;
         fault_on_memory(host->memory,
                         lp_x86_address(registers, instruction, memory_operand(instruction), 0),
                         stop);

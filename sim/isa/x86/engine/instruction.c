@@ -89,6 +89,10 @@ static lp_x86_treatment treatment_by_mnemonic(ZydisMnemonic mnemonic)
     case ZYDIS_MNEMONIC_RDTSCP:
     case ZYDIS_MNEMONIC_RDRAND:
     case ZYDIS_MNEMONIC_RDSEED:
+    case ZYDIS_MNEMONIC_RDFSBASE:
+    case ZYDIS_MNEMONIC_RDGSBASE:
+    case ZYDIS_MNEMONIC_WRFSBASE:
+    case ZYDIS_MNEMONIC_WRGSBASE:
     case ZYDIS_MNEMONIC_POPF: /* It could turn on the host's alignment checks. */
     case ZYDIS_MNEMONIC_POPFQ:
     case ZYDIS_MNEMONIC_PUSHF:
