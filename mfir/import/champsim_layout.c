@@ -72,12 +72,12 @@ static bool starts_as_standard(const uint8_t *prefix, size_t size, size_t record
     return odd * ODD_IN <= count && (has_accesses || !has_own_data);
 }
 
-/* A longer size must fit clearly better, since every second record of a trace looks like a trace
- * too. */
+/* The shortest size that fits is taken, since every Nth record of a loop can look better than all
+ * of them. Half the true size fits half the time. */
 lp_champsim_layout lp_champsim_layout_of(const uint8_t *prefix, size_t size)
 {
     enum { FEWEST_LONG_RECORDS = 8 };
-    const double least = 0.5, least_for_long = 0.8, margin = 0.1;
+    const double least = 0.5, clearly = 0.6;
     const double standard = score(prefix, size, STANDARD_BYTES),
                  wide = score(prefix, size, WIDE_BYTES);
     const bool only_wide_divides = size % WIDE_BYTES == 0 && size % STANDARD_BYTES != 0;
@@ -88,11 +88,10 @@ lp_champsim_layout lp_champsim_layout_of(const uint8_t *prefix, size_t size)
                                               : STANDARD_BYTES,
                                  is_wide, true};
     for (size_t bytes = STANDARD_BYTES + 8;
-         bytes <= LONGEST_BYTES && size / bytes >= FEWEST_LONG_RECORDS; bytes += 8) {
-        const double longer = best + margin < 1 ? score(prefix, size, bytes) : 0;
-        if (longer < least_for_long || longer < best + margin) continue;
-        best = longer;
-        layout = (lp_champsim_layout){bytes, false, starts_as_standard(prefix, size, bytes)};
+         best < clearly && bytes <= LONGEST_BYTES && size / bytes >= FEWEST_LONG_RECORDS;
+         bytes += 8) {
+        if ((best = score(prefix, size, bytes)) >= clearly)
+            layout = (lp_champsim_layout){bytes, false, starts_as_standard(prefix, size, bytes)};
     }
     /* A fork may add just as much as CloudSuite does. Its stores then lie where CloudSuite pads. */
     if (layout.is_cloudsuite && layout.record_bytes) {

@@ -256,6 +256,13 @@ static void a_forks_longer_records_are_read_or_refused_by_their_size(LP_UNUSED_S
     }
 }
 
+static void a_loop_with_unmarked_jumps_is_not_taken_for_longer_records(LP_UNUSED_STATE)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        records[i] = (lp_champsim_record){.ip = 0x400000 + 4 * (i % 4)};
+    assert_int_equal(lp_test_try_import(records, COUNT * sizeof *records)->instructions, COUNT);
+}
+
 static void a_result_waits_for_every_load_and_every_source(LP_UNUSED_STATE)
 {
     /* A chain through the second load of a gather, each of which misses. */
@@ -264,7 +271,8 @@ static void a_result_waits_for_every_load_and_every_source(LP_UNUSED_STATE)
                                           .dests = {3},
                                           .sources = {3},
                                           .loads = {FAR, 2 * FAR + i * PAGE_AND_LINE}};
-    assert_true(lp_test_number(baseline(write_records(COUNT)), "cycles") > 0.5 * COUNT * MISS_CYCLES);
+    assert_true(lp_test_number(baseline(write_records(COUNT)), "cycles") >
+                0.5 * COUNT * MISS_CYCLES);
     /* A chain through the data of `add r3, [r7 + r8 + r9]`. */
     for (size_t i = 0; i < COUNT; i++)
         records[i] = (lp_champsim_record){
@@ -329,6 +337,7 @@ int main(void)
         cmocka_unit_test(nothing_and_nonsense_are_not_taken_for_records),
         cmocka_unit_test(neighbouring_elements_of_an_array_do_not_wait_for_each_other),
         cmocka_unit_test(a_forks_longer_records_are_read_or_refused_by_their_size),
+        cmocka_unit_test(a_loop_with_unmarked_jumps_is_not_taken_for_longer_records),
         cmocka_unit_test(a_result_waits_for_every_load_and_every_source),
         cmocka_unit_test(a_store_waits_for_all_its_data),
         cmocka_unit_test(cbp_ng_has_only_its_branches),
