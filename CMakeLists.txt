@@ -46,7 +46,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/helpers.cmake)
 
-foreach(folder base mfir/schema mfir/software tracer tracer/host mfir scenarios costs sim/isa sim graph engine cli examples)
+foreach(folder base mfir/schema mfir/software tracer tracer/host mfir scenarios model costs sim/isa sim graph engine cli examples)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/install.cmake)

@@ -32,13 +32,9 @@ class Point:
     simulated: int
     speedup: float
     simulated_speedup: float
-    quick_cycles: int
 
     def error(self) -> float:
         return 100 * abs(self.cycles / self.simulated - 1)
-
-    def quick_error(self) -> float:
-        return 100 * abs(self.quick_cycles / self.simulated - 1)
 
     def speedup_error(self) -> float:
         return 100 * abs(self.speedup - self.simulated_speedup)
@@ -96,9 +92,8 @@ def verify(bench: Bench, program: Program, core: str) -> list[Point]:
             lane["verified"]["cycles"],
             lane["speedup"],
             baseline / lane["verified"]["cycles"],
-            quick["cycles"],
         )
-        for lane, quick in zip(lanes, answers(bench, program, core, "--quick"))
+        for lane in lanes
     ]
 
 
@@ -141,8 +136,6 @@ def summarize(bench: Bench, points: Sequence[Point]) -> None:
     bench.report("points within 6%", 100 * statistics.mean(p.error() <= 6 for p in points), "%")
     within = statistics.mean(point.speedup_error() <= 5 for point in edited)
     bench.report("speedups within 5 points", 100 * within, "%")
-    bench.report("--quick: mean error", statistics.mean(map(Point.quick_error, points)), "%")
-    bench.report("--quick: worst error", max(map(Point.quick_error, points)), "%")
     gains = [100 * (p.simulated_speedup - 1) for p in points if p.scenario == "wrong path: none"]
     bench.report("simulated gain of having no wrong path: least", min(gains), "%")
     bench.report("simulated gain of having no wrong path: most", max(gains), "%")

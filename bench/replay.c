@@ -15,8 +15,10 @@ static double cpu_seconds(void)
 static lp_status measure(lp_source *source, const lp_scenario_set *set, lp_error *err)
 {
     lp_replay *replay;
-    lp_status status =
-        lp_replay_new(set->scenarios.items, set->scenarios.count, source, &replay, err);
+    lp_model *models =
+        lp_models_compile(set->scenarios.items, set->scenarios.count, &source->facts);
+    lp_status status = lp_replay_new(models, set->scenarios.count, source, &replay, err);
+    free(models);
     if (status != LP_OK) return status;
     lp_replay_result *result = lp_replay_result_new(replay);
     lp_tiler tiler = {.source = source};

@@ -11,8 +11,7 @@
  * without ever giving a hit. */
 #ifndef LP_COSTS_REPLAY_H
 #define LP_COSTS_REPLAY_H
-#include "mfir/schema/source.h"
-#include "scenarios/scenario.h"
+#include "model/model.h"
 
 /* For a branch, after ideal_branch, and with a return stack that is fully repaired. One on a wrong
  * path can only miss the BTB, and have low confidence if a lane gates by that. */
@@ -65,7 +64,7 @@ static inline bool lp_starts_block(uint64_t pc, uint64_t previous_pc, bool previ
     return previous_taken || pc / LP_LINE_BYTES != previous_pc / LP_LINE_BYTES;
 }
 
-typedef enum { LP_L1I, LP_L1D, LP_L2, LP_LLC, LP_CACHE_COUNT } lp_cache_id;
+typedef LP_ARRAY(uint8_t) lp_cost_column;
 
 /* Over the measured correct path. */
 typedef struct {
@@ -84,8 +83,8 @@ typedef struct lp_replay lp_replay;
  * while the graph reads this one. */
 typedef struct lp_replay_result lp_replay_result;
 
-/* `lanes` and `source` must outlive it. It reads only the source's code and facts. */
-lp_status lp_replay_new(const lp_scenario *lanes, size_t lane_count, const lp_source *source,
+/* The lanes' scenarios and `source` must outlive it. It reads only the source's code and facts. */
+lp_status lp_replay_new(const lp_model *lanes, size_t lane_count, const lp_source *source,
                         lp_replay **out, lp_error *err);
 void lp_replay_free(lp_replay *replay); /* Accepts NULL. */
 

@@ -1,4 +1,5 @@
 #include "graph/calendar.h"
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -56,6 +57,7 @@ void lp_calendar_count(lp_calendar *calendar, unsigned lane, uint32_t now)
     uint32_t issues = 0;
     for (uint32_t at = 0; at < cycles; at += STRIDE)
         issues += issues_in_stride(after_counted(calendar, lane) + at, cycles - at);
+    assert(issues <= calendar->waiting[lane]);
     calendar->waiting[lane] -= issues;
     calendar->counted[lane] = now;
 }

@@ -4,7 +4,7 @@
 enum { UNKNOWN, MISSES, MATCHES };
 
 typedef struct {
-    unsigned rules;
+    const lp_decoding *decoding;
     lp_wiring *wiring;
     lp_wired_tile tiles[2];
 } shared_wiring;
@@ -15,7 +15,7 @@ typedef struct {
     lp_cost_column by_flow[2];
 } shared_where;
 
-struct lp_feed {
+struct lp_tile_feed {
     lp_tiler tiler;
     lp_replay *replay;
     lp_tile tiles[2];
@@ -27,18 +27,17 @@ struct lp_feed {
     } * lanes;
 };
 
-static size_t share_wiring(lp_feed *feed, const lp_machine *machine)
+static size_t share_wiring(lp_tile_feed *feed, const lp_decoding *decoding, bool traces)
 {
-    unsigned rules = lp_wiring_rules(machine);
     for (size_t i = 0; i < feed->wirings.count; i++)
-        if (feed->wirings.items[i].rules == rules) return i;
-    LP_PUSH(
-        feed->wirings,
-        (shared_wiring){.rules = rules, .wiring = lp_wiring_new(rules, feed->tiler.source->code)});
+        if (memcmp(feed->wirings.items[i].decoding, decoding, sizeof *decoding) == 0) return i;
+    LP_PUSH(feed->wirings,
+            (shared_wiring){.decoding = decoding,
+                            .wiring = lp_wiring_new(decoding, feed->tiler.source->code, traces)});
     return feed->wirings.count - 1;
 }
 
-static size_t share_where(lp_feed *feed, const lp_where *where)
+static size_t share_where(lp_tile_feed *feed, const lp_where *where)
 {
     for (size_t i = 0; i < feed->wheres.count; i++)
         if (strcmp(lp_where_text(feed->wheres.items[i].where), lp_where_text(where)) == 0) return i;
@@ -46,26 +45,27 @@ static size_t share_where(lp_feed *feed, const lp_where *where)
     return feed->wheres.count - 1;
 }
 
-lp_status lp_feed_new(lp_source *source, const lp_scenario *lanes, size_t lane_count, lp_feed **out,
-                      lp_error *err)
+lp_status lp_feed_new(lp_source *source, const lp_model *lanes, size_t lane_count, bool traces,
+                      lp_tile_feed **out, lp_error *err)
 {
     lp_replay *replay;
     lp_status status = lp_replay_new(lanes, lane_count, source, &replay, err);
     if (status != LP_OK) return status;
-    lp_feed *feed = LP_NEW(lp_feed);
+    lp_tile_feed *feed = LP_NEW(lp_tile_feed);
     feed->tiler.source = source;
     feed->replay = replay;
     for (int i = 0; i < 2; i++) feed->costs[i] = lp_replay_result_new(replay);
     feed->lanes = lp_alloc(lane_count, sizeof *feed->lanes);
     for (size_t i = 0; i < lane_count; i++) {
-        feed->lanes[i].wiring = share_wiring(feed, &lanes[i].machine);
-        if (lanes[i].where) feed->lanes[i].where = share_where(feed, lanes[i].where);
+        feed->lanes[i].wiring = share_wiring(feed, &lanes[i].decoding, traces);
+        if (lanes[i].scenario->where)
+            feed->lanes[i].where = share_where(feed, lanes[i].scenario->where);
     }
     *out = feed;
     return LP_OK;
 }
 
-void lp_feed_free(lp_feed *feed)
+void lp_feed_free(lp_tile_feed *feed)
 {
     if (!feed) return;
     for (int side = 0; side < 2; side++) {
@@ -101,7 +101,7 @@ static void mark_matches(shared_where *where, const lp_code *code, const lp_batc
     }
 }
 
-lp_status lp_feed_prepare(lp_feed *feed, uint64_t number, bool stop, lp_error *err)
+lp_status lp_feed_prepare(lp_tile_feed *feed, uint64_t number, bool stop, lp_error *err)
 {
     unsigned side = number % 2;
     lp_tile *tile = &feed->tiles[side];
@@ -118,35 +118,40 @@ lp_status lp_feed_prepare(lp_feed *feed, uint64_t number, bool stop, lp_error *e
     return LP_OK;
 }
 
-const lp_tile *lp_feed_tile(const lp_feed *feed, uint64_t number)
+const lp_tile *lp_feed_tile(const lp_tile_feed *feed, uint64_t number)
 {
     return &feed->tiles[number % 2];
 }
 
-void lp_feed_give(const lp_feed *feed, uint64_t number, lp_group *group)
+void lp_feed_give(const lp_tile_feed *feed, uint64_t number, lp_group *group)
 {
     unsigned side = number % 2;
     for (unsigned i = 0; i < group->lane_count; i++) {
         lp_lane *lane = &group->lanes[i];
         lane->costs = lp_replay_costs(feed->costs[side], lane->number);
-        if (lane->scenario->where)
+        if (lane->model->scenario->where)
             lane->matches = feed->wheres.items[feed->lanes[lane->number].where].by_flow[side].items;
     }
     const shared_wiring *wiring = &feed->wirings.items[feed->lanes[group->lanes[0].number].wiring];
     lp_group_begin_tile(group, &feed->tiles[side], &wiring->tiles[side]);
 }
 
-lp_replay *lp_feed_replay(const lp_feed *feed)
+uint32_t lp_feed_wiring(const lp_tile_feed *feed, size_t lane)
+{
+    return (uint32_t)feed->lanes[lane].wiring;
+}
+
+lp_replay *lp_feed_replay(const lp_tile_feed *feed)
 {
     return feed->replay;
 }
 
-const lp_tiler *lp_feed_tiler(const lp_feed *feed)
+const lp_tiler *lp_feed_tiler(const lp_tile_feed *feed)
 {
     return &feed->tiler;
 }
 
-void lp_feed_begin_part(lp_feed *feed, uint64_t end)
+void lp_feed_begin_part(lp_tile_feed *feed, uint64_t end)
 {
     lp_replay_reset_counts(feed->replay);
     feed->tiler.cut_at = end;

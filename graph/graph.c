@@ -1,31 +1,30 @@
 #include "graph/graph.h"
 #include "base/parallel.h"
-#include "graph/explain.h"
 #include "graph/feed.h"
 #include "graph/kernel.h"
 #include "graph/parts.h"
 #include "graph/schedule.h"
-#include "graph/wiring.h"
 #include <stdatomic.h>
 
 typedef struct {
     lp_group *group;
     const lp_kernel *kernel;
     lp_pipeline *pipeline;
-    lp_explainer *explainer; /* If the sink's lane is here. */
 } runner;
 
 /* Records for one thread. Groups take turns with them, which keeps them in its cache. */
 typedef struct {
     atomic_bool taken;
     uint32_t *records;
+    size_t nodes; /* That they have room for. */
 } workspace;
 
 typedef struct {
     lp_source *source;
     const lp_graph_options *options;
     const lp_kernel *widest;
-    lp_feed *feed;
+    lp_model *models; /* By lane. */
+    lp_tile_feed *feed;
     lp_parts *parts; /* NULL without any. */
     LP_ARRAY(runner) runners;
     workspace *workspaces;
@@ -47,39 +46,43 @@ static int compare_lanes(const void *left, const void *right)
     return a->number < b->number ? -1 : 1;
 }
 
-static lane_order *sort_lanes(const graph_run *run, const lp_scenario *lanes, size_t count)
+static bool has_sink(const graph_run *run, size_t lane)
+{
+    return run->options->sink && lane == run->options->sink_lane;
+}
+
+static lane_order *sort_lanes(const graph_run *run, size_t count)
 {
     lane_order *order = LP_NEW_ARRAY(lane_order, count);
     for (size_t i = 0; i < count; i++) {
-        const lp_machine *machine = &lanes[i].machine;
-        order[i] = (lane_order){{lp_wiring_rules(machine),
-                                 lp_replay_model_set(lp_feed_replay(run->feed), i), lanes[i].edits,
-                                 machine->core_dispatch_width, machine->core_iq, machine->core_rob},
+        const uint32_t *size = run->models[i].weights[true].size;
+        order[i] = (lane_order){{has_sink(run, i) ? UINT32_MAX : lp_feed_wiring(run->feed, i),
+                                 lp_replay_model_set(lp_feed_replay(run->feed), i),
+                                 run->models[i].scenario->edits, size[LP_RESOURCE_DISPATCH_WIDTH],
+                                 size[LP_RESOURCE_SCHEDULER], size[LP_RESOURCE_ROB]},
                                 i};
     }
     qsort(order, count, sizeof *order, compare_lanes);
     return order;
 }
 
-static void form_groups(graph_run *run, const lp_scenario *lanes, lp_graph_result *result)
+static void form_groups(graph_run *run, lp_graph_result *result)
 {
     const lp_graph_options *options = run->options;
-    bool forced = options->simd && *options->simd;
-    lane_order *order = sort_lanes(run, lanes, result->lane_count);
+    lane_order *order = sort_lanes(run, result->lane_count);
     for (size_t first = 0, count; first < result->lane_count; first += count) {
         count = 1;
         while (count < run->widest->width && first + count < result->lane_count &&
                order[first + count].keys[0] == order[first].keys[0])
             count++;
+        bool explained = has_sink(run, order[first].number);
+        bool forced = options->simd && *options->simd && !explained;
         runner next = {.kernel = forced ? run->widest : lp_kernel_narrow(run->widest, count)};
-        next.group = lp_group_new(next.kernel->width, run->source, options->quick);
-        for (unsigned column = 0; column < count; column++) {
-            size_t number = order[first + column].number;
-            lp_group_add_lane(next.group, &lanes[number], number, &run->source->facts,
-                              &result->lanes[number]);
-            if (options->sink && number == options->sink_lane)
-                next.explainer = lp_explainer_new(next.group, column, options->sink);
-        }
+        next.group = lp_group_new(next.kernel->width, run->source, !options->quick || explained);
+        next.group->sink = explained ? options->sink : NULL;
+        for (size_t i = first; i < first + count; i++)
+            lp_group_add_lane(next.group, &run->models[order[i].number], order[i].number,
+                              &run->source->facts, &result->lanes[order[i].number]);
         next.pipeline = next.kernel->create(next.group);
         if (run->parts) lp_parts_add_group(run->parts, next.group);
         LP_PUSH(run->runners, next);
@@ -87,32 +90,32 @@ static void form_groups(graph_run *run, const lp_scenario *lanes, lp_graph_resul
     free(order);
 }
 
-static workspace *take_workspace(graph_run *run)
+static workspace *take_workspace(graph_run *run, size_t nodes)
 {
     workspace *space = run->workspaces;
     while (atomic_exchange(&space->taken, true))
         if (++space == run->workspaces + run->threads) space = run->workspaces;
-    if (!space->records)
-        space->records = lp_alloc_aligned((size_t)LP_MAX_TILE_NODES * LP_RECORD_VECTORS,
+    if (nodes > space->nodes) {
+        free(space->records);
+        space->nodes = LP_MAX(nodes, (size_t)LP_OVERLAP + LP_TILE_UOPS + LP_MAX_BLOCK_OPS);
+        space->records = lp_alloc_aligned(space->nodes * LP_RECORD_VECTORS,
                                           run->widest->width * sizeof(uint32_t));
+    }
     return space;
 }
 
-static lp_status time_group(void *context, uint64_t number, size_t group, lp_error *err)
+static lp_status time_group(void *context, uint64_t number, size_t index, lp_error *err)
 {
     graph_run *run = context;
-    const runner *job = &run->runners.items[group];
+    const runner *job = &run->runners.items[index];
+    lp_group *group = job->group;
     const lp_tile *tile = lp_feed_tile(run->feed, number);
     if (tile->flows.warmup && !tile->last) return LP_OK;
-    workspace *space = take_workspace(run);
-    lp_feed_give(run->feed, number, job->group);
-    job->kernel->forward(job->pipeline, space->records);
-    if (!job->group->too_slow) {
-        if (job->explainer) lp_explain_tile(job->explainer, space->records);
-        job->kernel->trace_back(job->pipeline);
-    }
+    lp_feed_give(run->feed, number, group);
+    workspace *space = take_workspace(run, group->traces ? group->wired->nodes.count : 0);
+    job->kernel->time_tile(job->pipeline, space->records);
     atomic_store(&space->taken, false);
-    if (!job->group->too_slow) return LP_OK;
+    if (!group->too_slow) return LP_OK;
     return lp_fail(
         err, LP_UNSUPPORTED,
         "a scenario's latencies are too long for the graph, which allows about 30 million "
@@ -174,7 +177,6 @@ static void free_run(graph_run *run)
     for (size_t i = 0; i < run->runners.count; i++) {
         runner *job = &run->runners.items[i];
         job->kernel->destroy(job->pipeline);
-        lp_explainer_free(job->explainer);
         lp_group_free(job->group);
     }
     for (unsigned i = 0; i < run->threads; i++) free(run->workspaces[i].records);
@@ -182,6 +184,7 @@ static void free_run(graph_run *run)
     free(run->runners.items);
     lp_parts_free(run->parts);
     lp_feed_free(run->feed);
+    free(run->models);
 }
 
 lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_count,
@@ -196,14 +199,20 @@ lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_
     graph_run run = {.source = source, .options = options};
     lp_status status;
     if ((status = lp_kernel_choose(options->simd, &run.widest, err)) != LP_OK) return status;
-    if ((status = lp_feed_new(source, lanes, lane_count, &run.feed, err)) != LP_OK) return status;
+    run.models = lp_models_compile(lanes, lane_count, &source->facts);
+    bool traces = !options->quick || options->sink;
+    if ((status = lp_feed_new(source, run.models, lane_count, traces, &run.feed, err)) != LP_OK) {
+        free(run.models);
+        return status;
+    }
 
     lp_graph_result *result = LP_NEW(lp_graph_result);
     result->lane_count = lane_count;
     result->lanes = LP_NEW_ARRAY(lp_lane_result, lane_count);
+    result->traced = !options->quick;
     result->places = LP_NEW(lp_place_cycles);
     if (options->part_count) run.parts = lp_parts_new(options, run.feed, result);
-    form_groups(&run, lanes, result);
+    form_groups(&run, result);
     run.threads = options->threads ? options->threads : lp_processor_count();
     lp_replay_use_threads(lp_feed_replay(run.feed), run.threads);
     run.threads = (unsigned)LP_MIN(run.threads, run.runners.count + 1);

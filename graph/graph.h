@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     unsigned threads; /* 0 for one on each CPU. */
     const char *simd; /* "scalar", "avx2", "avx512" or "neon"; NULL or "" for the best. */
-    bool quick;       /* The approximate schedule: faster, and less exact. */
+    bool quick;       /* The same cycles, without their critical path. */
     /* Receives the vertices and edges of the lane `sink_lane`, from one thread at a time. */
     const lp_graph_sink *sink;
     size_t sink_lane;
@@ -47,6 +47,7 @@ typedef struct lp_place_cycles lp_place_cycles;
 typedef struct {
     uint64_t instructions, warmup_instructions, wrong_path_instructions, micro_ops;
     const char *kernel; /* The instruction set that ran. */
+    bool traced;        /* Otherwise nothing is charged to any kind or place. */
     size_t lane_count;
     lp_lane_result *lanes;
     size_t static_count;  /* Static instructions in the source's code table. */

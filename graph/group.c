@@ -1,41 +1,32 @@
 #include "graph/group.h"
 #include "costs/branch_unit.h"
-#include "costs/latency.h"
+#include <assert.h>
 
-lp_group *lp_group_new(unsigned width, const lp_source *source, bool quick)
+lp_group *lp_group_new(unsigned width, const lp_source *source, bool traces)
 {
     lp_group *group = lp_alloc_aligned(1, sizeof *group);
     group->width = group->places.width = width;
     group->code = source->code;
-    group->quick = quick;
+    group->traces = traces;
     group->fills = LP_NEW_ARRAY(lp_fill, (size_t)LP_FILL_SETS * LP_FILL_WAYS * width);
     lp_calendar_init(&group->calendar, width);
     return group;
 }
 
-static bool recovers_slowly(const lp_weights *weights)
+static bool keeps_return_stack(const lp_model *model)
 {
-    uint64_t refill = (uint64_t)weights->branch_penalty + weights->decode_depth;
-    uint64_t undoing = weights->window[LP_WINDOW_ROB] / weights->squash_width;
-    /* A wrong path seldom fills even half of the ROB. */
-    return lp_shrink((uint32_t)undoing, weights->recovery_keep, 0) > 2 * refill;
+    const lp_machine *machine = &model->scenario->machine;
+    return machine->branch_ras_repair != LP_REPAIR_FULL && !model->weights[false].ras_fix &&
+           lp_branch_uses_tables(machine);
 }
 
-static bool keeps_return_stack(const lp_scenario *scenario)
+static void note_needs(lp_group *group, const lp_model *model, uint32_t bit, unsigned holds)
 {
-    bool fixed = lp_scenario_has(scenario, LP_EDIT_RAS_FIX) && !scenario->where;
-    return scenario->machine.branch_ras_repair != LP_REPAIR_FULL && !fixed &&
-           lp_branch_uses_tables(&scenario->machine);
-}
-
-static void note_needs(lp_group *group, const lp_lane *lane, uint32_t bit, unsigned holds)
-{
-    const lp_scenario *scenario = lane->scenario;
-    const lp_machine *machine = &scenario->machine;
-    if (scenario->where) group->with_where |= bit;
-    if (lp_scenario_has(scenario, LP_EDIT_VALUE_PREDICT)) group->with_values |= bit;
-    if (keeps_return_stack(scenario)) group->with_return_stack |= bit;
-    if (lane->weights[true].throttles) {
+    const lp_machine *machine = &model->scenario->machine;
+    if (model->scenario->where) group->with_where |= bit;
+    if (model->weights[true].predicts_values) group->with_values |= bit;
+    if (keeps_return_stack(model)) group->with_return_stack |= bit;
+    if (model->weights[true].has[LP_EDGE_THROTTLE]) {
         group->with_throttle |= bit;
         if (machine->wp_throttle_gate == LP_GATE_CONFIDENCE) group->with_confidence_gate |= bit;
         if (machine->wp_throttle_gate == LP_GATE_OCCUPANCY) group->with_occupancy_gate |= bit;
@@ -44,40 +35,34 @@ static void note_needs(lp_group *group, const lp_lane *lane, uint32_t bit, unsig
         group->with_recorded_fetch |= bit;
     if (machine->l1d_model == LP_MODEL_RECORDED && holds & LP_COLUMN_ACCESS_CYCLES)
         group->with_recorded_data |= bit;
-    if (recovers_slowly(&lane->weights[false]) || recovers_slowly(&lane->weights[true]))
-        group->with_slow_recovery |= bit;
 }
 
-void lp_group_add_lane(lp_group *group, const lp_scenario *scenario, size_t number,
+void lp_group_add_lane(lp_group *group, const lp_model *model, size_t number,
                        const lp_source_facts *facts, lp_lane_result *result)
 {
     unsigned column = group->lane_count++;
-    const lp_machine *machine = &scenario->machine;
+    assert(column < group->width);
     lp_lane *lane = &group->lanes[column];
-    *lane = (lp_lane){
-        .scenario = scenario,
-        .result = result,
-        .number = number,
-        .int_dividers = {.capacity = (uint32_t)__builtin_popcount(machine->ports[LP_OP_INT_DIV])},
-        .fp_dividers = {.capacity = (uint32_t)__builtin_popcount(machine->ports[LP_OP_FP_DIV])},
-        .return_stack = lp_return_stack_new(machine->branch_ras)};
-    for (int selected = 0; selected < 2; selected++)
-        lane->weights[selected] = lp_weights_of(scenario, selected || !scenario->where,
-                                                facts->int_registers, facts->fp_registers);
-    group->blocks = machine->core_kind == LP_CORE_EDGE;
+    *lane = (lp_lane){.model = model,
+                      .result = result,
+                      .number = number,
+                      .return_stack = lp_return_stack_new(model->scenario->machine.branch_ras)};
+    for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++)
+        lane->dividers[unit].capacity = model->dividers[unit];
+    group->blocks = model->decoding.edge_blocks;
     lp_fills fills = {group->fills + (size_t)column * LP_FILL_WAYS,
                       (size_t)group->width * LP_FILL_WAYS};
-    lp_memory_init(&lane->memory, machine, result, fills);
-    note_needs(group, lane, 1U << column, facts->holds);
+    lp_lane_memory_init(&lane->memory, model, result, fills);
+    note_needs(group, model, 1U << column, facts->holds);
 }
 
 void lp_group_free(lp_group *group)
 {
     if (!group) return;
     for (unsigned i = 0; i < group->lane_count; i++) {
-        lp_memory_free(&group->lanes[i].memory);
-        lp_occupancy_free(&group->lanes[i].int_dividers);
-        lp_occupancy_free(&group->lanes[i].fp_dividers);
+        lp_lane_memory_free(&group->lanes[i].memory);
+        for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++)
+            lp_occupancy_free(&group->lanes[i].dividers[unit]);
         lp_return_stack_free(&group->lanes[i].return_stack);
     }
     for (size_t i = 0; i < LP_COUNT_OF(group->merged); i++) free(group->merged[i].items);
@@ -86,7 +71,7 @@ void lp_group_free(lp_group *group)
     free(group->selections.items);
     free(group->stores.items);
     free(group->waits_for_store.items);
-    free(group->waits.entries.items);
+    lp_wait_log_free(&group->waits);
     free(group->fills);
     free(group);
 }
@@ -142,6 +127,10 @@ void lp_group_begin_tile(lp_group *group, const lp_tile *tile, const lp_wired_ti
         accesses[i] = lane->costs.accesses;
         lane->fetch_traffic_done = lane->data_traffic_done = 0;
     }
+    if (group->traces)
+        lp_wait_log_slide(&group->waits, (uint32_t)(wired->first_number - group->first_number),
+                          (uint32_t)wired->history, (uint32_t)wired->nodes.count);
+    group->first_number = wired->first_number;
     group->tile = tile;
     group->wired = wired;
     group->stores.count = 0;

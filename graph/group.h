@@ -3,7 +3,6 @@
  * A set of lanes is a bit mask. An array with one time for each lane is as in record.h. */
 #ifndef LP_GRAPH_GROUP_H
 #define LP_GRAPH_GROUP_H
-#include "costs/latency.h"
 #include "costs/return_stack.h"
 #include "graph/calendar.h"
 #include "graph/memory.h"
@@ -18,31 +17,27 @@
 enum { LP_ARRIVAL_BUCKETS = 256 };
 
 typedef struct {
-    const lp_scenario *scenario;
+    const lp_model *model;
     lp_lane_result *result;
-    size_t number;         /* Among all the lanes. */
-    lp_weights weights[2]; /* Where its `where` does not match, and where it does. */
-    uint64_t base;         /* The cycle that a time of 0 stands for. */
-    uint64_t traced;       /* The cycles that the traceback has accounted for. */
+    size_t number;   /* Among all the lanes. */
+    uint64_t base;   /* The cycle that a time of 0 stands for. */
+    uint64_t traced; /* The cycles that the traceback has accounted for. */
 
     lp_lane_costs costs;
     const uint8_t *matches; /* By flow; NULL without a `where`. */
     size_t fetch_traffic_done, data_traffic_done;
 
-    lp_memory memory;
-    lp_occupancy int_dividers, fp_dividers;
+    lp_lane_memory memory;
+    lp_occupancy dividers[LP_DIVIDER_COUNT];
     lp_return_stack return_stack;
     int64_t extra_mispredictions; /* By its own return stack, beyond the replay's. */
 } lp_lane;
 
-typedef LP_ARRAY(uint8_t) lp_cost_column;
-
 /* A committed store of the tile in hand. */
 typedef struct {
     uint64_t line;
-    uint32_t position;       /* Of the record that has its commit. */
-    uint32_t log_entry : 31; /* That has its LP_WAIT_DRAIN. */
-    uint32_t waits : 1;      /* In some lane, it may. Otherwise only `position` is set. */
+    uint32_t position; /* Of the record that has its commit. */
+    bool waits;        /* In some lane, it may. Otherwise it has no `line`. */
 } lp_queued_store;
 
 typedef struct {
@@ -53,7 +48,8 @@ typedef struct {
     unsigned width, lane_count;
     lp_lane lanes[LP_MAX_WIDTH];
     const lp_code *code;
-    bool quick;
+    const lp_graph_sink *sink; /* Only for a group of one lane. */
+    bool traces;
     bool blocks;   /* Its lanes are EDGE cores. */
     bool too_slow; /* A time outgrew its bits. */
 
@@ -61,12 +57,12 @@ typedef struct {
     uint32_t with_where, with_values, with_return_stack, with_throttle;
     uint32_t with_confidence_gate, with_occupancy_gate;
     uint32_t with_recorded_fetch, with_recorded_data;
-    uint32_t with_slow_recovery; /* Undoing a wrong path can outlast the refill. */
-    uint64_t open_calls;         /* That the lanes' return stacks have seen. */
+    uint64_t open_calls; /* That the lanes' return stacks have seen. */
 
     /* The tile in hand. Each column of costs is the union over the lanes. */
     const lp_tile *tile;
     const lp_wired_tile *wired;
+    uint64_t first_number; /* Of its nodes, which outlasts it. */
     const uint8_t *branch_costs, *fetch_costs, *access_costs;
     lp_cost_column merged[3];
     LP_ARRAY(uint16_t) selections; /* By flow: the lanes whose edits apply. */
@@ -78,8 +74,8 @@ typedef struct {
     lp_place_table places;
 } lp_group;
 
-lp_group *lp_group_new(unsigned width, const lp_source *source, bool quick);
-void lp_group_add_lane(lp_group *group, const lp_scenario *scenario, size_t number,
+lp_group *lp_group_new(unsigned width, const lp_source *source, bool traces);
+void lp_group_add_lane(lp_group *group, const lp_model *model, size_t number,
                        const lp_source_facts *facts, lp_lane_result *result);
 void lp_group_free(lp_group *group); /* Accepts NULL. */
 
@@ -93,19 +89,19 @@ static inline uint32_t lp_group_all(const lp_group *group)
 
 static inline const lp_weights *lp_lane_weights(const lp_lane *lane, uint32_t flow)
 {
-    return &lane->weights[!lane->matches || lane->matches[flow]];
+    return &lane->model->weights[!lane->matches || lane->matches[flow]];
 }
 
 static inline uint64_t lp_lane_cycle(const lp_lane *lane, uint32_t time)
 {
-    return lane->base + (time >> LP_CODE_BITS);
+    return lane->base + (time >> LP_RANK_BITS);
 }
 
 static inline uint32_t lp_group_time(lp_group *group, const lp_lane *lane, uint64_t cycle)
 {
     uint64_t cycles = cycle > lane->base ? cycle - lane->base : 0;
     group->too_slow |= cycles > LP_MAX_CYCLES;
-    return (uint32_t)LP_MIN(cycles, (uint64_t)LP_MAX_CYCLES) << LP_CODE_BITS;
+    return (uint32_t)LP_MIN(cycles, (uint64_t)LP_MAX_CYCLES) << LP_RANK_BITS;
 }
 
 /* Statistical misses may have no address. Each then gets a line of its own. */

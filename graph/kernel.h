@@ -4,9 +4,6 @@
 #define LP_GRAPH_KERNEL_H
 #include "graph/group.h"
 
-/* The most nodes that a wired tile holds. */
-enum { LP_MAX_TILE_NODES = LP_OVERLAP + LP_TILE_UOPS + 2 * LP_MAX_UOPS };
-
 typedef struct lp_pipeline lp_pipeline;
 
 typedef struct {
@@ -14,10 +11,9 @@ typedef struct {
     unsigned width;
     lp_pipeline *(*create)(lp_group *group); /* Once the group has its lanes. */
     void (*destroy)(lp_pipeline *pipeline);
-    /* Times the group's tile. `records` has room for LP_MAX_TILE_NODES of `width` lanes, and is
-     * needed only until the traceback, so that all groups of a thread can share it. */
-    void (*forward)(lp_pipeline *pipeline, uint32_t *records);
-    void (*trace_back)(lp_pipeline *pipeline);
+    /* Times the group's tile. If the group traces, `records` has room for the tile's nodes. They
+     * are needed only during the call, so that all groups of a thread can share them. */
+    void (*time_tile)(lp_pipeline *pipeline, uint32_t *records);
 } lp_kernel;
 
 /* `name` as in lp_graph_options. Fails if it is unknown, or this CPU lacks it. */

@@ -1,56 +1,48 @@
 #include "graph/memory.h"
-#include "costs/latency.h"
-#include <string.h>
+#include <assert.h>
 
 /* A channel starts a line every fraction of a cycle, so it keeps time in finer ticks. */
 enum { TICKS_PER_CYCLE = 256, MAX_FILL_DURATION = (1 << 24) - 1 };
 
-static bool prefetches(const lp_module *prefetcher)
-{
-    return strcmp(prefetcher->name, "none") != 0;
-}
-
 /* A level with more MSHRs than all that feed it never runs out, so it need not be tracked. */
-static void size_mshrs(lp_memory *memory, const lp_machine *machine)
+static void size_mshrs(lp_lane_memory *memory)
 {
-    memory->mshrs[LP_L1I].capacity = machine->l1i_size ? machine->l1i_mshrs : 0;
-    memory->mshrs[LP_L1D].capacity = machine->l1d_size ? machine->l1d_mshrs : 0;
-    bool bounded = machine->l1i_size && machine->l1d_size && !prefetches(&machine->l2_prefetcher);
-    uint32_t demand = bounded ? machine->l1i_mshrs + machine->l1d_mshrs : LP_UNLIMITED;
-    if (machine->l2_size && machine->l2_mshrs < demand)
-        demand = memory->mshrs[LP_L2].capacity = machine->l2_mshrs;
-    if (machine->llc_size && (machine->llc_mshrs < demand || prefetches(&machine->llc_prefetcher)))
-        memory->mshrs[LP_LLC].capacity = machine->llc_mshrs;
+    uint32_t demand = 0;
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++) {
+        const lp_cache_level *cache = &memory->model->caches[id];
+        uint32_t mshrs = cache->mshrs ? cache->mshrs : LP_UNLIMITED;
+        if (cache->level != LP_LEVEL_L1 && cache->prefetches) demand = LP_UNLIMITED;
+        if (cache->level == LP_LEVEL_L1 || mshrs < demand)
+            memory->mshrs[id].capacity = cache->mshrs;
+        demand = cache->level == LP_LEVEL_L1 ? demand + mshrs : LP_MIN(demand, mshrs);
+    }
 }
 
-void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result *result,
-                    lp_fills fills)
+void lp_lane_memory_init(lp_lane_memory *memory, const lp_model *model, lp_lane_result *result,
+                         lp_fills fills)
 {
-    lp_dram dram = lp_dram_of(machine);
-    *memory = (lp_memory){.machine = machine,
-                          .result = result,
-                          .fills = fills,
-                          .dram = dram,
-                          .line_ticks = (uint64_t)(dram.line_cycles * TICKS_PER_CYCLE + 0.5),
-                          .banks = LP_NEW_ARRAY(lp_bank, (size_t)dram.channels * dram.banks),
-                          .channels = LP_NEW_ARRAY(lp_occupancy, dram.channels)};
-    for (unsigned level = LP_LEVEL_L2; level < LP_LEVEL_COUNT; level++)
-        memory->level_cycles[level] =
-            lp_level_latency(machine, level) - lp_level_latency(machine, level - 1);
-    for (uint32_t i = 0; i < dram.channels; i++) memory->channels[i].capacity = 1;
-    for (uint32_t i = 0; i < dram.channels * dram.banks; i++)
+    const lp_dram *dram = &model->dram;
+    *memory = (lp_lane_memory){
+        .model = model,
+        .result = result,
+        .fills = fills,
+        .line_ticks = (uint64_t)(dram->line_cycles * TICKS_PER_CYCLE + 0.5),
+        .banks = LP_NEW_ARRAY(lp_booked_bank, (size_t)dram->channels * dram->banks),
+        .channels = LP_NEW_ARRAY(lp_occupancy, dram->channels)};
+    for (uint32_t i = 0; i < dram->channels; i++) memory->channels[i].capacity = 1;
+    for (uint32_t i = 0; i < dram->channels * dram->banks; i++)
         memory->banks[i].openings.capacity = 1;
-    size_mshrs(memory, machine);
-    memory->ages[LP_L1I] = lp_set_ages_new(machine->l1i_size, machine->l1i_ways);
-    memory->ages[LP_L1D] = lp_set_ages_new(machine->l1d_size, machine->l1d_ways);
-    memory->ages[LP_L2] = lp_set_ages_new(machine->l2_size, machine->l2_ways);
+    size_mshrs(memory);
+    for (lp_cache_id id = 0; id < LP_COUNT_OF(memory->ages); id++)
+        memory->ages[id] = lp_set_ages_new(model->caches[id].size_bytes, model->caches[id].ways);
 }
 
-void lp_memory_free(lp_memory *memory)
+void lp_lane_memory_free(lp_lane_memory *memory)
 {
     for (unsigned i = 0; i < LP_CACHE_COUNT; i++) lp_occupancy_free(&memory->mshrs[i]);
-    for (uint32_t i = 0; i < memory->dram.channels; i++) lp_occupancy_free(&memory->channels[i]);
-    for (uint32_t i = 0; i < memory->dram.channels * memory->dram.banks; i++)
+    for (uint32_t i = 0; i < memory->model->dram.channels; i++)
+        lp_occupancy_free(&memory->channels[i]);
+    for (uint32_t i = 0; i < memory->model->dram.channels * memory->model->dram.banks; i++)
         lp_occupancy_free(&memory->banks[i].openings);
     for (size_t i = 0; i < LP_COUNT_OF(memory->ages); i++) free(memory->ages[i].counts);
     free(memory->channels);
@@ -63,46 +55,51 @@ static lp_cache_id cache_below(lp_cache_id cache)
 }
 
 /* Returns when the line has crossed its channel, and adds its waits to *queue_cycles. */
-static uint64_t visit_dram(lp_memory *memory, const lp_access *access, uint64_t line, uint64_t time,
-                           uint32_t *queue_cycles)
+static uint64_t visit_dram(lp_lane_memory *memory, const lp_line_request *access, uint64_t line,
+                           uint64_t time, uint32_t *queue_cycles)
 {
-    lp_dram_place place = lp_dram_locate(&memory->dram, line);
-    lp_bank *bank = &memory->banks[place.bank];
+    lp_dram_place place = lp_dram_locate(&memory->model->dram, line);
+    lp_booked_bank *bank = &memory->banks[place.bank];
     bool row_hit = bank->open_row == place.row + 1;
     bank->open_row = place.row + 1;
-    uint32_t latency = lp_shrink(memory->dram.latency - (row_hit ? memory->dram.row_hit_saving : 0),
-                                 access->weights->level_keep[LP_LEVEL_DRAM], access->ordinal);
-    if (!access->weights->limits_dram) return time + latency;
+    uint32_t latency =
+        lp_shrink(memory->model->dram.latency - (row_hit ? memory->model->dram.row_hit_saving : 0),
+                  access->weights->keep[LP_EDGE_DRAM], access->ordinal);
+    if (!access->weights->has[LP_EDGE_DRAM_QUEUE]) return time + latency;
 
-    uint64_t start = time;
+    uint64_t start = time, keep = access->weights->keep[LP_EDGE_DRAM_QUEUE];
     if (!row_hit) {
         start = lp_occupancy_first_free(&bank->openings, time);
-        lp_occupancy_hold(&bank->openings, start, memory->dram.row_cycle, access->horizon);
+        lp_occupancy_hold(&bank->openings, start,
+                          (uint64_t)memory->model->dram.row_cycle * keep >> LP_KEEP_BITS,
+                          access->horizon);
     }
     lp_occupancy *channel = &memory->channels[place.channel];
     uint64_t tick = lp_occupancy_first_free(channel, (start + latency) * TICKS_PER_CYCLE);
-    lp_occupancy_hold(channel, tick, memory->line_ticks, access->horizon * TICKS_PER_CYCLE);
+    lp_occupancy_hold(channel, tick, memory->line_ticks * keep >> LP_KEEP_BITS,
+                      access->horizon * TICKS_PER_CYCLE);
     uint64_t done = tick / TICKS_PER_CYCLE;
     *queue_cycles += (uint32_t)(done - time - latency);
     return done;
 }
 
 /* From a miss to its line, with no queueing. */
-static uint32_t cycles_down_to(const lp_memory *memory, const lp_access *access, lp_level last)
+static uint32_t cycles_down_to(const lp_lane_memory *memory, const lp_line_request *access,
+                               lp_level last)
 {
     uint32_t cycles = access->lookup_cycles;
     for (unsigned level = LP_LEVEL_L2; level <= last; level++)
-        cycles += lp_shrink(memory->level_cycles[level], access->weights->level_keep[level],
-                            access->ordinal);
+        cycles += lp_shrink(lp_level_latency(memory->model, level),
+                            access->weights->keep[LP_EDGE_L1D + level], access->ordinal);
     return cycles;
 }
 
 /* Brings a line from `arrival->level` into a cache, starting no earlier than `time`. */
-static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line, lp_cache_id into,
-                       uint64_t time, lp_arrival *arrival)
+static void bring_line(lp_lane_memory *memory, const lp_line_request *access, uint64_t line,
+                       lp_cache_id into, uint64_t time, lp_arrival *arrival)
 {
     lp_level from = arrival->level;
-    lp_cache_id end = access->weights->limits_mshrs ? (lp_cache_id)(LP_L1D + from) : into;
+    lp_cache_id end = access->weights->has[LP_EDGE_MSHR] ? (lp_cache_id)(LP_L1D + from) : into;
     uint64_t start = time;
     for (lp_cache_id cache = into; cache < end; cache = cache_below(cache))
         if (memory->mshrs[cache].capacity)
@@ -127,6 +124,7 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
     for (lp_cache_id cache = into; cache < end; cache = cache_below(cache))
         if (memory->mshrs[cache].capacity)
             lp_occupancy_hold(&memory->mshrs[cache], start, done - start, access->horizon);
+    assert(done >= start && start >= time);
     arrival->done = done;
     uint8_t *in_l1 = lp_set_count(&memory->ages[access->cache], line);
     uint8_t *in_l2 = lp_set_count(&memory->ages[LP_L2], line);
@@ -145,20 +143,22 @@ static void bring_line(lp_memory *memory, const lp_access *access, uint64_t line
                   .held_by_dram = arrival->queue_cycles > arrival->mshr_cycles};
 }
 
-static uint32_t tlb_cycles(const lp_memory *memory, const lp_access *access, uint8_t cost)
+static uint32_t tlb_cycles(const lp_lane_memory *memory, const lp_line_request *access,
+                           uint8_t cost)
 {
     if (!(cost & LP_COST_TLB_MISS)) return 0;
-    uint32_t cycles = memory->machine->tlb_stlb_latency +
-                      (cost & LP_COST_PAGE_WALK ? memory->machine->tlb_walk_latency : 0);
-    return lp_shrink(cycles, access->weights->tlb_keep, access->ordinal);
+    uint32_t cycles =
+        memory->model->scenario->machine.tlb_stlb_latency +
+        (cost & LP_COST_PAGE_WALK ? memory->model->scenario->machine.tlb_walk_latency : 0);
+    return lp_shrink(cycles, access->weights->keep[LP_EDGE_TLB], access->ordinal);
 }
 
 /* The cycles of what the replay calls a TLB miss. Its TLBs never hit on what a wrong path brought
  * either, so those pages are kept as fills. One is taken to stay in the first level until as many
  * others have come as that holds, and in the second for good. */
-static uint32_t translate(lp_memory *memory, const lp_access *access)
+static uint32_t translate(lp_lane_memory *memory, const lp_line_request *access)
 {
-    const lp_machine *machine = memory->machine;
+    const lp_machine *machine = &memory->model->scenario->machine;
     uint64_t page = ~(access->line >> __builtin_ctzll(machine->tlb_page / LP_LINE_BYTES));
     lp_fill *entry = lp_fill_for(&memory->fills, page, access->horizon);
     uint32_t *pages_come = &memory->pages_come[access->cache];
@@ -183,7 +183,7 @@ static uint32_t translate(lp_memory *memory, const lp_access *access)
 }
 
 /* A hit on a line that may still be on its way. It shares the blame for that line's queueing. */
-static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *fill,
+static void wait_for_fill(lp_lane_memory *memory, const lp_line_request *access, lp_fill *fill,
                           lp_arrival *arrival)
 {
     /* An access that comes before the older one that missed would have been the miss itself. */
@@ -205,7 +205,8 @@ static void wait_for_fill(lp_memory *memory, const lp_access *access, lp_fill *f
 
 /* The nearest level that still holds a line which a wrong path brought. The replay's tags never
  * hit on such a line, since it differs by lane. */
-static lp_level level_after_wrong_path(lp_memory *memory, const lp_access *access, lp_fill *fill)
+static lp_level level_after_wrong_path(lp_lane_memory *memory, const lp_line_request *access,
+                                       lp_fill *fill)
 {
     const lp_set_ages *l1 = &memory->ages[access->cache];
     if (lp_has_stayed(l1, access->line, fill->l1_stamp)) {
@@ -213,18 +214,18 @@ static lp_level level_after_wrong_path(lp_memory *memory, const lp_access *acces
         return LP_LEVEL_L1;
     }
     if (lp_has_stayed(&memory->ages[LP_L2], access->line, fill->l2_stamp)) return LP_LEVEL_L2;
-    return memory->machine->llc_size ? LP_LEVEL_LLC : LP_LEVEL_DRAM;
+    return memory->model->caches[LP_LLC].size_bytes ? LP_LEVEL_LLC : LP_LEVEL_DRAM;
 }
 
 /* A wrong-path load waits for an MSHR before it asks for anything, so a squash may come first. */
-static bool squashed_first(const lp_memory *memory, const lp_access *access)
+static bool squashed_first(const lp_lane_memory *memory, const lp_line_request *access)
 {
     const lp_occupancy *mshrs = &memory->mshrs[LP_L1D];
-    return access->squashed && access->weights->limits_mshrs && mshrs->capacity &&
+    return access->squashed && access->weights->has[LP_EDGE_MSHR] && mshrs->capacity &&
            lp_occupancy_first_free(mshrs, access->time) >= access->squashed;
 }
 
-lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
+lp_arrival lp_lane_memory_access(lp_lane_memory *memory, const lp_line_request *access)
 {
     lp_fill *fill = lp_fill_for(&memory->fills, access->line, access->horizon);
     bool known = fill->tag == lp_fill_tag(access->line) && fill->into == access->cache;
@@ -251,12 +252,14 @@ lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access)
     return arrival;
 }
 
-uint64_t lp_memory_transfer(lp_memory *memory, const lp_access *cause, const lp_traffic *traffic)
+uint64_t lp_lane_memory_transfer(lp_lane_memory *memory, const lp_line_request *cause,
+                                 const lp_traffic *traffic)
 {
     uint64_t time = cause->time + tlb_cycles(memory, cause, cause->cost);
     lp_arrival arrival = {.level = traffic->from};
     if (traffic->write_back) {
-        time += cause->lookup_cycles + lp_level_latency(memory->machine, LP_LEVEL_LLC);
+        time += cause->lookup_cycles + memory->model->caches[LP_L2].latency +
+                memory->model->caches[LP_LLC].latency;
         return visit_dram(memory, cause, traffic->line, time, &arrival.queue_cycles);
     }
     lp_fill *fill = lp_fill_for(&memory->fills, traffic->line, cause->horizon);

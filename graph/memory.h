@@ -2,30 +2,26 @@
  * channels. Which level holds a line comes from the cost replay. Times are absolute cycles. */
 #ifndef LP_GRAPH_MEMORY_H
 #define LP_GRAPH_MEMORY_H
-#include "costs/dram.h"
 #include "graph/fills.h"
 #include "graph/graph.h"
 #include "graph/occupancy.h"
-#include "graph/weights.h"
 
 typedef struct {
     lp_occupancy openings;
     uint64_t open_row; /* Plus one; 0 when closed. */
-} lp_bank;
+} lp_booked_bank;
 
 typedef struct {
-    const lp_machine *machine;
+    const lp_model *model;
     lp_lane_result *result;
     lp_fills fills;
-    uint32_t level_cycles[LP_LEVEL_COUNT]; /* What each level adds. */
-    lp_occupancy mshrs[LP_CACHE_COUNT];    /* A capacity of 0 can never run out. */
+    lp_occupancy mshrs[LP_CACHE_COUNT]; /* A capacity of 0 can never run out. */
     lp_set_ages ages[LP_LLC];
     uint32_t pages_come[LP_L2]; /* Into the ITLB and the DTLB. */
-    lp_dram dram;
     uint64_t line_ticks;
-    lp_bank *banks;
+    lp_booked_bank *banks;
     lp_occupancy *channels;
-} lp_memory;
+} lp_lane_memory;
 
 typedef struct {
     const lp_weights *weights;
@@ -39,7 +35,7 @@ typedef struct {
     uint8_t cost;           /* lp_access_cost */
     uint8_t cache;          /* LP_L1I or LP_L1D */
     bool wrong_path;
-} lp_access;
+} lp_line_request;
 
 typedef struct {
     uint64_t done;
@@ -48,11 +44,12 @@ typedef struct {
     bool hastened; /* An older access had missed on the line, at a later time. */
 } lp_arrival;
 
-void lp_memory_init(lp_memory *memory, const lp_machine *machine, lp_lane_result *result,
-                    lp_fills fills);
-void lp_memory_free(lp_memory *memory);
+void lp_lane_memory_init(lp_lane_memory *memory, const lp_model *model, lp_lane_result *result,
+                         lp_fills fills);
+void lp_lane_memory_free(lp_lane_memory *memory);
 
-lp_arrival lp_memory_access(lp_memory *memory, const lp_access *access);
+lp_arrival lp_lane_memory_access(lp_lane_memory *memory, const lp_line_request *access);
 /* Starts a prefetch or write-back that `cause` set off. Returns when it ends. */
-uint64_t lp_memory_transfer(lp_memory *memory, const lp_access *cause, const lp_traffic *traffic);
+uint64_t lp_lane_memory_transfer(lp_lane_memory *memory, const lp_line_request *cause,
+                                 const lp_traffic *traffic);
 #endif

@@ -1,5 +1,4 @@
 #include "graph/misses.h"
-#include "costs/latency.h"
 
 static void note_arrival(lp_group *group, unsigned column, uint64_t line, uint64_t cycle)
 {
@@ -9,7 +8,8 @@ static void note_arrival(lp_group *group, unsigned column, uint64_t line, uint64
 }
 
 /* Starts the prefetches and write-backs of the flow or access numbered `cause`. */
-static void start_traffic(lp_group *group, unsigned column, const lp_access *access, uint32_t cause)
+static void start_traffic(lp_group *group, unsigned column, const lp_line_request *access,
+                          uint32_t cause)
 {
     lp_lane *lane = &group->lanes[column];
     bool data = access->cache == LP_L1D;
@@ -19,24 +19,25 @@ static void start_traffic(lp_group *group, unsigned column, const lp_access *acc
     for (; *done < count && list[*done].cause <= cause; ++*done) {
         const lp_traffic *traffic = &list[*done];
         if (traffic->cause < cause) continue;
-        uint64_t end = lp_memory_transfer(&lane->memory, access, traffic);
+        uint64_t end = lp_lane_memory_transfer(&lane->memory, access, traffic);
         if (!traffic->write_back) note_arrival(group, column, traffic->line, end);
     }
 }
 
-static lp_access access_of(const lp_group *group, unsigned column, uint32_t flow,
-                           const lp_lane_request *request)
+static lp_line_request access_of(const lp_group *group, unsigned column, uint32_t flow,
+                                 const lp_lane_request *request)
 {
     const lp_lane *lane = &group->lanes[column];
-    return (lp_access){.weights = lp_lane_weights(lane, flow),
-                       .time = lp_lane_cycle(lane, request->start[column]),
-                       .horizon = lp_lane_cycle(lane, request->horizon[column]),
-                       .ordinal = group->tile->ordinals.items[flow],
-                       .wrong_path = request->wrong_path};
+    return (lp_line_request){.weights = lp_lane_weights(lane, flow),
+                             .time = lp_lane_cycle(lane, request->start[column]),
+                             .horizon = lp_lane_cycle(lane, request->horizon[column]),
+                             .ordinal = group->tile->ordinals.items[flow],
+                             .wrong_path = request->wrong_path};
 }
 
 /* Depends on the lane alone, so that its neighbours cannot change its result. */
-static bool may_wait(lp_group *group, unsigned column, const lp_access *access, uint32_t hit_done)
+static bool may_wait(lp_group *group, unsigned column, const lp_line_request *access,
+                     uint32_t hit_done)
 {
     return access->cost & (LP_COST_LEVEL | LP_COST_TLB_MISS) ||
            (access->cost & LP_COST_RECENT &&
@@ -48,16 +49,16 @@ void lp_group_fetch(lp_group *group, uint32_t flow, lp_lane_request *request)
     uint64_t pc = lp_code_at(group->code, group->tile->flows.instructions[flow])->pc;
     LP_FOR_LANES (column, request->lanes) {
         lp_lane *lane = &group->lanes[column];
-        lp_access access = access_of(group, column, flow, request);
+        lp_line_request access = access_of(group, column, flow, request);
         access.line = pc / LP_LINE_BYTES;
         access.cost = lane->costs.fetches[flow];
         access.cache = LP_L1I;
         if (access.weights->ideal_fetch) continue;
         if (may_wait(group, column, &access, request->done[column])) {
-            uint64_t done = lp_memory_access(&lane->memory, &access).done;
+            uint64_t done = lp_lane_memory_access(&lane->memory, &access).done;
             note_arrival(group, column, access.line, done);
-            uint32_t delay = lp_shrink((uint32_t)(done - access.time), access.weights->icache_keep,
-                                       access.ordinal);
+            uint32_t delay = lp_shrink((uint32_t)(done - access.time),
+                                       access.weights->keep[LP_EDGE_ICACHE], access.ordinal);
             request->done[column] = lp_group_time(group, lane, access.time + delay);
         }
         if (access.cost & LP_COST_TRAFFIC) start_traffic(group, column, &access, flow);
@@ -65,16 +66,17 @@ void lp_group_fetch(lp_group *group, uint32_t flow, lp_lane_request *request)
 }
 
 /* A recording gives only a latency. It is charged to the level whose own latency is nearest. */
-static lp_arrival recorded_arrival(const lp_lane *lane, const lp_access *access, uint32_t cycles)
+static lp_arrival recorded_arrival(const lp_lane *lane, const lp_line_request *access,
+                                   uint32_t cycles)
 {
-    uint32_t reached = lane->scenario->machine.l1d_latency;
+    uint32_t reached = lane->model->caches[LP_L1D].latency;
     lp_level level = LP_LEVEL_L1;
     for (lp_level next = LP_LEVEL_L2; next < LP_LEVEL_COUNT; next++) {
-        uint32_t step = lane->memory.level_cycles[next];
+        uint32_t step = lp_level_latency(lane->model, next);
         if (step && cycles > reached + step / 2) level = next;
         reached += step;
     }
-    cycles = lp_shrink(cycles, access->weights->level_keep[level], access->ordinal);
+    cycles = lp_shrink(cycles, access->weights->keep[LP_EDGE_L1D + level], access->ordinal);
     return (lp_arrival){.done = access->time + cycles, .level = level};
 }
 
@@ -85,10 +87,9 @@ static void report_arrival(lp_group *group, unsigned column, const lp_arrival *a
     if (arrival->tlb_cycles | arrival->mshr_cycles | arrival->queue_cycles) {
         if (!request->waited) memset(request->waits, 0, sizeof request->waits);
         request->waited = true;
-        request->waits[0][column] = arrival->tlb_cycles << LP_CODE_BITS;
-        request->waits[1][column] = arrival->mshr_cycles << LP_CODE_BITS;
-        request->waits[2][column] = arrival->queue_cycles << LP_CODE_BITS;
-        done |= LP_WAITED;
+        request->waits[0][column] = arrival->tlb_cycles << LP_RANK_BITS;
+        request->waits[1][column] = arrival->mshr_cycles << LP_RANK_BITS;
+        request->waits[2][column] = arrival->queue_cycles << LP_RANK_BITS;
     }
     request->done[column] = done;
 }
@@ -102,7 +103,7 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
     request->waited = false;
     LP_FOR_LANES (column, request->lanes) {
         lp_lane *lane = &group->lanes[column];
-        lp_access access = access_of(group, column, flow, request);
+        lp_line_request access = access_of(group, column, flow, request);
         access.line = line;
         access.cost = lane->costs.accesses[node->access];
         access.cache = LP_L1D;
@@ -116,7 +117,7 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
             lp_arrival arrival = recorded_arrival(lane, &access, cycles);
             if (cycles && from_cache) report_arrival(group, column, &arrival, request);
         } else if (may_wait(group, column, &access, request->done[column])) {
-            lp_arrival arrival = lp_memory_access(&lane->memory, &access);
+            lp_arrival arrival = lp_lane_memory_access(&lane->memory, &access);
             note_arrival(group, column, line, arrival.done);
             if (from_cache) report_arrival(group, column, &arrival, request);
             if (arrival.hastened) {
@@ -128,18 +129,13 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
     }
 }
 
-static lp_occupancy *dividers_of(lp_lane *lane, const lp_node *node)
-{
-    return node->op_class == LP_OP_INT_DIV ? &lane->int_dividers : &lane->fp_dividers;
-}
-
 void lp_group_find_divider(lp_group *group, const lp_node *node, uint32_t lanes, uint32_t *times)
 {
     LP_FOR_LANES (column, lanes) {
         lp_lane *lane = &group->lanes[column];
         uint64_t cycle = lp_lane_cycle(lane, times[column]);
-        times[column] =
-            lp_group_time(group, lane, lp_occupancy_first_free(dividers_of(lane, node), cycle));
+        times[column] = lp_group_time(
+            group, lane, lp_occupancy_first_free(&lane->dividers[node->op->divider], cycle));
     }
 }
 
@@ -149,10 +145,9 @@ void lp_group_hold_divider(lp_group *group, const lp_node *node, uint32_t lanes,
     uint32_t flow = lp_node_last_flow(node);
     LP_FOR_LANES (column, lanes) {
         lp_lane *lane = &group->lanes[column];
-        uint32_t interval = lp_shrink(
-            lp_divider_interval(&lane->scenario->machine, node->op_class, node->extra_latency),
-            lp_lane_weights(lane, flow)->keep[node->op_class], group->tile->ordinals.items[flow]);
-        lp_occupancy_hold(dividers_of(lane, node), lp_lane_cycle(lane, times[column]), interval,
-                          lp_lane_cycle(lane, horizons[column]));
+        uint32_t interval = lp_divider_interval(lp_lane_weights(lane, flow), node->op,
+                                                group->tile->ordinals.items[flow]);
+        lp_occupancy_hold(&lane->dividers[node->op->divider], lp_lane_cycle(lane, times[column]),
+                          interval, lp_lane_cycle(lane, horizons[column]));
     }
 }

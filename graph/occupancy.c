@@ -1,4 +1,5 @@
 #include "graph/occupancy.h"
+#include <assert.h>
 #include <string.h>
 
 /* The number of steps that begin at or before `time`. Requests are mostly near the end. */
@@ -48,6 +49,7 @@ static void join_steps(lp_occupancy *occupancy, size_t from)
 
 void lp_occupancy_hold(lp_occupancy *occupancy, uint64_t time, uint64_t duration, uint64_t horizon)
 {
+    assert(occupancy->capacity);
     if (!duration) return;
     if (occupancy->steps.count + 2 > occupancy->steps.capacity) {
         forget_before(occupancy, horizon);

@@ -19,7 +19,7 @@ typedef struct {
 struct lp_parts {
     const lp_graph_part *part, *first, *last;
     uint64_t end; /* The measured instructions after which the part is over. */
-    lp_feed *feed;
+    lp_tile_feed *feed;
     lp_graph_result *result;
     LP_ARRAY(lp_group *) groups;
     lane_totals *lanes;
@@ -38,7 +38,7 @@ static uint64_t total_of(const weighted *counter)
     return (uint64_t)llround(fmax(counter->sum, 0));
 }
 
-lp_parts *lp_parts_new(const lp_graph_options *options, lp_feed *feed, lp_graph_result *result)
+lp_parts *lp_parts_new(const lp_graph_options *options, lp_tile_feed *feed, lp_graph_result *result)
 {
     lp_parts *parts = LP_NEW(lp_parts);
     parts->part = parts->first = options->parts;

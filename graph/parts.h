@@ -8,7 +8,8 @@
 typedef struct lp_parts lp_parts;
 
 /* Call it before the first tile is prepared. The arguments must outlive it. */
-lp_parts *lp_parts_new(const lp_graph_options *options, lp_feed *feed, lp_graph_result *result);
+lp_parts *lp_parts_new(const lp_graph_options *options, lp_tile_feed *feed,
+                       lp_graph_result *result);
 void lp_parts_add_group(lp_parts *parts, lp_group *group);
 void lp_parts_free(lp_parts *parts); /* Accepts NULL. */
 

@@ -1,31 +1,28 @@
 #include "graph/record.h"
+#include <string.h>
 
-static size_t seek_first_of(lp_wait_log *log, uint32_t node)
+void lp_wait_log_slide(lp_wait_log *log, uint32_t dropped, uint32_t kept, uint32_t room)
 {
-    const lp_wait_entry *entries = log->entries.items;
-    size_t at = log->cursor;
-    while (at && entries[at - 1].node >= node) at--;
-    while (at < log->entries.count && entries[at].node < node) at++;
-    return log->cursor = at;
-}
-
-const uint32_t *lp_wait_log_find(lp_wait_log *log, uint32_t node, lp_wait wait)
-{
-    static const uint32_t none[LP_MAX_WIDTH];
-    const lp_wait_entry *entries = log->entries.items;
-    for (size_t at = seek_first_of(log, node); at < log->entries.count && entries[at].node == node;
-         at++)
-        if (entries[at].wait == wait) return entries[at].times;
-    return none;
-}
-
-void lp_wait_log_drop(lp_wait_log *log, uint32_t nodes)
-{
-    size_t dropped = seek_first_of(log, nodes);
-    log->entries.count -= dropped;
-    for (size_t i = 0; i < log->entries.count; i++) {
-        log->entries.items[i] = log->entries.items[i + dropped];
-        log->entries.items[i].node -= nodes;
+    LP_RESERVE(log->first, (size_t)room + 1);
+    log->spare.count = 0;
+    for (uint32_t node = 0; node < kept; node++) {
+        uint32_t first = 0;
+        for (uint32_t at = log->first.items[dropped + node]; at; at = lp_wait_at(log, at)->next) {
+            LP_PUSH(log->spare, *lp_wait_at(log, at));
+            log->spare.items[log->spare.count - 1].next = first;
+            first = (uint32_t)log->spare.count;
+        }
+        log->first.items[node] = first;
     }
-    log->cursor = 0;
+    memset(log->first.items + kept, 0, (room - kept) * sizeof *log->first.items);
+    __typeof__(log->entries) emptied = log->entries;
+    log->entries = log->spare;
+    log->spare = emptied;
+}
+
+void lp_wait_log_free(lp_wait_log *log)
+{
+    free(log->entries.items);
+    free(log->spare.items);
+    free(log->first.items);
 }

@@ -2,26 +2,14 @@
  * The correct path's micro-ops are numbered from 0, after fusion. */
 #ifndef LP_GRAPH_SINK_H
 #define LP_GRAPH_SINK_H
-#include "mfir/schema/edge_kind.h"
-#include "mfir/schema/instruction.h"
+#include "model/resources.h"
 #include <stddef.h>
-
-/* A micro-op's vertices, in an order that its own edges follow. */
-typedef enum {
-    LP_STAGE_PREDICT, /* Could be fetched, if its line were there. */
-    LP_STAGE_FETCH,
-    LP_STAGE_DISPATCH,
-    LP_STAGE_READY, /* Could issue, if a port were free. */
-    LP_STAGE_ISSUE,
-    LP_STAGE_COMPLETE,
-    LP_STAGE_COMMIT,
-    LP_STAGE_COUNT
-} lp_stage;
 
 typedef struct {
     uint64_t source_uop;
     uint8_t source_stage, target_stage; /* lp_stage */
     uint8_t kind;                       /* lp_edge_kind */
+    uint8_t row;                        /* Of model/edges.h. */
     uint32_t weight;
 } lp_sink_edge;
 

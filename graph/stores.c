@@ -12,19 +12,19 @@ typedef struct {
     uint32_t bucket;
 } chain_link;
 
-struct lp_stores {
+struct lp_store_index {
     uint64_t store_count, link_count;
-    lp_store ring[RING];
+    lp_indexed_store ring[RING];
     chain_link links[LINK_RING];
     uint64_t youngest[1 << BUCKET_BITS];
 };
 
-lp_stores *lp_stores_new(void)
+lp_store_index *lp_store_index_new(void)
 {
-    return LP_NEW(lp_stores);
+    return LP_NEW(lp_store_index);
 }
 
-void lp_stores_free(lp_stores *stores)
+void lp_store_index_free(lp_store_index *stores)
 {
     free(stores);
 }
@@ -40,16 +40,16 @@ static uint32_t words_touched(uint64_t address, uint32_t bytes)
 }
 
 /* Without this, a word that is stored again and again would make its chain thousands long. */
-static uint64_t first_not_hidden(const lp_stores *stores, uint64_t at, lp_store hiding)
+static uint64_t first_not_hidden(const lp_store_index *stores, uint64_t at, lp_indexed_store hiding)
 {
     if (!at || stores->link_count - at >= LINK_RING / 2) return 0;
     const chain_link *link = &stores->links[at % LINK_RING];
-    const lp_store *store = &stores->ring[link->store % RING];
+    const lp_indexed_store *store = &stores->ring[link->store % RING];
     bool hidden = store->address == hiding.address && store->bytes <= hiding.bytes;
     return hidden && stores->store_count - link->store < RING ? link->older : at;
 }
 
-void lp_stores_add(lp_stores *stores, lp_store store)
+void lp_store_index_add(lp_store_index *stores, lp_indexed_store store)
 {
     stores->ring[++stores->store_count % RING] = store;
     for (uint32_t i = 0; i < words_touched(store.address, store.bytes); i++) {
@@ -62,8 +62,8 @@ void lp_stores_add(lp_stores *stores, lp_store store)
     }
 }
 
-uint32_t lp_stores_find(const lp_stores *stores, uint64_t address, uint32_t bytes,
-                        const lp_store **found)
+uint32_t lp_store_index_find(const lp_store_index *stores, uint64_t address, uint32_t bytes,
+                             const lp_indexed_store **found)
 {
     uint64_t too_old = stores->store_count - LP_MIN(stores->store_count, (uint64_t)LP_MAX_WINDOW);
     uint64_t best = too_old;
@@ -72,7 +72,7 @@ uint32_t lp_stores_find(const lp_stores *stores, uint64_t address, uint32_t byte
         while (at && stores->link_count - at < LINK_RING / 2) {
             const chain_link *link = &stores->links[at % LINK_RING];
             if (link->store <= best || link->older >= at) break;
-            const lp_store *store = &stores->ring[link->store % RING];
+            const lp_indexed_store *store = &stores->ring[link->store % RING];
             if (address - store->address < store->bytes || store->address - address < bytes)
                 best = link->store;
             at = link->older;
@@ -82,12 +82,12 @@ uint32_t lp_stores_find(const lp_stores *stores, uint64_t address, uint32_t byte
     return best == too_old ? 0 : (uint32_t)(stores->store_count - best + 1);
 }
 
-uint64_t lp_stores_mark(const lp_stores *stores)
+uint64_t lp_store_index_mark(const lp_store_index *stores)
 {
     return stores->store_count;
 }
 
-void lp_stores_undo(lp_stores *stores, uint64_t mark)
+void lp_store_index_undo(lp_store_index *stores, uint64_t mark)
 {
     for (; stores->link_count; stores->link_count--) {
         chain_link *link = &stores->links[stores->link_count % LINK_RING];

@@ -11,7 +11,7 @@ static bool returns_to(const lp_instruction *instruction, uint64_t predicted, ui
 static unsigned judge_return(const lp_group *group, lp_lane *lane, const lp_node *branch,
                              const lp_fork *fork, unsigned cost)
 {
-    const lp_instruction *instruction = lp_code_at(group->code, branch->instruction);
+    const lp_instruction *instruction = lp_code_at(group->code, branch->op->instruction);
     uint64_t predicted = lp_return_stack_pop(&lane->return_stack);
     /* No call is known for it, so the lane's stack can say nothing. */
     if (!group->open_calls) return cost;
@@ -28,7 +28,7 @@ static unsigned judge_return(const lp_group *group, lp_lane *lane, const lp_node
 
 lp_verdicts lp_group_verdicts(lp_group *group, const lp_node *branch, const lp_fork *fork)
 {
-    const lp_instruction *instruction = lp_code_at(group->code, branch->instruction);
+    const lp_instruction *instruction = lp_code_at(group->code, branch->op->instruction);
     bool calls = lp_branch_is_call(instruction->branch);
     bool returns = instruction->branch == LP_BRANCH_RETURN;
     uint32_t flow = lp_node_last_flow(branch);
@@ -47,7 +47,7 @@ lp_verdicts lp_group_verdicts(lp_group *group, const lp_node *branch, const lp_f
         if (!(cost & LP_COST_MISPREDICTED)) continue;
         verdicts.mispredicted |= bit;
         if (!lp_lane_weights(lane, flow)->wrong_path) continue;
-        if (cost & LP_COST_PATH_RECORDED && fork->node_count && !group->quick)
+        if (cost & LP_COST_PATH_RECORDED && fork->node_count)
             verdicts.on_wrong_path |= bit;
         else
             lane->result->mispredictions_without_path++;
@@ -61,7 +61,7 @@ lp_verdicts lp_group_verdicts(lp_group *group, const lp_node *branch, const lp_f
 
 void lp_group_speculate(lp_group *group, const lp_node *branch, uint32_t lanes)
 {
-    const lp_instruction *instruction = lp_code_at(group->code, branch->instruction);
+    const lp_instruction *instruction = lp_code_at(group->code, branch->op->instruction);
     LP_FOR_LANES (column, lanes) {
         lp_return_stack *stack = &group->lanes[column].return_stack;
         if (lp_branch_is_call(instruction->branch))
@@ -77,6 +77,7 @@ void lp_group_squash(lp_group *group, const lp_node *branch, uint32_t lanes)
         lp_lane *lane = &group->lanes[column];
         bool fixed = lp_lane_weights(lane, lp_node_last_flow(branch))->ras_fix;
         lp_return_stack_repair(&lane->return_stack,
-                               fixed ? LP_REPAIR_FULL : lane->scenario->machine.branch_ras_repair);
+                               fixed ? LP_REPAIR_FULL
+                                     : lane->model->scenario->machine.branch_ras_repair);
     }
 }

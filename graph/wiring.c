@@ -1,70 +1,43 @@
 #include "graph/wiring.h"
 #include "costs/replay.h"
 #include "graph/stores.h"
+#include <assert.h>
 #include <string.h>
 
-enum {
-    MACRO_FUSION = 1 << 0,
-    MICRO_FUSION = 1 << 1,
-    MOVE_ELIMINATION = 1 << 2,
-    ZEROING_IDIOMS = 1 << 3,
-    STACK_ENGINE = 1 << 4,
-    CRACKING = 1 << 5,
-    BLOCKS = 1 << 6 /* Alone: a slot is then one node. */
-};
-
-/* What a wrong path changes, and its squash puts back. */
+/* Where one path has got to. */
 typedef struct {
-    uint64_t nodes;                 /* So far, counting from beyond the reach of any distance. */
-    uint64_t writers[LP_REG_COUNT]; /* The node that each register waits for. */
+    lp_cursor at;
+    uint64_t nodes; /* So far, counting from beyond the reach of any distance. */
     uint64_t previous_pc;
     bool previous_taken;
-} path_state;
+} path_cursor;
 
 struct lp_wiring {
-    unsigned rules;
+    lp_planner *planner;
     const lp_code *code;
-    lp_stores *stores;
+    lp_store_index *stores;
     LP_ARRAY(bool) warmed; /* By static instruction. */
-    path_state path;
+    path_cursor correct;
+    bool renames;
+    uint64_t writers[LP_PLAN_REGS]; /* The correct-path node that each register waits for. */
 };
 
-/* One flow on its way into an array of nodes. */
-typedef struct {
-    lp_wiring *wiring;
-    const lp_batch *flows;
-    lp_cursor at;
-    lp_node *next;       /* Where the next node goes. */
-    lp_node *open_slot;  /* A slot of this flow that has room for a second node, or NULL. */
-    uint32_t slot_flags; /* For the flow's first slot. */
-} emitter;
-
-unsigned lp_wiring_rules(const lp_machine *machine)
-{
-    if (machine->core_kind == LP_CORE_EDGE) return BLOCKS;
-    return (machine->core_cracking ? CRACKING : 0) |
-           (machine->core_macro_fusion ? MACRO_FUSION : 0) |
-           (machine->core_micro_fusion ? MICRO_FUSION : 0) |
-           (machine->core_move_elimination ? MOVE_ELIMINATION : 0) |
-           (machine->core_zeroing_idioms ? ZEROING_IDIOMS : 0) |
-           (machine->core_stack_engine ? STACK_ENGINE : 0);
-}
-
-lp_wiring *lp_wiring_new(unsigned rules, const lp_code *code)
+lp_wiring *lp_wiring_new(const lp_decoding *decoding, const lp_code *code, bool renames)
 {
     lp_wiring *wiring = LP_NEW(lp_wiring);
-    wiring->rules = rules;
+    wiring->planner = lp_planner_new(decoding, code);
     wiring->code = code;
-    wiring->stores = lp_stores_new();
-    wiring->path.nodes = LP_MAX_DISTANCE + 1;
-    wiring->path.previous_pc = UINT64_MAX;
+    wiring->stores = lp_store_index_new();
+    wiring->correct = (path_cursor){.nodes = LP_MAX_DISTANCE + 1, .previous_pc = UINT64_MAX};
+    wiring->renames = renames;
     return wiring;
 }
 
 void lp_wiring_free(lp_wiring *wiring)
 {
     if (!wiring) return;
-    lp_stores_free(wiring->stores);
+    lp_planner_free(wiring->planner);
+    lp_store_index_free(wiring->stores);
     free(wiring->warmed.items);
     free(wiring);
 }
@@ -76,218 +49,135 @@ void lp_wired_tile_free(lp_wired_tile *tile)
     free(tile->forks.items);
 }
 
-static void read_sources(const path_state *path, lp_node *node, uint64_t number, const lp_uop *uop)
+static void link_to_store(const lp_wiring *wiring, lp_node *load, uint64_t number, uint64_t address)
 {
-    for (unsigned i = 0; i < LP_MAX_SOURCES && node->producer_count < LP_MAX_SOURCES; i++) {
-        uint64_t distance = number - path->writers[uop->sources[i]];
-        /* A distance of 0 is the first half of this fused node. */
-        if (distance && distance <= LP_MAX_DISTANCE)
-            node->producers[node->producer_count++] = (uint16_t)distance;
-    }
-}
-
-static void write_dests(path_state *path, const lp_uop *uop, uint64_t writer)
-{
-    for (unsigned i = 0; i < LP_MAX_DESTS; i++) path->writers[uop->dests[i]] = writer;
-    path->writers[LP_NO_REG] = 0;
-}
-
-static void link_to_store(const emitter *out, lp_node *load, uint64_t number, uint32_t bytes)
-{
-    uint64_t address = out->flows->addresses[load->access];
-    const lp_store *store;
-    load->stores_back = (uint16_t)lp_stores_find(out->wiring->stores, address, bytes, &store);
+    const lp_indexed_store *store;
+    uint32_t bytes = load->op->access_bytes;
+    load->stores_back = (uint16_t)lp_store_index_find(wiring->stores, address, bytes, &store);
     if (!load->stores_back) return;
     load->store_distance = (uint16_t)LP_MIN(number - store->last_node, (uint64_t)LP_MAX_DISTANCE);
-    if (out->wiring->warmed.items[load->instruction]) load->flags |= LP_NODE_WARMED;
-    if (store->split) load->flags |= LP_NODE_AFTER_SPLIT;
+    if (wiring->warmed.items[load->op->instruction]) load->flags |= LP_WARMED;
+    if (store->split) load->flags |= LP_AFTER_SPLIT;
     if (address < store->address || address - store->address + bytes > store->bytes)
-        load->flags |= LP_NODE_AFTER_PART;
+        load->flags |= LP_AFTER_PART;
 }
 
-/* Gives the micro-op's work to a node, and returns what it needs of its slot. */
-static uint32_t rename_uop(emitter *out, lp_node *node, uint64_t number, const lp_uop *uop)
+/* Writes the nodes of the next block, which ends by the flow `end`. Returns how many. */
+static size_t wire_block(lp_wiring *wiring, const lp_batch *flows, size_t end, path_cursor *path,
+                         lp_node *nodes)
 {
-    path_state *path = &out->wiring->path;
-    unsigned rules = out->wiring->rules;
-    node->op_class = uop->op_class;
-    node->extra_latency = uop->extra_latency;
-    if (!lp_uop_accesses_memory(uop) && !(node->flags & LP_NODE_FUSED)) {
-        bool moves = uop->flags & LP_UOP_ELIMINABLE && rules & MOVE_ELIMINATION;
-        if (moves || (uop->flags & LP_UOP_ZEROING && rules & ZEROING_IDIOMS)) {
-            write_dests(path, uop, moves ? path->writers[uop->sources[0]] : 0);
-            return 0;
-        }
+    const uint32_t *ids = flows->instructions + path->at.flow;
+    lp_plan plan = lp_plan_block(wiring->planner, ids, end - path->at.flow);
+    for (uint32_t i = 0; i < plan.op_count; i++) {
+        const lp_op *op = &plan.ops[i];
+        lp_node *node = &nodes[i];
+        *node = (lp_node){op,
+                          op->flags,
+                          op->takes,
+                          (uint32_t)path->at.flow + op->flow,
+                          (uint32_t)path->at.access + op->access,
+                          0,
+                          0,
+                          {0}};
+        if ((op->flags & (LP_LOADS | LP_PREFETCHES)) == LP_LOADS)
+            link_to_store(wiring, node, path->nodes + i, flows->addresses[node->access]);
+        else if (op->flags & LP_CLOSES_STORE)
+            lp_store_index_add(wiring->stores,
+                               (lp_indexed_store){flows->addresses[node->access], path->nodes + i,
+                                                  op->access_bytes, !(op->flags & LP_OPENS_STORE)});
     }
-    if (uop->op_class == LP_OP_NOP) {
-        node->flags &= ~LP_NODE_ISSUES;
-        write_dests(path, uop, 0);
-        return 0;
-    }
-    node->flags |= LP_NODE_ISSUES;
-    read_sources(path, node, number, uop);
-    write_dests(path, uop, number);
-    if (uop->flags & LP_UOP_PREFETCH)
-        node->flags |= LP_NODE_PREFETCH;
-    else if (uop->op_class == LP_OP_LOAD)
-        link_to_store(out, node, number, uop->access_bytes);
-    return (uop->op_class == LP_OP_LOAD ? LP_SLOT_LOAD : 0) |
-           (uop->op_class == LP_OP_STORE ? LP_SLOT_STORE : 0) |
-           (uop->op_class == LP_OP_SYSTEM ? LP_SLOT_SYSTEM : 0) |
-           (uop->flags & LP_UOP_WRITES_INT ? LP_SLOT_INT : 0) |
-           (uop->flags & LP_UOP_WRITES_FP ? LP_SLOT_FP : 0);
+    if (lp_starts_block(lp_code_at(wiring->code, *ids)->pc, path->previous_pc,
+                        path->previous_taken))
+        nodes->flags |= LP_OPENS_LINE | (path->previous_taken ? LP_AFTER_TAKEN : 0);
+    lp_node *last = &nodes[plan.op_count - 1];
+    bool branches = last->flags & LP_RESOLVES;
+    path->previous_pc = lp_code_at(wiring->code, last->op->instruction)->pc;
+    path->previous_taken = branches && flows->flags[lp_node_last_flow(last)] & LP_FLOW_TAKEN;
+    last[-!(last->flags & LP_OPENS_SLOT)].takes |= (uint32_t)path->previous_taken
+                                                   << LP_RESOURCE_TAKEN_BRANCHES;
+    path->at.flow += plan.flow_count;
+    path->at.access += plan.access_count;
+    path->at.branch += branches;
+    path->nodes += plan.op_count;
+    return plan.op_count;
 }
 
-static lp_node *slot_of(lp_node *node)
+static void rename_nodes(uint64_t *writers, lp_node *node, const lp_node *end, uint64_t number)
 {
-    return node->flags & LP_NODE_OPENS_SLOT ? node : node - 1;
-}
-
-/* Adds a node, in a slot of its own or in the open one. */
-static lp_node *add_node(emitter *out, const lp_uop *uop)
-{
-    lp_node *node = out->next++, *open = out->open_slot;
-    *node = (lp_node){.instruction = out->flows->instructions[out->at.flow],
-                      .flow = (uint32_t)out->at.flow,
-                      .access = (uint32_t)out->at.access,
-                      .flags = LP_NODE_CLOSES_SLOT};
-    out->wiring->path.nodes++;
-    if (open && uop->flags & LP_UOP_FUSIBLE && out->wiring->rules & MICRO_FUSION &&
-        !(lp_uop_accesses_memory(uop) && uop->op_class == open->op_class)) {
-        open->flags &= ~LP_NODE_CLOSES_SLOT;
-        out->open_slot = NULL;
-    } else {
-        node->flags |= LP_NODE_OPENS_SLOT | out->slot_flags;
-        out->slot_flags = 0;
-        out->open_slot = node;
+    for (; node < end; node++, number++) {
+        const lp_op *op = node->op;
+        for (unsigned i = 0; i < 2 || i < op->source_count; i++)
+            node->producers[i] =
+                (uint16_t)LP_MIN(number - writers[op->sources[i]], (uint64_t)LP_MAX_DISTANCE);
+        uint64_t writer = op->flags & LP_ISSUES   ? number
+                          : op->flags & LP_COPIES ? writers[op->sources[0]]
+                                                  : 0;
+        for (unsigned i = 0; i < LP_MAX_OP_DESTS; i++) writers[op->dests[i]] = writer;
     }
-    return node;
 }
 
-static void emit_uop(emitter *out, const lp_instruction *instruction, unsigned index, bool fused)
+/* Where the flows from `flow` on leave their path. */
+static size_t end_of_path(const lp_batch *flows, size_t flow)
 {
-    const lp_uop *uop = &instruction->uops[index];
-    lp_node *node = fused ? out->next - 1 : add_node(out, uop), *slot = slot_of(node);
-    uint64_t number = out->wiring->path.nodes - 1;
-    if (fused) {
-        node->flags |= LP_NODE_FUSED;
-        node->instruction = out->flows->instructions[out->at.flow];
-        if (out->slot_flags & LP_SLOT_BLOCK) slot->flags |= LP_SLOT_SECOND_BLOCK;
-    }
-    if (out->wiring->rules & CRACKING) {
-        slot->flags |= rename_uop(out, node, number, uop);
-    } else {
-        lp_uop whole = lp_uncracked_uop(instruction, index);
-        slot->flags |= rename_uop(out, node, number, &whole);
-    }
-    slot->slot_issues =
-        !!(node->flags & LP_NODE_ISSUES) + (slot != node && slot->flags & LP_NODE_ISSUES);
-
-    bool split = uop->op_class == LP_OP_STORE_DATA && index && uop[-1].op_class == LP_OP_STORE;
-    bool whole = uop->op_class == LP_OP_STORE &&
-                 (index + 1 == instruction->uop_count || uop[1].op_class != LP_OP_STORE_DATA);
-    if (split || whole) {
-        node->flags |= LP_NODE_ENDS_STORE;
-        node->access -= split;
-        lp_stores_add(out->wiring->stores, (lp_store){out->flows->addresses[node->access], number,
-                                                      uop[-split].access_bytes, split});
-    }
-    out->at.access += lp_uop_accesses_memory(uop);
+    unsigned path = flows->flags[flow] & LP_FLOW_WRONG_PATH;
+    while (flow < flows->count && (flows->flags[flow] & LP_FLOW_WRONG_PATH) == path) flow++;
+    return flow;
 }
 
-static bool is_plain_step(const lp_uop *uop)
-{
-    return !lp_uop_accesses_memory(uop) && uop->op_class != LP_OP_STORE_DATA;
-}
-
-/* Emits the flow at the cursor. `fused` merges it into the node before. */
-static void emit_flow(emitter *out, const lp_instruction *instruction, bool fused)
-{
-    path_state *path = &out->wiring->path;
-    bool taken = instruction->branch && out->flows->flags[out->at.flow] & LP_FLOW_TAKEN;
-    out->open_slot = NULL;
-    out->slot_flags = LP_SLOT_OPENS_FLOW;
-    if (lp_starts_block(instruction->pc, path->previous_pc, path->previous_taken))
-        out->slot_flags |= LP_SLOT_BLOCK | (path->previous_taken ? LP_SLOT_AFTER_TAKEN : 0);
-    path->previous_pc = instruction->pc;
-    path->previous_taken = taken;
-
-    const lp_node *first = out->next;
-    for (unsigned i = 0; i < instruction->uop_count; i++) {
-        const lp_uop *uop = &instruction->uops[i];
-        bool only = i + 1 == instruction->uop_count && out->next == first;
-        if (uop->flags & LP_UOP_STACK && out->wiring->rules & STACK_ENGINE && !only &&
-            is_plain_step(uop))
-            continue;
-        emit_uop(out, instruction, i, fused);
-    }
-    if (instruction->branch) {
-        out->next[-1].flags |= LP_NODE_BRANCH;
-        if (taken) slot_of(out->next - 1)->flags |= LP_SLOT_TAKEN;
-        out->at.branch++;
-    }
-    out->at.flow++;
-}
-
-static bool on_wrong_path(const emitter *out)
-{
-    return out->at.flow < out->flows->count && out->flows->flags[out->at.flow] & LP_FLOW_WRONG_PATH;
-}
-
-/* Emits a flow, and its partner if they fuse. Returns the last of them. */
-static const lp_instruction *emit_flows(emitter *out)
-{
-    const lp_code *code = out->wiring->code;
-    const lp_instruction *first = lp_code_at(code, out->flows->instructions[out->at.flow]);
-    bool wrong = on_wrong_path(out);
-    emit_flow(out, first, false);
-    if (!(first->flags & LP_INSTRUCTION_FUSES_WITH_NEXT && out->wiring->rules & MACRO_FUSION) ||
-        first->branch || out->at.flow == out->flows->count || on_wrong_path(out) != wrong)
-        return first;
-    const lp_instruction *second = lp_code_at(code, out->flows->instructions[out->at.flow]);
-    if (second->pc != first->pc + first->length || second->uop_count != 1 ||
-        out->next[-1].op_class == LP_OP_LOAD || out->next[-1].flags & LP_NODE_ENDS_STORE)
-        return first;
-    emit_flow(out, second, true);
-    return second;
-}
-
-static void wire_wrong_path(emitter *correct, uint64_t fall_through, lp_wired_tile *tile,
+static void wire_wrong_path(lp_wiring *wiring, const lp_batch *flows, lp_wired_tile *tile,
                             lp_fork *fork)
 {
-    lp_wiring *wiring = correct->wiring;
-    path_state saved = wiring->path;
-    uint64_t mark = lp_stores_mark(wiring->stores);
-    uint32_t first = correct->flows->instructions[correct->at.flow];
-    wiring->path.previous_taken = lp_code_at(wiring->code, first)->pc != fall_through;
-    wiring->path.previous_pc = UINT64_MAX;
-    emitter out = *correct;
-    fork->first_node = (uint32_t)tile->wrong_nodes.count;
-    while (on_wrong_path(&out)) {
-        LP_RESERVE(tile->wrong_nodes, tile->wrong_nodes.count + LP_MAX_UOPS);
-        out.next = tile->wrong_nodes.items + tile->wrong_nodes.count;
-        emit_flows(&out);
-        tile->wrong_nodes.count = (size_t)(out.next - tile->wrong_nodes.items);
+    const lp_cursor begin = wiring->correct.at;
+    const lp_instruction *branch =
+        lp_code_at(wiring->code, flows->instructions[begin.flow - !!begin.flow]);
+    uint64_t first_pc = lp_code_at(wiring->code, flows->instructions[begin.flow])->pc;
+    path_cursor wrong = {begin, wiring->correct.nodes, UINT64_MAX,
+                         first_pc != branch->pc + branch->length};
+    uint64_t mark = lp_store_index_mark(wiring->stores);
+    size_t first = tile->wrong_nodes.count;
+    for (size_t end = end_of_path(flows, begin.flow); wrong.at.flow < end;) {
+        LP_RESERVE(tile->wrong_nodes, tile->wrong_nodes.count + LP_MAX_BLOCK_OPS);
+        tile->wrong_nodes.count += wire_block(wiring, flows, end, &wrong,
+                                              tile->wrong_nodes.items + tile->wrong_nodes.count);
     }
-    fork->node_count = (uint32_t)tile->wrong_nodes.count - fork->first_node;
-    for (size_t i = fork->first_node; i < tile->wrong_nodes.count; i++) {
-        const lp_node *node = &tile->wrong_nodes.items[i];
-        fork->slot_count += node->flags & LP_NODE_OPENS_SLOT;
-        fork->divides |= node->op_class == LP_OP_INT_DIV || node->op_class == LP_OP_FP_DIV;
+    lp_store_index_undo(wiring->stores, mark);
+    wiring->correct.at = wrong.at;
+    if (!fork) return;
+    *fork = (lp_fork){fork->target,
+                      (uint32_t)first,
+                      (uint32_t)(tile->wrong_nodes.count - first),
+                      0,
+                      (uint32_t)begin.flow,
+                      (uint32_t)wrong.at.flow,
+                      (uint32_t)begin.access,
+                      (uint32_t)wrong.at.access,
+                      false};
+    for (size_t i = first; i < tile->wrong_nodes.count; i++) {
+        fork->slot_count += tile->wrong_nodes.items[i].flags & LP_OPENS_SLOT;
+        fork->divides |= tile->wrong_nodes.items[i].flags & LP_DIVIDES;
     }
-    fork->first_flow = (uint32_t)correct->at.flow;
-    fork->first_access = (uint32_t)correct->at.access;
-    fork->end_flow = (uint32_t)out.at.flow;
-    fork->end_access = (uint32_t)out.at.access;
-    correct->at = out.at;
-    lp_stores_undo(wiring->stores, mark);
-    wiring->path = saved;
+}
+
+/* Returns the fork of its last node, if that is a branch. */
+static lp_fork *wire_correct_path(lp_wiring *wiring, const lp_batch *flows, lp_wired_tile *tile)
+{
+    path_cursor *path = &wiring->correct;
+    bool branches = false;
+    for (size_t end = end_of_path(flows, path->at.flow); path->at.flow < end;) {
+        LP_RESERVE(tile->nodes, tile->nodes.count + LP_MAX_BLOCK_OPS);
+        tile->nodes.count +=
+            wire_block(wiring, flows, end, path, tile->nodes.items + tile->nodes.count);
+        branches = tile->nodes.items[tile->nodes.count - 1].flags & LP_RESOLVES;
+        if (branches)
+            LP_PUSH(tile->forks, (lp_fork){.target = flows->targets[path->at.branch - 1]});
+    }
+    return branches ? &tile->forks.items[tile->forks.count - 1] : NULL;
 }
 
 static void keep_history(const lp_wired_tile *previous, lp_wired_tile *tile)
 {
     size_t kept = lp_wired_overlap(previous), dropped = previous->nodes.count - kept;
-    LP_RESERVE(tile->nodes, (size_t)LP_OVERLAP + LP_TILE_UOPS + (size_t)2 * LP_MAX_UOPS);
+    LP_RESERVE(tile->nodes, kept + 1);
     if (kept) memcpy(tile->nodes.items, previous->nodes.items + dropped, kept * sizeof(lp_node));
     tile->nodes.count = tile->history = kept;
     tile->first_number = previous->first_number + dropped;
@@ -299,28 +189,29 @@ static void warm_up(lp_wiring *wiring, const lp_batch *flows)
     for (size_t flow = 0; flow < flows->count; flow++)
         wiring->warmed.items[flows->instructions[flow]] |=
             !(flows->flags[flow] & LP_FLOW_WRONG_PATH);
-    wiring->path.previous_pc = UINT64_MAX;
+    wiring->correct.previous_pc = UINT64_MAX;
 }
 
 void lp_wiring_run(lp_wiring *wiring, const lp_tile *tile, const lp_wired_tile *previous,
                    lp_wired_tile *out)
 {
+    const lp_batch *flows = &tile->flows;
     keep_history(previous, out);
     LP_RESERVE(wiring->warmed, (size_t)wiring->code->count);
-    if (tile->flows.warmup) {
-        warm_up(wiring, &tile->flows);
+    if (flows->warmup) {
+        warm_up(wiring, flows);
         return;
     }
-    emitter correct = {.wiring = wiring, .flows = &tile->flows};
-    correct.next = out->nodes.items + out->nodes.count;
-    while (correct.at.flow < tile->flows.count) {
-        lp_fork fork = {0};
-        const lp_instruction *last = on_wrong_path(&correct) ? NULL : emit_flows(&correct);
-        bool branches = last && last->branch;
-        if (branches) fork.target = tile->flows.targets[correct.at.branch - 1];
-        if (on_wrong_path(&correct))
-            wire_wrong_path(&correct, last ? last->pc + last->length : 0, out, &fork);
-        if (branches) LP_PUSH(out->forks, fork);
+    uint64_t first_number = wiring->correct.nodes;
+    wiring->correct.at = (lp_cursor){0};
+    for (lp_fork *fork = NULL; wiring->correct.at.flow < flows->count;) {
+        if (flows->flags[wiring->correct.at.flow] & LP_FLOW_WRONG_PATH)
+            wire_wrong_path(wiring, flows, out, fork);
+        else
+            fork = wire_correct_path(wiring, flows, out);
     }
-    out->nodes.count = (size_t)(correct.next - out->nodes.items);
+    assert(wiring->correct.at.access == flows->access_count);
+    if (wiring->renames)
+        rename_nodes(wiring->writers, out->nodes.items + out->history,
+                     out->nodes.items + out->nodes.count, first_number);
 }

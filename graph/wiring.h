@@ -1,16 +1,13 @@
-/* graph/wiring.h: turns flows into nodes: fuses, renames, and links each load to its store.
- * It knows nothing of time, so all lanes that fuse and eliminate alike share one. */
+/* graph/wiring.h: turns flows into nodes, a planned block at a time, and links each load to its
+ * store. It knows nothing of time, so all lanes that decode alike share one. */
 #ifndef LP_GRAPH_WIRING_H
 #define LP_GRAPH_WIRING_H
 #include "graph/node.h"
 #include "graph/tile.h"
-#include "scenarios/machine.h"
-
-/* Equal for machines that can share a wiring. */
-unsigned lp_wiring_rules(const lp_machine *machine);
 
 typedef struct lp_wiring lp_wiring;
-lp_wiring *lp_wiring_new(unsigned rules, const lp_code *code);
+/* `renames` gives the nodes their producers. */
+lp_wiring *lp_wiring_new(const lp_decoding *decoding, const lp_code *code, bool renames);
 void lp_wiring_free(lp_wiring *wiring); /* Accepts NULL. */
 
 /* Fills `out`, taking its history from `previous`. A warm-up tile adds no nodes. */

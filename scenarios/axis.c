@@ -176,7 +176,9 @@ static lp_status add_range(lp_axis *axis, const char *text, number_form form, lp
 static const char *separators_for(const char *name, const char *value)
 {
     const lp_key *key = lp_key_find(name);
-    if (lp_same_name(name, "where") || (key && key->type == LP_KEY_PORTS)) return "|";
+    if (lp_same_name(name, "where") || (key && key->type == LP_KEY_PORTS) ||
+        lp_ends_with(name, ".ports"))
+        return "|";
     bool is_list = lp_same_name(name, "edit") || lp_same_name(name, "remove");
     return is_list && (strchr(value, '|') || !strcasestr(value, "none")) ? "|" : ",|";
 }
@@ -269,7 +271,8 @@ lp_status lp_axis_read(lp_axis *axis, const char *value, const lp_machine *machi
     const char *name = axis->keys.items[0];
     const lp_key *key = lp_key_find(name);
     number_form form = {.key = key, .gigahertz = machine->core_frequency};
-    bool is_numeric = key ? lp_key_is_numeric(key) : strchr(name, '.') != NULL;
+    bool is_numeric =
+        key ? lp_key_is_numeric(key) : strchr(name, '.') && !lp_ends_with(name, ".ports");
     /* Among numbers, quotes protect nothing. */
     char *plain = key && is_numeric ? lp_ini_unquote(value) : lp_strdup(value);
     lp_ini_list items = lp_ini_split_quoted(plain, separators_for(name, value));

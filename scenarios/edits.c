@@ -3,13 +3,13 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "scenarios/keys.h"
+#include "scenarios/form_keys.h"
 #include "scenarios/where.h"
 #include <string.h>
 
 enum { MAX_SCALE = 100 };
 
-#define AS_NAME(enumerator, name, meaning) #name,
+#define AS_NAME(enumerator, name, ...) #name,
 static const char *const edit_names[] = {LP_EDITS(AS_NAME)};
 static const char *const edge_names[] = {LP_EDGE_KINDS(AS_NAME)};
 static const char *const list_keys[] = {"edit", "where", "remove"};
@@ -17,34 +17,6 @@ static const char *const list_keys[] = {"edit", "where", "remove"};
 const char *lp_edit_name(lp_edit edit)
 {
     return edit_names[edit];
-}
-
-lp_edge_freedom lp_edge_kind_freedom(lp_edge_kind kind)
-{
-    switch (kind) {
-    case LP_EDGE_ORDER:
-    case LP_EDGE_PIPELINE:
-    case LP_EDGE_SEAM: return LP_EDGE_FIXED;
-    /* These stand for a capacity, a width or a dependence, and have no time of their own. */
-    case LP_EDGE_FETCH_WIDTH:
-    case LP_EDGE_TAKEN_BRANCH:
-    case LP_EDGE_FETCH_QUEUE:
-    case LP_EDGE_DISPATCH_WIDTH:
-    case LP_EDGE_ROB:
-    case LP_EDGE_IQ:
-    case LP_EDGE_LQ:
-    case LP_EDGE_SQ:
-    case LP_EDGE_REGISTERS:
-    case LP_EDGE_SERIALIZE:
-    case LP_EDGE_THROTTLE:
-    case LP_EDGE_DATA:
-    case LP_EDGE_IN_ORDER:
-    case LP_EDGE_PORT:
-    case LP_EDGE_MSHR:
-    case LP_EDGE_STORE_DRAIN:
-    case LP_EDGE_COMMIT_WIDTH: return LP_EDGE_REMOVABLE;
-    default: return LP_EDGE_SCALABLE;
-    }
 }
 
 static lp_status find_name(const char *noun, const char *name, const char *const *names,
@@ -157,7 +129,8 @@ lp_status lp_edit_key_set(lp_scenario *scenario, const lp_assignment *assignment
 
 lp_status lp_scenario_key_check(const char *key, lp_error *err)
 {
-    if (lp_is_edit_key(key) || lp_machine_is_plugin_key(key) || lp_same_name(key, "base"))
+    if (lp_is_edit_key(key) || lp_machine_is_plugin_key(key) || lp_is_form_key(key) ||
+        lp_same_name(key, "base"))
         return LP_OK;
     const lp_key *found;
     if (lp_key_require(key, &found, err) == LP_OK) return LP_OK;

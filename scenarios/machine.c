@@ -3,7 +3,7 @@
 #include "base/ini.h"
 #include "base/number.h"
 #include "base/suggest.h"
-#include "scenarios/keys.h"
+#include "scenarios/form_keys.h"
 #include "scenarios/ports.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -213,6 +213,7 @@ static lp_status set_unquoted(lp_machine *machine, const char *name, const char 
                               lp_error *err)
 {
     if (lp_machine_is_plugin_key(name)) return set_plugin_option(machine, name, value, err);
+    if (lp_is_form_key(name)) return lp_form_key_set(machine, name, value, err);
     const lp_key *key;
     lp_status status = lp_key_require(name, &key, err);
     if (status != LP_OK) return status;

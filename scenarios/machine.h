@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <strings.h>
 
-enum { LP_LINE_BYTES = 64, LP_MAX_PORTS = 24, LP_MAX_PLUGIN_OPTIONS = 8 };
+enum { LP_LINE_BYTES = 64, LP_MAX_PORTS = 24, LP_MAX_PLUGIN_OPTIONS = 8, LP_MAX_FORM_KEYS = 16 };
 
 typedef enum { LP_CORE_OOO, LP_CORE_INORDER, LP_CORE_EDGE } lp_core_kind;
 typedef enum { LP_REPAIR_NONE, LP_REPAIR_TOP, LP_REPAIR_FULL } lp_ras_repair;
@@ -34,6 +34,16 @@ typedef struct {
     char section[8], key[32], value[56];
 } lp_plugin_option;
 
+typedef enum { LP_FORM_LATENCY, LP_FORM_PORTS, LP_FORM_UOPS, LP_FORM_FIELD_COUNT } lp_form_field;
+
+/* One figure of the instruction forms that a pattern matches, such as `form.pmulld.latency = 10`.
+ */
+typedef struct {
+    char pattern[40]; /* Padded with zeros. */
+    uint32_t field;   /* lp_form_field */
+    uint32_t value;
+} lp_form_key;
+
 #define LP_FIELD_COUNT uint32_t
 #define LP_FIELD_CHOICE uint32_t
 #define LP_FIELD_SWITCH bool
@@ -52,6 +62,8 @@ typedef struct {
     uint32_t latency[LP_OP_CLASS_COUNT];
     /* Bit n: port n runs the class. Never 0, but for LP_OP_NOP. The lowest free one is used. */
     uint32_t ports[LP_OP_CLASS_COUNT];
+    uint32_t form_key_count;
+    lp_form_key form_keys[LP_MAX_FORM_KEYS]; /* A later one overrides an earlier one. */
     uint32_t plugin_option_count;
     lp_plugin_option plugin_options[LP_MAX_PLUGIN_OPTIONS];
     /* A plug-in is code, so a file may name one only with the user's leave. Every machine made

@@ -1,7 +1,7 @@
 #include "scenarios/machine_text.h"
 #include "base/alloc.h"
 #include "base/text.h"
-#include "scenarios/keys.h"
+#include "scenarios/form_keys.h"
 #include "scenarios/ports.h"
 #include <string.h>
 
@@ -45,6 +45,10 @@ char *lp_machine_text(const lp_machine *machine, bool explained)
         add_entry(&text, lp_key_short_name(key), lp_key_text(key, machine).text,
                   explained && !repeats_help ? key->help : NULL);
     }
+    if (machine->form_key_count) lp_text_add(&text, "\n[" LP_FORM_SECTION "]\n");
+    for (const lp_form_key *key = machine->form_keys;
+         key < machine->form_keys + machine->form_key_count; key++)
+        add_entry(&text, lp_form_key_name(key).text, lp_form_key_text(key).text, NULL);
     for (uint32_t i = 0; i < machine->plugin_option_count; i++) {
         const lp_plugin_option *option = &machine->plugin_options[i];
         lp_text_printf(&text, "\n[%s.plugin]\n", option->section);

@@ -53,10 +53,6 @@ static inline double lp_scenario_scale(const lp_scenario *scenario, lp_edge_kind
 
 const char *lp_edit_name(lp_edit edit);
 
-/* What a scenario may do to a kind of edge. */
-typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_freedom;
-lp_edge_freedom lp_edge_kind_freedom(lp_edge_kind kind);
-
 /* Makes `parent` with further keys: those of a machine, `edit`, `where`, `remove` and
  * `scale.KIND`. A number such as `2x` is that many times the parent's. The result's settings are
  * these keys alone. On success the caller releases *out. */

@@ -1,7 +1,7 @@
 /* longpole config */
 #include "cli/report.h"
 #include "cli/subject.h"
-#include "scenarios/keys.h"
+#include "scenarios/form_keys.h"
 #include "scenarios/machine_text.h"
 #include "scenarios/shipped.h"
 #include <string.h>
@@ -49,6 +49,11 @@ static json_t *machine_json(const lp_machine *machine)
         json_object_set_new(section_of(root, option->section), key, lp_json_text(option->value));
         free(key);
     }
+    for (const lp_form_key *key = machine->form_keys;
+         key < machine->form_keys + machine->form_key_count; key++)
+        json_object_set_new(section_of(root, LP_FORM_SECTION), lp_form_key_name(key).text,
+                            key->field == LP_FORM_PORTS ? lp_json_text(lp_form_key_text(key).text)
+                                                        : json_integer(key->value));
     return root;
 }
 

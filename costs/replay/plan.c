@@ -2,9 +2,9 @@
 
 static const lp_replay_edit no_edit = {0};
 
-static lp_replay_edit edit_of(const lp_scenario *lane, lp_edit edit)
+static lp_replay_edit edit_if(const lp_model *lane, bool edited)
 {
-    return lp_scenario_has(lane, edit) ? (lp_replay_edit){true, lane->where} : no_edit;
+    return edited ? (lp_replay_edit){true, lane->scenario->where} : no_edit;
 }
 
 static bool is_everywhere(lp_replay_edit edit)
@@ -48,25 +48,26 @@ static lp_replay_stage *share_stage(lp_replay_plan *plan, const lp_replay_key *k
     return stage;
 }
 
-static void plan_branches(lp_replay_plan *plan, const lp_scenario *lane, bool has_wrong_paths,
+static void plan_branches(lp_replay_plan *plan, const lp_model *lane, bool has_wrong_paths,
                           lp_replay_stage **stages)
 {
     lp_replay_key key;
     begin_key(&key, LP_REPLAY_PREDICTOR, NULL, NULL);
-    lp_branch_config_of(&lane->machine, &key.branch);
+    lp_branch_config_of(&lane->scenario->machine, &key.branch);
     stages[LP_REPLAY_PREDICTOR] = share_stage(plan, &key, no_edit);
-    stages[LP_REPLAY_PREDICTOR]->speculates |= lp_scenario_has(lane, LP_EDIT_WP_THROTTLE) &&
-                                               lane->machine.wp_throttle_gate == LP_GATE_CONFIDENCE;
+    stages[LP_REPLAY_PREDICTOR]->speculates |=
+        lane->weights[true].has[LP_EDGE_THROTTLE] &&
+        lane->scenario->machine.wp_throttle_gate == LP_GATE_CONFIDENCE;
 
-    lp_replay_edit ideal = edit_of(lane, LP_EDIT_IDEAL_BRANCH);
+    lp_replay_edit ideal = edit_if(lane, lane->weights[true].ideal_branch);
     begin_key(&key, LP_REPLAY_BRANCHES, stages[LP_REPLAY_PREDICTOR], NULL);
     stages[LP_REPLAY_BRANCHES] = share_stage(plan, &key, ideal);
 
     /* Lanes that enter no wrong path share their caches, whatever their predictors. */
-    lp_replay_edit skipped = edit_of(lane, LP_EDIT_NO_WRONG_PATH);
+    lp_replay_edit skipped = edit_if(lane, !lane->weights[true].wrong_path);
     bool enters = has_wrong_paths && !is_everywhere(ideal) && !is_everywhere(skipped);
     begin_key(&key, LP_REPLAY_PATHS, enters ? stages[LP_REPLAY_BRANCHES] : NULL, NULL);
-    key.fill_depth = enters ? lane->machine.wrong_path_fill_depth : 0;
+    key.fill_depth = enters ? lane->scenario->machine.wrong_path_fill_depth : 0;
     stages[LP_REPLAY_PATHS] = share_stage(plan, &key, enters ? skipped : no_edit);
 }
 
@@ -92,30 +93,29 @@ static void plan_l1d(lp_replay_plan *plan, const lp_machine *machine, lp_replay_
 
 static void plan_memory(lp_replay_plan *plan, const lp_machine *machine, lp_replay_stage **stages)
 {
+    lp_replay_key key;
+    begin_key(&key, LP_REPLAY_TLBS, NULL, NULL);
+    key.tlb = lp_tlb_config_of(machine);
+    stages[LP_REPLAY_TLBS] = share_stage(plan, &key, no_edit);
     stages[LP_REPLAY_L1I] = plan_cache(plan, machine, LP_L1I, stages[LP_REPLAY_PATHS], NULL);
     plan_l1d(plan, machine, stages);
     stages[LP_REPLAY_L2] =
         plan_cache(plan, machine, LP_L2, stages[LP_REPLAY_L1I], stages[LP_REPLAY_L1D]);
     stages[LP_REPLAY_LLC] = plan_cache(plan, machine, LP_LLC, stages[LP_REPLAY_L2], NULL);
-
-    lp_replay_key key;
-    begin_key(&key, LP_REPLAY_TLBS, NULL, NULL);
-    key.tlb = lp_tlb_config_of(machine);
-    stages[LP_REPLAY_TLBS] = share_stage(plan, &key, no_edit);
     begin_key(&key, LP_REPLAY_MEMORY, stages[LP_REPLAY_LLC], stages[LP_REPLAY_TLBS]);
     stages[LP_REPLAY_MEMORY] = share_stage(plan, &key, no_edit);
 }
 
-static lp_replay_stage *plan_values(lp_replay_plan *plan, const lp_scenario *lane)
+static lp_replay_stage *plan_values(lp_replay_plan *plan, const lp_model *lane)
 {
-    if (!lp_scenario_has(lane, LP_EDIT_VALUE_PREDICT)) return NULL;
+    if (!lane->weights[true].predicts_values) return NULL;
     lp_replay_key key;
     begin_key(&key, LP_REPLAY_VALUES, NULL, NULL);
-    key.values.predictor = lane->machine.value_predict_predictor;
-    key.values.entries = lane->machine.value_predict_entries;
-    key.values.seed = lane->machine.model_seed;
-    key.values.share = lane->machine.value_predict_share;
-    return share_stage(plan, &key, edit_of(lane, LP_EDIT_VALUE_PREDICT));
+    key.values.predictor = lane->scenario->machine.value_predict_predictor;
+    key.values.entries = lane->scenario->machine.value_predict_entries;
+    key.values.seed = lane->scenario->machine.model_seed;
+    key.values.share = lane->scenario->machine.value_predict_share;
+    return share_stage(plan, &key, edit_if(lane, true));
 }
 
 static lp_status start_model(lp_replay_stage *stage, const lp_machine *machine, lp_error *err)
@@ -145,7 +145,7 @@ static void number_model_sets(lp_replay_lane *lanes, size_t lane_count)
     }
 }
 
-lp_status lp_replay_plan_build(lp_replay_plan *plan, const lp_scenario *lanes, size_t lane_count,
+lp_status lp_replay_plan_build(lp_replay_plan *plan, const lp_model *lanes, size_t lane_count,
                                const lp_source_facts *facts, lp_error *err)
 {
     plan->lanes = LP_NEW_ARRAY(lp_replay_lane, lane_count);
@@ -153,10 +153,11 @@ lp_status lp_replay_plan_build(lp_replay_plan *plan, const lp_scenario *lanes, s
         size_t first_new = plan->stages.count;
         lp_replay_stage **stages = plan->lanes[i].stages;
         plan_branches(plan, &lanes[i], facts->holds & LP_HOLDS_WRONG_PATH, stages);
-        plan_memory(plan, &lanes[i].machine, stages);
+        plan_memory(plan, &lanes[i].scenario->machine, stages);
         stages[LP_REPLAY_VALUES] = plan_values(plan, &lanes[i]);
         for (size_t added = first_new; added < plan->stages.count; added++) {
-            lp_status status = start_model(plan->stages.items[added], &lanes[i].machine, err);
+            lp_status status =
+                start_model(plan->stages.items[added], &lanes[i].scenario->machine, err);
             if (status != LP_OK) return status;
         }
     }

@@ -1,8 +1,9 @@
 /* costs/replay/plan.h: the distinct models that a set of lanes needs, as stages that feed each
  * other. Two lanes share a stage when its settings and its inputs are equal.
  *
- *     predictor -> branches -> paths -+-> L1I -+-> L2 -> LLC -+-> memory
- *                         prefetches -+-> L1D -+        TLBs -+                values
+ *     predictor -> branches -> paths -+-> L1I -+-> L2 -> LLC -> memory
+ *                               TLBs -+        |
+ *                         prefetches -+-> L1D -+                values
  */
 #ifndef LP_COSTS_REPLAY_PLAN_H
 #define LP_COSTS_REPLAY_PLAN_H
@@ -15,18 +16,16 @@ typedef enum {
     LP_REPLAY_PREDICTOR,
     LP_REPLAY_BRANCHES,   /* The predictor's verdicts after ideal_branch. */
     LP_REPLAY_PATHS,      /* What each wrong-path access does to the caches. */
+    LP_REPLAY_TLBS,       /* Ahead of the caches, where a page walk starts. */
     LP_REPLAY_PREFETCHES, /* What an L1D prefetcher asks for, if that is the same for any cache. */
     LP_REPLAY_L1I,        /* The four caches are in the order of lp_cache_id. */
     LP_REPLAY_L1D,
     LP_REPLAY_L2,
     LP_REPLAY_LLC,
-    LP_REPLAY_TLBS,
     LP_REPLAY_MEMORY, /* Puts the answers of the caches and the TLBs together. */
     LP_REPLAY_VALUES,
     LP_REPLAY_KIND_COUNT
 } lp_replay_kind;
-
-typedef LP_ARRAY(uint8_t) lp_cost_column;
 
 /* The instructions that an edit applies to. Zeroed, it selects none. */
 typedef struct {
@@ -83,7 +82,7 @@ typedef struct {
 } lp_replay_plan;
 
 /* `plan` must be zeroed. Free it after a failure too. */
-lp_status lp_replay_plan_build(lp_replay_plan *plan, const lp_scenario *lanes, size_t lane_count,
+lp_status lp_replay_plan_build(lp_replay_plan *plan, const lp_model *lanes, size_t lane_count,
                                const lp_source_facts *facts, lp_error *err);
 void lp_replay_plan_free(lp_replay_plan *plan);
 #endif

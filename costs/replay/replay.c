@@ -18,7 +18,7 @@ struct lp_replay_result {
     lp_stage_output *outputs;
 };
 
-lp_status lp_replay_new(const lp_scenario *lanes, size_t lane_count, const lp_source *source,
+lp_status lp_replay_new(const lp_model *lanes, size_t lane_count, const lp_source *source,
                         lp_replay **out, lp_error *err)
 {
     lp_replay *replay = LP_NEW(lp_replay);

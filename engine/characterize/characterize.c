@@ -1,6 +1,6 @@
 #include "engine/characterize/characterize.h"
-#include "costs/latency.h"
 #include "engine/characterize/survey.h"
+#include "model/model.h"
 
 enum { AS_IS, IDEAL_BRANCH, IDEAL_MEMORY, LANE_COUNT };
 
@@ -18,7 +18,7 @@ static double load_amat(const lp_machine *machine, const uint64_t loads_at[LP_LE
     uint64_t missed = 0;
     for (lp_level level = LP_LEVEL_DRAM; level > LP_LEVEL_L1; level--) {
         uint64_t reached = missed + loads_at[level];
-        uint32_t own = lp_level_latency(machine, level) - lp_level_latency(machine, level - 1);
+        uint32_t own = lp_load_to_use(machine, level) - lp_load_to_use(machine, level - 1);
         cycles_below = lp_amat(own, reached ? ratio(missed, reached) : 0, cycles_below);
         missed = reached;
     }
@@ -47,7 +47,7 @@ static void check_memory(lp_character *character, const lp_machine *machine,
     double in_flight = 0;
     for (lp_level level = LP_LEVEL_L2; level < LP_LEVEL_COUNT; level++)
         in_flight += lp_occupancy(ratio(survey->loads_at[level], character->cycles),
-                                  machine->l1d_latency + lp_level_latency(machine, level));
+                                  lp_load_to_use(machine, level));
     checks[LP_CHECK_MISSES_IN_FLIGHT].formula = in_flight;
     checks[LP_CHECK_MISSES_IN_FLIGHT].graph = ratio(timing->missed_load_cycles, character->cycles);
 
@@ -55,7 +55,7 @@ static void check_memory(lp_character *character, const lp_machine *machine,
     character->llc_mlp = ratio(timing->llc_misses.miss_cycles, timing->llc_misses.busy_cycles);
     character->window_to_hide_dram =
         lp_occupancy(ratio(character->instructions, graph->lanes[IDEAL_MEMORY].cycles),
-                     machine->l1d_latency + lp_level_latency(machine, LP_LEVEL_DRAM));
+                     lp_load_to_use(machine, LP_LEVEL_DRAM));
 }
 
 static void check_branches(lp_character *character, const lp_machine *machine,

@@ -81,7 +81,9 @@ lp_status lp_survey_new(lp_source *inner, const lp_scenario *scenario, lp_survey
                         lp_error *err)
 {
     lp_replay *replay;
-    lp_status status = lp_replay_new(scenario, 1, inner, &replay, err);
+    lp_model model;
+    lp_model_compile(scenario, &inner->facts, &model);
+    lp_status status = lp_replay_new(&model, 1, inner, &replay, err);
     if (status != LP_OK) return status;
     lp_survey *survey = LP_NEW(lp_survey);
     survey->source = (lp_source){.next = next_batch, .code = inner->code};

@@ -1,6 +1,6 @@
 #include "engine/characterize/timing.h"
 #include "base/alloc.h"
-#include "costs/latency.h"
+#include "model/model.h"
 #include <pthread.h>
 
 typedef struct {
@@ -30,7 +30,7 @@ lp_timing *lp_timing_new(const lp_machine *machine)
     lp_timing *timing = LP_NEW(lp_timing);
     pthread_mutex_init(&timing->lock, NULL);
     for (lp_level level = 0; level < LP_LEVEL_COUNT; level++)
-        timing->latencies[level] = machine->l1d_latency + lp_level_latency(machine, level);
+        timing->latencies[level] = lp_load_to_use(machine, level);
     return timing;
 }
 

@@ -4,42 +4,62 @@
 #include "graph/kernel/memory.h"
 #include "graph/kernel/ports.h"
 
-/*   dispatch           -- 1 --> ready
- *   complete(producer) -- 0 --> ready
- *   issue(previous)    -- 0 --> ready, on an in-order core */
-INLINE vec ready_edges(const pipeline *self, const lp_node *node, vec entered)
+/* The first time that a static load would issue before its store has an address, it is squashed and
+ * fetched again. Returns its ready vertex. */
+OUT_OF_LINE vec check_memory_order(pipeline *self, visit at, vec ready, vec entered)
 {
     const lane_weights *weights = &self->weights;
-    vec vertex = entered + LP_CYCLE + LP_READY_DISPATCH;
-    vertex = edge(vertex, self->path.last_issue & weights->in_order, LP_READY_IN_ORDER);
-    /* Two are always read, since a branch on their number would be mispredicted. */
-    for (uint32_t i = 0; i < 2 || i < node->producer_count; i++)
-        vertex = edge(vertex, value_time(self, node->producers[i]) & weights->data_edges,
-                      LP_READY_PRODUCER + i);
-    return vertex;
+    vec address_known =
+        operands_of(self, at.node)->address_known & weights->has[LP_EDGE_STORE_FORWARD];
+    uint32_t *knowing = &self->group->waits_for_store.items[at.node->op->instruction];
+    lp_node alone = *at.node;
+    alone.stores_back = 0;
+    vec unaware = join_READY(self, (visit){.node = &alone}, splat(0), (own_times){.own = entered});
+    mask squashed = greater(address_known, unaware) & is_on(weights->has[LP_EDGE_MEMORY_ORDER]) &
+                    ~mask_of(*knowing);
+    if (!any(squashed)) return ready;
+    *knowing |= bits_of(squashed);
+    vec penalty = as_time(weights->replay_penalty);
+    vec refetch = penalty + as_time(weights->decode_depth) + LP_CYCLE;
+    redirect(self, squashed, address_known, penalty, LP_ROW_REPLAY);
+    log_wait(self, at, LP_ROW_OVERTAKEN_STORE, refetch);
+    return edge(ready, only(squashed, address_known + refetch), LP_ROW_OVERTAKEN_STORE);
 }
 
-INLINE vec issue_node(pipeline *self, const lp_node *node, vec ready, const wrong_path *wrong)
+INLINE vec ready_vertex(pipeline *self, visit at, vec entered)
 {
-    if (!wrong && RARELY(self->group->quick)) return book_port_quickly(self, node->op_class, ready);
-    return book_port(self, node->op_class, ready, wrong);
+    vec ready = join_READY(self, at, splat(0), (own_times){.own = entered});
+    if (!at.wrong && operands_of(self, at.node) && !(at.node->flags & LP_WARMED) &&
+        any(greater(operands_of(self, at.node)->address_known, entered + LP_CYCLE) &
+            ~mask_of(self->group->waits_for_store.items[at.node->op->instruction])))
+        ready = check_memory_order(self, at, ready, entered);
+    return ready;
 }
 
-OUT_OF_LINE vec issue_divide(pipeline *self, const lp_node *node, vec ready, uint32_t position,
-                             const wrong_path *wrong)
+OUT_OF_LINE vec issue_divide(pipeline *self, visit at, vec ready)
 {
-    mask lanes = is_on(self->weights.limits_dividers);
-    if (wrong) lanes &= wrong->live;
-    vec free_at = ready;
-    lp_group_find_divider(self->group, node, real_lanes(self, lanes), lanes_of(&free_at));
-    vec issue = issue_node(self, node, free_at, wrong);
-    if (wrong)
-        lanes &= greater(wrong->resolved, issue);
-    else
-        log_wait(self, position, LP_WAIT_DIVIDER, free_at - ready);
-    lp_group_hold_divider(self->group, node, real_lanes(self, lanes), lanes_of(&issue),
+    mask lanes = is_on(self->weights.has[LP_EDGE_DIVIDER]);
+    if (at.wrong) lanes &= at.wrong->live;
+    unsigned row = at.node->op->port_row;
+    vec free_at = ready, wait = splat(0);
+    /* The divider that was free may no longer be so once a port is. */
+    for (mask seeking = lanes; any(seeking);) {
+        vec asked = free_at;
+        lp_group_find_divider(self->group, at.node, real_lanes(self, seeking), lanes_of(&free_at));
+        wait += free_at - asked;
+        seeking &= before_squash(at.wrong, free_at);
+        vec port = as_time(find_port(self, row, larger(as_cycles(free_at), self->frontiers[row]),
+                                     seeking, at.wrong)
+                               .cycle);
+        seeking &= greater(port, free_at);
+        free_at = pick(seeking, port, free_at);
+    }
+    vec issue = book_port(self, row, free_at, at.wrong);
+    if (at.wrong) lanes &= greater(at.wrong->resolved, issue);
+    log_wait(self, at, LP_ROW_DIVIDER, wait);
+    lp_group_hold_divider(self->group, at.node, real_lanes(self, lanes), lanes_of(&issue),
                           lanes_of(&self->path.predict.time));
-    return issue + LP_WAITED;
+    return issue;
 }
 
 /* Returns when the load's consumers may issue: at once, where its value was predicted right. */
@@ -53,40 +73,63 @@ OUT_OF_LINE vec predict_value(pipeline *self, const lp_node *node, vec complete)
     }
     if (wrong)
         redirect(self, mask_of(wrong), complete, as_time(self->weights.value_penalty),
-                 LP_FETCH_VALUE);
+                 LP_ROW_VALUE_SQUASH);
     return only(~mask_of(right), complete);
 }
 
-/* Returns when it completes, or on a wrong path when it issues. */
-INLINE vec execute_node(pipeline *self, const lp_node *node, vec entered, uint32_t position,
-                        const wrong_path *wrong)
+INLINE void write_register(pipeline *self, lp_reg reg, vec time, const wrong_path *wrong)
 {
-    vec ready = entered + LP_CYCLE, issue = ready, complete = ready;
-    bool loads = node->op_class == LP_OP_LOAD;
-    if (node->flags & LP_NODE_ISSUES) {
-        ready = ready_edges(self, node, entered);
-        if (node->stores_back) ready = store_edges(self, node, ready, position, wrong);
-        if (RARELY(node->op_class == LP_OP_INT_DIV || node->op_class == LP_OP_FP_DIV))
-            issue = issue_divide(self, node, time_of(ready), position, wrong);
+    if (wrong) {
+        self->saved_regs[self->saved_count] = reg;
+        self->saved_ready[self->saved_count] = self->ready[reg];
+        self->saved_count += !self->is_saved[reg];
+        self->is_saved[reg] = true;
+    }
+    self->ready[reg] = time;
+}
+
+/* Hands its result to its registers' readers, or to the loads after its store. */
+INLINE void write_back(pipeline *self, visit at, vec time)
+{
+    const lp_op *op = at.node->op;
+#pragma GCC unroll 3
+    for (unsigned i = 0; i < LP_MAX_OP_DESTS - 1; i++)
+        write_register(self, op->dests[i], time, at.wrong);
+    if (RARELY(op->dest_count == LP_MAX_OP_DESTS))
+        write_register(self, op->dests[LP_MAX_OP_DESTS - 1], time, at.wrong);
+    if (!(at.node->flags & (LP_OPENS_STORE | LP_CLOSES_STORE))) return;
+    store_operands *stored = &self->operands[self->path.stores & self->last_operands];
+    if (at.node->flags & LP_OPENS_STORE) stored->address_known = time;
+    stored->data_known = time;
+    self->path.stores += !!(at.node->flags & LP_CLOSES_STORE);
+}
+
+/* Returns when it completes, or on a wrong path when it issues. */
+INLINE vec execute_node(pipeline *self, visit at, vec entered)
+{
+    const lp_node *node = at.node;
+    vec ready = entered + LP_CYCLE, issue = ready, complete = ready, result;
+    if (node->flags & LP_ISSUES) {
+        ready = ready_vertex(self, at, entered);
+        issue = RARELY(node->flags & LP_DIVIDES)
+                    ? issue_divide(self, at, time_of(ready))
+                    : book_port(self, node->op->port_row, time_of(ready), at.wrong);
+        self->path.last_issue = larger(self->path.last_issue, issue);
+        if (node->flags & LP_LOADS)
+            complete = complete_load(self, at, issue);
         else
-            issue = issue_node(self, node, time_of(ready), wrong);
-        self->path.last_issue = larger(self->path.last_issue, time_of(issue));
-        if (loads) {
-            complete = complete_load(self, node, issue, position, wrong);
-        } else {
-            vec cycles = self->weights.latency[node->op_class] + node->extra_latency;
-            complete = time_of(issue) + as_time(shrunk(self, node, cycles, node->op_class));
-        }
+            complete = issue + latency_of(self, node);
+        result = time_of(complete);
+        if (!at.wrong && RARELY(self->group->with_values) && node->flags & LP_LOADS)
+            result = predict_value(self, node, result);
+    } else {
+        result = self->ready[node->flags & LP_COPIES ? node->op->sources[0] : LP_NO_REG];
     }
-    vec value = time_of(complete);
-    if (!wrong) {
-        record *out = &self->records[position];
-        out->at[LP_AT_READY] = ready;
-        out->at[LP_AT_ISSUE] = issue;
-        out->at[LP_AT_COMPLETE] = complete;
-        if (RARELY(self->group->with_values) && loads) value = predict_value(self, node, value);
-    }
-    self->values[self->path.nodes++ & self->last_value] = value;
-    return wrong ? time_of(issue) : time_of(complete);
+    record_vertex(self, at, LP_STAGE_READY, ready);
+    record_vertex(self, at, LP_STAGE_ISSUE, issue);
+    record_vertex(self, at, LP_STAGE_COMPLETE, complete);
+    write_back(self, at, result);
+    if (at.wrong) at.wrong->completed = time_of(complete);
+    return at.wrong ? issue : time_of(complete);
 }
 #endif

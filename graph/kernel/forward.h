@@ -5,90 +5,78 @@
 #include "graph/kernel/branch.h"
 #include "graph/kernel/rebase.h"
 
-/*   commit(previous) -- 0, or 1 when the cycle is full --> commit
- *   complete         -- 1 -------------------------------> commit */
-INLINE vec commit_slot(pipeline *self, const lp_node *slot, vec completed)
+/* Returns when its last node completes. */
+INLINE vec run_slot(pipeline *self, visit at)
 {
-    vec vertex = larger(completed + LP_CYCLE, paced(&self->commit, self->weights.commit_width,
-                                                    LP_COMMIT_ORDER, LP_COMMIT_WIDTH));
-    vec time = time_of(vertex);
-    pass(&self->commit, time);
-    free_entry(self, LP_WINDOW_ROB, time, NULL);
-    if (slot->flags & LP_SLOT_LOAD) free_entry(self, LP_WINDOW_LQ, time, NULL);
-    if (slot->flags & LP_SLOT_INT) free_entry(self, LP_WINDOW_INT_REGS, time, NULL);
-    if (slot->flags & LP_SLOT_FP) free_entry(self, LP_WINDOW_FP_REGS, time, NULL);
-    if (RARELY(self->group->with_throttle))
-        free_entry(self, LP_WINDOW_THROTTLE, self->path.gate_opens, NULL);
-    return vertex;
-}
-
-/* Returns the position of its last node, and when that completes. */
-INLINE uint32_t run_slot(pipeline *self, const lp_node *nodes, uint32_t position, vec *completed)
-{
-    const lp_node *slot = &nodes[position], *last = slot + !(slot->flags & LP_NODE_CLOSES_SLOT);
+    const lp_node *slot = at.node, *last = lp_last_node(slot);
     select_weights(self, last);
     if (RARELY(self->redirected)) restart_predictor(self, slot);
-    vec arrival = predict_slot(self, slot, NULL);
-    self->records[position].at[LP_AT_FETCH] = fetch_slot(self, slot, arrival, position, NULL);
-    self->records[position].at[LP_AT_DISPATCH] = dispatch_slot(self, slot, position, NULL);
-    enter_issue_queue(self, splat(slot->slot_issues));
+    fetch_slot(self, at, predict_slot(self, slot, NULL));
+    dispatch_slot(self, at);
+    enter_issue_queue(self, splat(slot->op->slot_issues));
 
-    vec slowest = splat(0);
-    for (const lp_node *node = slot;; node++, position++) {
-        *completed = execute_node(self, node, self->path.dispatch.time, position, NULL);
-        slowest =
-            edge(slowest, *completed, node == last ? LP_COMMIT_LAST_NODE : LP_COMMIT_FIRST_NODE);
-        if (node == last) break;
+    own_times completed = {splat(0), splat(0)};
+    for (;; at.node++, at.position++) {
+        completed =
+            (own_times){execute_node(self, at, now(self, LP_STAGE_DISPATCH)), completed.own};
+        if (at.node == last) break;
     }
-    vec commit = commit_slot(self, slot, slowest);
-    if ((slot->flags | last->flags) & LP_NODE_ENDS_STORE)
-        commit += drain_store(self, last->flags & LP_NODE_ENDS_STORE ? last : slot, position);
-    self->records[position].at[LP_AT_COMMIT] = commit;
-    return position;
+    vec commit = join_COMMIT(self, (visit){.node = slot}, splat(0), completed);
+    record_vertex(self, at, LP_STAGE_COMMIT, commit);
+    pass_stage(self, slot, LP_STAGE_COMMIT, time_of(commit), NULL);
+    if (RARELY(self->group->with_throttle))
+        free_entry(self, LP_RESOURCE_GATES, self->path.gate_opens, NULL);
+    if ((slot->flags | last->flags) & LP_CLOSES_STORE)
+        drain_store(self, (visit){last->flags & LP_CLOSES_STORE ? last : slot, at.position, NULL});
+    return completed.own;
 }
 
 /* A look at the calendar often overlaps the last booking, and then waits for every older store to
  * reach the cache. So no store may miss. */
-INLINE void prefetch_ahead(const pipeline *self, uint32_t position)
+INLINE void prefetch_records(const pipeline *self, uint32_t position)
 {
     enum { NODES = 12, LINE = 64 };
+    if (!self->records) return;
     uintptr_t ahead = (uintptr_t)&self->records[position] + NODES * sizeof(record);
-#pragma GCC unroll 12
+#pragma GCC unroll 14
     for (size_t offset = 0; offset < 2 * sizeof(record); offset += LINE)
         __builtin_prefetch((const void *)(ahead + offset), 1);
-    __builtin_prefetch(&self->values[(self->path.nodes + NODES) & self->last_value], 1);
-    __builtin_prefetch(&self->values[(self->path.nodes + NODES + 1) & self->last_value], 1);
 }
 
-static void forward(pipeline *self, uint32_t *records)
+static void report_cycles(pipeline *self)
+{
+    lp_group *group = self->group;
+    for (unsigned column = 0; column < group->lane_count; column++) {
+        lp_lane *lane = &group->lanes[column];
+        uint64_t cycles =
+            lp_lane_cycle(lane, lanes_of(clock_of(&self->path, LP_STAGE_COMMIT))[column]);
+        assert(cycles >= lane->result->cycles);
+        lane->result->cycles = cycles;
+        lane->result->wrong_path_slots += lanes_of(&self->wrong_slots)[column];
+        group->too_slow |= group->traces && cycles - lane->traced > INT32_MAX;
+    }
+    self->wrong_slots = splat(0);
+}
+
+static void forward(pipeline *self)
 {
     lp_group *group = self->group;
     const lp_wired_tile *tile = group->wired;
-    const lp_node *nodes = tile->nodes.items;
     const lp_fork *fork = tile->forks.items;
-    self->records = (record *)records;
-    for (uint32_t position = (uint32_t)tile->history; position < tile->nodes.count; position++) {
-        vec completed;
-        prefetch_ahead(self, position);
-        if (RARELY(group->blocks))
-            completed = run_block_slot(self, &nodes[position], position);
-        else
-            position = run_slot(self, nodes, position, &completed);
-        if (nodes[position].flags & LP_NODE_BRANCH) {
-            if (branch_matters(group, &nodes[position]))
-                resolve_branch(self, &nodes[position], fork, completed);
+    for (uint32_t position = (uint32_t)tile->history; position < tile->nodes.count;) {
+        visit at = {&tile->nodes.items[position], position, NULL};
+        const lp_node *last = lp_last_node(at.node);
+        prefetch_records(self, position);
+        vec completed = RARELY(group->blocks) ? run_block_slot(self, at) : run_slot(self, at);
+        position += (uint32_t)(last - at.node) + 1;
+        if (last->flags & LP_RESOLVES) {
+            if (branch_matters(group, last)) resolve_branch(self, last, fork, completed);
             fork++;
         }
-        if (RARELY(any(greater(self->commit.time, splat(LP_REBASE_CYCLES * LP_CYCLE)))))
-            rebase(self, position + 1);
+        if (RARELY(any(greater(now(self, LP_STAGE_COMMIT), splat(LP_REBASE_CYCLES * LP_CYCLE)))))
+            rebase(self, position);
         if (RARELY(group->too_slow)) return;
     }
-    for (unsigned column = 0; column < group->lane_count; column++) {
-        lp_lane *lane = &group->lanes[column];
-        lane->result->cycles = lp_lane_cycle(lane, lanes_of(&self->commit.time)[column]);
-        lane->result->wrong_path_slots += lanes_of(&self->wrong_slots)[column];
-        group->too_slow |= lane->result->cycles - lane->traced > INT32_MAX;
-    }
-    self->wrong_slots = splat(0);
+    report_cycles(self);
 }
 #endif

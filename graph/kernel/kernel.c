@@ -3,36 +3,34 @@
  * beside it so that they inline. */
 #include "graph/kernel/forward.h"
 #include "graph/kernel/traceback.h"
+#if LP_WIDTH == 1
+#include "graph/kernel/explain.h"
+#endif
 
 /* A vector's unused lanes run a machine that never makes the others take a slow path. */
 static lp_weights idle_weights(const lp_weights *model)
 {
-    lp_weights weights = {.fetch_width = 1,
-                          .dispatch_width = LP_UNLIMITED,
-                          .issue_width = UINT8_MAX,
-                          .commit_width = LP_UNLIMITED,
-                          .taken_branches = LP_UNLIMITED,
-                          .iq = LP_MAX_WINDOW,
-                          .block_fetch_bytes = LP_UNLIMITED,
-                          .block_writes = LP_UNLIMITED};
-    memcpy(weights.window, model->window, sizeof weights.window);
-    for (unsigned op = 0; op < LP_OP_CLASS_COUNT; op++) {
-        weights.ports[op] = 1;
-        weights.port_count[op] = LP_UNLIMITED;
-        weights.keep[op] = LP_KEEP_ALL;
-    }
+    lp_weights weights = {
+        .issue_width = UINT8_MAX, .block_fetch_bytes = LP_UNLIMITED, .block_writes = LP_UNLIMITED};
+    for (lp_resource_id id = 0; id < LP_RESOURCE_COUNT; id++)
+        weights.size[id] = LP_WIDTH_BITS >> id & 1 ? LP_UNLIMITED : model->size[id];
+    weights.size[LP_RESOURCE_FETCH_WIDTH] = 1;
+    weights.size[LP_RESOURCE_SCHEDULER] = LP_MAX_WINDOW;
+    for (unsigned row = 0; row < LP_TIMING_ROWS; row++) weights.ports[row] = 1;
+    for (unsigned kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) weights.keep[kind] = LP_KEEP_ALL;
     return weights;
 }
 
 static void gather_weights(pipeline *self)
 {
     const lp_group *group = self->group;
-    lp_weights idle = idle_weights(&group->lanes[0].weights[true]);
+    lp_weights idle = idle_weights(&group->lanes[0].model->weights[true]);
     vec *plain = (vec *)&self->variants[false], *edited = (vec *)&self->variants[true];
     for (unsigned lane = 0; lane < LP_WIDTH; lane++) {
         for (int selected = 0; selected < 2; selected++) {
             uint32_t fields[WEIGHT_COUNT];
-            memcpy(fields, lane < group->lane_count ? &group->lanes[lane].weights[selected] : &idle,
+            memcpy(fields,
+                   lane < group->lane_count ? &group->lanes[lane].model->weights[selected] : &idle,
                    sizeof fields);
             for (unsigned field = 0; field < WEIGHT_COUNT; field++)
                 lanes_of(&(selected ? edited : plain)[field])[lane] = fields[field];
@@ -42,8 +40,21 @@ static void gather_weights(pipeline *self)
         if (any(~equal(plain[field], edited[field]))) self->varying[self->varying_count++] = field;
     self->weights = self->variants[true];
     self->selection = UINT16_MAX;
-    for (unsigned op = 0; op < LP_OP_CLASS_COUNT; op++)
-        self->shrinks |= any(~equal(self->weights.keep[op], splat(LP_KEEP_ALL)));
+    for (unsigned kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
+        self->shrinks |= any(~equal(self->weights.keep[kind], splat(LP_KEEP_ALL)));
+}
+
+/* The most slots whose undoing can delay no dispatch: it ends before the front end has refilled. */
+static uint32_t hidden_squash(const lp_model *model)
+{
+    const lp_weights *plain = &model->weights[false], *edited = &model->weights[true];
+    uint32_t refill = LP_MIN(plain->branch_penalty, edited->branch_penalty) +
+                      LP_MIN(plain->decode_depth, edited->decode_depth);
+    uint32_t slots = 0, most = lp_model_capacity(model, LP_RESOURCE_ROB);
+    while (slots < most && LP_MAX(lp_recovery_cycles(plain, slots + 1),
+                                  lp_recovery_cycles(edited, slots + 1)) <= refill)
+        slots++;
+    return slots < most ? slots : INT32_MAX;
 }
 
 static uint32_t power_of_two_from(uint32_t size)
@@ -51,45 +62,74 @@ static uint32_t power_of_two_from(uint32_t size)
     return size > 1 ? 2U << (31 - __builtin_clz(size - 1)) : 1;
 }
 
-static void create_ring(pipeline *self, lp_window window)
+/* Without its times. */
+static ring size_ring(const lp_group *group, lp_resource_id id)
 {
-    ring *freed = &self->rings[window];
-    freed->smallest = UINT32_MAX;
-    for (unsigned lane = 0; lane < self->group->lane_count; lane++) {
-        for (int selected = 0; selected < 2; selected++) {
-            uint32_t size = self->group->lanes[lane].weights[selected].window[window];
-            freed->smallest = LP_MIN(freed->smallest, size);
-            freed->largest = LP_MAX(freed->largest, size);
-        }
+    ring freed = {.smallest = UINT32_MAX};
+    if (LP_WIDTH_BITS >> id & 1 || id == LP_RESOURCE_SCHEDULER) return freed;
+    for (unsigned lane = 0; lane < group->lane_count; lane++) {
+        const lp_model *model = group->lanes[lane].model;
+        freed.smallest = LP_MIN(
+            freed.smallest, LP_MIN(model->weights[false].size[id], model->weights[true].size[id]));
+        freed.largest = LP_MAX(freed.largest, lp_model_capacity(model, id));
     }
     /* hasten_stores() also reads the store that has just left. */
-    freed->last_index = power_of_two_from(freed->largest + (window == LP_WINDOW_SQ)) - 1;
-    freed->times = lp_alloc_aligned(freed->last_index + 1, sizeof(vec));
+    freed.last_index = power_of_two_from(freed.largest + (id == LP_RESOURCE_SQ)) - 1;
+    return freed;
 }
 
 static pipeline *create(lp_group *group)
 {
-    pipeline *self = lp_alloc_aligned(1, sizeof *self);
+    ring rings[LP_RESOURCE_COUNT];
+    size_t vectors = 0;
+    for (lp_resource_id id = 0; id < LP_RESOURCE_COUNT; id++) {
+        rings[id] = size_ring(group, id);
+        vectors += rings[id].last_index + 1;
+    }
+    /* An older store has committed. A wrong path can add as many again. */
+    uint32_t reach = LP_MIN(rings[LP_RESOURCE_SQ].largest, rings[LP_RESOURCE_ROB].largest);
+    size_t operands = power_of_two_from(2 * reach + 2),
+           drains = rings[LP_RESOURCE_SQ].last_index + 1;
+    size_t gates = rings[LP_RESOURCE_GATES].last_index + 1,
+           history = group->traces ? LP_OVERLAP : 0;
+    pipeline *self = lp_alloc_aligned(
+        1, sizeof *self + (vectors + gates) * sizeof(vec) + operands * sizeof(store_operands) +
+               drains * sizeof(store_drain) + history * sizeof(record));
+    vec *next = self->room;
+    for (lp_resource_id id = 0; id < LP_RESOURCE_COUNT; id++) {
+        self->rings[id] = rings[id];
+        self->rings[id].times = next;
+        next += rings[id].last_index + 1;
+    }
+    self->operands = (store_operands *)next;
+    self->drains = (store_drain *)(self->operands + operands);
+    self->saved_gates = (vec *)(self->drains + drains);
+    self->history = (record *)(self->saved_gates + gates);
+    self->last_operands = (uint32_t)operands - 1;
+    self->operand_reach = reach;
     self->group = group;
     gather_weights(self);
-    for (unsigned window = 0; window < LP_WINDOW_COUNT; window++) create_ring(self, window);
-    /* A slot holds up to two nodes, and a wrong path can write as many again. */
-    self->reach = 2 * self->rings[LP_WINDOW_ROB].largest;
-    self->last_value = power_of_two_from(2 * self->reach) - 1;
-    self->values = lp_alloc_aligned(self->last_value + 2, sizeof(vec));
-    self->saved_gates =
-        lp_alloc_aligned(self->rings[LP_WINDOW_THROTTLE].last_index + 1, sizeof(vec));
-    self->history = lp_alloc_aligned(LP_OVERLAP, sizeof(record));
+    for (unsigned lane = 0; lane < LP_WIDTH; lane++)
+        lanes_of(&self->hidden_squash)[lane] =
+            lane < group->lane_count ? hidden_squash(group->lanes[lane].model) : INT32_MAX;
     return self;
 }
 
 static void destroy(pipeline *self)
 {
-    for (unsigned window = 0; window < LP_WINDOW_COUNT; window++) free(self->rings[window].times);
-    free(self->values);
-    free(self->saved_gates);
-    free(self->history);
+    free(self->explainer);
     free(self);
 }
 
-const lp_kernel LP_KERNEL = {LP_KERNEL_NAME, LP_WIDTH, create, destroy, forward, trace_back};
+static void time_tile(pipeline *self, uint32_t *records)
+{
+    self->records = self->group->traces ? (record *)records : NULL;
+    forward(self);
+    if (self->group->too_slow || !self->group->traces) return;
+#if LP_WIDTH == 1
+    if (self->group->sink) explain_tile(self);
+#endif
+    trace_back(self);
+}
+
+const lp_kernel LP_KERNEL = {LP_KERNEL_NAME, LP_WIDTH, create, destroy, time_tile};

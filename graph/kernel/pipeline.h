@@ -1,10 +1,10 @@
-/* graph/kernel/pipeline.h: the kernel's state for one group, and the two shapes of edge that
- * several stages use: a width and a window. */
+/* graph/kernel/pipeline.h: the kernel's state for one group. It is one block of memory, whose size
+ * is fixed once the lanes are known. */
 #ifndef LP_GRAPH_KERNEL_PIPELINE_H
 #define LP_GRAPH_KERNEL_PIPELINE_H
 #include "graph/kernel.h"
 #include "graph/kernel/vector.h"
-#include "mfir/schema/block.h"
+#include <assert.h>
 
 typedef struct {
     LP_WEIGHT_FIELDS(vec)
@@ -12,7 +12,7 @@ typedef struct {
 enum { WEIGHT_COUNT = sizeof(lane_weights) / sizeof(vec) };
 
 typedef struct {
-    vec at[LP_RECORD_VECTORS];
+    vec vertices[LP_RECORD_VECTORS];
 } record;
 
 /* The latest cycle of a stage, and how many have passed it in that cycle. Counting gives the same
@@ -28,49 +28,54 @@ typedef struct {
     uint32_t smallest, largest; /* Of the lanes' sizes. */
 } ring;
 
+typedef struct {
+    vec address_known, data_known;
+} store_operands;
+
+typedef struct {
+    vec commit, leaves; /* It may then still wait for older stores to leave. */
+} store_drain;
+
 /* What a wrong path changes, and its squash puts back. */
 typedef struct {
-    pace predict, fetch, taken, dispatch;
+    pace predict, paces[__builtin_popcount(LP_WIDTH_BITS)]; /* By resource. */
     vec last_issue, gate_opens;
-    uint32_t entries[LP_WINDOW_COUNT]; /* Freed so far, or on a wrong path taken. */
-    uint32_t nodes;
+    uint32_t entries[LP_RESOURCE_COUNT]; /* Freed so far, or on a wrong path taken. */
+    uint32_t stores;                     /* Dispatched so far. */
     bool after_system;
 } path_state;
 
-/* Passed to each rule on a wrong path; NULL on the correct one. */
 typedef struct {
     const path_state *at_branch;
     vec resolved;
     vec arrived;   /* The latest of its lines so far. */
+    vec completed; /* Its latest micro-op. */
     mask fetching; /* The predictor has not yet been redirected. */
     mask live;     /* Nor has dispatch, and the lane's timing still matters. */
     mask untimed;  /* It has stopped mattering. */
 } wrong_path;
 
+/* The node in hand. Every rule is inlined, so on the correct path all tests of `wrong` fold away.
+ */
+typedef struct {
+    const lp_node *node;
+    uint32_t position; /* Among the tile's nodes. Unused on a wrong path. */
+    wrong_path *wrong; /* NULL on the correct path. */
+} visit;
+
 typedef struct {
     vec index, word;
 } held_booking;
 
-/* The EDGE block in hand. */
-typedef struct {
-    uint32_t bytes, writes;
-} block_state;
-
-/* Where a traced segment began, which the next should reach. */
-typedef struct {
-    vec time, seeks;
-    bool exists;
-} trace_cut;
-
 struct lp_pipeline {
     path_state path;
-    pace commit;
-    vec drained; /* The last store left the store queue. */
+    vec ready[LP_PLAN_REGS]; /* When each register's readers may issue. */
+    vec drained;             /* The last store left the store queue. */
     /* What the next slot owes to a squash: when it is fetched, and when it may dispatch. */
     vec redirect, redirect_weight, recovered;
     bool redirected, recovering;
     vec gate_armed_until;
-    vec *saved_gates; /* Those of the throttle's ring that a wrong path has overwritten. */
+    vec hidden_squash; /* The most slots that are undone before the front end has refilled. */
 
     lane_weights weights;     /* For the flow in hand: a blend of */
     lane_weights variants[2]; /* those without and with the edits. */
@@ -79,26 +84,63 @@ struct lp_pipeline {
     uint32_t varying_count;
     bool shrinks; /* Some lane scales a latency. */
 
-    ring rings[LP_WINDOW_COUNT];
-    vec *values; /* A ring, by node: when its consumers may issue. */
-    uint32_t last_value, reach;
-    /* By class: every cycle from the first to just before the second is known to be full. */
-    vec full_from[LP_OP_CLASS_COUNT], full_until[LP_OP_CLASS_COUNT];
-    vec frontiers[LP_OP_CLASS_COUNT]; /* So is every cycle from dispatch to just before this. */
+    ring rings[LP_RESOURCE_COUNT];
+    store_operands *operands; /* A ring, by store. */
+    uint32_t last_operands, operand_reach;
+    store_drain *drains; /* A ring like that of the store queue. */
+    /* By row of ports: every cycle from the first to just before the second is known to be full. */
+    vec full_from[LP_TIMING_ROWS], full_until[LP_TIMING_ROWS];
+    vec frontiers[LP_TIMING_ROWS]; /* So is every cycle from dispatch to just before this. */
     held_booking held;
-    pace quick_ports[LP_OP_CLASS_COUNT];
     vec wrong_slots;
-    block_state block;
+    uint32_t block_bytes, block_writes; /* Of the EDGE block in hand. */
+
+    /* What a wrong path has overwritten: registers, each once, and the ring of the gates. */
+    vec saved_ready[LP_PLAN_REGS + 1], *saved_gates;
+    lp_reg saved_regs[LP_PLAN_REGS + 1];
+    bool is_saved[LP_PLAN_REGS];
+    uint32_t saved_count;
 
     lp_group *group;
-    record *history, *records; /* By position: below the tile's `history`, and from there on. */
-    trace_cut cut;
+    /* By position: below the tile's `history`, and from there on. NULL unless the group traces. */
+    record *history, *records;
+    vec cut; /* What the last traced segment sought as it began, which the next should reach. */
+    bool has_cut;
+    struct explainer *explainer;
+    vec room[]; /* For the rings. */
 };
 typedef struct lp_pipeline pipeline;
 
-INLINE record *record_at(const pipeline *self, uint32_t position)
+INLINE vec *vertex_at(const pipeline *self, uint32_t position, lp_stage stage)
 {
-    return (position < self->group->wired->history ? self->history : self->records) + position;
+    record *records = position < self->group->wired->history ? self->history : self->records;
+    return &records[position].vertices[stage - LP_STAGE_FETCH];
+}
+
+INLINE void record_vertex(pipeline *self, visit at, lp_stage stage, vec vertex)
+{
+    if (!at.wrong && self->records)
+        self->records[at.position].vertices[stage - LP_STAGE_FETCH] = vertex;
+}
+
+INLINE void log_wait(pipeline *self, visit at, unsigned row, vec time)
+{
+    if (!at.wrong && self->records)
+        store(lp_wait_log_add(&self->group->waits, at.position, row), time);
+}
+
+/* The latest time of fetch, dispatch or commit. */
+INLINE vec *clock_of(path_state *path, lp_stage stage)
+{
+    return &path->paces[stage == LP_STAGE_FETCH      ? LP_RESOURCE_FETCH_WIDTH
+                        : stage == LP_STAGE_DISPATCH ? LP_RESOURCE_DISPATCH_WIDTH
+                                                     : LP_RESOURCE_COMMIT_WIDTH]
+                .time;
+}
+
+INLINE vec now(pipeline *self, lp_stage stage)
+{
+    return *clock_of(&self->path, stage);
 }
 
 /* The lanes for which something at `time` happens at all. */
@@ -110,71 +152,28 @@ INLINE mask before_squash(const wrong_path *wrong, vec time)
 
 INLINE vec time_of(vec vertex)
 {
-    return vertex & ~(uint32_t)LP_CODE;
+    return vertex & ~(uint32_t)LP_RANK;
 }
 
 INLINE vec as_time(vec cycles)
 {
-    return cycles << LP_CODE_BITS;
+    return cycles << LP_RANK_BITS;
 }
 
 INLINE vec as_cycles(vec time)
 {
-    return time >> LP_CODE_BITS;
+    return time >> LP_RANK_BITS;
 }
 
 /* The vertex, given one more edge that arrives at `time`. */
-INLINE vec edge(vec vertex, vec time, uint32_t code)
+INLINE vec edge(vec vertex, vec time, unsigned row)
 {
-    return larger(vertex, time + code);
+    return larger(vertex, time + lp_row_rank(row));
 }
 
-/* The edge from the one before: in the same cycle, or in the next if this one is full. */
-INLINE vec paced(const pace *stage, vec width, uint32_t order_code, uint32_t width_code)
+INLINE mask won(vec vertex, unsigned row)
 {
-    return stage->time +
-           pick(greater(width, stage->count), splat(order_code), splat(LP_CYCLE + width_code));
-}
-
-INLINE void pass(pace *stage, vec time)
-{
-    stage->count = only(equal(time, stage->time), stage->count) + 1;
-    stage->time = time;
-}
-
-/* The edge from whoever frees the entry that this slot takes. On a wrong path that may be another
- * wrong-path slot, which is taken to free it at `never`. */
-INLINE vec window_edge(const pipeline *self, lp_window window, vec vertex, uint32_t code,
-                       const wrong_path *wrong, vec never)
-{
-    const ring *freed = &self->rings[window];
-    uint32_t next = self->path.entries[window];
-    uint32_t taken = wrong ? next - wrong->at_branch->entries[window] : 0;
-    bool reaches_own = wrong && taken >= freed->smallest;
-    if (!reaches_own) {
-        vec bound = edge(vertex, freed->times[(next - freed->smallest) & freed->last_index], code);
-        /* The smallest window binds first, so most slots need no gather. */
-        if (freed->smallest == freed->largest || !any(greater(bound, vertex))) return bound;
-    }
-    vec size = self->weights.window[window];
-    vec time = gather((const uint32_t *)freed->times,
-                      ((next - size) & freed->last_index) * LP_WIDTH + lane_numbers());
-    if (reaches_own) time = pick(greater(size, splat(taken)), time, never);
-    return edge(vertex, time, code);
-}
-
-INLINE void free_entry(pipeline *self, lp_window window, vec time, const wrong_path *wrong)
-{
-    ring *freed = &self->rings[window];
-    uint32_t index = self->path.entries[window]++ & freed->last_index;
-    if (wrong) return;
-    freed->times[index] = time;
-    __builtin_prefetch(&freed->times[(index + 8) & freed->last_index], 1);
-}
-
-INLINE void log_wait(pipeline *self, uint32_t position, lp_wait wait, vec time)
-{
-    store(lp_wait_log_add(&self->group->waits, position, wait), time);
+    return equal(vertex & LP_RANK, splat(lp_row_rank(row)));
 }
 
 INLINE uint32_t real_lanes(const pipeline *self, mask lanes)
@@ -182,11 +181,27 @@ INLINE uint32_t real_lanes(const pipeline *self, mask lanes)
     return bits_of(lanes) & lp_group_all(self->group);
 }
 
-/* Sends fetch back, `weight` after `source`. */
-INLINE void redirect(pipeline *self, mask lanes, vec source, vec weight, uint32_t code)
+/* lp_shrink(), for all lanes. */
+INLINE vec shrunk(const pipeline *self, const lp_node *node, vec cycles, lp_edge_kind kind)
+{
+    if (!self->shrinks) return cycles;
+    vec kept = cycles * self->weights.keep[kind];
+    uint32_t earlier = self->group->tile->ordinals.items[lp_node_last_flow(node)];
+    return (((kept * earlier) & (LP_KEEP_ALL - 1)) + kept) >> LP_KEEP_BITS;
+}
+
+INLINE vec latency_of(const pipeline *self, const lp_node *node)
+{
+    const lp_op *op = node->op;
+    return as_time(
+        shrunk(self, node, self->weights.latency[op->latency_row] + op->extra_latency, op->kind));
+}
+
+/* Sends fetch back by the edge `row`, `weight` after `source`. */
+INLINE void redirect(pipeline *self, mask lanes, vec source, vec weight, unsigned row)
 {
     vec before = self->redirected ? self->redirect : splat(0);
-    vec vertex = only(lanes, source + weight + code);
+    vec vertex = only(lanes, source + weight + lp_row_rank(row));
     self->redirect_weight = pick(greater(vertex, before), weight, self->redirect_weight);
     self->redirect = larger(vertex, before);
     self->redirected = true;

@@ -12,9 +12,9 @@ typedef struct {
 OUT_OF_LINE vec extend_calendar(pipeline *self, vec cycle)
 {
     lp_calendar *calendar = settled_calendar(self);
-    vec now = as_cycles(self->path.dispatch.time);
+    vec present = as_cycles(now(self, LP_STAGE_DISPATCH));
     LP_FOR_LANES (lane, bits_of(greater(cycle, load(calendar->end)))) {
-        if (!lp_calendar_reach(calendar, lane, lanes_of(&now)[lane], lanes_of(&cycle)[lane]))
+        if (!lp_calendar_reach(calendar, lane, lanes_of(&present)[lane], lanes_of(&cycle)[lane]))
             self->group->too_slow = true;
     }
     return smaller(cycle, load(calendar->end));
@@ -39,10 +39,10 @@ INLINE booking look_ahead(pipeline *self, vec cycle, vec ports, bool first)
 }
 
 /* Behind a backlog, each micro-op would walk its whole length. So its ends are remembered. */
-INLINE booking look_further(pipeline *self, lp_op_class op_class, vec first, booking found,
-                            vec ports, mask lanes)
+INLINE booking look_further(pipeline *self, unsigned row, vec first, booking found, vec ports,
+                            mask lanes)
 {
-    vec *from = &self->full_from[op_class], *until = &self->full_until[op_class];
+    vec *from = &self->full_from[row], *until = &self->full_until[row];
     mask searched = lanes & ~overlap(~found.word, ports);
     for (mask full = searched; any(full) && !self->group->too_slow;
          full &= ~overlap(~found.word, ports)) {
@@ -59,24 +59,33 @@ INLINE booking look_further(pipeline *self, lp_op_class op_class, vec first, boo
     return found;
 }
 
-INLINE vec book_port(pipeline *self, lp_op_class op_class, vec ready, const wrong_path *wrong)
+/* `cycle` is not before the row's frontier. A lane outside `lanes` looks at its calendar's end. */
+INLINE booking find_port(pipeline *self, unsigned row, vec cycle, mask lanes,
+                         const wrong_path *wrong)
 {
-    lp_calendar *calendar = &self->group->calendar;
-    const lane_weights *weights = &self->weights;
-    vec *frontier = &self->frontiers[op_class];
-    vec ports = weights->ports[op_class], cycle = larger(as_cycles(ready), *frontier);
-    mask at_frontier = ~greater(cycle, larger(*frontier, as_cycles(self->path.dispatch.time) + 1));
-    mask lanes = before_squash(wrong, ready);
-    /* A lane that does not issue looks at its calendar's end, and writes back what it found. */
-    booking found =
-        look_ahead(self, wrong ? pick(lanes, cycle, load(calendar->end)) : cycle, ports, true);
+    vec ports = self->weights.ports[row];
+    booking found = look_ahead(
+        self, wrong ? pick(lanes, cycle, load(self->group->calendar.end)) : cycle, ports, true);
     if (any(lanes & ~overlap(~found.word, ports)))
-        found = look_further(self, op_class, cycle, found, ports, lanes);
+        found = look_further(self, row, cycle, found, ports, lanes);
+    return found;
+}
 
+/* A lane that does not issue writes back what it found. */
+INLINE vec book_port(pipeline *self, unsigned row, vec ready, const wrong_path *wrong)
+{
+    const lane_weights *weights = &self->weights;
+    vec *frontier = &self->frontiers[row];
+    vec ports = weights->ports[row], cycle = larger(as_cycles(ready), *frontier);
+    mask at_frontier =
+        ~greater(cycle, larger(*frontier, as_cycles(now(self, LP_STAGE_DISPATCH)) + 1));
+    mask lanes = before_squash(wrong, ready);
+    booking found = find_port(self, row, cycle, lanes, wrong);
     *frontier = pick(at_frontier & lanes, found.cycle, *frontier);
 
     vec free_ports = ~found.word & ports;
-    vec word = (found.word | (free_ports & -free_ports & weights->limits_ports)) + LP_ONE_ISSUE;
+    vec word =
+        (found.word | (free_ports & -free_ports & weights->has[LP_EDGE_PORT])) + LP_ONE_ISSUE;
     word |= only(~greater(weights->issue_width, word >> LP_MAX_PORTS), splat(LP_ALL_PORTS));
     if (wrong) {
         lanes &= greater(as_cycles(wrong->resolved), found.cycle);
@@ -84,15 +93,5 @@ INLINE vec book_port(pipeline *self, lp_op_class op_class, vec ready, const wron
     }
     hold_booking(self, found.cycle, word);
     return wrong ? pick(lanes, as_time(found.cycle), wrong->resolved) : as_time(found.cycle);
-}
-
-/* After Calipers' approximate mode: a micro-op's turn at its class's ports is settled once, as it
- * dispatches, and the delays of others never change it. */
-INLINE vec book_port_quickly(pipeline *self, lp_op_class op_class, vec ready)
-{
-    pace *turns = &self->quick_ports[op_class];
-    pass(turns, larger(paced(turns, self->weights.port_count[op_class], 0, 0),
-                       self->path.dispatch.time + LP_CYCLE));
-    return larger(ready, turns->time);
 }
 #endif

@@ -16,36 +16,34 @@ OUT_OF_LINE void rebase(pipeline *self, uint32_t recorded)
     path_state *path = &self->path;
     /* One endless block, such as a `rep` string, leaves the predictor far behind. */
     path->predict.time =
-        larger(path->predict.time, excess(path->fetch.time, splat(LP_CYCLE << 25)));
+        larger(path->predict.time, excess(now(self, LP_STAGE_FETCH), splat(LP_CYCLE << 25)));
     /* Two cycles short of the predictor, since an old time plus one must still lose. */
     vec amount = excess(path->predict.time, splat(2 * LP_CYCLE));
     for (unsigned lane = 0; lane < LP_WIDTH; lane++) {
-        uint32_t cycles = lanes_of(&amount)[lane] >> LP_CODE_BITS;
+        uint32_t cycles = lanes_of(&amount)[lane] >> LP_RANK_BITS;
         group->lanes[lane].base += cycles;
-        lp_calendar_rebase(calendar, lane, lanes_of(&path->dispatch.time)[lane] >> LP_CODE_BITS,
+        lp_calendar_rebase(calendar, lane,
+                           lanes_of(clock_of(path, LP_STAGE_DISPATCH))[lane] >> LP_RANK_BITS,
                            cycles);
     }
-    vec *times[] = {&path->predict.time,    &path->fetch.time,      &path->taken.time,
-                    &path->dispatch.time,   &path->last_issue,      &self->commit.time,
-                    &self->drained,         &self->redirect,        &self->recovered,
-                    &self->path.gate_opens, &self->gate_armed_until};
+    vec *times[] = {&path->predict.time, &path->last_issue, &path->gate_opens,      &self->drained,
+                    &self->redirect,     &self->recovered,  &self->gate_armed_until};
     for (size_t i = 0; i < LP_COUNT_OF(times); i++) rebase_times(times[i], 1, amount);
-    for (unsigned op = 0; op < LP_OP_CLASS_COUNT; op++) {
-        self->full_from[op] = self->full_until[op] = self->frontiers[op] = splat(0);
-        rebase_times(&self->quick_ports[op].time, 1, amount);
-    }
-    for (unsigned window = 0; window < LP_WINDOW_COUNT; window++)
-        rebase_times(self->rings[window].times, self->rings[window].last_index + 1, amount);
-    rebase_times(self->values, self->last_value + 1, amount);
+    for (size_t i = 0; i < LP_COUNT_OF(path->paces); i++)
+        rebase_times(&path->paces[i].time, 1, amount);
+    for (unsigned row = 0; row < LP_TIMING_ROWS; row++)
+        self->full_from[row] = self->full_until[row] = self->frontiers[row] = splat(0);
+    rebase_times(self->ready, LP_PLAN_REGS, amount);
+    rebase_times(self->room, (size_t)(self->saved_gates - self->room), amount);
     for (unsigned bucket = 0; bucket < LP_ARRIVAL_BUCKETS; bucket++)
         store(group->latest_arrival[bucket], excess(load(group->latest_arrival[bucket]), amount));
 
     /* The traceback only takes differences, so its times may wrap. */
-    for (uint32_t node = 0; node < recorded; node++)
-        for (unsigned field = 0; field < LP_RECORD_VECTORS; field++)
-            record_at(self, node)->at[field] -= amount;
-    self->cut.time -= amount;
-    if (any(greater(self->commit.time, splat((LP_REBASE_CYCLES - (1 << 23)) * LP_CYCLE))))
+    for (uint32_t node = 0; self->records && node < recorded; node++)
+        for (lp_stage stage = LP_STAGE_FETCH; stage <= LP_STAGE_DRAIN; stage++)
+            *vertex_at(self, node, stage) -= amount;
+    self->cut -= amount;
+    if (any(greater(now(self, LP_STAGE_COMMIT), splat((LP_REBASE_CYCLES - (1 << 23)) * LP_CYCLE))))
         group->too_slow = true;
 }
 #endif

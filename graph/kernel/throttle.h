@@ -2,25 +2,22 @@
  * every gated branch up to that one has completed. */
 #ifndef LP_GRAPH_KERNEL_THROTTLE_H
 #define LP_GRAPH_KERNEL_THROTTLE_H
-#include "graph/kernel/bookings.h"
+#include "graph/kernel/links.h"
 #include "graph/verdicts.h"
 
 /* Those of `lanes` whose issue queue is full enough, soon enough after a squash. */
 static uint32_t crowded_lanes(pipeline *self, const lp_node *branch, uint32_t lanes)
 {
     lp_group *group = self->group;
-    if (group->quick ||
-        lp_code_at(group->code, branch->instruction)->branch != LP_BRANCH_CONDITIONAL)
-        return 0;
-    lanes &= bits_of(greater(self->gate_armed_until, self->path.dispatch.time));
+    if (lp_code_at(group->code, branch->op->instruction)->branch != LP_BRANCH_CONDITIONAL) return 0;
+    lanes &= bits_of(greater(self->gate_armed_until, now(self, LP_STAGE_DISPATCH)));
     if (!lanes) return 0;
     lp_calendar *calendar = settled_calendar(self);
-    vec now = as_cycles(self->path.dispatch.time);
+    vec cycle = as_cycles(now(self, LP_STAGE_DISPATCH));
     uint32_t crowded = 0;
     LP_FOR_LANES (lane, lanes) {
-        const lp_machine *machine = &group->lanes[lane].scenario->machine;
-        lp_calendar_count(calendar, lane, lanes_of(&now)[lane]);
-        if (calendar->waiting[lane] >= machine->wp_throttle_occupancy * machine->core_iq)
+        lp_calendar_count(calendar, lane, lanes_of(&cycle)[lane]);
+        if (calendar->waiting[lane] >= group->lanes[lane].model->crowded_scheduler)
             crowded |= 1U << lane;
     }
     return crowded;
@@ -35,17 +32,17 @@ static void close_gates(pipeline *self, const lp_node *branch, uint32_t lanes, l
     uint32_t gated = (verdicts.mispredicted & oracle) |
                      (verdicts.low_confidence & group->with_confidence_gate) |
                      crowded_lanes(self, branch, lanes & group->with_occupancy_gate);
-    vec opens = only(mask_of(gated & lanes), completed) & self->weights.throttles;
+    vec opens = only(mask_of(gated & lanes), completed) & self->weights.has[LP_EDGE_THROTTLE];
     self->path.gate_opens = larger(self->path.gate_opens, opens);
-    ring *gates = &self->rings[LP_WINDOW_THROTTLE];
-    gates->times[(self->path.entries[LP_WINDOW_THROTTLE] - 1) & gates->last_index] =
+    ring *gates = &self->rings[LP_RESOURCE_GATES];
+    gates->times[(self->path.entries[LP_RESOURCE_GATES] - 1) & gates->last_index] =
         self->path.gate_opens;
 }
 
 static void arm_gates(pipeline *self, uint32_t lanes, vec squashed)
 {
     LP_FOR_LANES (lane, lanes & self->group->with_occupancy_gate) {
-        uint32_t cycles = self->group->lanes[lane].scenario->machine.wp_throttle_recent + 1;
+        uint32_t cycles = self->group->lanes[lane].model->scenario->machine.wp_throttle_recent + 1;
         lanes_of(&self->gate_armed_until)[lane] = lanes_of(&squashed)[lane] + cycles * LP_CYCLE;
     }
 }
@@ -53,19 +50,18 @@ static void arm_gates(pipeline *self, uint32_t lanes, vec squashed)
 /* A wrong path's branches close gates too, so it writes the ring, and its squash puts that back. */
 static void pass_gates_wrongly(pipeline *self, const wrong_path *wrong)
 {
-    ring *gates = &self->rings[LP_WINDOW_THROTTLE];
-    uint32_t next = self->path.entries[LP_WINDOW_THROTTLE], index = next & gates->last_index;
-    if (next - wrong->at_branch->entries[LP_WINDOW_THROTTLE] <= gates->last_index)
+    ring *gates = &self->rings[LP_RESOURCE_GATES];
+    uint32_t next = self->path.entries[LP_RESOURCE_GATES], index = next & gates->last_index;
+    if (next - wrong->at_branch->entries[LP_RESOURCE_GATES] <= gates->last_index)
         self->saved_gates[index] = gates->times[index];
-    free_entry(self, LP_WINDOW_THROTTLE, self->path.gate_opens, NULL);
+    free_entry(self, LP_RESOURCE_GATES, self->path.gate_opens, NULL);
 }
 
 static void restore_gates(pipeline *self, const wrong_path *wrong)
 {
-    ring *gates = &self->rings[LP_WINDOW_THROTTLE];
-    uint32_t first = wrong->at_branch->entries[LP_WINDOW_THROTTLE];
-    uint32_t written =
-        LP_MIN(self->path.entries[LP_WINDOW_THROTTLE] - first, gates->last_index + 1);
+    ring *gates = &self->rings[LP_RESOURCE_GATES];
+    uint32_t first = wrong->at_branch->entries[LP_RESOURCE_GATES];
+    uint32_t written = LP_MIN(self->path.entries[LP_RESOURCE_GATES] - first, gates->last_index + 1);
     for (uint32_t i = 0; i < written; i++) {
         uint32_t index = (first + i) & gates->last_index;
         gates->times[index] = self->saved_gates[index];

@@ -5,228 +5,116 @@
  * where the previous tile began to. Each lane has a budget of exactly the cycles between those two
  * points, so the charges sum to its cycles even when the two paths do not join.
  *
- * A lane carries a time, and seeks the youngest older vertex of one stage that has that time. */
+ * A lane seeks the youngest older vertex of one stage that has a certain time. For example, a lane
+ * whose dispatch in cycle 90 was won by the ROB's edge goes on to seek a commit in cycle 90. */
 #ifndef LP_GRAPH_KERNEL_TRACEBACK_H
 #define LP_GRAPH_KERNEL_TRACEBACK_H
-#include "costs/latency.h"
-#include "graph/kernel/pipeline.h"
+#include "graph/kernel/walk.h"
 
 typedef struct {
-    vec time, budget;
-    vec target;                /* A completion is sought at this node or before. */
+    vec seek;   /* A time, with the stage in place of a rank. */
+    vec latest; /* A completion is sought at this node or before. */
+    vec budget;
     vec spent, spent_on_older; /* To be charged to this node, and to the one before it. */
-    mask at_fetch, at_dispatch, at_issue, at_complete, at_commit, at_drain;
 } trace;
 
 typedef struct {
     vec cycles[LP_EDGE_KIND_COUNT], crossings[LP_EDGE_KIND_COUNT];
-    lp_wait_log *waits;
-    bool blocks;
 } ledger;
 
-INLINE mask has_code(mask lanes, vec code, uint32_t wanted)
+/* The lanes in which an edge's cycles are the fault of the instruction before: a redirect's are,
+ * and so are those of the refill after it. */
+INLINE mask blames_older(const pipeline *self, uint32_t position, unsigned row)
 {
-    return lanes & equal(code, splat(wanted));
+    if (row != LP_ROW_DECODE)
+        return mask_of(lp_edge_rows[row].link == LP_FROM_REDIRECT ? UINT32_MAX : 0);
+    vec rank = *vertex_at(self, position, LP_STAGE_FETCH) & LP_RANK;
+    return ~greater(splat(lp_row_rank(LP_ROW_REPLAY)), rank) &
+           ~greater(rank, splat(lp_row_rank(LP_ROW_MISPREDICT)));
 }
 
-/* Steps back along an edge of this weight. */
-INLINE vec spend(trace *path, ledger *book, lp_edge_kind kind, mask lanes, vec weight)
+INLINE void spend(trace *path, ledger *book, lp_edge_kind kind, vec weight, mask on_older)
 {
-    weight = only(lanes, weight);
     vec cycles = smaller(as_cycles(weight), path->budget);
-    path->time -= weight;
+    path->seek -= weight;
     path->budget -= cycles;
     book->cycles[kind] += cycles;
-    return cycles;
+    path->spent_on_older += only(on_older, cycles);
+    path->spent += only(~on_older, cycles);
 }
 
-INLINE void charge(trace *path, ledger *book, lp_edge_kind kind, mask lanes, vec weight)
+INLINE void step_back(const pipeline *self, trace *path, ledger *book, const lp_node *node,
+                      uint32_t position, unsigned row, mask lanes)
 {
-    path->spent += spend(path, book, kind, lanes, weight);
+    arrow taken = arrow_of(self, node, position, row, time_of(path->seek));
+    if (lp_edge_rows[row].weight != LP_WEIGHS_NOTHING)
+        spend(path, book, taken.kind, only(lanes, taken.weight), blames_older(self, position, row));
+    else if (taken.sought && row < LP_ROWS_TO_READY)
+        book->crossings[taken.kind] += only(lanes, splat(1));
+    if (taken.back) path->latest = pick(lanes, splat(position - taken.back), path->latest);
+    path->seek = pick(lanes, time_of(path->seek) + lp_edge_rows[row].source, path->seek);
 }
 
-INLINE vec logged(ledger *book, uint32_t position, lp_wait wait)
+INLINE void spend_delays(const pipeline *self, trace *path, ledger *book, uint32_t position,
+                         lp_stage stage, mask lanes)
 {
-    return load(lp_wait_log_find(book->waits, position, wait));
-}
-
-/* A full cycle passes a slot on to the next. An EDGE block takes as many as its size needs. */
-INLINE vec width_weight(ledger *book, uint32_t position, lp_wait of_block)
-{
-    return RARELY(book->blocks) ? logged(book, position, of_block) : splat(LP_CYCLE);
-}
-
-INLINE mask cross(ledger *book, lp_edge_kind kind, mask lanes)
-{
-    book->crossings[kind] += only(lanes, splat(1));
-    return lanes;
-}
-
-INLINE void seek_completion(trace *path, mask lanes, uint32_t position)
-{
-    path->at_complete |= lanes;
-    path->target = pick(lanes, splat(position), path->target);
-}
-
-static const lp_edge_kind miss_waits[] = {LP_EDGE_TLB, LP_EDGE_MSHR, LP_EDGE_DRAM_QUEUE};
-
-INLINE void trace_drain(trace *path, ledger *book, vec commit, uint32_t position)
-{
-    vec wait = splat(LP_CYCLE);
-    if (any(overlap(commit, splat(LP_WAITED)))) wait = logged(book, position, LP_WAIT_DRAIN);
-    mask here = path->at_drain & equal(time_of(commit) + wait, path->time);
-    if (any(here & overlap(commit, splat(LP_WAITED)))) {
-        for (unsigned i = 0; i < LP_COUNT_OF(miss_waits); i++) {
-            vec part = smaller(logged(book, position, LP_WAIT_STORE_TLB + i), wait - LP_CYCLE);
-            charge(path, book, miss_waits[i], here, part);
-            wait -= part;
-        }
+    FOR_WAITS (wait, self, position) {
+        if (!is_delay_of(wait, stage)) continue;
+        vec weight = only(lanes, load(wait->times));
+        /* A younger load may since have cut a store's wait short. */
+        if (stage == LP_STAGE_DRAIN)
+            weight = smaller(weight, time_of(path->seek) -
+                                         time_of(*vertex_at(self, position, LP_STAGE_COMMIT)) -
+                                         LP_CYCLE);
+        spend(path, book, lp_edge_rows[wait->row].kind, weight,
+              blames_older(self, position, wait->row));
     }
-    charge(path, book, LP_EDGE_STORE_DRAIN, here, wait);
-    path->at_drain &= ~here;
-    path->at_commit |= here;
 }
 
-INLINE void trace_commit(trace *path, ledger *book, vec vertex, uint32_t position)
+/* The rows that win so often that it is faster to follow them than to ask whether any lane does. */
+INLINE bool often_wins(unsigned row)
 {
-    vec code = vertex & LP_CAUSE;
-    mask here = path->at_commit & equal(time_of(vertex), path->time);
-    mask completed = here & greater(splat(LP_COMMIT_WIDTH), code);
-    charge(path, book, LP_EDGE_COMMIT_WIDTH, has_code(here, code, LP_COMMIT_WIDTH),
-           width_weight(book, position, LP_WAIT_BLOCK_WRITES));
-    charge(path, book, LP_EDGE_PIPELINE, completed, splat(LP_CYCLE));
-    path->at_commit &= ~completed;
-    path->at_complete |= completed;
-    path->target = pick(completed, code + (position - LP_COMMIT_LAST_NODE), path->target);
+    const lp_edge_row *edge = &lp_edge_rows[row];
+    if (edge->link == LP_FROM_PRODUCER) return edge->argument < 2;
+    return edge->link == LP_FROM_PREVIOUS || edge->link == LP_FROM_WIDTH ||
+           edge->link == LP_FROM_SLOT_MATE ||
+           (edge->link == LP_FROM_SELF && edge->weight != LP_WEIGHS_DELAY &&
+            (edge->weight != LP_WEIGHS_ANSWER || row == LP_ROW_PORT));
 }
 
-INLINE void trace_load(trace *path, ledger *book, const record *times, uint32_t position, mask here)
-{
-    static const lp_edge_kind sources[] = {LP_EDGE_L1D, LP_EDGE_L2, LP_EDGE_LLC, LP_EDGE_DRAM,
-                                           LP_EDGE_STORE_FORWARD};
-    vec vertex = times->at[LP_AT_COMPLETE], issue = time_of(times->at[LP_AT_ISSUE]);
-    if (!any(here & overlap(vertex, splat(LP_CODE)))) {
-        charge(path, book, LP_EDGE_L1D, here, path->time - issue);
-        return;
+#define STEP_IF_OFTEN(row, ...) \
+    if (LP_ROW_##row >= lp_first_rows[stage] && LP_ROW_##row < lp_first_rows[stage + 1] && \
+        often_wins(LP_ROW_##row)) { \
+        mask winners = lanes & won(vertex, LP_ROW_##row); \
+        step_back(self, path, book, node, position, LP_ROW_##row, winners); \
+        lanes &= ~winners; \
     }
-    if (any(here & overlap(vertex, splat(LP_WAITED))))
-        for (unsigned i = 0; i < LP_COUNT_OF(miss_waits); i++)
-            charge(path, book, miss_waits[i], here, logged(book, position, LP_WAIT_TLB + i));
-    for (unsigned i = 0; i < LP_COUNT_OF(sources); i++)
-        charge(path, book, sources[i], has_code(here, vertex & LP_CAUSE, i), path->time - issue);
-}
 
-/* From the node's issue, through its wait for a port, to what it was ready after. */
-INLINE void trace_issue(trace *path, ledger *book, const lp_node *node, const record *times,
-                        uint32_t position, mask here)
-{
-    vec ready = times->at[LP_AT_READY], code = ready & LP_CODE;
-    if (RARELY(node->op_class == LP_OP_INT_DIV || node->op_class == LP_OP_FP_DIV))
-        charge(path, book, LP_EDGE_DIVIDER, here, logged(book, position, LP_WAIT_DIVIDER));
-    charge(path, book, LP_EDGE_PORT, here, path->time - time_of(ready));
-    mask dispatched = has_code(here, code, LP_READY_DISPATCH);
-    charge(path, book, LP_EDGE_PIPELINE, dispatched, splat(LP_CYCLE));
-    if (RARELY(book->blocks))
-        charge(path, book, LP_EDGE_BLOCK_FORMAT, dispatched, logged(book, position, LP_WAIT_BYTES));
-    path->at_dispatch |= dispatched;
-    path->at_issue = (path->at_issue & ~here) | has_code(here, code, LP_READY_IN_ORDER);
-    for (uint32_t i = 0; i < 2 || i < node->producer_count; i++)
-        seek_completion(path, has_code(here, code, LP_READY_PRODUCER + i),
-                        position - node->producers[i]);
-    if (!node->stores_back) return;
-    uint32_t stored = position - node->store_distance;
-    mask squashed = has_code(here, code, LP_READY_MEMORY_ORDER);
-    if (RARELY(any(squashed)))
-        charge(path, book, LP_EDGE_MEMORY_ORDER, squashed,
-               logged(book, position, LP_WAIT_MEMORY_ORDER));
-    seek_completion(path, has_code(here, code, LP_READY_STORE), stored);
-    seek_completion(path, squashed | has_code(here, code, LP_READY_STORE_ADDRESS),
-                    stored - !!(node->flags & LP_NODE_AFTER_SPLIT));
-}
-
-INLINE void trace_execution(trace *path, ledger *book, const lp_node *node, const record *times,
-                            uint32_t position)
-{
-    mask here = path->at_complete & ~greater(splat(position), path->target);
-    if (!any(here | path->at_issue)) return;
-    vec issue = time_of(times->at[LP_AT_ISSUE]);
-    here &= equal(time_of(times->at[LP_AT_COMPLETE]), path->time);
-    path->at_complete &= ~here;
-    if (node->op_class == LP_OP_LOAD)
-        trace_load(path, book, times, position, here);
-    else
-        charge(path, book, lp_execution_edge(node->op_class), here, path->time - issue);
-    if (node->flags & LP_NODE_ISSUES) here |= path->at_issue & equal(issue, path->time);
-    trace_issue(path, book, node, times, position, here);
-}
-
-/* The edges into dispatch that do not come from the slot before. */
-INLINE void leave_dispatch(trace *path, ledger *book, const record *times, uint32_t position,
-                           mask here)
-{
-    vec code = times->at[LP_AT_DISPATCH] & LP_CODE, fetch = times->at[LP_AT_FETCH];
-    path->at_dispatch &= ~here;
-    mask recovered = has_code(here, code, LP_DISPATCH_RECOVERY);
-    if (RARELY(any(recovered)))
-        path->spent_on_older += spend(path, book, LP_EDGE_RECOVERY, recovered,
-                                      logged(book, position, LP_WAIT_RECOVERY));
-    mask decoded = recovered | has_code(here, code, LP_DISPATCH_DECODE);
-    vec refill = spend(path, book, LP_EDGE_DECODE, decoded, path->time - time_of(fetch));
-    /* The refill after a redirect is the fault of the branch. */
-    vec after_redirect = only(greater(splat(LP_FETCH_QUEUE), fetch & LP_CAUSE), refill);
-    path->spent_on_older += after_redirect;
-    path->spent += refill - after_redirect;
-    path->at_fetch |= decoded;
-    if (!any(here & ~decoded)) return;
-    path->at_commit |= cross(book, LP_EDGE_ROB, has_code(here, code, LP_DISPATCH_ROB)) |
-                       cross(book, LP_EDGE_LQ, has_code(here, code, LP_DISPATCH_LQ)) |
-                       cross(book, LP_EDGE_REGISTERS, has_code(here, code, LP_DISPATCH_REGISTERS)) |
-                       cross(book, LP_EDGE_SERIALIZE, has_code(here, code, LP_DISPATCH_SERIALIZE));
-    path->at_drain |= cross(book, LP_EDGE_SQ, has_code(here, code, LP_DISPATCH_SQ));
-    path->at_issue |= cross(book, LP_EDGE_IQ, has_code(here, code, LP_DISPATCH_IQ));
-    seek_completion(path, cross(book, LP_EDGE_THROTTLE, has_code(here, code, LP_DISPATCH_THROTTLE)),
-                    position - 1);
-}
-
-INLINE void trace_dispatch(trace *path, ledger *book, const record *times, uint32_t position)
-{
-    vec vertex = times->at[LP_AT_DISPATCH], code = vertex & LP_CODE;
-    mask here = path->at_dispatch & equal(time_of(vertex), path->time);
-    charge(path, book, LP_EDGE_DISPATCH_WIDTH, has_code(here, code, LP_DISPATCH_WIDTH),
-           splat(LP_CYCLE));
-    here &= greater(splat(LP_DISPATCH_WIDTH), code);
-    if (any(here)) leave_dispatch(path, book, times, position, here);
-}
-
-INLINE void trace_fetch(trace *path, ledger *book, vec vertex, uint32_t position)
-{
-    static const lp_edge_kind redirects[] = {LP_EDGE_MEMORY_ORDER, LP_EDGE_VALUE_SQUASH,
-                                             LP_EDGE_BTB, LP_EDGE_MISPREDICT};
-    vec code = vertex & LP_CAUSE;
-    mask here = path->at_fetch & equal(time_of(vertex), path->time);
-    if (RARELY(any(here & overlap(vertex, splat(LP_WAITED)))))
-        charge(path, book, LP_EDGE_ICACHE, here, logged(book, position, LP_WAIT_ICACHE));
-    charge(path, book, LP_EDGE_FETCH_WIDTH, has_code(here, code, LP_FETCH_WIDTH),
-           width_weight(book, position, LP_WAIT_REDIRECT));
-    charge(path, book, LP_EDGE_TAKEN_BRANCH, has_code(here, code, LP_FETCH_TAKEN), splat(LP_CYCLE));
-    here &= greater(splat(LP_FETCH_TAKEN), code);
-    if (!any(here)) return;
-    vec weight = logged(book, position, LP_WAIT_REDIRECT);
-    for (unsigned i = 0; i < LP_COUNT_OF(redirects); i++)
-        path->spent_on_older += spend(path, book, redirects[i], has_code(here, code, i), weight);
-    mask queued = has_code(here, code, LP_FETCH_QUEUE);
-    here &= ~has_code(here, code, LP_FETCH_BTB);
-    path->at_fetch &= ~here;
-    if (RARELY(book->blocks))
-        path->at_commit |= cross(book, LP_EDGE_ROB, queued);
-    else
-        path->at_dispatch |= cross(book, LP_EDGE_FETCH_QUEUE, queued);
-    seek_completion(path, here & ~queued, position - 1);
-}
+/* Moves the lanes that seek this vertex, as one of the stage `sought`, back along its winner. */
+#define LEAVE(target) \
+    INLINE void leave_##target(const pipeline *self, trace *path, ledger *book, \
+                               const lp_node *node, uint32_t position, lp_stage sought) \
+    { \
+        const lp_stage stage = LP_STAGE_##target; \
+        vec vertex = *vertex_at(self, position, stage); \
+        mask lanes = equal(path->seek, time_of(vertex) + (uint32_t)sought); \
+        if (sought == LP_STAGE_COMPLETE) lanes &= ~greater(splat(position), path->latest); \
+        if (!any(lanes)) return; \
+        if (RARELY(first_wait(self, position))) \
+            spend_delays(self, path, book, position, stage, lanes); \
+        LP_EDGES_TO_##target(STEP_IF_OFTEN) while (any(lanes)) \
+        { \
+            uint32_t rank = lanes_of(&vertex)[__builtin_ctz(bits_of(lanes))] & LP_RANK; \
+            mask winners = lanes & equal(vertex & LP_RANK, splat(rank)); \
+            step_back(self, path, book, node, position, lp_first_rows[stage] + rank, winners); \
+            lanes &= ~winners; \
+        } \
+    }
+LP_TARGETS(LEAVE)
 
 INLINE void add_to_place(lp_place_table *places, const lp_node *node, vec cycles)
 {
-    uint32_t *row = lp_place_table_row(places, node->instruction);
+    uint32_t *row = lp_place_table_row(places, node->op->instruction);
     store(row, load(row) + cycles);
 }
 
@@ -234,39 +122,33 @@ INLINE void add_to_place(lp_place_table *places, const lp_node *node, vec cycles
 OUT_OF_LINE void sweep(const pipeline *self, trace *state, ledger *book, uint32_t begin,
                        uint32_t end, lp_place_table *places)
 {
-    const lp_node *nodes = self->group->wired->nodes.items;
     trace path = *state;
     for (uint32_t position = end; position-- > begin;) {
-        const lp_node *node = &nodes[position];
-        const record *times = record_at(self, position);
+        const lp_node *node = &self->group->wired->nodes.items[position];
+        uintptr_t ahead =
+            (uintptr_t)vertex_at(self, position, LP_STAGE_FETCH) - 12 * sizeof(record);
         for (size_t offset = 0; offset < sizeof(record); offset += 64)
-            __builtin_prefetch((const void *)((uintptr_t)times - 12 * sizeof(record) + offset));
+            __builtin_prefetch((const void *)(ahead + offset));
         path.spent = path.spent_on_older;
         path.spent_on_older = splat(0);
-        if (node->flags & LP_NODE_CLOSES_SLOT && any(path.at_commit | path.at_drain)) {
-            bool paired = position && !(node->flags & LP_NODE_OPENS_SLOT);
-            if (RARELY(any(path.at_drain)) &&
-                (node->flags | node[-paired].flags) & LP_NODE_ENDS_STORE)
-                trace_drain(&path, book, times->at[LP_AT_COMMIT], position);
-            trace_commit(&path, book, times->at[LP_AT_COMMIT], position);
+        if (has_vertex(node, position && !(node->flags & LP_OPENS_SLOT), LP_STAGE_DRAIN))
+            leave_DRAIN(self, &path, book, node, position, LP_STAGE_DRAIN);
+        if (node->flags & LP_CLOSES_SLOT)
+            leave_COMMIT(self, &path, book, node, position, LP_STAGE_COMMIT);
+        if (node->flags & LP_ISSUES) {
+            leave_COMPLETE(self, &path, book, node, position, LP_STAGE_COMPLETE);
+            leave_ISSUE(self, &path, book, node, position, LP_STAGE_ISSUE);
         }
-        trace_execution(&path, book, node, times, position);
-        if (node->flags & LP_NODE_OPENS_SLOT) {
-            if (any(path.at_dispatch)) trace_dispatch(&path, book, times, position);
-            if (any(path.at_fetch)) trace_fetch(&path, book, times->at[LP_AT_FETCH], position);
+        /* A node that does not issue is complete once it is ready. */
+        leave_READY(self, &path, book, node, position,
+                    node->flags & LP_ISSUES ? LP_STAGE_READY : LP_STAGE_COMPLETE);
+        if (node->flags & LP_OPENS_SLOT) {
+            leave_DISPATCH(self, &path, book, node, position, LP_STAGE_DISPATCH);
+            leave_FETCH(self, &path, book, node, position, LP_STAGE_FETCH);
         }
         if (places && any(greater(path.spent, splat(0)))) add_to_place(places, node, path.spent);
     }
     *state = path;
-}
-
-static trace_cut cut_of(const trace *path)
-{
-    const mask seeks[] = {path->at_fetch,    path->at_dispatch, path->at_issue,
-                          path->at_complete, path->at_commit,   path->at_drain};
-    trace_cut cut = {.time = path->time, .exists = true};
-    for (unsigned i = 0; i < LP_COUNT_OF(seeks); i++) cut.seeks += only(seeks[i], splat(i));
-    return cut;
 }
 
 static void add_to_results(lp_group *group, ledger *book, vec charged, uint32_t seams)
@@ -286,9 +168,8 @@ static void add_to_results(lp_group *group, ledger *book, vec charged, uint32_t 
 static void charge_segment(pipeline *self, trace *path, uint32_t end)
 {
     lp_group *group = self->group;
-    ledger book = {.waits = &group->waits, .blocks = group->blocks};
-    trace_cut start = cut_of(path);
-    vec charged = path->budget;
+    ledger book = {0};
+    vec start = path->seek, charged = path->budget;
     uint32_t most = 0;
     for (unsigned lane = 0; lane < LP_WIDTH; lane++) most = LP_MAX(most, lanes_of(&charged)[lane]);
     lp_place_table_prepare(&group->places, group->code->count, most);
@@ -297,10 +178,10 @@ static void charge_segment(pipeline *self, trace *path, uint32_t end)
     sweep(self, path, &book, 0, end, &group->places);
     book.cycles[LP_EDGE_SEAM] = path->budget;
     add_to_place(&group->places, group->wired->nodes.items, path->budget + path->spent_on_older);
-    trace_cut reached = cut_of(path);
-    mask joined = equal(reached.time, self->cut.time) & equal(reached.seeks, self->cut.seeks);
-    add_to_results(group, &book, charged, self->cut.exists ? bits_of(~joined) : 0);
+    add_to_results(group, &book, charged,
+                   self->has_cut ? bits_of(~equal(path->seek, self->cut)) : 0);
     self->cut = start;
+    self->has_cut = true;
 }
 
 static void trace_back(pipeline *self)
@@ -310,16 +191,20 @@ static void trace_back(pipeline *self)
     uint32_t kept = group->tile->last ? 0 : (uint32_t)lp_wired_overlap(group->wired);
     uint32_t cut = count - kept;
     if (cut) {
-        trace path = {.time = self->commit.time, .at_commit = mask_of(lp_group_all(group))};
+        /* No vertex is of the stage LP_RANK, so idle lanes find none. */
+        trace path = {.seek =
+                          now(self, LP_STAGE_COMMIT) + pick(mask_of(lp_group_all(group)),
+                                                            splat(LP_STAGE_COMMIT), splat(LP_RANK)),
+                      .latest = splat(count)};
         for (unsigned column = 0; column < group->lane_count; column++) {
             const lp_lane *lane = &group->lanes[column];
             lanes_of(&path.budget)[column] = (uint32_t)(lane->result->cycles - lane->traced);
         }
-        ledger uncharged = {.waits = &group->waits, .blocks = group->blocks};
+        ledger uncharged = {0};
         sweep(self, &path, &uncharged, cut, count, NULL);
         charge_segment(self, &path, cut);
     }
-    for (uint32_t i = 0; i < kept; i++) self->history[i] = *record_at(self, cut + i);
-    lp_wait_log_drop(&group->waits, cut);
+    for (uint32_t i = 0; i < kept; i++)
+        self->history[i] = *(record *)vertex_at(self, cut + i, LP_STAGE_FETCH);
 }
 #endif

@@ -2,21 +2,31 @@
  * branch. It obeys the same rules as the correct path, under a mask that only ever loses lanes. */
 #ifndef LP_GRAPH_KERNEL_WRONG_PATH_H
 #define LP_GRAPH_KERNEL_WRONG_PATH_H
-#include "graph/kernel/dispatch.h"
 #include "graph/kernel/execute.h"
-#include "graph/kernel/fetch.h"
+#include "graph/kernel/front_end.h"
 #include "graph/kernel/selection.h"
 #include "graph/kernel/throttle.h"
+
+/* The lanes in which undoing the path may take longer than the front end does to refill. */
+INLINE uint32_t may_recover_late(pipeline *self, const lp_fork *fork, vec resolved)
+{
+    vec slots = splat(fork->slot_count);
+    vec cycles = smaller(as_cycles(excess(resolved, now(self, LP_STAGE_DISPATCH))), slots);
+    vec width = larger(self->variants[false].size[LP_RESOURCE_DISPATCH_WIDTH],
+                       self->variants[true].size[LP_RESOURCE_DISPATCH_WIDTH]);
+    return bits_of(greater(smaller(slots, cycles * smaller(width, slots)), self->hidden_squash));
+}
 
 /* Older work has priority at the ports and younger work starts after the squash, so a wrong path
  * costs cycles only through its misses, its divides and the time to undo it. This gives each lane
  * the access from which the rest of the path can do none of those. */
-static vec harmless_from(const pipeline *self, const lp_fork *fork, uint32_t lanes)
+static vec harmless_from(pipeline *self, const lp_fork *fork, uint32_t lanes, vec resolved)
 {
     const lp_group *group = self->group;
     if (fork->divides) return splat(INT32_MAX);
-    vec bound = only(mask_of(group->with_slow_recovery), splat(INT32_MAX));
-    lanes &= ~group->with_slow_recovery;
+    uint32_t late = may_recover_late(self, fork, resolved);
+    vec bound = only(mask_of(late), splat(INT32_MAX));
+    lanes &= ~late;
     for (uint32_t access = fork->end_access; lanes && access-- > fork->first_access;) {
         if (!(group->access_costs[access] & LP_COST_LEVEL)) continue;
         uint32_t missing = 0;
@@ -38,50 +48,55 @@ static bool may_miss_fetch(const lp_group *group, const lp_fork *fork)
     return costs & LP_COST_LEVEL;
 }
 
-/* The slots that still dispatch, at full width, once a lane's timing no longer matters. */
-INLINE vec slots_before_squash(const pipeline *self, const wrong_path *wrong, uint32_t slots_left,
+#define LEAST_WIDTH(unused, name, key, takers, taken_at, ...) \
+    if (takers == LP_BY_EVERY_SLOT && LP_STAGE_##taken_at != LP_STAGE_COMMIT) \
+        width = smaller(width, self->weights.size[LP_RESOURCE_##name]);
+#define LEAST_ROOM(unused, name, key, takers, ...) \
+    if (takers == LP_BY_EVERY_SLOT) room = smaller(room, self->weights.size[LP_RESOURCE_##name]);
+
+/* The slots that still dispatch, at full width, once a lane's timing no longer matters. This is
+ * only counted, and no time depends on it. */
+INLINE vec slots_before_squash(pipeline *self, const wrong_path *wrong, uint32_t slots_left,
                                vec dispatched)
 {
-    vec cycles = smaller(as_cycles(excess(wrong->resolved, self->path.dispatch.time + LP_CYCLE)),
-                         splat(slots_left));
-    vec width = smaller(smaller(self->weights.dispatch_width, self->weights.fetch_width),
-                        splat(slots_left));
-    vec room = excess(self->weights.window[LP_WINDOW_ROB], dispatched + 1);
-    mask gated = ~greater(wrong->resolved, self->path.gate_opens);
-    room = pick(gated, excess(self->weights.window[LP_WINDOW_THROTTLE], dispatched + 1), room);
-    return smaller(smaller(cycles * width, splat(slots_left)), room);
+    vec width = splat(slots_left), room = splat(LP_MAX_WINDOW);
+    vec cycles =
+        smaller(as_cycles(excess(wrong->resolved, now(self, LP_STAGE_DISPATCH) + LP_CYCLE)), width);
+    LP_WIDTHS(LEAST_WIDTH, )
+    LP_DISPATCH_WINDOWS(LEAST_ROOM, )
+    room = pick(greater(wrong->resolved, self->path.gate_opens), room,
+                self->weights.size[LP_RESOURCE_GATES]);
+    return smaller(smaller(cycles * width, splat(slots_left)), excess(room, dispatched + 1));
 }
 
 /* Returns how many of its micro-ops enter the issue queue and never leave it. */
 INLINE vec run_wrong_slot(pipeline *self, const lp_node *slot, vec arrival, wrong_path *wrong)
 {
-    fetch_slot(self, slot, arrival, 0, wrong);
-    dispatch_slot(self, slot, 0, wrong);
-    wrong->live &= greater(wrong->resolved, self->path.dispatch.time);
+    visit at = {.node = slot, .wrong = wrong};
+    fetch_slot(self, at, arrival);
+    dispatch_slot(self, at);
+    wrong->live &= greater(wrong->resolved, now(self, LP_STAGE_DISPATCH));
     vec stranded = splat(0);
     if (!any(wrong->live)) return stranded;
-    enter_issue_queue(self, only(wrong->live, splat(slot->slot_issues)));
-    for (const lp_node *node = slot;; node++) {
-        vec issue = execute_node(self, node, self->path.dispatch.time, 0, wrong);
-        if (node->flags & LP_NODE_ISSUES)
+    enter_issue_queue(self, only(wrong->live, splat(slot->op->slot_issues)));
+    for (;; at.node++) {
+        vec issue = execute_node(self, at, now(self, LP_STAGE_DISPATCH));
+        if (at.node->flags & LP_ISSUES)
             stranded += only(wrong->live & ~greater(wrong->resolved, issue), splat(1));
-        self->path.entries[LP_WINDOW_SQ] += !!(node->flags & LP_NODE_ENDS_STORE);
-        if (node->flags & LP_NODE_CLOSES_SLOT) break;
+        self->path.entries[LP_RESOURCE_SQ] += !!(at.node->flags & LP_CLOSES_STORE);
+        if (at.node->flags & LP_CLOSES_SLOT) break;
     }
-    uint32_t *entries = self->path.entries;
-    entries[LP_WINDOW_ROB]++;
+    /* It never commits: this only counts the entries that it holds. */
+    pass_stage(self, slot, LP_STAGE_COMMIT, splat(0), wrong);
     if (RARELY(self->group->with_throttle)) pass_gates_wrongly(self, wrong);
-    entries[LP_WINDOW_LQ] += !!(slot->flags & LP_SLOT_LOAD);
-    entries[LP_WINDOW_INT_REGS] += !!(slot->flags & LP_SLOT_INT);
-    entries[LP_WINDOW_FP_REGS] += !!(slot->flags & LP_SLOT_FP);
     return stranded;
 }
 
 /* When the slot in hand is fetched. That is worked out only for live lanes, and bounded for others.
  */
-INLINE vec fetch_time(const pipeline *self, const wrong_path *wrong)
+INLINE vec fetch_time(pipeline *self, const wrong_path *wrong)
 {
-    return pick(wrong->live, self->path.fetch.time,
+    return pick(wrong->live, now(self, LP_STAGE_FETCH),
                 larger(self->path.predict.time, wrong->arrived));
 }
 
@@ -101,7 +116,7 @@ static void await_correction(pipeline *self, wrong_path *wrong)
     vec soonest = fetch_time(self, wrong) +
                   as_time(weights->decode_depth + 1 + weights->latency[LP_OP_BRANCH]);
     vec completed =
-        pick(wrong->live, value_time(self, 1), pick(wrong->untimed, soonest, wrong->resolved));
+        pick(wrong->live, wrong->completed, pick(wrong->untimed, soonest, wrong->resolved));
     arm_gates(self, bits_of(wrong->live & greater(wrong->resolved, completed)), completed);
     stop_predictor(self, wrong->fetching, completed + as_time(weights->branch_penalty), wrong);
 }
@@ -130,7 +145,7 @@ static void gate_wrong_branch(pipeline *self, const lp_node *branch, const wrong
     if (!lanes) return;
     lp_verdicts verdicts = {.low_confidence = lanes_with_cost(
                                 group, lanes, lp_node_last_flow(branch), LP_COST_LOW_CONFIDENCE)};
-    close_gates(self, branch, lanes, verdicts, value_time(self, 1));
+    close_gates(self, branch, lanes, verdicts, wrong->completed);
 }
 
 INLINE void leave_wrong_branch(pipeline *self, const lp_node *branch, wrong_path *wrong)
@@ -152,15 +167,16 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
     const path_state at_branch = self->path;
     wrong_path wrong = {.at_branch = &at_branch,
                         .resolved = resolved,
-                        .arrived = at_branch.fetch.time,
+                        .arrived = now(self, LP_STAGE_FETCH),
                         .fetching = mask_of(lanes),
                         .live = mask_of(lanes)};
-    vec harmless = harmless_from(self, fork, lanes), dispatched = splat(0), stranded = splat(0);
+    vec harmless = harmless_from(self, fork, lanes, resolved), dispatched = splat(0),
+        stranded = splat(0);
     bool predictor_matters = lanes & group->with_return_stack || may_miss_fetch(group, fork);
 
     const lp_node *slot = group->wired->wrong_nodes.items + fork->first_node;
     for (uint32_t left = fork->slot_count; left; left--) {
-        const lp_node *last = slot + !(slot->flags & LP_NODE_CLOSES_SLOT);
+        const lp_node *last = lp_last_node(slot);
         mask finished = wrong.live & ~greater(harmless, splat(slot->access));
         if (any(finished)) {
             dispatched += only(finished, slots_before_squash(self, &wrong, left, dispatched));
@@ -175,11 +191,16 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
             stranded += run_wrong_slot(self, slot, arrival, &wrong);
             dispatched += only(wrong.live, splat(1));
         }
-        if (last->flags & LP_NODE_BRANCH) leave_wrong_branch(self, last, &wrong);
+        if (last->flags & LP_RESOLVES) leave_wrong_branch(self, last, &wrong);
         slot = last + 1;
     }
     enter_issue_queue(self, -stranded);
     if (group->with_throttle) restore_gates(self, &wrong);
+    while (self->saved_count) {
+        lp_reg reg = self->saved_regs[--self->saved_count];
+        self->ready[reg] = self->saved_ready[self->saved_count];
+        self->is_saved[reg] = false;
+    }
     self->path = at_branch;
     return dispatched;
 }

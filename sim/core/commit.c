@@ -12,14 +12,13 @@ static void retire_flows(lp_core *core, uint64_t last)
 
 static void commit_slot(lp_core *core, const lp_slot *slot)
 {
-    const lp_slot_plan *plan = slot->plan;
     LP_TRACE(core, lp_trace_commit(core));
-    core->free.lq += plan->needs.lq;
-    core->free.int_regs += plan->needs.int_regs;
-    core->free.fp_regs += plan->needs.fp_regs;
-    core->counters.costs.loads += plan->needs.lq;
-    for (unsigned i = 0; i < plan->op_count; i++)
-        if (plan->ops[i].finishes_store) lp_commit_store(core);
+    lp_take_entries(core, slot, LP_STAGE_COMMIT);
+    lp_free_entries(core, slot, lp_freed_at(LP_STAGE_COMMIT));
+    for (unsigned i = 0; i < slot->op_count; i++) {
+        core->counters.costs.loads += lp_op_is(&slot->ops[i], LP_LOADS);
+        if (lp_op_is(&slot->ops[i], LP_CLOSES_STORE)) lp_commit_store(core);
+    }
     if (slot->ends_flow) retire_flows(core, slot->flow);
     core->counters.committed_slots++;
     core->committed++;
@@ -27,9 +26,10 @@ static void commit_slot(lp_core *core, const lp_slot *slot)
 
 void lp_commit_stage(lp_core *core)
 {
-    for (uint32_t count = 0; count < core->machine.core_commit_width; count++) {
+    for (;;) {
         const lp_slot *slot = lp_slot_at(core, core->committed);
         if (core->committed == core->dispatched || slot->unissued ||
+            lp_find_full(core, slot, LP_STAGE_COMMIT) != LP_RESOURCE_COUNT ||
             !lp_core_reached(core, slot->complete + 1))
             return;
         commit_slot(core, slot);

@@ -12,10 +12,11 @@
 #include "costs/branch_unit.h"
 #include "costs/return_stack.h"
 #include "costs/value_predictor.h"
-#include "sim/core/decode.h"
 #include "sim/core/feed.h"
 #include "sim/core/memory.h"
 #include "sim/core/recorder.h"
+#include "sim/core/site.h"
+#include <assert.h>
 
 #define LP_NEVER UINT64_MAX
 
@@ -45,7 +46,7 @@ typedef enum {
 } lp_uop_state;
 
 /* Its registers' producers, then a store's address and data. */
-enum { LP_MAX_PRODUCERS = LP_OP_SOURCES + 2 };
+enum { LP_MAX_PRODUCERS = LP_MAX_OP_SOURCES + 2 };
 
 typedef struct lp_dynamic_uop lp_dynamic_uop;
 struct lp_dynamic_uop {
@@ -59,7 +60,7 @@ struct lp_dynamic_uop {
     lp_dynamic_uop *waiters;
     /* Distances back to other micro-ops. 0 is none. */
     uint16_t producers[LP_MAX_PRODUCERS];
-    uint16_t replaced[LP_OP_DESTS]; /* What its destinations were mapped to before. */
+    uint16_t replaced[LP_MAX_OP_DESTS]; /* What its destinations were mapped to before. */
     uint16_t recorded_cycles;
     uint8_t producer_count;
     uint8_t state; /* lp_uop_state */
@@ -67,11 +68,12 @@ struct lp_dynamic_uop {
 };
 
 typedef struct {
-    const lp_slot_plan *plan;
+    const lp_op *ops;
+    const lp_weights *weights;
     uint64_t flow;    /* The one that it belongs to. */
     uint64_t decoded; /* The earliest cycle for its dispatch. */
     uint64_t complete;
-    uint8_t unissued;
+    uint8_t op_count, unissued;
     bool ends_flow;
     bool gated; /* A branch past which dispatch is throttled. */
 } lp_slot;
@@ -79,14 +81,14 @@ typedef struct {
 typedef struct {
     uint64_t first_slot, end_slot;
     uint64_t entered, ready;
-} lp_block;
+} lp_fetch_block;
 
 typedef struct {
     uint64_t address, address_uop, data_uop;
     uint64_t leaves; /* LP_NEVER until it commits. */
     uint32_t bytes;
     const lp_flow *flow;
-} lp_store;
+} lp_sq_entry;
 
 /* The flows that the feed has given, and the predictors that steer it. */
 typedef struct {
@@ -109,9 +111,9 @@ typedef struct {
     uint64_t resumes;   /* The predictor is stopped until then. */
     uint64_t line;      /* Of the open block. */
     bool block_open, after_taken;
-    lp_block *blocks;
+    lp_fetch_block *blocks;
     uint64_t block_mask, first_block, end_block;
-    uint32_t passed_taken, fetched_slots, fetched_taken; /* In this cycle. */
+    uint32_t passed_taken; /* In this cycle. */
 } lp_front_end;
 
 enum { LP_WHEEL_CYCLES = 1024, LP_STORE_FILTER = 4096, LP_WORD_BITS = 64 };
@@ -120,28 +122,24 @@ typedef struct {
     lp_dynamic_uop *wheel[LP_WHEEL_CYCLES]; /* By due cycle, modulo its size. */
     uint64_t *ready;                        /* A bit for each micro-op of the ring. */
     uint32_t ready_count;
-    bool squash_due; /* In this cycle, after the wheel has turned. */
-    uint64_t next_in_order;
-    uint64_t dividers[2][LP_MAX_PORTS]; /* Integer, then floating-point: when each is free. */
+    bool squash_due;          /* In this cycle, after the wheel has turned. */
+    uint64_t oldest_unissued; /* At most; it is brought up to date only for an in-order micro-op. */
+    uint64_t dividers[LP_DIVIDER_COUNT][LP_MAX_PORTS]; /* When each is free. */
 } lp_scheduler;
 
 typedef struct {
-    lp_store *entries;
+    lp_sq_entry *entries;
     uint64_t mask, first, uncommitted, end;
     uint64_t drained; /* When the last committed store leaves. */
     /* Stores in the queue by a hash of each word that they touch, to spare most loads a search. */
     uint16_t filter[LP_STORE_FILTER];
 } lp_store_queue;
 
-/* Entries that are free. */
-typedef struct {
-    uint32_t iq, lq, int_regs, fp_regs;
-} lp_vacancies;
-
 typedef struct lp_trace lp_trace;
 
 typedef struct {
-    lp_machine machine;
+    lp_model model;
+    const lp_machine *machine;
     lp_sim_counters counters;
     lp_status status;
     lp_error *err;
@@ -162,10 +160,9 @@ typedef struct {
     uint64_t lookahead; /* The most slots that may be supplied and not fetched. */
 
     uint64_t producers[LP_REG_COUNT]; /* The rename table. */
-    uint64_t serializing;             /* The slot that must commit before another dispatches. */
-    lp_vacancies free;
+    uint32_t held[LP_RESOURCE_COUNT]; /* Of each window. Of a width, in this cycle. */
 
-    lp_decoder decoder;
+    lp_sites sites;
     lp_supply supply;
     lp_front_end front;
     lp_scheduler scheduler;
@@ -188,7 +185,7 @@ static inline lp_dynamic_uop *lp_uop_at(const lp_core *core, uint64_t number)
     return &core->uops[number & core->uop_mask];
 }
 
-static inline lp_store *lp_store_at(const lp_core *core, uint64_t number)
+static inline lp_sq_entry *lp_store_at(const lp_core *core, uint64_t number)
 {
     return &core->stores.entries[number & core->stores.mask];
 }
@@ -196,6 +193,48 @@ static inline lp_store *lp_store_at(const lp_core *core, uint64_t number)
 static inline bool lp_uop_in_flight(const lp_core *core, uint64_t number)
 {
     return number >= core->committed * LP_SLOT_OPS;
+}
+
+/* The slots of a cycle, for top-down analysis. */
+static inline uint32_t lp_top_down_width(const lp_model *model)
+{
+    return LP_MIN(lp_model_capacity(model, LP_RESOURCE_DISPATCH_WIDTH), (uint32_t)LP_MAX_WINDOW);
+}
+
+#define LP_FOR_RESOURCES(id, set) \
+    for (uint32_t rest_ = (set), id; rest_ && ((id) = 31 - __builtin_clz(rest_), 1); \
+         rest_ ^= 1U << (id))
+
+static inline bool lp_has_room(const lp_core *core, const lp_slot *slot, lp_resource_id id)
+{
+    return core->held[id] < slot->weights->size[id];
+}
+
+/* The slot takes the widths and windows of a stage, or gives back the windows that a stage frees.
+ */
+static inline void lp_take_entries(lp_core *core, const lp_slot *slot, lp_stage stage)
+{
+    LP_FOR_RESOURCES (id, slot->ops->takes & lp_taken_at(stage)) {
+        assert(lp_has_room(core, slot, id));
+        core->held[id]++;
+    }
+}
+
+static inline void lp_free_entries(lp_core *core, const lp_slot *slot, uint32_t windows)
+{
+    LP_FOR_RESOURCES (id, slot->ops->takes & windows) {
+        assert(core->held[id] > 0);
+        core->held[id]--;
+    }
+}
+
+/* The last of a stage's widths and windows that has no room for the slot, or LP_RESOURCE_COUNT. */
+static inline lp_resource_id lp_find_full(const lp_core *core, const lp_slot *slot, lp_stage stage)
+{
+    LP_FOR_RESOURCES (id, slot->ops->takes & lp_taken_at(stage)) {
+        if (!lp_has_room(core, slot, id)) return id;
+    }
+    return LP_RESOURCE_COUNT;
 }
 
 /* A stage that waits for a known cycle says so, since cycles in which none can act are skipped. */
@@ -214,14 +253,14 @@ static inline bool lp_core_reached(lp_core *core, uint64_t cycle)
 /* What `faster` and a scaled edge leave of a latency of this flow. */
 static inline uint32_t lp_flow_latency(const lp_flow *flow, lp_edge_kind kind, uint32_t cycles)
 {
-    return lp_shrink(cycles, flow->site->rules->keep[kind], flow->execution);
+    return lp_shrink(cycles, flow->site->weights->keep[kind], flow->execution);
 }
 
 static inline lp_demand lp_flow_demand(const lp_flow *flow, lp_access_kind kind, uint64_t address,
                                        uint64_t cycle)
 {
     return (lp_demand){{kind, flow->depth > 0, flow->site->instruction->pc, address, flow->number},
-                       flow->site->rules,
+                       flow->site->weights,
                        flow->execution,
                        cycle};
 }
@@ -244,7 +283,7 @@ void lp_warm_up(lp_core *core);
 /* The stages, each in the file of its name. The front end's return whether they did anything. */
 bool lp_predict_stage(lp_core *core);
 bool lp_fetch_stage(lp_core *core);
-uint32_t lp_dispatch_stage(lp_core *core); /* Returns the slots dispatched. */
+void lp_dispatch_stage(lp_core *core);
 void lp_issue_stage(lp_core *core);
 void lp_commit_stage(lp_core *core);
 

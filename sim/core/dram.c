@@ -1,10 +1,10 @@
 #include "sim/core/memory.h"
 #include <string.h>
 
-void lp_dram_state_init(lp_dram_state *dram, const lp_machine *machine)
+void lp_dram_state_init(lp_dram_state *dram, const lp_dram *timings)
 {
-    dram->timings = lp_dram_of(machine);
-    dram->banks = LP_NEW_ARRAY(lp_bank, (size_t)dram->timings.channels * dram->timings.banks);
+    dram->timings = *timings;
+    dram->banks = LP_NEW_ARRAY(lp_dram_bank, (size_t)dram->timings.channels * dram->timings.banks);
     dram->channels = LP_NEW_ARRAY(lp_channel_spans, dram->timings.channels);
 }
 
@@ -52,21 +52,23 @@ void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
                    lp_transfer *transfer)
 {
     const lp_dram *timings = &dram->timings;
-    bool queues = !lp_rules_remove(demand->rules, LP_EDGE_DRAM_QUEUE);
+    bool queues = demand->weights->has[LP_EDGE_DRAM_QUEUE];
+    double scale = (double)demand->weights->keep[LP_EDGE_DRAM_QUEUE] / LP_KEEP_ALL;
     lp_dram_visit *visit = &transfer->dram;
     visit->place = lp_dram_locate(timings, transfer->line);
-    lp_bank *bank = &dram->banks[visit->place.bank];
+    lp_dram_bank *bank = &dram->banks[visit->place.bank];
     visit->row_hit = bank->open_row == visit->place.row + 1;
     visit->queued = visit->served = cycle;
     if (!visit->row_hit) {
         if (queues) visit->served = LP_MAX(cycle, bank->opens_at);
-        *bank = (lp_bank){visit->place.row + 1, visit->served + timings->row_cycle};
+        *bank = (lp_dram_bank){visit->place.row + 1,
+                               visit->served + (uint64_t)(timings->row_cycle * scale)};
     }
     uint32_t latency = timings->latency - (visit->row_hit ? timings->row_hit_saving : 0);
     visit->returned = visit->served + lp_demand_latency(demand, LP_EDGE_DRAM, latency);
     transfer->arrival = visit->returned;
     if (queues)
         transfer->arrival =
-            take_channel(&dram->channels[visit->place.channel], timings->line_cycles, demand->cycle,
-                         (double)visit->returned);
+            take_channel(&dram->channels[visit->place.channel], timings->line_cycles * scale,
+                         demand->cycle, (double)visit->returned);
 }

@@ -84,7 +84,7 @@ void lp_log_wrong_path(lp_core *core, uint64_t predicted_pc)
     lp_flow_log *log = &core->trace->flows;
     log->waiting.flags[log->waiting.count - 1] |= LP_FLOW_MISPREDICTED;
     lp_scout_fork(log->scout);
-    if (core->status == LP_OK && core->machine.wrong_path_depth &&
+    if (core->status == LP_OK && core->machine->wrong_path_depth &&
         supply->feed->fork(supply->feed, predicted_pc)) {
         lp_branch_unit_enter_wrong_path(supply->branches);
         explore(core, log);
@@ -108,7 +108,9 @@ void lp_log_fetch_cycles(lp_flow_log *log, const lp_flow *flow, uint64_t cycles)
 
 void lp_log_access_cycles(lp_flow_log *log, const lp_dynamic_uop *load, uint64_t cycles)
 {
-    size_t access = place_of(log, load->flow->number).access + load->op->access;
+    /* A fused load is the only access of its own instruction. */
+    size_t access = place_of(log, load->flow->number).access +
+                    (lp_op_is(load->op, LP_FUSED) ? 0 : load->op->access);
     log->waiting.access_cycles[access] = (uint16_t)LP_MIN(cycles, UINT16_MAX);
 }
 

@@ -3,26 +3,17 @@
 
 typedef struct {
     uint32_t busy_ports, issued;
-    bool unlimited_ports;
+    bool closed; /* The issue width is used up. */
 } issue_cycle;
-
-static bool is_divide(const lp_dynamic_uop *uop)
-{
-    return (uop->op->op_class == LP_OP_INT_DIV || uop->op->op_class == LP_OP_FP_DIV) &&
-           !lp_rules_remove(uop->flow->site->rules, LP_EDGE_DIVIDER);
-}
 
 static bool take_divider(lp_core *core, const lp_dynamic_uop *uop)
 {
-    lp_op_class op_class = uop->op->op_class;
-    uint64_t *dividers = core->scheduler.dividers[op_class == LP_OP_FP_DIV];
-    int count = __builtin_popcount(core->machine.ports[op_class]);
-    for (int i = 0; i < count; i++) {
+    uint64_t *dividers = core->scheduler.dividers[uop->op->divider];
+    for (uint32_t i = 0; i < core->model.dividers[uop->op->divider]; i++) {
         if (!lp_core_reached(core, dividers[i])) continue;
-        dividers[i] = core->now + lp_shrink(lp_divider_interval(&core->machine, op_class,
-                                                                uop->op->extra_latency),
-                                            uop->flow->site->rules->faster, uop->flow->execution);
-        LP_TRACE(core, lp_trace_divide(core, uop, (uint32_t)i, dividers[i]));
+        dividers[i] = core->now +
+                      lp_divider_interval(uop->flow->site->weights, uop->op, uop->flow->execution);
+        LP_TRACE(core, lp_trace_divide(core, uop, i, dividers[i]));
         return true;
     }
     LP_TRACE(core, lp_trace_divider_wait(core, uop));
@@ -34,46 +25,63 @@ static void execute(lp_core *core, lp_dynamic_uop *uop, unsigned port)
     const lp_op *op = uop->op;
     lp_withdraw(core, uop);
     uop->state = LP_UOP_ISSUED;
-    if (op->op_class == LP_OP_LOAD)
+    if (lp_op_is(op, LP_LOADS))
         uop->due = lp_issue_load(core, uop);
     else
-        uop->due =
-            core->now + lp_flow_latency(uop->flow, op->latency_kind,
-                                        core->machine.latency[op->op_class] + op->extra_latency);
+        uop->due = core->now + lp_flow_latency(uop->flow, op->kind,
+                                               uop->flow->site->weights->latency[op->latency_row] +
+                                                   op->extra_latency);
     LP_TRACE(core, lp_trace_issue(core, uop, port));
     lp_slot *slot = lp_slot_at(core, uop->number / LP_SLOT_OPS);
     slot->unissued--;
     slot->complete = LP_MAX(slot->complete, uop->due);
-    core->free.iq++;
+    core->held[LP_RESOURCE_SCHEDULER]--;
     lp_wake_consumers(core, uop);
-    if ((op->resolves && uop->flow->mispredicted) || uop->value == LP_VALUE_WRONG)
+    if ((lp_op_is(op, LP_RESOLVES) && uop->flow->mispredicted) || uop->value == LP_VALUE_WRONG)
         lp_await_completion(core, uop);
     if (core->scheduler.squash_due) lp_wakeup_stage(core);
+}
+
+static bool is_oldest_unissued(lp_core *core, const lp_dynamic_uop *uop)
+{
+    uint64_t *oldest = &core->scheduler.oldest_unissued;
+    for (*oldest = LP_MAX(*oldest, core->committed * LP_SLOT_OPS); *oldest < uop->number; ++*oldest)
+        if (*oldest % LP_SLOT_OPS < lp_slot_at(core, *oldest / LP_SLOT_OPS)->op_count &&
+            lp_uop_at(core, *oldest)->state != LP_UOP_ISSUED)
+            return false;
+    return true;
 }
 
 static bool try_issue(lp_core *core, issue_cycle *cycle, lp_dynamic_uop *uop)
 {
     const lp_op *op = uop->op;
-    uint32_t free_ports = core->machine.ports[op->op_class] & ~cycle->busy_ports;
-    if (!free_ports) return false;
-    if (op->op_class == LP_OP_LOAD && uop->store && !lp_load_may_issue(core, uop)) return false;
-    if (op->op_class == LP_OP_LOAD && uop->flow->depth && !lp_wrong_path_load_may_issue(core, uop))
+    const lp_weights *weights = uop->flow->site->weights;
+    uint32_t free_ports = weights->ports[op->port_row] & ~cycle->busy_ports;
+    if (weights->has[LP_EDGE_IN_ORDER] && !is_oldest_unissued(core, uop)) {
+        cycle->closed = core->model.weights[true].has[LP_EDGE_IN_ORDER];
         return false;
-    if (is_divide(uop) && !take_divider(core, uop)) return false;
-    if (!cycle->unlimited_ports) cycle->busy_ports |= free_ports & -free_ports;
-    cycle->issued++;
+    }
+    if (!free_ports) return false;
+    if (lp_op_is(op, LP_LOADS) && uop->store && !lp_load_may_issue(core, uop)) return false;
+    if (lp_op_is(op, LP_LOADS) && uop->flow->depth && !lp_wrong_path_load_may_issue(core, uop))
+        return false;
+    if (lp_op_is(op, LP_DIVIDES) && weights->has[LP_EDGE_DIVIDER] && !take_divider(core, uop))
+        return false;
+    cycle->busy_ports |= free_ports & -free_ports & weights->has[LP_EDGE_PORT];
+    cycle->closed = ++cycle->issued >= weights->issue_width;
     execute(core, uop, (unsigned)__builtin_ctz(free_ports));
     return true;
 }
 
 /* The ready set is read afresh at each step, as a micro-op of no latency adds to it. */
-static void issue_oldest_first(lp_core *core, issue_cycle *cycle)
+void lp_issue_stage(lp_core *core)
 {
     const lp_scheduler *scheduler = &core->scheduler;
+    issue_cycle cycle = {0};
     uint64_t number = core->committed * LP_SLOT_OPS;
     uint32_t passed_over = 0;
     while (scheduler->ready_count > passed_over && number < core->dispatched * LP_SLOT_OPS &&
-           cycle->issued < core->machine.core_issue_width) {
+           !cycle.closed) {
         uint64_t index = number & core->uop_mask;
         uint64_t word = scheduler->ready[index / LP_WORD_BITS] >> index % LP_WORD_BITS;
         if (!word) {
@@ -82,32 +90,7 @@ static void issue_oldest_first(lp_core *core, issue_cycle *cycle)
         }
         number += (uint64_t)__builtin_ctzll(word);
         lp_dynamic_uop *uop = lp_uop_at(core, number++);
-        if (!try_issue(core, cycle, uop)) passed_over += uop->state == LP_UOP_READY;
+        if (!try_issue(core, &cycle, uop)) passed_over += uop->state == LP_UOP_READY;
     }
-}
-
-static void issue_in_order(lp_core *core, issue_cycle *cycle)
-{
-    uint64_t *next = &core->scheduler.next_in_order;
-    *next = LP_MAX(*next, core->committed * LP_SLOT_OPS);
-    while (*next < core->dispatched * LP_SLOT_OPS) {
-        lp_dynamic_uop *uop = lp_uop_at(core, *next);
-        bool exists = *next % LP_SLOT_OPS < lp_slot_at(core, *next / LP_SLOT_OPS)->plan->op_count;
-        if (!exists || uop->state == LP_UOP_ISSUED)
-            ++*next;
-        else if (uop->state != LP_UOP_READY || cycle->issued == core->machine.core_issue_width ||
-                 !try_issue(core, cycle, uop))
-            return;
-    }
-}
-
-void lp_issue_stage(lp_core *core)
-{
-    if (core->scheduler.ready_count == 0) return;
-    issue_cycle cycle = {.unlimited_ports = lp_rules_remove(&core->decoder.selected, LP_EDGE_PORT)};
-    if (core->machine.core_kind == LP_CORE_INORDER)
-        issue_in_order(core, &cycle);
-    else
-        issue_oldest_first(core, &cycle);
     if (cycle.issued) lp_core_wake_at(core, core->now + 1);
 }

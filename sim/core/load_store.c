@@ -13,7 +13,7 @@ static uint64_t word_count(uint64_t address, uint32_t bytes)
     return (address % WORD_BYTES + bytes + WORD_BYTES - 1) / WORD_BYTES;
 }
 
-static void count_in_filter(lp_store_queue *queue, const lp_store *store, int change)
+static void count_in_filter(lp_store_queue *queue, const lp_sq_entry *store, int change)
 {
     for (uint64_t i = 0; i < word_count(store->address, store->bytes); i++)
         queue->filter[(first_word(store->address) + i) % LP_STORE_FILTER] += change;
@@ -38,7 +38,7 @@ static uint64_t find_store(const lp_core *core, const lp_dynamic_uop *load)
     uint32_t bytes = bytes_of(load);
     if (!passes_filter(&core->stores, load->address, bytes)) return 0;
     for (uint64_t number = core->stores.end; number-- > core->stores.first;) {
-        const lp_store *store = lp_store_at(core, number);
+        const lp_sq_entry *store = lp_store_at(core, number);
         if (store->address < load->address + bytes && load->address < store->address + store->bytes)
             return number;
     }
@@ -47,7 +47,7 @@ static uint64_t find_store(const lp_core *core, const lp_dynamic_uop *load)
 
 static void depend_on_store(const lp_core *core, lp_dynamic_uop *load)
 {
-    const lp_store *store = lp_store_at(core, load->store);
+    const lp_sq_entry *store = lp_store_at(core, load->store);
     lp_add_producer(core, load, store->address_uop);
     if (store->data_uop != store->address_uop) lp_add_producer(core, load, store->data_uop);
 }
@@ -55,24 +55,24 @@ static void depend_on_store(const lp_core *core, lp_dynamic_uop *load)
 static bool is_known_to_wait(const lp_flow *flow)
 {
     return flow->site->waits_for_stores || flow->depth > 0 ||
-           lp_rules_remove(flow->site->rules, LP_EDGE_MEMORY_ORDER);
+           !flow->site->weights->has[LP_EDGE_MEMORY_ORDER];
 }
 
 void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
 {
     lp_store_queue *queue = &core->stores;
-    if (uop->op->op_class == LP_OP_LOAD) {
-        bool ignores_stores =
-            uop->op->prefetches || lp_rules_remove(uop->flow->site->rules, LP_EDGE_STORE_FORWARD);
+    if (lp_op_is(uop->op, LP_LOADS)) {
+        bool ignores_stores = lp_op_is(uop->op, LP_PREFETCHES) ||
+                              !uop->flow->site->weights->has[LP_EDGE_STORE_FORWARD];
         uop->store = ignores_stores ? 0 : find_store(core, uop);
-    } else if (uop->op->op_class == LP_OP_STORE) {
-        lp_store *store = lp_store_at(core, queue->end++);
-        *store = (lp_store){.address = uop->address,
-                            .address_uop = uop->number,
-                            .data_uop = uop->number,
-                            .leaves = LP_NEVER,
-                            .bytes = bytes_of(uop),
-                            .flow = uop->flow};
+    } else if (lp_op_is(uop->op, LP_OPENS_STORE)) {
+        lp_sq_entry *store = lp_store_at(core, queue->end++);
+        *store = (lp_sq_entry){.address = uop->address,
+                               .address_uop = uop->number,
+                               .data_uop = uop->number,
+                               .leaves = LP_NEVER,
+                               .bytes = bytes_of(uop),
+                               .flow = uop->flow};
         count_in_filter(queue, store, 1);
     } else {
         lp_store_at(core, queue->end - 1)->data_uop = uop->number;
@@ -89,7 +89,7 @@ static bool is_complete(const lp_core *core, uint64_t number)
 bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
 {
     if (load->store < core->stores.uncommitted) return true;
-    const lp_store *store = lp_store_at(core, load->store);
+    const lp_sq_entry *store = lp_store_at(core, load->store);
     bool has_address = is_complete(core, store->address_uop);
     if (has_address && is_complete(core, store->data_uop)) return true;
     lp_withdraw(core, load);
@@ -108,9 +108,8 @@ bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
  */
 bool lp_wrong_path_load_may_issue(lp_core *core, lp_dynamic_uop *load)
 {
-    const lp_rules *rules = load->flow->site->rules;
-    if (load->store >= core->stores.first || lp_rules_have(rules, LP_EDIT_IDEAL_MEMORY) ||
-        lp_rules_remove(rules, LP_EDGE_MSHR))
+    const lp_weights *weights = load->flow->site->weights;
+    if (load->store >= core->stores.first || weights->ideal_memory || !weights->has[LP_EDGE_MSHR])
         return true;
     uint64_t cycle = lp_memory_system_accepts(&core->memory, load->address, core->now);
     if (cycle == core->now) return true;
@@ -123,12 +122,12 @@ bool lp_wrong_path_load_may_issue(lp_core *core, lp_dynamic_uop *load)
 
 static uint32_t forwarding_cycles(const lp_core *core, const lp_dynamic_uop *load)
 {
-    const lp_store *store = lp_store_at(core, load->store);
+    const lp_sq_entry *store = lp_store_at(core, load->store);
     bool covers = store->address <= load->address &&
                   load->address + bytes_of(load) <= store->address + store->bytes;
-    uint32_t cycles = core->machine.core_forward_latency + load->op->extra_latency +
-                      (covers ? 0 : core->machine.core_forward_fail_penalty);
-    return lp_flow_latency(load->flow, LP_EDGE_STORE_FORWARD, cycles);
+    uint32_t cycles = load->flow->site->weights->forward_latency + load->op->extra_latency +
+                      (covers ? 0 : load->flow->site->weights->forward_fail_penalty);
+    return lp_flow_latency(load->flow, LP_EDGE_L1D, cycles);
 }
 
 /* Settles when the load completes, and whether that is by forwarding or by waiting for its line. */
@@ -136,10 +135,12 @@ static uint64_t load_completion(lp_core *core, const lp_dynamic_uop *load, const
                                 lp_load_source *source)
 {
     const lp_flow *flow = load->flow;
-    uint32_t hit_cycles = core->machine.l1d_latency + load->op->extra_latency;
-    if (load->op->prefetches) return core->now + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles);
-    if (!lp_rules_have(flow->site->rules, LP_EDIT_IDEAL_MEMORY)) {
-        if (core->machine.l1d_model == LP_MODEL_RECORDED && load->recorded_cycles) {
+    uint32_t hit_cycles =
+        flow->site->weights->latency[load->op->latency_row] + load->op->extra_latency;
+    if (lp_op_is(load->op, LP_PREFETCHES))
+        return core->now + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles);
+    if (!flow->site->weights->ideal_memory) {
+        if (core->machine->l1d_model == LP_MODEL_RECORDED && load->recorded_cycles) {
             hit_cycles = load->recorded_cycles;
         } else if (load->store >= core->stores.first) {
             *source = LP_LOAD_FORWARDED;
@@ -169,12 +170,12 @@ uint64_t lp_issue_load(lp_core *core, lp_dynamic_uop *load)
 
 void lp_commit_store(lp_core *core)
 {
-    lp_store *store = lp_store_at(core, core->stores.uncommitted++);
+    lp_sq_entry *store = lp_store_at(core, core->stores.uncommitted++);
     lp_demand demand = lp_flow_demand(store->flow, LP_ACCESS_STORE, store->address, core->now);
     lp_reply reply = lp_memory_system_access(&core->memory, &demand);
     store->leaves = core->now + 1;
-    if (!lp_rules_remove(demand.rules, LP_EDGE_STORE_DRAIN))
-        store->leaves = LP_MAX(store->leaves, LP_MAX(reply.translated, reply.arrival));
+    if (demand.weights->has[LP_EDGE_STORE_DRAIN])
+        store->leaves = LP_MAX(reply.translated + 1, reply.arrival);
     store->leaves = core->stores.drained = LP_MAX(store->leaves, core->stores.drained);
     LP_TRACE(core, lp_trace_store(core, store, &reply));
 }
@@ -183,8 +184,10 @@ void lp_drain_stores(lp_core *core)
 {
     lp_store_queue *queue = &core->stores;
     while (queue->first < queue->uncommitted &&
-           lp_store_at(core, queue->first)->leaves <= core->now)
+           lp_store_at(core, queue->first)->leaves <= core->now) {
         count_in_filter(queue, lp_store_at(core, queue->first++), -1);
+        core->held[LP_RESOURCE_SQ]--;
+    }
 }
 
 void lp_cancel_store(lp_core *core)

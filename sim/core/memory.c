@@ -2,32 +2,17 @@
 
 enum { FIRST_SWEEP = 256 };
 
-static lp_cache_timing cache_timing(bool present, uint32_t model, uint32_t mshrs, uint32_t latency)
-{
-    return (lp_cache_timing){.mshr_free = LP_NEW_ARRAY(uint64_t, mshrs),
-                             .mshr_count = mshrs,
-                             .latency = latency,
-                             .present = present,
-                             .has_tags = model == LP_MODEL_TAGS,
-                             .sweep_at = FIRST_SWEEP};
-}
-
-lp_status lp_memory_system_init(lp_memory_system *memory, const lp_machine *machine,
+lp_status lp_memory_system_init(lp_memory_system *memory, const lp_model *model,
                                 lp_sim_counters *counters, lp_error *err)
 {
-    /* l1i.latency is part of the front end's depth, and so no part of a miss. */
-    *memory = (lp_memory_system){
-        .machine = machine,
-        .counters = counters,
-        .caches = {[LP_L1I] = cache_timing(true, machine->l1i_model, machine->l1i_mshrs, 0),
-                   [LP_L1D] = cache_timing(true, machine->l1d_model, machine->l1d_mshrs,
-                                           machine->l1d_latency),
-                   [LP_L2] = cache_timing(machine->l2_size, machine->l2_model, machine->l2_mshrs,
-                                          machine->l2_latency),
-                   [LP_LLC] = cache_timing(machine->llc_size, machine->llc_model,
-                                           machine->llc_mshrs, machine->llc_latency)}};
-    lp_dram_state_init(&memory->dram, machine);
-    return lp_hierarchy_new(machine, &memory->tags, err);
+    *memory = (lp_memory_system){.model = model, .counters = counters};
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
+        memory->caches[id] =
+            (lp_cache_timing){.mshr_free = LP_NEW_ARRAY(uint64_t, model->caches[id].mshrs + 1),
+                              .level = &model->caches[id],
+                              .sweep_at = FIRST_SWEEP};
+    lp_dram_state_init(&memory->dram, &model->dram);
+    return lp_hierarchy_new(&model->scenario->machine, &memory->tags, err);
 }
 
 void lp_memory_system_free(lp_memory_system *memory)
@@ -43,8 +28,7 @@ void lp_memory_system_free(lp_memory_system *memory)
 
 static lp_cache_id cache_at(const lp_demand *demand, lp_level level)
 {
-    if (level == LP_LEVEL_L1) return demand->access.kind == LP_ACCESS_FETCH ? LP_L1I : LP_L1D;
-    return level == LP_LEVEL_L2 ? LP_L2 : LP_LLC;
+    return lp_cache_at(level, demand->access.kind == LP_ACCESS_FETCH);
 }
 
 /* 0 unless the line is still on its way at `cycle`. */
@@ -69,7 +53,7 @@ static void forget_arrived_lines(lp_cache_timing *cache, uint64_t now)
 
 static void expect_line(lp_cache_timing *cache, const lp_transfer *transfer, uint64_t now)
 {
-    if (!cache->has_tags) return; /* A statistical hit does not come from an earlier miss. */
+    if (!cache->level->has_tags) return; /* A statistical hit does not come from an earlier miss. */
     if (cache->arrivals.count >= cache->sweep_at) forget_arrived_lines(cache, now);
     *lp_map_at(&cache->arrivals, transfer->line) = transfer->arrival;
     cache->last_arrival = LP_MAX(cache->last_arrival, transfer->arrival);
@@ -81,7 +65,7 @@ static lp_mshr_claim claim_mshr(const lp_memory_system *memory, lp_cache_id id, 
     const lp_cache_timing *cache = &memory->caches[id];
     uint32_t entry = 0;
     uint64_t free_at = cache->mshr_free[0];
-    for (uint32_t i = 1; i < cache->mshr_count; i++) {
+    for (uint32_t i = 1; i < cache->level->mshrs; i++) {
         if (cache->mshr_free[i] >= free_at) continue;
         entry = i;
         free_at = cache->mshr_free[i];
@@ -93,11 +77,10 @@ static lp_mshr_claim claim_mshr(const lp_memory_system *memory, lp_cache_id id, 
 static uint32_t lookup_cycles(const lp_memory_system *memory, const lp_demand *demand,
                               lp_level last)
 {
-    static const lp_edge_kind kinds[] = {LP_EDGE_L1D, LP_EDGE_L2, LP_EDGE_LLC};
     uint32_t cycles = 0;
     for (lp_level level = LP_LEVEL_L1; level <= last && level < LP_LEVEL_DRAM; level++) {
-        const lp_cache_timing *cache = &memory->caches[cache_at(demand, level)];
-        if (cache->present) cycles += lp_demand_latency(demand, kinds[level], cache->latency);
+        const lp_cache_level *cache = memory->caches[cache_at(demand, level)].level;
+        cycles += lp_demand_latency(demand, cache->kind, cache->latency);
     }
     return cycles;
 }
@@ -109,9 +92,9 @@ static uint64_t claim_mshrs(const lp_memory_system *memory, const lp_demand *dem
     uint64_t cycle = transfer->start;
     for (lp_level level = into; level < transfer->from; level++) {
         lp_cache_id id = cache_at(demand, level);
-        if (!memory->caches[id].present) continue;
+        if (!memory->caches[id].level->mshrs) continue;
         transfer->missed[transfer->missed_count++] = id;
-        if (lp_rules_remove(demand->rules, LP_EDGE_MSHR)) continue;
+        if (!demand->weights->has[LP_EDGE_MSHR]) continue;
         lp_mshr_claim claim = claim_mshr(memory, id, cycle);
         transfer->claims[transfer->claim_count++] = claim;
         cycle = claim.granted;
@@ -168,10 +151,9 @@ static uint64_t translation_cycles(const lp_machine *machine, const lp_demand *d
                                    const lp_access_outcome *outcome)
 {
     if (!outcome->tlb_miss) return 0;
-    uint64_t cycles = machine->tlb_stlb_latency;
+    uint32_t cycles = machine->tlb_stlb_latency;
     if (outcome->page_walk) cycles += machine->tlb_walk_latency;
-    if (demand->access.kind == LP_ACCESS_FETCH) return cycles;
-    return lp_rules_delay(demand->rules, LP_EDGE_TLB, cycles);
+    return lp_demand_latency(demand, LP_EDGE_TLB, cycles);
 }
 
 lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *demand)
@@ -184,12 +166,11 @@ lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *dema
     lp_reply reply = {.level = LP_LEVEL_L1, .translated = demand->cycle};
     memory->transfers.count = 0;
     bool is_fetch = access->kind == LP_ACCESS_FETCH;
-    if (lp_rules_have(demand->rules, is_fetch ? LP_EDIT_IDEAL_FETCH : LP_EDIT_IDEAL_MEMORY))
-        return reply;
+    if (is_fetch ? demand->weights->ideal_fetch : demand->weights->ideal_memory) return reply;
 
     uint64_t line = access->address / LP_LINE_BYTES;
     reply.level = outcome.level;
-    reply.translated += translation_cycles(memory->machine, demand, &outcome);
+    reply.translated += translation_cycles(&memory->model->scenario->machine, demand, &outcome);
     if (outcome.level == LP_LEVEL_L1) {
         const lp_cache_timing *cache = &memory->caches[cache_at(demand, LP_LEVEL_L1)];
         reply.arrival = pending_arrival(cache, line, reply.translated);

@@ -4,9 +4,7 @@
 #define LP_SIM_CORE_MEMORY_H
 #include "base/alloc.h"
 #include "base/map.h"
-#include "costs/dram.h"
 #include "costs/hierarchy.h"
-#include "sim/core/rules.h"
 #include "sim/core/simulator.h"
 
 typedef struct {
@@ -35,8 +33,7 @@ typedef struct {
 
 typedef struct {
     uint64_t *mshr_free; /* By entry: the cycle from which it is free. */
-    uint32_t mshr_count, latency;
-    bool present, has_tags;
+    const lp_cache_level *level;
     lp_map arrivals; /* By line, for those on their way, and some that have come. */
     uint64_t last_arrival;
     size_t sweep_at; /* The size of `arrivals` at which those that have come are dropped. */
@@ -45,7 +42,7 @@ typedef struct {
 typedef struct {
     uint64_t open_row; /* Plus one; 0 while closed. */
     uint64_t opens_at; /* The earliest cycle for another row. */
-} lp_bank;
+} lp_dram_bank;
 
 typedef struct {
     double from, until;
@@ -54,12 +51,12 @@ typedef LP_ARRAY(lp_busy_span) lp_channel_spans; /* In order, and apart. */
 
 typedef struct {
     lp_dram timings;
-    lp_bank *banks;
+    lp_dram_bank *banks;
     lp_channel_spans *channels;
 } lp_dram_state;
 
 typedef struct {
-    const lp_machine *machine;
+    const lp_model *model;
     lp_hierarchy *tags;
     lp_cache_timing caches[LP_CACHE_COUNT];
     lp_dram_state dram;
@@ -70,7 +67,7 @@ typedef struct {
 /* An access, and what decides its time. */
 typedef struct {
     lp_access access;
-    const lp_rules *rules;
+    const lp_weights *weights;
     uint32_t execution; /* Of its static instruction, for lp_shrink(). */
     uint64_t cycle;
 } lp_demand;
@@ -81,8 +78,8 @@ typedef struct {
     uint64_t arrival; /* Of its line; 0 if that was there. */
 } lp_reply;
 
-/* The machine and the counters must outlive it. Free it even if this fails. */
-lp_status lp_memory_system_init(lp_memory_system *memory, const lp_machine *machine,
+/* The model and the counters must outlive it. Free it even if this fails. */
+lp_status lp_memory_system_init(lp_memory_system *memory, const lp_model *model,
                                 lp_sim_counters *counters, lp_error *err);
 void lp_memory_system_free(lp_memory_system *memory);
 lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *demand);
@@ -90,7 +87,7 @@ lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *dema
 uint64_t lp_memory_system_accepts(const lp_memory_system *memory, uint64_t address, uint64_t cycle);
 
 /* dram.c */
-void lp_dram_state_init(lp_dram_state *dram, const lp_machine *machine);
+void lp_dram_state_init(lp_dram_state *dram, const lp_dram *timings);
 void lp_dram_state_free(lp_dram_state *dram);
 /* Fills the transfer's visit and arrival, for a request that reaches DRAM at `cycle`. */
 void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
@@ -100,8 +97,6 @@ void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
 static inline uint32_t lp_demand_latency(const lp_demand *demand, lp_edge_kind kind,
                                          uint32_t cycles)
 {
-    const lp_rules *rules = demand->rules;
-    uint32_t keep = demand->access.kind == LP_ACCESS_FETCH ? rules->faster : rules->keep[kind];
-    return lp_shrink(cycles, keep, demand->execution);
+    return lp_shrink(cycles, demand->weights->keep[kind], demand->execution);
 }
 #endif

@@ -3,21 +3,24 @@
 
 static uint64_t line_ready(lp_core *core, const lp_flow *flow)
 {
-    const lp_rules *rules = flow->site->rules;
     lp_demand demand =
         lp_flow_demand(flow, LP_ACCESS_FETCH, flow->site->instruction->pc, core->now);
     lp_reply reply = lp_memory_system_access(&core->memory, &demand);
     uint64_t delay = LP_MAX(reply.translated, reply.arrival) - core->now;
-    delay = lp_rules_delay(rules, LP_EDGE_ICACHE, delay);
+    delay = lp_flow_latency(flow, LP_EDGE_ICACHE, (uint32_t)delay);
     LP_TRACE(core, lp_trace_line(core, flow, delay));
     return core->now + delay;
 }
 
-static bool may_start_block(lp_core *core)
+/* `flow` is the block's first, or NULL to ask whether any could start. */
+static bool may_start_block(lp_core *core, const lp_flow *flow)
 {
     const lp_front_end *front = &core->front;
-    if (front->end_block - front->first_block >= core->machine.core_ftq) return false;
-    return !front->after_taken || front->passed_taken < core->machine.core_taken_branches;
+    uint32_t most_taken = flow ? flow->site->weights->size[LP_RESOURCE_TAKEN_BRANCHES]
+                               : lp_model_capacity(&core->model, LP_RESOURCE_TAKEN_BRANCHES);
+    if (front->end_block - front->first_block >= lp_model_capacity(&core->model, LP_RESOURCE_FTQ))
+        return false;
+    return !front->after_taken || front->passed_taken < most_taken;
 }
 
 static void push_block(lp_core *core, uint64_t ready)
@@ -27,7 +30,7 @@ static void push_block(lp_core *core, uint64_t ready)
                               ? core->fetched
                               : front->blocks[(front->end_block - 1) & front->block_mask].end_slot;
     front->blocks[front->end_block++ & front->block_mask] =
-        (lp_block){first_slot, first_slot, core->now, ready};
+        (lp_fetch_block){first_slot, first_slot, core->now, ready};
 }
 
 /* False if the flow needs a block, and none can start in this cycle. */
@@ -41,7 +44,7 @@ static bool find_block(lp_core *core, const lp_flow *flow)
         return true;
     }
     front->block_open = false;
-    if (!may_start_block(core)) return false;
+    if (!may_start_block(core, flow)) return false;
     front->passed_taken += front->after_taken;
     front->after_taken = false;
     front->block_open = true;
@@ -53,11 +56,11 @@ static bool find_block(lp_core *core, const lp_flow *flow)
 static void add_to_block(lp_core *core, const lp_flow *flow)
 {
     lp_front_end *front = &core->front;
-    lp_block *block = &front->blocks[(front->end_block - 1) & front->block_mask];
+    lp_fetch_block *block = &front->blocks[(front->end_block - 1) & front->block_mask];
     block->end_slot = flow->end_slot;
-    if (flow->fetch_cycles && core->machine.l1i_model == LP_MODEL_RECORDED &&
-        !lp_rules_have(flow->site->rules, LP_EDIT_IDEAL_FETCH))
-        block->ready += lp_rules_delay(flow->site->rules, LP_EDGE_ICACHE, flow->fetch_cycles);
+    if (flow->fetch_cycles && core->machine->l1i_model == LP_MODEL_RECORDED &&
+        !flow->site->weights->ideal_fetch)
+        block->ready += lp_flow_latency(flow, LP_EDGE_ICACHE, flow->fetch_cycles);
     if (flow->taken) {
         front->block_open = false;
         front->after_taken = true;
@@ -71,7 +74,7 @@ bool lp_predict_stage(lp_core *core)
     lp_front_end *front = &core->front;
     uint64_t first = front->next_flow;
     while (lp_core_reached(core, front->resumes)) {
-        if (!front->block_open && !may_start_block(core)) break;
+        if (!front->block_open && !may_start_block(core, NULL)) break;
         if (front->next_flow == core->supplied_flows &&
             (core->supplied - core->fetched >= core->lookahead || !lp_supply_flow(core)))
             break;

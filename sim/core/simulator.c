@@ -15,10 +15,12 @@ static uint64_t ring_size(uint64_t entries)
 
 static void allocate_queues(lp_core *core)
 {
-    const lp_machine *machine = &core->machine;
-    core->lookahead = (uint64_t)machine->core_ftq * LOOKAHEAD_PER_BLOCK + LOOKAHEAD_MARGIN;
-    uint64_t slots = ring_size(machine->core_rob + machine->core_fetch_queue + core->lookahead +
-                               LP_MAX_UOPS + 1);
+    const lp_model *model = &core->model;
+    uint64_t ftq = lp_model_capacity(model, LP_RESOURCE_FTQ);
+    core->lookahead = ftq * LOOKAHEAD_PER_BLOCK + LOOKAHEAD_MARGIN;
+    uint64_t slots = ring_size(lp_model_capacity(model, LP_RESOURCE_ROB) +
+                               lp_model_capacity(model, LP_RESOURCE_FETCH_QUEUE) + core->lookahead +
+                               LP_MAX_PLAN_OPS + 1);
     core->slot_mask = slots - 1;
     core->flow_mask = 2 * slots - 1; /* A fused pair is two flows. */
     core->uop_mask = LP_SLOT_OPS * slots - 1;
@@ -26,36 +28,34 @@ static void allocate_queues(lp_core *core)
     core->flows = LP_NEW_ARRAY(lp_flow, core->flow_mask + 1);
     core->uops = LP_NEW_ARRAY(lp_dynamic_uop, core->uop_mask + 1);
     core->scheduler.ready = LP_NEW_ARRAY(uint64_t, (core->uop_mask + 1) / LP_WORD_BITS);
-    core->front.block_mask = ring_size(machine->core_ftq) - 1;
-    core->front.blocks = LP_NEW_ARRAY(lp_block, core->front.block_mask + 1);
-    core->stores.mask = ring_size(machine->core_sq) - 1;
-    core->stores.entries = LP_NEW_ARRAY(lp_store, core->stores.mask + 1);
+    core->front.block_mask = ring_size(ftq) - 1;
+    core->front.blocks = LP_NEW_ARRAY(lp_fetch_block, core->front.block_mask + 1);
+    core->stores.mask = ring_size(lp_model_capacity(model, LP_RESOURCE_SQ)) - 1;
+    core->stores.entries = LP_NEW_ARRAY(lp_sq_entry, core->stores.mask + 1);
     core->committed = core->dispatched = core->fetched = core->supplied = 1;
     core->stores.first = core->stores.uncommitted = core->stores.end = 1;
 }
 
-static uint32_t spare_registers(uint32_t physical, uint32_t architectural)
+lp_status lp_sim_supports(const lp_scenario *scenario, lp_error *err)
 {
-    return physical > architectural ? physical - architectural : 1;
+    if (scenario->machine.core_kind != LP_CORE_EDGE) return LP_OK;
+    return lp_fail(err, LP_UNSUPPORTED,
+                   "the simulator has no EDGE core; use core.kind = ooo or inorder");
 }
 
 static lp_status build_core(lp_core *core, lp_feed *feed, const lp_scenario *scenario)
 {
-    core->machine = lp_rules_machine(scenario);
-    const lp_machine *machine = &core->machine;
+    const lp_machine *machine = core->machine = &scenario->machine;
+    lp_model_compile(scenario, feed->facts, &core->model);
     core->last_squash = LP_NEVER;
-    core->free = (lp_vacancies){
-        .iq = machine->core_iq,
-        .lq = machine->core_lq,
-        .int_regs = spare_registers(machine->core_int_regs, feed->facts->int_registers),
-        .fp_regs = spare_registers(machine->core_fp_regs, feed->facts->fp_registers)};
     allocate_queues(core);
-    lp_decoder_init(&core->decoder, scenario, feed->code);
+    core->sites = lp_sites_new(&core->model, feed->code);
     core->supply.feed = feed;
     core->supply.clean_returns = lp_return_stack_new(machine->branch_ras);
-    if (lp_scenario_has(scenario, LP_EDIT_VALUE_PREDICT))
+    if (core->model.weights[true].predicts_values)
         core->supply.values = lp_value_predictor_new(machine);
-    lp_status status = lp_memory_system_init(&core->memory, machine, &core->counters, core->err);
+    lp_status status =
+        lp_memory_system_init(&core->memory, &core->model, &core->counters, core->err);
     if (status != LP_OK) return status;
     return lp_branch_unit_new(machine, &core->supply.branches, core->err);
 }
@@ -66,7 +66,7 @@ static void free_core(lp_core *core)
     lp_value_predictor_free(core->supply.values);
     lp_branch_unit_free(core->supply.branches);
     lp_return_stack_free(&core->supply.clean_returns);
-    lp_decoder_free(&core->decoder);
+    lp_sites_free(&core->sites);
     free(core->stores.entries);
     free(core->front.blocks);
     free(core->scheduler.ready);
@@ -76,17 +76,17 @@ static void free_core(lp_core *core)
     free(core);
 }
 
-/* A block can be fetched in the cycle in which it enters the FTQ, and make room for another. */
-static void run_front_end(lp_core *core)
+/* A block can be fetched in the cycle in which it enters the FTQ, and make room for another.
+ * Returns whether it did anything. */
+static bool run_front_end(lp_core *core)
 {
-    lp_front_end *front = &core->front;
-    front->passed_taken = front->fetched_slots = front->fetched_taken = 0;
     bool acted = lp_predict_stage(core);
     while (lp_fetch_stage(core)) {
         acted = true;
         if (!lp_predict_stage(core)) break;
     }
     if (acted) lp_core_wake_at(core, core->now + 1);
+    return acted;
 }
 
 static bool has_finished(const lp_core *core)
@@ -98,17 +98,22 @@ static bool has_finished(const lp_core *core)
 static void step(lp_core *core)
 {
     core->next_cycle = LP_NEVER;
+    LP_FOR_RESOURCES (width, LP_WIDTH_BITS) core->held[width] = 0;
     lp_drain_stores(core);
     lp_wakeup_stage(core);
     lp_commit_stage(core);
     lp_issue_stage(core);
-    uint32_t dispatched = lp_dispatch_stage(core);
-    run_front_end(core);
+    core->front.passed_taken = 0;
+    /* Where a scenario has removed decode, a slot dispatches in the cycle of its fetch. */
+    do lp_dispatch_stage(core);
+    while (run_front_end(core) && !core->model.weights[true].decode_depth);
     if (has_finished(core)) return;
     lp_wakeup_look_ahead(core);
     LP_TRACE(core, lp_trace_cycle(core));
+    assert(core->next_cycle > core->now);
     core->counters.empty_slots[core->stall] +=
-        (core->next_cycle - core->now) * core->machine.core_dispatch_width - dispatched;
+        (core->next_cycle - core->now) * lp_top_down_width(&core->model) -
+        core->held[LP_RESOURCE_DISPATCH_WIDTH];
     core->now = core->next_cycle;
 }
 
@@ -138,14 +143,14 @@ static lp_status check_coverage(const lp_core *core, const lp_where *where)
                        "no instruction was measured: the execution is empty, or ended before the "
                        "region began");
     if (!where) return LP_OK;
-    const lp_decoder *decoder = &core->decoder;
-    size_t count = LP_MIN(decoder->code->count, decoder->sites.capacity);
+    const lp_sites *sites = &core->sites;
+    size_t count = LP_MIN(sites->code->count, sites->by_id.capacity);
     uint64_t *executions = LP_NEW_ARRAY(uint64_t, count);
     for (size_t id = 0; id < count; id++)
-        if (decoder->sites.items[id]) executions[id] = decoder->sites.items[id]->executions;
+        if (sites->by_id.items[id]) executions[id] = sites->by_id.items[id]->executions;
     lp_names unmatched_items = {0};
     lp_status status =
-        lp_where_check(where, decoder->code, executions, count, &unmatched_items, core->err);
+        lp_where_check(where, sites->code, executions, count, &unmatched_items, core->err);
     lp_names_free(&unmatched_items);
     free(executions);
     return status;

@@ -7,27 +7,24 @@ static void undo_uop(lp_core *core, lp_dynamic_uop *uop)
     lp_withdraw(core, uop);
     for (unsigned i = 0; i < op->dest_count; i++)
         core->producers[op->dests[i]] = uop->replaced[i] ? uop->number - uop->replaced[i] : 0;
-    if (op->op_class == LP_OP_STORE) lp_cancel_store(core);
+    if (lp_op_is(op, LP_OPENS_STORE)) lp_cancel_store(core);
 }
 
 static void undo_youngest_slot(lp_core *core)
 {
     uint64_t number = --core->dispatched;
     const lp_slot *slot = lp_slot_at(core, number);
-    for (unsigned i = slot->plan->op_count; i-- > 0;)
+    for (unsigned i = slot->op_count; i-- > 0;)
         undo_uop(core, lp_uop_at(core, number * LP_SLOT_OPS + i));
-    core->free.iq += slot->unissued;
-    core->free.lq += slot->plan->needs.lq;
-    core->free.int_regs += slot->plan->needs.int_regs;
-    core->free.fp_regs += slot->plan->needs.fp_regs;
-    if (core->serializing == number) core->serializing = 0;
+    core->held[LP_RESOURCE_SCHEDULER] -= slot->unissued;
+    lp_free_entries(core, slot, lp_freed_at(LP_STAGE_COMMIT) | lp_freed_at(LP_STAGE_DRAIN));
     core->counters.squashed_slots++;
 }
 
 static void cut_ftq(lp_front_end *front, uint64_t first_slot)
 {
     while (front->end_block != front->first_block) {
-        lp_block *block = &front->blocks[(front->end_block - 1) & front->block_mask];
+        lp_fetch_block *block = &front->blocks[(front->end_block - 1) & front->block_mask];
         if (block->first_slot < first_slot) {
             block->end_slot = LP_MIN(block->end_slot, first_slot);
             return;
@@ -41,8 +38,10 @@ static uint64_t squash_from(lp_core *core, uint64_t slot, uint64_t flow, uint64_
 {
     uint64_t squashed = 0;
     LP_TRACE(core, lp_trace_victims(core, slot));
+    for (; core->fetched > LP_MAX(slot, core->dispatched); core->fetched--)
+        lp_free_entries(core, lp_slot_at(core, core->fetched - 1), lp_freed_at(LP_STAGE_DISPATCH));
     for (; core->dispatched > slot; squashed++) undo_youngest_slot(core);
-    core->scheduler.next_in_order = LP_MIN(core->scheduler.next_in_order, slot * LP_SLOT_OPS);
+    core->scheduler.oldest_unissued = LP_MIN(core->scheduler.oldest_unissued, slot * LP_SLOT_OPS);
     core->fetched = LP_MIN(core->fetched, slot);
     lp_front_end *front = &core->front;
     cut_ftq(front, slot);
@@ -53,19 +52,16 @@ static uint64_t squash_from(lp_core *core, uint64_t slot, uint64_t flow, uint64_
 }
 
 /* Squashes what follows a flow, or the pair that it is fused into. */
-static uint64_t squash_after_flow(lp_core *core, const lp_flow *flow, lp_edge_kind kind)
+static uint64_t squash_after_flow(lp_core *core, const lp_flow *flow, uint32_t penalty)
 {
     uint64_t slot = flow->end_slot + flow->fused;
-    return squash_from(core, slot, lp_slot_at(core, slot - 1)->flow + 1,
-                       lp_rules_delay(flow->site->rules, kind, core->machine.branch_penalty));
+    return squash_from(core, slot, lp_slot_at(core, slot - 1)->flow + 1, penalty);
 }
 
 static void resolve_branch(lp_core *core, lp_flow *branch)
 {
-    uint64_t squashed = squash_after_flow(core, branch, LP_EDGE_MISPREDICT);
-    uint32_t width = core->machine.core_squash_width;
-    uint64_t recovery =
-        lp_rules_delay(branch->site->rules, LP_EDGE_RECOVERY, (squashed + width - 1) / width);
+    uint64_t squashed = squash_after_flow(core, branch, branch->site->weights->branch_penalty);
+    uint32_t recovery = lp_recovery_cycles(branch->site->weights, (uint32_t)squashed);
     core->recovered = LP_MAX(core->recovered, core->now + recovery);
     core->last_squash = core->now;
     if (!branch->resolved) lp_supply_resolve(core, branch);
@@ -79,8 +75,9 @@ void lp_squash_after(lp_core *core, lp_dynamic_uop *cause)
         cause->flow->site->waits_for_stores = true;
         LP_TRACE(core, lp_trace_squash(core, lp_store_at(core, cause->store)->address_uop,
                                        LP_SQUASH_MEMORY_ORDER));
-        squash_from(core, slot, lp_slot_at(core, slot)->flow, core->machine.branch_penalty);
-    } else if (cause->op->resolves && cause->flow->mispredicted) {
+        squash_from(core, slot, lp_slot_at(core, slot)->flow,
+                    cause->flow->site->weights->replay_penalty);
+    } else if (lp_op_is(cause->op, LP_RESOLVES) && cause->flow->mispredicted) {
         LP_TRACE(core, lp_trace_squash(core, cause->number,
                                        cause->flow->by_damage ? LP_SQUASH_RETURN_STACK
                                                               : LP_SQUASH_BRANCH));
@@ -88,7 +85,7 @@ void lp_squash_after(lp_core *core, lp_dynamic_uop *cause)
     } else {
         core->counters.value_squashes++;
         LP_TRACE(core, lp_trace_squash(core, cause->number, LP_SQUASH_VALUE));
-        squash_after_flow(core, cause->flow, LP_EDGE_VALUE_SQUASH);
+        squash_after_flow(core, cause->flow, cause->flow->site->weights->value_penalty);
     }
     lp_core_wake_at(core, core->now + 1);
 }

@@ -41,14 +41,14 @@ static inline lp_site *peek(lp_core *core)
 {
     lp_supply *supply = &core->supply;
     if (supply->flow == supply->stretch.run.count && !next_stretch(core)) return NULL;
-    return lp_decode(&core->decoder, supply->stretch.run.instructions[supply->flow]);
+    return lp_site_of(&core->sites, supply->stretch.run.instructions[supply->flow]);
 }
 
 static void leave_path(lp_core *core, lp_flow *branch, uint64_t predicted_pc)
 {
     lp_supply *supply = &core->supply;
     branch->mispredicted = true;
-    branch->forked = !lp_rules_have(branch->site->rules, LP_EDIT_NO_WRONG_PATH) &&
+    branch->forked = branch->site->weights->wrong_path &&
                      (supply->feed->executes || !branch->depth) &&
                      supply->feed->fork(supply->feed, predicted_pc);
     supply->dead_end = !branch->forked;
@@ -72,10 +72,10 @@ static lp_prediction predict_correct_path(lp_core *core, lp_flow *branch)
     lp_branch_site site = lp_branch_site_of(branch->site->instruction);
     lp_prediction prediction = lp_branch_unit_resolve(
         core->supply.branches, &site, lp_stretch_flags(stretch), stretch->run.next_pc);
-    if (lp_rules_have(branch->site->rules, LP_EDIT_IDEAL_BRANCH))
+    if (branch->site->weights->ideal_branch)
         prediction = (lp_prediction){.next_pc = branch->next_pc, .taken = branch->really_taken};
     branch->by_damage = lp_follow_clean_returns(&core->supply, branch->site->instruction) &&
-                        prediction.mispredicted && lp_branch_uses_tables(&core->machine);
+                        prediction.mispredicted && lp_branch_uses_tables(core->machine);
     core->counters.return_stack_mispredictions += branch->by_damage;
     core->counters.costs.branches++;
     core->counters.costs.btb_misses += prediction.btb_miss;
@@ -118,10 +118,9 @@ static void predict_values(lp_core *core, const lp_site *site, operand *operands
     unsigned access = 0;
     for (unsigned i = 0; i < instruction->uop_count; i++) {
         if (instruction->uops[i].op_class == LP_OP_LOAD) {
-            lp_value_outcome outcome =
-                lp_value_predictor_load(supply->values, instruction->pc, access,
-                                        values ? values[supply->access + access] : 0,
-                                        lp_rules_have(site->rules, LP_EDIT_VALUE_PREDICT));
+            lp_value_outcome outcome = lp_value_predictor_load(
+                supply->values, instruction->pc, access,
+                values ? values[supply->access + access] : 0, site->weights->predicts_values);
             operands[access].value = outcome;
             core->counters.costs.values_right += outcome == LP_VALUE_RIGHT;
             core->counters.costs.values_wrong += outcome == LP_VALUE_WRONG;
@@ -157,46 +156,46 @@ static inline lp_flow *take_flow(lp_core *core, lp_site *site, operand *operands
     return flow;
 }
 
-static inline void add_slot(lp_core *core, const lp_slot_plan *plan, uint64_t first_flow,
-                            const operand *first_operands, const operand *second_operands)
+/* Returns the micro-op after the slot. */
+static inline const lp_op *add_slot(lp_core *core, const lp_op *op, uint64_t first_flow,
+                                    const operand *operands)
 {
     uint64_t number = core->supplied++;
     lp_slot *slot = lp_slot_at(core, number);
-    slot->plan = plan;
-    slot->ends_flow = false;
-    for (unsigned i = 0; i < plan->op_count; i++) {
-        const lp_op *op = &plan->ops[i];
+    *slot = (lp_slot){.ops = op, .op_count = 1 + !lp_op_is(op, LP_CLOSES_SLOT)};
+    for (unsigned i = 0; i < slot->op_count; i++, op++) {
         lp_dynamic_uop *uop = lp_uop_at(core, number * LP_SLOT_OPS + i);
-        slot->flow = first_flow + op->merged;
+        slot->flow = first_flow + lp_op_is(op, LP_FUSED);
         uop->op = op;
         uop->flow = lp_flow_at(core, slot->flow);
         uop->number = number * LP_SLOT_OPS + i;
         uop->value = LP_VALUE_NOT_PREDICTED;
-        if (op->op_class != LP_OP_LOAD && op->op_class != LP_OP_STORE) continue;
-        const operand *accessed = &(op->merged ? second_operands : first_operands)[op->access];
-        uop->address = accessed->address;
-        uop->recorded_cycles = accessed->recorded_cycles;
-        uop->value = accessed->value;
+        slot->weights = uop->flow->site->weights;
+        if (!lp_op_is(op, LP_LOADS | LP_OPENS_STORE)) continue;
+        uop->address = operands[op->access].address;
+        uop->recorded_cycles = operands[op->access].recorded_cycles;
+        uop->value = operands[op->access].value;
     }
+    return op;
 }
 
 bool lp_supply_flow(lp_core *core)
 {
     lp_site *site = peek(core);
     if (!site) return false;
-    operand first_operands[LP_MAX_UOPS], second_operand;
+    operand operands[LP_MAX_UOPS + 1];
     uint64_t first_number = core->supplied_flows;
-    lp_flow *first = take_flow(core, site, first_operands), *last = first;
-    const lp_plan *plan = site->alone;
+    lp_flow *first = take_flow(core, site, operands), *last = first;
     lp_site *next = site->may_fuse ? peek(core) : NULL;
-    const lp_plan *pair = next ? lp_decode_pair(&core->decoder, site, next) : NULL;
-    if (pair) {
-        plan = pair;
-        first->fused = true;
-        last = take_flow(core, next, &second_operand);
+    if (next && !(site->pair.ops && site->pair_id == next->id)) {
+        site->pair = lp_plan_pair(core->sites.planner, site->id, next->id);
+        site->pair_id = next->id;
     }
-    for (uint32_t i = 0; i < plan->slot_count; i++)
-        add_slot(core, &plan->slots[i], first_number, first_operands, &second_operand);
+    lp_plan plan = next ? site->pair : site->alone;
+    first->fused = plan.flow_count == 2;
+    if (first->fused) last = take_flow(core, next, operands + site->instruction->access_count);
+    for (const lp_op *op = plan.ops; op < plan.ops + plan.op_count;)
+        op = add_slot(core, op, first_number, operands);
     lp_slot_at(core, core->supplied - 1)->ends_flow = true;
     first->end_slot = core->supplied - first->fused;
     last->end_slot = core->supplied;
@@ -214,8 +213,8 @@ void lp_supply_resolve(lp_core *core, lp_flow *branch)
     branch->resolved = true;
     core->counters.nested_mispredictions += branch->depth > 0;
     if (branch->forked) supply->feed->undo(supply->feed, branch->depth);
-    bool fixed = lp_rules_have(branch->site->rules, LP_EDIT_RAS_FIX);
-    lp_ras_repair repair = fixed ? LP_REPAIR_FULL : core->machine.branch_ras_repair;
+    bool fixed = branch->site->weights->ras_fix;
+    lp_ras_repair repair = fixed ? LP_REPAIR_FULL : core->machine->branch_ras_repair;
     if (branch->depth > 0)
         lp_branch_unit_correct(supply->branches, branch->speculated, branch->really_taken,
                                branch->next_pc, repair);

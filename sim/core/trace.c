@@ -4,25 +4,21 @@
 
 enum { BATCH_FLOWS = 1 << 15 };
 
-static uint64_t divider_count(const lp_machine *machine)
-{
-    return (uint64_t)__builtin_popcount(machine->ports[LP_OP_INT_DIV]) +
-           (uint64_t)__builtin_popcount(machine->ports[LP_OP_FP_DIV]);
-}
-
-static lp_status open_tracer(const lp_machine *machine, const mtrace_sink *sink, mtrace **out,
+static lp_status open_tracer(const lp_model *model, const mtrace_sink *sink, mtrace **out,
                              lp_error *err)
 {
-    const mtrace_setting settings[] = {{"width", machine->core_dispatch_width},
-                                       {"rob", machine->core_rob},
-                                       {"iq", machine->core_iq},
-                                       {"lq", machine->core_lq},
-                                       {"sq", machine->core_sq},
-                                       {"divider", divider_count(machine)},
-                                       {"l1i_mshr", machine->l1i_mshrs},
-                                       {"l1d_mshr", machine->l1d_mshrs},
-                                       {"l2_mshr", machine->l2_mshrs},
-                                       {"llc_mshr", machine->llc_mshrs}};
+    const lp_machine *machine = &model->scenario->machine;
+    const mtrace_setting settings[] = {
+        {"width", lp_top_down_width(model)},
+        {"rob", lp_model_capacity(model, LP_RESOURCE_ROB)},
+        {"iq", lp_model_capacity(model, LP_RESOURCE_SCHEDULER)},
+        {"lq", lp_model_capacity(model, LP_RESOURCE_LQ)},
+        {"sq", lp_model_capacity(model, LP_RESOURCE_SQ)},
+        {"divider", model->dividers[LP_INT_DIVIDER] + model->dividers[LP_FP_DIVIDER]},
+        {"l1i_mshr", machine->l1i_mshrs},
+        {"l1d_mshr", machine->l1d_mshrs},
+        {"l2_mshr", machine->l2_mshrs},
+        {"llc_mshr", machine->llc_mshrs}};
     mtrace_options options = {.domain_text = lp_shipped_domain("longpole"),
                               .sink = sink,
                               .settings = settings,
@@ -33,13 +29,13 @@ static lp_status open_tracer(const lp_machine *machine, const mtrace_sink *sink,
 lp_status lp_trace_open(lp_core *core, const lp_recorder *recorder, lp_error *err)
 {
     mtrace *tracer;
-    lp_status status = open_tracer(&core->machine, &recorder->events, &tracer, err);
+    lp_status status = open_tracer(&core->model, &recorder->events, &tracer, err);
     if (status != LP_OK) return status;
     lp_trace *trace = core->trace = LP_NEW(lp_trace);
     trace->tracer = tracer;
     trace->recorder = recorder;
     trace->divider_waits = LP_NEW_ARRAY(uint64_t, core->uop_mask + 1);
-    lp_scout_config scouting = lp_scout_config_of(&core->machine);
+    lp_scout_config scouting = lp_scout_config_of(core->machine);
     trace->flows.scout = lp_scout_new(&scouting);
     trace->flows.waiting.columns = LP_COLUMN_ACCESS_CYCLES | LP_COLUMN_FETCH_CYCLES |
                                    (core->supply.feed->facts->holds & LP_COLUMN_VALUES);

@@ -19,7 +19,7 @@ void lp_trace_stretch(lp_core *core); /* The supply has a new one. */
 /* trace_pipeline.c */
 void lp_trace_prediction(lp_core *core, const lp_flow *branch, const lp_prediction *prediction);
 void lp_trace_line(lp_core *core, const lp_flow *flow, uint64_t delay);
-void lp_trace_fetch(lp_core *core, const lp_block *block); /* Of the next slot. */
+void lp_trace_fetch(lp_core *core, const lp_fetch_block *block); /* Of the next slot. */
 void lp_trace_stall(lp_core *core, lp_stall stall);
 void lp_trace_dispatch(lp_core *core, uint64_t slot);
 void lp_trace_divider_wait(lp_core *core, const lp_dynamic_uop *uop);
@@ -28,7 +28,7 @@ void lp_trace_issue(lp_core *core, const lp_dynamic_uop *uop, unsigned port);
 void lp_trace_load(lp_core *core, const lp_dynamic_uop *load, const lp_reply *reply,
                    lp_load_source source, uint64_t complete);
 void lp_trace_commit(lp_core *core); /* Of the oldest slot. */
-void lp_trace_store(lp_core *core, const lp_store *store, const lp_reply *reply);
+void lp_trace_store(lp_core *core, const lp_sq_entry *store, const lp_reply *reply);
 void lp_trace_squash(lp_core *core, uint64_t cause, lp_squash_reason reason);
 void lp_trace_victims(lp_core *core, uint64_t first_slot);
 #endif

@@ -12,7 +12,7 @@ void lp_traced_memory_init(lp_core *core)
 {
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
         core->trace->memory.tenants[id] =
-            LP_NEW_ARRAY(lp_mshr_tenant, core->memory.caches[id].mshr_count);
+            LP_NEW_ARRAY(lp_mshr_tenant, core->memory.caches[id].level->mshrs + 1);
 }
 
 void lp_traced_memory_free(lp_traced_memory *memory)

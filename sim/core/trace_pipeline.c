@@ -39,22 +39,23 @@ static unsigned branch_marks(const lp_flow *branch)
            (branch->btb_miss ? MTRACE_BTB_MISS : 0);
 }
 
-void lp_trace_fetch(lp_core *core, const lp_block *block)
+void lp_trace_fetch(lp_core *core, const lp_fetch_block *block)
 {
     lp_trace *trace = core->trace;
     const lp_slot *slot = lp_slot_at(core, core->fetched);
     uint64_t line = block->ready > block->entered ? block->ready : MTRACE_NONE;
-    for (unsigned i = 0; i < slot->plan->op_count; i++) {
+    for (unsigned i = 0; i < slot->op_count; i++) {
         const lp_dynamic_uop *uop = lp_uop_at(core, core->fetched * LP_SLOT_OPS + i);
         const lp_op *op = uop->op;
-        unsigned marks = (op->starts ? 0 : MTRACE_MICRO_OP) | (i ? MTRACE_FUSED : 0);
-        if (op->merged) {
+        unsigned marks =
+            (lp_op_is(op, LP_OPENS_FLOW) ? 0 : MTRACE_MICRO_OP) | (i ? MTRACE_FUSED : 0);
+        if (lp_op_is(op, LP_FUSED)) {
             EVENT("fetch", core->now, first_half(uop->number),
-                  lp_flow_at(core, slot->flow - 1)->site->id, op->merged_class, marks,
+                  lp_flow_at(core, slot->flow - 1)->site->id, op->fused_class, marks,
                   block->entered, line);
             marks = MTRACE_FUSED;
         }
-        if (op->resolves) marks |= branch_marks(uop->flow);
+        if (lp_op_is(op, LP_RESOLVES)) marks |= branch_marks(uop->flow);
         EVENT("fetch", core->now, key_of(uop->number), uop->flow->site->id, op->op_class, marks,
               block->entered, line);
     }
@@ -68,9 +69,9 @@ void lp_trace_stall(lp_core *core, lp_stall stall)
 
 static unsigned queues_of(const lp_op *op)
 {
-    if (!op->issues) return 0;
-    return HOLDS_IQ | (op->op_class == LP_OP_LOAD ? HOLDS_LQ : 0) |
-           (op->op_class == LP_OP_STORE ? HOLDS_SQ : 0);
+    if (!lp_op_is(op, LP_ISSUES)) return 0;
+    return HOLDS_IQ | (lp_op_is(op, LP_LOADS) ? HOLDS_LQ : 0) |
+           (lp_op_is(op, LP_OPENS_STORE) ? HOLDS_SQ : 0);
 }
 
 static uint64_t producer_of(const lp_dynamic_uop *uop, unsigned index)
@@ -83,8 +84,8 @@ static void trace_more_producers(lp_core *core, const lp_dynamic_uop *uop)
     lp_trace *trace = core->trace;
     for (unsigned i = DISPATCH_PRODUCERS; i < uop->producer_count; i++)
         EVENT("depend", core->now, key_of(uop->number), producer_of(uop, i));
-    if (uop->op->op_class != LP_OP_LOAD || uop->store < core->stores.uncommitted) return;
-    const lp_store *store = lp_store_at(core, uop->store);
+    if (!lp_op_is(uop->op, LP_LOADS) || uop->store < core->stores.uncommitted) return;
+    const lp_sq_entry *store = lp_store_at(core, uop->store);
     EVENT("depend", core->now, key_of(uop->number), key_of(store->address_uop));
     if (store->data_uop != store->address_uop)
         EVENT("depend", core->now, key_of(uop->number), key_of(store->data_uop));
@@ -94,9 +95,9 @@ void lp_trace_dispatch(lp_core *core, uint64_t slot)
 {
     lp_trace *trace = core->trace;
     unsigned rob = HOLDS_ROB; /* The slot's first flow holds its entry. */
-    for (unsigned i = 0; i < lp_slot_at(core, slot)->plan->op_count; i++, rob = 0) {
+    for (unsigned i = 0; i < lp_slot_at(core, slot)->op_count; i++, rob = 0) {
         const lp_dynamic_uop *uop = lp_uop_at(core, slot * LP_SLOT_OPS + i);
-        if (uop->op->merged) {
+        if (lp_op_is(uop->op, LP_FUSED)) {
             EVENT("dispatch", core->now, first_half(uop->number), rob, MTRACE_NONE, MTRACE_NONE,
                   MTRACE_NONE);
             rob = 0;
@@ -117,8 +118,7 @@ void lp_trace_divider_wait(lp_core *core, const lp_dynamic_uop *uop)
 void lp_trace_divide(lp_core *core, const lp_dynamic_uop *uop, uint32_t divider, uint64_t until)
 {
     lp_trace *trace = core->trace;
-    if (uop->op->op_class == LP_OP_FP_DIV)
-        divider += (uint32_t)__builtin_popcount(core->machine.ports[LP_OP_INT_DIV]);
+    if (uop->op->divider == LP_FP_DIVIDER) divider += core->model.dividers[LP_INT_DIVIDER];
     EVENT("divide", core->now, key_of(uop->number), divider,
           trace->divider_waits[uop->number & core->uop_mask], until);
 }
@@ -127,7 +127,7 @@ void lp_trace_issue(lp_core *core, const lp_dynamic_uop *uop, unsigned port)
 {
     lp_trace *trace = core->trace;
     EVENT("issue", core->now, key_of(uop->number), port,
-          uop->op->op_class == LP_OP_LOAD ? MTRACE_NONE : uop->due);
+          lp_op_is(uop->op, LP_LOADS) ? MTRACE_NONE : uop->due);
 }
 
 void lp_trace_load(lp_core *core, const lp_dynamic_uop *load, const lp_reply *reply,
@@ -140,8 +140,8 @@ void lp_trace_load(lp_core *core, const lp_dynamic_uop *load, const lp_reply *re
                      ? lp_trace_join(core, key_of(load->number), load->address)
                      : reply->level;
     lp_trace_transfers(core, key_of(load->number), LP_L1D);
-    bool was_translated =
-        reply->translated > core->now && source != LP_LOAD_FORWARDED && !load->op->prefetches;
+    bool was_translated = reply->translated > core->now && source != LP_LOAD_FORWARDED &&
+                          !lp_op_is(load->op, LP_PREFETCHES);
     EVENT("complete", complete, key_of(load->number), load->address, served,
           was_translated ? reply->translated : MTRACE_NONE);
     if (!load->flow->depth) lp_log_access_cycles(&trace->flows, load, complete - core->now);
@@ -151,10 +151,10 @@ void lp_trace_commit(lp_core *core)
 {
     lp_trace *trace = core->trace;
     const lp_slot *slot = lp_slot_at(core, core->committed);
-    for (unsigned i = 0; i < slot->plan->op_count; i++) {
+    for (unsigned i = 0; i < slot->op_count; i++) {
         const lp_dynamic_uop *uop = lp_uop_at(core, core->committed * LP_SLOT_OPS + i);
-        if (uop->op->merged) EVENT("commit", core->now, first_half(uop->number));
-        if (uop->op->op_class == LP_OP_STORE)
+        if (lp_op_is(uop->op, LP_FUSED)) EVENT("commit", core->now, first_half(uop->number));
+        if (lp_op_is(uop->op, LP_OPENS_STORE))
             EVENT("store_commit", core->now, key_of(uop->number), uop->address);
         else
             EVENT("commit", core->now, key_of(uop->number));
@@ -162,7 +162,7 @@ void lp_trace_commit(lp_core *core)
     if (slot->ends_flow) trace->committed_flows = lp_flow_at(core, slot->flow)->number + 1;
 }
 
-void lp_trace_store(lp_core *core, const lp_store *store, const lp_reply *reply)
+void lp_trace_store(lp_core *core, const lp_sq_entry *store, const lp_reply *reply)
 {
     lp_trace *trace = core->trace;
     if (reply->level == LP_LEVEL_L1 && reply->arrival)
@@ -181,9 +181,9 @@ void lp_trace_victims(lp_core *core, uint64_t first_slot)
 {
     lp_trace *trace = core->trace;
     for (uint64_t slot = first_slot; slot < core->fetched; slot++) {
-        const lp_slot_plan *plan = lp_slot_at(core, slot)->plan;
-        for (unsigned i = 0; i < plan->op_count; i++) {
-            if (plan->ops[i].merged)
+        const lp_slot *victim = lp_slot_at(core, slot);
+        for (unsigned i = 0; i < victim->op_count; i++) {
+            if (lp_op_is(&victim->ops[i], LP_FUSED))
                 EVENT("squashed", core->now, first_half(slot * LP_SLOT_OPS + i));
             EVENT("squashed", core->now, key_of(slot * LP_SLOT_OPS + i));
         }

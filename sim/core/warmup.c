@@ -20,7 +20,7 @@ static void warm_accesses(lp_core *core, const lp_site *site)
         if (loads && supply->values)
             lp_value_predictor_load(supply->values, instruction->pc, access,
                                     run->values ? run->values[supply->access] : 0,
-                                    lp_rules_have(site->rules, LP_EDIT_VALUE_PREDICT));
+                                    site->weights->predicts_values);
         access++;
         supply->access++;
     }
@@ -39,7 +39,7 @@ void lp_warm_up(lp_core *core)
 {
     lp_supply *supply = &core->supply;
     for (; supply->flow < supply->stretch.run.count; supply->flow++) {
-        lp_site *site = lp_decode(&core->decoder, supply->stretch.run.instructions[supply->flow]);
+        lp_site *site = lp_site_of(&core->sites, supply->stretch.run.instructions[supply->flow]);
         const lp_instruction *instruction = site->instruction;
         uint64_t line = instruction->pc / LP_LINE_BYTES + 1;
         if (line != supply->warmup_line)

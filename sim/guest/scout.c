@@ -3,7 +3,7 @@
 #include "mfir/schema/batch.h"
 #include <string.h>
 
-enum { STORED_WORDS = 1024, WORD_BYTES = 8, MAX_LINES = 1 << 20 };
+enum { STORED_WORDS = 1024, WORD_BYTES = 8, MAX_LINES = 1 << 20, MAX_WIDTH = 128 };
 /* A path is recorded for one part in this many longer than it lasts, for scenarios that are wider
  * or slower than the recording machine. */
 enum { MARGIN = 4 };
@@ -16,27 +16,14 @@ typedef struct {
     uint64_t last_index;
 } tag_table;
 
-enum { UNREAD_REG = LP_REG_COUNT, NO_LATENCY = LP_OP_CLASS_COUNT };
-typedef enum { COMPUTES, LOADS, STORES, GIVES_STORE_DATA } step_kind;
-
-/* A micro-op, in a form that needs no test of its flags or registers. */
-typedef struct {
-    lp_reg sources[LP_MAX_SOURCES], dests[LP_MAX_DESTS];
-    uint8_t latency; /* Its class, or NO_LATENCY. */
-    uint8_t kind : 2, is_last : 1, is_branch : 1;
-} step;
-_Static_assert(LP_MAX_SOURCES == 4 && LP_MAX_DESTS == 3, "the loops over them are written out");
-
 typedef struct {
     ticks clock;
-    ticks ready[UNREAD_REG + 1];
+    ticks ready[LP_PLAN_REGS];
 } path_times;
 
 struct lp_scout {
     lp_scout_config config; /* With its cycles turned into ticks. */
-    ticks latencies[NO_LATENCY + 1];
-    LP_ARRAY(step) steps;
-    LP_ARRAY(uint32_t) first_steps; /* By instruction. */
+    lp_planner *planner;
     path_times path, at_branch;
     ticks last_done; /* Of the latest micro-op. */
     ticks resolved;  /* Of the mispredicted branch; UINT64_MAX on the correct path. */
@@ -54,17 +41,23 @@ struct lp_scout {
 
 lp_scout_config lp_scout_config_of(const lp_machine *machine)
 {
+    lp_model model;
+    lp_model_compile(&(lp_scenario){.machine = *machine}, &(lp_source_facts){0}, &model);
+    const lp_weights *weights = model.weights;
     lp_scout_config config = {
         .least_depth = machine->wrong_path_depth,
         .most_depth = LP_MAX(machine->wrong_path_depth, machine->wrong_path_max_depth),
-        .width = machine->core_dispatch_width,
-        .window = machine->core_rob,
-        .lead = machine->branch_ras_repair == LP_REPAIR_FULL ? 0 : machine->core_ftq,
-        .refill_cycles = machine->branch_penalty + machine->core_decode_depth,
-        .cache_bytes = {machine->l1d_size, machine->l2_size, machine->llc_size}};
-    memcpy(config.latency, machine->latency, sizeof config.latency);
-    for (lp_level level = 0; level < LP_LEVEL_COUNT; level++)
-        config.load_cycles[level] = machine->l1d_latency + lp_level_latency(machine, level);
+        .width = LP_MIN(weights->size[LP_RESOURCE_DISPATCH_WIDTH], (uint32_t)MAX_WIDTH),
+        .window = weights->size[LP_RESOURCE_ROB],
+        .lead = machine->branch_ras_repair == LP_REPAIR_FULL ? 0 : weights->size[LP_RESOURCE_FTQ],
+        .refill_cycles = weights->branch_penalty + weights->decode_depth,
+        .decoding = model.decoding};
+    memcpy(config.latency, weights->latency, sizeof config.latency);
+    for (lp_level level = 0; level < LP_LEVEL_COUNT; level++) {
+        config.load_cycles[level] = lp_load_to_use(machine, level);
+        if (level < LP_LEVEL_DRAM)
+            config.cache_bytes[level] = model.caches[lp_cache_at(level, false)].size_bytes;
+    }
     return config;
 }
 
@@ -73,8 +66,6 @@ lp_scout *lp_scout_new(const lp_scout_config *config)
     lp_scout *scout = LP_NEW(lp_scout);
     scout->config = *config;
     scout->config.refill_cycles *= config->width;
-    for (unsigned op = 0; op < LP_OP_CLASS_COUNT; op++)
-        scout->latencies[op] = (ticks)config->latency[op] * config->width;
     for (lp_level level = 0; level < LP_LEVEL_COUNT; level++)
         scout->config.load_cycles[level] *= config->width;
     for (lp_level level = 0; level < LP_LEVEL_DRAM; level++) {
@@ -93,8 +84,7 @@ void lp_scout_free(lp_scout *scout)
 {
     if (!scout) return;
     for (lp_level level = 0; level < LP_LEVEL_DRAM; level++) free(scout->caches[level].tags);
-    free(scout->steps.items);
-    free(scout->first_steps.items);
+    lp_planner_free(scout->planner);
     free(scout->arrivals);
     free(scout->commits);
     free(scout);
@@ -123,77 +113,39 @@ static inline ticks *stored_at(lp_scout *scout, uint64_t address)
     return &scout->stored[address / WORD_BYTES % STORED_WORDS];
 }
 
-static step step_of(const lp_instruction *instruction, unsigned index)
-{
-    const lp_uop *uop = &instruction->uops[index];
-    bool is_free = uop->flags & (LP_UOP_ELIMINABLE | LP_UOP_STACK);
-    step made = {.latency = is_free ? NO_LATENCY : uop->op_class,
-                 .is_last = index + 1 == instruction->uop_count,
-                 .is_branch = instruction->branch != LP_NOT_A_BRANCH};
-    if (!(uop->flags & LP_UOP_ZEROING)) memcpy(made.sources, uop->sources, sizeof made.sources);
-    for (unsigned i = 0; i < LP_MAX_DESTS; i++)
-        made.dests[i] = uop->dests[i] == LP_NO_REG ? UNREAD_REG : uop->dests[i];
-    if (uop->op_class == LP_OP_LOAD) made.kind = LOADS;
-    if (uop->op_class == LP_OP_STORE) made.kind = STORES;
-    if (uop->op_class == LP_OP_STORE_DATA && index && uop[-1].op_class == LP_OP_STORE)
-        made.kind = GIVES_STORE_DATA;
-    return made;
-}
-
-static void learn_code(lp_scout *scout, const lp_code *code)
-{
-    while (scout->first_steps.count < code->count) {
-        const lp_instruction *instruction = lp_code_at(code, (uint32_t)scout->first_steps.count);
-        LP_PUSH(scout->first_steps, (uint32_t)scout->steps.count);
-        for (unsigned i = 0; i < instruction->uop_count; i++)
-            LP_PUSH(scout->steps, step_of(instruction, i));
-    }
-}
-
-static inline ticks start_of(const ticks *ready, const step *uop, ticks dispatch)
-{
-    ticks start = LP_MAX(dispatch, LP_MAX(ready[uop->sources[0]], ready[uop->sources[1]]));
-    if (!(uop->sources[2] | uop->sources[3])) return start;
-    return LP_MAX(start, LP_MAX(ready[uop->sources[2]], ready[uop->sources[3]]));
-}
-
-/* Returns when its last micro-op completes, and moves past its addresses. */
-static inline __attribute__((always_inline)) ticks time_instruction(lp_scout *scout, uint32_t id,
-                                                                    ticks dispatch,
-                                                                    const uint64_t **addresses,
-                                                                    uint8_t *wrong_path_flags)
+/* Returns when the micro-op completes. `flags` is NULL on the correct path. */
+static inline __attribute__((always_inline)) ticks
+time_op(lp_scout *scout, const lp_op *op, ticks dispatch, const uint64_t *addresses, uint8_t *flags)
 {
     ticks *ready = scout->path.ready;
-    bool issued = false;
-    for (const step *uop = &scout->steps.items[scout->first_steps.items[id]];; uop++) {
-        ticks start = start_of(ready, uop, dispatch), done = start + scout->latencies[uop->latency];
-        if (uop->kind == LOADS) {
-            uint64_t address = *(*addresses)++;
-            start = LP_MAX(start, *stored_at(scout, address));
-            done = touch_line(scout, address, start);
-            issued = start < scout->resolved && !uop->is_branch;
-        } else if (uop->kind != COMPUTES) {
-            *addresses += uop->kind == STORES;
-            uint64_t address = (*addresses)[-1];
-            if (uop->kind == STORES && !wrong_path_flags) touch_line(scout, address, start);
-            *stored_at(scout, address) = LP_MIN(done, scout->resolved);
-        }
-        ready[uop->dests[0]] = ready[uop->dests[1]] = ready[uop->dests[2]] = done;
-        if (!uop->is_last) continue;
-        if (wrong_path_flags && issued) *wrong_path_flags |= LP_FLOW_ISSUED;
-        return done;
+    ticks start = LP_MAX(dispatch, LP_MAX(ready[op->sources[0]], ready[op->sources[1]]));
+    for (unsigned i = 2; i < op->source_count; i++) start = LP_MAX(start, ready[op->sources[i]]);
+    ticks done = start + (ticks)(scout->config.latency[op->latency_row] + op->extra_latency) *
+                             scout->config.width;
+    if (lp_op_is(op, LP_LOADS)) {
+        start = LP_MAX(start, *stored_at(scout, addresses[op->access]));
+        done = touch_line(scout, addresses[op->access], start);
+        if (flags && start < scout->resolved) flags[op->flow] |= LP_FLOW_ISSUED;
+    } else if (lp_op_is(op, LP_OPENS_STORE | LP_CLOSES_STORE)) {
+        if (lp_op_is(op, LP_OPENS_STORE) && !flags) touch_line(scout, addresses[op->access], start);
+        *stored_at(scout, addresses[op->access]) = LP_MIN(done, scout->resolved);
+    } else if (!lp_op_is(op, LP_ISSUES)) {
+        done = lp_op_is(op, LP_COPIES) ? start : dispatch;
     }
+    for (unsigned i = 0; i < LP_MAX_OP_DESTS; i++) ready[op->dests[i]] = done;
+    return done;
 }
 
-static void follow_correct_path(lp_scout *scout, const lp_run *run)
+static void follow_correct_path(lp_scout *scout, lp_plan plan, const uint64_t *addresses)
 {
-    const uint64_t *addresses = run->addresses;
     ticks clock = scout->path.clock, done = 0, commit = scout->last_commit;
     uint32_t oldest = scout->oldest;
-    for (uint32_t i = 0; i < run->count; i++) {
-        clock = LP_MAX(clock + 1, scout->commits[oldest]);
-        done = time_instruction(scout, run->instructions[i], clock, &addresses, NULL);
-        scout->commits[oldest] = commit = LP_MAX(commit, done);
+    for (const lp_op *op = plan.ops; op < plan.ops + plan.op_count; op++) {
+        clock = LP_MAX(clock + lp_op_is(op, LP_OPENS_SLOT), scout->commits[oldest]);
+        done = time_op(scout, op, clock, addresses, NULL);
+        commit = LP_MAX(commit, done);
+        if (!lp_op_is(op, LP_CLOSES_SLOT)) continue;
+        scout->commits[oldest] = commit;
         if (++oldest == scout->config.window) oldest = 0;
     }
     scout->path.clock = clock;
@@ -203,26 +155,35 @@ static void follow_correct_path(lp_scout *scout, const lp_run *run)
 }
 
 /* What dispatches after the branch has resolved can change nothing, and is only counted. */
-static void follow_wrong_path(lp_scout *scout, const lp_run *run, uint8_t *flags)
+static void follow_wrong_path(lp_scout *scout, lp_plan plan, const uint64_t *addresses,
+                              uint8_t *flags)
 {
-    const uint64_t *addresses = run->addresses;
-    ticks clock = scout->path.clock, done = clock + run->count;
-    if (clock < scout->resolved)
-        for (uint32_t i = 0; i < run->count; i++)
-            done =
-                time_instruction(scout, run->instructions[i], clock + i + 1, &addresses, &flags[i]);
-    scout->path.clock = clock + run->count;
-    scout->last_done = done;
-    scout->depth += run->count;
+    ticks clock = scout->path.clock;
+    for (const lp_op *op = plan.ops; op < plan.ops + plan.op_count; op++) {
+        clock += lp_op_is(op, LP_OPENS_SLOT);
+        scout->last_done =
+            clock <= scout->resolved ? time_op(scout, op, clock, addresses, flags) : clock;
+    }
+    /* On a branch, the same bit would mean that it was mispredicted. */
+    if (lp_op_is(&plan.ops[plan.op_count - 1], LP_RESOLVES))
+        flags[plan.flow_count - 1] &= (uint8_t)~LP_FLOW_ISSUED;
+    scout->path.clock = clock;
+    scout->depth += plan.flow_count;
 }
 
 void lp_scout_follow(lp_scout *scout, const lp_code *code, const lp_run *run, uint8_t *flags)
 {
-    if (scout->first_steps.count < code->count) learn_code(scout, code);
-    if (scout->resolved == UINT64_MAX)
-        follow_correct_path(scout, run);
-    else
-        follow_wrong_path(scout, run, flags);
+    if (!scout->planner) scout->planner = lp_planner_new(&scout->config.decoding, code);
+    const uint64_t *addresses = run->addresses;
+    for (uint32_t flow = 0; flow < run->count;) {
+        lp_plan plan = lp_plan_block(scout->planner, run->instructions + flow, run->count - flow);
+        if (scout->resolved == UINT64_MAX)
+            follow_correct_path(scout, plan, addresses);
+        else
+            follow_wrong_path(scout, plan, addresses, flags + flow);
+        flow += plan.flow_count;
+        if (plan.access_count) addresses += plan.access_count;
+    }
 }
 
 void lp_scout_fork(lp_scout *scout)

@@ -7,7 +7,7 @@
 #ifndef LP_SIM_GUEST_SCOUT_H
 #define LP_SIM_GUEST_SCOUT_H
 #include "costs/branch_unit.h"
-#include "costs/latency.h"
+#include "model/model.h"
 #include "sim/guest/guest.h"
 
 /* It holds no pointer, so it can be sent to another process. */
@@ -15,9 +15,10 @@ typedef struct {
     uint32_t least_depth, most_depth;
     uint32_t width, window, refill_cycles;
     uint32_t lead; /* Taken branches that the predictor may be ahead by, where that matters. */
-    uint32_t latency[LP_OP_CLASS_COUNT];
+    uint32_t latency[LP_TIMING_ROWS];
     uint32_t load_cycles[LP_LEVEL_COUNT];
     uint64_t cache_bytes[LP_LEVEL_DRAM];
+    lp_decoding decoding;
 } lp_scout_config;
 
 typedef struct lp_scout lp_scout;

@@ -133,7 +133,9 @@ replayed replay_lane(const lp_test_flows *flows, const lp_scenario *lanes, size_
     lp_source *source = lp_test_source(flows, batch_size);
     lp_replay *replay;
     lp_error err;
-    assert_ok(lp_replay_new(lanes, lane_count, source, &replay, &err), &err);
+    assert_ok(lp_replay_new(lp_test_keep(lp_models_compile(lanes, lane_count, &source->facts)),
+                            lane_count, source, &replay, &err),
+              &err);
     lp_replay_use_threads(replay, 3);
     lp_replay_result *result = lp_replay_result_new(replay);
     replayed all = {.branches = column(flows->flows.count),

@@ -74,8 +74,10 @@ static void assert_refused(lp_machine machine, const char *part)
     lp_source *source = lp_test_source(&flows, 1);
     lp_replay *replay;
     lp_error err;
-    assert_int_not_equal(
-        lp_replay_new(&(lp_scenario){.machine = machine}, 1, source, &replay, &err), LP_OK);
+    assert_int_not_equal(lp_replay_new(lp_test_keep(lp_models_compile(
+                                           &(lp_scenario){.machine = machine}, 1, &source->facts)),
+                                       1, source, &replay, &err),
+                         LP_OK);
     assert_contains(err.message, part);
     lp_source_close(source);
     lp_test_flows_free(&flows);

@@ -92,7 +92,9 @@ static void lanes_share_the_models_that_they_have_in_common(LP_UNUSED_STATE)
     lp_source *source = lp_test_source(&flows, 100);
     lp_replay *replay;
     lp_error err;
-    assert_ok(lp_replay_new(lanes, LANES, source, &replay, &err), &err);
+    assert_ok(lp_replay_new(lp_test_keep(lp_models_compile(lanes, LANES, &source->facts)), LANES,
+                            source, &replay, &err),
+              &err);
     lp_replay_result *result = lp_replay_result_new(replay);
     lp_replay_run(replay, &flows.flows, result);
 

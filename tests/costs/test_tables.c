@@ -1,16 +1,14 @@
-#include "costs/dram.h"
-#include "costs/latency.h"
 #include "costs/value_predictor.h"
 #include "tests/costs/helpers.h"
 
 static void each_level_that_is_there_adds_its_latency(LP_UNUSED_STATE)
 {
-    lp_machine machine =
-        MACHINE("l2.latency=10", "llc.latency=30", "dram.latency=50ns", "core.frequency=4");
-    assert_int_equal(lp_level_latency(&machine, LP_LEVEL_L1), 0);
-    assert_int_equal(lp_level_latency(&machine, LP_LEVEL_LLC), 10 + 30);
+    lp_machine machine = MACHINE("l1d.latency=4", "l2.latency=10", "llc.latency=30",
+                                 "dram.latency=50ns", "core.frequency=4");
+    assert_int_equal(lp_load_to_use(&machine, LP_LEVEL_L1), 4);
+    assert_int_equal(lp_load_to_use(&machine, LP_LEVEL_LLC), 4 + 10 + 30);
     machine.l2_size = 0;
-    assert_int_equal(lp_level_latency(&machine, LP_LEVEL_DRAM), 30 + 50 * 4);
+    assert_int_equal(lp_load_to_use(&machine, LP_LEVEL_DRAM), 4 + 30 + 50 * 4);
 }
 
 static void a_divider_is_never_held_past_its_latency(LP_UNUSED_STATE)
@@ -19,7 +17,10 @@ static void a_divider_is_never_held_past_its_latency(LP_UNUSED_STATE)
     lp_machine machine = MACHINE("latency.int_div=20");
     for (size_t i = 0; i < LP_COUNT_OF(cases); i++) {
         machine.interval_int_div = cases[i][0];
-        assert_int_equal(lp_divider_interval(&machine, LP_OP_INT_DIV, 0), cases[i][1]);
+        lp_model model;
+        lp_model_compile(&(lp_scenario){.machine = machine}, &(lp_source_facts){0}, &model);
+        const lp_op divide = {.latency_row = LP_OP_INT_DIV, .divider = LP_INT_DIVIDER};
+        assert_int_equal(lp_divider_interval(model.weights, &divide, 0), cases[i][1]);
     }
 }
 

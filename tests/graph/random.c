@@ -148,6 +148,7 @@ static void randomize_core(lp_machine *machine, uint64_t *seed)
     machine->wp_throttle_gate = below(seed, 3);
     machine->wp_throttle_limit = below(seed, 20);
     machine->value_predict_share = 0.5;
+    machine->interval_int_div = machine->interval_fp_div = 0;
     for (unsigned op = LP_OP_INT_ALU; op < LP_OP_CLASS_COUNT; op++) {
         machine->latency[op] = below(seed, op == LP_OP_INT_DIV ? 30 : 5);
         machine->ports[op] = 1U << below(seed, 6) | below(seed, 64);

@@ -35,3 +35,18 @@ uint64_t simulated_cycles(const lp_test_flows *flows, const lp_scenario *scenari
     lp_source_close(source);
     return counters.cycles;
 }
+
+uint64_t assert_longest_paths(const lp_explicit *graph, uint64_t seed)
+{
+    uint64_t *times, streamed = 0;
+    lp_error err;
+    assert_ok(lp_explicit_longest_paths(graph, &times, &err), &err);
+    for (size_t i = 0; i < lp_explicit_count(graph) * LP_STAGE_COUNT; i++) {
+        streamed = lp_explicit_uop(graph, i / LP_STAGE_COUNT)->times[i % LP_STAGE_COUNT];
+        if (times[i] != streamed)
+            fail_msg("seed %lu, micro-op %zu, stage %zu: igraph has %lu and the kernel %lu", seed,
+                     i / LP_STAGE_COUNT, i % LP_STAGE_COUNT, times[i], streamed);
+    }
+    free(times);
+    return streamed;
+}

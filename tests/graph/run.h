@@ -1,6 +1,7 @@
 /* tests/graph/run.h: runs the graph on flows written by a test, and makes random ones. */
 #ifndef LP_TESTS_GRAPH_RUN_H
 #define LP_TESTS_GRAPH_RUN_H
+#include "graph/explicit.h"
 #include "graph/graph.h"
 #include "tests/support/kernels.h"
 #include "tests/support/test.h"
@@ -11,6 +12,8 @@ lp_graph_result *run_graph(const lp_test_flows *flows, const lp_scenario *lanes,
 lp_lane_result run_lane(const lp_test_flows *flows, const lp_scenario *scenario);
 uint64_t graph_cycles(const lp_test_flows *flows, const lp_scenario *scenario);
 uint64_t simulated_cycles(const lp_test_flows *flows, const lp_scenario *scenario);
+/* Every vertex has the time that igraph gives it. Returns that of the last commit. */
+uint64_t assert_longest_paths(const lp_explicit *graph, uint64_t seed);
 
 /* A walk through a random program that has every class, mark and kind of branch, aliasing loads
  * and stores, misses at every level, and wrong paths. */

@@ -51,23 +51,13 @@ static void assert_igraph_agrees(const lp_test_flows *flows, const lp_scenario *
     lp_graph_sink sink = lp_explicit_sink(graph);
     lp_graph_result *result =
         run_graph(flows, scenario, 1, (lp_graph_options){.sink = &sink}, BATCH);
-    uint64_t *times;
-    lp_error err;
-    assert_ok(lp_explicit_longest_paths(graph, &times, &err), &err);
-    size_t vertices = lp_explicit_count(graph) * LP_STAGE_COUNT;
-    for (size_t i = 0; i < vertices; i++) {
-        uint64_t streamed = lp_explicit_uop(graph, i / LP_STAGE_COUNT)->times[i % LP_STAGE_COUNT];
-        if (times[i] != streamed)
-            fail_msg("seed %lu, micro-op %zu, stage %zu: igraph has %lu and the kernel %lu", seed,
-                     i / LP_STAGE_COUNT, i % LP_STAGE_COUNT, times[i], streamed);
-    }
-    assert_int_equal(times[vertices - 1], result->lanes[0].cycles);
+    assert_int_equal(assert_longest_paths(graph, seed), result->lanes[0].cycles);
     assert_sums(result, 0);
-    free(times);
     lp_graph_result_free(result);
     lp_explicit_free(graph);
 }
 
+/* On any machine, no edge is missing from the walk. test_oracle.c checks the weights. */
 static void every_vertex_has_the_time_of_igraphs_longest_path(LP_UNUSED_STATE)
 {
     for (uint64_t seed = 1; seed <= 40; seed++) {
@@ -93,19 +83,31 @@ static void assert_same_as_scalar(uint64_t seed, lp_graph_options options, size_
     lp_test_flows_free(&flows);
 }
 
-static void every_vector_kernel_equals_the_scalar_one(LP_UNUSED_STATE)
+static void a_vector_kernel_equals_the_scalar_one(void **state)
 {
-    static const char *const names[] = {"avx2", "avx512", "neon"};
-    for (size_t i = 0; i < LP_COUNT_OF(names); i++) {
-        const lp_kernel *kernel;
-        lp_error err;
-        if (lp_kernel_choose(names[i], &kernel, &err) != LP_OK) {
-            print_message("this CPU has no %s\n", names[i]);
-            continue;
-        }
-        assert_same_as_scalar(100 + i, (lp_graph_options){.simd = names[i]}, BATCH);
-        assert_same_as_scalar(110 + i, (lp_graph_options){.simd = names[i], .quick = true}, BATCH);
-    }
+    const char *name = *state;
+    const lp_kernel *kernel;
+    lp_error err;
+    if (lp_kernel_choose(name, &kernel, &err) != LP_OK) skip();
+    assert_same_as_scalar(100 + kernel->width, (lp_graph_options){.simd = name}, BATCH);
+    assert_same_as_scalar(120 + kernel->width, (lp_graph_options){.simd = name, .quick = true},
+                          BATCH);
+}
+
+static void quick_gives_the_same_cycles_and_no_path(LP_UNUSED_STATE)
+{
+    lp_test_flows flows = random_flows(150, FLOWS);
+    lp_scenario *lanes = random_lanes(150, FEW_LANES);
+    lp_graph_result *traced = run_graph(&flows, lanes, FEW_LANES, (lp_graph_options){0}, BATCH);
+    lp_graph_result *quick =
+        run_graph(&flows, lanes, FEW_LANES, (lp_graph_options){.quick = true}, BATCH);
+    assert_true(traced->traced && !quick->traced);
+    for (size_t lane = 0; lane < FEW_LANES; lane++)
+        assert_int_equal(quick->lanes[lane].cycles, traced->lanes[lane].cycles);
+    lp_graph_result_free(traced);
+    lp_graph_result_free(quick);
+    free_lanes(lanes, FEW_LANES);
+    lp_test_flows_free(&flows);
 }
 
 static void batch_sizes_and_threads_change_nothing(LP_UNUSED_STATE)
@@ -165,7 +167,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_vertex_has_the_time_of_igraphs_longest_path),
-        cmocka_unit_test(every_vector_kernel_equals_the_scalar_one),
+        {"avx2_equals_scalar", a_vector_kernel_equals_the_scalar_one, NULL, NULL, "avx2"},
+        {"avx512_equals_scalar", a_vector_kernel_equals_the_scalar_one, NULL, NULL, "avx512"},
+        {"neon_equals_scalar", a_vector_kernel_equals_the_scalar_one, NULL, NULL, "neon"},
+        cmocka_unit_test(quick_gives_the_same_cycles_and_no_path),
         cmocka_unit_test(batch_sizes_and_threads_change_nothing),
         cmocka_unit_test(a_lane_among_256_equals_that_lane_alone),
         cmocka_unit_test(rebasing_changes_nothing),

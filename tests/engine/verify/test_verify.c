@@ -112,14 +112,14 @@ static void top_takes_the_baseline_and_the_largest_gains(LP_UNUSED_STATE)
                     "top:N");
 }
 
-static void a_scenario_that_no_core_can_be_is_named(LP_UNUSED_STATE)
+static void a_limit_lifted_in_one_function_is_verified(LP_UNUSED_STATE)
 {
     const char *set =
         lp_test_write("local.ini", "[scenario local]\nremove = rob\nwhere = function:search\n");
-    json_t *report = LP_LONGPOLE_JSON("run", "--verify", "-s", set, SHORT_SEARCH, "--", SEARCH);
-    assert_false(has(report, 1, "verified"));
-    assert_contains(lp_test_string(report, "scenarios.1.unverifiable"),
-                    "all instructions share that limit");
+    speedups lifted = speedups_in(LP_LONGPOLE_JSON("run", "--verify", "--set", "core.rob=24", "-s",
+                                                   set, SHORT_SEARCH, "--", SEARCH));
+    assert_true(lifted.projected > 1.02);
+    assert_true(fabs(lifted.projected - lifted.simulated) <= 0.02);
 }
 
 int main(void)
@@ -132,6 +132,6 @@ int main(void)
         cmocka_unit_test(input_is_read_once_and_side_effects_happen_once),
         cmocka_unit_test(a_piped_trace_is_verified_as_sim_runs_it),
         cmocka_unit_test(top_takes_the_baseline_and_the_largest_gains),
-        cmocka_unit_test(a_scenario_that_no_core_can_be_is_named)};
+        cmocka_unit_test(a_limit_lifted_in_one_function_is_verified)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -134,18 +134,6 @@ static void a_core_that_commits_nothing_stops_and_shows_its_state(LP_UNUSED_STAT
     lp_test_flows_free(&flows);
 }
 
-static void every_edge_that_a_scenario_may_remove_has_its_counterpart(LP_UNUSED_STATE)
-{
-    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
-        bool is_of_edge_core = lp_starts_with(lp_edge_kind_name(kind), "block_");
-        if (lp_edge_kind_freedom(kind) == LP_EDGE_FIXED || is_of_edge_core) continue;
-        lp_scenario core = lp_test_scripted_core();
-        core.scaled_edges = UINT64_C(1) << kind;
-        lp_error err;
-        assert_ok(lp_sim_supports(&core, &err), &err);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,7 +143,6 @@ int main(void)
         cmocka_unit_test(a_load_that_passes_its_store_is_squashed_and_then_forwarded_to),
         cmocka_unit_test(edits_shorten_a_chain_of_two_misses),
         cmocka_unit_test(a_bank_opens_one_row_at_a_time),
-        cmocka_unit_test(a_core_that_commits_nothing_stops_and_shows_its_state),
-        cmocka_unit_test(every_edge_that_a_scenario_may_remove_has_its_counterpart)};
+        cmocka_unit_test(a_core_that_commits_nothing_stops_and_shows_its_state)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

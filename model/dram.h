@@ -1,6 +1,6 @@
-/* costs/dram.h: DRAM's timings in core cycles, and where in it a line lives. */
-#ifndef LP_COSTS_DRAM_H
-#define LP_COSTS_DRAM_H
+/* model/dram.h: DRAM's timings in core cycles, and where in it a line lives. */
+#ifndef LP_MODEL_DRAM_H
+#define LP_MODEL_DRAM_H
 #include "base/hash.h"
 #include "scenarios/machine.h"
 

@@ -1,0 +1,125 @@
+/* graph/kernel/front_end.h: a slot's way from the predictor through fetch to dispatch. */
+#ifndef LP_GRAPH_KERNEL_FRONT_END_H
+#define LP_GRAPH_KERNEL_FRONT_END_H
+#include "graph/kernel/links.h"
+#include "graph/misses.h"
+
+OUT_OF_LINE vec fetch_line(pipeline *self, uint32_t flow, mask lanes, bool wrong)
+{
+    lp_group *group = self->group;
+    vec asked = self->path.predict.time;
+    if (group->fetch_costs[flow] == LP_COST_RECENT) {
+        uint64_t pc = lp_code_at(group->code, group->tile->flows.instructions[flow])->pc;
+        lanes &= greater(load(lp_group_latest_arrival(group, pc / LP_LINE_BYTES)), asked);
+    }
+    lp_lane_request request;
+    request.lanes = real_lanes(self, lanes);
+    if (!request.lanes) return asked;
+    request.wrong_path = wrong;
+    store(request.start, asked);
+    store(request.horizon, asked);
+    store(request.done, asked);
+    lp_group_fetch(group, flow, &request);
+    return load(request.done);
+}
+
+/* Puts a block in the FTQ, and returns when its line is there. */
+INLINE vec predict_block(pipeline *self, uint32_t flow, bool after_taken, wrong_path *wrong)
+{
+    pace *predict = &self->path.predict;
+    free_entry(self, LP_RESOURCE_FTQ, now(self, LP_STAGE_FETCH), wrong);
+    vec time = predict->time;
+    if (after_taken)
+        time +=
+            only(is_full(predict, self->weights.size[LP_RESOURCE_TAKEN_BRANCHES]), splat(LP_CYCLE));
+    time = await_entry(self, LP_RESOURCE_FTQ, time, 0, wrong, splat(0));
+    predict->count = only(equal(time, predict->time), predict->count) + (uint32_t)after_taken;
+    predict->time = time;
+    if (wrong) wrong->fetching &= greater(wrong->resolved, time);
+    if (!self->group->fetch_costs[flow]) return time;
+    return fetch_line(self, flow, wrong ? wrong->fetching : mask_of(UINT32_MAX), wrong);
+}
+
+/* Stops the predictor until a pending redirect. It then restarts at the target, so the jump there
+ * does not count against that cycle's taken branches. The instructions that a load's squash replays
+ * have been predicted once, and their lines asked for, so such a squash does not stop it. */
+INLINE void restart_predictor(pipeline *self, const lp_node *slot)
+{
+    pace *predict = &self->path.predict;
+    mask replays = greater(splat(lp_row_rank(LP_ROW_BTB_MISS)), self->redirect & LP_RANK);
+    vec time = only(~replays, time_of(self->redirect));
+    vec count = splat(slot->flags & LP_AFTER_TAKEN ? UINT32_MAX : 0);
+    predict->count = pick(greater(time, predict->time), count, predict->count);
+    predict->time = larger(predict->time, time);
+}
+
+/* Returns when the slot's lines are there. */
+INLINE vec predict_slot(pipeline *self, const lp_node *slot, wrong_path *wrong)
+{
+    vec arrival = splat(0);
+    if (slot->flags & LP_OPENS_LINE)
+        arrival = predict_block(self, slot->flow, slot->flags & LP_AFTER_TAKEN, wrong);
+    if (RARELY(slot->flags & LP_FUSED_OPENS_LINE))
+        arrival = larger(arrival, predict_block(self, slot->flow + 1, false, wrong));
+    return arrival;
+}
+
+OUT_OF_LINE vec recorded_fetch_delay(const pipeline *self, const lp_node *slot)
+{
+    const lp_group *group = self->group;
+    vec cycles =
+        splat(slot->flags & LP_OPENS_FLOW ? group->tile->flows.fetch_cycles[slot->flow] : 0);
+    cycles = cycles * self->weights.keep[LP_EDGE_ICACHE] >> LP_KEEP_BITS;
+    return only(mask_of(group->with_recorded_fetch), as_time(cycles) & ~self->weights.ideal_fetch);
+}
+
+OUT_OF_LINE vec take_redirect(pipeline *self, visit at)
+{
+    self->redirected = false;
+    for (uint32_t lanes = real_lanes(self, greater(self->redirect, splat(0))); lanes;) {
+        unsigned row =
+            LP_ROWS_TO_FETCH + (lanes_of(&self->redirect)[__builtin_ctz(lanes)] & LP_RANK);
+        log_wait(self, at, row, self->redirect_weight);
+        lanes &= ~bits_of(won(self->redirect, row));
+    }
+    return self->redirect;
+}
+
+/* `arrival` is when its lines are there. */
+INLINE void fetch_slot(pipeline *self, visit at, vec arrival)
+{
+    vec vertex = !at.wrong && RARELY(self->redirected) ? take_redirect(self, at) : splat(0);
+    vertex = join_FETCH(self, at, vertex, (own_times){0});
+    if (RARELY(self->group->with_recorded_fetch))
+        arrival = larger(arrival, time_of(vertex) + recorded_fetch_delay(self, at.node));
+    if (RARELY(any(greater(arrival, vertex)))) {
+        vec wait = excess(arrival, time_of(vertex));
+        log_wait(self, at, LP_ROW_LINE_WAIT, wait);
+        vertex += wait;
+    }
+    record_vertex(self, at, LP_STAGE_FETCH, vertex);
+    pass_stage(self, at.node, LP_STAGE_FETCH, time_of(vertex), at.wrong);
+}
+
+/* Undoing a wrong path holds the first slot after it in decode. */
+OUT_OF_LINE vec dispatch_after_recovery(pipeline *self, visit at)
+{
+    vec fetched = now(self, LP_STAGE_FETCH),
+        decoded = fetched + as_time(self->weights.decode_depth);
+    vec wait = excess(self->recovered, decoded);
+    vec vertex = join_DISPATCH(self, at, splat(0), (own_times){.own = fetched + wait});
+    log_wait(self, at, LP_ROW_RECOVERY, only(won(vertex, LP_ROW_DECODE), wait));
+    self->recovering = false;
+    return vertex;
+}
+
+INLINE void dispatch_slot(pipeline *self, visit at)
+{
+    vec vertex =
+        !at.wrong && RARELY(self->recovering)
+            ? dispatch_after_recovery(self, (visit){at.node, at.position, NULL})
+            : join_DISPATCH(self, at, splat(0), (own_times){.own = now(self, LP_STAGE_FETCH)});
+    record_vertex(self, at, LP_STAGE_DISPATCH, vertex);
+    pass_stage(self, at.node, LP_STAGE_DISPATCH, time_of(vertex), at.wrong);
+}
+#endif

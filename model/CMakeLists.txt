@@ -1,0 +1,2 @@
+# The scout plans instructions in a guest's process, so this links no GPL library.
+lp_library(lp_model USES lp_schema)

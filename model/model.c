@@ -1,0 +1,183 @@
+#include "model/model.h"
+#include <string.h>
+
+/* A calendar counts a cycle's issues in one byte. */
+enum { MAX_ISSUE_WIDTH = 255 };
+
+/* The scenario as it holds for the instructions that its `where` selects, or for the others. */
+typedef struct {
+    const lp_scenario *scenario;
+    bool selected;
+} scenario_side;
+
+static double scale(scenario_side side, lp_edge_kind kind)
+{
+    return side.selected ? lp_scenario_scale(side.scenario, kind) : 1;
+}
+
+static uint32_t as_switch(bool on)
+{
+    return on ? UINT32_MAX : 0;
+}
+
+static uint32_t edited(scenario_side side, lp_edit edit)
+{
+    return as_switch(side.selected && lp_scenario_has(side.scenario, edit));
+}
+
+static uint32_t scaled(scenario_side side, lp_edge_kind kind, uint32_t value)
+{
+    return (uint32_t)(value * scale(side, kind) + 0.5);
+}
+
+/* The `faster` edit shortens the latencies of execution and of memory, and no other wait. */
+static bool gets_faster(lp_edge_kind kind)
+{
+    return (kind >= LP_EDGE_INT_ALU && kind <= LP_EDGE_DRAM) || kind == LP_EDGE_SERIALIZE ||
+           (kind >= LP_EDGE_BLOCK_READ && kind <= LP_EDGE_BLOCK_NULL);
+}
+
+static void set_kinds(lp_weights *weights, scenario_side side)
+{
+    const lp_machine *machine = &side.scenario->machine;
+    uint32_t faster = (uint32_t)((1 - machine->faster_by) * LP_KEEP_ALL + 0.5);
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
+        bool shrinks = edited(side, LP_EDIT_FASTER) && gets_faster(kind);
+        weights->keep[kind] = scaled(side, kind, shrinks ? faster : LP_KEEP_ALL);
+        weights->has[kind] = as_switch(scale(side, kind) > 0);
+    }
+    weights->has[LP_EDGE_IN_ORDER] &= as_switch(machine->core_kind == LP_CORE_INORDER);
+    weights->has[LP_EDGE_THROTTLE] &= edited(side, LP_EDIT_WP_THROTTLE);
+}
+
+#define AS_SIZE(machine, name, key, ...) (machine)->key,
+
+static void set_sizes(lp_weights *weights, const lp_machine *machine, const lp_source_facts *facts)
+{
+    const uint32_t sizes[] = {LP_RESOURCES(AS_SIZE, machine)};
+    for (lp_resource_id id = 0; id < LP_RESOURCE_COUNT; id++) {
+        uint64_t takers = lp_resources[id].takers;
+        uint32_t reserved = takers == LP_BY_INT_RESULT  ? facts->int_registers
+                            : takers == LP_BY_FP_RESULT ? facts->fp_registers
+                                                        : 0;
+        uint32_t most = LP_WIDTH_BITS >> id & 1 ? LP_UNLIMITED : LP_MAX_WINDOW;
+        uint32_t size = sizes[id] > reserved ? sizes[id] - reserved : 1;
+        weights->size[id] = weights->has[lp_resources[id].kind] ? LP_MIN(size, most) : most;
+    }
+    weights->size[LP_RESOURCE_GATES] = machine->wp_throttle_limit + 1;
+    weights->issue_width = weights->has[LP_EDGE_PORT] ? machine->core_issue_width : MAX_ISSUE_WIDTH;
+}
+
+static void set_timing_rows(lp_weights *weights, scenario_side side)
+{
+    const lp_machine *machine = &side.scenario->machine;
+    memcpy(weights->latency, machine->latency, sizeof machine->latency);
+    memcpy(weights->ports, machine->ports, sizeof machine->ports);
+    weights->latency[LP_OP_LOAD] = machine->l1d_latency;
+    for (uint32_t i = 0; i < machine->form_key_count; i++)
+        (machine->form_keys[i].field == LP_FORM_PORTS ? weights->ports
+                                                      : weights->latency)[LP_OP_CLASS_COUNT + i] =
+            machine->form_keys[i].value;
+    const uint32_t intervals[] = {machine->interval_int_div, machine->interval_fp_div};
+    const lp_edge_kind kinds[] = {LP_EDGE_INT_DIV, LP_EDGE_FP_DIV};
+    for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++) {
+        weights->interval[unit] = intervals[unit] ? intervals[unit] : LP_UNLIMITED;
+        weights->interval_keep[unit] = scaled(side, LP_EDGE_DIVIDER, weights->keep[kinds[unit]]);
+    }
+}
+
+/* An EDGE core's limits count blocks, bytes and writes, in place of those that count slots. */
+static void set_block_limits(lp_weights *weights, const lp_machine *machine)
+{
+    weights->block_format = machine->edge_format;
+    weights->block_fetch_bytes =
+        weights->has[LP_EDGE_FETCH_WIDTH] ? machine->edge_fetch_bytes : LP_UNLIMITED;
+    weights->block_writes = weights->size[LP_RESOURCE_COMMIT_WIDTH];
+    for (lp_resource_id id = 0; id < LP_RESOURCE_COUNT; id++)
+        if (lp_resources[id].takers || id == LP_RESOURCE_SCHEDULER)
+            weights->size[id] = LP_WIDTH_BITS >> id & 1 ? LP_UNLIMITED : LP_MAX_WINDOW;
+    weights->has[LP_EDGE_THROTTLE] = 0;
+}
+
+static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
+{
+    const lp_machine *machine = &side.scenario->machine;
+    uint32_t penalty = scaled(side, LP_EDGE_MISPREDICT, machine->branch_penalty);
+    lp_weights weights = {
+        .decode_depth =
+            scaled(side, LP_EDGE_DECODE, machine->core_decode_depth + machine->l1i_latency),
+        .branch_penalty = penalty,
+        .btb_penalty = scaled(side, LP_EDGE_BTB, machine->branch_btb_miss_penalty),
+        .value_penalty = scaled(side, LP_EDGE_VALUE_SQUASH, machine->branch_penalty),
+        .replay_penalty = scaled(side, LP_EDGE_MEMORY_ORDER, penalty),
+        .squash_width = machine->core_squash_width,
+        .forward_latency = scaled(side, LP_EDGE_STORE_FORWARD, machine->core_forward_latency),
+        .forward_fail_penalty =
+            scaled(side, LP_EDGE_STORE_FORWARD, machine->core_forward_fail_penalty),
+        .ideal_fetch =
+            edited(side, LP_EDIT_IDEAL_FETCH) | as_switch(scale(side, LP_EDGE_ICACHE) == 0),
+        .ideal_branch = edited(side, LP_EDIT_IDEAL_BRANCH),
+        .ideal_memory = edited(side, LP_EDIT_IDEAL_MEMORY),
+        .wrong_path = ~edited(side, LP_EDIT_NO_WRONG_PATH),
+        .ras_fix = edited(side, LP_EDIT_RAS_FIX),
+        .predicts_values = edited(side, LP_EDIT_VALUE_PREDICT)};
+    set_kinds(&weights, side);
+    set_sizes(&weights, machine, facts);
+    set_timing_rows(&weights, side);
+    if (machine->core_kind == LP_CORE_EDGE) set_block_limits(&weights, machine);
+    return weights;
+}
+
+#define AS_LEVEL(id, section, level, kind) \
+    {LP_LEVEL_##level, \
+     LP_EDGE_##kind, \
+     machine->section##_size, \
+     machine->section##_ways, \
+     machine->section##_latency, \
+     machine->section##_mshrs, \
+     strcmp(machine->section##_prefetcher.name, "none") != 0, \
+     machine->section##_model == LP_MODEL_TAGS},
+
+static void list_caches(const lp_machine *machine, lp_cache_level *caches)
+{
+    const lp_cache_level levels[] = {LP_CACHES(AS_LEVEL)};
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++) {
+        caches[id] = levels[id];
+        if (!caches[id].size_bytes) caches[id].mshrs = 0;
+        /* A load passes through L1D's pipeline even without the cache. L1I's is part of decode. */
+        if (id == LP_L1I || (id != LP_L1D && !caches[id].size_bytes)) caches[id].latency = 0;
+    }
+}
+
+uint32_t lp_load_to_use(const lp_machine *machine, lp_level level)
+{
+    lp_cache_level caches[LP_CACHE_COUNT];
+    list_caches(machine, caches);
+    uint32_t cycles =
+        level == LP_LEVEL_DRAM ? lp_machine_cycles(machine, machine->dram_latency) : 0;
+    for (lp_cache_id id = LP_L1D; id < LP_CACHE_COUNT && caches[id].level <= level; id++)
+        cycles += caches[id].latency;
+    return cycles;
+}
+
+void lp_model_compile(const lp_scenario *scenario, const lp_source_facts *facts, lp_model *out)
+{
+    const lp_machine *machine = &scenario->machine;
+    out->scenario = scenario;
+    out->weights[false] = weights_of((scenario_side){scenario, !scenario->where}, facts);
+    out->weights[true] = weights_of((scenario_side){scenario, true}, facts);
+    out->decoding = lp_decoding_of(machine);
+    list_caches(machine, out->caches);
+    out->crowded_scheduler = machine->wp_throttle_occupancy * machine->core_iq;
+    out->dram = lp_dram_of(machine);
+    out->dividers[LP_INT_DIVIDER] = (uint32_t)__builtin_popcount(machine->ports[LP_OP_INT_DIV]);
+    out->dividers[LP_FP_DIVIDER] = (uint32_t)__builtin_popcount(machine->ports[LP_OP_FP_DIV]);
+}
+
+lp_model *lp_models_compile(const lp_scenario *scenarios, size_t count,
+                            const lp_source_facts *facts)
+{
+    lp_model *models = LP_NEW_ARRAY(lp_model, count);
+    for (size_t i = 0; i < count; i++) lp_model_compile(&scenarios[i], facts, &models[i]);
+    return models;
+}

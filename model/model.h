@@ -1,0 +1,107 @@
+/* model/model.h: a scenario compiled, once, into plain data. Its edits and scales are applied here
+ * and nowhere else, so the graph and the simulator cannot read them differently. */
+#ifndef LP_MODEL_MODEL_H
+#define LP_MODEL_MODEL_H
+#include "mfir/schema/source.h"
+#include "model/dram.h"
+#include "model/plan.h"
+#include "scenarios/scenario.h"
+
+/* A latency is scaled by a `keep`, in 1024ths. See lp_shrink(). */
+enum { LP_KEEP_BITS = 10, LP_KEEP_ALL = 1 << LP_KEEP_BITS };
+
+/* One list of fields makes both a lane's own struct and the kernel's struct of vectors.
+ * A switch is all ones or 0, so that it can mask a time. */
+#define LP_WEIGHT_FIELDS(type) \
+    type size[LP_RESOURCE_COUNT], issue_width; \
+    type latency[LP_TIMING_ROWS], ports[LP_TIMING_ROWS]; \
+    type keep[LP_EDGE_KIND_COUNT]; \
+    type interval[LP_DIVIDER_COUNT], interval_keep[LP_DIVIDER_COUNT]; \
+    type decode_depth, branch_penalty, btb_penalty, value_penalty, replay_penalty, squash_width; \
+    type forward_latency, forward_fail_penalty; \
+    type block_format, block_fetch_bytes, block_writes; \
+    /* Switches. An edge kind that a machine `has` not makes nothing wait. */ \
+    type has[LP_EDGE_KIND_COUNT]; \
+    type ideal_fetch, ideal_branch, ideal_memory, wrong_path, ras_fix, predicts_values;
+
+typedef struct {
+    LP_WEIGHT_FIELDS(uint32_t)
+} lp_weights;
+
+typedef struct {
+    lp_level level;
+    lp_edge_kind kind;
+    uint64_t size_bytes;
+    /* What it adds to a request that reaches it, and how many misses it holds. A level that is left
+     * out has no limit. */
+    uint32_t ways, latency, mshrs;
+    bool prefetches, has_tags;
+} lp_cache_level;
+
+/* It holds no pointer but to its scenario, which must outlive it. */
+typedef struct {
+    const lp_scenario *scenario;
+    /* Where the scenario's `where` does not match, and where it does. Equal without one. */
+    lp_weights weights[2];
+    lp_decoding decoding;
+    lp_cache_level caches[LP_CACHE_COUNT];
+    lp_dram dram;
+    uint32_t dividers[LP_DIVIDER_COUNT];
+    double crowded_scheduler; /* The entries at which the occupancy gate closes. */
+} lp_model;
+
+/* The facts say how many registers the program's own state takes up. */
+void lp_model_compile(const lp_scenario *scenario, const lp_source_facts *facts, lp_model *out);
+
+/* The same for each of several. The caller frees them. */
+lp_model *lp_models_compile(const lp_scenario *scenarios, size_t count,
+                            const lp_source_facts *facts);
+
+/* The most entries of a resource that any instruction may find taken. */
+static inline uint32_t lp_model_capacity(const lp_model *model, lp_resource_id id)
+{
+    return LP_MAX(model->weights[false].size[id], model->weights[true].size[id]);
+}
+
+/* The cache that a fetch or a data access meets at a level above DRAM. */
+static inline lp_cache_id lp_cache_at(lp_level level, bool is_fetch)
+{
+    return level == LP_LEVEL_L1 && is_fetch ? LP_L1I : (lp_cache_id)(LP_L1D + level);
+}
+
+/* What a level adds to a data access that reaches it. */
+static inline uint32_t lp_level_latency(const lp_model *model, lp_level level)
+{
+    return level == LP_LEVEL_DRAM ? model->dram.latency
+                                  : model->caches[lp_cache_at(level, false)].latency;
+}
+
+/* From a load's issue to its data, when `level` holds the line and nothing queues. DRAM has to open
+ * its row. */
+uint32_t lp_load_to_use(const lp_machine *machine, lp_level level);
+
+/* `keep` 1024ths of `cycles`, plus the rounding remainder that the static instruction's `earlier`
+ * correct-path executions left over. So 30% off a latency of 1 gives 1 in seven times out of ten.
+ */
+static inline uint32_t lp_shrink(uint32_t cycles, uint32_t keep, uint32_t earlier)
+{
+    uint64_t kept = (uint64_t)cycles * keep;
+    return (uint32_t)((((earlier * kept) & (LP_KEEP_ALL - 1)) + kept) >> LP_KEEP_BITS);
+}
+
+/* How long a divide holds its divider. A slower one, such as a square root, spends its extra cycles
+ * there. */
+static inline uint32_t lp_divider_interval(const lp_weights *weights, const lp_op *op,
+                                           uint32_t earlier)
+{
+    uint32_t cycles = LP_MIN(weights->interval[op->divider], weights->latency[op->latency_row]);
+    return lp_shrink(cycles + op->extra_latency, weights->interval_keep[op->divider], earlier);
+}
+
+/* From a squash to the next dispatch, for undoing so many slots. */
+static inline uint32_t lp_recovery_cycles(const lp_weights *weights, uint32_t slots)
+{
+    uint32_t cycles = (slots + weights->squash_width - 1) / weights->squash_width;
+    return (cycles * weights->keep[LP_EDGE_RECOVERY] + LP_KEEP_ALL / 2) >> LP_KEEP_BITS;
+}
+#endif
