@@ -1,6 +1,7 @@
 /* The public interface, through the shared library alone. */
 #include "longpole/whatif.h"
 #include "tests/support/process.h"
+#include <stdlib.h>
 #include <string.h>
 
 enum { MULTIPLIES = 30000 };
@@ -54,6 +55,45 @@ static void a_program_is_answered_verified_and_broken_down(LP_UNUSED_STATE)
     lp_whatif_free(job);
 }
 
+static const char writer_source[] =
+    "#include <stdio.h>\n#include <unistd.h>\n"
+    "__attribute__((noinline)) void work(void) { for (volatile int i = 0; i < 9999; i++); }\n"
+    "int main(int argc, char **argv) {\n"
+    "    FILE *file = fopen(argv[1], \"w\");\n"
+    "    unsigned long drawn;\n"
+    "    work();\n"
+    "    return getentropy(&drawn, sizeof drawn) || fprintf(file, \"%lx\", drawn) < 0;\n"
+    "}\n";
+
+/* What the program wrote, after a region that ends before it does so. */
+static const char *written_with(lp_whatif_options options, const char *ending)
+{
+    static const char *program;
+    if (!program) program = lp_test_compile("writer", writer_source, "-static");
+    char *argv[] = {(char *)program, (char *)lp_test_path("written"), NULL};
+    options.size = sizeof options;
+    options.start_at = "work";
+    options.count = 1000;
+    lp_whatif *job;
+    lp_error err;
+    assert_ok(lp_whatif_new(NULL, NULL, &job, &err), &err);
+    assert_ok(lp_whatif_run_program(job, argv, &options, &err), &err);
+    assert_string_equal(lp_whatif_ending(job), ending);
+    lp_whatif_free(job);
+    return lp_test_read(argv[1], NULL);
+}
+
+static void a_program_has_the_defaults_and_choices_of_the_command_line(LP_UNUSED_STATE)
+{
+    const lp_whatif_options usual = {0}, fixed = {.repeatable = 1},
+                            other = {.repeatable = 1, .variant = 1};
+    unsetenv("LONGPOLE_REPEATABLE");
+    assert_string_not_equal(written_with(usual, "finished"), written_with(usual, "finished"));
+    assert_string_equal(written_with(fixed, "finished"), written_with(fixed, "finished"));
+    assert_string_not_equal(written_with(fixed, "finished"), written_with(other, "finished"));
+    assert_string_equal(written_with((lp_whatif_options){.stop = 1}, "stopped"), "");
+}
+
 static void a_failure_is_a_message_and_leaves_the_job_usable(LP_UNUSED_STATE)
 {
     lp_whatif *job;
@@ -76,6 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_program_is_answered_verified_and_broken_down),
+        cmocka_unit_test(a_program_has_the_defaults_and_choices_of_the_command_line),
         cmocka_unit_test(a_failure_is_a_message_and_leaves_the_job_usable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
