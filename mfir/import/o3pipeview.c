@@ -213,7 +213,8 @@ static lp_status read_fetch(o3_importer *self, const lp_o3_line *line, lp_error 
     return hold_open_record(self, err);
 }
 
-static bool take_ticks(const o3_importer *self, const lp_o3_line *line, size_t stage, record *out)
+static inline bool take_ticks(const o3_importer *self, const lp_o3_line *line, size_t stage,
+                              record *out)
 {
     uint64_t tick, store_tick;
     if (!lp_o3_read_ticks(line->fields, &tick, &store_tick)) return false;
@@ -231,11 +232,13 @@ static bool take_ticks(const o3_importer *self, const lp_o3_line *line, size_t s
 static lp_status read_line(o3_importer *self, char *text, lp_error *err)
 {
     lp_o3_line line;
-    if (!lp_o3_line_read(text, &line)) return LP_OK;
-    size_t stage = 0;
-    while (stage < STAGE_COUNT &&
-           (*line.stage != *self->names[stage] || strcmp(line.stage, self->names[stage]) != 0))
-        stage++;
+    size_t stage =
+        self->is_open ? (size_t)__builtin_ctz(~self->open.record->stages) % STAGE_COUNT : FETCH;
+    if (!lp_o3_line_is(text, self->names[stage], &line)) {
+        if (!lp_o3_line_read(text, &line)) return LP_OK;
+        for (stage = 0; stage < STAGE_COUNT && strcmp(line.stage, self->names[stage]) != 0;)
+            stage++;
+    }
     if (stage == FETCH) return read_fetch(self, &line, err);
     if (stage == STAGE_COUNT || !self->began) return LP_OK;
     if (line.is_keyed) {

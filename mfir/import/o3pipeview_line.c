@@ -1,7 +1,6 @@
 #include "mfir/import/o3pipeview_line.h"
-#include "mfir/import/text/lines.h"
 
-static bool take_colon(char **at)
+static inline bool take_colon(char **at)
 {
     lp_take_blanks(at);
     const bool found = lp_take_char(at, ':');
@@ -44,7 +43,7 @@ bool lp_o3_read_ticks(char *at, uint64_t *tick, uint64_t *store_tick)
 {
     *store_tick = 0;
     if (!lp_take_decimal(&at, tick)) return false;
-    if (!take_colon(&at)) return !*at;
+    if (!*at || !take_colon(&at)) return !*at;
     if (!lp_take_text(&at, "store") || !take_colon(&at) || !*at) return true;
     return lp_take_decimal(&at, store_tick) && (take_colon(&at) || !*at);
 }
