@@ -168,7 +168,7 @@ static lp_status check_operands(lp_call *call, lp_error *err)
         call->input = operands->items[0];
         memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
     }
-    if (!call->input && !call->program && !(command->takes & LP_MAY_LACK_SUBJECT)) {
+    if (!call->input && !call->program && !(command->takes & LP_MAY_LACK_WORKLOAD)) {
         if (takes_input)
             return lp_fail(err, LP_BAD_USAGE, "%s needs an INPUT file%s", command->name,
                            takes_program ? ", or -- PROGRAM [ARG...]" : "");

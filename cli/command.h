@@ -44,22 +44,22 @@ typedef struct {
 
 /* The options and operands that commands share. */
 enum lp_takes {
-    LP_TAKES_MACHINE = 1 << 0,    /* -c, --set */
-    LP_TAKES_SCENARIOS = 1 << 1,  /* -s */
-    LP_TAKES_THREADS = 1 << 2,    /* -j */
-    LP_TAKES_REGION = 1 << 3,     /* --skip, --start-at, --warmup, --count */
-    LP_TAKES_INPUT = 1 << 4,      /* A first operand INPUT, and --from */
-    LP_TAKES_PROGRAM = 1 << 5,    /* -- PROGRAM [ARG...]; with INPUT, either of the two */
-    LP_TAKES_FORMAT = 1 << 6,     /* --format */
-    LP_TAKES_OUTPUT = 1 << 7,     /* -o */
-    LP_NEEDS_OUTPUT = 1 << 8,     /* -o, which must be given */
-    LP_MAY_LACK_SUBJECT = 1 << 9, /* Neither INPUT nor PROGRAM need be given. */
-    LP_MAKES_PAGE = 1 << 10,      /* -o FILE.html gets a page. */
-    LP_MAKES_FOLDER = 1 << 11,    /* With LP_NEEDS_OUTPUT: -o names a folder. */
-    LP_RUNS_PROGRAMS = 1 << 12,   /* --repeatable, --stop. A PROGRAM with a region implies it. */
-    LP_QUOTES_SOURCE = 1 << 13,   /* --source */
+    LP_TAKES_MACHINE = 1 << 0,     /* -c, --set */
+    LP_TAKES_SCENARIOS = 1 << 1,   /* -s */
+    LP_TAKES_THREADS = 1 << 2,     /* -j */
+    LP_TAKES_REGION = 1 << 3,      /* --skip, --start-at, --warmup, --count */
+    LP_TAKES_INPUT = 1 << 4,       /* A first operand INPUT, and --from */
+    LP_TAKES_PROGRAM = 1 << 5,     /* -- PROGRAM [ARG...]; with INPUT, either of the two */
+    LP_TAKES_FORMAT = 1 << 6,      /* --format */
+    LP_TAKES_OUTPUT = 1 << 7,      /* -o */
+    LP_NEEDS_OUTPUT = 1 << 8,      /* -o, which must be given */
+    LP_MAY_LACK_WORKLOAD = 1 << 9, /* Neither INPUT nor PROGRAM need be given. */
+    LP_MAKES_PAGE = 1 << 10,       /* -o FILE.html gets a page. */
+    LP_MAKES_FOLDER = 1 << 11,     /* With LP_NEEDS_OUTPUT: -o names a folder. */
+    LP_RUNS_PROGRAMS = 1 << 12,    /* --repeatable, --stop. A PROGRAM with a region implies it. */
+    LP_QUOTES_SOURCE = 1 << 13,    /* --source */
     LP_TAKES_MODEL = LP_TAKES_MACHINE | LP_TAKES_SCENARIOS | LP_TAKES_THREADS,
-    LP_TAKES_SUBJECT = LP_TAKES_INPUT | LP_TAKES_PROGRAM,
+    LP_TAKES_WORKLOAD = LP_TAKES_INPUT | LP_TAKES_PROGRAM,
     LP_TAKES_REPORT = LP_TAKES_FORMAT | LP_TAKES_OUTPUT
 };
 

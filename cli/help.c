@@ -83,16 +83,16 @@ void lp_help_add_usage(lp_text *text, const lp_command *command)
     free(options.items);
 
     bool input = command->takes & LP_TAKES_INPUT, program = command->takes & LP_TAKES_PROGRAM;
-    const char *subject = !program ? "INPUT"
-                          : input  ? "INPUT | -- PROGRAM [ARG...]"
-                                   : "-- PROGRAM [ARG...]";
+    const char *workload = !program ? "INPUT"
+                           : input  ? "INPUT | -- PROGRAM [ARG...]"
+                                    : "-- PROGRAM [ARG...]";
     if (command->operands && !input) lp_text_printf(text, " %s", command->operands);
-    if (command->takes & LP_MAY_LACK_SUBJECT)
-        lp_text_printf(text, " [%s]", subject);
+    if (command->takes & LP_MAY_LACK_WORKLOAD)
+        lp_text_printf(text, " [%s]", workload);
     else if (input && program)
-        lp_text_printf(text, " (%s)", subject);
+        lp_text_printf(text, " (%s)", workload);
     else if (input || program)
-        lp_text_printf(text, " %s", subject);
+        lp_text_printf(text, " %s", workload);
     if (command->operands && input) lp_text_printf(text, " %s", command->operands);
 }
 

@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "cli/destination.h"
 #include "cli/interrupt.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "engine/recorded_costs.h"
 #include <string.h>
 
@@ -17,7 +17,7 @@ static lp_status take_sample(const lp_call *call, const char *folder, lp_questio
                        "`longpole sample`");
     lp_status status = lp_estimate_begin(&question->estimate, folder,
                                          lp_call_has(call, "warmup") ? &region->warmup : NULL,
-                                         &question->subject, &question->graph, err);
+                                         &question->workload, &question->graph, err);
     question->progress.total = question->estimate.instructions_read;
     return status;
 }
@@ -25,14 +25,14 @@ static lp_status take_sample(const lp_call *call, const char *folder, lp_questio
 lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_question *question,
                            lp_error *err)
 {
-    *question = (lp_question){.subject = {.program = lp_call_program(call),
-                                          .input = lp_call_input(call),
-                                          .region = call->region},
+    *question = (lp_question){.workload = {.program = lp_call_program(call),
+                                           .input = lp_call_input(call),
+                                           .region = call->region},
                               .graph = lp_call_graph_options(call, &question->progress),
                               .progress = {.verb = "modelling", .unit = "instructions"}};
     question->graph.quick = options.quick;
     if (call->region.count) question->progress.total = call->region.warmup + call->region.count;
-    question->subject_name = lp_subject_name(&question->subject);
+    question->workload_name = lp_workload_name(&question->workload);
 
     lp_scenario baseline;
     question->verifies = options.verify != NULL;
@@ -48,12 +48,12 @@ lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_
     if (status == LP_OK && options.sample)
         status = take_sample(call, options.sample, question, err);
     if (status == LP_OK) status = lp_report_open(call, &question->report, err);
-    question->report.ending = &question->subject.ending;
+    question->report.ending = &question->workload.ending;
     const char *log = options.replay_log ? options.replay_log : options.record_log;
     if (status == LP_OK && log && call->program && !options.sample)
-        status = lp_subject_use_log(&question->subject, log, options.replay_log != NULL, err);
+        status = lp_workload_use_log(&question->workload, log, options.replay_log != NULL, err);
     if (status == LP_OK && (options.several_passes || options.verify))
-        status = lp_subject_keep(&question->subject, err);
+        status = lp_workload_keep(&question->workload, err);
     lp_catch_interrupt();
     return status;
 }
@@ -61,10 +61,10 @@ lp_status lp_question_open(const lp_call *call, lp_question_options options, lp_
 lp_status lp_question_close(lp_question *question, lp_status status, lp_error *err)
 {
     lp_progress_end(&question->progress);
-    lp_subject_release(&question->subject);
+    lp_workload_release(&question->workload);
     lp_estimate_release(&question->estimate);
     lp_scenario_set_free(question->set);
-    free(question->subject_name);
+    free(question->workload_name);
     return lp_report_close(&question->report, status, err);
 }
 
@@ -80,8 +80,9 @@ lp_status lp_question_verify(lp_question *question, lp_answers *answers, lp_erro
     lp_progress progress = {.verb = "verifying", .unit = "scenarios"};
     lp_verify_options options = {question->verify.top, question->graph.threads, lp_progress_of_jobs,
                                  &progress};
-    lp_status status = answers->interrupted ? LP_INTERRUPTED
-                                            : lp_verify(&question->subject, answers, &options, err);
+    lp_status status = answers->interrupted
+                           ? LP_INTERRUPTED
+                           : lp_verify(&question->workload, answers, &options, err);
     lp_progress_end(&progress);
     if (status != LP_INTERRUPTED) return status;
     lp_warn("%s",
@@ -157,7 +158,7 @@ void lp_question_introduce(lp_question *question, const lp_answers *answers)
 {
     const lp_answer *baseline = &answers->items[0];
     const lp_source_facts *facts = &answers->source->facts;
-    lp_report_title(&question->report, question->subject_name, baseline->scenario->machine.name,
+    lp_report_title(&question->report, question->workload_name, baseline->scenario->machine.name,
                     baseline->ipc);
 
     lp_text line = {0};

@@ -26,8 +26,8 @@
 
 /* It points into itself, so it must stay where it was opened. */
 typedef struct {
-    lp_subject subject;
-    char *subject_name;
+    lp_workload workload;
+    char *workload_name;
     lp_scenario_set *set;
     lp_graph_options graph; /* Shows progress, and ends a pass at Ctrl-C. */
     lp_estimate estimate;   /* Empty without a sample. */

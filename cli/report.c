@@ -143,12 +143,12 @@ void lp_report_block(lp_report *report, lp_table *table)
     lp_report_table(report, table);
 }
 
-void lp_report_title(lp_report *report, const char *subject, const char *machine, double ipc)
+void lp_report_title(lp_report *report, const char *workload, const char *machine, double ipc)
 {
-    enum { SUBJECT_COLUMNS = 48 };
-    size_t shown = lp_display_prefix(subject, SUBJECT_COLUMNS);
-    lp_report_heading(report, "%.*s%s on %s: IPC %.2f", (int)shown, subject,
-                      subject[shown] ? "..." : "", machine, ipc);
+    enum { WORKLOAD_COLUMNS = 48 };
+    size_t shown = lp_display_prefix(workload, WORKLOAD_COLUMNS);
+    lp_report_heading(report, "%.*s%s on %s: IPC %.2f", (int)shown, workload,
+                      workload[shown] ? "..." : "", machine, ipc);
 }
 
 void lp_report_assumptions(lp_report *report, const lp_names *assumptions)

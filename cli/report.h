@@ -49,6 +49,6 @@ bool lp_report_section(lp_report *report, const char *heading, lp_table *table);
 void lp_report_block(lp_report *report, lp_table *table);
 
 /* "gzip -c data.tar on zen4: IPC 1.40" */
-void lp_report_title(lp_report *report, const char *subject, const char *machine, double ipc);
+void lp_report_title(lp_report *report, const char *workload, const char *machine, double ipc);
 void lp_report_assumptions(lp_report *report, const lp_names *assumptions);
 #endif

@@ -1,8 +1,8 @@
 #include "cli/simulation.h"
 #include "cli/product.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "engine/answerable.h"
-#include "engine/subject.h"
+#include "engine/workload.h"
 #include "sim/core/execution.h"
 
 static bool show_progress(void *context, uint64_t instructions)
@@ -47,8 +47,8 @@ lp_status lp_call_simulate(const lp_call *call, lp_simulation *simulation, lp_er
 {
     lp_sim_options options = {.stuck_cycles = simulation->stuck_cycles,
                               .recording = simulation->recording};
-    simulation->subject_name = lp_subject_name(
-        &(lp_subject){.program = lp_call_program(call), .input = lp_call_input(call)});
+    simulation->workload_name = lp_workload_name(
+        &(lp_workload){.program = lp_call_program(call), .input = lp_call_input(call)});
     simulation->mode = call->program ? "execution" : "trace";
     lp_status status = call->program ? simulate_program(call, simulation, options, err)
                                      : simulate_input(call, simulation, options, err);
@@ -59,5 +59,5 @@ lp_status lp_call_simulate(const lp_call *call, lp_simulation *simulation, lp_er
 void lp_simulation_release(lp_simulation *simulation)
 {
     lp_source_facts_free(&simulation->facts);
-    free(simulation->subject_name);
+    free(simulation->workload_name);
 }

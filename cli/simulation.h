@@ -19,7 +19,7 @@ typedef struct {
     lp_output *recording_file;
     bool values; /* Record what loads read. */
 
-    char *subject_name;
+    char *workload_name;
     const char *mode; /* "execution" or "trace" */
     lp_sim_counters counters;
     lp_source_facts facts;

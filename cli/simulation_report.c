@@ -150,7 +150,7 @@ static void show(lp_report *report, const lp_simulation *simulation, const count
 {
     const lp_sim_counters *all = &simulation->counters;
     const lp_source_facts *facts = &simulation->facts;
-    lp_report_title(report, simulation->subject_name, simulation->scenario->machine.name,
+    lp_report_title(report, simulation->workload_name, simulation->scenario->machine.name,
                     lp_share_of(all->instructions, all->cycles));
     lp_report_line(report, LP_PLAIN, "%s instructions in %s cycles",
                    lp_grouped_text(all->instructions).text, lp_grouped_text(all->cycles).text);

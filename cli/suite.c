@@ -1,7 +1,7 @@
 #include "cli/suite.h"
 #include "cli/destination.h"
 #include "cli/interrupt.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 
 /* A job on another node is beyond the reach of a watch on the file. */
 static lp_status spare_workloads(const lp_call *call, const lp_campaign_file *file, lp_error *err)

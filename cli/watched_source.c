@@ -1,7 +1,7 @@
 /* A source that shows progress, and that Ctrl-C ends early. */
 #include "cli/interrupt.h"
-#include "cli/subject.h"
 #include "cli/terminal.h"
+#include "cli/workload.h"
 
 typedef struct {
     lp_source source;

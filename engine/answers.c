@@ -98,7 +98,7 @@ static lp_status collect(lp_answers *answers, lp_error *err)
     return check_wheres(answers, err);
 }
 
-static lp_status answer(lp_source *source, const lp_subject *subject, const lp_scenario_set *set,
+static lp_status answer(lp_source *source, const lp_workload *workload, const lp_scenario_set *set,
                         const lp_graph_options *options, lp_answers **out, lp_error *err)
 {
     lp_answers *answers = LP_NEW(lp_answers);
@@ -106,14 +106,14 @@ static lp_status answer(lp_source *source, const lp_subject *subject, const lp_s
     answers->source = source;
     answers->count = set->scenarios.count;
     answers->items = LP_NEW_ARRAY(lp_answer, answers->count);
-    lp_status status = fit_to_input(answers, subject->recorded_costs, err);
+    lp_status status = fit_to_input(answers, workload->recorded_costs, err);
     if (status == LP_OK) status = run_lanes(answers, options, err);
     if (status == LP_OK) status = collect(answers, err);
     if (status != LP_OK) {
         lp_answers_free(answers);
         return status;
     }
-    lp_add_cautions(answers, subject->region.skip || subject->region.start_at);
+    lp_add_cautions(answers, workload->region.skip || workload->region.start_at);
     *out = answers;
     return LP_OK;
 }
@@ -121,31 +121,31 @@ static lp_status answer(lp_source *source, const lp_subject *subject, const lp_s
 lp_status lp_answer_source(lp_source *source, const lp_scenario_set *set,
                            const lp_graph_options *options, lp_answers **out, lp_error *err)
 {
-    return answer(source, &(lp_subject){0}, set, options, out, err);
+    return answer(source, &(lp_workload){0}, set, options, out, err);
 }
 
-lp_status lp_answer_subject(lp_subject *subject, const lp_scenario_set *set,
-                            const lp_graph_options *options, lp_answers **out, lp_error *err)
+lp_status lp_answer_workload(lp_workload *workload, const lp_scenario_set *set,
+                             const lp_graph_options *options, lp_answers **out, lp_error *err)
 {
     bool values = false;
     for (size_t i = 0; i < set->scenarios.count; i++)
         values |= lp_scenario_reads_values(&set->scenarios.items[i]);
     lp_source *source;
     lp_status status =
-        lp_subject_open(subject, &set->scenarios.items->machine, values, &source, err);
-    if (status == LP_OK) status = answer(source, subject, set, options, out, err);
+        lp_workload_open(workload, &set->scenarios.items->machine, values, &source, err);
+    if (status == LP_OK) status = answer(source, workload, set, options, out, err);
     if (status != LP_OK) return status;
-    if (!subject->has_ending) subject->ending = (*out)->ending;
-    subject->has_ending = true;
-    (*out)->ending = subject->ending;
+    if (!workload->has_ending) workload->ending = (*out)->ending;
+    workload->has_ending = true;
+    (*out)->ending = workload->ending;
     return LP_OK;
 }
 
-lp_status lp_answer_whole(lp_subject *subject, const lp_scenario_set *set,
+lp_status lp_answer_whole(lp_workload *workload, const lp_scenario_set *set,
                           const lp_graph_options *options, lp_answers **out, lp_error *err)
 {
     lp_answers *answers;
-    lp_status status = lp_answer_subject(subject, set, options, &answers, err);
+    lp_status status = lp_answer_workload(workload, set, options, &answers, err);
     if (status != LP_OK) return status;
     if (answers->interrupted) {
         lp_answers_free(answers);

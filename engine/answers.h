@@ -1,7 +1,7 @@
 /* engine/answers.h: one pass of the graph over one execution, for a set of scenarios. */
 #ifndef LP_ENGINE_ANSWERS_H
 #define LP_ENGINE_ANSWERS_H
-#include "engine/subject.h"
+#include "engine/workload.h"
 #include "graph/graph.h"
 #include "scenarios/set.h"
 
@@ -39,14 +39,14 @@ typedef struct {
 } lp_answers;
 
 /* Fails when a `where` matches nothing. On success the caller owns *out. */
-lp_status lp_answer_subject(lp_subject *subject, const lp_scenario_set *set,
-                            const lp_graph_options *options, lp_answers **out, lp_error *err);
+lp_status lp_answer_workload(lp_workload *workload, const lp_scenario_set *set,
+                             const lp_graph_options *options, lp_answers **out, lp_error *err);
 /* The same for an open source, which it takes even when it fails. */
 lp_status lp_answer_source(lp_source *source, const lp_scenario_set *set,
                            const lp_graph_options *options, lp_answers **out, lp_error *err);
 /* For one of several passes, which must all cover the same instructions: being ended early is a
  * failure, LP_INTERRUPTED. */
-lp_status lp_answer_whole(lp_subject *subject, const lp_scenario_set *set,
+lp_status lp_answer_whole(lp_workload *workload, const lp_scenario_set *set,
                           const lp_graph_options *options, lp_answers **out, lp_error *err);
 void lp_answers_free(lp_answers *answers); /* Accepts NULL. */
 

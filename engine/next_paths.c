@@ -25,7 +25,7 @@ static void remove_cause(lp_scenario *scenario, lp_edge_kind cause)
     scenario->edge_scale[cause] = 0;
 }
 
-lp_status lp_find_next_paths(lp_subject *subject, const lp_answers *first, size_t count,
+lp_status lp_find_next_paths(lp_workload *workload, const lp_answers *first, size_t count,
                              const lp_graph_options *options, lp_next_paths *paths, lp_error *err)
 {
     const lp_answer *baseline = &first->items[0];
@@ -40,7 +40,7 @@ lp_status lp_find_next_paths(lp_subject *subject, const lp_answers *first, size_
          status == LP_OK && paths->count < count && choose_cause(paths, &cause);) {
         remove_cause(set->scenarios.items, cause);
         lp_answers *answers = NULL;
-        status = lp_answer_whole(subject, set, options, &answers, err);
+        status = lp_answer_whole(workload, set, options, &answers, err);
         if (status == LP_OK)
             LP_PUSH(*paths, (lp_next_path){cause, answers->items->figures,
                                            baseline->seconds / answers->items->seconds});

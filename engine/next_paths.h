@@ -16,6 +16,6 @@ typedef LP_ARRAY(lp_next_path) lp_next_paths;
 /* Up to `count` paths, of which the first is that of the baseline in `first`. Each of the others
  * takes a pass. It stops early when no cause is left. The caller frees the items, even after a
  * failure. */
-lp_status lp_find_next_paths(lp_subject *subject, const lp_answers *first, size_t count,
+lp_status lp_find_next_paths(lp_workload *workload, const lp_answers *first, size_t count,
                              const lp_graph_options *options, lp_next_paths *paths, lp_error *err);
 #endif

@@ -57,7 +57,7 @@ static int by_gain(const void *a, const void *b, void *context)
     return first->scenario < second->scenario ? -1 : 1;
 }
 
-lp_status lp_rank_places(lp_subject *subject, const lp_answers *first, size_t count,
+lp_status lp_rank_places(lp_workload *workload, const lp_answers *first, size_t count,
                          const lp_graph_options *options, lp_ranking *ranking, lp_error *err)
 {
     *ranking = (lp_ranking){.set = lp_scenario_set_new(first->items->scenario)};
@@ -65,7 +65,7 @@ lp_status lp_rank_places(lp_subject *subject, const lp_answers *first, size_t co
     for (lp_fix_kind kind = 0; status == LP_OK && kind < LP_FIX_KIND_COUNT; kind++)
         status = add_fixes(ranking, first, kind, count, err);
     if (status == LP_OK)
-        status = lp_answer_whole(subject, ranking->set, options, &ranking->answers, err);
+        status = lp_answer_whole(workload, ranking->set, options, &ranking->answers, err);
     if (status != LP_OK || !ranking->fixes.count) return status;
 
     /* An unanswerable fix has a speedup of 0, and so comes last. */

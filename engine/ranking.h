@@ -21,7 +21,7 @@ typedef struct {
 
 /* Tries the top `count` places of each kind on the baseline of `first`. Release *ranking even
  * after a failure, and before `first`. */
-lp_status lp_rank_places(lp_subject *subject, const lp_answers *first, size_t count,
+lp_status lp_rank_places(lp_workload *workload, const lp_answers *first, size_t count,
                          const lp_graph_options *options, lp_ranking *ranking, lp_error *err);
 void lp_ranking_release(lp_ranking *ranking);
 

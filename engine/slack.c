@@ -93,7 +93,7 @@ static lp_slack summarize(executions *all)
     return slack;
 }
 
-lp_status lp_measure_slack(lp_subject *subject, const lp_answers *first,
+lp_status lp_measure_slack(lp_workload *workload, const lp_answers *first,
                            const lp_graph_options *options, lp_slack *slack, lp_error *err)
 {
     const lp_scenario *baseline = first->items->scenario;
@@ -103,7 +103,7 @@ lp_status lp_measure_slack(lp_subject *subject, const lp_answers *first,
     observed.sink_lane = 0;
     lp_scenario_set *set = lp_scenario_set_new(baseline);
     lp_answers *answers = NULL;
-    lp_status status = lp_answer_whole(subject, set, &observed, &answers, err);
+    lp_status status = lp_answer_whole(workload, set, &observed, &answers, err);
     lp_answers_free(answers);
     lp_scenario_set_free(set);
 

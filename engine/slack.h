@@ -17,6 +17,6 @@ typedef struct {
 } lp_slack;
 
 /* Makes one more pass over the baseline of `first`. The caller frees the items. */
-lp_status lp_measure_slack(lp_subject *subject, const lp_answers *first,
+lp_status lp_measure_slack(lp_workload *workload, const lp_answers *first,
                            const lp_graph_options *options, lp_slack *slack, lp_error *err);
 #endif

@@ -32,7 +32,7 @@ static lp_value_point point_of(const lp_answer *answer)
                             .where = where ? lp_strdup(lp_where_text(where)) : NULL};
 }
 
-static lp_status run_first_pass(lp_subject *subject, const lp_graph_options *options,
+static lp_status run_first_pass(lp_workload *workload, const lp_graph_options *options,
                                 lp_value_curve *curve, lp_error *err)
 {
     lp_status status = LP_OK;
@@ -45,7 +45,7 @@ static lp_status run_first_pass(lp_subject *subject, const lp_graph_options *opt
         status = add_lane(curve->set, real_predictors[i], "value_predict.predictor",
                           real_predictors[i], err);
     if (status == LP_OK)
-        status = lp_answer_whole(subject, curve->set, options, &curve->answers, err);
+        status = lp_answer_whole(workload, curve->set, options, &curve->answers, err);
     if (status != LP_OK) return status;
 
     const lp_answer *answers = curve->answers->items;
@@ -105,7 +105,7 @@ static lp_status add_round(lp_scenario_set *set, const lp_breakdown *places, sel
     return status;
 }
 
-static lp_status trace_critical(lp_subject *subject, const lp_graph_options *options,
+static lp_status trace_critical(lp_workload *workload, const lp_graph_options *options,
                                 lp_value_curve *curve, lp_error *err)
 {
     selection loads = {0};
@@ -117,7 +117,7 @@ static lp_status trace_critical(lp_subject *subject, const lp_graph_options *opt
         lp_answers *answers = NULL;
         status = add_round(set, &places, &loads, round, static_loads, err);
         lp_breakdown_free(&places);
-        if (status == LP_OK) status = lp_answer_whole(subject, set, options, &answers, err);
+        if (status == LP_OK) status = lp_answer_whole(workload, set, options, &answers, err);
         for (size_t i = 1; status == LP_OK && i < answers->count; i++) {
             LP_PUSH(curve->critical, point_of(&answers->items[i]));
             curve->critical.items[curve->critical.count - 1].static_loads = static_loads[i];
@@ -134,14 +134,14 @@ static lp_status trace_critical(lp_subject *subject, const lp_graph_options *opt
     return status;
 }
 
-lp_status lp_trace_value_curve(lp_subject *subject, const lp_scenario *baseline,
+lp_status lp_trace_value_curve(lp_workload *workload, const lp_scenario *baseline,
                                const lp_graph_options *options, lp_value_curve *curve,
                                lp_error *err)
 {
     *curve = (lp_value_curve){.set = lp_scenario_set_new(baseline)};
-    lp_status status = run_first_pass(subject, options, curve, err);
+    lp_status status = run_first_pass(workload, options, curve, err);
     if (status != LP_OK || !(curve->answers->source->facts.holds & LP_HOLDS_PCS)) return status;
-    return trace_critical(subject, options, curve, err);
+    return trace_critical(workload, options, curve, err);
 }
 
 static void free_points(lp_value_points *points)

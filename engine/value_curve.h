@@ -25,7 +25,7 @@ typedef struct {
 } lp_value_curve;
 
 /* Release *curve even after a failure. */
-lp_status lp_trace_value_curve(lp_subject *subject, const lp_scenario *baseline,
+lp_status lp_trace_value_curve(lp_workload *workload, const lp_scenario *baseline,
                                const lp_graph_options *options, lp_value_curve *curve,
                                lp_error *err);
 void lp_value_curve_release(lp_value_curve *curve);

@@ -10,7 +10,7 @@
 #include <strings.h>
 
 typedef struct {
-    const lp_subject *subject;
+    const lp_workload *workload;
     lp_answers *answers;
     const lp_verify_options *options;
     size_t *chosen; /* Indexes of answers. */
@@ -52,12 +52,12 @@ static bool poll_progress(void *context, uint64_t instructions)
 static lp_status simulate(verification *work, const lp_scenario *scenario,
                           lp_sim_counters *counters, lp_error *err)
 {
-    const lp_subject *subject = work->subject;
+    const lp_workload *workload = work->workload;
     lp_sim_options options = {.progress = poll_progress, .progress_context = work};
-    if (subject->program.argv) {
-        assert(subject->kept);
-        lp_execution execution = {&subject->program, &subject->region, subject->guest};
-        execution.guest.replay_log = subject->kept;
+    if (workload->program.argv) {
+        assert(workload->kept);
+        lp_execution execution = {&workload->program, &workload->region, workload->guest};
+        execution.guest.replay_log = workload->kept;
         lp_source_facts facts = {0};
         lp_status status =
             lp_simulate_program(&execution, scenario, &options, counters, &facts, err);
@@ -66,7 +66,7 @@ static lp_status simulate(verification *work, const lp_scenario *scenario,
         return status;
     }
     lp_source *source = NULL;
-    lp_status status = lp_subject_open_input(subject, &source, err);
+    lp_status status = lp_workload_open_input(workload, &source, err);
     if (status == LP_OK) status = lp_simulate_source(source, scenario, &options, counters, err);
     lp_source_close(source);
     return status;
@@ -104,7 +104,7 @@ static lp_status judge(verification *work, lp_answer *answer, lp_error *err)
         (lp_verdict){.done = true,
                      .cycles = (uint64_t)simulated,
                      .error = ((double)answer->figures.cycles - simulated) / LP_MAX(simulated, 1),
-                     .mode = work->subject->program.argv ? "execution" : "trace"};
+                     .mode = work->workload->program.argv ? "execution" : "trace"};
     return LP_OK;
 }
 
@@ -118,10 +118,10 @@ static lp_status verify_one(void *context, size_t index, lp_error *err)
     return lp_fail(err, LP_INTERRUPTED, "verification was interrupted");
 }
 
-lp_status lp_verify(const lp_subject *subject, lp_answers *answers,
+lp_status lp_verify(const lp_workload *workload, lp_answers *answers,
                     const lp_verify_options *options, lp_error *err)
 {
-    verification work = {subject, answers, options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    verification work = {workload, answers, options, .lock = PTHREAD_MUTEX_INITIALIZER};
     work.chosen = LP_NEW_ARRAY(size_t, answers->count + 1); /* The baseline, then the fastest. */
     size_t ranked = lp_answers_rank(answers, work.chosen + 1);
     work.count = 1 + (options->top ? LP_MIN(options->top, ranked) : ranked);

@@ -15,8 +15,8 @@ typedef struct {
 /* Reads `all` or `top:N` into `top`. */
 lp_status lp_verify_parse(const char *text, lp_verify_options *options, lp_error *err);
 
-/* Fills `verified` in each chosen answer. The answers must be those of a pass over `subject`, which
- * lp_subject_keep() prepared. After a failure, the verdicts that were reached remain. */
-lp_status lp_verify(const lp_subject *subject, lp_answers *answers,
+/* Fills `verified` in each chosen answer. The answers must be those of a pass over `workload`,
+ * which lp_workload_keep() prepared. After a failure, the verdicts that were reached remain. */
+lp_status lp_verify(const lp_workload *workload, lp_answers *answers,
                     const lp_verify_options *options, lp_error *err);
 #endif

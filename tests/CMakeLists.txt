@@ -1,5 +1,5 @@
 # These start first, so that no processor is left alone with one at the end.
-set(LP_LONG_TESTS cli_dossier_report cli_mishaps_outputs docs_commands graph_properties graph_rules
+set(LP_LONG_TESTS cli_report_page_report cli_mishaps_outputs docs_commands graph_properties graph_rules
   sim_guest_programs)
 
 # Tests mirror the source folders. Each folder with a CMakeLists.txt is picked up.

@@ -1,7 +1,7 @@
 /* longpole calibrate */
 #include "engine/calibrate/calibrate.h"
 #include "cli/report.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "scenarios/shipped.h"
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* longpole characterize */
-#include "cli/character.h"
+#include "cli/characterization.h"
 #include "cli/destination.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "engine/answerable.h"
 
 static lp_status run(lp_call *call, lp_error *err)
@@ -9,7 +9,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_scenario baseline = {0};
     lp_report report = {0};
     lp_source *source = NULL;
-    lp_character *character = NULL;
+    lp_characterization *characterization = NULL;
     lp_graph_options options = lp_call_graph_options(call, NULL);
     lp_ending ending;
     lp_status status;
@@ -20,14 +20,14 @@ static lp_status run(lp_call *call, lp_error *err)
                                   .guest.values = lp_scenario_reads_values(&baseline)};
     if ((status = lp_call_open(call, &baseline.machine, &program, &source, err)) != LP_OK)
         goto done;
-    if ((status = lp_characterize(source, &baseline, &options, &character, err)) != LP_OK)
+    if ((status = lp_characterize(source, &baseline, &options, &characterization, err)) != LP_OK)
         goto done;
     lp_warn_all(&source->facts.warnings);
     ending = lp_ending_of(&source->facts);
     report.ending = &ending;
-    lp_report_character(&report, character, &baseline.machine, source);
+    lp_report_characterization(&report, characterization, &baseline.machine, source);
 done:
-    free(character);
+    free(characterization);
     lp_source_close(source);
     lp_scenario_release(&baseline);
     return lp_report_close(&report, status, err);

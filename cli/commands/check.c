@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "cli/product.h"
 #include "cli/report.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "mfir/integrity.h"
 #include "mfir/summary.h"
 #include "mfir/timed/proofs.h"

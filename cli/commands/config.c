@@ -1,6 +1,6 @@
 /* longpole config */
 #include "cli/report.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "scenarios/form_keys.h"
 #include "scenarios/machine_text.h"
 #include "scenarios/shipped.h"

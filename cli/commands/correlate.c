@@ -1,7 +1,7 @@
 /* longpole correlate */
 #include "cli/correlation/correlation.h"
 #include "cli/html/page.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>

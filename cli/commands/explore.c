@@ -63,9 +63,9 @@ static json_t *studies_json(const exploration *work, const lp_names *warnings,
 }
 
 static void write_studies(const lp_call *call, lp_report *report, const exploration *work,
-                          const char *subject, const lp_names *warnings)
+                          const char *workload, const lp_names *warnings)
 {
-    char *title = lp_format("%s: gains over %s", subject, work->plan.baseline->machine.name);
+    char *title = lp_format("%s: gains over %s", workload, work->plan.baseline->machine.name);
     lp_warn_all(warnings);
     if (call->output && lp_is_page_name(call->output)) {
         lp_report_page(report, "study", title, studies_json(work, warnings, lp_study_page_json));
@@ -88,12 +88,12 @@ static void release(exploration *work)
     lp_study_plan_release(&work->plan);
 }
 
-static lp_status explore_subject(lp_call *call, lp_error *err)
+static lp_status explore_workload(lp_call *call, lp_error *err)
 {
     const explore_options *own = call->options;
     lp_question question;
     exploration work = {0};
-    lp_graph_evaluation evaluation = {&question.subject, &question.graph, {{0}, {0}}};
+    lp_graph_evaluation evaluation = {&question.workload, &question.graph, {{0}, {0}}};
     lp_question_options asked = {
         .scenarios = LP_NO_SCENARIOS, .quick = own->quick, .several_passes = true};
     lp_status status = lp_question_open(call, asked, &question, err);
@@ -105,7 +105,7 @@ static lp_status explore_subject(lp_call *call, lp_error *err)
     if (status == LP_OK) status = explore(&work, own, lp_graph_evaluator(&evaluation), err);
     lp_question_answered(&question, NULL);
     if (status == LP_OK)
-        write_studies(call, &question.report, &work, question.subject_name, &evaluation.warnings);
+        write_studies(call, &question.report, &work, question.workload_name, &evaluation.warnings);
     release(&work);
     lp_names_free(&evaluation.warnings);
     return lp_question_close(&question, status, err);
@@ -143,7 +143,7 @@ static lp_status run(lp_call *call, lp_error *err)
         return lp_fail(err, LP_BAD_USAGE, "a campaign gives each of its jobs a variant of its own");
     if (!own->campaign && (lp_call_has(call, "executor") || own->suite.results))
         return lp_fail(err, LP_BAD_USAGE, "--executor and --results go with --campaign");
-    return own->campaign ? explore_campaign(call, err) : explore_subject(call, err);
+    return own->campaign ? explore_campaign(call, err) : explore_workload(call, err);
 }
 
 const lp_command lp_explore_command = {
@@ -160,7 +160,7 @@ const lp_command lp_explore_command = {
                 "longpole explore -s window gzip.mfir\n"
                 "longpole explore -s space.ini --method sobol --points 512 gzip.mfir\n"
                 "longpole explore --campaign suite.ini --executor slurm",
-    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_MAY_LACK_SUBJECT |
+    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_MAY_LACK_WORKLOAD |
              LP_TAKES_REPORT | LP_MAKES_PAGE,
     .options = options,
     .options_size = sizeof(explore_options),

@@ -1,7 +1,7 @@
 /* longpole info: what an input holds, what it lacks, and what is assumed in its place. */
 #include "base/number.h"
 #include "cli/report.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "mfir/summary.h"
 #include "mfir/writer.h"
 #include <string.h>

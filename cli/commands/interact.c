@@ -116,7 +116,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_status status = lp_question_open(call, asked, &question, err);
     if (status == LP_OK) status = lp_combine_causes(question.set, &combined, err);
     if (status == LP_OK)
-        status = lp_answer_subject(&question.subject, combined, &question.graph, &answers, err);
+        status = lp_answer_workload(&question.workload, combined, &question.graph, &answers, err);
     if (status == LP_OK) status = lp_interactions_of(answers, &found, err);
     lp_question_answered(&question, answers);
     if (status == LP_OK && call->format == LP_FORMAT_JSON)
@@ -138,7 +138,7 @@ const lp_command lp_interact_command = {
                    "answers every combination of up to 10 of them.",
     .examples = "longpole interact -- gzip -c data.tar\n"
                 "longpole interact -s my-fixes.ini gzip.mfir",
-    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_REPORT,
+    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
     .options = options,
     .options_size = sizeof(interact_options),
     .run = run,

@@ -174,18 +174,18 @@ static lp_table *csv_table(const path_options *own, const findings *found)
 static lp_status investigate(lp_question *question, const path_options *own, findings *found,
                              lp_error *err)
 {
-    lp_subject *subject = &question->subject;
+    lp_workload *workload = &question->workload;
     lp_status status =
-        lp_answer_subject(subject, question->set, &question->graph, &found->answers, err);
+        lp_answer_workload(workload, question->set, &question->graph, &found->answers, err);
     if (status != LP_OK || found->answers->interrupted) return status;
     if (own->by != BY_KIND && !(found->answers->source->facts.holds & LP_HOLDS_PCS))
         return lp_fail(err, LP_UNSUPPORTED, "--by %s needs instruction addresses, which %s lacks",
-                       grouping_names[own->by], question->subject_name);
+                       grouping_names[own->by], question->workload_name);
     if (own->paths)
-        status = lp_find_next_paths(subject, found->answers, own->paths, &question->graph,
+        status = lp_find_next_paths(workload, found->answers, own->paths, &question->graph,
                                     &found->paths, err);
     if (status == LP_OK && (own->paths || own->slack))
-        status = lp_measure_slack(subject, found->answers, &question->graph, &found->slack, err);
+        status = lp_measure_slack(workload, found->answers, &question->graph, &found->slack, err);
     return status;
 }
 
@@ -223,7 +223,7 @@ const lp_command lp_path_command = {
                    "caps the gain of fixing it. Each further path takes a pass.",
     .examples = "longpole path --by line gzip.mfir\n"
                 "longpole path --paths 3 --count 10M -- xz -9 -c data.tar",
-    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_REPORT,
+    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
     .options = options,
     .options_size = sizeof(path_options),
     .run = run,

@@ -295,7 +295,7 @@ const lp_command lp_profile_command = {
                 "longpole profile run.json --components gem5 -o run.html\n"
                 "longpole profile --pid 4242 --watch 'Sequencer::*' --for 1min --signal USR1\n"
                 "longpole profile after.json --diff before.json",
-    .takes = LP_TAKES_PROGRAM | LP_MAY_LACK_SUBJECT | LP_TAKES_REPORT | LP_MAKES_PAGE,
+    .takes = LP_TAKES_PROGRAM | LP_MAY_LACK_WORKLOAD | LP_TAKES_REPORT | LP_MAKES_PAGE,
     .operands = "[SAVED]",
     .max_operands = 1,
     .options = options,

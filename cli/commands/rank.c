@@ -89,9 +89,10 @@ static lp_status run(lp_call *call, lp_error *err)
                                  .several_passes = true};
     lp_status status = lp_question_open(call, asked, &question, err);
     if (status == LP_OK)
-        status = lp_answer_whole(&question.subject, question.set, &question.graph, &first, err);
+        status = lp_answer_whole(&question.workload, question.set, &question.graph, &first, err);
     if (status == LP_OK)
-        status = lp_rank_places(&question.subject, first, own->top, &question.graph, &ranking, err);
+        status =
+            lp_rank_places(&question.workload, first, own->top, &question.graph, &ranking, err);
     if (status == LP_OK) status = lp_question_verify(&question, ranking.answers, err);
     lp_question_answered(&question, ranking.answers);
     if (status == LP_OK) write_ranking(&question, &ranking);
@@ -110,7 +111,7 @@ const lp_command lp_rank_command = {
     .examples = "longpole rank -- ./sort input.txt\n"
                 "longpole rank --top 20 --verify=top:3 gzip.mfir",
     .takes =
-        LP_TAKES_MACHINE | LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_REPORT,
+        LP_TAKES_MACHINE | LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
     .options = options,
     .options_size = sizeof(rank_options),
     .run = run,

@@ -4,9 +4,9 @@
 #include "cli/interrupt.h"
 #include "cli/product.h"
 #include "cli/simulation.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "engine/sources.h"
-#include "engine/subject.h"
+#include "engine/workload.h"
 #include "mfir/flow_writer.h"
 #include "scenarios/machine_text.h"
 #include <string.h>
@@ -78,8 +78,8 @@ static void pass_sources_on(const char *input, lp_mfir_writer *writer)
 static void describe(const lp_call *call, const lp_machine *machine, lp_mfir_writer *writer)
 {
     const record_options *own = call->options;
-    const lp_subject subject = {.program = lp_call_program(call), .input = lp_call_input(call)};
-    char *origin = lp_subject_name(&subject);
+    const lp_workload workload = {.program = lp_call_program(call), .input = lp_call_input(call)};
+    char *origin = lp_workload_name(&workload);
     lp_mfir_set_property(writer, LP_PROPERTY_ORIGIN, origin);
     free(origin);
     if (call->input) pass_sources_on(call->input, writer);

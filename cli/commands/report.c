@@ -1,6 +1,6 @@
 /* longpole report: every analysis of one execution, as one page. */
 #include "cli/answers/answers.h"
-#include "cli/dossier/dossier.h"
+#include "cli/report_page/report_page.h"
 #include <string.h>
 
 typedef struct {
@@ -8,7 +8,7 @@ typedef struct {
     bool no_source;
 } report_options;
 
-static void tell_of_gaps(const lp_dossier *dossier)
+static void tell_of_gaps(const lp_report_contents *contents)
 {
     static const struct {
         const char *part, *words;
@@ -19,25 +19,25 @@ static void tell_of_gaps(const lp_dossier *dossier)
                  {"sweeps", "sweeps"},
                  {"verification", "complete verification"}};
     for (size_t i = 0; i < LP_COUNT_OF(parts); i++) {
-        const char *reason = json_string_value(json_object_get(dossier->gaps, parts[i].part));
+        const char *reason = json_string_value(json_object_get(contents->gaps, parts[i].part));
         if (reason) lp_note("the report has no %s: %s", parts[i].words, reason);
     }
 }
 
-static lp_status json_with_sources(const lp_call *call, const lp_dossier *dossier, json_t **out,
-                                   lp_error *err)
+static lp_status json_with_sources(const lp_call *call, const lp_report_contents *contents,
+                                   json_t **out, lp_error *err)
 {
-    const lp_input input = lp_subject_input(&dossier->question.subject);
+    const lp_input input = lp_workload_input(&contents->question.workload);
     lp_mfir_file *functional = NULL;
     lp_status status = LP_OK;
-    if (!dossier->recording &&
-        strcmp(dossier->scenarios.answers->source->facts.format, "mfir") == 0)
+    if (!contents->recording &&
+        strcmp(contents->scenarios.answers->source->facts.format, "mfir") == 0)
         status = lp_input_open_file(&input, &functional, err);
     lp_quoting quoting = {.trust = {.is_live = call->program != NULL,
-                                    .recording = functional ? functional : dossier->recording,
+                                    .recording = functional ? functional : contents->recording,
                                     .folders = call->sources.items,
                                     .folder_count = call->sources.count}};
-    if (status == LP_OK) status = lp_dossier_json(dossier, &quoting, out, err);
+    if (status == LP_OK) status = lp_report_contents_json(contents, &quoting, out, err);
     const size_t withheld = quoting.withheld.texts.count;
     if (withheld)
         lp_note("%s%s not quoted: the input does not show that this is the source it was recorded "
@@ -48,12 +48,12 @@ static lp_status json_with_sources(const lp_call *call, const lp_dossier *dossie
     return status;
 }
 
-static lp_status write_report(const lp_call *call, lp_dossier *dossier, lp_error *err)
+static lp_status write_report(const lp_call *call, lp_report_contents *contents, lp_error *err)
 {
     const report_options *own = call->options;
-    const lp_answers *answers = dossier->scenarios.answers;
-    lp_report *report = &dossier->question.report;
-    if (!answers && !dossier->tma)
+    const lp_answers *answers = contents->scenarios.answers;
+    lp_report *report = &contents->question.report;
+    if (!answers && !contents->tma)
         return lp_fail(err, LP_UNSUPPORTED, "%s has no instructions to report on", call->input);
     if (call->format == LP_FORMAT_CSV) {
         if (!answers) return lp_fail(err, LP_UNSUPPORTED, "%s has no flows to model", call->input);
@@ -61,27 +61,27 @@ static lp_status write_report(const lp_call *call, lp_dossier *dossier, lp_error
         return LP_OK;
     }
     json_t *data = NULL;
-    lp_status status = own->no_source ? lp_dossier_json(dossier, NULL, &data, err)
-                                      : json_with_sources(call, dossier, &data, err);
+    lp_status status = own->no_source ? lp_report_contents_json(contents, NULL, &data, err)
+                                      : json_with_sources(call, contents, &data, err);
     if (status != LP_OK) return status;
     if (call->format == LP_FORMAT_JSON)
         lp_report_json(report, data);
     else
-        lp_report_page(report, "report", dossier->question.subject_name, data);
+        lp_report_page(report, "report", contents->question.workload_name, data);
     return LP_OK;
 }
 
 static lp_status run(lp_call *call, lp_error *err)
 {
     const report_options *own = call->options;
-    lp_dossier dossier;
-    lp_status status = lp_dossier_gather(call, own->verify, &dossier, err);
-    if (status == LP_OK) status = write_report(call, &dossier, err);
+    lp_report_contents contents;
+    lp_status status = lp_report_contents_gather(call, own->verify, &contents, err);
+    if (status == LP_OK) status = write_report(call, &contents, err);
     if (status == LP_OK) {
-        lp_warn_all(&dossier.warnings);
-        tell_of_gaps(&dossier);
+        lp_warn_all(&contents.warnings);
+        tell_of_gaps(&contents);
     }
-    status = lp_dossier_close(&dossier, status, err);
+    status = lp_report_contents_close(&contents, status, err);
     if (status == LP_OK && call->format == LP_FORMAT_TABLE && !lp_is_standard_output(call->output))
         lp_note("wrote %s; open it in a browser", call->output);
     return status;
@@ -105,7 +105,7 @@ const lp_command lp_report_command = {
         "writes the page's data in its place, and --format csv the scenarios.",
     .examples = "longpole report -o run.html run.mfir\n"
                 "longpole report --verify -o xz.html --skip 20M --count 1M -- xz -c data.tar",
-    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_FORMAT |
+    .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_FORMAT |
              LP_NEEDS_OUTPUT | LP_MAKES_PAGE | LP_QUOTES_SOURCE,
     .options = options,
     .options_size = sizeof(report_options),

@@ -47,9 +47,10 @@ static lp_status run(lp_call *call, lp_error *err)
                                  .record_log = own->record_log,
                                  .replay_log = own->replay_log};
     lp_status status = lp_question_open(call, asked, &question, err);
-    question.subject.recorded_costs = own->recorded;
+    question.workload.recorded_costs = own->recorded;
     if (status == LP_OK)
-        status = lp_answer_subject(&question.subject, question.set, &question.graph, &answers, err);
+        status =
+            lp_answer_workload(&question.workload, question.set, &question.graph, &answers, err);
     if (status == LP_OK && own->sample)
         status = lp_estimate_complete(&question.estimate, answers, err);
     lp_question_answered(&question, answers);

@@ -4,7 +4,7 @@
 #include "cli/destination.h"
 #include "cli/interrupt.h"
 #include "cli/report.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "engine/answers.h"
 #include "engine/sample/draft.h"
 #include "engine/sample/sampler.h"
@@ -142,9 +142,9 @@ static void show(lp_report *report, const lp_call *call, const lp_sampling *samp
                        count_cut_warmups(sample));
     lp_report_section(report, "Phases", phase_table(sampling));
 
-    lp_subject subject = {.program.argv = call->program,
-                          .input.path = call->input ? call->input : "INPUT"};
-    char *name = lp_subject_name(&subject);
+    lp_workload workload = {.program.argv = call->program,
+                            .input.path = call->input ? call->input : "INPUT"};
+    char *name = lp_workload_name(&workload);
     lp_text folder = {0};
     lp_text_add_shell(&folder, call->output);
     lp_report_heading(report, "Next");
@@ -190,13 +190,13 @@ static lp_status run(lp_call *call, lp_error *err)
     own.threads = (unsigned)call->threads;
     own.watch = lp_watch_source;
     own.interrupted = lp_interrupted;
-    lp_subject subject = {
+    lp_workload workload = {
         .program = lp_call_program(call), .input = lp_call_input(call), .region = call->region};
     lp_sampling sampling = {0};
     lp_report report = {0};
     status = lp_report_open_stream(call, call->format, &report, err);
     report.ending = &sampling.sample.ending;
-    if (status == LP_OK) status = lp_make_sample(&subject, &own, call->output, &sampling, err);
+    if (status == LP_OK) status = lp_make_sample(&workload, &own, call->output, &sampling, err);
     if (status == LP_OK) lp_warn_all(&sampling.warnings);
     if (status == LP_OK && call->format == LP_FORMAT_JSON)
         lp_report_json(&report, sampling_json(&sampling));
@@ -222,7 +222,7 @@ const lp_command lp_sample_command = {
         "longpole run --sample xz.sample -s ideas.ini -- xz -c data.tar\n"
         "longpole sample --simpoints mcf.simpoints --interval 100M -o mcf.sample -- ./mcf inp.in",
     .takes = LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_INPUT | LP_TAKES_PROGRAM |
-             LP_MAY_LACK_SUBJECT | LP_TAKES_FORMAT | LP_NEEDS_OUTPUT | LP_MAKES_FOLDER,
+             LP_MAY_LACK_WORKLOAD | LP_TAKES_FORMAT | LP_NEEDS_OUTPUT | LP_MAKES_FOLDER,
     .options = options,
     .options_size = sizeof(lp_sampler_options),
     .run = run,

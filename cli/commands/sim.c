@@ -1,7 +1,7 @@
 /* longpole sim */
 #include "cli/destination.h"
 #include "cli/simulation.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "scenarios/set.h"
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 /* longpole sql: queries over the tables of a recording. */
 #include "cli/sql/sql.h"
 #include "base/file.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include <string.h>
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 /* longpole tma */
 #include "cli/tma/tma.h"
 #include "cli/answers/answers.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 
 enum { BY_TIME = LP_BY_LOOP + 1 }; /* After the values of lp_grouping. */
 enum { SHOWN_PLACES = 20, SHOWN_LEADERS = 5 };

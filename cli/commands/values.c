@@ -81,7 +81,7 @@ static lp_status run(lp_call *call, lp_error *err)
         .scenarios = LP_NO_SCENARIOS, .quick = own->quick, .several_passes = true};
     lp_status status = lp_question_open(call, asked, &question, err);
     if (status == LP_OK)
-        status = lp_trace_value_curve(&question.subject, question.set->scenarios.items,
+        status = lp_trace_value_curve(&question.workload, question.set->scenarios.items,
                                       &question.graph, &curve, err);
     lp_question_answered(&question, curve.answers);
     if (status == LP_OK) write_curve(&question, &curve);
@@ -98,7 +98,7 @@ const lp_command lp_values_command = {
     .examples = "longpole values --count 20M -- ./interpreter\n"
                 "longpole values --format csv gzip.mfir",
     .takes =
-        LP_TAKES_MACHINE | LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_SUBJECT | LP_TAKES_REPORT,
+        LP_TAKES_MACHINE | LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
     .options = options,
     .options_size = sizeof(values_options),
     .run = run,

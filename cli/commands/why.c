@@ -2,7 +2,7 @@
 #include "cli/why/why.h"
 #include "base/number.h"
 #include "base/suggest.h"
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "mfir/writer.h"
 
 typedef struct {

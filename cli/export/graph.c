@@ -1,8 +1,8 @@
 /* The dependence graph of a region, for Gephi, yEd, NetworkX and Graphviz. */
 #include "cli/export/targets.h"
 #include "cli/product.h"
-#include "cli/subject.h"
 #include "cli/terminal.h"
+#include "cli/workload.h"
 #include "engine/graph_export.h"
 
 static lp_status export_graph(const lp_call *call, lp_graph_format format, lp_error *err)
@@ -12,13 +12,13 @@ static lp_status export_graph(const lp_call *call, lp_graph_format format, lp_er
     lp_scenario baseline;
     lp_status status = lp_call_baseline(call, &baseline, err);
     if (status != LP_OK) return status;
-    lp_subject subject = {.input = lp_call_input(call), .region = call->region};
+    lp_workload workload = {.input = lp_call_input(call), .region = call->region};
     lp_output *output = NULL;
     lp_names warnings = {0};
     status = lp_product_open(call, call->output, LP_OUTPUT_UNNAMED, false, &output, err);
     if (status == LP_OK)
         status =
-            lp_write_graph(&subject, &baseline, format, lp_output_file(output), &warnings, err);
+            lp_write_graph(&workload, &baseline, format, lp_output_file(output), &warnings, err);
     /* igraph does not say why a write failed. */
     if (output && ferror(lp_output_file(output))) status = lp_output_check(output, err);
     lp_warn_all(&warnings);

@@ -1,7 +1,7 @@
 /* Opening the input of an export. */
 #include "cli/export/targets.h"
-#include "cli/subject.h"
 #include "cli/terminal.h"
+#include "cli/workload.h"
 
 lp_status lp_export_open_whole(const lp_call *call, lp_mfir_file **out, lp_error *err)
 {

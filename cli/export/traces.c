@@ -1,8 +1,8 @@
 /* export --to kanata, perfetto, champsim and mfir */
 #include "cli/export/targets.h"
 #include "cli/product.h"
-#include "cli/subject.h"
 #include "cli/terminal.h"
+#include "cli/workload.h"
 #include "mfir/export/export.h"
 
 typedef lp_status pipeline_writer(lp_mfir_file *file, const lp_region *region, lp_output *output,

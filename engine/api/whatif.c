@@ -109,7 +109,7 @@ static lp_whatif_answer *summarize(const lp_answers *answers)
     return summaries;
 }
 
-static lp_status run(lp_whatif *job, lp_subject subject, const lp_whatif_options *given,
+static lp_status run(lp_whatif *job, lp_workload workload, const lp_whatif_options *given,
                      lp_error *err)
 {
     drop_answers(job);
@@ -117,21 +117,23 @@ static lp_status run(lp_whatif *job, lp_subject subject, const lp_whatif_options
     if (given && !given->size)
         return lp_fail(err, LP_BAD_USAGE, "set the options' size to sizeof(lp_whatif_options)");
     if (given) memcpy(&options, given, LP_MIN(given->size, sizeof options));
-    subject.region = (lp_region){.skip = options.skip,
-                                 .start_at = options.start_at,
-                                 .warmup = options.warmup,
-                                 .count = options.count};
-    subject.program.repeatable = options.repeatable || lp_repeatable_by_default();
-    subject.program.variant = options.variant;
-    subject.program.stop = options.stop;
+    workload.region = (lp_region){.skip = options.skip,
+                                  .start_at = options.start_at,
+                                  .warmup = options.warmup,
+                                  .count = options.count};
+    workload.program.repeatable = options.repeatable || lp_repeatable_by_default();
+    workload.program.variant = options.variant;
+    workload.program.stop = options.stop;
     lp_graph_options graph = {.threads = options.threads, .simd = getenv("LONGPOLE_SIMD")};
     lp_verify_options checks = {.threads = options.threads};
 
     lp_status status = options.verify ? lp_verify_parse(options.verify, &checks, err) : LP_OK;
-    if (status == LP_OK && options.verify) status = lp_subject_keep(&subject, err);
-    if (status == LP_OK) status = lp_answer_subject(&subject, job->set, &graph, &job->answers, err);
-    if (status == LP_OK && options.verify) status = lp_verify(&subject, job->answers, &checks, err);
-    lp_subject_release(&subject);
+    if (status == LP_OK && options.verify) status = lp_workload_keep(&workload, err);
+    if (status == LP_OK)
+        status = lp_answer_workload(&workload, job->set, &graph, &job->answers, err);
+    if (status == LP_OK && options.verify)
+        status = lp_verify(&workload, job->answers, &checks, err);
+    lp_workload_release(&workload);
     if (status == LP_OK)
         job->summaries = summarize(job->answers);
     else
@@ -143,14 +145,14 @@ lp_status lp_whatif_run_program(lp_whatif *job, char *const *argv, const lp_what
                                 lp_error *err)
 {
     if (!argv || !*argv) return lp_fail(err, LP_BAD_USAGE, "no program was given");
-    return run(job, (lp_subject){.program.argv = argv}, options, err);
+    return run(job, (lp_workload){.program.argv = argv}, options, err);
 }
 
 lp_status lp_whatif_run_input(lp_whatif *job, const char *path, const lp_whatif_options *options,
                               lp_error *err)
 {
     if (!path) return lp_fail(err, LP_BAD_USAGE, "no input was given");
-    return run(job, (lp_subject){.input.path = path}, options, err);
+    return run(job, (lp_workload){.input.path = path}, options, err);
 }
 
 const lp_whatif_answer *lp_whatif_answer_at(const lp_whatif *job, size_t scenario)

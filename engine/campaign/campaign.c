@@ -5,7 +5,7 @@ static const lp_executor *const executors[] = {
     [LP_EXECUTE_LOCALLY] = &lp_local_executor, [LP_EXECUTE_ON_SLURM] = &lp_slurm_executor};
 
 typedef struct {
-    const lp_workload *workload;
+    const lp_campaign_workload *workload;
     size_t part;
     lp_job_history *history;
     lp_workload_result *result;
@@ -23,7 +23,7 @@ typedef struct {
 static void add_jobs(round_of_jobs *round, size_t index, lp_workload_result *result)
 {
     const lp_campaign *campaign = round->campaign;
-    const lp_workload *workload = &round->context.file->workloads.items[index];
+    const lp_campaign_workload *workload = &round->context.file->workloads.items[index];
     lp_job_history *history = &campaign->histories[index];
     if (campaign->executions && workload->program.count && !workload->is_sampled &&
         !history->system_calls)
@@ -32,7 +32,7 @@ static void add_jobs(round_of_jobs *round, size_t index, lp_workload_result *res
     if (workload->is_program)
         result->ending =
             (lp_ending){.kind = LP_FAILED, .is_live = true, .repeatable = workload->repeatable};
-    for (size_t part = 0; !result->failure && part < lp_workload_parts(workload); part++) {
+    for (size_t part = 0; !result->failure && part < lp_campaign_workload_parts(workload); part++) {
         job added = {.workload = workload, .part = part, .history = history, .result = result};
         lp_error unreadable;
         if (lp_job_name(&round->context, workload, part, history, &added.files, &unreadable) ==
@@ -48,7 +48,7 @@ static void plan_jobs(round_of_jobs *round, lp_campaign_result *result)
     const lp_campaign_file *file = round->context.file;
     LP_RESERVE(result->workloads, file->workloads.count); /* Jobs point into it. */
     for (size_t w = 0; w < file->workloads.count; w++) {
-        const lp_workload *workload = &file->workloads.items[w];
+        const lp_campaign_workload *workload = &file->workloads.items[w];
         if (lp_names_find(&round->campaign->left_out, workload->name) >= 0) continue;
         LP_PUSH(result->workloads,
                 (lp_workload_result){.name = workload->name,
@@ -102,7 +102,7 @@ static const char *placed(const job *ended, lp_error *note)
 
 static void collect(const round_of_jobs *round, const job *ended)
 {
-    const lp_workload *workload = ended->workload;
+    const lp_campaign_workload *workload = ended->workload;
     json_t *answers;
     lp_error note;
     if (ended->result->failure) return;

@@ -84,8 +84,9 @@ static uint32_t variant_for(const lp_campaign_file *file, const char *name)
 static lp_status add_workload(lp_campaign_file *file, const lp_ini_section *section,
                               const lp_ini_section *header, lp_error *err)
 {
-    lp_workload workload;
-    lp_status status = lp_workload_read(file->ini->origin, section, header, &workload, err);
+    lp_campaign_workload workload;
+    lp_status status =
+        lp_campaign_workload_read(file->ini->origin, section, header, &workload, err);
     for (size_t w = 0; status == LP_OK && w < file->workloads.count; w++)
         if (strcmp(file->workloads.items[w].name, workload.name) == 0)
             status = lp_fail(err, LP_BAD_INPUT, "%s:%d: the name \"%.80s\" is used twice",
@@ -118,7 +119,7 @@ lp_status lp_campaign_file_load(const char *path, lp_campaign_file *file, lp_err
 void lp_campaign_file_release(lp_campaign_file *file)
 {
     for (size_t w = 0; w < file->workloads.count; w++)
-        lp_workload_release(&file->workloads.items[w]);
+        lp_campaign_workload_release(&file->workloads.items[w]);
     free(file->workloads.items);
     lp_ini_list_free(&file->slurm);
     lp_ini_list_free(&file->watchdog);

@@ -10,7 +10,7 @@ typedef struct {
     lp_ini *ini;
     char *machine, *scenarios; /* As -c and -s would name them; or NULL. */
     char *results;             /* The folder of the jobs and their results. */
-    LP_ARRAY(lp_workload) workloads;
+    LP_ARRAY(lp_campaign_workload) workloads;
     lp_ini_list slurm; /* Options of sbatch. */
     bool has_watchdog;
     lp_ini_list watchdog; /* Options of `longpole profile`. */

@@ -24,8 +24,8 @@ static void add_words(lp_text *text, const lp_ini_list *words)
 }
 
 /* From the subcommand on. `extra` holds the options that cannot change the result. */
-static void add_question(lp_text *text, const lp_job_context *context, const lp_workload *workload,
-                         size_t part, const char *extra)
+static void add_question(lp_text *text, const lp_job_context *context,
+                         const lp_campaign_workload *workload, size_t part, const char *extra)
 {
     lp_text_printf(text, " %s --format=json%s", workload->program.count ? "run" : "whatif", extra);
     add_words(text, &context->model->options);
@@ -59,8 +59,8 @@ static lp_status add_digests(lp_text *text, lp_store *store, const lp_ini_list *
     return LP_OK;
 }
 
-static lp_status digest_job(const lp_job_context *context, const lp_workload *workload, size_t part,
-                            lp_job_history *history, lp_digest *digest, lp_error *err)
+static lp_status digest_job(const lp_job_context *context, const lp_campaign_workload *workload,
+                            size_t part, lp_job_history *history, lp_digest *digest, lp_error *err)
 {
     lp_text all = {0};
     lp_status status =
@@ -83,8 +83,8 @@ static lp_status digest_job(const lp_job_context *context, const lp_workload *wo
     return status;
 }
 
-lp_status lp_job_name(const lp_job_context *context, const lp_workload *workload, size_t part,
-                      lp_job_history *history, lp_job_files *files, lp_error *err)
+lp_status lp_job_name(const lp_job_context *context, const lp_campaign_workload *workload,
+                      size_t part, lp_job_history *history, lp_job_files *files, lp_error *err)
 {
     *files = (lp_job_files){0};
     lp_digest digest;
@@ -129,7 +129,7 @@ static void add_watchdog(lp_text *script, const lp_job_context *context, const l
 }
 
 static void add_preamble(lp_text *script, const lp_job_context *context,
-                         const lp_workload *workload, const lp_job_files *files)
+                         const lp_campaign_workload *workload, const lp_job_files *files)
 {
     lp_text_add(script, "#!/bin/sh\nif [ \"${2:-}\" != watched ]; then\n");
     add_private_file(script, files->log);
@@ -142,8 +142,9 @@ static void add_preamble(lp_text *script, const lp_job_context *context,
     lp_text_add(script, "fi\nexec >/dev/null\n");
 }
 
-lp_status lp_job_prepare(const lp_job_context *context, const lp_workload *workload, size_t part,
-                         lp_job_history *history, const lp_job_files *files, lp_error *err)
+lp_status lp_job_prepare(const lp_job_context *context, const lp_campaign_workload *workload,
+                         size_t part, lp_job_history *history, const lp_job_files *files,
+                         lp_error *err)
 {
     const bool replays = history->system_calls && history->has_run;
     lp_text script = {0}, extra = {0};
@@ -217,8 +218,8 @@ static bool was_interrupted(const json_t *result)
     return false;
 }
 
-lp_status lp_job_result(const lp_job_files *files, const lp_workload *workload, size_t scenarios,
-                        json_t **result, lp_error *err)
+lp_status lp_job_result(const lp_job_files *files, const lp_campaign_workload *workload,
+                        size_t scenarios, json_t **result, lp_error *err)
 {
     json_t *root = json_load_file(files->result, 0, NULL);
     const json_t *exit_status = json_object_get(root, "exit_status");
@@ -241,7 +242,7 @@ lp_status lp_job_result(const lp_job_files *files, const lp_workload *workload, 
     return status;
 }
 
-lp_ending lp_job_ending(const lp_workload *workload, const json_t *result)
+lp_ending lp_job_ending(const lp_campaign_workload *workload, const json_t *result)
 {
     if (!workload->program.count) return (lp_ending){0};
     const json_t *exit_status = json_object_get(result, "exit_status");

@@ -28,17 +28,18 @@ typedef struct {
 
 /* Names the job's files after its command and the contents of all that it reads. Fails when one of
  * those cannot be read. Release *files even after a failure. */
-lp_status lp_job_name(const lp_job_context *context, const lp_workload *workload, size_t part,
-                      lp_job_history *history, lp_job_files *files, lp_error *err);
+lp_status lp_job_name(const lp_job_context *context, const lp_campaign_workload *workload,
+                      size_t part, lp_job_history *history, lp_job_files *files, lp_error *err);
 /* Writes the script, and removes what an earlier try left. */
-lp_status lp_job_prepare(const lp_job_context *context, const lp_workload *workload, size_t part,
-                         lp_job_history *history, const lp_job_files *files, lp_error *err);
+lp_status lp_job_prepare(const lp_job_context *context, const lp_campaign_workload *workload,
+                         size_t part, lp_job_history *history, const lp_job_files *files,
+                         lp_error *err);
 void lp_job_files_release(lp_job_files *files);
 
 /* The job's JSON, if it ran to its end as the workload expects and has `scenarios` answers. The
  * caller drops *result. Otherwise it fails with the cause, as far as the log tells. */
-lp_status lp_job_result(const lp_job_files *files, const lp_workload *workload, size_t scenarios,
-                        json_t **result, lp_error *err);
+lp_status lp_job_result(const lp_job_files *files, const lp_campaign_workload *workload,
+                        size_t scenarios, json_t **result, lp_error *err);
 /* Of such a result. The status that the workload expects counts as finishing. */
-lp_ending lp_job_ending(const lp_workload *workload, const json_t *result);
+lp_ending lp_job_ending(const lp_campaign_workload *workload, const json_t *result);
 #endif

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "engine/campaign/weights.h"
 #include "engine/campaign/words.h"
-#include "engine/subject.h"
+#include "engine/workload.h"
 #include <string.h>
 #include <sys/stat.h>
 
@@ -25,7 +25,7 @@ static const char *const trace_keys[] = {"traces", "weights", "from", NULL};
 typedef struct {
     const char *origin;
     const lp_ini_section *section;
-    lp_workload *workload;
+    lp_campaign_workload *workload;
     lp_error *err;
 } reader;
 
@@ -70,7 +70,7 @@ lp_status lp_campaign_check_keys(const char *origin, const lp_ini_section *secti
     return LP_OK;
 }
 
-static void add_option(lp_workload *workload, const char *key, const lp_ini_entry *entry)
+static void add_option(lp_campaign_workload *workload, const char *key, const lp_ini_entry *entry)
 {
     char *value = lp_ini_unquote(entry->value), *option = lp_format("--%s=%s", key, value);
     char *underscore = memchr(option, '_', strcspn(option, "="));
@@ -115,7 +115,7 @@ static lp_status read_switch(const reader *self, const lp_ini_entry *entry, bool
 
 static lp_status read_switches(const reader *self, const lp_ini_section *defaults)
 {
-    lp_workload *workload = self->workload;
+    lp_campaign_workload *workload = self->workload;
     workload->repeatable = lp_repeatable_by_default();
     lp_status status =
         read_switch(self, inherit(self, defaults, "repeatable"), &workload->repeatable);
@@ -157,7 +157,7 @@ static lp_status read_directory(const reader *self)
 }
 
 /* An argument that names a file, alone or after `=`, is taken to be read. */
-static void add_named_files(lp_workload *workload)
+static void add_named_files(lp_campaign_workload *workload)
 {
     for (size_t i = 1; i < workload->program.count; i++) {
         const char *word = workload->program.items[i], *equals = strchr(word, '=');
@@ -175,7 +175,7 @@ static void add_named_files(lp_workload *workload)
 
 static void find_files(const reader *self, const lp_ini_entry *program)
 {
-    lp_workload *workload = self->workload;
+    lp_campaign_workload *workload = self->workload;
     char **name = &workload->program.items[0], *file = lp_program_in(workload->directory, *name);
     if (!file) {
         note_obstacle(self, program,
@@ -219,7 +219,7 @@ static lp_status read_environment(const lp_ini_entry *entry, lp_ini_list *variab
 static lp_status read_program(const reader *self, const lp_ini_entry *program)
 {
     enum { MAX_EXIT_STATUS = 255 };
-    lp_workload *workload = self->workload;
+    lp_campaign_workload *workload = self->workload;
     lp_status status = lp_split_command(program->value, &workload->program, self->err);
     if (status == LP_OK && !workload->program.count)
         status = lp_fail(self->err, LP_BAD_INPUT, "the program is empty");
@@ -241,7 +241,7 @@ static lp_status read_program(const reader *self, const lp_ini_entry *program)
 
 static lp_status read_traces(const reader *self, const lp_ini_entry *traces)
 {
-    lp_workload *workload = self->workload;
+    lp_campaign_workload *workload = self->workload;
     note_obstacle(
         self, traces,
         lp_expand_paths(workload->directory, traces->value, &workload->traces, self->err));
@@ -285,10 +285,11 @@ static lp_status check_kind(const reader *self, bool is_program)
     return LP_OK;
 }
 
-lp_status lp_workload_read(const char *origin, const lp_ini_section *section,
-                           const lp_ini_section *defaults, lp_workload *workload, lp_error *err)
+lp_status lp_campaign_workload_read(const char *origin, const lp_ini_section *section,
+                                    const lp_ini_section *defaults, lp_campaign_workload *workload,
+                                    lp_error *err)
 {
-    *workload = (lp_workload){.name = lp_ini_unquote(section->name)};
+    *workload = (lp_campaign_workload){.name = lp_ini_unquote(section->name)};
     const reader self = {origin, section, workload, err};
     const lp_ini_entry *program = find(section, "program");
     workload->is_program = program != NULL;
@@ -307,7 +308,7 @@ lp_status lp_workload_read(const char *origin, const lp_ini_section *section,
     return program ? read_program(&self, program) : read_traces(&self, find(section, "traces"));
 }
 
-void lp_workload_release(lp_workload *workload)
+void lp_campaign_workload_release(lp_campaign_workload *workload)
 {
     free(workload->name);
     free(workload->directory);
@@ -319,5 +320,5 @@ void lp_workload_release(lp_workload *workload)
     lp_ini_list_free(&workload->traces);
     free(workload->weights);
     free(workload->obstacle);
-    *workload = (lp_workload){0};
+    *workload = (lp_campaign_workload){0};
 }

@@ -26,19 +26,20 @@ typedef struct {
 
     /* Why it cannot run, or NULL. A missing file spoils one workload, and not the campaign. */
     char *obstacle;
-} lp_workload;
+} lp_campaign_workload;
 
 /* `defaults` is the [campaign] section, or NULL. Release *workload even after a failure. */
-lp_status lp_workload_read(const char *origin, const lp_ini_section *section,
-                           const lp_ini_section *defaults, lp_workload *workload, lp_error *err);
-void lp_workload_release(lp_workload *workload);
+lp_status lp_campaign_workload_read(const char *origin, const lp_ini_section *section,
+                                    const lp_ini_section *defaults, lp_campaign_workload *workload,
+                                    lp_error *err);
+void lp_campaign_workload_release(lp_campaign_workload *workload);
 
 /* Fails, naming the nearest, unless every key is in `keys` (which ends with NULL) or is one that
  * both [campaign] and [workload] take; and when one is given twice. */
 lp_status lp_campaign_check_keys(const char *origin, const lp_ini_section *section,
                                  const char *const *keys, lp_error *err);
 
-static inline size_t lp_workload_parts(const lp_workload *workload)
+static inline size_t lp_campaign_workload_parts(const lp_campaign_workload *workload)
 {
     return workload->program.count ? 1 : workload->traces.count;
 }

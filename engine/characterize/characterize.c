@@ -32,42 +32,45 @@ static double cpi_saved(const lp_graph_result *graph, size_t lane)
            (double)graph->instructions;
 }
 
-static void check_memory(lp_character *character, const lp_machine *machine,
+static void check_memory(lp_characterization *characterization, const lp_machine *machine,
                          const lp_survey *survey, const lp_graph_result *graph)
 {
     const lp_timing_totals *timing = lp_timing_totals_of(survey->timing);
-    lp_cross_check *checks = character->checks;
+    lp_cross_check *checks = characterization->checks;
     double amat = load_amat(machine, survey->loads_at);
     checks[LP_CHECK_LOAD_LATENCY].formula = amat;
     checks[LP_CHECK_LOAD_LATENCY].graph = ratio(timing->load_cycles, timing->loads);
     checks[LP_CHECK_MEMORY_CPI].formula =
-        ratio(timing->loads, character->instructions) * (amat - machine->l1d_latency);
+        ratio(timing->loads, characterization->instructions) * (amat - machine->l1d_latency);
     checks[LP_CHECK_MEMORY_CPI].graph = cpi_saved(graph, IDEAL_MEMORY);
 
     double in_flight = 0;
     for (lp_level level = LP_LEVEL_L2; level < LP_LEVEL_COUNT; level++)
-        in_flight += lp_occupancy(ratio(survey->loads_at[level], character->cycles),
+        in_flight += lp_occupancy(ratio(survey->loads_at[level], characterization->cycles),
                                   lp_load_to_use(machine, level));
     checks[LP_CHECK_MISSES_IN_FLIGHT].formula = in_flight;
-    checks[LP_CHECK_MISSES_IN_FLIGHT].graph = ratio(timing->missed_load_cycles, character->cycles);
+    checks[LP_CHECK_MISSES_IN_FLIGHT].graph =
+        ratio(timing->missed_load_cycles, characterization->cycles);
 
-    character->l1d_mlp = ratio(timing->l1d_misses.miss_cycles, timing->l1d_misses.busy_cycles);
-    character->llc_mlp = ratio(timing->llc_misses.miss_cycles, timing->llc_misses.busy_cycles);
-    character->window_to_hide_dram =
-        lp_occupancy(ratio(character->instructions, graph->lanes[IDEAL_MEMORY].cycles),
+    characterization->l1d_mlp =
+        ratio(timing->l1d_misses.miss_cycles, timing->l1d_misses.busy_cycles);
+    characterization->llc_mlp =
+        ratio(timing->llc_misses.miss_cycles, timing->llc_misses.busy_cycles);
+    characterization->window_to_hide_dram =
+        lp_occupancy(ratio(characterization->instructions, graph->lanes[IDEAL_MEMORY].cycles),
                      lp_load_to_use(machine, LP_LEVEL_DRAM));
 }
 
-static void check_branches(lp_character *character, const lp_machine *machine,
+static void check_branches(lp_characterization *characterization, const lp_machine *machine,
                            const lp_graph_result *graph)
 {
-    const lp_cost_counts *counts = &character->counts;
+    const lp_cost_counts *counts = &characterization->counts;
     uint32_t penalty = machine->branch_penalty + machine->core_decode_depth + machine->l1i_latency +
                        ISSUE_AND_RESOLVE_CYCLES;
-    character->checks[LP_CHECK_BRANCH_CPI].formula =
-        lp_branch_cpi(ratio(counts->branches, character->instructions),
+    characterization->checks[LP_CHECK_BRANCH_CPI].formula =
+        lp_branch_cpi(ratio(counts->branches, characterization->instructions),
                       ratio(counts->mispredictions, counts->branches), penalty);
-    character->checks[LP_CHECK_BRANCH_CPI].graph = cpi_saved(graph, IDEAL_BRANCH);
+    characterization->checks[LP_CHECK_BRANCH_CPI].graph = cpi_saved(graph, IDEAL_BRANCH);
 }
 
 /* With every floating-point port busy on the widest vectors that the program uses. */
@@ -79,27 +82,27 @@ static double peak_flops_per_cycle(const lp_machine *machine, unsigned elements)
            LP_MAX(elements, 1);
 }
 
-static void draw_rooflines(lp_character *character, const lp_machine *machine)
+static void draw_rooflines(lp_characterization *characterization, const lp_machine *machine)
 {
-    double gigahertz = machine->core_frequency, bytes = (double)character->dram_bytes;
-    double nanoseconds = (double)character->cycles / gigahertz;
+    double gigahertz = machine->core_frequency, bytes = (double)characterization->dram_bytes;
+    double nanoseconds = (double)characterization->cycles / gigahertz;
     uint32_t width = LP_MIN(LP_MIN(machine->core_fetch_width, machine->core_dispatch_width),
                             machine->core_commit_width);
-    character->flop_roofline =
-        lp_roofline_of(peak_flops_per_cycle(machine, character->mix.most_elements) * gigahertz,
-                       machine->dram_bandwidth, (double)character->mix.flops, bytes, nanoseconds);
-    character->instruction_roofline =
-        lp_roofline_of(width * gigahertz, machine->dram_bandwidth, (double)character->instructions,
-                       bytes, nanoseconds);
+    characterization->flop_roofline = lp_roofline_of(
+        peak_flops_per_cycle(machine, characterization->mix.most_elements) * gigahertz,
+        machine->dram_bandwidth, (double)characterization->mix.flops, bytes, nanoseconds);
+    characterization->instruction_roofline =
+        lp_roofline_of(width * gigahertz, machine->dram_bandwidth,
+                       (double)characterization->instructions, bytes, nanoseconds);
 }
 
 #define AS_BLANK_CHECK(enumerator, name, quantity, method) {#name, quantity, method, NAN, NAN},
 
-static lp_character *summarize(lp_survey *survey, const lp_machine *machine,
-                               const lp_graph_result *graph)
+static lp_characterization *summarize(lp_survey *survey, const lp_machine *machine,
+                                      const lp_graph_result *graph)
 {
-    lp_character *character = LP_NEW(lp_character);
-    *character = (lp_character){
+    lp_characterization *characterization = LP_NEW(lp_characterization);
+    *characterization = (lp_characterization){
         .holds = survey->inner->facts.holds,
         .instructions = graph->instructions,
         .cycles = graph->lanes[AS_IS].cycles,
@@ -114,20 +117,23 @@ static lp_character *summarize(lp_survey *survey, const lp_machine *machine,
         .dram_bytes = survey->dram_lines * LP_LINE_BYTES,
         .timeline = survey->timeline};
     for (unsigned window = 0; window < LP_DATAFLOW_WINDOWS; window++)
-        character->ilp[window] =
-            character->holds & LP_HOLDS_REGISTERS
+        characterization->ilp[window] =
+            characterization->holds & LP_HOLDS_REGISTERS
                 ? ratio(graph->instructions, lp_dataflow_cycles(survey->dataflow, window))
                 : NAN;
-    if (character->holds & LP_HOLDS_ADDRESSES) check_memory(character, machine, survey, graph);
-    if (character->holds & LP_HOLDS_BRANCHES) check_branches(character, machine, graph);
-    draw_rooflines(character, machine);
-    lp_timeline_absorb(&character->timeline, &lp_timing_totals_of(survey->timing)->timeline);
-    character->phase_count = lp_timeline_find_phases(&character->timeline, character->phases);
-    return character;
+    if (characterization->holds & LP_HOLDS_ADDRESSES)
+        check_memory(characterization, machine, survey, graph);
+    if (characterization->holds & LP_HOLDS_BRANCHES)
+        check_branches(characterization, machine, graph);
+    draw_rooflines(characterization, machine);
+    lp_timeline_absorb(&characterization->timeline, &lp_timing_totals_of(survey->timing)->timeline);
+    characterization->phase_count =
+        lp_timeline_find_phases(&characterization->timeline, characterization->phases);
+    return characterization;
 }
 
 lp_status lp_characterize(lp_source *source, const lp_scenario *scenario,
-                          const lp_graph_options *options, lp_character **out, lp_error *err)
+                          const lp_graph_options *options, lp_characterization **out, lp_error *err)
 {
     if (scenario->where)
         return lp_fail(err, LP_BAD_USAGE,

@@ -43,10 +43,11 @@ typedef struct {
     lp_timeline timeline;
     size_t phase_count;
     lp_phase phases[LP_MAX_INTERVALS];
-} lp_character;
+} lp_characterization;
 
 /* Reads the source to its end. `options` must name no sink. The caller releases *out with free().
  */
 lp_status lp_characterize(lp_source *source, const lp_scenario *scenario,
-                          const lp_graph_options *options, lp_character **out, lp_error *err);
+                          const lp_graph_options *options, lp_characterization **out,
+                          lp_error *err);
 #endif

@@ -42,9 +42,9 @@ static lp_measurement measurement_of(const lp_answers *answers, const lp_answer 
 
 static lp_status add_modelled(const lp_trace_model *model, lp_reading *reading, lp_error *err)
 {
-    lp_subject subject = {.input.path = reading->label.path, .region = model->region};
+    lp_workload workload = {.input.path = reading->label.path, .region = model->region};
     lp_answers *answers;
-    lp_status status = lp_answer_whole(&subject, model->set, &model->graph, &answers, err);
+    lp_status status = lp_answer_whole(&workload, model->set, &model->graph, &answers, err);
     if (status != LP_OK) return status;
     reading->label.tool = "graph";
     for (size_t i = 0; i < answers->count; i++) {

@@ -4,25 +4,25 @@
 #include <math.h>
 #include <sys/stat.h>
 
-static void bind_subject(lp_estimate *estimate, const char *folder, lp_subject *subject)
+static void bind_workload(lp_estimate *estimate, const char *folder, lp_workload *workload)
 {
     const lp_sample *sample = &estimate->sample;
     struct stat file;
-    subject->region = sample->whole;
-    subject->guest.spans = estimate->spans;
-    subject->guest.span_count = sample->regions.count;
+    workload->region = sample->whole;
+    workload->guest.spans = estimate->spans;
+    workload->guest.span_count = sample->regions.count;
     /* A program with the sample of a trace really runs, and has an ending of its own. */
-    subject->has_ending = !subject->program.argv || sample->of_program;
-    subject->ending = sample->ending;
-    subject->ending.is_live = subject->program.argv != NULL;
-    if (subject->program.argv && sample->of_program) {
-        lp_subject_release(subject);
-        subject->kept = lp_format("%s/" LP_SAMPLE_LOG, folder);
-        subject->passes = 1; /* The sampling was the first. */
+    workload->has_ending = !workload->program.argv || sample->of_program;
+    workload->ending = sample->ending;
+    workload->ending.is_live = workload->program.argv != NULL;
+    if (workload->program.argv && sample->of_program) {
+        lp_workload_release(workload);
+        workload->kept = lp_format("%s/" LP_SAMPLE_LOG, folder);
+        workload->passes = 1; /* The sampling was the first. */
         estimate->checkpoints = lp_format("%s/" LP_SAMPLE_CHECKPOINTS, folder);
         if (stat(estimate->checkpoints, &file) == 0)
-            subject->guest.load_checkpoints = estimate->checkpoints;
-    } else if (subject->program.argv || stat(subject->input.path, &file) != 0 ||
+            workload->guest.load_checkpoints = estimate->checkpoints;
+    } else if (workload->program.argv || stat(workload->input.path, &file) != 0 ||
                (uint64_t)file.st_size != sample->input_bytes) {
         lp_names_intern(&estimate->warnings, "the sample was made from something else; the answers "
                                              "hold only if this is the same execution");
@@ -30,7 +30,7 @@ static void bind_subject(lp_estimate *estimate, const char *folder, lp_subject *
 }
 
 lp_status lp_estimate_begin(lp_estimate *estimate, const char *folder, const uint64_t *warmup,
-                            lp_subject *subject, lp_graph_options *options, lp_error *err)
+                            lp_workload *workload, lp_graph_options *options, lp_error *err)
 {
     const lp_sample *sample = &estimate->sample;
     lp_status status = lp_sample_load(folder, &estimate->sample, err);
@@ -45,7 +45,7 @@ lp_status lp_estimate_begin(lp_estimate *estimate, const char *folder, const uin
     }
     options->parts = estimate->parts;
     options->part_count = sample->regions.count;
-    bind_subject(estimate, folder, subject);
+    bind_workload(estimate, folder, workload);
     return LP_OK;
 }
 

@@ -14,11 +14,11 @@ typedef struct {
     lp_names warnings;
 } lp_estimate;
 
-/* Makes every pass over `subject` with `options` cover only the sample in `folder`. `warmup` is
+/* Makes every pass over `workload` with `options` cover only the sample in `folder`. `warmup` is
  * NULL for the sample's own. The estimate must outlive those passes; release it even after a
  * failure. */
 lp_status lp_estimate_begin(lp_estimate *estimate, const char *folder, const uint64_t *warmup,
-                            lp_subject *subject, lp_graph_options *options, lp_error *err);
+                            lp_workload *workload, lp_graph_options *options, lp_error *err);
 /* Checks that a pass met every region, and adds what the sample knows to its answers. */
 lp_status lp_estimate_complete(const lp_estimate *estimate, lp_answers *answers, lp_error *err);
 void lp_estimate_release(lp_estimate *estimate);

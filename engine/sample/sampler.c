@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 typedef struct {
-    const lp_subject *subject;
+    const lp_workload *workload;
     const lp_sampler_options *options;
     lp_sampling *result;
     lp_sample_draft draft;
@@ -17,15 +17,15 @@ typedef struct {
 static lp_status survey_run(sampler *self, lp_block_vectors *vectors, uint64_t interval,
                             lp_error *err)
 {
-    const lp_subject *subject = self->subject;
+    const lp_workload *workload = self->workload;
     lp_sample *sample = &self->result->sample;
-    lp_region region = subject->region;
+    lp_region region = workload->region;
     region.warmup = 0;
     lp_program_options recording = {.guest.record_log = self->log};
     lp_status status =
         sample->of_program
-            ? lp_program_open(&subject->program, NULL, &region, &recording, &self->source, err)
-            : lp_input_open_flows(&subject->input, &region, &self->source, err);
+            ? lp_program_open(&workload->program, NULL, &region, &recording, &self->source, err)
+            : lp_input_open_flows(&workload->input, &region, &self->source, err);
     if (status != LP_OK) return status;
     if (self->options->watch) self->source = self->options->watch(self->source, region.count);
     if ((status = lp_vectors_collect(self->source, interval, vectors, err)) != LP_OK) return status;
@@ -34,7 +34,7 @@ static lp_status survey_run(sampler *self, lp_block_vectors *vectors, uint64_t i
     lp_names_add_all(&self->result->warnings, &facts->warnings);
     sample->ending = lp_ending_of(facts);
     struct stat file;
-    if (!sample->of_program && stat(subject->input.path, &file) == 0)
+    if (!sample->of_program && stat(workload->input.path, &file) == 0)
         sample->input_bytes = (uint64_t)file.st_size;
     sample->instructions = vectors->instructions;
     sample->interval = vectors->interval;
@@ -46,7 +46,7 @@ static lp_status find_vectors(sampler *self, lp_error *err)
 {
     const lp_sampler_options *options = self->options;
     lp_sample *sample = &self->result->sample;
-    bool has_subject = sample->of_program || self->subject->input.path;
+    bool has_workload = sample->of_program || self->workload->input.path;
     if (!options->vectors) return survey_run(self, &self->vectors, options->interval, err);
     lp_status status = lp_vectors_read(options->vectors, options->interval, &self->vectors, err);
     sample->instructions = self->vectors.instructions;
@@ -55,7 +55,7 @@ static lp_status find_vectors(sampler *self, lp_error *err)
         return lp_fail(err, LP_BAD_INPUT, "%s: an interval may have %d instructions at most",
                        options->vectors, LP_MAX_INTERVAL);
     lp_block_vectors own = {0};
-    if (status == LP_OK && has_subject) status = survey_run(self, &own, sample->interval, err);
+    if (status == LP_OK && has_workload) status = survey_run(self, &own, sample->interval, err);
     lp_vectors_free(&own);
     return status;
 }
@@ -120,7 +120,7 @@ static lp_status save_checkpoints(sampler *self, lp_error *err)
         status = lp_fail_errno(err, "cannot make %s", folder);
     if (count && status == LP_OK)
         status =
-            lp_program_open(&self->subject->program, NULL, &sample->whole, &replay, &source, err);
+            lp_program_open(&self->workload->program, NULL, &sample->whole, &replay, &source, err);
     for (const lp_batch *batch;
          source && (status = lp_source_next(source, &batch, err)) == LP_OK && batch;) {
     }
@@ -161,19 +161,19 @@ static lp_status make_sample(sampler *self, lp_error *err)
                            : status;
 }
 
-lp_status lp_make_sample(const lp_subject *subject, const lp_sampler_options *options,
+lp_status lp_make_sample(const lp_workload *workload, const lp_sampler_options *options,
                          const char *folder, lp_sampling *out, lp_error *err)
 {
     *out = (lp_sampling){.sample = {.warmup = options->warmup,
                                     .periodic = options->periodic,
-                                    .whole = subject->region,
-                                    .of_program = subject->program.argv != NULL}};
+                                    .whole = workload->region,
+                                    .of_program = workload->program.argv != NULL}};
     out->sample.whole.warmup = out->sample.whole.count = 0;
-    sampler self = {.subject = subject, .options = options, .result = out};
+    sampler self = {.workload = workload, .options = options, .result = out};
     lp_status status = lp_sample_draft_open(folder, &self.draft, err);
     if (status == LP_OK) {
         self.log = lp_format("%s/" LP_SAMPLE_LOG, self.draft.path);
-        if (subject->program.argv) status = lp_write_private_file(self.log, "", 0, err);
+        if (workload->program.argv) status = lp_write_private_file(self.log, "", 0, err);
     }
     if (status == LP_OK) status = make_sample(&self, err);
     lp_source_close(self.source);

@@ -2,7 +2,7 @@
 #ifndef LP_ENGINE_SAMPLE_SAMPLER_H
 #define LP_ENGINE_SAMPLE_SAMPLER_H
 #include "engine/sample/sample.h"
-#include "engine/subject.h"
+#include "engine/workload.h"
 
 typedef struct {
     uint64_t interval; /* 0 to choose one. */
@@ -31,9 +31,9 @@ typedef struct {
     lp_names names, warnings;
 } lp_sampling;
 
-/* With `vectors`, the subject may have neither program nor input. Release *out after
+/* With `vectors`, the workload may have neither program nor input. Release *out after
  * a failure too. */
-lp_status lp_make_sample(const lp_subject *subject, const lp_sampler_options *options,
+lp_status lp_make_sample(const lp_workload *workload, const lp_sampler_options *options,
                          const char *folder, lp_sampling *out, lp_error *err);
 void lp_sampling_release(lp_sampling *sampling);
 #endif

@@ -35,13 +35,13 @@ static lp_status evaluate(void *context, const lp_scenario_set *set, bool verify
     lp_graph_evaluation *evaluation = context;
     lp_answers *answers;
     lp_status status =
-        lp_answer_whole(evaluation->subject, set, evaluation->options, &answers, err);
+        lp_answer_whole(evaluation->workload, set, evaluation->options, &answers, err);
     if (status != LP_OK) return status;
     status = lp_answers_require_all(answers, err);
     lp_verify_options checks = {.threads = evaluation->options->threads,
                                 .progress = keep_verifying,
                                 .progress_context = evaluation};
-    if (status == LP_OK && verify) status = lp_verify(evaluation->subject, answers, &checks, err);
+    if (status == LP_OK && verify) status = lp_verify(evaluation->workload, answers, &checks, err);
     for (size_t i = 0; i < answers->count; i++) {
         scores[i] = score_of(&answers->items[i], answers->items);
         if (answers->items[i].verified.refusal)

@@ -23,7 +23,7 @@ double lp_pressure_of(const lp_lane_result *figures, lp_edge_kind kind);
 
 /* One execution, and a pass over it for each set. */
 typedef struct {
-    lp_subject *subject; /* After lp_subject_keep(). */
+    lp_workload *workload; /* After lp_workload_keep(). */
     const lp_graph_options *options;
     lp_names warnings; /* Of all its passes. The owner frees them. */
 } lp_graph_evaluation;

@@ -27,7 +27,7 @@ static void a_campaign_and_its_jobs_result_are_read(LP_UNUSED_STATE)
     assert_ok(lp_campaign_file_load(SAMPLES "campaign.ini", &file, &err), &err);
     assert_ok(lp_job_result(&files, &file.workloads.items[0], SCENARIOS, &job, &err), &err);
 
-    const lp_workload program = {.program.count = 1};
+    const lp_campaign_workload program = {.program.count = 1};
     assert_true(lp_job_ending(&program, job).repeatable);
 
     lp_workload_result result = {.outcomes = LP_NEW_ARRAY(lp_outcome, SCENARIOS)};

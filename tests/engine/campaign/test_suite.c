@@ -76,7 +76,7 @@ static void simpoint_weights_follow_a_globs_natural_order(LP_UNUSED_STATE)
                    "[workload lost]\ntraces = absent*\n",
                    &file, &err),
               &err);
-    const lp_workload *workload = file.workloads.items;
+    const lp_campaign_workload *workload = file.workloads.items;
     assert_contains(workload->traces.items[0], "t9.trace");
     assert_near(workload->weights[0], 0.75, 1e-12);
     assert_string_equal(workload->options.items[0], "--count=1M");

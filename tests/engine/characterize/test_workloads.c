@@ -5,19 +5,19 @@
 enum { PC = 0x1000, DATA = 0x10000000, TURNS = 20000 };
 
 /* Frees the flows. */
-static lp_character *characterize(lp_test_flows *flows)
+static lp_characterization *characterize(lp_test_flows *flows)
 {
     lp_scenario scenario = {.name = "test", .machine = lp_test_ideal_machine(LP_CORE_OOO)};
     scenario.machine.llc_size = 8 << 20; /* Nothing is written back. */
     lp_source *source = lp_test_source(flows, 4096);
-    lp_character *character = NULL;
+    lp_characterization *characterization = NULL;
     lp_error err;
-    assert_ok(
-        lp_characterize(source, &scenario, &(lp_graph_options){.threads = 2}, &character, &err),
-        &err);
+    assert_ok(lp_characterize(source, &scenario, &(lp_graph_options){.threads = 2},
+                              &characterization, &err),
+              &err);
     lp_source_close(source);
     lp_test_flows_free(flows);
-    return character;
+    return characterization;
 }
 
 /* Each chain's next operation waits for its last. Every load touches a new line. */
@@ -36,11 +36,11 @@ static void ilp_is_the_number_of_independent_chains(LP_UNUSED_STATE)
     for (unsigned chains = 1; chains <= 9; chains += 4) {
         lp_test_flows flows = lp_test_flows_new();
         add_chains(&flows, PC, LP_OP_INT_MUL, chains, TURNS / chains);
-        lp_character *character = characterize(&flows);
+        lp_characterization *characterization = characterize(&flows);
         for (unsigned window = 0; window < LP_DATAFLOW_WINDOWS; window++)
-            assert_near(character->ilp[window], chains, 0.001);
-        assert_int_equal(character->mix.by_class[LP_OP_INT_MUL], TURNS / chains * chains);
-        free(character);
+            assert_near(characterization->ilp[window], chains, 0.001);
+        assert_int_equal(characterization->mix.by_class[LP_OP_INT_MUL], TURNS / chains * chains);
+        free(characterization);
     }
 }
 
@@ -49,16 +49,16 @@ static void mlp_is_the_number_of_pointer_chases(LP_UNUSED_STATE)
     for (unsigned chains = 1; chains <= 4; chains++) {
         lp_test_flows flows = lp_test_flows_new();
         add_chains(&flows, PC, LP_OP_LOAD, chains, 2000);
-        lp_character *character = characterize(&flows);
-        assert_near(character->llc_mlp, chains, 0.01);
-        const lp_cross_check *checks = character->checks;
+        lp_characterization *characterization = characterize(&flows);
+        assert_near(characterization->llc_mlp, chains, 0.01);
+        const lp_cross_check *checks = characterization->checks;
         assert_near(checks[LP_CHECK_LOAD_LATENCY].graph, checks[LP_CHECK_LOAD_LATENCY].formula,
                     0.01);
         assert_near(checks[LP_CHECK_MISSES_IN_FLIGHT].formula, chains, 0.01);
         /* AMAT lets no miss overlap another. */
         assert_near(checks[LP_CHECK_MEMORY_CPI].formula / checks[LP_CHECK_MEMORY_CPI].graph, chains,
                     0.01);
-        free(character);
+        free(characterization);
     }
 }
 
@@ -70,11 +70,11 @@ static void a_prefetch_that_misses_is_no_load_miss(LP_UNUSED_STATE)
         lp_code_add(flows.code, &(lp_instruction){.pc = PC, .uops = &uop, .uop_count = 1});
     for (uint64_t i = 0; i < 2000; i++)
         lp_test_execute(&flows, prefetch, 0, DATA + i * LP_LINE_BYTES);
-    lp_character *character = characterize(&flows);
-    assert_true(character->dram_bytes / LP_LINE_BYTES >= 2000);
-    assert_true(character->checks[LP_CHECK_MEMORY_CPI].formula == 0);
-    assert_true(character->checks[LP_CHECK_MISSES_IN_FLIGHT].formula == 0);
-    free(character);
+    lp_characterization *characterization = characterize(&flows);
+    assert_true(characterization->dram_bytes / LP_LINE_BYTES >= 2000);
+    assert_true(characterization->checks[LP_CHECK_MEMORY_CPI].formula == 0);
+    assert_true(characterization->checks[LP_CHECK_MISSES_IN_FLIGHT].formula == 0);
+    free(characterization);
 }
 
 static void a_vector_add_moves_24_bytes_for_each_flop(LP_UNUSED_STATE)
@@ -88,10 +88,10 @@ static void a_vector_add_moves_24_bytes_for_each_flop(LP_UNUSED_STATE)
     for (uint64_t element = 0; element < TURNS; element++)
         for (uint64_t i = 0; i < LP_COUNT_OF(steps); i++)
             lp_test_execute(&flows, steps[i], 0, DATA * (i + 1) + 8 * element);
-    lp_character *character = characterize(&flows);
-    assert_near(character->flop_roofline.intensity, 1.0 / 24, 0.001);
-    assert_int_equal(character->reuse.first_touches * LP_LINE_BYTES, 24 * TURNS);
-    free(character);
+    lp_characterization *characterization = characterize(&flows);
+    assert_near(characterization->flop_roofline.intensity, 1.0 / 24, 0.001);
+    assert_int_equal(characterization->reuse.first_touches * LP_LINE_BYTES, 24 * TURNS);
+    free(characterization);
 }
 
 static void code_that_comes_back_is_the_same_phase(LP_UNUSED_STATE)
@@ -100,13 +100,14 @@ static void code_that_comes_back_is_the_same_phase(LP_UNUSED_STATE)
     add_chains(&flows, PC, LP_OP_INT_ALU, 1, TURNS);
     add_chains(&flows, 2 * PC, LP_OP_INT_MUL, 1, TURNS);
     add_chains(&flows, PC, LP_OP_INT_ALU, 1, TURNS);
-    lp_character *character = characterize(&flows);
-    assert_int_equal(character->phase_count, 2);
-    assert_int_equal(character->phases[0].totals.instructions, 2 * TURNS);
-    assert_near(character->phases[0].totals.cycles, 2 * TURNS, 0.02);
-    assert_int_equal(character->phases[0].totals.cycles + character->phases[1].totals.cycles,
-                     character->cycles);
-    free(character);
+    lp_characterization *characterization = characterize(&flows);
+    assert_int_equal(characterization->phase_count, 2);
+    assert_int_equal(characterization->phases[0].totals.instructions, 2 * TURNS);
+    assert_near(characterization->phases[0].totals.cycles, 2 * TURNS, 0.02);
+    assert_int_equal(characterization->phases[0].totals.cycles +
+                         characterization->phases[1].totals.cycles,
+                     characterization->cycles);
+    free(characterization);
 }
 
 static void vector_lengths_are_read_from_the_disassembly(LP_UNUSED_STATE)

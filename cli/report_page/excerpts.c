@@ -1,5 +1,5 @@
 /* Lines of source for a page. */
-#include "cli/dossier/dossier.h"
+#include "cli/report_page/report_page.h"
 #include <string.h>
 
 enum { CONTEXT_LINES = 3, MAX_LINE_BYTES = 240 };

@@ -1,6 +1,6 @@
-/* cli/subject.h: turning a command line's INPUT or PROGRAM into a thing to run. */
-#ifndef LP_CLI_SUBJECT_H
-#define LP_CLI_SUBJECT_H
+/* cli/workload.h: turning a command line's INPUT or PROGRAM into a thing to run. */
+#ifndef LP_CLI_WORKLOAD_H
+#define LP_CLI_WORKLOAD_H
 #include "cli/baseline.h"
 #include "cli/terminal.h"
 #include "graph/graph.h"

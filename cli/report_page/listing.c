@@ -1,5 +1,5 @@
 /* The hottest functions, instruction by instruction. */
-#include "cli/dossier/dossier.h"
+#include "cli/report_page/report_page.h"
 #include <inttypes.h>
 
 /* Of a function past WHOLE_ROWS, only the notable instructions and their neighbours are listed. */

@@ -1,7 +1,7 @@
-#include "cli/subject.h"
+#include "cli/workload.h"
 #include "base/output.h"
 #include "cli/interrupt.h"
-#include "engine/subject.h"
+#include "engine/workload.h"
 #include "mfir/file.h"
 
 void lp_warn_of_recording(const lp_mfir_file *file)

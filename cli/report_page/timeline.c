@@ -1,5 +1,5 @@
 /* The rows of a pipeline timeline: the flows of a chain, among those fetched around them. */
-#include "cli/dossier/dossier.h"
+#include "cli/report_page/report_page.h"
 #include <inttypes.h>
 
 enum { DRAWN_SEGMENTS = 40, NEIGHBOURS = 5, FARTHEST_NEIGHBOUR = 64 };

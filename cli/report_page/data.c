@@ -1,8 +1,8 @@
-/* A dossier as JSON: each command's own, and the words that the page needs for their keys. */
+/* A contents as JSON: each command's own, and the words that the page needs for their keys. */
 #include "cli/answers/answers.h"
-#include "cli/character.h"
-#include "cli/dossier/dossier.h"
+#include "cli/characterization.h"
 #include "cli/function.h"
+#include "cli/report_page/report_page.h"
 #include "cli/tma/tma.h"
 #include "cli/why/why.h"
 #include "mfir/writer.h"
@@ -56,7 +56,7 @@ static void add_brief_names(json_t *names, json_t *data)
         add_brief_names(names, json_array_get(data, i));
 }
 
-static json_t *answers_json(const lp_dossier_pass *pass)
+static json_t *answers_json(const lp_report_contents_pass *pass)
 {
     return pass->answers ? lp_answers_json(pass->answers) : json_null();
 }
@@ -104,14 +104,15 @@ static lp_status add_timeline(json_t *chain_json, lp_timed *timed, const lp_chai
     return lp_add_timeline(rows, timed, chain, err);
 }
 
-static lp_status add_why(json_t *root, const lp_dossier *dossier, lp_error *err)
+static lp_status add_why(json_t *root, const lp_report_contents *contents, lp_error *err)
 {
-    const lp_why *why = dossier->why;
-    const lp_answers *fixes = dossier->fixes.answers;
-    json_t *why_json = lp_why_json(why), *stall = lp_chain_json(&dossier->longest_stall, why->code);
+    const lp_why *why = contents->why;
+    const lp_answers *fixes = contents->fixes.answers;
+    json_t *why_json = lp_why_json(why),
+           *stall = lp_chain_json(&contents->longest_stall, why->code);
     json_object_set_new(root, "why", why_json);
     json_object_set_new(why_json, "longest_stall", stall);
-    lp_status status = add_timeline(stall, dossier->timed, &dossier->longest_stall, err);
+    lp_status status = add_timeline(stall, contents->timed, &contents->longest_stall, err);
     for (size_t i = 0; status == LP_OK && i < why->findings.count; i++) {
         const lp_finding *finding = &why->findings.items[i];
         json_t *row = json_array_get(json_object_get(why_json, "findings"), i);
@@ -119,7 +120,7 @@ static lp_status add_why(json_t *root, const lp_dossier *dossier, lp_error *err)
                                ? lp_simulated_speedup(&fixes->items[finding->fix], fixes->items)
                                : NAN;
         json_object_set_new(row, "simulated_speedup", lp_json_real(simulated));
-        status = add_timeline(json_object_get(row, "chain"), dossier->timed, &finding->chain, err);
+        status = add_timeline(json_object_get(row, "chain"), contents->timed, &finding->chain, err);
     }
     return status;
 }
@@ -150,12 +151,12 @@ static json_t *csv_json(lp_table *table)
     return csv;
 }
 
-static json_t *downloads_json(const lp_dossier *dossier)
+static json_t *downloads_json(const lp_report_contents *contents)
 {
-    const lp_answers *answers = dossier->scenarios.answers;
+    const lp_answers *answers = contents->scenarios.answers;
     json_t *files = json_object();
-    if (dossier->why)
-        json_object_set_new(files, "findings", csv_json(lp_findings_table(dossier->why)));
+    if (contents->why)
+        json_object_set_new(files, "findings", csv_json(lp_findings_table(contents->why)));
     if (!answers) return files;
     lp_breakdown functions = lp_breakdown_of(answers, answers->items, LP_BY_FUNCTION);
     json_object_set_new(files, "scenarios", csv_json(lp_answers_csv(answers)));
@@ -166,37 +167,38 @@ static json_t *downloads_json(const lp_dossier *dossier)
     return files;
 }
 
-static json_t *about_json(const lp_dossier *dossier)
+static json_t *about_json(const lp_report_contents *contents)
 {
-    const lp_scenario *baseline = dossier->question.set->scenarios.items;
+    const lp_scenario *baseline = contents->question.set->scenarios.items;
     const char *origin =
-        dossier->recording ? lp_mfir_property(dossier->recording, LP_PROPERTY_ORIGIN) : NULL;
+        contents->recording ? lp_mfir_property(contents->recording, LP_PROPERTY_ORIGIN) : NULL;
     char *machine = lp_machine_text(&baseline->machine, false);
     json_t *about =
-        json_pack("{so so so so so}", "subject", lp_json_text(dossier->question.subject_name),
+        json_pack("{so so so so so}", "subject", lp_json_text(contents->question.workload_name),
                   "origin", lp_json_text(origin), "machine", lp_json_text(baseline->machine.name),
                   "machine_text", lp_json_text(machine), "settings", lp_settings_json(baseline));
-    json_object_set_new(about, "is_input", json_boolean(!dossier->question.subject.program.argv));
+    json_object_set_new(about, "is_input", json_boolean(!contents->question.workload.program.argv));
     free(machine);
     return about;
 }
 
-lp_status lp_dossier_json(const lp_dossier *dossier, lp_quoting *quoting, json_t **out,
-                          lp_error *err)
+lp_status lp_report_contents_json(const lp_report_contents *contents, lp_quoting *quoting,
+                                  json_t **out, lp_error *err)
 {
-    const lp_answers *answers = dossier->scenarios.answers;
+    const lp_answers *answers = contents->scenarios.answers;
     json_t *root = json_pack(
-        "{so so sO so so so sn so so so so}", "about", about_json(dossier), "warnings",
-        lp_json_names(&dossier->warnings), "gaps", dossier->gaps, "whatif",
-        answers_json(&dossier->scenarios), "usual_sweeps", answers_json(&dossier->sweeps), "tma",
-        top_down_json(dossier->tma), "why", "characterize",
-        dossier->character ? lp_character_json(dossier->character, dossier->character_source)
-                           : json_null(),
+        "{so so sO so so so sn so so so so}", "about", about_json(contents), "warnings",
+        lp_json_names(&contents->warnings), "gaps", contents->gaps, "whatif",
+        answers_json(&contents->scenarios), "usual_sweeps", answers_json(&contents->sweeps), "tma",
+        top_down_json(contents->tma), "why", "characterize",
+        contents->characterization ? lp_characterization_json(contents->characterization,
+                                                              contents->characterization_source)
+                                   : json_null(),
         "listings", answers ? lp_listings_json(answers) : json_array(), "csv",
-        downloads_json(dossier), "words", words_json());
-    if (dossier->character)
+        downloads_json(contents), "words", words_json());
+    if (contents->characterization)
         lp_json_set_ending(json_object_get(root, "characterize"), &answers->ending);
-    lp_status status = dossier->why ? add_why(root, dossier, err) : LP_OK;
+    lp_status status = contents->why ? add_why(root, contents, err) : LP_OK;
     if (status != LP_OK) {
         json_decref(root);
         return status;

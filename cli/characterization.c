@@ -1,17 +1,17 @@
-#include "cli/character.h"
+#include "cli/characterization.h"
 #include "base/number.h"
 #include "cli/answers/answers.h"
 
 typedef struct {
-    const lp_character *character;
+    const lp_characterization *characterization;
     const lp_source *source;
-} subject;
+} characterized;
 
 /* `needs` is the lp_holds without which a count of 0 would be a false answer. */
-static double per_thousand(const lp_character *character, uint64_t events, uint64_t instructions,
-                           unsigned needs)
+static double per_thousand(const lp_characterization *characterization, uint64_t events,
+                           uint64_t instructions, unsigned needs)
 {
-    return character->holds & needs ? lp_per_thousand(events, instructions) : NAN;
+    return characterization->holds & needs ? lp_per_thousand(events, instructions) : NAN;
 }
 
 static double ipc_of(const lp_stretch *stretch)
@@ -19,13 +19,13 @@ static double ipc_of(const lp_stretch *stretch)
     return (double)stretch->instructions / (double)stretch->cycles;
 }
 
-static lp_table *mix_table(const subject *about)
+static lp_table *mix_table(const characterized *about)
 {
     static const lp_table_column columns[] = {{"class", "class", LP_SHOW_TEXT, 0},
                                               {"micro_ops", "micro-ops", LP_SHOW_NUMBER, 0},
                                               {"share", "share", LP_SHOW_PERCENT, 1},
                                               {NULL, "", LP_SHOW_BAR, 0}};
-    const lp_instruction_mix *mix = &about->character->mix;
+    const lp_instruction_mix *mix = &about->characterization->mix;
     lp_table *table = LP_TABLE_OF(columns);
     for (lp_op_class op_class = 0; op_class < LP_OP_CLASS_COUNT; op_class++) {
         if (!mix->by_class[op_class]) continue;
@@ -45,9 +45,9 @@ typedef struct {
 } miss_row;
 enum { MISS_ROWS = 7 };
 
-static void list_misses(const lp_character *character, miss_row rows[MISS_ROWS])
+static void list_misses(const lp_characterization *characterization, miss_row rows[MISS_ROWS])
 {
-    const lp_cost_counts *counts = &character->counts;
+    const lp_cost_counts *counts = &characterization->counts;
     *rows++ = (miss_row){"branch", counts->branches, counts->mispredictions, LP_HOLDS_BRANCHES};
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
         *rows++ =
@@ -59,7 +59,7 @@ static void list_misses(const lp_character *character, miss_row rows[MISS_ROWS])
                        LP_HOLDS_ADDRESSES};
 }
 
-static lp_table *miss_table(const subject *about)
+static lp_table *miss_table(const characterized *about)
 {
     static const lp_table_column columns[] = {{"structure", "structure", LP_SHOW_TEXT, 0},
                                               {"accesses", "accesses", LP_SHOW_NUMBER, 0},
@@ -67,27 +67,27 @@ static lp_table *miss_table(const subject *about)
                                               {"miss_rate", "rate", LP_SHOW_PERCENT, 2},
                                               {"mpki", "MPKI", LP_SHOW_NUMBER, 2}};
     miss_row rows[MISS_ROWS];
-    list_misses(about->character, rows);
+    list_misses(about->characterization, rows);
     lp_table *table = LP_TABLE_OF(columns);
     for (const miss_row *row = rows; row < rows + MISS_ROWS; row++) {
-        if (!(about->character->holds & row->needs)) continue;
+        if (!(about->characterization->holds & row->needs)) continue;
         lp_cell_text(table, row->name);
         lp_cell_count(table, row->accesses);
         lp_cell_count(table, row->misses);
         lp_cell_real(table, (double)row->misses / (double)row->accesses);
-        lp_cell_real(table, lp_per_thousand(row->misses, about->character->instructions));
+        lp_cell_real(table, lp_per_thousand(row->misses, about->characterization->instructions));
     }
     return table;
 }
 
-static lp_table *reuse_table(const subject *about)
+static lp_table *reuse_table(const characterized *about)
 {
     static const lp_table_column columns[] = {{"bytes", NULL, LP_SHOW_NUMBER, 0},
                                               {NULL, "within", LP_SHOW_TEXT, 0},
                                               {"reuses", "reuses", LP_SHOW_NUMBER, 0},
                                               {"miss_rate", "would miss", LP_SHOW_PERCENT, 2},
                                               {NULL, "", LP_SHOW_BAR, 0}};
-    const lp_reuse_histogram *reuse = &about->character->reuse;
+    const lp_reuse_histogram *reuse = &about->characterization->reuse;
     lp_table *table = LP_TABLE_OF(columns);
     uint64_t misses = reuse->accesses;
     for (size_t bucket = 0; bucket < reuse->bucket_count; bucket++) {
@@ -102,15 +102,15 @@ static lp_table *reuse_table(const subject *about)
     return table;
 }
 
-static lp_table *ilp_table(const subject *about)
+static lp_table *ilp_table(const characterized *about)
 {
     static const lp_table_column columns[] = {{"window", "window", LP_SHOW_NUMBER, 0},
                                               {"ilp", "ILP", LP_SHOW_NUMBER, 1}};
     lp_table *table = LP_TABLE_OF(columns);
     for (unsigned window = 0; window < LP_DATAFLOW_WINDOWS; window++) {
-        if (isnan(about->character->ilp[window])) continue;
+        if (isnan(about->characterization->ilp[window])) continue;
         lp_cell_count(table, lp_dataflow_window(window));
-        lp_cell_real(table, about->character->ilp[window]);
+        lp_cell_real(table, about->characterization->ilp[window]);
     }
     return table;
 }
@@ -125,15 +125,19 @@ static void add_stretch_columns(lp_table *table)
     lp_table_add_column(table, (lp_table_column){"llc_mpki", "LLC MPKI", LP_SHOW_NUMBER, 2});
 }
 
-static void add_stretch(lp_table *table, const lp_character *character, const lp_stretch *stretch)
+static void add_stretch(lp_table *table, const lp_characterization *characterization,
+                        const lp_stretch *stretch)
 {
     uint64_t count = stretch->instructions;
     lp_cell_count(table, count);
     lp_cell_count(table, stretch->cycles);
     lp_cell_real(table, ipc_of(stretch));
-    lp_cell_real(table, per_thousand(character, stretch->mispredictions, count, LP_HOLDS_BRANCHES));
-    lp_cell_real(table, per_thousand(character, stretch->l1d_misses, count, LP_HOLDS_ADDRESSES));
-    lp_cell_real(table, per_thousand(character, stretch->llc_misses, count, LP_HOLDS_ADDRESSES));
+    lp_cell_real(table,
+                 per_thousand(characterization, stretch->mispredictions, count, LP_HOLDS_BRANCHES));
+    lp_cell_real(table,
+                 per_thousand(characterization, stretch->l1d_misses, count, LP_HOLDS_ADDRESSES));
+    lp_cell_real(table,
+                 per_thousand(characterization, stretch->llc_misses, count, LP_HOLDS_ADDRESSES));
 }
 
 static char phase_letter(size_t phase)
@@ -143,36 +147,37 @@ static char phase_letter(size_t phase)
     return letters[phase];
 }
 
-static lp_table *phase_table(const subject *about)
+static lp_table *phase_table(const characterized *about)
 {
     static const lp_table_column columns[] = {{"phase", "phase", LP_SHOW_TEXT, 0},
                                               {"share", "share", LP_SHOW_PERCENT, 1}};
-    const lp_character *character = about->character;
+    const lp_characterization *characterization = about->characterization;
     lp_table *table = LP_TABLE_OF(columns);
     add_stretch_columns(table);
     lp_table_add_column(table,
                         (lp_table_column){"function", "typical function", LP_SHOW_FUNCTION, 0});
     lp_table_add_column(table, (lp_table_column){"pc", "at", LP_SHOW_HEX, 0});
-    for (size_t i = 0; i < character->phase_count; i++) {
-        const lp_phase *phase = &character->phases[i];
+    for (size_t i = 0; i < characterization->phase_count; i++) {
+        const lp_phase *phase = &characterization->phases[i];
         const lp_code *code = about->source->code;
         lp_cell_printf(table, "%c", phase_letter(i));
-        lp_cell_real(table, lp_share_of(phase->totals.instructions, character->instructions));
-        add_stretch(table, character, &phase->totals);
+        lp_cell_real(table,
+                     lp_share_of(phase->totals.instructions, characterization->instructions));
+        add_stretch(table, characterization, &phase->totals);
         lp_cell_text(table, lp_place_function(lp_code_place(code, phase->typical_instruction)));
         lp_cell_count(table, lp_code_at(code, phase->typical_instruction)->pc);
     }
     return table;
 }
 
-static lp_table *interval_table(const subject *about)
+static lp_table *interval_table(const characterized *about)
 {
-    const lp_timeline *timeline = &about->character->timeline;
+    const lp_timeline *timeline = &about->characterization->timeline;
     lp_table *table = lp_table_new(&(lp_table_column){"phase", "phase", LP_SHOW_TEXT, 0}, 1);
     add_stretch_columns(table);
     for (size_t i = 0; i < timeline->count; i++) {
         lp_cell_printf(table, "%c", phase_letter(timeline->intervals[i].phase));
-        add_stretch(table, about->character, &timeline->intervals[i].totals);
+        add_stretch(table, about->characterization, &timeline->intervals[i].totals);
     }
     return table;
 }
@@ -189,7 +194,7 @@ static void add_roofline(lp_table *table, const char *work, const lp_roofline *r
     lp_cell_text(table, roofline->intensity < roofline->ridge ? "bandwidth" : "compute");
 }
 
-static lp_table *roofline_table(const subject *about)
+static lp_table *roofline_table(const characterized *about)
 {
     static const lp_table_column columns[] = {{"work", "work", LP_SHOW_TEXT, 0},
                                               {"intensity", "a DRAM byte", LP_SHOW_NUMBER, 3},
@@ -199,15 +204,15 @@ static lp_table *roofline_table(const subject *about)
                                               {"ceiling", "ceiling", LP_SHOW_NUMBER, 2},
                                               {"achieved", "achieved", LP_SHOW_NUMBER, 2},
                                               {"roof", "roof", LP_SHOW_TEXT, 0}};
-    const lp_character *character = about->character;
+    const lp_characterization *characterization = about->characterization;
     lp_table *table = LP_TABLE_OF(columns);
-    if (!(character->holds & LP_HOLDS_ADDRESSES)) return table;
-    if (character->mix.flops) add_roofline(table, "flops", &character->flop_roofline);
-    add_roofline(table, "instructions", &character->instruction_roofline);
+    if (!(characterization->holds & LP_HOLDS_ADDRESSES)) return table;
+    if (characterization->mix.flops) add_roofline(table, "flops", &characterization->flop_roofline);
+    add_roofline(table, "instructions", &characterization->instruction_roofline);
     return table;
 }
 
-static lp_table *check_table(const subject *about)
+static lp_table *check_table(const characterized *about)
 {
     static const lp_table_column columns[] = {{"name", NULL, LP_SHOW_TEXT, 0},
                                               {NULL, "quantity", LP_SHOW_TEXT, 0},
@@ -216,7 +221,7 @@ static lp_table *check_table(const subject *about)
                                               {"graph", "graph", LP_SHOW_NUMBER, 3}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = 0; i < LP_CROSS_CHECK_COUNT; i++) {
-        const lp_cross_check *check = &about->character->checks[i];
+        const lp_cross_check *check = &about->characterization->checks[i];
         if (isnan(check->formula)) continue;
         lp_cell_text(table, check->name);
         lp_cell_text(table, check->quantity);
@@ -228,44 +233,48 @@ static lp_table *check_table(const subject *about)
 }
 
 /* The figures that are not rows of a table. */
-static json_t *single_figures(const lp_character *character)
+static json_t *single_figures(const lp_characterization *characterization)
 {
-    const lp_reuse_histogram *reuse = &character->reuse;
-    bool has_data = character->holds & LP_HOLDS_ADDRESSES;
+    const lp_reuse_histogram *reuse = &characterization->reuse;
+    bool has_data = characterization->holds & LP_HOLDS_ADDRESSES;
     json_t *figures = json_pack(
         "{so so so so so so so so so so so so so so}", "instructions",
-        lp_json_count(character->instructions), "cycles", lp_json_count(character->cycles), "ipc",
-        lp_json_real((double)character->instructions / (double)character->cycles), "micro_ops",
-        lp_json_count(character->mix.micro_ops), "taken_branches",
-        lp_json_count_if(character->holds & LP_HOLDS_BRANCHES, character->taken_branches), "flops",
-        lp_json_count_if(character->holds & LP_HOLDS_CLASSES, character->mix.flops), "dram_bytes",
-        lp_json_count_if(has_data, character->dram_bytes), "code_bytes",
-        lp_json_count_if(character->holds & LP_HOLDS_PCS,
-                         character->mix.code_line_count * LP_LINE_BYTES),
+        lp_json_count(characterization->instructions), "cycles",
+        lp_json_count(characterization->cycles), "ipc",
+        lp_json_real((double)characterization->instructions / (double)characterization->cycles),
+        "micro_ops", lp_json_count(characterization->mix.micro_ops), "taken_branches",
+        lp_json_count_if(characterization->holds & LP_HOLDS_BRANCHES,
+                         characterization->taken_branches),
+        "flops",
+        lp_json_count_if(characterization->holds & LP_HOLDS_CLASSES, characterization->mix.flops),
+        "dram_bytes", lp_json_count_if(has_data, characterization->dram_bytes), "code_bytes",
+        lp_json_count_if(characterization->holds & LP_HOLDS_PCS,
+                         characterization->mix.code_line_count * LP_LINE_BYTES),
         "data_bytes", lp_json_count_if(has_data, reuse->first_touches * LP_LINE_BYTES),
         "working_set_90_bytes",
         lp_json_count_if(has_data, lp_working_set_lines(reuse, 0.9) * LP_LINE_BYTES),
         "working_set_99_bytes",
         lp_json_count_if(has_data, lp_working_set_lines(reuse, 0.99) * LP_LINE_BYTES), "l1d_mlp",
-        lp_json_real(character->l1d_mlp), "llc_mlp", lp_json_real(character->llc_mlp),
-        "window_to_hide_dram", lp_json_real(character->window_to_hide_dram));
+        lp_json_real(characterization->l1d_mlp), "llc_mlp", lp_json_real(characterization->llc_mlp),
+        "window_to_hide_dram", lp_json_real(characterization->window_to_hide_dram));
     miss_row rows[MISS_ROWS];
-    list_misses(character, rows);
+    list_misses(characterization, rows);
     for (const miss_row *row = rows; row < rows + MISS_ROWS; row++) {
         char *key = lp_format("%s_mpki", row->name);
-        double mpki = per_thousand(character, row->misses, character->instructions, row->needs);
+        double mpki =
+            per_thousand(characterization, row->misses, characterization->instructions, row->needs);
         json_object_set_new(figures, key, lp_json_real(mpki));
         free(key);
     }
     return figures;
 }
 
-static void report_csv(lp_report *report, const lp_character *character)
+static void report_csv(lp_report *report, const lp_characterization *characterization)
 {
     static const lp_table_column columns[] = {{"figure", "", LP_SHOW_TEXT, 0},
                                               {"value", "", LP_SHOW_NUMBER, 0}};
     lp_table *table = LP_TABLE_OF(columns);
-    json_t *figures = single_figures(character), *value;
+    json_t *figures = single_figures(characterization), *value;
     const char *key;
     json_object_foreach(figures, key, value)
     {
@@ -276,17 +285,18 @@ static void report_csv(lp_report *report, const lp_character *character)
     lp_report_table(report, table);
 }
 
-json_t *lp_character_json(const lp_character *character, const lp_source *source)
+json_t *lp_characterization_json(const lp_characterization *characterization,
+                                 const lp_source *source)
 {
-    const subject about = {character, source};
+    const characterized about = {characterization, source};
     static const struct {
         const char *key;
-        lp_table *(*build)(const subject *about);
+        lp_table *(*build)(const characterized *about);
     } parts[] = {{"mix", mix_table},           {"misses", miss_table},
                  {"reuse", reuse_table},       {"ilp", ilp_table},
                  {"phases", phase_table},      {"intervals", interval_table},
                  {"roofline", roofline_table}, {"cross_checks", check_table}};
-    json_t *root = single_figures(character);
+    json_t *root = single_figures(characterization);
     const lp_source_facts *facts = &source->facts;
     for (size_t i = 0; i < LP_COUNT_OF(parts); i++)
         json_object_set_new(root, parts[i].key, lp_rows_json(parts[i].build(&about)));
@@ -294,16 +304,17 @@ json_t *lp_character_json(const lp_character *character, const lp_source *source
     return root;
 }
 
-static void describe_locality(lp_report *report, const lp_character *character)
+static void describe_locality(lp_report *report, const lp_characterization *characterization)
 {
     enum { LINES_PER_KIB = 1024 / LP_LINE_BYTES };
-    const lp_reuse_histogram *reuse = &character->reuse;
+    const lp_reuse_histogram *reuse = &characterization->reuse;
     lp_report_line(
         report, LP_PLAIN,
         "It touches %s KiB of data and %s KiB of code. 90%% of reuses fit in %s, and "
         "99%% in %s.",
         lp_grouped_text((reuse->first_touches + LINES_PER_KIB - 1) / LINES_PER_KIB).text,
-        lp_grouped_text((character->mix.code_line_count + LINES_PER_KIB - 1) / LINES_PER_KIB).text,
+        lp_grouped_text((characterization->mix.code_line_count + LINES_PER_KIB - 1) / LINES_PER_KIB)
+            .text,
         lp_size_text(lp_working_set_lines(reuse, 0.9) * LP_LINE_BYTES).text,
         lp_size_text(lp_working_set_lines(reuse, 0.99) * LP_LINE_BYTES).text);
     if (reuse->sampling > 1)
@@ -311,17 +322,19 @@ static void describe_locality(lp_report *report, const lp_character *character)
                        lp_grouped_text(reuse->sampling).text);
 }
 
-static void describe_overlap(lp_report *report, const lp_character *character,
+static void describe_overlap(lp_report *report, const lp_characterization *characterization,
                              const lp_machine *machine)
 {
-    if (isnan(character->l1d_mlp)) return;
+    if (isnan(characterization->l1d_mlp)) return;
     lp_report_heading(report, "Memory-level parallelism");
-    lp_report_line(report, LP_PLAIN, "While any load misses L1D, %.1f do.", character->l1d_mlp);
-    if (isnan(character->llc_mlp)) return;
+    lp_report_line(report, LP_PLAIN, "While any load misses L1D, %.1f do.",
+                   characterization->l1d_mlp);
+    if (isnan(characterization->llc_mlp)) return;
     lp_report_line(report, LP_PLAIN,
                    "While any goes to DRAM, %.1f do. Hiding one would take a window of %.0f; the "
                    "ROB has %u.",
-                   character->llc_mlp, character->window_to_hide_dram, machine->core_rob);
+                   characterization->llc_mlp, characterization->window_to_hide_dram,
+                   machine->core_rob);
 }
 
 static void describe_timeline(lp_report *report, const lp_timeline *timeline)
@@ -333,29 +346,29 @@ static void describe_timeline(lp_report *report, const lp_timeline *timeline)
                    lp_rounded_text(lp_timeline_interval_flows(timeline)).text, letters);
 }
 
-void lp_report_character(lp_report *report, const lp_character *character,
-                         const lp_machine *machine, const lp_source *source)
+void lp_report_characterization(lp_report *report, const lp_characterization *characterization,
+                                const lp_machine *machine, const lp_source *source)
 {
-    const subject about = {character, source};
-    if (report->format == LP_FORMAT_CSV) report_csv(report, character);
+    const characterized about = {characterization, source};
+    if (report->format == LP_FORMAT_CSV) report_csv(report, characterization);
     if (report->format == LP_FORMAT_JSON)
-        lp_report_json(report, lp_character_json(character, source));
+        lp_report_json(report, lp_characterization_json(characterization, source));
     if (report->format != LP_FORMAT_TABLE) return;
 
     lp_report_line(report, LP_BOLD, "%s instructions in %s cycles on %s: IPC %.2f",
-                   lp_grouped_text(character->instructions).text,
-                   lp_grouped_text(character->cycles).text, machine->name,
-                   (double)character->instructions / (double)character->cycles);
+                   lp_grouped_text(characterization->instructions).text,
+                   lp_grouped_text(characterization->cycles).text, machine->name,
+                   (double)characterization->instructions / (double)characterization->cycles);
     lp_report_assumptions(report, &source->facts.assumptions);
     lp_report_section(report, "Instruction mix", mix_table(&about));
     lp_report_section(report, "Misses", miss_table(&about));
     if (lp_report_section(report, "Data reuse distances", reuse_table(&about)))
-        describe_locality(report, character);
+        describe_locality(report, characterization);
     lp_report_section(report, "Instruction-level parallelism, with unit latencies",
                       ilp_table(&about));
-    describe_overlap(report, character, machine);
+    describe_overlap(report, characterization, machine);
     if (lp_report_section(report, "Phases", phase_table(&about)))
-        describe_timeline(report, &character->timeline);
+        describe_timeline(report, &characterization->timeline);
     lp_report_section(report, "Roofline", roofline_table(&about));
     lp_report_section(report, "Formulas beside the graph", check_table(&about));
 }

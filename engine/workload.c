@@ -1,0 +1,119 @@
+#include "engine/workload.h"
+#include "base/file.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "engine/sample/spans.h"
+#include <assert.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool lp_repeatable_by_default(void)
+{
+    const char *variable = getenv("LONGPOLE_REPEATABLE");
+    return variable && strcmp(variable, "1") == 0;
+}
+
+static bool is_standard_input(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static bool can_be_read_once(const char *path)
+{
+    struct stat file;
+    if (is_standard_input(path)) return true;
+    return stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
+}
+
+static lp_status copy_pipe(const char *path, const char *copy_path, lp_error *err)
+{
+    FILE *from = is_standard_input(path) ? stdin : fopen(path, "rbe");
+    if (!from) return lp_fail_errno(err, "cannot open %s", path);
+    lp_output *copy = NULL;
+    lp_status status = lp_output_open(copy_path, LP_OUTPUT_PRIVATE, &copy, err);
+    char block[1 << 16];
+    while (status == LP_OK && !feof(from)) {
+        size_t size = fread(block, 1, sizeof block, from);
+        status = ferror(from) ? lp_fail_errno(err, "cannot read %s", path)
+                              : lp_output_write(copy, block, size, err);
+    }
+    if (from != stdin) fclose(from);
+    return lp_output_finish(copy, status, err);
+}
+
+/* The guest writes into it, and so keeps its mode. */
+static lp_status create_log(const lp_workload *workload, lp_error *err)
+{
+    return lp_write_private_file(workload->kept, "", 0, err);
+}
+
+lp_status lp_workload_keep(lp_workload *workload, lp_error *err)
+{
+    if (workload->kept) return LP_OK;
+    assert(workload->passes == 0);
+    bool is_program = workload->program.argv != NULL;
+    if (!is_program && !can_be_read_once(workload->input.path)) return LP_OK;
+    lp_status status = lp_temporary_folder(&workload->folder, err);
+    if (status != LP_OK) return status;
+    workload->kept = lp_path_in(workload->folder, is_program ? "system-calls" : "piped-input");
+    return is_program ? create_log(workload, err)
+                      : copy_pipe(workload->input.path, workload->kept, err);
+}
+
+lp_status lp_workload_use_log(lp_workload *workload, const char *path, bool is_recorded,
+                              lp_error *err)
+{
+    lp_workload_release(workload);
+    workload->kept = lp_strdup(path);
+    workload->passes = is_recorded;
+    return is_recorded ? LP_OK : create_log(workload, err);
+}
+
+void lp_workload_release(lp_workload *workload)
+{
+    lp_remove_tree(workload->folder);
+    free(workload->folder);
+    free(workload->kept);
+    workload->folder = workload->kept = NULL;
+}
+
+lp_input lp_workload_input(const lp_workload *workload)
+{
+    return (lp_input){workload->kept ? workload->kept : workload->input.path,
+                      workload->input.format};
+}
+
+lp_status lp_workload_open_input(const lp_workload *workload, lp_source **out, lp_error *err)
+{
+    lp_input input = lp_workload_input(workload);
+    lp_status status = lp_input_open_flows(&input, &workload->region, out, err);
+    if (status == LP_OK && workload->guest.span_count)
+        *out = lp_spans_source(*out, workload->guest.spans, workload->guest.span_count);
+    return status;
+}
+
+lp_status lp_workload_open(lp_workload *workload, const lp_machine *machine, bool values,
+                           lp_source **out, lp_error *err)
+{
+    bool is_first = workload->passes++ == 0;
+    if (!workload->program.argv) return lp_workload_open_input(workload, out, err);
+    assert(is_first || workload->kept);
+    lp_program_options options = {.wrong_paths = true, .guest = workload->guest};
+    options.guest.values |= values;
+    options.guest.record_log = is_first ? workload->kept : NULL;
+    options.guest.replay_log = is_first ? NULL : workload->kept;
+    return lp_program_open(&workload->program, machine, &workload->region, &options, out, err);
+}
+
+char *lp_workload_name(const lp_workload *workload)
+{
+    if (!workload->program.argv)
+        return lp_strdup(is_standard_input(workload->input.path) ? "standard input"
+                                                                 : workload->input.path);
+    lp_text name = {0};
+    for (char *const *word = workload->program.argv; *word; word++) {
+        if (name.length) lp_text_add(&name, " ");
+        lp_text_add_shell(&name, *word);
+    }
+    return lp_text_take(&name);
+}
