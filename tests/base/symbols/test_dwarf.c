@@ -80,24 +80,33 @@ static void every_compression(LP_UNUSED_STATE)
     }
 }
 
-static void split_units_of_both_versions_and_compilers(LP_UNUSED_STATE)
+/* `packager` may be NULL. */
+static void assert_split_is_as_plain(const char *compiler, const char *flags, const char *packager)
+{
+    const char *plain = plain_frames(compiler, flags);
+    build(compiler, lp_test_format("%s -gsplit-dwarf", flags), "test -f a.dwo");
+    assert_frames("lib.so", plain);
+    if (!packager) return;
+    assert_exits(lp_test_shell("cd %s && %s -o lib.so.dwp a.dwo b.dwo && rm *.dwo",
+                               lp_test_path("."), packager),
+                 0);
+    assert_frames("lib.so", plain);
+}
+
+/* GNU's packager knows only version 4. */
+static void split_units_of_gnus_tools(LP_UNUSED_STATE)
+{
+    assert_split_is_as_plain("cc", "-gdwarf-4", "dwp");
+    assert_split_is_as_plain("cc", "-gdwarf-5 -ffunction-sections", NULL);
+}
+
+static void split_units_of_llvms_tools(LP_UNUSED_STATE)
 {
     lp_test_need("clang");
     lp_test_need("llvm-dwp-19");
-    static const char *const builds[][2] = {{"cc", "-gdwarf-5"},
-                                            {"cc", "-gdwarf-4"},
-                                            {"cc", "-gdwarf-5 -ffunction-sections"},
-                                            {"clang", "-gdwarf-5"},
-                                            {"clang", "-gdwarf-4"}};
-    for (size_t i = 0; i < LP_COUNT_OF(builds); i++) {
-        const char *plain = plain_frames(builds[i][0], builds[i][1]);
-        build(builds[i][0], lp_test_format("%s -gsplit-dwarf", builds[i][1]), "test -f a.dwo");
-        assert_frames("lib.so", plain);
-        assert_exits(lp_test_shell("cd %s && llvm-dwp-19 -o lib.so.dwp a.dwo b.dwo && rm *.dwo",
-                                   lp_test_path(".")),
-                     0);
-        assert_frames("lib.so", plain);
-    }
+    assert_split_is_as_plain("cc", "-gdwarf-5", "llvm-dwp-19");
+    assert_split_is_as_plain("clang", "-gdwarf-5", "llvm-dwp-19");
+    assert_split_is_as_plain("clang", "-gdwarf-4", "llvm-dwp-19");
 }
 
 static void a_dwo_file_may_be_moved_and_compressed_but_not_of_another_build(LP_UNUSED_STATE)
@@ -117,7 +126,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_compression),
-        cmocka_unit_test(split_units_of_both_versions_and_compilers),
+        cmocka_unit_test(split_units_of_gnus_tools),
+        cmocka_unit_test(split_units_of_llvms_tools),
         cmocka_unit_test(a_dwo_file_may_be_moved_and_compressed_but_not_of_another_build),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
