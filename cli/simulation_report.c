@@ -50,10 +50,13 @@ enum { CATEGORIES = 4 };
 static void list_top_down(const lp_sim_counters *all, counter rows[CATEGORIES])
 {
     lp_sim_top_down top = lp_sim_top_down_of(all);
-    rows[0] = (counter){"retiring", "retiring", top.retiring};
-    rows[1] = (counter){"bad_speculation", "bad speculation", top.bad_speculation};
-    rows[2] = (counter){"frontend_bound", "front-end bound", top.frontend_bound};
-    rows[3] = (counter){"backend_bound", "back-end bound", top.backend_bound};
+    const lp_tma_node nodes[] = {LP_TMA_RETIRING, LP_TMA_BAD_SPECULATION, LP_TMA_FRONTEND,
+                                 LP_TMA_BACKEND};
+    const uint64_t slots[] = {top.retiring, top.bad_speculation, top.frontend_bound,
+                              top.backend_bound};
+    for (size_t i = 0; i < CATEGORIES; i++)
+        rows[i] = (counter){lp_tma_node_terms[nodes[i]].name, lp_tma_node_terms[nodes[i]].words,
+                            slots[i]};
 }
 
 static void set_counts(json_t *object, const counter *rows, size_t count)

@@ -76,18 +76,34 @@ static lp_table *keys_table(const lp_machine *machine)
     return table;
 }
 
+static void add_causes(lp_table *table, lp_edge_kind kind)
+{
+    lp_text causes = {0};
+    for (lp_cause cause = 0; cause < LP_CAUSE_COUNT; cause++)
+        if (lp_kind_of_cause(cause) == kind)
+            lp_text_printf(&causes, "%s%s", causes.length ? " " : "", lp_cause_terms[cause].name);
+    lp_cell_text(table, causes.bytes);
+    lp_text_free(&causes);
+}
+
 static lp_table *kinds_table(void)
 {
     static const char *const freedoms[] = {[LP_EDGE_FIXED] = "do nothing",
                                            [LP_EDGE_REMOVABLE] = "remove",
                                            [LP_EDGE_SCALABLE] = "remove or scale"};
-    static const lp_table_column columns[] = {{"kind", "kind", LP_SHOW_TEXT, 0},
-                                              {"allows", "a scenario may", LP_SHOW_TEXT, 0},
-                                              {"cause", "cause", LP_SHOW_PROSE, 0}};
+    static const lp_table_column columns[] = {
+        {"kind", "kind", LP_SHOW_TEXT, 0},   {"allows", "a scenario may", LP_SHOW_TEXT, 0},
+        {"group", NULL, LP_SHOW_TEXT, 0},    {"top_down", "top-down node", LP_SHOW_TEXT, 0},
+        {"stall", NULL, LP_SHOW_TEXT, 0},    {"why", NULL, LP_SHOW_TEXT, 0},
+        {"cause", "cause", LP_SHOW_PROSE, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
         lp_cell_text(table, lp_edge_kind_name(kind));
         lp_cell_text(table, freedoms[lp_edge_kind_freedom(kind)]);
+        lp_cell_text(table, lp_group_terms[lp_group_of_kind(kind)].words);
+        lp_cell_text(table, lp_tma_node_terms[lp_node_of_kind(kind)].name);
+        lp_cell_text(table, lp_stall_words[lp_stall_of_kind(kind)]);
+        add_causes(table, kind);
         lp_cell_text(table, lp_edge_kind_words(kind));
     }
     return table;

@@ -3,21 +3,9 @@
 const report = (() => {
   const {html, format, data} = lp;
 
-  // One hue for each part of the machine, in every picture. The members are kinds of edge, topics
-  // of a chain and parts of a cycle stack; what is not listed belongs to the last.
-  const families = [
-    {name: 'speculation', colour: lp.colour(3),
-     members: 'mispredict recovery value_squash memory_order throttle branch return_stack replay flush'},
-    {name: 'front end', colour: lp.colour(4),
-     members: 'decode fetch_width taken_branch icache btb fetch_queue block_format front_end fetch'},
-    {name: 'memory', colour: lp.colour(0),
-     members: 'dram mshr llc l2 l1d dram_queue tlb store_drain store_forward memory l1 dtlb load'},
-    {name: 'execution', colour: lp.colour(2),
-     members: 'int_alu fp port int_div int_mul fp_div divider data block_read block_mov block_null ' +
-              'execute divide ports execution'},
-    {name: 'width and stages', colour: lp.colour(1), members: ''},
-  ].map(family => ({...family, members: family.members.split(' ')}));
-  const familyOf = key => families.find(family => family.members.includes(key)) ?? families.at(-1);
+  // One hue for each part of the machine, in every picture. `among` is edges, causes or commit_parts.
+  const groups = data.words.groups.map(group => ({...group, colour: lp.colour(group.colour)}));
+  const groupOf = (key, among = 'edges') => groups.find(group => group[among].includes(key));
 
   const baseline = data.whatif?.scenarios[0];
   const fileName = path => path.slice(path.lastIndexOf('/') + 1);
@@ -64,6 +52,6 @@ const report = (() => {
   const download = name => data.csv[name] && html('a', {class: 'download', download: `${name}.csv`,
     href: `data:text/csv;charset=utf-8,${encodeURIComponent(data.csv[name])}`}, `${name}.csv`);
 
-  return {families, familyOf, baseline, fileName, largestFirst, capital, gain, tone, brief, lineOf, placeOf,
+  return {groups, groupOf, baseline, fileName, largestFirst, capital, gain, tone, brief, lineOf, placeOf,
           prose, hint, gap, panel, panels, meter, legend, chooser, download};
 })();

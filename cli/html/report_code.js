@@ -37,7 +37,7 @@
     const stack = report.largestFirst(data.tma.commit_stacks[pc] ?? {}).filter(([part]) => part !== 'committing');
     if (lp.sum(stack.map(([, cycles]) => cycles)) < 10 * LEAST_SHARE * data.tma.cycles) return null;
     const [[part]] = stack, name = key => data.words.commit_parts[key];
-    return html('span', {class: 'tag', style: `background:${lp.tint(report.familyOf(part).colour, 0.25)}`,
+    return html('span', {class: 'tag', style: `background:${lp.tint(report.groupOf(part, 'commit_parts').colour, 0.25)}`,
       tip: stack.map(([key, cycles]) => `${name(key)}: ${format.count(cycles)} cycles`).join('\n')}, name(part));
   }
 

@@ -1,7 +1,7 @@
 // The scenarios by gain, and what the critical path of each is made of.
 (() => {
   const {html, format, chart, data} = lp;
-  const {baseline, largestFirst, familyOf} = report;
+  const {baseline, largestFirst, groupOf} = report;
   const LEAST_ROWS = 6, MOST_ROWS = 16, STACKED_SCENARIOS = 8, NAMED_KINDS = 12, SHADES = [1, 0.7, 0.48, 0.32, 0.2];
 
   // Fastest first. Unless all fit, a sweep's best point is among the leaders, and its others follow.
@@ -65,14 +65,14 @@
       report.gap('verification'), ranking.leaders.length > 0 && table(ranking), unanswered()];
   };
 
-  // The largest kinds get shades of their family's colour, and the others are summed.
+  // The largest kinds get shades of their group's colour, and the others are summed.
   function stackSeries(shown) {
     const peaks = {};
     for (const one of shown)
       for (const [kind, cycles] of Object.entries(one.critical_path)) peaks[kind] = Math.max(peaks[kind] ?? 0, cycles);
     const named = largestFirst(peaks).filter(([, cycles]) => cycles >= baseline.cycles / 200).slice(0, NAMED_KINDS).map(([kind]) => kind);
-    const series = report.families.flatMap(family => named.filter(kind => familyOf(kind) === family).map((kind, rank) => ({
-      name: data.words.edges[kind], colour: lp.pale(family.colour, SHADES[rank] ?? SHADES.at(-1)),
+    const series = report.groups.flatMap(group => named.filter(kind => groupOf(kind) === group).map((kind, rank) => ({
+      name: data.words.edges[kind], colour: lp.pale(group.colour, SHADES[rank] ?? SHADES.at(-1)),
       values: shown.map(one => one.critical_path[kind] ?? 0)})));
     const rest = shown.map((one, row) => one.cycles - lp.sum(series.map(({values}) => values[row])));
     return rest.some(cycles => cycles >= baseline.cycles / 1000) ? [...series, {name: 'the rest', colour: 'var(--rest)', values: rest}] : series;

@@ -1,7 +1,7 @@
 // The top of the report, and its end: the run in a few figures, and what they rest on.
 (() => {
   const {html, format, data} = lp;
-  const {baseline, families, familyOf, largestFirst} = report;
+  const {baseline, groups, groupOf, largestFirst} = report;
 
   function figures() {
     const {instructions} = data.whatif ?? data.tma, {cycles} = baseline ?? data.tma;
@@ -30,10 +30,10 @@
   }
 
   function pathByFamily() {
-    const parts = families.map(family => {
-      const kinds = largestFirst(baseline.critical_path).filter(([kind]) => familyOf(kind) === family);
+    const parts = groups.map(group => {
+      const kinds = largestFirst(baseline.critical_path).filter(([kind]) => groupOf(kind) === group);
       const share = lp.sum(kinds.map(([, cycles]) => cycles)) / baseline.cycles;
-      return {colour: family.colour, share, name: `${family.name} ${format.percent(share)}`,
+      return {colour: group.colour, share, name: `${group.name} ${format.percent(share)}`,
               tip: kinds.map(([kind, cycles]) => `${data.words.edges[kind]}: ${format.percent(cycles / baseline.cycles)}`).join('\n')};
     }).filter(part => part.share >= 0.0005).sort((a, b) => b.share - a.share);
     return [report.meter(parts, 'thick'), report.legend(parts)];

@@ -8,7 +8,7 @@
     {from: 'issue', name: 'executing', colour: lp.tint(lp.colour(2), 0.6)},
     {from: 'complete', name: 'waiting to commit', colour: lp.tint('var(--rest)', 0.4)},
   ];
-  const colourOf = segment => report.familyOf(data.words.topic_of_cause[segment.cause]).colour;
+  const colourOf = segment => report.groupOf(segment.cause, 'causes').colour;
   const nameOf = flow => flow.instruction || flow.pc || `flow ${flow.flow}`;
   let chains = null;
 

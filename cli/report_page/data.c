@@ -19,12 +19,27 @@ static json_t *terms_json(const lp_term *terms, size_t count)
     return words;
 }
 
-static json_t *labels_json(const lp_tma_name *names, size_t count)
+static void add_member(json_t *groups, lp_blame_group group, const char *list, const char *name)
 {
-    json_t *words = json_object();
-    for (size_t i = 0; i < count; i++)
-        json_object_set_new(words, names[i].key, json_string(names[i].label));
-    return words;
+    json_array_append_new(json_object_get(json_array_get(groups, group), list), json_string(name));
+}
+
+static json_t *groups_json(void)
+{
+    json_t *groups = json_array();
+    for (lp_blame_group group = 0; group < LP_GROUP_COUNT; group++)
+        json_array_append_new(
+            groups, json_pack("{ss si s[] s[] s[]}", "name", lp_group_terms[group].words, "colour",
+                              (int)lp_group_colour(group), "edges", "causes", "commit_parts"));
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
+        add_member(groups, lp_group_of_kind(kind), "edges", lp_edge_kind_name(kind));
+    for (lp_cause cause = 0; cause < LP_CAUSE_COUNT; cause++)
+        add_member(groups, lp_group_of_kind(lp_kind_of_cause(cause)), "causes",
+                   lp_cause_terms[cause].name);
+    for (lp_commit_part part = 0; part < LP_COMMIT_PART_COUNT; part++)
+        add_member(groups, lp_group_of(lp_node_of_part(part)), "commit_parts",
+                   lp_commit_part_terms[part].name);
+    return groups;
 }
 
 static json_t *words_json(void)
@@ -35,12 +50,12 @@ static json_t *words_json(void)
     for (lp_cause cause = 0; cause < LP_CAUSE_COUNT; cause++)
         json_object_set_new(topics, lp_cause_terms[cause].name,
                             json_string(lp_time_terms[lp_topic_of(cause)].name));
-    return json_pack("{so so so so so so so}", "edges", edges, "topic_of_cause", topics, "causes",
-                     terms_json(lp_cause_terms, LP_CAUSE_COUNT), "symptoms",
-                     terms_json(lp_seen_terms, LP_SEEN_COUNT), "nodes",
-                     labels_json(lp_tma_node_names, LP_TMA_NODE_COUNT), "moves",
-                     labels_json(lp_tma_move_names, LP_MOVE_COUNT), "commit_parts",
-                     labels_json(lp_commit_part_names, LP_COMMIT_PART_COUNT));
+    return json_pack("{so so so so so so so so}", "groups", groups_json(), "edges", edges,
+                     "topic_of_cause", topics, "causes", terms_json(lp_cause_terms, LP_CAUSE_COUNT),
+                     "symptoms", terms_json(lp_seen_terms, LP_SEEN_COUNT), "nodes",
+                     terms_json(lp_tma_node_terms, LP_TMA_NODE_COUNT), "moves",
+                     terms_json(lp_tma_move_terms, LP_MOVE_COUNT), "commit_parts",
+                     terms_json(lp_commit_part_terms, LP_COMMIT_PART_COUNT));
 }
 
 /* Maps each function that `data` names to its brief name, where that is another. */

@@ -8,7 +8,7 @@ static json_t *level_json(const uint64_t *tree, unsigned level)
     json_t *nodes = json_object();
     for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++)
         if (lp_tma_level(node) == level)
-            json_object_set_new(nodes, lp_tma_node_names[node].key, lp_json_count(tree[node]));
+            json_object_set_new(nodes, lp_tma_node_terms[node].name, lp_json_count(tree[node]));
     return nodes;
 }
 
@@ -21,11 +21,11 @@ static json_t *slots_json(const lp_tma_slots *slots)
                      level_json(slots->reattributed, 1));
 }
 
-static json_t *stack_json(const double *cycles, const lp_tma_name *names, size_t count)
+static json_t *stack_json(const double *cycles, const lp_term *names, size_t count)
 {
     json_t *stack = json_object();
     for (size_t i = 0; i < count; i++)
-        if (cycles[i] > 0) json_object_set_new(stack, names[i].key, lp_json_real(cycles[i]));
+        if (cycles[i] > 0) json_object_set_new(stack, names[i].name, lp_json_real(cycles[i]));
     return stack;
 }
 
@@ -33,8 +33,8 @@ static json_t *stacks_json(const lp_cycle_stacks *stacks)
 {
     return json_pack(
         "{so so}", "commit",
-        stack_json(stacks->at_commit, lp_commit_part_names, LP_COMMIT_PART_COUNT), "dispatch",
-        stack_json(stacks->at_dispatch, lp_dispatch_part_names, LP_DISPATCH_PART_COUNT));
+        stack_json(stacks->at_commit, lp_commit_part_terms, LP_COMMIT_PART_COUNT), "dispatch",
+        stack_json(stacks->at_dispatch, lp_dispatch_part_terms, LP_DISPATCH_PART_COUNT));
 }
 
 static json_t *matrix_json(const lp_tma *tma)
@@ -45,7 +45,7 @@ static json_t *matrix_json(const lp_tma *tma)
         uint64_t row[LP_TMA_NODE_COUNT];
         for (lp_tma_node to = 0; to < LP_TMA_NODE_COUNT; to++)
             row[to] = lp_tma_matrix(tma, from, to);
-        json_object_set_new(matrix, lp_tma_node_names[from].key, level_json(row, 1));
+        json_object_set_new(matrix, lp_tma_node_terms[from].name, level_json(row, 1));
     }
     return matrix;
 }
@@ -56,8 +56,8 @@ static json_t *parents_json(void)
     for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++)
         if (lp_tma_level(node) > 1)
             json_object_set_new(
-                parents, lp_tma_node_names[node].key,
-                json_string(lp_tma_node_names[lp_tma_ancestor(node, lp_tma_level(node) - 1)].key));
+                parents, lp_tma_node_terms[node].name,
+                json_string(lp_tma_node_terms[lp_tma_ancestor(node, lp_tma_level(node) - 1)].name));
     return parents;
 }
 

@@ -45,10 +45,10 @@ lp_table *lp_tma_tree_table(const lp_tma_slots *slots, unsigned levels, bool for
         unsigned level = lp_tma_level(node);
         if (level > levels || (for_person && !is_worth_showing(slots, node))) continue;
         lp_cell_count(table, level);
-        lp_cell_text(table, lp_tma_node_names[node].key);
+        lp_cell_text(table, lp_tma_node_terms[node].name);
         lp_cell_text(table,
-                     level > 1 ? lp_tma_node_names[lp_tma_ancestor(node, level - 1)].key : NULL);
-        lp_cell_printf(table, "%*s%s", 2 * ((int)level - 1), "", lp_tma_node_names[node].label);
+                     level > 1 ? lp_tma_node_terms[lp_tma_ancestor(node, level - 1)].name : NULL);
+        lp_cell_printf(table, "%*s%s", 2 * ((int)level - 1), "", lp_tma_node_terms[node].words);
         lp_cell_style(table, level == 1 ? LP_BOLD : LP_PLAIN);
         lp_cell_count(table, slots->counted[node]);
         lp_cell_real(table, lp_share_of(slots->counted[node], slots->total));
@@ -67,7 +67,7 @@ lp_table *lp_tma_matrix_table(const lp_tma *tma)
     for (size_t to = 0; to < LP_COUNT_OF(level1); to++)
         add_column(table, NULL, level1[to].heading, LP_SHOW_PERCENT, 1);
     for (size_t from = 0; from < LP_COUNT_OF(level1); from++) {
-        lp_cell_text(table, lp_tma_node_names[level1[from].node].label);
+        lp_cell_text(table, lp_tma_node_terms[level1[from].node].words);
         for (size_t to = 0; to < LP_COUNT_OF(level1); to++) {
             uint64_t slots = lp_tma_matrix(tma, level1[from].node, level1[to].node);
             lp_cell_real(table, slots ? lp_share_of(slots, tma->slots.total) : NAN);
@@ -87,9 +87,9 @@ lp_table *lp_tma_moves_table(const lp_tma *tma)
         for (size_t from = 0; from < LP_COUNT_OF(level1); from++) {
             uint64_t slots = tma->moves[level1[from].node][move];
             if (!slots) continue;
-            lp_cell_text(table, lp_tma_move_names[move].key);
-            lp_cell_text(table, lp_tma_move_names[move].label);
-            lp_cell_text(table, lp_tma_node_names[level1[from].node].key);
+            lp_cell_text(table, lp_tma_move_terms[move].name);
+            lp_cell_text(table, lp_tma_move_terms[move].words);
+            lp_cell_text(table, lp_tma_node_terms[level1[from].node].name);
             lp_cell_text(table, level1[from].heading);
             lp_cell_count(table, slots);
             lp_cell_real(table, lp_share_of(slots, tma->slots.total));
@@ -102,9 +102,9 @@ static void add_slot_columns(lp_table *table)
     add_column(table, "slots", NULL, LP_SHOW_NUMBER, 0);
     add_column(table, "instructions", NULL, LP_SHOW_NUMBER, 0);
     for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++)
-        add_column(table, lp_tma_node_names[node].key, NULL, LP_SHOW_NUMBER, 0);
+        add_column(table, lp_tma_node_terms[node].name, NULL, LP_SHOW_NUMBER, 0);
     for (size_t i = 0; i < LP_COUNT_OF(level1); i++) {
-        char *key = lp_format("reattributed_%s", lp_tma_node_names[level1[i].node].key);
+        char *key = lp_format("reattributed_%s", lp_tma_node_terms[level1[i].node].name);
         add_column(table, key, NULL, LP_SHOW_NUMBER, 0);
         add_column(table, NULL, level1[i].heading, LP_SHOW_PERCENT, 0);
         free(key);
@@ -118,7 +118,7 @@ static const char *largest_loss(const lp_tma_slots *slots)
     for (lp_tma_node node = largest; node < LP_TMA_NODE_COUNT; node++)
         if (lp_tma_level(node) == LP_TMA_LEVELS && slots->counted[node] > slots->counted[largest])
             largest = node;
-    return slots->counted[largest] ? lp_tma_node_names[largest].key : NULL;
+    return slots->counted[largest] ? lp_tma_node_terms[largest].name : NULL;
 }
 
 static void add_slot_cells(lp_table *table, const lp_tma_slots *slots)
@@ -195,8 +195,8 @@ static const double *stack_at(const lp_cycle_stacks *stacks, lp_tma_rank anchor)
 lp_table *lp_tma_stacks_table(const lp_tma *tma, const lp_tma_places *places, lp_grouping by,
                               lp_tma_rank anchor, size_t rows)
 {
-    const lp_tma_name *names =
-        anchor == LP_RANK_AT_COMMIT ? lp_commit_part_names : lp_dispatch_part_names;
+    const lp_term *names =
+        anchor == LP_RANK_AT_COMMIT ? lp_commit_part_terms : lp_dispatch_part_terms;
     size_t part_count = anchor == LP_RANK_AT_COMMIT ? LP_COMMIT_PART_COUNT : LP_DISPATCH_PART_COUNT;
     lp_table *table = new_places_table(by);
     add_column(table, "share", "share", LP_SHOW_PERCENT, 1);
@@ -204,7 +204,7 @@ lp_table *lp_tma_stacks_table(const lp_tma *tma, const lp_tma_places *places, lp
     for (size_t part = 0; part < part_count; part++) {
         bool is_notable =
             stack_at(&tma->stacks, anchor)[part] >= 4 * NOTABLE_SHARE * (double)tma->cycles;
-        add_column(table, names[part].key, is_notable ? names[part].label : NULL, LP_SHOW_NUMBER,
+        add_column(table, names[part].name, is_notable ? names[part].words : NULL, LP_SHOW_NUMBER,
                    0);
     }
     for (size_t i = 0; i < LP_MIN(rows, places->count); i++) {
@@ -262,8 +262,8 @@ lp_table *lp_tma_symptoms_table(const lp_tma *tma, size_t rows_each)
         lp_symptom_tally all;
         size_t count = lp_tma_leaders(tma, symptom, leaders, rows_each, &all);
         for (size_t i = 0; i < count; i++) {
-            lp_cell_text(table, lp_tma_symptom_names[symptom].key);
-            lp_cell_text(table, i ? "" : lp_tma_symptom_names[symptom].label);
+            lp_cell_text(table, lp_tma_symptom_terms[symptom].name);
+            lp_cell_text(table, i ? "" : lp_tma_symptom_terms[symptom].words);
             lp_cell_count(table, all.cycles);
             add_leader(table, tma->code, &leaders[i]);
         }

@@ -137,19 +137,12 @@ lp_short_text lp_event_abbreviation(lp_view_trace *trace, const lp_view_event *e
 
 static lp_shade path_shade(lp_cause cause)
 {
-    switch (lp_topic_of(cause)) {
-    case LP_TIME_MEMORY: return LP_SHADE_LOAD;
-    case LP_TIME_FRONT_END:
-    case LP_TIME_ICACHE:
-    case LP_TIME_BTB: return LP_SHADE_STORE;
-    case LP_TIME_BRANCH:
-    case LP_TIME_RETURN_STACK:
-    case LP_TIME_RECOVERY:
-    case LP_TIME_REPLAY: return LP_SHADE_BRANCH;
-    case LP_TIME_WIDTH:
-    case LP_TIME_OTHER: return LP_SHADE_OTHER;
-    default: return LP_SHADE_COMPUTE;
-    }
+    static const lp_shade shades[LP_GROUP_COUNT] = {[LP_GROUP_SPECULATION] = LP_SHADE_BRANCH,
+                                                    [LP_GROUP_FRONT_END] = LP_SHADE_STORE,
+                                                    [LP_GROUP_MEMORY] = LP_SHADE_LOAD,
+                                                    [LP_GROUP_EXECUTION] = LP_SHADE_COMPUTE,
+                                                    [LP_GROUP_STAGES] = LP_SHADE_OTHER};
+    return shades[lp_group_of_kind(lp_kind_of_cause(cause))];
 }
 
 lp_shade lp_event_shade(lp_view_trace *trace, const lp_view_event *event)

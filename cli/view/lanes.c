@@ -50,19 +50,7 @@ static bool read_flow(recorder *self)
 
 static int64_t stall_of(lp_edge_kind kind)
 {
-    switch (kind) {
-    case LP_EDGE_DECODE: return LP_STALL_FRONTEND;
-    case LP_EDGE_RECOVERY: return LP_STALL_RECOVERY;
-    case LP_EDGE_ROB: return LP_STALL_ROB;
-    case LP_EDGE_IQ: return LP_STALL_IQ;
-    case LP_EDGE_LQ: return LP_STALL_LQ;
-    case LP_EDGE_SQ:
-    case LP_EDGE_STORE_DRAIN: return LP_STALL_SQ;
-    case LP_EDGE_REGISTERS: return LP_STALL_REGISTERS;
-    case LP_EDGE_SERIALIZE: return LP_STALL_SERIALIZE;
-    case LP_EDGE_THROTTLE: return LP_STALL_THROTTLE;
-    default: return LP_ABSENT;
-    }
+    return lp_stall_of_kind(kind) == LP_STALL_NONE ? LP_ABSENT : lp_stall_of_kind(kind);
 }
 
 static int64_t served_of(lp_edge_kind kind)

@@ -4,57 +4,6 @@
 #define LP_ENGINE_WHY_CHAIN_H
 #include "mfir/timed/reader.h"
 
-/*    enumerator, name, what its cycles go to */
-#define LP_TOPICS_OF_TIME(X) \
-    X(WIDTH, width, "pipeline width") \
-    X(FRONT_END, front_end, "fetch and decode") \
-    X(ICACHE, icache, "instruction-cache misses") \
-    X(BTB, btb, "BTB misses") \
-    X(BRANCH, branch, "mispredictions") \
-    X(RETURN_STACK, return_stack, "return-stack damage") \
-    X(RECOVERY, recovery, "undoing wrong paths") \
-    X(REPLAY, replay, "replays") \
-    X(PORT, port, "waits for a port") \
-    X(EXECUTE, execute, "execution") \
-    X(DIVIDE, divide, "divides") \
-    X(MEMORY, memory, "data-cache misses") \
-    X(OTHER, other, "other waits")
-
-/*    enumerator, name, its topic, what the flow is doing */
-#define LP_CAUSES(X) \
-    X(DISPATCH, dispatch, WIDTH, "takes its turn to dispatch") \
-    X(COMMIT, commit, WIDTH, "takes its turn to commit") \
-    X(FETCH, fetch, FRONT_END, "takes its turn to be fetched") \
-    X(DECODE, decode, FRONT_END, "goes through decode") \
-    X(ICACHE, icache, ICACHE, "waits for its instruction line") \
-    X(BTB, btb, BTB, "missed the BTB, so decode redirects fetch") \
-    X(MISPREDICT, mispredict, BRANCH, "was mispredicted, and the front end refills") \
-    X(RETURN_STACK, return_stack, RETURN_STACK, "met a damaged stack, and the front end refills") \
-    X(RECOVERY, recovery, RECOVERY, "has its wrong path undone") \
-    X(REPLAY, replay, REPLAY, "is fetched again after a squash") \
-    X(QUEUE, queue, OTHER, "waits to enter the back end") \
-    X(SCHEDULE, schedule, EXECUTE, "goes from dispatch to issue") \
-    X(PORT, port, PORT, "is ready, and waits for a port") \
-    X(IN_ORDER, in_order, WIDTH, "waits for older instructions to issue") \
-    X(DIVIDER, divider, DIVIDE, "is ready, and waits for a divider") \
-    X(DIVIDE, divide, DIVIDE, "divides") \
-    X(EXECUTE, execute, EXECUTE, "executes") \
-    X(LOAD, load, EXECUTE, "reads L1") \
-    X(FORWARD, forward, EXECUTE, "takes its data from a store") \
-    X(SLOW_FORWARD, slow_forward, EXECUTE, "waits for a store that cannot forward to it") \
-    X(STORE, store, OTHER, "waits to leave the store queue") \
-    X(TLB, tlb, MEMORY, "waits for its address to be translated") \
-    X(MSHR, mshr, MEMORY, "waits for an MSHR") \
-    X(MISS, miss, MEMORY, "waits for its line") \
-    X(L2, l2, MEMORY, "waits for its line from L2") \
-    X(LLC, llc, MEMORY, "waits for its line from the last-level cache") \
-    X(DRAM, dram, MEMORY, "waits for its line from DRAM") \
-    X(LOOKUP, lookup, MEMORY, "misses in each cache") \
-    X(DRAM_QUEUE, dram_queue, MEMORY, "waits in the DRAM queue") \
-    X(DRAM_SERVICE, dram_service, MEMORY, "is served by its DRAM bank") \
-    X(DRAM_RETURN, dram_return, MEMORY, "has its line on the way back from DRAM") \
-    X(UNKNOWN, unknown, OTHER, "waits for something that the recording does not show")
-
 /*    enumerator, name, what it is */
 #define LP_SYMPTOMS(X) \
     X(FETCH_STARVATION, fetch_starvation, "dispatch has nothing from the front end") \
@@ -67,19 +16,9 @@
     X(ROB_DRAIN, rob_drain, "it is done, and cannot commit") \
     X(COMMIT_STALL, commit_stall, "it is the oldest, and nothing commits")
 
-#define LP_AS_TIME(enumerator, ...) LP_TIME_##enumerator,
-#define LP_AS_CAUSE(enumerator, ...) LP_CAUSE_##enumerator,
 #define LP_AS_STALL_SYMPTOM(enumerator, ...) LP_SEEN_##enumerator,
-typedef enum { LP_TOPICS_OF_TIME(LP_AS_TIME) LP_TIME_COUNT } lp_time_topic;
-typedef enum { LP_CAUSES(LP_AS_CAUSE) LP_CAUSE_COUNT } lp_cause;
 typedef enum { LP_SYMPTOMS(LP_AS_STALL_SYMPTOM) LP_SEEN_COUNT } lp_seen;
-
-typedef struct {
-    const char *name, *words;
-} lp_term;
-extern const lp_term lp_time_terms[LP_TIME_COUNT], lp_cause_terms[LP_CAUSE_COUNT],
-    lp_seen_terms[LP_SEEN_COUNT];
-lp_time_topic lp_topic_of(lp_cause cause);
+extern const lp_term lp_seen_terms[LP_SEEN_COUNT];
 
 typedef struct {
     int64_t begin, end; /* Cycles; the end is not included. */

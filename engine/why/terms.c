@@ -1,23 +1,11 @@
-/* The words for causes, symptoms, findings and places. */
+/* The words for symptoms, findings and places. */
 #include "base/file.h"
 #include "base/function_name.h"
 #include "engine/why/why.h"
 #include <inttypes.h>
 
-#define AS_TERM(enumerator, name, words) {#name, words},
-#define AS_CAUSE_TERM(enumerator, name, topic, words) {#name, words},
-#define AS_CAUSE_TOPIC(enumerator, name, topic, words) LP_TIME_##topic,
-
-const lp_term lp_time_terms[] = {LP_TOPICS_OF_TIME(AS_TERM)};
-const lp_term lp_cause_terms[] = {LP_CAUSES(AS_CAUSE_TERM)};
-const lp_term lp_seen_terms[] = {LP_SYMPTOMS(AS_TERM)};
-const lp_term lp_finding_terms[] = {LP_FINDING_KINDS(AS_TERM)};
-
-lp_time_topic lp_topic_of(lp_cause cause)
-{
-    static const lp_time_topic topics[] = {LP_CAUSES(AS_CAUSE_TOPIC)};
-    return topics[cause];
-}
+const lp_term lp_seen_terms[] = {LP_SYMPTOMS(LP_AS_TERM)};
+const lp_term lp_finding_terms[] = {LP_FINDING_KINDS(LP_AS_TERM)};
 
 lp_spot lp_spot_of(const lp_code *code, int64_t instruction)
 {

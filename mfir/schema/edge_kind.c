@@ -1,6 +1,6 @@
 #include "mfir/schema/edge_kind.h"
 
-#define AS_ROW(enumerator, name, freedom, words) {#name, words, LP_EDGE_##freedom},
+#define AS_ROW(enumerator, name, freedom, words, ...) {#name, words, LP_EDGE_##freedom},
 static const struct {
     const char *name, *words;
     lp_edge_freedom freedom;

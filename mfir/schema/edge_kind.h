@@ -7,55 +7,59 @@
  * time of its own to scale. */
 typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_freedom;
 
-/*    enumerator, name, lp_edge_freedom, the cause in plain words */
+/* A new kind is one row here: every report, the viewer, the page and docs/keys.md follow. The last
+ * two columns are from blame.h. They are the top-down node that it belongs to, which also gives its
+ * group and colour; and the stall that a recording shows while such an edge holds up dispatch.
+ *    enumerator, name, lp_edge_freedom, the cause in plain words, lp_tma_node, lp_stall or NONE */
 #define LP_EDGE_KINDS(X) \
-    X(ORDER, order, FIXED, "program order") \
-    X(FETCH_WIDTH, fetch_width, REMOVABLE, "fetch width") \
-    X(TAKEN_BRANCH, taken_branch, REMOVABLE, "taken-branch limit") \
-    X(ICACHE, icache, SCALABLE, "instruction-cache misses") \
-    X(BTB, btb, SCALABLE, "BTB misses") \
-    X(FETCH_QUEUE, fetch_queue, REMOVABLE, "fetch queue full") \
-    X(MISPREDICT, mispredict, SCALABLE, "branch mispredictions") \
-    X(RECOVERY, recovery, SCALABLE, "squash recovery") \
-    X(VALUE_SQUASH, value_squash, SCALABLE, "value mispredictions") \
-    X(MEMORY_ORDER, memory_order, SCALABLE, "memory-order squashes") \
-    X(DECODE, decode, SCALABLE, "front-end refill") \
-    X(DISPATCH_WIDTH, dispatch_width, REMOVABLE, "dispatch width") \
-    X(ROB, rob, REMOVABLE, "ROB full") \
-    X(IQ, iq, REMOVABLE, "issue queue full") \
-    X(LQ, lq, REMOVABLE, "load queue full") \
-    X(SQ, sq, REMOVABLE, "store queue full") \
-    X(REGISTERS, registers, REMOVABLE, "no free physical register") \
-    X(SERIALIZE, serialize, REMOVABLE, "serializing instructions") \
-    X(THROTTLE, throttle, REMOVABLE, "wrong-path throttling") \
-    X(PIPELINE, pipeline, FIXED, "issue and commit stages") \
-    X(DATA, data, REMOVABLE, "register dependences") \
-    X(STORE_FORWARD, store_forward, SCALABLE, "store-to-load forwarding") \
-    X(IN_ORDER, in_order, REMOVABLE, "in-order issue") \
-    X(PORT, port, REMOVABLE, "ports and issue width") \
-    X(DIVIDER, divider, SCALABLE, "divider busy") \
-    X(INT_ALU, int_alu, SCALABLE, "integer latency") \
-    X(INT_MUL, int_mul, SCALABLE, "multiply latency") \
-    X(INT_DIV, int_div, SCALABLE, "divide latency") \
-    X(FP, fp, SCALABLE, "floating-point and vector latency") \
-    X(FP_DIV, fp_div, SCALABLE, "floating-point divide latency") \
-    X(L1D, l1d, SCALABLE, "L1 hit latency") \
-    X(L2, l2, SCALABLE, "loads from L2") \
-    X(LLC, llc, SCALABLE, "loads from the LLC") \
-    X(DRAM, dram, SCALABLE, "loads from DRAM") \
-    X(DRAM_QUEUE, dram_queue, SCALABLE, "DRAM bandwidth and banks") \
-    X(MSHR, mshr, REMOVABLE, "MSHRs full") \
-    X(TLB, tlb, SCALABLE, "data TLB misses") \
-    X(STORE_DRAIN, store_drain, REMOVABLE, "stores waiting for their line") \
-    X(COMMIT_WIDTH, commit_width, REMOVABLE, "commit width") \
-    X(BLOCK_FORMAT, block_format, SCALABLE, "waiting for bytes of a block") \
-    X(BLOCK_READ, block_read, SCALABLE, "READ latency") \
-    X(BLOCK_MOV, block_mov, SCALABLE, "MOV latency") \
-    X(BLOCK_NULL, block_null, SCALABLE, "NULL latency") \
-    X(SEAM, seam, FIXED, "untraced seams")
+    X(ORDER, order, FIXED, "program order", RETIRING, NONE) \
+    X(FETCH_WIDTH, fetch_width, REMOVABLE, "fetch width", FETCH_WIDTH, NONE) \
+    X(TAKEN_BRANCH, taken_branch, REMOVABLE, "taken-branch limit", TAKEN_BRANCHES, NONE) \
+    X(ICACHE, icache, SCALABLE, "instruction-cache misses", ICACHE, NONE) \
+    X(BTB, btb, SCALABLE, "BTB misses", BTB, NONE) \
+    X(FETCH_QUEUE, fetch_queue, REMOVABLE, "fetch queue full", FETCH_BANDWIDTH, NONE) \
+    X(MISPREDICT, mispredict, SCALABLE, "branch mispredictions", MISPREDICTS, NONE) \
+    X(RECOVERY, recovery, SCALABLE, "squash recovery", MISPREDICTS, RECOVERY) \
+    X(VALUE_SQUASH, value_squash, SCALABLE, "value mispredictions", VALUES, NONE) \
+    X(MEMORY_ORDER, memory_order, SCALABLE, "memory-order squashes", MEMORY_ORDER, NONE) \
+    X(DECODE, decode, SCALABLE, "front-end refill", FETCH_LATENCY, FRONTEND) \
+    X(DISPATCH_WIDTH, dispatch_width, REMOVABLE, "dispatch width", RETIRING, NONE) \
+    X(ROB, rob, REMOVABLE, "ROB full", BACKEND, ROB) \
+    X(IQ, iq, REMOVABLE, "issue queue full", BACKEND, IQ) \
+    X(LQ, lq, REMOVABLE, "load queue full", BACKEND, LQ) \
+    X(SQ, sq, REMOVABLE, "store queue full", STORES, SQ) \
+    X(REGISTERS, registers, REMOVABLE, "no free physical register", BACKEND, REGISTERS) \
+    X(SERIALIZE, serialize, REMOVABLE, "serializing instructions", SERIALIZING, SERIALIZE) \
+    X(THROTTLE, throttle, REMOVABLE, "wrong-path throttling", SIDE_EFFECTS, THROTTLE) \
+    X(PIPELINE, pipeline, FIXED, "issue and commit stages", RETIRING, NONE) \
+    X(DATA, data, REMOVABLE, "register dependences", EXECUTION, NONE) \
+    X(STORE_FORWARD, store_forward, SCALABLE, "store-to-load forwarding", L1, NONE) \
+    X(IN_ORDER, in_order, REMOVABLE, "in-order issue", OTHER_CORE, NONE) \
+    X(PORT, port, REMOVABLE, "ports and issue width", PORTS, NONE) \
+    X(DIVIDER, divider, SCALABLE, "divider busy", DIVIDER, NONE) \
+    X(INT_ALU, int_alu, SCALABLE, "integer latency", EXECUTION, NONE) \
+    X(INT_MUL, int_mul, SCALABLE, "multiply latency", EXECUTION, NONE) \
+    X(INT_DIV, int_div, SCALABLE, "divide latency", DIVIDER, NONE) \
+    X(FP, fp, SCALABLE, "floating-point and vector latency", EXECUTION, NONE) \
+    X(FP_DIV, fp_div, SCALABLE, "floating-point divide latency", DIVIDER, NONE) \
+    X(L1D, l1d, SCALABLE, "L1 hit latency", L1, NONE) \
+    X(L2, l2, SCALABLE, "loads from L2", L2, NONE) \
+    X(LLC, llc, SCALABLE, "loads from the LLC", LLC, NONE) \
+    X(DRAM, dram, SCALABLE, "loads from DRAM", DRAM, NONE) \
+    X(DRAM_QUEUE, dram_queue, SCALABLE, "DRAM bandwidth and banks", DRAM, NONE) \
+    X(MSHR, mshr, REMOVABLE, "MSHRs full", MSHRS, NONE) \
+    X(TLB, tlb, SCALABLE, "data TLB misses", DTLB, NONE) \
+    X(STORE_DRAIN, store_drain, REMOVABLE, "stores waiting for their line", STORES, SQ) \
+    X(COMMIT_WIDTH, commit_width, REMOVABLE, "commit width", RETIRING, NONE) \
+    X(BLOCK_FORMAT, block_format, SCALABLE, "waiting for bytes of a block", FETCH_BANDWIDTH, NONE) \
+    X(BLOCK_READ, block_read, SCALABLE, "READ latency", EXECUTION, NONE) \
+    X(BLOCK_MOV, block_mov, SCALABLE, "MOV latency", EXECUTION, NONE) \
+    X(BLOCK_NULL, block_null, SCALABLE, "NULL latency", EXECUTION, NONE) \
+    X(SEAM, seam, FIXED, "untraced seams", BACKEND, NONE)
 
 #define LP_AS_EDGE_KIND(enumerator, ...) LP_EDGE_##enumerator,
 typedef enum { LP_EDGE_KINDS(LP_AS_EDGE_KIND) LP_EDGE_KIND_COUNT } lp_edge_kind;
+_Static_assert(LP_EDGE_KIND_COUNT <= 64, "a set of kinds is a uint64_t");
 
 const char *lp_edge_kind_name(lp_edge_kind kind);
 const char *lp_edge_kind_words(lp_edge_kind kind);

@@ -6,8 +6,6 @@ const char *const lp_moment_words[] = {"predict",  "line",     "fetch",  "decode
                                        "rename",   "dispatch", "issue",  "translated",
                                        "complete", "commit",   "squash", NULL};
 const char *const lp_flow_kind_words[] = {"instruction", "micro_op", "request", "other", NULL};
-const char *const lp_stall_words[] = {"frontend",  "recovery",  "rob",      "iq",      "lq", "sq",
-                                      "registers", "serialize", "throttle", "backend", NULL};
 const char *const lp_squash_reason_words[] = {"branch", "return_stack", "memory_order",
                                               "value",  "other",        NULL};
 const char *const lp_served_words[] = {"l1", "l2", "llc", "dram", "store", NULL};

@@ -3,6 +3,7 @@
  * the order in which they began. */
 #ifndef LP_MFIR_SCHEMA_TIMED_H
 #define LP_MFIR_SCHEMA_TIMED_H
+#include "mfir/schema/blame.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -53,21 +54,6 @@ enum lp_marks {
     LP_MARK_RETURN_STACK = 1 << 6, /* Mispredicted through LP_SQUASH_RETURN_STACK. */
     LP_MARK_CLEARED = 1 << 7       /* Squashed, but not by a branch. */
 };
-
-typedef enum {
-    LP_STALL_FRONTEND,
-    LP_STALL_RECOVERY,
-    LP_STALL_ROB,
-    LP_STALL_IQ,
-    LP_STALL_LQ,
-    LP_STALL_SQ,
-    LP_STALL_REGISTERS,
-    LP_STALL_SERIALIZE,
-    LP_STALL_THROTTLE,
-    LP_STALL_BACKEND, /* Any other reason, or one that is not known. */
-    LP_STALL_COUNT
-} lp_stall;
-extern const char *const lp_stall_words[];
 
 typedef enum {
     LP_SQUASH_BRANCH,

@@ -102,7 +102,7 @@ static void each_bottleneck_takes_most_of_the_lost_slots(LP_UNUSED_STATE)
         const lp_tma_slots *slots = &result.tma->slots;
         double share = lp_share_of(slots->counted[kernel->node],
                                    slots->total - slots->counted[LP_TMA_RETIRING]);
-        print_message("%s: %.2f\n", lp_tma_node_names[kernel->node].key, share);
+        print_message("%s: %.2f\n", lp_tma_node_terms[kernel->node].name, share);
         assert_true(share > 0.75);
         analysis_free(&result);
     }
