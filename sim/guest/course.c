@@ -32,7 +32,7 @@ static bool may_be_measured(lp_course *course, const lp_linux *kernel)
 {
     lp_course_state *state = &course->state;
     uint32_t current = kernel->task.current;
-    if (state->thread != LP_ANY_THREAD) return state->thread == current;
+    if (state->thread != LP_ANY_THREAD) return state->thread == current || lp_gate_follows_thread(&course->gate, kernel);
     const char *name = course->region->thread;
     if (!name && (!state->started || lp_gate_can_close(&course->gate))) return true;
     if (name ? is_named(kernel, current, name) : current == 0) state->thread = current;
@@ -48,11 +48,7 @@ static bool is_inside(lp_course *course, const lp_linux *kernel)
         state->started = true;
         state->thread = kernel->task.current;
     }
-    if (lp_gate_can_close(&course->gate)) {
-        bool after_call = state->after_call;
-        state->after_call = false;
-        if (!lp_gate_admits(&course->gate, engine, after_call)) return false;
-    }
+    if (lp_gate_can_close(&course->gate) && !lp_gate_admits(&course->gate, kernel)) return false;
     state->thread = kernel->task.current;
     return true;
 }

@@ -222,14 +222,20 @@ static void warn_of_busier_thread(lp_guest *guest)
 static void note_threads(lp_guest *guest)
 {
     const lp_linux *kernel = &guest->kernel;
+    const lp_gate *gate = &guest->course.gate;
     for (size_t i = 0; i < kernel->threads.count; i++) {
         lp_thread_facts thread = {.instructions = kernel->threads.items[i].instructions,
-                                  .measured = i == guest->course.state.thread};
+                                  .measured = i == guest->course.state.thread || (i < gate->threads.count && gate->threads.items[i].has_been_open)};
         memcpy(thread.name, kernel->threads.items[i].name, sizeof thread.name);
         LP_PUSH(guest->facts.threads, thread);
     }
     if (kernel->threads.count == 1) return;
-    note_other_threads(guest);
+    if (gate->roams && !guest->course.region->thread)
+        lp_names_number(&guest->facts.assumptions,
+                        "the function's calls move between threads: those of every thread are "
+                        "measured, as if they took turns on one core");
+    else
+        note_other_threads(guest);
     warn_of_busier_thread(guest);
 }
 

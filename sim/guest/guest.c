@@ -26,8 +26,7 @@ static void notice_modules(lp_guest *guest)
         lp_modules_map(guest->modules, module->path, module->start, module->end - module->start,
                        module->offset);
         bool could_close = lp_gate_can_close(gate);
-        if (lp_gate_search(gate, guest->modules, module))
-            kernel->engine->forget_code(kernel->engine);
+        lp_gate_search(gate, guest->modules, module);
         if (!could_close && lp_gate_can_close(gate) && has_run) warn_of_late_markers(guest, module);
     }
 }
@@ -135,14 +134,8 @@ static void turn_return_into_jump(lp_guest *guest, lp_run *run)
 /* A return stack that has not seen a call would mispredict its return, every time. */
 static void watch_gate(lp_guest *guest, lp_run *run)
 {
-    lp_branch_kind last = run->count
-                              ? lp_code_at(guest->code, run->instructions[run->count - 1])->branch
-                              : LP_NOT_A_BRANCH;
-    guest->course.state.after_call = lp_branch_is_call(last);
     guest->leg.limit = 0;
-    if (last == LP_BRANCH_RETURN &&
-        lp_gate_has_left_unseen_call(&guest->course.gate, guest->kernel.engine))
-        turn_return_into_jump(guest, run);
+    if (lp_gate_take_run(&guest->course.gate, &guest->kernel, run)) turn_return_into_jump(guest, run);
 }
 
 static inline lp_status step_correct_path(lp_guest *guest, lp_run *run, lp_error *err)
@@ -216,6 +209,8 @@ static lp_status choose_leg(lp_guest *guest, lp_error *err)
         notice_modules(guest);
     }
     if (kernel->fate != LP_RUNNING) return LP_OK;
+    if (guest->course.gate.has_new_stops) kernel->engine->forget_code(kernel->engine);
+    guest->course.gate.has_new_stops = false;
     guest->leg = lp_course_leg(&guest->course, kernel);
     guest->leg.limit = LP_MIN(guest->leg.limit, guest->slice);
     return guest->leg.kind >= LP_LEG_WARMUP ? save_span(guest, err) : LP_OK;

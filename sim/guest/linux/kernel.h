@@ -47,6 +47,7 @@ typedef struct {
     char name[16];
 
     uint64_t robust_list;
+    uint64_t stack_top; /* Its stack pointer as it began. */
     uint64_t handlers_entered;
     uint32_t excluded_cpus; /* By its affinity. */
     int niceness, policy, priority;
@@ -103,8 +104,8 @@ typedef struct {
     lp_identity identity;
     struct rlimit limits[RLIM_NLIMITS];
     lp_range environment, auxiliary_vector;
-    uint64_t stack_start;
     uint32_t leader; /* The thread whose ID is the PID. */
+    uint32_t bus_error_count;
     uint32_t cpu;    /* That the current thread seems to run on. */
 } lp_task;
 

@@ -160,7 +160,7 @@ static uint64_t fill_stack(lp_linux *kernel, const launch *job, uint64_t linker_
     size_t size = sizeof auxiliary - (kernel->log.is_version_2 ? 3 * sizeof *auxiliary : 0);
     memcpy(vector, auxiliary, size);
     kernel->task.auxiliary_vector = (lp_range){(uintptr_t)vector, (uintptr_t)vector + size};
-    return kernel->task.stack_start = stack;
+    return lp_current_thread(kernel)->stack_top = stack;
 }
 
 static int64_t map_stack(lp_linux *kernel, const lp_image *program)

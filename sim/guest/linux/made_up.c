@@ -81,7 +81,7 @@ static void write_stat(const lp_linux *kernel, const lp_thread *thread, FILE *ou
             leads ? lp_guest_pid(kernel) : getsid(0), used / NANOSECONDS_PER_TICK,
             NORMAL_PRIORITY + thread->niceness, thread->niceness, lp_live_threads(kernel));
     fprintf(out, " %" PRIu64 " %" PRIu64 " %" PRIu64 " 0 0 %" PRIu64, mapped_bytes(kernel),
-            mapped_bytes(kernel) / LP_PAGE_BYTES, UINT64_MAX, task->stack_start);
+            mapped_bytes(kernel) / LP_PAGE_BYTES, UINT64_MAX, thread->stack_top);
     for (int field = FIELDS_SO_FAR; field < FIELDS; field++) fputs(" 0", out);
     fputc('\n', out);
 }

@@ -164,17 +164,17 @@ void lp_file_was_resized(lp_linux *kernel, const struct stat *status)
 void lp_note_bus_error(lp_linux *kernel, uint64_t address)
 {
     const lp_area *area = lp_memory_area(&kernel->memory, address);
-    if (kernel->log.output && area && area->file)
-        LP_PUSH(kernel->bus_errors, (lp_bus_error){kernel->task.clock, address});
+    if (!area || !area->file) return;
+    kernel->task.bus_error_count++;
+    if (kernel->log.output) LP_PUSH(kernel->bus_errors, (lp_bus_error){kernel->task.clock, address});
 }
 
 const lp_bus_error *lp_next_bus_error(const lp_linux *kernel)
 {
-    if (!lp_log_is_replaying(&kernel->log)) return NULL;
-    for (size_t i = 0; i < kernel->bus_errors.count; i++)
-        if (kernel->bus_errors.items[i].clock >= kernel->task.clock)
-            return &kernel->bus_errors.items[i];
-    return NULL;
+    uint32_t next = kernel->task.bus_error_count;
+    bool is_ahead = lp_log_is_replaying(&kernel->log) && next < kernel->bus_errors.count &&
+                    kernel->bus_errors.items[next].clock >= kernel->task.clock;
+    return is_ahead ? &kernel->bus_errors.items[next] : NULL;
 }
 
 static int64_t call_ftruncate(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)

@@ -6,8 +6,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MAX_EVENTS = 1024 };
-
 static void set_deadline_ms(const lp_linux *kernel, lp_syscall *call, int milliseconds)
 {
     if (!call->retried && milliseconds >= 0)
@@ -162,16 +160,18 @@ static int64_t call_epoll_wait(lp_linux *kernel, lp_thread *thread, const uint64
     const lp_file *set = lp_file_at(kernel, arguments[0]);
     if (!set) return -EBADF;
     set_deadline_ms(kernel, &thread->call, (int)arguments[3]);
-    struct epoll_event found[MAX_EVENTS];
-    int64_t ready =
-        lp_host_result(epoll_wait(set->host_fd, found, LP_MIN((int)arguments[2], MAX_EVENTS), 0));
+    int room = LP_MIN((int)arguments[2], LP_MAX_FILES);
+    if (room <= 0) return -EINVAL;
+    struct epoll_event *found = lp_resize(NULL, (size_t)room, sizeof *found);
+    int64_t ready = lp_host_result(epoll_wait(set->host_fd, found, room, 0));
     for (int64_t i = 0; i < ready; i++) {
         uint64_t at = arguments[1] + (uint64_t)i * event_bytes(kernel), data = found[i].data.u64;
         uint32_t events = found[i].events;
         if (lp_syscall_put(kernel, at, &events, sizeof events) < 0 ||
             lp_syscall_put(kernel, at + event_bytes(kernel) - sizeof data, &data, sizeof data) < 0)
-            return -EFAULT;
+            ready = -EFAULT;
     }
+    free(found);
     if (ready == 0) lp_file_watch(kernel, set, POLLIN);
     return ready_or_wait(kernel, &thread->call, ready);
 }

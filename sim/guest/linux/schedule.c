@@ -222,7 +222,7 @@ static uint64_t repeat_bus_errors(lp_linux *kernel)
     if (next && next->clock == kernel->task.clock && goes_on(kernel)) {
         lp_signal_fault(kernel,
                         &(lp_stop){.signal = SIGBUS, .code = BUS_ADRERR, .address = next->address});
-        kernel->bus_errors.items[next - kernel->bus_errors.items].clock = 0;
+        kernel->log.diverged |= lp_next_bus_error(kernel) == next;
         next = lp_next_bus_error(kernel);
     }
     return next ? next->clock : LP_NEVER;

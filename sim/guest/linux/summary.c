@@ -28,8 +28,11 @@ void lp_note_input(lp_linux *kernel, int host_fd)
 {
     char path[PATH_MAX];
     if (!kernel->log.output) return;
-    if (!(fcntl(host_fd, F_GETFL) & (O_WRONLY | O_PATH)) && lp_name_of_fd(host_fd, path))
-        lp_names_number(&kernel->inputs, path);
+    int flags = fcntl(host_fd, F_GETFL);
+    struct stat status;
+    if (flags & (O_WRONLY | O_PATH) || fstat(host_fd, &status) != 0 || !S_ISREG(status.st_mode)) return;
+    bool is_output = flags & O_RDWR && !status.st_size;
+    if (!is_output && lp_name_of_fd(host_fd, path)) lp_names_number(&kernel->inputs, path);
 }
 
 static input_state state_of(const char *path)

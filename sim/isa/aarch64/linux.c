@@ -2,6 +2,7 @@
 #include "sim/isa/aarch64/decode.h"
 #include "sim/isa/emulated/engine.h"
 #include "sim/isa/engines.h"
+#include "sim/isa/recipe.h"
 #include <elf.h>
 #include <fcntl.h>
 #include <string.h>
@@ -82,7 +83,8 @@ const lp_isa lp_aarch64_isa = {.name = "aarch64",
                                .elf_machine = EM_AARCH64,
                                .int_registers = LP_CPU_REGISTERS,
                                .fp_registers = LP_CPU_REGISTERS,
-                               .hardware_capabilities = CAPABILITIES,
+                               .stack_register = LP_FIRST_INT_REG + LP_AARCH64_SP,
+.hardware_capabilities = CAPABILITIES,
                                .least_signal_stack_bytes = 5120,
                                .sigaction_has_restorer = true,
                                .host_open_flags = host_open_flags,

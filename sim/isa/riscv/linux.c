@@ -1,6 +1,7 @@
 /* The RISC-V Linux ABI. */
 #include "sim/isa/emulated/engine.h"
 #include "sim/isa/engines.h"
+#include "sim/isa/recipe.h"
 #include "sim/isa/riscv/decode.h"
 #include <elf.h>
 
@@ -62,7 +63,8 @@ const lp_isa lp_riscv_isa = {.name = "riscv64",
                              .elf_machine = EM_RISCV,
                              .int_registers = LP_CPU_REGISTERS - 1,
                              .fp_registers = LP_CPU_REGISTERS,
-                             .hardware_capabilities = EXTENSION('i') | EXTENSION('m') |
+                             .stack_register = LP_FIRST_INT_REG + LP_RISCV_SP,
+.hardware_capabilities = EXTENSION('i') | EXTENSION('m') |
                                                       EXTENSION('a') | EXTENSION('f') |
                                                       EXTENSION('d') | EXTENSION('c'),
                              .least_signal_stack_bytes = 2048,

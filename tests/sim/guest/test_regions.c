@@ -87,6 +87,51 @@ static void only_covers_inlined_copies_and_ends_at_a_longjmp(LP_UNUSED_STATE)
                     10001 + LONGJMP_AND_ITS_BINDING);
 }
 
+static void only_follows_a_stack_that_moves_and_changes_threads(LP_UNUSED_STATE)
+{
+    enum { TASK = 5 * (2 + 2001 + 3 + 3 + 2) + 3 }; /* From programs/moving.c. */
+    const char *program = lp_test_guest("moving.c", "");
+    lp_test_job job = {.argv = LP_ARGV(program), .region = {.only = "task"}};
+    assert_int_equal(lp_test_count(job).instructions, TASK);
+    job.argv = LP_ARGV(program, "on threads");
+    job.options.guest.record_log = lp_test_path("log");
+    assert_int_equal(lp_test_count(job).instructions, TASK);
+
+    const char *folder = lp_test_folder("checkpoints");
+    job.options.guest = (lp_guest_options){.replay_log = lp_test_path("log"), .save_checkpoints = folder,
+                                           .spans = &(lp_span){3000, 0, TASK}, .span_count = 1};
+    assert_int_equal(lp_test_count(job).instructions, TASK - 3000);
+    job.options.guest.save_checkpoints = NULL;
+    job.options.guest.load_checkpoints = folder;
+    assert_int_equal(lp_test_count(job).instructions, TASK - 3000);
+}
+
+typedef struct {
+    uint64_t pc, count;
+} visits;
+
+static void count_visits(void *context, const lp_instruction *instruction, uint8_t flags,
+                         const uint64_t *addresses, const uint64_t *values)
+{
+    (void)flags, (void)addresses, (void)values;
+    visits *self = context;
+    self->count += instruction->pc == self->pc;
+}
+
+/* In programs/goroutines.go, work(300) calls tick 41 times at each level but the last, which calls
+ * it 40 times. Other functions call it too. */
+static void only_measures_every_call_of_a_go_function_and_nothing_else(LP_UNUSED_STATE)
+{
+    lp_test_need("go");
+    const char *program = lp_test_path("goroutines");
+    assert_exits(lp_test_shell("GOCACHE='%s' go build -o '%s' '%s/tests/sim/guest/programs/goroutines.go'",
+                               lp_test_folder("go-cache"), program, LP_SOURCE_DIR), 0);
+    visits ticks = {strtoull(lp_test_shell("go tool nm '%s' | grep main.tick$", program).out, NULL, 16), 0};
+    lp_test_job job = {.argv = LP_ARGV(program), .region = {.only = "main.work"}, .visit = count_visits, .context = &ticks};
+    assert_int_equal(lp_test_count(job).exit_status, 0);
+    assert_int_equal(ticks.count, 3 * 2 * (300 * 41 + 40));
+}
+
 static void markers_bound_the_region_even_when_stripped(LP_UNUSED_STATE)
 {
     enum { MARKED = 1 + 9 }; /* The first marker's own nop, and those between the two. */
@@ -129,6 +174,8 @@ int main(void)
         cmocka_unit_test(only_measures_each_call_with_its_callees),
         cmocka_unit_test(the_return_of_a_call_that_was_not_measured_is_not_mispredicted),
         cmocka_unit_test(only_covers_inlined_copies_and_ends_at_a_longjmp),
+        cmocka_unit_test(only_follows_a_stack_that_moves_and_changes_threads),
+ cmocka_unit_test(only_measures_every_call_of_a_go_function_and_nothing_else),
         cmocka_unit_test(markers_bound_the_region_even_when_stripped),
         cmocka_unit_test(a_thread_is_chosen_by_number_name_or_arrival),
         cmocka_unit_test(an_empty_region_is_explained)};

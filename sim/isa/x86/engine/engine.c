@@ -1,5 +1,6 @@
 /* The engine's life, and the x86-64 Linux ABI. */
 #include "sim/isa/x86/engine/engine.h"
+#include "sim/isa/recipe.h"
 #include "sim/isa/x86/engine/emulate.h"
 #include "sim/isa/x86/engine/extended_state.h"
 #include <elf.h>
@@ -123,7 +124,9 @@ const lp_isa lp_x86_isa = {.name = "x86-64",
                            .elf_machine = EM_X86_64,
                            .int_registers = LP_X86_INT_REGISTERS,
                            .fp_registers = LP_X86_FP_REGISTERS,
-                           .hardware_capabilities = LP_X86_BASIC_FEATURES,
+                           .stack_register = LP_FIRST_INT_REG + LP_RSP,
+.call_pushes = sizeof(uint64_t),
+.hardware_capabilities = LP_X86_BASIC_FEATURES,
                            .more_capabilities = HAS_SEGMENT_BASE_INSTRUCTIONS,
                            .least_signal_stack_bytes = 2048,
                            .unsteady_registers = 1 << LP_R11, /* After a system call. */
