@@ -102,7 +102,8 @@ static lp_status transfer(lp_snapshot snapshot, lp_linux *kernel, lp_course *cou
         LP_SNAPSHOT_ARRAY(&snapshot, kernel->queued_signals, LP_MAX_QUEUED_SIGNALS);
     LP_SNAPSHOT_VALUE(&snapshot, kernel->log.position);
     LP_SNAPSHOT_VALUE(&snapshot, course->state);
-    lp_gate_transfer(&course->gate, &snapshot, kernel, course->state.thread, course->state.after_call);
+    lp_gate_transfer(&course->gate, &snapshot, kernel, course->state.thread,
+                     course->state.after_call);
     lp_snapshot_memory(&snapshot, &kernel->memory, &kernel->stand_ins);
     return lp_snapshot_finish(&snapshot);
 }

@@ -32,7 +32,8 @@ static bool may_be_measured(lp_course *course, const lp_linux *kernel)
 {
     lp_course_state *state = &course->state;
     uint32_t current = kernel->task.current;
-    if (state->thread != LP_ANY_THREAD) return state->thread == current || lp_gate_follows_thread(&course->gate, kernel);
+    if (state->thread != LP_ANY_THREAD)
+        return state->thread == current || lp_gate_follows_thread(&course->gate, kernel);
     const char *name = course->region->thread;
     if (!name && (!state->started || lp_gate_can_close(&course->gate))) return true;
     if (name ? is_named(kernel, current, name) : current == 0) state->thread = current;

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     uint32_t thread; /* The measured one, or LP_ANY_THREAD until it is known. */
     bool started;
-    bool after_call; /* For the gate, in a checkpoint of version 1. */
+    uint8_t after_call; /* For the gate, in a checkpoint of version 1. */
     uint64_t skipped;
     uint64_t position; /* Instructions that the gate has admitted. */
 } lp_course_state;

@@ -224,8 +224,10 @@ static void note_threads(lp_guest *guest)
     const lp_linux *kernel = &guest->kernel;
     const lp_gate *gate = &guest->course.gate;
     for (size_t i = 0; i < kernel->threads.count; i++) {
-        lp_thread_facts thread = {.instructions = kernel->threads.items[i].instructions,
-                                  .measured = i == guest->course.state.thread || (i < gate->threads.count && gate->threads.items[i].has_been_open)};
+        lp_thread_facts thread = {
+            .instructions = kernel->threads.items[i].instructions,
+            .measured = i == guest->course.state.thread ||
+                        (i < gate->threads.count && gate->threads.items[i].has_been_open)};
         memcpy(thread.name, kernel->threads.items[i].name, sizeof thread.name);
         LP_PUSH(guest->facts.threads, thread);
     }

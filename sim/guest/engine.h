@@ -94,8 +94,8 @@ typedef struct {
     const char *machine; /* As uname() gives it. */
     uint16_t elf_machine;
     uint32_t int_registers, fp_registers;
-    lp_reg stack_register; /* As micro-ops name it. */
-    uint8_t call_pushes;   /* Bytes. */
+    lp_reg stack_register;                             /* As micro-ops name it. */
+    uint8_t call_pushes;                               /* Bytes. */
     uint64_t hardware_capabilities, more_capabilities; /* AT_HWCAP and AT_HWCAP2 */
     uint64_t least_signal_stack_bytes;
     /* By DWARF number: registers that may hold flags whose values differ between processors. */

@@ -2,7 +2,14 @@
 #include "sim/guest/markers.h"
 #include <string.h>
 
-enum { STARTS = 1 << 0, ENTERS = 1 << 1, BORDERS = 1 << 2, BEGINS = 1 << 3, ENDS = 1 << 4, RESUMES = 1 << 5 };
+enum {
+    STARTS = 1 << 0,
+    ENTERS = 1 << 1,
+    BORDERS = 1 << 2,
+    BEGINS = 1 << 3,
+    ENDS = 1 << 4,
+    RESUMES = 1 << 5
+};
 /* A call that a longjmp has left stays parked for ever, so the oldest give way. */
 enum { MAX_PARKED_CALLS = 1 << 14, MAX_STORED_FRAMES = 1 << 24 };
 
@@ -75,7 +82,8 @@ static bool add_markers(lp_gate *gate, const lp_area *module)
 static bool is_go(lp_modules *modules, const lp_area *module)
 {
     lp_function_ranges ranges = {0};
-    lp_modules_find_function(modules, "runtime.mcall*", module->start, module->end - module->start, &ranges);
+    lp_modules_find_function(modules, "runtime.mcall*", module->start, module->end - module->start,
+                             &ranges);
     free(ranges.items);
     return ranges.count;
 }
@@ -125,8 +133,8 @@ static bool is_own_stack(const lp_linux *kernel, uint64_t stack)
 }
 
 /* The stack tells of a return, an exception and a longjmp alike. Where calls do not push, a return
- * leaves it as it was at the entry. What the thread runs on other stacks meanwhile, such as a signal
- * handler or a coroutine, is the work of the call. */
+ * leaves it as it was at the entry. What the thread runs on other stacks meanwhile, such as a
+ * signal handler or a coroutine, is the work of the call. */
 static bool is_in_call(const lp_gate_state *state, const lp_linux *kernel)
 {
     if (!state->call_stack) return false;
@@ -194,7 +202,8 @@ static void begin_call(lp_gate *gate, const lp_linux *kernel, bool was_measured)
         state->call_stack = stack;
         state->return_address = value_in(kernel, LP_ROLE_RETURN_ADDRESS);
     } else {
-        gate->running.items[kernel->task.current] = (lp_gate_call){lp_shadow_begin(kernel), was_measured};
+        gate->running.items[kernel->task.current] =
+            (lp_gate_call){lp_shadow_begin(kernel), was_measured};
     }
 }
 
@@ -231,9 +240,9 @@ bool lp_gate_take_run(lp_gate *gate, const lp_linux *kernel, const lp_run *run)
     if (thread >= gate->threads.count) return false; /* Markers have only just been loaded. */
     lp_gate_state *state = &gate->threads.items[thread];
     lp_gate_call *call = &gate->running.items[thread];
-    lp_branch_kind last = run->count
-                              ? lp_code_at(kernel->host.code, run->instructions[run->count - 1])->branch
-                              : LP_NOT_A_BRANCH;
+    lp_branch_kind last =
+        run->count ? lp_code_at(kernel->host.code, run->instructions[run->count - 1])->branch
+                   : LP_NOT_A_BRANCH;
     state->after_call = lp_branch_is_call(last);
     if (!call->shadow.frames.count)
         return last == LP_BRANCH_RETURN && state->call_stack && !state->call_was_measured &&
@@ -257,7 +266,8 @@ static void transfer_calls(lp_gate *gate, lp_snapshot *snapshot, lp_gate_call *c
         LP_SNAPSHOT_VALUE(snapshot, shadow->state);
         LP_SNAPSHOT_VALUE(snapshot, call->was_measured);
         for (size_t i = 0; i < shadow->frames.count && snapshot->input; i++)
-            if (shadow->frames.items[i].left_at) add_stop(gate, shadow->frames.items[i].return_address, RESUMES);
+            if (shadow->frames.items[i].left_at)
+                add_stop(gate, shadow->frames.items[i].return_address, RESUMES);
     }
 }
 

@@ -25,7 +25,7 @@ typedef struct {
 /* Set the region and zero the rest. */
 typedef struct {
     const lp_region *region;
-    lp_map stops; /* By PC: why the engine must stop there. */
+    lp_map stops;       /* By PC: why the engine must stop there. */
     bool has_new_stops; /* The engine must forget its code, and the caller clear this. */
     lp_function_ranges inlined;
     bool has_start, has_function, has_markers; /* In the code mapped so far. */

@@ -135,7 +135,8 @@ static void turn_return_into_jump(lp_guest *guest, lp_run *run)
 static void watch_gate(lp_guest *guest, lp_run *run)
 {
     guest->leg.limit = 0;
-    if (lp_gate_take_run(&guest->course.gate, &guest->kernel, run)) turn_return_into_jump(guest, run);
+    if (lp_gate_take_run(&guest->course.gate, &guest->kernel, run))
+        turn_return_into_jump(guest, run);
 }
 
 static inline lp_status step_correct_path(lp_guest *guest, lp_run *run, lp_error *err)

@@ -21,8 +21,9 @@ static void start_stretch(lp_shadow_stack *shadow, uint64_t stack)
 static void push_frame(lp_shadow_stack *shadow, const lp_linux *kernel)
 {
     uint64_t stack = value_in(kernel, LP_ROLE_STACK);
-    LP_PUSH(shadow->frames, (lp_shadow_frame){.return_address = value_in(kernel, LP_ROLE_RETURN_ADDRESS),
-                                              .base = stack + kernel->isa->call_pushes});
+    LP_PUSH(shadow->frames,
+            (lp_shadow_frame){.return_address = value_in(kernel, LP_ROLE_RETURN_ADDRESS),
+                              .base = stack + kernel->isa->call_pushes});
     start_stretch(shadow, stack);
 }
 
@@ -45,19 +46,22 @@ void lp_shadow_notice_handler(lp_shadow_stack *shadow, const lp_linux *kernel)
     top_of(shadow)->interrupted_left_at = left_at;
 }
 
-static bool holds_return_address(const lp_shadow_stack *shadow, const lp_linux *kernel, uint64_t address)
+static bool holds_return_address(const lp_shadow_stack *shadow, const lp_linux *kernel,
+                                 uint64_t address)
 {
     uint64_t word;
     return lp_memory_read(&kernel->memory, address, &word, sizeof word) &&
            word == shadow->frames.items[0].return_address;
 }
 
-/* Where calls do not push, a function saves its return address anywhere in its frame, or not yet. */
+/* Where calls do not push, a function saves its return address anywhere in its frame, or not yet.
+ */
 static uint64_t find_mark(const lp_shadow_stack *shadow, const lp_linux *kernel)
 {
     const lp_shadow_frame *frames = shadow->frames.items;
     uint64_t low = frames[0].left_at ? frames[0].left_at : frames[1].base;
-    for (uint64_t at = frames[0].base - sizeof at; at >= low && at < frames[0].base; at -= sizeof at)
+    for (uint64_t at = frames[0].base - sizeof at; at >= low && at < frames[0].base;
+         at -= sizeof at)
         if (holds_return_address(shadow, kernel, at)) return at;
     return 0;
 }
@@ -70,7 +74,8 @@ bool lp_shadow_resume(lp_shadow_stack *shadow, const lp_linux *kernel, bool move
         if (!frames[depth].left_at || frames[depth].return_address != pc) continue;
         uint64_t shift = stack - frames[depth].base, mark = shadow->state.mark;
         /* With no mark, only a PC in the function itself is proof. */
-        if (shift && !(moved && (mark ? holds_return_address(shadow, kernel, mark + shift) : depth == 1)))
+        if (shift &&
+            !(moved && (mark ? holds_return_address(shadow, kernel, mark + shift) : depth == 1)))
             continue;
         shadow->frames.count = depth;
         for (size_t i = 0; i < depth; i++) frames[i].base += shift;
@@ -125,7 +130,8 @@ static lp_call_fate follow_transfer(lp_shadow_stack *shadow, const lp_linux *ker
 {
     uint64_t pc = value_in(kernel, LP_ROLE_PC), stack = shadow->state.last_stack;
     const lp_shadow_frame *top = top_of(shadow);
-    if (pc == top->return_address && (stack == top->base || (switches && shadow->frames.count == 1))) {
+    if (pc == top->return_address &&
+        (stack == top->base || (switches && shadow->frames.count == 1))) {
         pop_frame(shadow);
     } else if (switches) {
         bool stays = lp_shadow_resume(shadow, kernel, true) || lands_in_frame(shadow, stack);
@@ -133,7 +139,9 @@ static lp_call_fate follow_transfer(lp_shadow_stack *shadow, const lp_linux *ker
     } else if (stack_before <= top->base) {
         /* An unwinder that adds to the stack pointer. Only a leaf runs at its own base. */
         for (uint64_t slack = !kernel->isa->call_pushes;
-             shadow->frames.count && !top_of(shadow)->left_at && stack >= top_of(shadow)->base + slack; slack = 0)
+             shadow->frames.count && !top_of(shadow)->left_at &&
+             stack >= top_of(shadow)->base + slack;
+             slack = 0)
             shadow->frames.count--;
     }
     return shadow->frames.count ? LP_CALL_GOES_ON : LP_CALL_HAS_ENDED;
@@ -166,5 +174,6 @@ lp_call_fate lp_shadow_follow(lp_shadow_stack *shadow, const lp_linux *kernel, c
     start_stretch(shadow, stack);
     if (lp_branch_is_call(branch)) push_frame(shadow, kernel);
     if (branch != LP_BRANCH_RETURN && branch != LP_BRANCH_INDIRECT_JUMP) return LP_CALL_GOES_ON;
-    return follow_transfer(shadow, kernel, jumped || (branch == LP_BRANCH_RETURN && top->left_at), before);
+    return follow_transfer(shadow, kernel, jumped || (branch == LP_BRANCH_RETURN && top->left_at),
+                           before);
 }

@@ -106,7 +106,7 @@ typedef struct {
     lp_range environment, auxiliary_vector;
     uint32_t leader; /* The thread whose ID is the PID. */
     uint32_t bus_error_count;
-    uint32_t cpu;    /* That the current thread seems to run on. */
+    uint32_t cpu; /* That the current thread seems to run on. */
 } lp_task;
 
 /* The checkpoints of a log of version 2 hold only the start of each, which must stay as it is. */

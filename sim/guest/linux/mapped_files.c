@@ -166,7 +166,8 @@ void lp_note_bus_error(lp_linux *kernel, uint64_t address)
     const lp_area *area = lp_memory_area(&kernel->memory, address);
     if (!area || !area->file) return;
     kernel->task.bus_error_count++;
-    if (kernel->log.output) LP_PUSH(kernel->bus_errors, (lp_bus_error){kernel->task.clock, address});
+    if (kernel->log.output)
+        LP_PUSH(kernel->bus_errors, (lp_bus_error){kernel->task.clock, address});
 }
 
 const lp_bus_error *lp_next_bus_error(const lp_linux *kernel)

@@ -30,7 +30,8 @@ void lp_note_input(lp_linux *kernel, int host_fd)
     if (!kernel->log.output) return;
     int flags = fcntl(host_fd, F_GETFL);
     struct stat status;
-    if (flags & (O_WRONLY | O_PATH) || fstat(host_fd, &status) != 0 || !S_ISREG(status.st_mode)) return;
+    if (flags & (O_WRONLY | O_PATH) || fstat(host_fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
     bool is_output = flags & O_RDWR && !status.st_size;
     if (!is_output && lp_name_of_fd(host_fd, path)) lp_names_number(&kernel->inputs, path);
 }

@@ -26,7 +26,7 @@ static int64_t call_clone(lp_linux *kernel, lp_thread *thread, const uint64_t *a
 
     lp_engine *engine = kernel->engine;
     lp_thread child = {.blocked = thread->blocked,
-.stack_top = stack,
+                       .stack_top = stack,
                        .excluded_cpus = thread->excluded_cpus,
                        .niceness = thread->niceness,
                        .policy = thread->policy,

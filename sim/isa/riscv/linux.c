@@ -64,7 +64,7 @@ const lp_isa lp_riscv_isa = {.name = "riscv64",
                              .int_registers = LP_CPU_REGISTERS - 1,
                              .fp_registers = LP_CPU_REGISTERS,
                              .stack_register = LP_FIRST_INT_REG + LP_RISCV_SP,
-.hardware_capabilities = EXTENSION('i') | EXTENSION('m') |
+                             .hardware_capabilities = EXTENSION('i') | EXTENSION('m') |
                                                       EXTENSION('a') | EXTENSION('f') |
                                                       EXTENSION('d') | EXTENSION('c'),
                              .least_signal_stack_bytes = 2048,

@@ -98,8 +98,10 @@ static void only_follows_a_stack_that_moves_and_changes_threads(LP_UNUSED_STATE)
     assert_int_equal(lp_test_count(job).instructions, TASK);
 
     const char *folder = lp_test_folder("checkpoints");
-    job.options.guest = (lp_guest_options){.replay_log = lp_test_path("log"), .save_checkpoints = folder,
-                                           .spans = &(lp_span){3000, 0, TASK}, .span_count = 1};
+    job.options.guest = (lp_guest_options){.replay_log = lp_test_path("log"),
+                                           .save_checkpoints = folder,
+                                           .spans = &(lp_span){3000, 0, TASK},
+                                           .span_count = 1};
     assert_int_equal(lp_test_count(job).instructions, TASK - 3000);
     job.options.guest.save_checkpoints = NULL;
     job.options.guest.load_checkpoints = folder;
@@ -124,10 +126,16 @@ static void only_measures_every_call_of_a_go_function_and_nothing_else(LP_UNUSED
 {
     lp_test_need("go");
     const char *program = lp_test_path("goroutines");
-    assert_exits(lp_test_shell("GOCACHE='%s' go build -o '%s' '%s/tests/sim/guest/programs/goroutines.go'",
-                               lp_test_folder("go-cache"), program, LP_SOURCE_DIR), 0);
-    visits ticks = {strtoull(lp_test_shell("go tool nm '%s' | grep main.tick$", program).out, NULL, 16), 0};
-    lp_test_job job = {.argv = LP_ARGV(program), .region = {.only = "main.work"}, .visit = count_visits, .context = &ticks};
+    assert_exits(
+        lp_test_shell("GOCACHE='%s' go build -o '%s' '%s/tests/sim/guest/programs/goroutines.go'",
+                      lp_test_folder("go-cache"), program, LP_SOURCE_DIR),
+        0);
+    visits ticks = {
+        strtoull(lp_test_shell("go tool nm '%s' | grep main.tick$", program).out, NULL, 16), 0};
+    lp_test_job job = {.argv = LP_ARGV(program),
+                       .region = {.only = "main.work"},
+                       .visit = count_visits,
+                       .context = &ticks};
     assert_int_equal(lp_test_count(job).exit_status, 0);
     assert_int_equal(ticks.count, 3 * 2 * (300 * 41 + 40));
 }
@@ -175,7 +183,7 @@ int main(void)
         cmocka_unit_test(the_return_of_a_call_that_was_not_measured_is_not_mispredicted),
         cmocka_unit_test(only_covers_inlined_copies_and_ends_at_a_longjmp),
         cmocka_unit_test(only_follows_a_stack_that_moves_and_changes_threads),
- cmocka_unit_test(only_measures_every_call_of_a_go_function_and_nothing_else),
+        cmocka_unit_test(only_measures_every_call_of_a_go_function_and_nothing_else),
         cmocka_unit_test(markers_bound_the_region_even_when_stripped),
         cmocka_unit_test(a_thread_is_chosen_by_number_name_or_arrival),
         cmocka_unit_test(an_empty_region_is_explained)};

@@ -282,6 +282,7 @@ static void assert_stored_log_replays(int version, uint64_t instructions, int ex
 static void each_version_replays_with_the_answers_of_its_day(LP_UNUSED_STATE)
 {
     assert_stored_log_replays(2, 44274, 86);
+    assert_stored_log_replays(3, 44887, 17);
 }
 
 /* It is of programs/counted.c, for which valgrind counts 33,162 instructions, and whose native exit
