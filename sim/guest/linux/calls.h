@@ -62,7 +62,7 @@ extern const lp_syscall_rule lp_child_calls[], lp_descriptor_calls[], lp_exec_ca
     lp_futex_calls[], lp_host_calls[], lp_identity_calls[], lp_ipc_calls[], lp_limit_calls[],
     lp_mapped_file_calls[], lp_mapping_calls[], lp_own_folder_calls[], lp_path_calls[],
     lp_polling_calls[], lp_priority_calls[], lp_relative_calls[], lp_signal_calls[],
-    lp_signal_file_calls[], lp_socket_calls[], lp_thread_calls[], lp_time_calls[],
+    lp_signal_file_calls[], lp_socket_calls[], lp_thread_calls[], lp_time_calls[], lp_timer_calls[],
     lp_transfer_calls[];
 /* These come first in the replay of a log of version 2. */
 extern const lp_syscall_rule lp_version_2_calls[];
@@ -78,6 +78,12 @@ int64_t lp_syscall_get(const lp_linux *kernel, uint64_t address, void *bytes, ui
 int64_t lp_syscall_put(lp_linux *kernel, uint64_t address, const void *bytes, uint64_t size);
 /* The string in guest memory, or NULL if it does not end there. */
 const char *lp_syscall_string(const lp_linux *kernel, uint64_t address);
+
+static inline int64_t lp_syscall_put_if_wanted(lp_linux *kernel, uint64_t address,
+                                               const void *bytes, uint64_t size)
+{
+    return address ? lp_syscall_put(kernel, address, bytes, size) : 0;
+}
 
 static inline int64_t lp_host_result(long result)
 {
@@ -193,15 +199,19 @@ void lp_priorities_bequeath(const lp_thread *thread);
 /* time.c */
 struct timespec lp_as_timespec(uint64_t nanoseconds);
 struct timeval lp_as_timeval(uint64_t nanoseconds);
+uint64_t lp_from_timespec(struct timespec time);
 uint64_t lp_from_timeval(struct timeval time);
 uint64_t lp_host_clock(int clock_id);
 /* In an external call that shows the guest a file's times. */
 void lp_calendar_meet(lp_linux *kernel, struct timespec changed);
-/* Moves the clock on while every thread waits. */
-void lp_clock_skip(lp_linux *kernel, uint64_t nanoseconds);
+uint64_t lp_deadline_at(const lp_linux *kernel, uint64_t time, bool absolute, int clock_id);
 /* On a call's first try, sets its deadline from the timespec at `address`; 0 is no deadline. */
 int64_t lp_syscall_set_deadline(lp_linux *kernel, lp_syscall *call, uint64_t address, bool absolute,
                                 int clock_id);
+
+/* timers.c */
+/* Moves the clock on while every thread waits. */
+void lp_clock_skip(lp_linux *kernel, uint64_t nanoseconds);
 void lp_timers_fire(lp_linux *kernel);
 /* LP_NEVER when none is armed. Those of processor time stand still while every thread waits. */
 uint64_t lp_timers_next(const lp_linux *kernel, bool while_idle);
