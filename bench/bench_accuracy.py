@@ -32,12 +32,17 @@ class Point:
     simulated: int
     speedup: float
     simulated_speedup: float
+    in_order_of_time: bool
 
     def error(self) -> float:
         return 100 * abs(self.cycles / self.simulated - 1)
 
     def speedup_error(self) -> float:
         return 100 * abs(self.speedup - self.simulated_speedup)
+
+    def has_wrong_sign(self) -> bool:
+        gains = self.speedup - 1, self.simulated_speedup - 1
+        return gains[0] * gains[1] < 0 and max(map(abs, gains)) >= 0.02
 
     def kind(self) -> str:
         return self.scenario.partition(":")[0]
@@ -92,6 +97,7 @@ def verify(bench: Bench, program: Program, core: str) -> list[Point]:
             lane["verified"]["cycles"],
             lane["speedup"],
             baseline / lane["verified"]["cycles"],
+            lane["in_order_of_time"],
         )
         for lane in lanes
     ]
@@ -127,11 +133,14 @@ def summarize(bench: Bench, points: Sequence[Point]) -> None:
     edited = [point for point in points if point.scenario != "baseline"]
     worst, worst_speedup = max(points, key=Point.error), max(edited, key=Point.speedup_error)
     taus = [kendall_tau(run) for run in groups(points, lambda point: point.program + point.core)]
-    bench.report("mean error in cycles", statistics.mean(map(Point.error, points)), "%", 2)
+    bench.report("mean error in cycles", statistics.mean(map(Point.error, points)), "%", 1)
     bench.report(f"worst: {worst}", worst.error(), "%", 6)
     mean_speedup_error = statistics.mean(map(Point.speedup_error, edited))
     bench.report("mean error in speedup", mean_speedup_error, "points", 1.5)
     bench.report(f"worst: {worst_speedup}", worst_speedup.speedup_error(), "points", 5)
+    bench.report("gains of 2% with the wrong sign", sum(map(Point.has_wrong_sign, points)), "", 0)
+    retimed = statistics.mean(point.in_order_of_time for point in points)
+    bench.report("timed in order of time", 100 * retimed, "%")
     bench.report("Kendall's tau of the ranking, lowest of any run", min(taus), at_least=0.9)
     bench.report("points within 6%", 100 * statistics.mean(p.error() <= 6 for p in points), "%")
     within = statistics.mean(point.speedup_error() <= 5 for point in edited)

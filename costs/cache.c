@@ -17,6 +17,14 @@ typedef struct {
     uint8_t flags;
 } line_state;
 
+typedef struct {
+    uint16_t ghosts;
+    uint16_t last_victim; /* In its ring of those that it evicted while it had any. */
+} set_state;
+
+/* About as far as accesses can pass each other in a large window. */
+enum { YOUNG_FLOWS = 1024 };
+
 typedef enum { MISS, HIT, RECENT_HIT } lookup;
 
 struct lp_cache {
@@ -26,9 +34,11 @@ struct lp_cache {
     double hit_rate;
     uint64_t draw_key;
     lp_module_instance prefetcher, replacement;
-    line_state *lines;       /* By slot. */
+    line_state *lines; /* By slot. */
+    set_state *sets;
+    uint32_t *victims;       /* By set, a ring of as many tags as it has ways. */
     lp_evictions *evictions; /* NULL unless they are wanted. */
-    uint64_t accesses, misses, cold_misses, prefetches, useful_prefetches;
+    uint64_t accesses, misses, cold_misses, prefetches, useful_prefetches, useful_wrong_path_lines;
     lp_tag_array tags;
 };
 
@@ -66,6 +76,8 @@ lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *
         uint32_t ways = LP_MIN(config->ways, lines), sets = (lines + ways - 1) / ways;
         lp_tag_array_init(&cache->tags, sets, ways);
         cache->lines = LP_NEW_ARRAY(line_state, (size_t)sets * ways);
+        cache->victims = LP_NEW_ARRAY(uint32_t, (size_t)sets * ways);
+        cache->sets = LP_NEW_ARRAY(set_state, sets);
         lp_status status = start_modules(cache, config, err);
         if (status != LP_OK) {
             lp_cache_free(cache);
@@ -83,6 +95,8 @@ void lp_cache_free(lp_cache *cache)
     lp_module_stop(&cache->replacement);
     free(cache->tags.tags);
     free(cache->lines);
+    free(cache->sets);
+    free(cache->victims);
     free(cache);
 }
 
@@ -146,6 +160,30 @@ static uint32_t choose_victim(const lp_cache *cache, uint32_t set, const lp_plug
     return way;
 }
 
+/* Whether the line that is about to take this way might not have had to, or might have left its
+ * victim alone, in another order or after other wrong paths. Its request is the latest to be sent
+ * down. */
+static bool is_close_call(lp_cache *cache, const lp_request *cause, uint32_t set, uint32_t way,
+                          uint64_t line)
+{
+    const line_state *ways = &cache->lines[lp_tag_slot(&cache->tags, set, 0)];
+    uint64_t victim = cache->tags.tags[lp_tag_slot(&cache->tags, set, way)];
+    set_state *history = &cache->sets[set];
+    uint32_t *victims = &cache->victims[lp_tag_slot(&cache->tags, set, 0)],
+             count = cache->tags.ways;
+    /* Without its ghosts, the set would still hold as many of its latest victims. */
+    bool was_displaced = false;
+    for (uint32_t back = 0, at = history->last_victim; back < history->ghosts;
+         back++, at = (at ? at : count) - 1)
+        was_displaced |= victims[at] == (uint32_t)line + 1;
+    if (!victim || ways[way].flags & GHOST) return was_displaced;
+    if (history->ghosts) {
+        history->last_victim = history->last_victim + 1U == count ? 0 : history->last_victim + 1;
+        victims[history->last_victim] = (uint32_t)victim;
+    }
+    return was_displaced || cause->flow - ways[way].filled_at < YOUNG_FLOWS;
+}
+
 /* Brings in the access's line. `way` is that of its ghost, or LP_NO_WAY. Returns whether the way
  * had never been used. */
 static bool fill(lp_cache *cache, const lp_request *cause, const lp_plugin_access *access,
@@ -158,6 +196,9 @@ static bool fill(lp_cache *cache, const lp_request *cause, const lp_plugin_acces
     uint64_t old_tag = cache->tags.tags[slot];
     line_state *state = &cache->lines[slot];
     uint64_t evicted = old_tag && !(state->flags & GHOST) ? (old_tag - 1) * LP_LINE_BYTES : 0;
+    cache->sets[set].ghosts += !!(flags & GHOST) - !!(state->flags & GHOST);
+    if (is_close_call(cache, cause, set, way, line) && below->count)
+        below->items[below->count - 1].thrash_level = cache->level + 1;
     if (state->flags & DIRTY) send_down(cache, cause, LP_REQUEST_WRITE_BACK, evicted, below);
     if (cache->evictions && evicted)
         LP_PUSH(*cache->evictions, (lp_eviction){evicted / LP_LINE_BYTES, line, cache->level});
@@ -272,6 +313,7 @@ serve(lp_cache *cache, const lp_request *request, lp_request_kind kind, lp_reque
         keep_served(cache, request, access.used_prefetch, below);
         if (state->flags & UNSEEN && trains_prefetcher(kind)) {
             access.hit = false;
+            cache->useful_wrong_path_lines++;
             state->flags &= (uint8_t)~UNSEEN;
         }
     } else {
@@ -422,6 +464,7 @@ void lp_cache_counts(const lp_cache *cache, lp_cache_id id, lp_cost_counts *coun
     counts->caches[id].misses = cache->misses;
     counts->caches[id].cold_misses = cache->cold_misses;
     counts->caches[id].prefetches = cache->prefetches;
+    if (id == LP_L1D) counts->useful_wrong_path_lines = cache->useful_wrong_path_lines;
     /* A line prefetched during the warm-up may have been used after it. */
     counts->caches[id].useful_prefetches = LP_MIN(cache->useful_prefetches, cache->prefetches);
 }
@@ -429,5 +472,5 @@ void lp_cache_counts(const lp_cache *cache, lp_cache_id id, lp_cost_counts *coun
 void lp_cache_reset_counts(lp_cache *cache)
 {
     cache->accesses = cache->misses = cache->cold_misses = 0;
-    cache->prefetches = cache->useful_prefetches = 0;
+    cache->prefetches = cache->useful_prefetches = cache->useful_wrong_path_lines = 0;
 }

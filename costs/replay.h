@@ -31,7 +31,10 @@ enum lp_access_cost {
     /* An L1 hit on a line that came in during the last LP_RECENT_FLOWS correct-path flows, so it
      * may still be on its way. */
     LP_COST_RECENT = 1 << 4,
-    LP_COST_TRAFFIC = 1 << 5,     /* It has entries in the traffic list. Correct path only. */
+    LP_COST_TRAFFIC = 1 << 5, /* It has entries in the traffic list. Correct path only. */
+    /* If it or its prefetch evicted a very young line, or missed one that a wrong path had just
+     * displaced: the lp_level below the cache where that happened. */
+    LP_COST_THRASH_SHIFT = 6,
     LP_COST_VALUE_RIGHT = 1 << 6, /* Only in `values`, after the edit's share and `where`. */
     LP_COST_VALUE_WRONG = 1 << 7
 };
@@ -75,8 +78,11 @@ typedef struct {
         uint64_t prefetches, useful_prefetches;
     } caches[LP_CACHE_COUNT];
     uint64_t itlb_misses, dtlb_misses, page_walks;
+    uint64_t useful_wrong_path_lines; /* In L1D. Only tags that wrong paths fill know them. */
     uint64_t loads, values_right, values_wrong;
 } lp_cost_counts;
+
+void lp_add_cost_counts(lp_cost_counts *sum, const lp_cost_counts *more);
 
 typedef struct lp_replay lp_replay;
 /* The costs of one batch for all lanes. Several can be alive, so that the next batch is replayed

@@ -19,14 +19,15 @@ typedef enum {
 
 typedef struct {
     uint64_t address, pc;
-    uint32_t flow;          /* Correct-path flows before its own, warm-up included. It may wrap. */
-    uint32_t batch_flow;    /* Its flow's index in the batch. */
-    uint32_t cause;         /* As in lp_traffic. */
-    uint8_t kind;           /* lp_request_kind */
-    uint8_t level;          /* The lp_level that holds the line, or the next one to ask. */
-    uint8_t into;           /* Of a prefetch: the lp_level that asked for it. */
-    bool is_fetch : 1;      /* A fetch set it off, and not a data access. */
-    bool used_prefetch : 1; /* It was the first use of a line that `level` had prefetched. */
+    uint32_t flow;       /* Correct-path flows before its own, warm-up included. It may wrap. */
+    uint32_t batch_flow; /* Its flow's index in the batch. */
+    uint32_t cause;      /* As in lp_traffic. */
+    uint8_t kind;        /* lp_request_kind */
+    uint8_t level;       /* The lp_level that holds the line, or the next one to ask. */
+    uint8_t into;        /* Of a prefetch: the lp_level that asked for it. */
+    bool is_fetch : 1;   /* A fetch set it off, and not a data access. */
+    unsigned thrash_level : 2; /* As for LP_COST_THRASH_SHIFT. */
+    bool used_prefetch : 1;    /* It was the first use of a line that `level` had prefetched. */
 } lp_request;
 
 typedef LP_ARRAY(lp_request) lp_requests;

@@ -2,6 +2,8 @@
 #include "engine/answerable.h"
 #include "engine/cautions.h"
 #include "engine/recorded_costs.h"
+#include "engine/retime.h"
+#include "engine/spool.h"
 #include "scenarios/where.h"
 #include <math.h>
 
@@ -79,7 +81,7 @@ static lp_status check_wheres(lp_answers *answers, lp_error *err)
     return status;
 }
 
-static lp_status collect(lp_answers *answers, lp_error *err)
+static lp_status check_extent(lp_answers *answers, lp_error *err)
 {
     answers->instructions = answers->graph->instructions;
     answers->interrupted |= answers->source->facts.interrupted;
@@ -91,10 +93,6 @@ static lp_status collect(lp_answers *answers, lp_error *err)
         return lp_fail(err, LP_BAD_INPUT,
                        "no instruction was measured: the execution is empty, or ended before the "
                        "region began");
-    for (size_t i = 0; i < answers->count; i++)
-        if (!answers->items[i].unanswerable)
-            answers->items[i].figures = answers->graph->lanes[answers->items[i].lane];
-    lp_answers_derive(answers);
     return check_wheres(answers, err);
 }
 
@@ -107,12 +105,20 @@ static lp_status answer(lp_source *source, const lp_workload *workload, const lp
     answers->count = set->scenarios.count;
     answers->items = LP_NEW_ARRAY(lp_answer, answers->count);
     lp_status status = fit_to_input(answers, workload->recorded_costs, err);
+    const char *spooled = NULL;
+    if (status == LP_OK && !lp_workload_can_reopen(workload))
+        status = lp_spool(&answers->source, &spooled, err);
     if (status == LP_OK) status = run_lanes(answers, options, err);
-    if (status == LP_OK) status = collect(answers, err);
+    if (status == LP_OK) status = check_extent(answers, err);
     if (status != LP_OK) {
         lp_answers_free(answers);
         return status;
     }
+    lp_retime(workload, spooled, answers, options);
+    for (size_t i = 0; i < answers->count; i++)
+        if (!answers->items[i].unanswerable)
+            answers->items[i].figures = answers->graph->lanes[answers->items[i].lane];
+    lp_answers_derive(answers);
     lp_add_cautions(answers, workload->region.skip || workload->region.start_at);
     *out = answers;
     return LP_OK;
@@ -131,8 +137,9 @@ lp_status lp_answer_workload(lp_workload *workload, const lp_scenario_set *set,
     for (size_t i = 0; i < set->scenarios.count; i++)
         values |= lp_scenario_reads_values(&set->scenarios.items[i]);
     lp_source *source;
-    lp_status status =
-        lp_workload_open(workload, &set->scenarios.items->machine, values, &source, err);
+    lp_status status = workload->program.argv ? lp_workload_keep(workload, err) : LP_OK;
+    if (status == LP_OK)
+        status = lp_workload_open(workload, &set->scenarios.items->machine, values, &source, err);
     if (status == LP_OK) status = answer(source, workload, set, options, out, err);
     if (status != LP_OK) return status;
     if (!workload->has_ending) workload->ending = (*out)->ending;

@@ -19,6 +19,7 @@ typedef struct {
     char *unanswerable; /* What the input lacks. When it is set, the rest is zero. */
     size_t lane;        /* In the graph's result. */
     lp_lane_result figures;
+    bool in_order_of_time; /* A second pass timed it so (graph/timing.h). */
     double ipc, seconds, speedup;
     double cycles_margin, speedup_margin; /* Half a 95% confidence interval, as a share. */
     lp_verdict verified;

@@ -69,6 +69,12 @@ lp_status lp_workload_use_log(lp_workload *workload, const char *path, bool is_r
     return is_recorded ? LP_OK : create_log(workload, err);
 }
 
+bool lp_workload_can_reopen(const lp_workload *workload)
+{
+    return workload->kept || (!workload->program.argv && workload->input.path &&
+                              !can_be_read_once(workload->input.path));
+}
+
 void lp_workload_release(lp_workload *workload)
 {
     lp_remove_tree(workload->folder);

@@ -1,4 +1,4 @@
-lp_library(lp_graph USES lp_costs lp_scenarios lp_igraph)
+lp_library(lp_graph FOLDERS ordered USES lp_costs lp_scenarios lp_igraph)
 
 # lp_kernel(NAME WIDTH [FLAG...]) builds graph/kernel/ once more, for one instruction set.
 function(lp_kernel name width)

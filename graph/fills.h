@@ -3,6 +3,7 @@
 #ifndef LP_GRAPH_FILLS_H
 #define LP_GRAPH_FILLS_H
 #include "base/alloc.h"
+#include "base/map.h"
 #include "costs/bits.h"
 #include "scenarios/machine.h"
 
@@ -31,6 +32,11 @@ typedef struct {
 typedef struct {
     lp_fill *first_set;
     size_t stride;
+    /* Lines that lost their way while still to come, by tag. Each value is 1 + an index in
+     * `spilled`. */
+    lp_map spill;
+    LP_ARRAY(lp_fill) spilled;
+    uint64_t spilled_until;
 } lp_fills;
 
 static inline uint32_t lp_fill_tag(uint64_t line)
@@ -38,9 +44,14 @@ static inline uint32_t lp_fill_tag(uint64_t line)
     return (uint32_t)(line ^ line >> 31) | 1U << 31;
 }
 
+/* Spills what `way` holds if that is still to come, and puts there the tag's own spilled entry, if
+ * any. */
+void lp_fills_exchange(lp_fills *fills, lp_fill *way, uint32_t tag, uint64_t now);
+void lp_fills_free(lp_fills *fills);
+
 /* The line's entry, or else the one to give up for it: one that has arrived by `now` and that no
  * wrong path brought, or failing that the older. */
-static inline lp_fill *lp_fill_for(const lp_fills *fills, uint64_t line, uint64_t now)
+static inline lp_fill *lp_fill_for(lp_fills *fills, uint64_t line, uint64_t now)
 {
     size_t set = lp_spread_bits(line, __builtin_ctz(LP_FILL_SETS));
     lp_fill *ways = &fills->first_set[set * fills->stride];
@@ -48,7 +59,10 @@ static inline lp_fill *lp_fill_for(const lp_fills *fills, uint64_t line, uint64_
     if (ways[1].tag == lp_fill_tag(line)) return &ways[1];
     bool needed[] = {ways[0].wrong_path || ways[0].arrival > now,
                      ways[1].wrong_path || ways[1].arrival > now};
-    return &ways[needed[0] != needed[1] ? needed[0] : ways[1].arrival < ways[0].arrival];
+    lp_fill *way = &ways[needed[0] != needed[1] ? needed[0] : ways[1].arrival < ways[0].arrival];
+    if (way->arrival > now || fills->spilled_until > now)
+        lp_fills_exchange(fills, way, lp_fill_tag(line), now);
+    return way;
 }
 
 static inline lp_set_ages lp_set_ages_new(uint64_t size_bytes, uint32_t ways)

@@ -78,7 +78,9 @@ static void form_groups(graph_run *run, lp_graph_result *result)
         bool explained = has_sink(run, order[first].number);
         bool forced = options->simd && *options->simd && !explained;
         runner next = {.kernel = forced ? run->widest : lp_kernel_narrow(run->widest, count)};
-        next.group = lp_group_new(next.kernel->width, run->source, !options->quick || explained);
+        next.group =
+            lp_group_new(next.kernel->width, run->source->code, !options->quick || explained);
+        next.group->least_depth = run->models->scenario->machine.wrong_path_depth;
         next.group->sink = explained ? options->sink : NULL;
         for (size_t i = first; i < first + count; i++)
             lp_group_add_lane(next.group, &run->models[order[i].number], order[i].number,
@@ -115,11 +117,7 @@ static lp_status time_group(void *context, uint64_t number, size_t index, lp_err
     workspace *space = take_workspace(run, group->traces ? group->wired->nodes.count : 0);
     job->kernel->time_tile(job->pipeline, space->records);
     atomic_store(&space->taken, false);
-    if (!group->too_slow) return LP_OK;
-    return lp_fail(
-        err, LP_UNSUPPORTED,
-        "a scenario's latencies are too long for the graph, which allows about 30 million "
-        "cycles across one ROB and 100,000 for the average micro-op; shorten them");
+    return group->too_slow ? lp_fail_too_slow(err) : LP_OK;
 }
 
 static bool is_told_to_stop(const graph_run *run)

@@ -28,12 +28,16 @@ typedef struct {
     size_t part_count;
 } lp_graph_options;
 
+/* The shortcuts of a pass that times many lanes at once (graph/doubt.h). */
+typedef enum { LP_DOUBT_ORDER, LP_DOUBT_WRONG_PATH, LP_DOUBT_COUNT } lp_doubt;
+
 typedef struct {
     uint64_t cycles;
     uint64_t by_kind[LP_EDGE_KIND_COUNT]; /* Sums to `cycles`. */
     /* How often the path crosses a full window (ROB, IQ, ...), whose edges weigh nothing. */
     uint64_t crossings[LP_EDGE_KIND_COUNT];
     uint64_t seams; /* Cuts at which two traced segments did not join. */
+    uint64_t doubtful_cycles[LP_DOUBT_COUNT];
     lp_cost_counts counts;
     uint64_t wrong_path_slots;            /* Dispatched and squashed. */
     uint64_t wrong_path_misses;           /* Loads that issued and missed L1D, */

@@ -2,11 +2,11 @@
 #include "costs/branch_unit.h"
 #include <assert.h>
 
-lp_group *lp_group_new(unsigned width, const lp_source *source, bool traces)
+lp_group *lp_group_new(unsigned width, const lp_code *code, bool traces)
 {
     lp_group *group = lp_alloc_aligned(1, sizeof *group);
     group->width = group->places.width = width;
-    group->code = source->code;
+    group->code = code;
     group->traces = traces;
     group->fills = LP_NEW_ARRAY(lp_fill, (size_t)LP_FILL_SETS * LP_FILL_WAYS * width);
     lp_calendar_init(&group->calendar, width);
@@ -50,7 +50,7 @@ void lp_group_add_lane(lp_group *group, const lp_model *model, size_t number,
     for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++)
         lane->dividers[unit].capacity = model->dividers[unit];
     group->blocks = model->decoding.edge_blocks;
-    lp_fills fills = {group->fills + (size_t)column * LP_FILL_WAYS,
+    lp_fills fills = {.first_set = group->fills + (size_t)column * LP_FILL_WAYS,
                       (size_t)group->width * LP_FILL_WAYS};
     lp_lane_memory_init(&lane->memory, model, result, fills);
     note_needs(group, model, 1U << column, facts->holds);
@@ -74,6 +74,14 @@ void lp_group_free(lp_group *group)
     lp_wait_log_free(&group->waits);
     free(group->fills);
     free(group);
+}
+
+lp_status lp_fail_too_slow(lp_error *err)
+{
+    return lp_fail(
+        err, LP_UNSUPPORTED,
+        "a scenario's latencies are too long for the graph, which allows about 30 million "
+        "cycles across one ROB and 100,000 for the average micro-op; shorten them");
 }
 
 static void add_costs(uint8_t *restrict into, const uint8_t *restrict from, size_t count)

@@ -57,7 +57,8 @@ typedef struct {
     uint32_t with_where, with_values, with_return_stack, with_throttle;
     uint32_t with_confidence_gate, with_occupancy_gate;
     uint32_t with_recorded_fetch, with_recorded_data;
-    uint64_t open_calls; /* That the lanes' return stacks have seen. */
+    uint32_t least_depth; /* A shorter wrong path ended of itself, as at a fault. */
+    uint64_t open_calls;  /* That the lanes' return stacks have seen. */
 
     /* The tile in hand. Each column of costs is the union over the lanes. */
     const lp_tile *tile;
@@ -74,10 +75,12 @@ typedef struct {
     lp_place_table places;
 } lp_group;
 
-lp_group *lp_group_new(unsigned width, const lp_source *source, bool traces);
+lp_group *lp_group_new(unsigned width, const lp_code *code, bool traces);
 void lp_group_add_lane(lp_group *group, const lp_model *model, size_t number,
                        const lp_source_facts *facts, lp_lane_result *result);
 void lp_group_free(lp_group *group); /* Accepts NULL. */
+
+lp_status lp_fail_too_slow(lp_error *err);
 
 /* Call it once each lane has its `costs` and `matches`. */
 void lp_group_begin_tile(lp_group *group, const lp_tile *tile, const lp_wired_tile *wired);

@@ -1,7 +1,7 @@
 #include "graph/kernel.h"
 #include <strings.h>
 
-extern const lp_kernel lp_kernel_scalar, lp_kernel_avx2, lp_kernel_avx512, lp_kernel_neon;
+extern const lp_kernel lp_kernel_avx2, lp_kernel_avx512, lp_kernel_neon;
 
 enum { MAX_KERNELS = 3 };
 

@@ -16,6 +16,8 @@ typedef struct {
     void (*time_tile)(lp_pipeline *pipeline, uint32_t *records);
 } lp_kernel;
 
+extern const lp_kernel lp_kernel_scalar;
+
 /* `name` as in lp_graph_options. Fails if it is unknown, or this CPU lacks it. */
 lp_status lp_kernel_choose(const char *name, const lp_kernel **out, lp_error *err);
 /* The narrowest kernel up to `widest` that is worth using for so few lanes. */

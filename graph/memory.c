@@ -1,8 +1,7 @@
 #include "graph/memory.h"
 #include <assert.h>
 
-/* A channel starts a line every fraction of a cycle, so it keeps time in finer ticks. */
-enum { TICKS_PER_CYCLE = 256, MAX_FILL_DURATION = (1 << 24) - 1 };
+enum { MAX_FILL_DURATION = (1 << 24) - 1 };
 
 /* A level with more MSHRs than all that feed it never runs out, so it need not be tracked. */
 static void size_mshrs(lp_lane_memory *memory)
@@ -21,17 +20,11 @@ static void size_mshrs(lp_lane_memory *memory)
 void lp_lane_memory_init(lp_lane_memory *memory, const lp_model *model, lp_lane_result *result,
                          lp_fills fills)
 {
-    const lp_dram *dram = &model->dram;
-    *memory = (lp_lane_memory){
-        .model = model,
-        .result = result,
-        .fills = fills,
-        .line_ticks = (uint64_t)(dram->line_cycles * TICKS_PER_CYCLE + 0.5),
-        .banks = LP_NEW_ARRAY(lp_booked_bank, (size_t)dram->channels * dram->banks),
-        .channels = LP_NEW_ARRAY(lp_occupancy, dram->channels)};
-    for (uint32_t i = 0; i < dram->channels; i++) memory->channels[i].capacity = 1;
-    for (uint32_t i = 0; i < dram->channels * dram->banks; i++)
-        memory->banks[i].openings.capacity = 1;
+    *memory = (lp_lane_memory){.model = model,
+                               .result = result,
+                               .fills = fills,
+                               .dram = lp_booked_dram_new(&model->dram),
+                               .doubts = {.result = result}};
     size_mshrs(memory);
     for (lp_cache_id id = 0; id < LP_COUNT_OF(memory->ages); id++)
         memory->ages[id] = lp_set_ages_new(model->caches[id].size_bytes, model->caches[id].ways);
@@ -40,13 +33,9 @@ void lp_lane_memory_init(lp_lane_memory *memory, const lp_model *model, lp_lane_
 void lp_lane_memory_free(lp_lane_memory *memory)
 {
     for (unsigned i = 0; i < LP_CACHE_COUNT; i++) lp_occupancy_free(&memory->mshrs[i]);
-    for (uint32_t i = 0; i < memory->model->dram.channels; i++)
-        lp_occupancy_free(&memory->channels[i]);
-    for (uint32_t i = 0; i < memory->model->dram.channels * memory->model->dram.banks; i++)
-        lp_occupancy_free(&memory->banks[i].openings);
     for (size_t i = 0; i < LP_COUNT_OF(memory->ages); i++) free(memory->ages[i].counts);
-    free(memory->channels);
-    free(memory->banks);
+    lp_fills_free(&memory->fills);
+    lp_booked_dram_free(&memory->dram);
 }
 
 static lp_cache_id cache_below(lp_cache_id cache)
@@ -58,29 +47,12 @@ static lp_cache_id cache_below(lp_cache_id cache)
 static uint64_t visit_dram(lp_lane_memory *memory, const lp_line_request *access, uint64_t line,
                            uint64_t time, uint32_t *queue_cycles)
 {
-    lp_dram_place place = lp_dram_locate(&memory->model->dram, line);
-    lp_booked_bank *bank = &memory->banks[place.bank];
-    bool row_hit = bank->open_row == place.row + 1;
-    bank->open_row = place.row + 1;
-    uint32_t latency =
-        lp_shrink(memory->model->dram.latency - (row_hit ? memory->model->dram.row_hit_saving : 0),
-                  access->weights->keep[LP_EDGE_DRAM], access->ordinal);
-    if (!access->weights->has[LP_EDGE_DRAM_QUEUE]) return time + latency;
-
-    uint64_t start = time, keep = access->weights->keep[LP_EDGE_DRAM_QUEUE];
-    if (!row_hit) {
-        start = lp_occupancy_first_free(&bank->openings, time);
-        lp_occupancy_hold(&bank->openings, start,
-                          (uint64_t)memory->model->dram.row_cycle * keep >> LP_KEEP_BITS,
-                          access->horizon);
-    }
-    lp_occupancy *channel = &memory->channels[place.channel];
-    uint64_t tick = lp_occupancy_first_free(channel, (start + latency) * TICKS_PER_CYCLE);
-    lp_occupancy_hold(channel, tick, memory->line_ticks * keep >> LP_KEEP_BITS,
-                      access->horizon * TICKS_PER_CYCLE);
-    uint64_t done = tick / TICKS_PER_CYCLE;
-    *queue_cycles += (uint32_t)(done - time - latency);
-    return done;
+    lp_dram_reply reply =
+        lp_booked_dram_serve(&memory->dram, (lp_dram_request){access->weights, line, time,
+                                                              access->horizon, access->ordinal});
+    lp_cast_doubt(&memory->doubts, LP_DOUBT_ORDER, time, reply.contested_cycles);
+    *queue_cycles += reply.queue_cycles;
+    return reply.done;
 }
 
 /* From a miss to its line, with no queueing. */
@@ -100,10 +72,11 @@ static void bring_line(lp_lane_memory *memory, const lp_line_request *access, ui
 {
     lp_level from = arrival->level;
     lp_cache_id end = access->weights->has[LP_EDGE_MSHR] ? (lp_cache_id)(LP_L1D + from) : into;
-    uint64_t start = time;
+    uint64_t start = time, granted[LP_CACHE_COUNT];
     for (lp_cache_id cache = into; cache < end; cache = cache_below(cache))
         if (memory->mshrs[cache].capacity)
-            start = lp_occupancy_first_free(&memory->mshrs[cache], start);
+            start = LP_MAX(start, granted[cache] =
+                                      lp_occupancy_first_free(&memory->mshrs[cache], access->time));
     arrival->mshr_cycles = (uint32_t)(start - time);
 
     uint64_t done = start + cycles_down_to(memory, access, LP_MIN(from, LP_LEVEL_LLC));
@@ -121,9 +94,21 @@ static void bring_line(lp_lane_memory *memory, const lp_line_request *access, ui
             memory->result->late_prefetches[fill->into] += fill->prefetch;
         }
     }
+    uint64_t contested = 0;
     for (lp_cache_id cache = into; cache < end; cache = cache_below(cache))
         if (memory->mshrs[cache].capacity)
-            lp_occupancy_hold(&memory->mshrs[cache], start, done - start, access->horizon);
+            contested += lp_occupancy_hold(&memory->mshrs[cache], access->time, granted[cache],
+                                           done - granted[cache], access->horizon);
+    lp_cast_doubt(&memory->doubts, LP_DOUBT_ORDER, time, contested);
+    lp_level refetched_from = access->cost >> LP_COST_THRASH_SHIFT;
+    if (refetched_from)
+        lp_cast_doubt(&memory->doubts, LP_DOUBT_ORDER, time,
+                      arrival->mshr_cycles + cycles_down_to(memory, access, refetched_from));
+    /* The replay may take a line that queues for so long to have come. */
+    uint32_t queued = arrival->mshr_cycles + arrival->queue_cycles,
+             recent = LP_RECENT_FLOWS / access->weights->size[LP_RESOURCE_DISPATCH_WIDTH];
+    if (line != access->line && queued > recent)
+        lp_cast_doubt(&memory->doubts, LP_DOUBT_ORDER, time + recent, queued - recent);
     assert(done >= start && start >= time);
     arrival->done = done;
     uint8_t *in_l1 = lp_set_count(&memory->ages[access->cache], line);
@@ -188,7 +173,11 @@ static void wait_for_fill(lp_lane_memory *memory, const lp_line_request *access,
 {
     /* An access that comes before the older one that missed would have been the miss itself. */
     arrival->hastened = access->time + fill->duration < fill->arrival;
-    if (arrival->hastened) fill->arrival = access->time + fill->duration;
+    if (arrival->hastened) {
+        lp_cast_doubt(&memory->doubts, LP_DOUBT_ORDER, access->time + fill->duration,
+                      fill->arrival - access->time - fill->duration);
+        fill->arrival = access->time + fill->duration;
+    }
     if (fill->arrival <= arrival->done) return;
     arrival->done = fill->arrival;
     arrival->level = fill->from;
@@ -217,12 +206,17 @@ static lp_level level_after_wrong_path(lp_lane_memory *memory, const lp_line_req
     return memory->model->caches[LP_LLC].size_bytes ? LP_LEVEL_LLC : LP_LEVEL_DRAM;
 }
 
+uint64_t lp_lane_memory_accepts(const lp_lane_memory *memory, uint64_t cycle)
+{
+    const lp_occupancy *mshrs = &memory->mshrs[LP_L1D];
+    return mshrs->capacity ? lp_occupancy_first_free(mshrs, cycle) : cycle;
+}
+
 /* A wrong-path load waits for an MSHR before it asks for anything, so a squash may come first. */
 static bool squashed_first(const lp_lane_memory *memory, const lp_line_request *access)
 {
-    const lp_occupancy *mshrs = &memory->mshrs[LP_L1D];
-    return access->squashed && access->weights->has[LP_EDGE_MSHR] && mshrs->capacity &&
-           lp_occupancy_first_free(mshrs, access->time) >= access->squashed;
+    return access->squashed && access->weights->has[LP_EDGE_MSHR] &&
+           lp_lane_memory_accepts(memory, access->time) >= access->squashed;
 }
 
 lp_arrival lp_lane_memory_access(lp_lane_memory *memory, const lp_line_request *access)
@@ -237,11 +231,15 @@ lp_arrival lp_lane_memory_access(lp_lane_memory *memory, const lp_line_request *
         return (lp_arrival){.done = access->squashed};
     bool helped = arrival.level < by_tags && !access->wrong_path;
     memory->result->useful_wrong_path_misses += helped && access->cache == LP_L1D;
+    if (helped) lp_cast_doubt(&memory->doubts, LP_DOUBT_WRONG_PATH, access->time, fill->duration);
 
     if (access->cost & LP_COST_TLB_MISS) arrival.tlb_cycles = translate(memory, access);
     uint64_t start = access->time + arrival.tlb_cycles;
     if (arrival.level != LP_LEVEL_L1) {
         bring_line(memory, access, access->line, access->cache, start, &arrival);
+        if (access->wrong_path)
+            lp_cast_doubt(&memory->doubts, LP_DOUBT_WRONG_PATH, start,
+                          arrival.mshr_cycles + arrival.queue_cycles);
         memory->result->wrong_path_misses += access->wrong_path && access->cache == LP_L1D;
         return arrival;
     }

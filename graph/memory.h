@@ -2,14 +2,10 @@
  * channels. Which level holds a line comes from the cost replay. Times are absolute cycles. */
 #ifndef LP_GRAPH_MEMORY_H
 #define LP_GRAPH_MEMORY_H
+#include "graph/doubt.h"
+#include "graph/dram.h"
 #include "graph/fills.h"
 #include "graph/graph.h"
-#include "graph/occupancy.h"
-
-typedef struct {
-    lp_occupancy openings;
-    uint64_t open_row; /* Plus one; 0 when closed. */
-} lp_booked_bank;
 
 typedef struct {
     const lp_model *model;
@@ -18,9 +14,8 @@ typedef struct {
     lp_occupancy mshrs[LP_CACHE_COUNT]; /* A capacity of 0 can never run out. */
     lp_set_ages ages[LP_LLC];
     uint32_t pages_come[LP_L2]; /* Into the ITLB and the DTLB. */
-    uint64_t line_ticks;
-    lp_booked_bank *banks;
-    lp_occupancy *channels;
+    lp_booked_dram dram;
+    lp_doubts doubts;
 } lp_lane_memory;
 
 typedef struct {
@@ -49,6 +44,8 @@ void lp_lane_memory_init(lp_lane_memory *memory, const lp_model *model, lp_lane_
 void lp_lane_memory_free(lp_lane_memory *memory);
 
 lp_arrival lp_lane_memory_access(lp_lane_memory *memory, const lp_line_request *access);
+/* The first cycle from `cycle` on in which L1D has a free MSHR. */
+uint64_t lp_lane_memory_accepts(const lp_lane_memory *memory, uint64_t cycle);
 /* Starts a prefetch or write-back that `cause` set off. Returns when it ends. */
 uint64_t lp_lane_memory_transfer(lp_lane_memory *memory, const lp_line_request *cause,
                                  const lp_traffic *traffic);

@@ -140,14 +140,17 @@ void lp_group_find_divider(lp_group *group, const lp_node *node, uint32_t lanes,
 }
 
 void lp_group_hold_divider(lp_group *group, const lp_node *node, uint32_t lanes,
-                           const uint32_t *times, const uint32_t *horizons)
+                           const uint32_t *ready, const uint32_t *times, const uint32_t *horizons)
 {
     uint32_t flow = lp_node_last_flow(node);
     LP_FOR_LANES (column, lanes) {
         lp_lane *lane = &group->lanes[column];
         uint32_t interval = lp_divider_interval(lp_lane_weights(lane, flow), node->op,
                                                 group->tile->ordinals.items[flow]);
-        lp_occupancy_hold(&lane->dividers[node->op->divider], lp_lane_cycle(lane, times[column]),
-                          interval, lp_lane_cycle(lane, horizons[column]));
+        uint64_t time = lp_lane_cycle(lane, times[column]);
+        uint64_t contested = lp_occupancy_hold(&lane->dividers[node->op->divider],
+                                               lp_lane_cycle(lane, ready[column]), time, interval,
+                                               lp_lane_cycle(lane, horizons[column]));
+        lp_cast_doubt(&lane->memory.doubts, LP_DOUBT_ORDER, time, contested);
     }
 }

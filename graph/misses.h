@@ -27,5 +27,5 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
 /* Moves each lane's time on to when a divider is free. */
 void lp_group_find_divider(lp_group *group, const lp_node *node, uint32_t lanes, uint32_t *times);
 void lp_group_hold_divider(lp_group *group, const lp_node *node, uint32_t lanes,
-                           const uint32_t *times, const uint32_t *horizons);
+                           const uint32_t *ready, const uint32_t *times, const uint32_t *horizons);
 #endif

@@ -60,6 +60,20 @@ static inline const lp_node *lp_last_node(const lp_node *slot)
     return slot + !(slot->flags & LP_CLOSES_SLOT);
 }
 
+/* Gives the node its producers. `writers` has the number of the node that each register waits for.
+ */
+static inline void lp_node_rename(lp_node *node, uint64_t number, uint64_t *writers)
+{
+    const lp_op *op = node->op;
+    for (unsigned i = 0; i < 2 || i < op->source_count; i++)
+        node->producers[i] =
+            (uint16_t)LP_MIN(number - writers[op->sources[i]], (uint64_t)LP_MAX_DISTANCE);
+    uint64_t writer = op->flags & LP_ISSUES   ? number
+                      : op->flags & LP_COPIES ? writers[op->sources[0]]
+                                              : 0;
+    for (unsigned i = 0; i < LP_MAX_OP_DESTS; i++) writers[op->dests[i]] = writer;
+}
+
 /* The nodes that the next tile keeps as its history. */
 static inline size_t lp_wired_overlap(const lp_wired_tile *tile)
 {

@@ -47,10 +47,14 @@ static void join_steps(lp_occupancy *occupancy, size_t from)
     occupancy->steps.count = kept;
 }
 
-void lp_occupancy_hold(lp_occupancy *occupancy, uint64_t time, uint64_t duration, uint64_t horizon)
+uint64_t lp_occupancy_hold(lp_occupancy *occupancy, uint64_t asked, uint64_t time,
+                           uint64_t duration, uint64_t horizon)
 {
     assert(occupancy->capacity);
-    if (!duration) return;
+    if (!duration) return 0;
+    uint64_t lead = occupancy->latest_request - LP_MIN(occupancy->latest_request, asked),
+             contested = time - asked;
+    occupancy->latest_request = LP_MAX(occupancy->latest_request, asked);
     if (occupancy->steps.count + 2 > occupancy->steps.capacity) {
         forget_before(occupancy, horizon);
         LP_RESERVE(occupancy->steps, 2 * occupancy->steps.count + 2);
@@ -63,7 +67,10 @@ void lp_occupancy_hold(lp_occupancy *occupancy, uint64_t time, uint64_t duration
         insert_step(occupancy, first, (lp_occupancy_step){time, first ? steps[first - 1].held : 0});
 
     for (size_t at = first; duration; at++) {
-        if (steps[at].held >= occupancy->capacity) continue;
+        if (steps[at].held >= occupancy->capacity) {
+            contested += LP_MIN(steps[at + 1].from - steps[at].from, duration);
+            continue;
+        }
         bool last = at + 1 == occupancy->steps.count;
         if (last || steps[at + 1].from - steps[at].from > duration)
             insert_step(occupancy, at + 1,
@@ -72,6 +79,7 @@ void lp_occupancy_hold(lp_occupancy *occupancy, uint64_t time, uint64_t duration
         duration -= steps[at + 1].from - steps[at].from;
     }
     join_steps(occupancy, first);
+    return LP_MIN(contested, lead);
 }
 
 void lp_occupancy_free(lp_occupancy *occupancy)

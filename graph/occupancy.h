@@ -16,12 +16,16 @@ typedef struct {
 
 typedef struct {
     uint32_t capacity;
+    uint64_t latest_request;
     LP_ARRAY(lp_occupancy_step) steps;
 } lp_occupancy;
 
 /* The first time from `time` on with a unit free. */
 uint64_t lp_occupancy_first_free(const lp_occupancy *occupancy, uint64_t time);
-/* No later request may be for a time before `horizon`, so older steps can be forgotten. */
-void lp_occupancy_hold(lp_occupancy *occupancy, uint64_t time, uint64_t duration, uint64_t horizon);
+/* Holds a unit from `time`, for a request made at `asked`. No later request may be for a time
+ * before `horizon`, so older steps can be forgotten. Returns how long it waited behind, or would
+ * have held up, requests that were booked before it but made after it. */
+uint64_t lp_occupancy_hold(lp_occupancy *occupancy, uint64_t asked, uint64_t time,
+                           uint64_t duration, uint64_t horizon);
 void lp_occupancy_free(lp_occupancy *occupancy);
 #endif

@@ -1,19 +1,9 @@
 #include "graph/parts.h"
 #include <math.h>
 
-/* A lane's result is all counters, and each is weighed alike. */
-enum { LANE_COUNTERS = sizeof(lp_lane_result) / sizeof(uint64_t) };
-enum { COST_COUNTERS = sizeof(lp_cost_counts) / sizeof(uint64_t) };
-
-/* A counter that only grows, of which each part's share has that part's weight. */
-typedef struct {
-    uint64_t seen;
-    double sum;
-} weighted;
-
 typedef struct {
     lp_cost_counts costs; /* The replay starts its own again with each part. */
-    weighted counters[LANE_COUNTERS];
+    lp_weighted_lane weighted;
 } lane_totals;
 
 struct lp_parts {
@@ -23,17 +13,17 @@ struct lp_parts {
     lp_graph_result *result;
     LP_ARRAY(lp_group *) groups;
     lane_totals *lanes;
-    weighted instructions, wrong_path_instructions, micro_ops;
-    LP_ARRAY(weighted) executions;
+    lp_weighted instructions, wrong_path_instructions, micro_ops;
+    LP_ARRAY(lp_weighted) executions;
 };
 
-static void advance_to(weighted *counter, uint64_t now, double weight)
+static void advance_to(lp_weighted *counter, uint64_t now, double weight)
 {
     counter->sum += weight * (double)(int64_t)(now - counter->seen);
     counter->seen = now;
 }
 
-static uint64_t total_of(const weighted *counter)
+static uint64_t total_of(const lp_weighted *counter)
 {
     return (uint64_t)llround(fmax(counter->sum, 0));
 }
@@ -68,15 +58,6 @@ void lp_parts_free(lp_parts *parts)
     free(parts);
 }
 
-static void add_costs(lp_cost_counts *sum, lp_cost_counts more)
-{
-    uint64_t sums[COST_COUNTERS], mores[COST_COUNTERS];
-    memcpy(sums, sum, sizeof sums);
-    memcpy(mores, &more, sizeof mores);
-    for (size_t i = 0; i < COST_COUNTERS; i++) sums[i] += mores[i];
-    memcpy(sum, sums, sizeof sums);
-}
-
 bool lp_parts_take_tile(lp_parts *parts, const lp_tile *tile)
 {
     const lp_tiler *tiler = lp_feed_tiler(parts->feed);
@@ -89,11 +70,24 @@ bool lp_parts_take_tile(lp_parts *parts, const lp_tile *tile)
     LP_RESERVE(parts->executions, tiler->executions.capacity);
     for (size_t id = 0; id < tiler->executions.capacity; id++)
         advance_to(&parts->executions.items[id], tiler->executions.items[id], weight);
-    for (size_t lane = 0; lane < parts->result->lane_count; lane++)
-        add_costs(&parts->lanes[lane].costs, lp_replay_counts(lp_feed_replay(parts->feed), lane));
+    for (size_t lane = 0; lane < parts->result->lane_count; lane++) {
+        lp_cost_counts counts = lp_replay_counts(lp_feed_replay(parts->feed), lane);
+        lp_add_cost_counts(&parts->lanes[lane].costs, &counts);
+    }
     if (parts->part < parts->last)
         lp_feed_begin_part(parts->feed, parts->end += parts->part[1].instructions);
     return true;
+}
+
+uint64_t lp_weigh_lane(lp_weighted_lane *lane, const lp_lane_result *so_far, double weight)
+{
+    uint64_t counters[LP_COUNT_OF(lane->counters)];
+    uint64_t cycles =
+        so_far->cycles - lane->counters[offsetof(lp_lane_result, cycles) / sizeof(uint64_t)].seen;
+    memcpy(counters, so_far, sizeof counters);
+    for (size_t i = 0; i < LP_COUNT_OF(counters); i++)
+        advance_to(&lane->counters[i], counters[i], weight);
+    return cycles;
 }
 
 static void weigh_lane(lp_parts *parts, const lp_lane *lane)
@@ -102,13 +96,8 @@ static void weigh_lane(lp_parts *parts, const lp_lane *lane)
     lp_lane_result now = *lane->result;
     now.counts = totals->costs;
     now.counts.mispredictions += (uint64_t)lane->extra_mispredictions;
-    const weighted *cycles = &totals->counters[offsetof(lp_lane_result, cycles) / sizeof(uint64_t)];
     size_t cell = lane->number * parts->result->part_count + (size_t)(parts->part - parts->first);
-    parts->result->part_cycles[cell] = now.cycles - cycles->seen;
-    uint64_t counters[LANE_COUNTERS];
-    memcpy(counters, &now, sizeof counters);
-    for (size_t i = 0; i < LANE_COUNTERS; i++)
-        advance_to(&totals->counters[i], counters[i], parts->part->weight);
+    parts->result->part_cycles[cell] = lp_weigh_lane(&totals->weighted, &now, parts->part->weight);
 }
 
 void lp_parts_end_part(lp_parts *parts)
@@ -138,6 +127,16 @@ static void fit_path_to_cycles(lp_lane_result *lane)
     *largest += left;
 }
 
+lp_lane_result lp_weighted_total(const lp_weighted_lane *lane, bool traced)
+{
+    uint64_t counters[LP_COUNT_OF(lane->counters)];
+    for (size_t i = 0; i < LP_COUNT_OF(counters); i++) counters[i] = total_of(&lane->counters[i]);
+    lp_lane_result total;
+    memcpy(&total, counters, sizeof total);
+    if (traced) fit_path_to_cycles(&total);
+    return total;
+}
+
 void lp_parts_finish(lp_parts *parts)
 {
     lp_graph_result *result = parts->result;
@@ -147,11 +146,6 @@ void lp_parts_finish(lp_parts *parts)
     result->micro_ops = total_of(&parts->micro_ops);
     for (size_t id = 0; id < LP_MIN(result->static_count, parts->executions.capacity); id++)
         result->executions[id] = total_of(&parts->executions.items[id]);
-    for (size_t lane = 0; lane < result->lane_count; lane++) {
-        uint64_t counters[LANE_COUNTERS];
-        for (size_t i = 0; i < LANE_COUNTERS; i++)
-            counters[i] = total_of(&parts->lanes[lane].counters[i]);
-        memcpy(&result->lanes[lane], counters, sizeof counters);
-        fit_path_to_cycles(&result->lanes[lane]);
-    }
+    for (size_t lane = 0; lane < result->lane_count; lane++)
+        result->lanes[lane] = lp_weighted_total(&parts->lanes[lane].weighted, result->traced);
 }

@@ -5,6 +5,21 @@
 #include "graph/feed.h"
 #include "graph/graph.h"
 
+/* A counter that only grows, of which each part's share has that part's weight. */
+typedef struct {
+    uint64_t seen;
+    double sum;
+} lp_weighted;
+
+/* A lane's result is all counters, and each is weighed alike. Empty when zeroed. */
+typedef struct {
+    lp_weighted counters[sizeof(lp_lane_result) / sizeof(uint64_t)];
+} lp_weighted_lane;
+
+/* Ends a part, at which the lane's plain totals are `so_far`. Returns the part's cycles. */
+uint64_t lp_weigh_lane(lp_weighted_lane *lane, const lp_lane_result *so_far, double weight);
+lp_lane_result lp_weighted_total(const lp_weighted_lane *lane, bool traced);
+
 typedef struct lp_parts lp_parts;
 
 /* Call it before the first tile is prepared. The arguments must outlive it. */

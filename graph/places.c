@@ -32,12 +32,20 @@ void lp_place_table_weigh(lp_place_table *table, double weight)
     table->weight = weight;
 }
 
-static uint64_t place_table_cycles(const lp_place_table *table, uint32_t id, unsigned lane)
+uint64_t lp_place_table_cycles(const lp_place_table *table, uint32_t id, unsigned lane)
 {
     if (id / LP_PLACE_PAGE >= table->pages.capacity) return 0;
     const lp_place_page *page = &table->pages.items[id / LP_PLACE_PAGE];
     size_t cell = (size_t)(id % LP_PLACE_PAGE) * table->width + lane;
     return (page->recent ? page->recent[cell] : 0) + (page->spilled ? page->spilled[cell] : 0);
+}
+
+void lp_place_table_add(lp_place_table *table, uint32_t id, uint64_t cycles)
+{
+    LP_RESERVE(table->pages, id / LP_PLACE_PAGE + 1);
+    lp_place_page *page = &table->pages.items[id / LP_PLACE_PAGE];
+    if (!page->spilled) page->spilled = LP_NEW_ARRAY(uint64_t, LP_PLACE_PAGE);
+    page->spilled[id % LP_PLACE_PAGE] += cycles;
 }
 
 void lp_place_table_free(lp_place_table *table)
@@ -52,6 +60,6 @@ void lp_place_table_free(lp_place_table *table)
 uint64_t lp_graph_cycles_at(const lp_graph_result *result, size_t lane, uint32_t id)
 {
     const lp_place_cycles *places = result->places;
-    return place_table_cycles(&places->tables.items[places->lanes[lane].table], id,
-                              places->lanes[lane].column);
+    return lp_place_table_cycles(&places->tables.items[places->lanes[lane].table], id,
+                                 places->lanes[lane].column);
 }

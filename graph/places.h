@@ -25,6 +25,9 @@ typedef struct {
 void lp_place_table_prepare(lp_place_table *table, size_t count, uint64_t cycles);
 /* Cycles added from here on count `weight` times, once it is called again. */
 void lp_place_table_weigh(lp_place_table *table, double weight);
+uint64_t lp_place_table_cycles(const lp_place_table *table, uint32_t id, unsigned lane);
+void lp_place_table_add(lp_place_table *table, uint32_t id,
+                        uint64_t cycles); /* To a table one lane wide. */
 void lp_place_table_free(lp_place_table *table);
 
 static inline uint32_t *lp_place_table_row(lp_place_table *table, uint32_t id)

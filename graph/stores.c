@@ -1,9 +1,15 @@
 #include "graph/stores.h"
 #include "costs/bits.h"
-#include "graph/node.h"
 
 /* Each store is chained into a hash bucket for every word that it touches, youngest first. */
 enum { WORD_BYTES = 8, BUCKET_BITS = 13, RING = 2 * LP_MAX_WINDOW, LINK_RING = 4 * RING };
+
+typedef struct {
+    uint64_t address;
+    uint64_t last_node;
+    uint32_t bytes;
+    bool split; /* Its address has a node of its own. */
+} indexed_store;
 
 typedef struct {
     uint64_t store;     /* Its number, from 1. */
@@ -14,7 +20,7 @@ typedef struct {
 
 struct lp_store_index {
     uint64_t store_count, link_count;
-    lp_indexed_store ring[RING];
+    indexed_store ring[RING];
     chain_link links[LINK_RING];
     uint64_t youngest[1 << BUCKET_BITS];
 };
@@ -40,16 +46,16 @@ static uint32_t words_touched(uint64_t address, uint32_t bytes)
 }
 
 /* Without this, a word that is stored again and again would make its chain thousands long. */
-static uint64_t first_not_hidden(const lp_store_index *stores, uint64_t at, lp_indexed_store hiding)
+static uint64_t first_not_hidden(const lp_store_index *stores, uint64_t at, indexed_store hiding)
 {
     if (!at || stores->link_count - at >= LINK_RING / 2) return 0;
     const chain_link *link = &stores->links[at % LINK_RING];
-    const lp_indexed_store *store = &stores->ring[link->store % RING];
+    const indexed_store *store = &stores->ring[link->store % RING];
     bool hidden = store->address == hiding.address && store->bytes <= hiding.bytes;
     return hidden && stores->store_count - link->store < RING ? link->older : at;
 }
 
-void lp_store_index_add(lp_store_index *stores, lp_indexed_store store)
+static void add_store(lp_store_index *stores, indexed_store store)
 {
     stores->ring[++stores->store_count % RING] = store;
     for (uint32_t i = 0; i < words_touched(store.address, store.bytes); i++) {
@@ -62,8 +68,9 @@ void lp_store_index_add(lp_store_index *stores, lp_indexed_store store)
     }
 }
 
-uint32_t lp_store_index_find(const lp_store_index *stores, uint64_t address, uint32_t bytes,
-                             const lp_indexed_store **found)
+/* Returns how many stores back it is, or 0 for none. */
+static uint32_t find_store(const lp_store_index *stores, uint64_t address, uint32_t bytes,
+                           const indexed_store **found)
 {
     uint64_t too_old = stores->store_count - LP_MIN(stores->store_count, (uint64_t)LP_MAX_WINDOW);
     uint64_t best = too_old;
@@ -72,7 +79,7 @@ uint32_t lp_store_index_find(const lp_store_index *stores, uint64_t address, uin
         while (at && stores->link_count - at < LINK_RING / 2) {
             const chain_link *link = &stores->links[at % LINK_RING];
             if (link->store <= best || link->older >= at) break;
-            const lp_indexed_store *store = &stores->ring[link->store % RING];
+            const indexed_store *store = &stores->ring[link->store % RING];
             if (address - store->address < store->bytes || store->address - address < bytes)
                 best = link->store;
             at = link->older;
@@ -80,6 +87,21 @@ uint32_t lp_store_index_find(const lp_store_index *stores, uint64_t address, uin
     }
     *found = &stores->ring[best % RING];
     return best == too_old ? 0 : (uint32_t)(stores->store_count - best + 1);
+}
+
+void lp_store_index_link(lp_store_index *stores, lp_node *node, uint64_t number, uint64_t address)
+{
+    uint32_t bytes = node->op->access_bytes;
+    if (node->flags & LP_CLOSES_STORE)
+        add_store(stores, (indexed_store){address, number, bytes, !(node->flags & LP_OPENS_STORE)});
+    if ((node->flags & (LP_LOADS | LP_PREFETCHES)) != LP_LOADS) return;
+    const indexed_store *store;
+    node->stores_back = (uint16_t)find_store(stores, address, bytes, &store);
+    if (!node->stores_back) return;
+    node->store_distance = (uint16_t)LP_MIN(number - store->last_node, (uint64_t)LP_MAX_DISTANCE);
+    if (store->split) node->flags |= LP_AFTER_SPLIT;
+    if (address < store->address || address - store->address + bytes > store->bytes)
+        node->flags |= LP_AFTER_PART;
 }
 
 uint64_t lp_store_index_mark(const lp_store_index *stores)

@@ -46,6 +46,7 @@ lp_verdicts lp_group_verdicts(lp_group *group, const lp_node *branch, const lp_f
         if (cost & LP_COST_LOW_CONFIDENCE) verdicts.low_confidence |= bit;
         if (!(cost & LP_COST_MISPREDICTED)) continue;
         verdicts.mispredicted |= bit;
+        if (!(lane->costs.branches[flow] & LP_COST_MISPREDICTED)) verdicts.by_damage |= bit;
         if (!lp_lane_weights(lane, flow)->wrong_path) continue;
         if (cost & LP_COST_PATH_RECORDED && fork->node_count)
             verdicts.on_wrong_path |= bit;

@@ -9,6 +9,8 @@
 typedef struct {
     uint32_t mispredicted, btb_missed, low_confidence;
     uint32_t on_wrong_path; /* Mispredicted, and following the recorded wrong path. */
+    uint32_t
+        by_damage; /* Mispredicted only because of what wrong paths left in the return stack. */
 } lp_verdicts;
 
 lp_verdicts lp_group_verdicts(lp_group *group, const lp_node *branch, const lp_fork *fork);

@@ -49,19 +49,6 @@ void lp_wired_tile_free(lp_wired_tile *tile)
     free(tile->forks.items);
 }
 
-static void link_to_store(const lp_wiring *wiring, lp_node *load, uint64_t number, uint64_t address)
-{
-    const lp_indexed_store *store;
-    uint32_t bytes = load->op->access_bytes;
-    load->stores_back = (uint16_t)lp_store_index_find(wiring->stores, address, bytes, &store);
-    if (!load->stores_back) return;
-    load->store_distance = (uint16_t)LP_MIN(number - store->last_node, (uint64_t)LP_MAX_DISTANCE);
-    if (wiring->warmed.items[load->op->instruction]) load->flags |= LP_WARMED;
-    if (store->split) load->flags |= LP_AFTER_SPLIT;
-    if (address < store->address || address - store->address + bytes > store->bytes)
-        load->flags |= LP_AFTER_PART;
-}
-
 /* Writes the nodes of the next block, which ends by the flow `end`. Returns how many. */
 static size_t wire_block(lp_wiring *wiring, const lp_batch *flows, size_t end, path_cursor *path,
                          lp_node *nodes)
@@ -79,12 +66,9 @@ static size_t wire_block(lp_wiring *wiring, const lp_batch *flows, size_t end, p
                           0,
                           0,
                           {0}};
-        if ((op->flags & (LP_LOADS | LP_PREFETCHES)) == LP_LOADS)
-            link_to_store(wiring, node, path->nodes + i, flows->addresses[node->access]);
-        else if (op->flags & LP_CLOSES_STORE)
-            lp_store_index_add(wiring->stores,
-                               (lp_indexed_store){flows->addresses[node->access], path->nodes + i,
-                                                  op->access_bytes, !(op->flags & LP_OPENS_STORE)});
+        if (!(op->flags & (LP_LOADS | LP_CLOSES_STORE))) continue;
+        lp_store_index_link(wiring->stores, node, path->nodes + i, flows->addresses[node->access]);
+        if (node->stores_back && wiring->warmed.items[op->instruction]) node->flags |= LP_WARMED;
     }
     if (lp_starts_block(lp_code_at(wiring->code, *ids)->pc, path->previous_pc,
                         path->previous_taken))
@@ -100,20 +84,6 @@ static size_t wire_block(lp_wiring *wiring, const lp_batch *flows, size_t end, p
     path->at.branch += branches;
     path->nodes += plan.op_count;
     return plan.op_count;
-}
-
-static void rename_nodes(uint64_t *writers, lp_node *node, const lp_node *end, uint64_t number)
-{
-    for (; node < end; node++, number++) {
-        const lp_op *op = node->op;
-        for (unsigned i = 0; i < 2 || i < op->source_count; i++)
-            node->producers[i] =
-                (uint16_t)LP_MIN(number - writers[op->sources[i]], (uint64_t)LP_MAX_DISTANCE);
-        uint64_t writer = op->flags & LP_ISSUES   ? number
-                          : op->flags & LP_COPIES ? writers[op->sources[0]]
-                                                  : 0;
-        for (unsigned i = 0; i < LP_MAX_OP_DESTS; i++) writers[op->dests[i]] = writer;
-    }
 }
 
 /* Where the flows from `flow` on leave their path. */
@@ -211,7 +181,6 @@ void lp_wiring_run(lp_wiring *wiring, const lp_tile *tile, const lp_wired_tile *
             fork = wire_correct_path(wiring, flows, out);
     }
     assert(wiring->correct.at.access == flows->access_count);
-    if (wiring->renames)
-        rename_nodes(wiring->writers, out->nodes.items + out->history,
-                     out->nodes.items + out->nodes.count, first_number);
+    for (size_t i = out->history; wiring->renames && i < out->nodes.count; i++)
+        lp_node_rename(&out->nodes.items[i], first_number++, wiring->writers);
 }

@@ -9,6 +9,7 @@ typedef struct {
     double line_cycles;       /* How often one channel starts a line. */
     uint32_t channels, banks; /* Banks in each channel. */
     uint32_t row_lines;
+    bool open_row_first;
 } lp_dram;
 
 typedef struct {
@@ -29,7 +30,8 @@ static inline lp_dram lp_dram_of(const lp_machine *machine)
                      .line_cycles = line_nanoseconds * machine->core_frequency,
                      .channels = machine->dram_channels,
                      .banks = machine->dram_banks,
-                     .row_lines = (uint32_t)(machine->dram_row / LP_LINE_BYTES)};
+                     .row_lines = (uint32_t)(machine->dram_row / LP_LINE_BYTES),
+                     .open_row_first = machine->dram_scheduling == LP_DRAM_OPEN_ROW_FIRST};
 }
 
 /* Neighbouring lines take turns at the channels, and fill one row in each. Channel and bank are

@@ -179,6 +179,17 @@ static bool is_written_whole(const lp_ini *ini)
     return has_seed && has_last;
 }
 
+static lp_status set_initial_values(lp_machine *machine, lp_error *err)
+{
+    bool allows_plugins = machine->allows_plugins;
+    memset(machine, 0, sizeof *machine);
+    machine->allows_plugins = allows_plugins;
+    lp_status status = LP_OK;
+    for (const lp_key *key = NULL; status == LP_OK && (key = lp_key_next(key));)
+        if (*key->initial) status = lp_machine_set(machine, key->name, key->initial, err);
+    return status;
+}
+
 static lp_status apply_file(const lp_ini *ini, int depth, lp_names *unmapped, lp_machine *machine,
                             lp_error *err)
 {
@@ -196,6 +207,8 @@ static lp_status apply_file(const lp_ini *ini, int depth, lp_names *unmapped, lp
         }
     }
     bool is_typed = !is_written_whole(ini);
+    /* A complete machine has none of the mechanisms that came after it was written. */
+    if (status == LP_OK && !is_typed) status = set_initial_values(machine, err);
     for (size_t i = 0; status == LP_OK && is_typed && i < assignments.count; i++)
         if (assignments.items[i].line) status = lp_check_meaning(&assignments.items[i], err);
     if (status == LP_OK && !assignments.count)
@@ -207,15 +220,6 @@ static lp_status apply_file(const lp_ini *ini, int depth, lp_names *unmapped, lp
         status = apply(machine, assignments.items, assignments.count, depth, unmapped, err);
     free(assignments.items);
     lp_ini_list_free(&keys);
-    return status;
-}
-
-static lp_status set_initial_values(lp_machine *machine, lp_error *err)
-{
-    memset(machine, 0, sizeof *machine);
-    lp_status status = LP_OK;
-    for (const lp_key *key = NULL; status == LP_OK && (key = lp_key_next(key));)
-        if (*key->initial) status = lp_machine_set(machine, key->name, key->initial, err);
     return status;
 }
 

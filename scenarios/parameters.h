@@ -1,7 +1,9 @@
 /* scenarios/parameters.h: every machine parameter, declared once. The struct, the parser, sweeps,
  * `longpole config`, completion and the reference page all come from this table.
  * Range and default are written as a user would write them. A CHOICE lists its words in place of
- * a unit, in the order of its enum in machine.h. A MODULE is a choice or `plugin:FILE.so`. */
+ * a unit, in the order of its enum in machine.h. A MODULE is a choice or `plugin:FILE.so`.
+ * A new key's default switches its mechanism off, since a complete machine from an earlier release
+ * takes the defaults for the keys that it lacks. The shipped machines switch it on. */
 #ifndef LP_SCENARIOS_PARAMETERS_H
 #define LP_SCENARIOS_PARAMETERS_H
 
@@ -79,6 +81,7 @@
     X(dram, latency, NANOSECONDS, "ns", "0", "100000", "80", "of an access that has to open its row") \
     X(dram, row_hit_saving, NANOSECONDS, "ns", "0", "100000", "28", "saved when the row is open; at most half the latency") \
     X(dram, row_cycle, NANOSECONDS, "ns", "0", "100000", "45", "between two row openings in one bank") \
+    X(dram, scheduling, CHOICE, "fcfs open_row_first", "", "", "fcfs", "whether a request may pass older ones to reach its row while that is open") \
     X(dram, channels, COUNT, "channels", "1", "64", "2", "independent channels") \
     X(dram, banks, COUNT, "banks", "1", "256", "32", "banks in each channel") \
     X(dram, row, SIZE, "bytes", "64", "1MiB", "8KiB", "row buffer size") \

@@ -80,6 +80,7 @@ static void add_figures(json_t *row, const lp_answer *answer, uint64_t instructi
     json_object_set_new(row, "ipc", lp_json_real(answer->ipc));
     json_object_set_new(row, "seconds", lp_json_real(answer->seconds));
     json_object_set_new(row, "speedup", lp_json_real(answer->speedup));
+    json_object_set_new(row, "in_order_of_time", json_boolean(answer->in_order_of_time));
     json_object_set_new(row, "critical_path", lp_critical_path_json(figures));
     json_object_set_new(row, "critical_edges", kinds_json(figures->crossings));
     json_object_set_new(row, "seams", lp_json_count(figures->seams));

@@ -154,3 +154,12 @@ uint32_t lp_replay_model_set(const lp_replay *replay, size_t lane)
 {
     return replay->plan.lanes[lane].model_set;
 }
+
+void lp_add_cost_counts(lp_cost_counts *sum, const lp_cost_counts *more)
+{
+    uint64_t sums[sizeof *sum / sizeof(uint64_t)], mores[LP_COUNT_OF(sums)];
+    memcpy(sums, sum, sizeof sums);
+    memcpy(mores, more, sizeof mores);
+    for (size_t i = 0; i < LP_COUNT_OF(sums); i++) sums[i] += mores[i];
+    memcpy(sum, sums, sizeof sums);
+}

@@ -167,6 +167,7 @@ static void run_memory(const lp_replay_stage *stage, const lp_replay_pass *pass)
     for (size_t i = 0; i < llc->below.count; i++) {
         const lp_request *request = &llc->below.items[i];
         uint8_t *cost = &(request->is_fetch ? fetches : accesses)[request->cause];
+        *cost |= request->thrash_level << LP_COST_THRASH_SHIFT;
         if (!lp_request_is_traffic(request)) {
             *cost |= request->level;
         } else if (!is_wrong_path(pass->batch, request->batch_flow)) {

@@ -15,6 +15,9 @@ static void recover(pipeline *self, const lp_node *branch, vec resolved, vec squ
             lp_recovery_cycles(weights, lanes_of(&squashed)[lane]) * LP_CYCLE;
         self->recovering = true;
     }
+    /* It rests on the exact length of the wrong path. */
+    if (self->recovering)
+        cast_doubt(self, LP_DOUBT_ORDER, mask_of(UINT32_MAX), resolved, self->recovered);
 }
 
 /* After Calipers, Figure 4. `resolved` already includes the branch's own latency. */
@@ -30,6 +33,9 @@ OUT_OF_LINE void resolve_branch(pipeline *self, const lp_node *branch, const lp_
         lp_group_squash(group, branch, verdicts.on_wrong_path & group->with_return_stack);
         recover(self, branch, resolved, squashed);
     }
+    if (verdicts.by_damage)
+        cast_doubt(self, LP_DOUBT_WRONG_PATH, mask_of(verdicts.by_damage),
+                   now(self, LP_STAGE_FETCH), resolved + as_time(self->weights.branch_penalty));
     arm_gates(self, verdicts.mispredicted, resolved);
     if (verdicts.mispredicted)
         redirect(self, mask_of(verdicts.mispredicted), resolved,

@@ -19,6 +19,7 @@ OUT_OF_LINE vec check_memory_order(pipeline *self, visit at, vec ready, vec ente
                     ~mask_of(*knowing);
     if (!any(squashed)) return ready;
     *knowing |= bits_of(squashed);
+    cast_doubt(self, LP_DOUBT_ORDER, squashed, entered, address_known);
     vec penalty = as_time(weights->replay_penalty);
     vec refetch = penalty + as_time(weights->decode_depth) + LP_CYCLE;
     redirect(self, squashed, address_known, penalty, LP_ROW_REPLAY);
@@ -57,8 +58,8 @@ OUT_OF_LINE vec issue_divide(pipeline *self, visit at, vec ready)
     vec issue = book_port(self, row, free_at, at.wrong);
     if (at.wrong) lanes &= greater(at.wrong->resolved, issue);
     log_wait(self, at, LP_ROW_DIVIDER, wait);
-    lp_group_hold_divider(self->group, at.node, real_lanes(self, lanes), lanes_of(&issue),
-                          lanes_of(&self->path.predict.time));
+    lp_group_hold_divider(self->group, at.node, real_lanes(self, lanes), lanes_of(&ready),
+                          lanes_of(&issue), lanes_of(&self->path.predict.time));
     return issue;
 }
 
@@ -71,6 +72,9 @@ OUT_OF_LINE vec predict_value(pipeline *self, const lp_node *node, vec complete)
         right |= (uint32_t) !!(cost & LP_COST_VALUE_RIGHT) << lane;
         wrong |= (uint32_t) !!(cost & LP_COST_VALUE_WRONG) << lane;
     }
+    /* What a core runs before it finds out is left out here. */
+    if (wrong)
+        cast_doubt(self, LP_DOUBT_ORDER, mask_of(wrong), now(self, LP_STAGE_DISPATCH), complete);
     if (wrong)
         redirect(self, mask_of(wrong), complete, as_time(self->weights.value_penalty),
                  LP_ROW_VALUE_SQUASH);
@@ -116,7 +120,9 @@ INLINE vec execute_node(pipeline *self, visit at, vec entered)
                     : book_port(self, node->op->port_row, time_of(ready), at.wrong);
         self->path.last_issue = larger(self->path.last_issue, issue);
         if (node->flags & LP_LOADS)
-            complete = complete_load(self, at, issue);
+            complete = complete_load(self, at, issue,
+                                     node->stores_back ? forwards(self, node, issue, at.wrong)
+                                                       : mask_of(0));
         else
             complete = issue + latency_of(self, node);
         result = time_of(complete);

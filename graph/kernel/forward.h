@@ -27,7 +27,8 @@ INLINE vec run_slot(pipeline *self, visit at)
     if (RARELY(self->group->with_throttle))
         free_entry(self, LP_RESOURCE_GATES, self->path.gate_opens, NULL);
     if ((slot->flags | last->flags) & LP_CLOSES_STORE)
-        drain_store(self, (visit){last->flags & LP_CLOSES_STORE ? last : slot, at.position, NULL});
+        drain_store(self, (visit){.node = last->flags & LP_CLOSES_STORE ? last : slot,
+                                  .position = at.position});
     return completed.own;
 }
 
@@ -64,7 +65,7 @@ static void forward(pipeline *self)
     const lp_wired_tile *tile = group->wired;
     const lp_fork *fork = tile->forks.items;
     for (uint32_t position = (uint32_t)tile->history; position < tile->nodes.count;) {
-        visit at = {&tile->nodes.items[position], position, NULL};
+        visit at = {.node = &tile->nodes.items[position], .position = position};
         const lp_node *last = lp_last_node(at.node);
         prefetch_records(self, position);
         vec completed = RARELY(group->blocks) ? run_block_slot(self, at) : run_slot(self, at);

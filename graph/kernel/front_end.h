@@ -4,10 +4,9 @@
 #include "graph/kernel/links.h"
 #include "graph/misses.h"
 
-OUT_OF_LINE vec fetch_line(pipeline *self, uint32_t flow, mask lanes, bool wrong)
+OUT_OF_LINE vec fetch_line(pipeline *self, uint32_t flow, vec asked, mask lanes, bool wrong)
 {
     lp_group *group = self->group;
-    vec asked = self->path.predict.time;
     if (group->fetch_costs[flow] == LP_COST_RECENT) {
         uint64_t pc = lp_code_at(group->code, group->tile->flows.instructions[flow])->pc;
         lanes &= greater(load(lp_group_latest_arrival(group, pc / LP_LINE_BYTES)), asked);
@@ -37,7 +36,7 @@ INLINE vec predict_block(pipeline *self, uint32_t flow, bool after_taken, wrong_
     predict->time = time;
     if (wrong) wrong->fetching &= greater(wrong->resolved, time);
     if (!self->group->fetch_costs[flow]) return time;
-    return fetch_line(self, flow, wrong ? wrong->fetching : mask_of(UINT32_MAX), wrong);
+    return fetch_line(self, flow, time, wrong ? wrong->fetching : mask_of(UINT32_MAX), wrong);
 }
 
 /* Stops the predictor until a pending redirect. It then restarts at the target, so the jump there
@@ -102,11 +101,14 @@ INLINE void fetch_slot(pipeline *self, visit at, vec arrival)
 }
 
 /* Undoing a wrong path holds the first slot after it in decode. */
+INLINE vec recovery_wait(const pipeline *self, vec fetched)
+{
+    return excess(self->recovered, fetched + as_time(self->weights.decode_depth));
+}
+
 OUT_OF_LINE vec dispatch_after_recovery(pipeline *self, visit at)
 {
-    vec fetched = now(self, LP_STAGE_FETCH),
-        decoded = fetched + as_time(self->weights.decode_depth);
-    vec wait = excess(self->recovered, decoded);
+    vec fetched = now(self, LP_STAGE_FETCH), wait = recovery_wait(self, fetched);
     vec vertex = join_DISPATCH(self, at, splat(0), (own_times){.own = fetched + wait});
     log_wait(self, at, LP_ROW_RECOVERY, only(won(vertex, LP_ROW_DECODE), wait));
     self->recovering = false;
@@ -117,7 +119,7 @@ INLINE void dispatch_slot(pipeline *self, visit at)
 {
     vec vertex =
         !at.wrong && RARELY(self->recovering)
-            ? dispatch_after_recovery(self, (visit){at.node, at.position, NULL})
+            ? dispatch_after_recovery(self, (visit){.node = at.node, .position = at.position})
             : join_DISPATCH(self, at, splat(0), (own_times){.own = now(self, LP_STAGE_FETCH)});
     record_vertex(self, at, LP_STAGE_DISPATCH, vertex);
     pass_stage(self, at.node, LP_STAGE_DISPATCH, time_of(vertex), at.wrong);

@@ -79,6 +79,7 @@ LINK(WINDOW)
 {
     lp_resource_id id = lp_edge_rows[row].argument;
     if (!takes(at.node, id)) return vertex;
+    if (at.held) return edge(vertex, entry_freed(self, id, at.held[id]), row);
     bool is_freed_wrongly = lp_resources[id].freed_at < LP_STAGE_COMMIT;
     return await_entry(self, id, vertex, lp_row_rank(row), at.wrong,
                        at.wrong && !is_freed_wrongly ? at.wrong->resolved : splat(0));

@@ -55,15 +55,15 @@ OUT_OF_LINE vec access_cache(pipeline *self, visit at, vec start, vec hit_done, 
     return load(request.done);
 }
 
-INLINE vec complete_load(pipeline *self, visit at, vec issue)
+/* `forwarded` is what forwards() says. */
+INLINE vec complete_load(pipeline *self, visit at, vec issue, mask forwarded)
 {
     const lane_weights *weights = &self->weights;
     const lp_node *node = at.node;
     mask lanes = before_squash(at.wrong, issue);
-    mask forwarded = mask_of(0);
     vec cycles = weights->latency[node->op->latency_row];
     if (node->stores_back) {
-        forwarded = forwards(self, node, issue, at.wrong) & ~is_on(weights->ideal_memory);
+        forwarded &= ~is_on(weights->ideal_memory);
         vec partial = node->flags & LP_AFTER_PART ? weights->forward_fail_penalty : splat(0);
         cycles = pick(forwarded, weights->forward_latency + partial, cycles);
     }

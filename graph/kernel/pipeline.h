@@ -11,6 +11,8 @@ typedef struct {
 } lane_weights;
 enum { WEIGHT_COUNT = sizeof(lane_weights) / sizeof(vec) };
 
+enum { NOT_YET = INT32_MAX & ~LP_RANK }; /* The time of a vertex whose source has none yet. */
+
 typedef struct {
     vec vertices[LP_RECORD_VECTORS];
 } record;
@@ -61,6 +63,8 @@ typedef struct {
     const lp_node *node;
     uint32_t position; /* Among the tile's nodes. Unused on a wrong path. */
     wrong_path *wrong; /* NULL on the correct path. */
+    /* Only in order of time: by window, the entries of older slots that have yet to be freed. */
+    const uint32_t *held;
 } visit;
 
 typedef struct {
@@ -179,6 +183,15 @@ INLINE mask won(vec vertex, unsigned row)
 INLINE uint32_t real_lanes(const pipeline *self, mask lanes)
 {
     return bits_of(lanes) & lp_group_all(self->group);
+}
+
+OUT_OF_LINE void cast_doubt(pipeline *self, lp_doubt doubt, mask lanes, vec from, vec until)
+{
+    LP_FOR_LANES (column, real_lanes(self, lanes & greater(until, from))) {
+        lp_lane *lane = &self->group->lanes[column];
+        lp_cast_doubt(&lane->memory.doubts, doubt, lp_lane_cycle(lane, lanes_of(&from)[column]),
+                      (lanes_of(&until)[column] - lanes_of(&from)[column]) / LP_CYCLE);
+    }
 }
 
 /* lp_shrink(), for all lanes. */

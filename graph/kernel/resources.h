@@ -42,6 +42,16 @@ INLINE vec await_entry(const pipeline *self, lp_resource_id id, vec vertex, uint
     return larger(vertex, time + rank);
 }
 
+/* The same for one lane, in which the latest `held` entries have yet to be freed. */
+INLINE vec entry_freed(const pipeline *self, lp_resource_id id, uint32_t held)
+{
+    const ring *freed = &self->rings[id];
+    vec size = self->weights.size[id];
+    uint32_t index = self->path.entries[id] + held - lanes_of(&size)[0];
+    return pick(greater(size, splat(held)), freed->times[index & freed->last_index],
+                splat(NOT_YET));
+}
+
 INLINE void free_entry(pipeline *self, lp_resource_id id, vec time, const wrong_path *wrong)
 {
     ring *freed = &self->rings[id];

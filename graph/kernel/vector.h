@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
-#define OUT_OF_LINE static __attribute__((noinline))
+#define OUT_OF_LINE static __attribute__((noinline, unused))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 #if LP_WIDTH == 1

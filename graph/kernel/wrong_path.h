@@ -194,6 +194,9 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
         if (last->flags & LP_RESOLVES) leave_wrong_branch(self, last, &wrong);
         slot = last + 1;
     }
+    if (any(wrong.live) &&
+        fork->end_flow - fork->first_flow >= group->least_depth) /* It was cut short. */
+        cast_doubt(self, LP_DOUBT_WRONG_PATH, wrong.live, now(self, LP_STAGE_DISPATCH), resolved);
     enter_issue_queue(self, -stranded);
     if (group->with_throttle) restore_gates(self, &wrong);
     while (self->saved_count) {

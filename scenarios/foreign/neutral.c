@@ -35,6 +35,7 @@ static const struct {
     {"tlb.@(stlb|stlb_latency|walk_latency)", OFF, "0"},
     {"dram.@(row_hit_saving|row_cycle)", OFF, "0"},
     {"dram.@(channels|banks)", OFF, "1"},
+    {"dram.scheduling", OFF, "fcfs"},
     {"dram.row", OFF, "64"},
     {"dram.bandwidth", NO_LIMIT, NULL},
     {"*.@(model|replacement|hit_rate|accuracy)", OUR_OWN, NULL},

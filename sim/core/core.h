@@ -6,37 +6,16 @@
  *     committed --ROB-- dispatched --fetch queue-- fetched --FTQ-- ... --to replay-- supplied
  *
  * A squash moves cursors back. After a misprediction the ring is cut too, and its numbers are used
- * again. Micro-op k of slot s has the number LP_SLOT_OPS * s + k, and 0 names none. */
+ * again. A flow's `end` is past its last slot, and a macro-fused slot belongs to the second of its
+ * pair. Micro-op k of slot s has the number LP_SLOT_OPS * s + k, and 0 names none. */
 #ifndef LP_SIM_CORE_CORE_H
 #define LP_SIM_CORE_CORE_H
-#include "costs/branch_unit.h"
-#include "costs/return_stack.h"
-#include "costs/value_predictor.h"
-#include "sim/core/feed.h"
+#include "costs/supply.h"
 #include "sim/core/memory.h"
 #include "sim/core/recorder.h"
-#include "sim/core/site.h"
 #include <assert.h>
 
 #define LP_NEVER UINT64_MAX
-
-typedef struct {
-    lp_site *site;
-    uint64_t number;   /* Correct-path flows before it, warm-up included. */
-    uint64_t end_slot; /* Past its last. A macro-fused slot belongs to the second of its pair. */
-    uint64_t next_pc;  /* Where a branch really goes. */
-    uint32_t execution;
-    uint32_t depth; /* Unresolved mispredictions before it; 0 on the correct path. */
-    uint16_t fetch_cycles;
-    bool fused; /* With the next flow. */
-    bool really_taken;
-    bool taken; /* By fetch. */
-    bool mispredicted, btb_miss, low_confidence;
-    uint32_t speculated; /* For a wrong-path branch: lp_branch_unit_speculated() after it. */
-    bool by_damage;      /* A return that is mispredicted only because of what a wrong path left. */
-    bool forked;         /* The feed is on the path that its misprediction opened. */
-    bool resolved;       /* Its wrong path is gone, so a replay has nothing to fetch after it. */
-} lp_flow;
 
 typedef enum {
     LP_UOP_WAITING,   /* For a producer to issue, or for a cycle to come. */
@@ -90,22 +69,6 @@ typedef struct {
     const lp_flow *flow;
 } lp_sq_entry;
 
-/* The flows that the feed has given, and the predictors that steer it. */
-typedef struct {
-    lp_feed *feed;
-    lp_stretch stretch;
-    uint32_t flow, access; /* How much of the stretch is used. */
-    uint32_t depth;
-    uint64_t correct_flows;
-    uint64_t warmup_line; /* The line of the warm-up's open fetch block, plus one. */
-    bool measuring;
-    bool dead_end; /* Nothing more on this path until a branch resolves. */
-    bool ended;
-    lp_branch_unit *branches;
-    lp_return_stack clean_returns; /* The return stack as it would be without wrong paths. */
-    lp_value_predictor *values;    /* NULL without the edit. */
-} lp_supply;
-
 typedef struct {
     uint64_t next_flow; /* The first that is not in the FTQ yet. */
     uint64_t resumes;   /* The predictor is stopped until then. */
@@ -141,8 +104,6 @@ typedef struct {
     lp_model model;
     const lp_machine *machine;
     lp_sim_counters counters;
-    lp_status status;
-    lp_error *err;
     lp_trace *trace; /* NULL unless the run is recorded. */
 
     uint64_t now;
@@ -162,7 +123,6 @@ typedef struct {
     uint64_t producers[LP_REG_COUNT]; /* The rename table. */
     uint32_t held[LP_RESOURCE_COUNT]; /* Of each window. Of a width, in this cycle. */
 
-    lp_sites sites;
     lp_supply supply;
     lp_front_end front;
     lp_scheduler scheduler;
@@ -272,13 +232,6 @@ lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
 
 /* supply.c: appends a flow, or a fused pair, to the rings. False if the path has no more. */
 bool lp_supply_flow(lp_core *core);
-/* Moves the clean stack past a correct-path branch. True for a return that it predicts. */
-bool lp_follow_clean_returns(lp_supply *supply, const lp_instruction *branch);
-/* Puts the feed back on the path that a mispredicted branch really takes. */
-void lp_supply_resolve(lp_core *core, lp_flow *branch);
-
-/* warmup.c: trains the tables on the supply's whole stretch. */
-void lp_warm_up(lp_core *core);
 
 /* The stages, each in the file of its name. The front end's return whether they did anything. */
 bool lp_predict_stage(lp_core *core);

@@ -10,6 +10,8 @@ void lp_dram_state_init(lp_dram_state *dram, const lp_dram *timings)
 
 void lp_dram_state_free(lp_dram_state *dram)
 {
+    for (uint32_t i = 0; i < dram->timings.channels * dram->timings.banks; i++)
+        free(dram->banks[i].activations.items);
     free(dram->banks);
     for (uint32_t i = 0; i < dram->timings.channels; i++) free(dram->channels[i].items);
     free(dram->channels);
@@ -48,27 +50,62 @@ static uint64_t take_channel(lp_channel_spans *spans, double line_cycles, uint64
     return (uint64_t)start;
 }
 
+/* The activation of the row that a request in `cycle` can still join, or NULL. */
+static const lp_activation *find_activation(lp_dram_bank *bank, uint64_t row, uint64_t cycle)
+{
+    const lp_activation *all = bank->activations.items, *end = all + bank->activations.count;
+    for (const lp_activation *each = all; each < end; each++)
+        if (each->row == row && (each + 1 == end || each[1].opens > cycle)) return each;
+    return NULL;
+}
+
+/* Returns when the row opens: once the bank is idle for long enough. */
+static uint64_t activate(lp_dram_bank *bank, uint64_t row, uint64_t cycle, uint64_t row_cycle,
+                         uint64_t now)
+{
+    size_t past = 0, at = 0;
+    while (past + 1 < bank->activations.count && bank->activations.items[past + 1].opens <= now)
+        past++;
+    LP_RESERVE(bank->activations, bank->activations.count + 1);
+    lp_activation *all = bank->activations.items;
+    size_t count = bank->activations.count -= past;
+    memmove(all, all + past, count * sizeof *all);
+    for (; at < count && (all[at].opens <= cycle || all[at].opens < cycle + row_cycle); at++)
+        cycle = LP_MAX(cycle, all[at].busy_until);
+    memmove(all + at + 1, all + at, (count - at) * sizeof *all);
+    all[at] = (lp_activation){row, cycle, cycle + row_cycle};
+    bank->activations.count++;
+    return cycle;
+}
+
 void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
                    lp_transfer *transfer)
 {
     const lp_dram *timings = &dram->timings;
-    bool queues = demand->weights->has[LP_EDGE_DRAM_QUEUE];
-    double scale = (double)demand->weights->keep[LP_EDGE_DRAM_QUEUE] / LP_KEEP_ALL;
+    uint64_t keep = demand->weights->keep[LP_EDGE_DRAM_QUEUE];
     lp_dram_visit *visit = &transfer->dram;
     visit->place = lp_dram_locate(timings, transfer->line);
     lp_dram_bank *bank = &dram->banks[visit->place.bank];
-    visit->row_hit = bank->open_row == visit->place.row + 1;
-    visit->queued = visit->served = cycle;
-    if (!visit->row_hit) {
-        if (queues) visit->served = LP_MAX(cycle, bank->opens_at);
-        *bank = (lp_dram_bank){visit->place.row + 1,
-                               visit->served + (uint64_t)(timings->row_cycle * scale)};
-    }
-    uint32_t latency = timings->latency - (visit->row_hit ? timings->row_hit_saving : 0);
-    visit->returned = visit->served + lp_demand_latency(demand, LP_EDGE_DRAM, latency);
+    uint64_t row = visit->place.row, opens = 0;
+    const lp_activation *joined =
+        timings->open_row_first ? find_activation(bank, row, cycle) : NULL;
+    visit->row_hit = joined || (!timings->open_row_first && bank->last_row == row + 1);
+    bank->last_row = row + 1;
+    if (joined) opens = joined->opens;
+    if (!visit->row_hit)
+        opens =
+            activate(bank, row, cycle, timings->row_cycle * keep >> LP_KEEP_BITS, demand->cycle);
+    if (!keep) opens = visit->row_hit ? LP_MIN(opens, cycle) : cycle;
+    visit->queued = cycle;
+    visit->served = LP_MAX(cycle, opens);
+    visit->returned =
+        cycle + lp_demand_latency(demand, LP_EDGE_DRAM, timings->latency - timings->row_hit_saving);
+    if (joined || !visit->row_hit)
+        visit->returned = LP_MAX(visit->returned,
+                                 opens + lp_demand_latency(demand, LP_EDGE_DRAM, timings->latency));
     transfer->arrival = visit->returned;
-    if (queues)
-        transfer->arrival =
-            take_channel(&dram->channels[visit->place.channel], timings->line_cycles * scale,
-                         demand->cycle, (double)visit->returned);
+    if (keep)
+        transfer->arrival = take_channel(&dram->channels[visit->place.channel],
+                                         timings->line_cycles * (double)keep / LP_KEEP_ALL,
+                                         demand->cycle, (double)visit->returned);
 }

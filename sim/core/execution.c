@@ -1,5 +1,6 @@
 #include "sim/core/execution.h"
 #include "sim/core/core.h"
+#include "sim/core/feed_guest.h"
 #include "sim/core/relay.h"
 #include "sim/guest/mirror.h"
 #include <string.h>

@@ -1,5 +1,5 @@
+#include "sim/core/feed_guest.h"
 #include "base/alloc.h"
-#include "sim/core/feed.h"
 
 typedef struct {
     lp_feed feed;

@@ -64,8 +64,8 @@ static void explore(lp_core *core, lp_flow_log *log)
     lp_feed *feed = core->supply.feed;
     lp_stretch stretch = {0};
     for (uint32_t room; (room = lp_scout_room(log->scout));) {
-        core->status = feed->step(feed, &stretch, core->err);
-        if (core->status != LP_OK || !stretch.run.count) return;
+        core->supply.status = feed->step(feed, &stretch, core->supply.err);
+        if (core->supply.status != LP_OK || !stretch.run.count) return;
         stretch.run.count = LP_MIN(stretch.run.count, room);
         const lp_instruction *last = NULL;
         for (uint32_t i = 0, access = 0; i < stretch.run.count; i++) {
@@ -84,7 +84,7 @@ void lp_log_wrong_path(lp_core *core, uint64_t predicted_pc)
     lp_flow_log *log = &core->trace->flows;
     log->waiting.flags[log->waiting.count - 1] |= LP_FLOW_MISPREDICTED;
     lp_scout_fork(log->scout);
-    if (core->status == LP_OK && core->machine->wrong_path_depth &&
+    if (core->supply.status == LP_OK && core->machine->wrong_path_depth &&
         supply->feed->fork(supply->feed, predicted_pc)) {
         lp_branch_unit_enter_wrong_path(supply->branches);
         explore(core, log);

@@ -2,17 +2,16 @@
 
 enum { FIRST_SWEEP = 256 };
 
-lp_status lp_memory_system_init(lp_memory_system *memory, const lp_model *model,
-                                lp_sim_counters *counters, lp_error *err)
+void lp_memory_system_init(lp_memory_system *memory, const lp_model *model, lp_hierarchy *tags,
+                           lp_sim_counters *counters)
 {
-    *memory = (lp_memory_system){.model = model, .counters = counters};
+    *memory = (lp_memory_system){.model = model, .tags = tags, .counters = counters};
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
         memory->caches[id] =
             (lp_cache_timing){.mshr_free = LP_NEW_ARRAY(uint64_t, model->caches[id].mshrs + 1),
                               .level = &model->caches[id],
                               .sweep_at = FIRST_SWEEP};
     lp_dram_state_init(&memory->dram, &model->dram);
-    return lp_hierarchy_new(&model->scenario->machine, &memory->tags, err);
 }
 
 void lp_memory_system_free(lp_memory_system *memory)
@@ -22,7 +21,6 @@ void lp_memory_system_free(lp_memory_system *memory)
         lp_map_free(&memory->caches[id].arrivals);
     }
     lp_dram_state_free(&memory->dram);
-    lp_hierarchy_free(memory->tags);
     free(memory->transfers.items);
 }
 

@@ -40,8 +40,13 @@ typedef struct {
 } lp_cache_timing;
 
 typedef struct {
-    uint64_t open_row; /* Plus one; 0 while closed. */
-    uint64_t opens_at; /* The earliest cycle for another row. */
+    uint64_t row, opens, busy_until;
+} lp_activation;
+
+typedef struct {
+    LP_ARRAY(lp_activation)
+    activations;       /* In order: the row that is open, and those that will be. */
+    uint64_t last_row; /* To be asked for, plus one. */
 } lp_dram_bank;
 
 typedef struct {
@@ -78,9 +83,9 @@ typedef struct {
     uint64_t arrival; /* Of its line; 0 if that was there. */
 } lp_reply;
 
-/* The model and the counters must outlive it. Free it even if this fails. */
-lp_status lp_memory_system_init(lp_memory_system *memory, const lp_model *model,
-                                lp_sim_counters *counters, lp_error *err);
+/* Its arguments must outlive it. */
+void lp_memory_system_init(lp_memory_system *memory, const lp_model *model, lp_hierarchy *tags,
+                           lp_sim_counters *counters);
 void lp_memory_system_free(lp_memory_system *memory);
 lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *demand);
 /* The first cycle from `cycle` on in which a load would hit L1D or find one of its MSHRs free. */

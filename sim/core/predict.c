@@ -57,7 +57,7 @@ static void add_to_block(lp_core *core, const lp_flow *flow)
 {
     lp_front_end *front = &core->front;
     lp_fetch_block *block = &front->blocks[(front->end_block - 1) & front->block_mask];
-    block->end_slot = flow->end_slot;
+    block->end_slot = flow->end;
     if (flow->fetch_cycles && core->machine->l1i_model == LP_MODEL_RECORDED &&
         !flow->site->weights->ideal_fetch)
         block->ready += lp_flow_latency(flow, LP_EDGE_ICACHE, flow->fetch_cycles);

@@ -43,30 +43,22 @@ lp_status lp_sim_supports(const lp_scenario *scenario, lp_error *err)
                    "the simulator has no EDGE core; use core.kind = ooo or inorder");
 }
 
-static lp_status build_core(lp_core *core, lp_feed *feed, const lp_scenario *scenario)
+static lp_status build_core(lp_core *core, lp_feed *feed, const lp_scenario *scenario,
+                            lp_error *err)
 {
-    const lp_machine *machine = core->machine = &scenario->machine;
+    core->machine = &scenario->machine;
     lp_model_compile(scenario, feed->facts, &core->model);
     core->last_squash = LP_NEVER;
     allocate_queues(core);
-    core->sites = lp_sites_new(&core->model, feed->code);
-    core->supply.feed = feed;
-    core->supply.clean_returns = lp_return_stack_new(machine->branch_ras);
-    if (core->model.weights[true].predicts_values)
-        core->supply.values = lp_value_predictor_new(machine);
-    lp_status status =
-        lp_memory_system_init(&core->memory, &core->model, &core->counters, core->err);
-    if (status != LP_OK) return status;
-    return lp_branch_unit_new(machine, &core->supply.branches, core->err);
+    lp_status status = lp_supply_init(&core->supply, feed, &core->model, err);
+    lp_memory_system_init(&core->memory, &core->model, core->supply.tags, &core->counters);
+    return status;
 }
 
 static void free_core(lp_core *core)
 {
     lp_memory_system_free(&core->memory);
-    lp_value_predictor_free(core->supply.values);
-    lp_branch_unit_free(core->supply.branches);
-    lp_return_stack_free(&core->supply.clean_returns);
-    lp_sites_free(&core->sites);
+    lp_supply_free(&core->supply);
     free(core->stores.entries);
     free(core->front.blocks);
     free(core->scheduler.ready);
@@ -91,7 +83,8 @@ static bool run_front_end(lp_core *core)
 
 static bool has_finished(const lp_core *core)
 {
-    return core->status != LP_OK || (core->supply.ended && core->committed == core->supplied);
+    return core->supply.status != LP_OK ||
+           (core->supply.ended && core->committed == core->supplied);
 }
 
 /* Runs one cycle, and skips those after it in which no stage could act. */
@@ -117,40 +110,51 @@ static void step(lp_core *core)
     core->now = core->next_cycle;
 }
 
+static void count_supply(const lp_supply *supply, lp_sim_counters *counters)
+{
+    lp_cost_counts costs = lp_supply_counts(supply);
+    lp_add_cost_counts(&counters->costs, &costs);
+    counters->warmup_instructions = supply->warmup_instructions;
+    counters->nested_mispredictions = supply->nested_mispredictions;
+    counters->mispredictions_without_path = supply->mispredictions_without_path;
+    counters->return_stack_mispredictions = supply->return_stack_mispredictions;
+}
+
 static lp_status run_core(lp_core *core, const lp_sim_options *options)
 {
     uint64_t patience = options->stuck_cycles ? options->stuck_cycles : LP_DEFAULT_STUCK_CYCLES;
     uint64_t next_report = PROGRESS_INTERVAL;
     while (!has_finished(core)) {
-        if (core->now - core->last_commit > patience) return lp_core_fail_stuck(core, core->err);
+        if (core->now - core->last_commit > patience)
+            return lp_core_fail_stuck(core, core->supply.err);
         step(core);
         if (core->committed < next_report) continue;
         next_report += PROGRESS_INTERVAL;
         if (options->progress &&
             !options->progress(options->progress_context, core->counters.instructions))
-            return lp_fail(core->err, LP_INTERRUPTED, "the simulation was interrupted");
+            return lp_fail(core->supply.err, LP_INTERRUPTED, "the simulation was interrupted");
     }
     core->counters.cycles = core->now;
-    if (core->supply.measuring) lp_hierarchy_counts(core->memory.tags, &core->counters.costs);
-    return core->status;
+    count_supply(&core->supply, &core->counters);
+    return core->supply.status;
 }
 
 /* A run that measured nothing, or whose edits touched nothing, would pass for an answer. */
 static lp_status check_coverage(const lp_core *core, const lp_where *where)
 {
     if (!core->counters.instructions)
-        return lp_fail(core->err, LP_BAD_INPUT,
+        return lp_fail(core->supply.err, LP_BAD_INPUT,
                        "no instruction was measured: the execution is empty, or ended before the "
                        "region began");
     if (!where) return LP_OK;
-    const lp_sites *sites = &core->sites;
+    const lp_sites *sites = &core->supply.sites;
     size_t count = LP_MIN(sites->code->count, sites->by_id.capacity);
     uint64_t *executions = LP_NEW_ARRAY(uint64_t, count);
     for (size_t id = 0; id < count; id++)
         if (sites->by_id.items[id]) executions[id] = sites->by_id.items[id]->executions;
     lp_names unmatched_items = {0};
     lp_status status =
-        lp_where_check(where, sites->code, executions, count, &unmatched_items, core->err);
+        lp_where_check(where, sites->code, executions, count, &unmatched_items, core->supply.err);
     lp_names_free(&unmatched_items);
     free(executions);
     return status;
@@ -163,8 +167,7 @@ lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
     lp_status status = lp_sim_supports(scenario, err);
     if (status != LP_OK) return status;
     lp_core *core = LP_NEW(lp_core);
-    core->err = err;
-    status = build_core(core, feed, scenario);
+    status = build_core(core, feed, scenario, err);
     if (status == LP_OK && recorder) status = lp_trace_open(core, recorder, err);
     if (status == LP_OK) status = run_core(core, options);
     if (status == LP_OK) status = check_coverage(core, scenario->where);

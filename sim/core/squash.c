@@ -54,7 +54,7 @@ static uint64_t squash_from(lp_core *core, uint64_t slot, uint64_t flow, uint64_
 /* Squashes what follows a flow, or the pair that it is fused into. */
 static uint64_t squash_after_flow(lp_core *core, const lp_flow *flow, uint32_t penalty)
 {
-    uint64_t slot = flow->end_slot + flow->fused;
+    uint64_t slot = flow->end + flow->fused;
     return squash_from(core, slot, lp_slot_at(core, slot - 1)->flow + 1, penalty);
 }
 
@@ -64,7 +64,10 @@ static void resolve_branch(lp_core *core, lp_flow *branch)
     uint32_t recovery = lp_recovery_cycles(branch->site->weights, (uint32_t)squashed);
     core->recovered = LP_MAX(core->recovered, core->now + recovery);
     core->last_squash = core->now;
-    if (!branch->resolved) lp_supply_resolve(core, branch);
+    if (branch->resolved) return;
+    core->supplied = branch->end;
+    core->supplied_flows = lp_slot_at(core, branch->end - 1)->flow + 1;
+    lp_supply_resolve(&core->supply, branch);
 }
 
 void lp_squash_after(lp_core *core, lp_dynamic_uop *cause)

@@ -26,6 +26,49 @@ static lp_status open_tracer(const lp_model *model, const mtrace_sink *sink, mtr
     return mtrace_open(&options, out, err);
 }
 
+static void announce_code(lp_core *core)
+{
+    lp_trace *trace = core->trace;
+    uint32_t count = core->supply.feed->code->count;
+    if (count == trace->known_code || !trace->recorder->add_code || core->supply.status != LP_OK)
+        return;
+    trace->known_code = count;
+    core->supply.status =
+        trace->recorder->add_code(trace->recorder->events.context, core->supply.err);
+}
+
+static void send_flows_before(lp_core *core, uint64_t number)
+{
+    lp_trace *trace = core->trace;
+    const lp_batch *batch = lp_log_take_before(&trace->flows, number);
+    announce_code(core);
+    if (core->supply.status == LP_OK && batch->count)
+        core->supply.status =
+            trace->recorder->add_flows(trace->recorder->events.context, batch, core->supply.err);
+    if (core->supply.status == LP_OK)
+        core->supply.status = mtrace_status(trace->tracer, core->supply.err);
+}
+
+static void trace_stretch(void *context)
+{
+    lp_core *core = context;
+    const lp_supply *supply = &core->supply;
+    lp_flow_log *log = &core->trace->flows;
+    announce_code(core);
+    if (supply->depth || !supply->stretch.run.count) return;
+    if (log->waiting.warmup && (!supply->stretch.run.warmup || log->waiting.count >= BATCH_FLOWS))
+        send_flows_before(core, supply->correct_flows);
+    lp_log_stretch(log, &supply->stretch, supply->feed->code);
+}
+
+static void trace_measure(void *context)
+{
+    lp_core *core = context;
+    if (core->supplied_flows) return;
+    core->trace->committed_flows = core->supply.correct_flows;
+    lp_hierarchy_log_evictions(core->memory.tags, &core->trace->memory.evictions);
+}
+
 lp_status lp_trace_open(lp_core *core, const lp_recorder *recorder, lp_error *err)
 {
     mtrace *tracer;
@@ -39,47 +82,13 @@ lp_status lp_trace_open(lp_core *core, const lp_recorder *recorder, lp_error *er
     trace->flows.scout = lp_scout_new(&scouting);
     trace->flows.waiting.columns = LP_COLUMN_ACCESS_CYCLES | LP_COLUMN_FETCH_CYCLES |
                                    (core->supply.feed->facts->holds & LP_COLUMN_VALUES);
+    static const lp_supply_observer observer = {trace_stretch, trace_measure, lp_trace_prediction};
+    core->supply.observer = &observer;
+    core->supply.context = core;
     lp_traced_memory_init(core);
     EVENT("begin", 0);
     lp_trace_stall(core, core->stall);
     return LP_OK;
-}
-
-static void announce_code(lp_core *core)
-{
-    lp_trace *trace = core->trace;
-    uint32_t count = core->supply.feed->code->count;
-    if (count == trace->known_code || !trace->recorder->add_code || core->status != LP_OK) return;
-    trace->known_code = count;
-    core->status = trace->recorder->add_code(trace->recorder->events.context, core->err);
-}
-
-static void send_flows_before(lp_core *core, uint64_t number)
-{
-    lp_trace *trace = core->trace;
-    const lp_batch *batch = lp_log_take_before(&trace->flows, number);
-    announce_code(core);
-    if (core->status == LP_OK && batch->count)
-        core->status =
-            trace->recorder->add_flows(trace->recorder->events.context, batch, core->err);
-    if (core->status == LP_OK) core->status = mtrace_status(trace->tracer, core->err);
-}
-
-void lp_trace_stretch(lp_core *core)
-{
-    const lp_supply *supply = &core->supply;
-    lp_flow_log *log = &core->trace->flows;
-    announce_code(core);
-    if (supply->depth || !supply->stretch.run.count) return;
-    if (log->waiting.warmup && (!supply->stretch.run.warmup || log->waiting.count >= BATCH_FLOWS))
-        send_flows_before(core, supply->correct_flows);
-    lp_log_stretch(log, &supply->stretch, supply->feed->code);
-}
-
-void lp_trace_measure(lp_core *core)
-{
-    core->trace->committed_flows = core->supply.correct_flows;
-    lp_hierarchy_log_evictions(core->memory.tags, &core->trace->memory.evictions);
 }
 
 void lp_trace_cycle(lp_core *core)
@@ -97,7 +106,7 @@ lp_status lp_trace_close(lp_core *core, lp_status status, lp_error *err)
         lp_trace_arrivals(trace, LP_NEVER);
         EVENT("end", core->now);
         send_flows_before(core, trace->committed_flows);
-        status = core->status;
+        status = core->supply.status;
     }
     if (status == LP_OK)
         status = mtrace_close(trace->tracer, err);

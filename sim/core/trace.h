@@ -12,12 +12,10 @@ typedef enum { LP_LOAD_HIT, LP_LOAD_WAITED, LP_LOAD_FORWARDED } lp_load_source;
 /* trace.c. The close returns the first failure, and finishes the trace only if there is none. */
 lp_status lp_trace_open(lp_core *core, const lp_recorder *recorder, lp_error *err);
 lp_status lp_trace_close(lp_core *core, lp_status status, lp_error *err);
-void lp_trace_measure(lp_core *core); /* The warm-up is over. */
-void lp_trace_cycle(lp_core *core);   /* At the end of each that is not skipped. */
-void lp_trace_stretch(lp_core *core); /* The supply has a new one. */
+void lp_trace_cycle(lp_core *core); /* At the end of each that is not skipped. */
 
 /* trace_pipeline.c */
-void lp_trace_prediction(lp_core *core, const lp_flow *branch, const lp_prediction *prediction);
+void lp_trace_prediction(void *context, const lp_flow *branch, const lp_prediction *prediction);
 void lp_trace_line(lp_core *core, const lp_flow *flow, uint64_t delay);
 void lp_trace_fetch(lp_core *core, const lp_fetch_block *block); /* Of the next slot. */
 void lp_trace_stall(lp_core *core, lp_stall stall);

@@ -15,8 +15,9 @@ static uint64_t first_half(uint64_t uop)
     return 2 * uop;
 }
 
-void lp_trace_prediction(lp_core *core, const lp_flow *branch, const lp_prediction *prediction)
+void lp_trace_prediction(void *context, const lp_flow *branch, const lp_prediction *prediction)
 {
+    lp_core *core = context;
     lp_trace *trace = core->trace;
     const lp_instruction *instruction = branch->site->instruction;
     if (lp_branch_is_call(instruction->branch))

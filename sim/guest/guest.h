@@ -6,6 +6,7 @@
  * flows of the measured thread, warm-up first. */
 #ifndef LP_SIM_GUEST_GUEST_H
 #define LP_SIM_GUEST_GUEST_H
+#include "mfir/schema/run.h"
 #include "mfir/schema/source.h"
 
 typedef struct {
@@ -46,23 +47,6 @@ typedef struct {
      * if it has one ahead, and does not run what lies between. */
     const char *save_checkpoints, *load_checkpoints;
 } lp_guest_options;
-
-enum { LP_RUN_MAX_FLOWS = 64, LP_RUN_MAX_ACCESSES = 256 };
-enum { LP_RUN_PADDING = 16 }; /* The arrays of a guest's run have at least this many entries. */
-
-/* Consecutive flows, of which only the last can be a branch. It lasts until the next step. */
-typedef struct {
-    uint32_t count, access_count;
-    const uint32_t *instructions; /* By flow: its id in the code table. */
-    const uint64_t *addresses;    /* By access. */
-    const uint64_t *values;       /* By access, 0 for a store; NULL unless asked for. */
-    /* Where the last flow really goes. The next run starts there, unless a signal handler or a
-     * part that is not measured comes between. */
-    uint64_t next_pc;
-    bool taken; /* The last flow is a taken branch. */
-    bool warmup;
-    uint32_t span; /* Index into the options' spans. */
-} lp_run;
 
 typedef struct lp_guest lp_guest;
 

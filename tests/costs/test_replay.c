@@ -3,6 +3,9 @@
 
 enum { LENGTH = 40000 };
 
+/* What only the replay tells. */
+static const unsigned hints = LP_COST_RECENT | 3U << LP_COST_THRASH_SHIFT;
+
 static uint8_t cost_of(lp_access_outcome outcome, bool is_fetch, size_t cause, uint64_t *digest)
 {
     for (size_t i = 0; i < outcome.traffic_count; i++)
@@ -25,14 +28,14 @@ static void assert_replay_equals_hierarchy(const lp_test_flows *flows, lp_machin
         if (lp_starts_block(access.pc, last_pc,
                             flow == 0 || batch->flags[flow - 1] & LP_FLOW_TAKEN))
             cost = cost_of(lp_hierarchy_access(hierarchy, &access), true, flow, &digest);
-        assert_int_equal(all.fetches[flow] & ~LP_COST_RECENT, cost);
+        assert_int_equal(all.fetches[flow] & ~hints, cost);
         last_pc = access.pc;
         for (unsigned i = 0; i < instruction->access_count; i++, index++) {
             access.kind =
                 instruction->uops[i].op_class == LP_OP_LOAD ? LP_ACCESS_LOAD : LP_ACCESS_STORE;
             access.address = batch->addresses[index];
             cost = cost_of(lp_hierarchy_access(hierarchy, &access), false, index, &digest);
-            assert_int_equal(all.accesses[index] & ~LP_COST_RECENT, cost);
+            assert_int_equal(all.accesses[index] & ~hints, cost);
         }
     }
     assert_int_equal(all.traffic_digest, digest);

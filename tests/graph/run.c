@@ -1,4 +1,5 @@
 #include "tests/graph/run.h"
+#include "graph/timing.h"
 #include "sim/core/simulator.h"
 
 lp_graph_result *run_graph(const lp_test_flows *flows, const lp_scenario *lanes, size_t count,
@@ -19,6 +20,23 @@ lp_lane_result run_lane(const lp_test_flows *flows, const lp_scenario *scenario)
     lp_lane_result lane = result->lanes[0];
     lp_graph_result_free(result);
     return lane;
+}
+
+lp_lane_result run_in_order(const lp_test_flows *flows, const lp_scenario *scenario)
+{
+    lp_source *source = lp_test_source(flows, 4096);
+    lp_feed *feed = lp_feed_of_source(source, &scenario->machine);
+    lp_lane_timing timing;
+    lp_error err;
+    assert_ok(lp_graph_run_in_order(feed, scenario, &(lp_graph_options){0}, &timing, &err), &err);
+    lp_lane_result figures = timing.figures;
+    uint64_t charged = 0;
+    for (size_t i = 0; i < timing.charges.count; i++) charged += timing.charges.items[i].cycles;
+    assert_int_equal(charged, figures.cycles);
+    lp_lane_timing_free(&timing);
+    free(feed);
+    lp_source_close(source);
+    return figures;
 }
 
 uint64_t graph_cycles(const lp_test_flows *flows, const lp_scenario *scenario)

@@ -10,6 +10,7 @@
 lp_graph_result *run_graph(const lp_test_flows *flows, const lp_scenario *lanes, size_t count,
                            lp_graph_options options, size_t batch_size);
 lp_lane_result run_lane(const lp_test_flows *flows, const lp_scenario *scenario);
+lp_lane_result run_in_order(const lp_test_flows *flows, const lp_scenario *scenario);
 uint64_t graph_cycles(const lp_test_flows *flows, const lp_scenario *scenario);
 uint64_t simulated_cycles(const lp_test_flows *flows, const lp_scenario *scenario);
 /* Every vertex has the time that igraph gives it. Returns that of the last commit. */

@@ -87,7 +87,8 @@ static const kernel kernels[LP_ROW_COUNT] = {
 
     [LP_ROW_DRAIN] = {.body = "store @+64", "core.sq=4"},
     [LP_ROW_STORE_TLB] = {.body = "store @1; store @66", "core.sq=1;" TINY_TLB},
-    [LP_ROW_STORE_MSHR] = {.body = "store @+64", "core.sq=16; l1d.mshrs=2"},
+    [LP_ROW_STORE_MSHR] = {.body = "store @+64 *4; store @1 *4; system",
+                           "core.sq=4; l1d.mshrs=1; latency.system=600"},
     [LP_ROW_STORE_DRAM_QUEUE] = {.body = "store @+64", "core.sq=16;" SLOW_DRAM},
 };
 
@@ -135,8 +136,10 @@ static double agreed_cycles(const trial *self, const char *keys)
     if (scenario_with(&self->scenario, keys, &edited, &err) != LP_OK) return 0;
     double cycles = (double)graph_cycles(&self->flows, &edited);
     double simulated = (double)simulated_cycles(&self->flows, &edited);
-    if (fabs(cycles / simulated - 1) > 0.02)
-        fail_msg("%s: %.0f cycles, and %.0f simulated", keys, cycles, simulated);
+    double ordered = (double)run_in_order(&self->flows, &edited).cycles;
+    if (fabs(cycles / simulated - 1) > 0.02 || fabs(ordered / simulated - 1) > 0.02)
+        fail_msg("%s: %.0f cycles, %.0f in order of time, and %.0f simulated", keys, cycles,
+                 ordered, simulated);
     lp_scenario_release(&edited);
     return cycles;
 }

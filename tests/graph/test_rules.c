@@ -70,6 +70,7 @@ static lp_lane_result assert_cycles(const program *self, uint64_t expected)
 {
     lp_lane_result result = run_lane(&self->flows, &self->scenario);
     assert_int_equal(result.cycles, expected);
+    assert_int_equal(run_in_order(&self->flows, &self->scenario).cycles, expected);
     assert_int_equal(simulated_cycles(&self->flows, &self->scenario), expected);
     return result;
 }

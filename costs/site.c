@@ -1,4 +1,4 @@
-#include "sim/core/site.h"
+#include "costs/site.h"
 
 lp_sites lp_sites_new(const lp_model *model, const lp_code *code)
 {

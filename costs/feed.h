@@ -1,8 +1,9 @@
-/* sim/core/feed.h: where the core's flows come from: a guest that executes them, or a trace. */
-#ifndef LP_SIM_CORE_FEED_H
-#define LP_SIM_CORE_FEED_H
+/* costs/feed.h: where a core's flows come from: a guest that executes them, or a trace. */
+#ifndef LP_COSTS_FEED_H
+#define LP_COSTS_FEED_H
+#include "mfir/schema/run.h"
+#include "mfir/schema/source.h"
 #include "scenarios/machine.h"
-#include "sim/guest/guest.h"
 
 /* A run, with what only a trace knows of it. The columns are NULL where it does not. */
 typedef struct {
@@ -18,7 +19,7 @@ static inline unsigned lp_stretch_flags(const lp_stretch *stretch)
            (stretch->mispredicted ? LP_FLOW_MISPREDICTED : 0);
 }
 
-/* An implementation embeds this as its first member. The calls mean what guest.h's do. */
+/* An implementation embeds this as its first member. The calls mean what sim/guest/guest.h's do. */
 typedef struct lp_feed lp_feed;
 struct lp_feed {
     lp_status (*step)(lp_feed *feed, lp_stretch *stretch, lp_error *err);
@@ -31,7 +32,6 @@ struct lp_feed {
     bool executes;
 };
 
-/* Release either with free(). Its argument must outlive it. */
+/* Release it with free(). The source must outlive it. */
 lp_feed *lp_feed_of_source(lp_source *source, const lp_machine *machine);
-lp_feed *lp_feed_of_guest(lp_guest *guest);
 #endif

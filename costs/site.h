@@ -1,6 +1,6 @@
-/* sim/core/site.h: what the core knows and has learned of each static instruction. */
-#ifndef LP_SIM_CORE_SITE_H
-#define LP_SIM_CORE_SITE_H
+/* costs/site.h: what a core knows and has learned of each static instruction. */
+#ifndef LP_COSTS_SITE_H
+#define LP_COSTS_SITE_H
 #include "base/alloc.h"
 #include "model/model.h"
 

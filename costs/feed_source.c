@@ -1,5 +1,5 @@
 #include "base/alloc.h"
-#include "sim/core/feed.h"
+#include "costs/feed.h"
 #include <string.h>
 
 typedef struct {

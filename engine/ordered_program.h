@@ -1,0 +1,13 @@
+/* engine/ordered_program.h: one lane of the graph in order of time, beside a replay of its program
+ * in a process of their own, so that it runs its own wrong paths. */
+#ifndef LP_ENGINE_ORDERED_PROGRAM_H
+#define LP_ENGINE_ORDERED_PROGRAM_H
+#include "engine/workload.h"
+#include "graph/timing.h"
+
+/* As lp_graph_run_in_order(). The workload's first pass has kept its log. Any thread may call it.
+ */
+lp_status lp_time_program_in_order(const lp_workload *workload, const lp_scenario *scenario,
+                                   const lp_graph_options *options, lp_lane_timing *out,
+                                   lp_error *err);
+#endif

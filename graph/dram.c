@@ -1,0 +1,102 @@
+#include "graph/dram.h"
+#include <string.h>
+
+/* A channel starts a line every fraction of a cycle, so it keeps time in finer ticks. */
+enum { TICKS_PER_CYCLE = 256 };
+
+lp_booked_dram lp_booked_dram_new(const lp_dram *timings)
+{
+    lp_booked_dram dram = {timings,
+                           LP_NEW_ARRAY(lp_booked_bank, (size_t)timings->channels * timings->banks),
+                           LP_NEW_ARRAY(lp_occupancy, timings->channels)};
+    for (uint32_t i = 0; i < timings->channels; i++) dram.channels[i].capacity = 1;
+    return dram;
+}
+
+void lp_booked_dram_free(lp_booked_dram *dram)
+{
+    for (uint32_t i = 0; i < dram->timings->channels; i++) lp_occupancy_free(&dram->channels[i]);
+    for (uint32_t i = 0; i < dram->timings->channels * dram->timings->banks; i++)
+        free(dram->banks[i].openings.items);
+    free(dram->channels);
+    free(dram->banks);
+}
+
+/* How many of the bank's openings have begun by `time`. */
+static size_t opened_by(const lp_booked_bank *bank, uint64_t time)
+{
+    size_t count = bank->openings.count;
+    while (count && bank->openings.items[count - 1].from > time) count--;
+    return count;
+}
+
+/* The opening of the row that holds at `time` or comes after it, or NULL. */
+static const lp_row_opening *find_opening(const lp_booked_bank *bank, uint64_t row, uint64_t time)
+{
+    size_t begun = opened_by(bank, time);
+    for (size_t i = begun - !!begun; i < bank->openings.count; i++)
+        if (bank->openings.items[i].row == row) return &bank->openings.items[i];
+    return NULL;
+}
+
+/* Takes the first gap that is long enough, and returns where it starts. */
+static uint64_t open_row(lp_booked_bank *bank, lp_row_opening added, uint64_t horizon)
+{
+    if (bank->openings.count == bank->openings.capacity) {
+        size_t begun = opened_by(bank, horizon), closed = begun - !!begun;
+        bank->openings.count -= closed;
+        LP_RESERVE(bank->openings, 2 * bank->openings.count + 2);
+        memmove(bank->openings.items, bank->openings.items + closed,
+                bank->openings.count * sizeof added);
+    }
+    lp_row_opening *all = bank->openings.items;
+    size_t at = opened_by(bank, added.from);
+    for (;; at++) {
+        if (at) added.from = LP_MAX(added.from, all[at - 1].from + all[at - 1].cycles);
+        if (at == bank->openings.count || all[at].from >= added.from + LP_MAX(added.cycles, 1U))
+            break;
+    }
+    memmove(all + at + 1, all + at, (bank->openings.count++ - at) * sizeof added);
+    all[at] = added;
+    return added.from;
+}
+
+lp_dram_reply lp_booked_dram_serve(lp_booked_dram *dram, lp_dram_request request)
+{
+    const lp_dram *timings = dram->timings;
+    lp_dram_place place = lp_dram_locate(timings, request.line);
+    lp_booked_bank *bank = &dram->banks[place.bank];
+    uint64_t keep = request.weights->keep[LP_EDGE_DRAM_QUEUE], time = request.time;
+    uint32_t keep_latency = request.weights->keep[LP_EDGE_DRAM];
+    uint32_t miss = lp_shrink(timings->latency, keep_latency, request.ordinal);
+    uint32_t hit =
+        lp_shrink(timings->latency - timings->row_hit_saving, keep_latency, request.ordinal);
+    uint32_t row_cycle = (uint32_t)(timings->row_cycle * keep >> LP_KEEP_BITS);
+
+    const lp_row_opening *joined =
+        timings->open_row_first ? find_opening(bank, place.row, time) : NULL;
+    bool hits = timings->open_row_first ? joined != NULL : bank->last_row == place.row + 1;
+    uint64_t opened =
+        joined ? joined->from
+        : hits ? 0
+               : open_row(bank, (lp_row_opening){place.row, time, row_cycle}, request.horizon);
+    if (!keep) opened = LP_MIN(opened, time);
+    uint64_t done = LP_MAX(time + hit, hits && !joined ? 0 : opened + miss),
+             unqueued = LP_MIN(done, time + miss);
+    uint64_t contested =
+        done - unqueued + (bank->last_row != place.row + 1) * (miss - hit + row_cycle);
+    contested = LP_MIN(contested, bank->latest_request - LP_MIN(bank->latest_request, time));
+    bank->last_row = place.row + 1;
+    bank->latest_request = LP_MAX(bank->latest_request, time);
+    if (keep) {
+        lp_occupancy *channel = &dram->channels[place.channel];
+        uint64_t ticks =
+            (uint64_t)(timings->line_cycles * (double)keep * TICKS_PER_CYCLE / LP_KEEP_ALL + 0.5);
+        uint64_t tick = lp_occupancy_first_free(channel, done * TICKS_PER_CYCLE);
+        contested += lp_occupancy_hold(channel, done * TICKS_PER_CYCLE, tick, ticks,
+                                       request.horizon * TICKS_PER_CYCLE) /
+                     TICKS_PER_CYCLE;
+        done = tick / TICKS_PER_CYCLE;
+    }
+    return (lp_dram_reply){done, (uint32_t)(done - unqueued), (uint32_t)contested};
+}

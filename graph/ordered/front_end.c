@@ -1,0 +1,165 @@
+/* From the supply through the predictor to fetch. */
+#include "graph/ordered/lane.h"
+
+#include "graph/kernel/front_end.h"
+
+lp_level lp_ordered_look_up(ordered_lane *lane, const lp_flow *flow, lp_access_kind kind,
+                            lp_operand operand)
+{
+    lp_access access = {kind, flow->depth > 0, flow->site->instruction->pc, operand.address,
+                        flow->number};
+    lp_access_outcome outcome = lp_hierarchy_access(lane->supply.tags, &access);
+    tile_of_one *hand = &lane->hand;
+    bool may_be_on_its_way =
+        operand.address &&
+        lane->model.caches[lp_cache_at(LP_LEVEL_L1, kind == LP_ACCESS_FETCH)].has_tags;
+    hand->instruction = flow->site->id;
+    hand->address = operand.address;
+    hand->access_cycles = operand.recorded_cycles;
+    hand->cost =
+        (uint8_t)((outcome.level ? outcome.level : may_be_on_its_way * LP_COST_RECENT) |
+                  outcome.tlb_miss * LP_COST_TLB_MISS | outcome.page_walk * LP_COST_PAGE_WALK |
+                  (outcome.traffic_count ? LP_COST_TRAFFIC : 0));
+    lp_lane *costed = lane->group->lanes;
+    costed->costs.fetch_traffic = costed->costs.data_traffic = outcome.traffic;
+    costed->costs.fetch_traffic_count = costed->costs.data_traffic_count = outcome.traffic_count;
+    costed->fetch_traffic_done = costed->data_traffic_done = 0;
+    return outcome.level;
+}
+
+static void add_node(ordered_lane *lane, const lp_op *op, lp_flow *flow)
+{
+    uint64_t number = lane->supplied++;
+    lp_node *node = &lane->wired.nodes.items[number - lane->wired.first_number];
+    node_in_flight *added = in_flight(lane, number);
+    *node = (lp_node){.op = op, .flags = op->flags, .takes = op->takes};
+    *added = (node_in_flight){.flow = flow, .stores = lane->renamed.stores};
+    lp_node_rename(node, number, lane->renamed.writers);
+    if (!(op->flags & (LP_LOADS | LP_CLOSES_STORE))) return;
+    added->operand = lane->supply.operands[op->access];
+    lp_store_index_link(lane->stores, node, number, added->operand.address);
+    lane->renamed.stores += lp_op_is(op, LP_CLOSES_STORE);
+}
+
+/* Adds the nodes of a flow, or of a fused pair. */
+static bool supply_nodes(ordered_lane *lane)
+{
+    lp_flow *first = &lane->flows[lane->supplied_flows & lane->last_index];
+    lp_flow *second = &lane->flows[(lane->supplied_flows + 1) & lane->last_index];
+    lp_plan plan = lp_supply_next(&lane->supply, first, second);
+    if (!plan.op_count) return false;
+    lane->supplied_flows += plan.flow_count;
+    lp_flow *last = first->fused ? second : first;
+    for (const lp_op *op = plan.ops; op < plan.ops + plan.op_count; op++)
+        add_node(lane, op, lp_op_is(op, LP_FUSED) ? second : first);
+    first->end = last->end = lane->supplied;
+    lp_node *node = &lane->wired.nodes.items[lane->supplied - 1 - lane->wired.first_number];
+    node[-!(node->flags & LP_OPENS_SLOT)].takes |= (uint32_t)last->taken
+                                                   << LP_RESOURCE_TAKEN_BRANCHES;
+    if (last->mispredicted) {
+        LP_RESERVE(lane->checkpoints, (size_t)last->depth + 1);
+        lane->checkpoints.items[last->depth] = lane->renamed;
+    }
+    return true;
+}
+
+/* `most_taken` is the predictor's limit in a cycle. */
+static bool may_open_block(ordered_lane *lane, uint32_t most_taken)
+{
+    const predictor_state *predictor = &lane->predictor;
+    if (lane->fetched < lane->predicted &&
+        predictor->blocks - in_flight(lane, lane->fetched)->block + 1 >=
+            lane->rules->rings[LP_RESOURCE_FTQ].largest)
+        return false;
+    return !predictor->after_taken || predictor->taken < most_taken ||
+           has_come(lane, predictor->taken_cycle + 1);
+}
+
+/* Puts the flow in the open fetch block or in a new one. False if that has to wait. */
+static bool enter_block(ordered_lane *lane, const lp_flow *flow, bool may_wait)
+{
+    predictor_state *predictor = &lane->predictor;
+    uint64_t pc = flow->site->instruction->pc;
+    if (predictor->block_open && pc / LP_LINE_BYTES == predictor->line) return true;
+    predictor->block_open = false;
+    if (may_wait && !may_open_block(lane, flow->site->weights->size[LP_RESOURCE_TAKEN_BRANCHES]))
+        return false;
+    take_in_hand(lane, flow);
+    lp_ordered_look_up(lane, flow, LP_ACCESS_FETCH, (lp_operand){.address = pc});
+    vec arrival = time_at(lane, lane->now);
+    if (lane->hand.cost) arrival = fetch_line(lane->rules, 0, arrival, mask_of(1), false);
+    *predictor =
+        (predictor_state){.blocks = predictor->blocks + 1,
+                          .line = pc / LP_LINE_BYTES,
+                          .arrival = cycle_of(lane, arrival),
+                          .taken_cycle = lane->now,
+                          .taken = (predictor->taken_cycle == lane->now ? predictor->taken : 0) +
+                                   predictor->after_taken,
+                          .block_open = true};
+    return true;
+}
+
+/* Passes one flow or fused pair, or what a squash left of one. */
+static bool predict(ordered_lane *lane)
+{
+    predictor_state *predictor = &lane->predictor;
+    if (!has_come(lane, predictor->resumes)) return false;
+    if (!predictor->block_open &&
+        !may_open_block(lane, lp_model_capacity(&lane->model, LP_RESOURCE_TAKEN_BRANCHES)))
+        return false;
+    if (lane->predicted == lane->supplied &&
+        (lane->supplied - lane->fetched >= lane->lookahead || !supply_nodes(lane)))
+        return false;
+    const lp_flow *first = in_flight(lane, lane->predicted)->flow,
+                  *last = in_flight(lane, first->end - 1)->flow;
+    if (flags_of(lane, first->end - 1) & LP_FUSED)
+        first = &lane->flows[(uint64_t)(last - lane->flows - 1) & lane->last_index];
+    if (!enter_block(lane, first, true)) return false;
+    uint64_t arrival = predictor->arrival;
+    enter_block(lane, last, false);
+    for (; lane->predicted < last->end; lane->predicted++) {
+        in_flight(lane, lane->predicted)->due = LP_MAX(arrival, predictor->arrival);
+        in_flight(lane, lane->predicted)->block = predictor->blocks;
+    }
+    if (last->taken) predictor->block_open = false, predictor->after_taken = true;
+    /* Fetch restarts it after a BTB miss, and the branch itself after a replay. */
+    if (last->btb_miss || last->resolved) predictor->resumes = NEVER;
+    return true;
+}
+
+static bool fetch(ordered_lane *lane)
+{
+    if (lane->fetched == lane->predicted) return false;
+    pipeline *rules = lane->rules;
+    uint64_t slot = lane->fetched, last = last_of_slot(lane, slot);
+    lp_flow *flow = in_flight(lane, last)->flow;
+    visit at = visit_of(lane, slot);
+    take_in_hand(lane, flow);
+    if (!has_come(lane, in_flight(lane, slot)->due) ||
+        !is_due(lane, join_FETCH(rules, at, 0, (own_times){0})))
+        return false;
+    if (lane->redirect.target == slot)
+        redirect(rules, mask_of(1), time_at(lane, lane->redirect.source_cycle),
+                 as_time(lane->redirect.weight), lane->redirect.row);
+    lane->hand.fetch_cycles = in_flight(lane, slot)->flow->fetch_cycles;
+    fetch_slot(rules, at, time_at(lane, lane->now));
+    count_entries(lane, slot, lp_taken_at(LP_STAGE_FETCH), 1);
+    lane->fetched = last + 1;
+    if (lane->fetched < flow->end || !flow->btb_miss) return true;
+    flow->btb_miss = false; /* A replay finds it in the BTB. */
+    if (flow->resolved) return true;
+    lane->redirect =
+        (pending_redirect){lane->fetched, lane->now, rules->weights.btb_penalty, LP_ROW_BTB_MISS};
+    lane->predictor.resumes = lane->now + rules->weights.btb_penalty;
+    return true;
+}
+
+/* Each stage may make room for the one before, or give work to the one after, within the cycle. */
+void lp_ordered_front_end(ordered_lane *lane)
+{
+    for (bool moved = true; moved;) {
+        while (lp_ordered_dispatch(lane)) continue;
+        while (predict(lane)) continue;
+        for (moved = false; fetch(lane);) moved = true;
+    }
+}

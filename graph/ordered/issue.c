@@ -1,0 +1,274 @@
+/* From dispatch to completion: a node waits for its producers to issue, then for the time that they
+ * give it, and then for a port. */
+#include "graph/ordered/lane.h"
+
+#include "graph/kernel/memory.h"
+
+enum { WORD_BITS = 64 };
+
+static bool is_sooner(alarm_entry a, alarm_entry b)
+{
+    return a.cycle != b.cycle ? a.cycle < b.cycle : a.node < b.node;
+}
+
+static void set_alarm(ordered_lane *lane, uint64_t number, uint64_t cycle)
+{
+    alarm_entry added = {in_flight(lane, number)->due = cycle, number};
+    LP_PUSH(lane->alarms, added);
+    alarm_entry *heap = lane->alarms.items;
+    size_t at = lane->alarms.count - 1;
+    for (; at && is_sooner(added, heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = added;
+}
+
+static alarm_entry take_alarm(ordered_lane *lane)
+{
+    alarm_entry *heap = lane->alarms.items, first = *heap, moved = heap[--lane->alarms.count];
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < lane->alarms.count; at = child) {
+        child += child + 1 < lane->alarms.count && is_sooner(heap[child + 1], heap[child]);
+        if (!is_sooner(heap[child], moved)) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moved;
+    return first;
+}
+
+static void set_state(ordered_lane *lane, uint64_t number, node_state state)
+{
+    node_in_flight *node = in_flight(lane, number);
+    uint64_t index = number & lane->last_index;
+    lane->ready[index / WORD_BITS] ^=
+        (uint64_t)((node->state == NODE_READY) != (state == NODE_READY)) << index % WORD_BITS;
+    lane->ready_count += (state == NODE_READY) - (node->state == NODE_READY);
+    node->state = state;
+}
+
+/* Most nodes are ready by the next cycle, and are spared the heap. */
+static void wait_until(ordered_lane *lane, uint64_t number, uint64_t cycle)
+{
+    bool is_near = cycle <= lane->now + 1;
+    set_state(lane, number, is_near ? NODE_READY : NODE_WAITING);
+    if (is_near)
+        look_again_at(lane, in_flight(lane, number)->due = cycle);
+    else
+        set_alarm(lane, number, cycle);
+}
+
+/* Gives when a producer completes, or 0 if that no longer matters. False, with the node on the
+ * producer's list, if that has yet to issue. */
+static bool completion_of(ordered_lane *lane, uint64_t producer, uint64_t number, vec *time)
+{
+    *time = 0;
+    if (producer < lane->committed) return true;
+    if (has_issued(lane, producer)) {
+        *time = time_of(*vertex_of(lane, producer, LP_STAGE_COMPLETE));
+        return true;
+    }
+    node_in_flight *node = in_flight(lane, number);
+    node->due = NEVER;
+    node->awaited = producer;
+    node->next_waiter = in_flight(lane, producer)->waiters;
+    in_flight(lane, producer)->waiters = number;
+    return false;
+}
+
+static uint64_t store_address_node(const lp_node *load, uint64_t number)
+{
+    return number - load->store_distance - !!(load->flags & LP_AFTER_SPLIT);
+}
+
+void lp_ordered_await(ordered_lane *lane, uint64_t number)
+{
+    pipeline *rules = lane->rules;
+    node_in_flight *waiting = in_flight(lane, number);
+    lp_node node = *visit_of(lane, number).node;
+    store_operands *stored = rules->operands;
+    take_in_hand(lane, waiting->flow);
+    node.stores_back = waiting->minds_store;
+    if (waiting->minds_store) {
+        if (!completion_of(lane, store_address_node(&node, number), number, &stored->address_known))
+            return;
+        if (waiting->state == NODE_OVERTAKES) {
+            set_alarm(lane, number, LP_MAX(cycle_of(lane, stored->address_known), lane->now));
+            return;
+        }
+        if (!completion_of(lane, number - node.store_distance, number, &stored->data_known)) return;
+    }
+    for (unsigned i = 0; i < node.op->source_count; i++) {
+        uint64_t producer = number - node.producers[i];
+        if (!rules->weights.has[LP_EDGE_DATA] ||
+            in_flight(lane, producer)->operand.value == LP_VALUE_RIGHT)
+            producer = 0;
+        if (!completion_of(lane, producer, number, &rules->ready[node.op->sources[i]])) return;
+    }
+    vec *ready = vertex_of(lane, number, LP_STAGE_READY);
+    *ready = join_READY(rules, (visit){.node = &node}, *ready, (own_times){0});
+    wait_until(lane, number, cycle_of(lane, *ready));
+}
+
+void lp_ordered_withdraw(ordered_lane *lane, uint64_t number)
+{
+    node_in_flight *node = in_flight(lane, number);
+    lane->held[LP_RESOURCE_SCHEDULER] -= !has_issued(lane, number);
+    set_state(lane, number, NODE_WAITING);
+    if (!node->awaited) return;
+    uint64_t *link = &in_flight(lane, node->awaited)->waiters;
+    while (*link != number) link = &in_flight(lane, *link)->next_waiter;
+    *link = node->next_waiter;
+}
+
+void lp_ordered_ring_alarms(ordered_lane *lane)
+{
+    while (lane->alarms.count && lane->alarms.items->cycle <= lane->now) {
+        alarm_entry alarm = take_alarm(lane);
+        const node_in_flight *node = in_flight(lane, alarm.node);
+        if (alarm.node >= lane->dispatched || alarm.node < lane->committed ||
+            node->due != alarm.cycle)
+            continue;
+        if (node->state == NODE_WAITING)
+            set_state(lane, alarm.node, NODE_READY);
+        else if (node->state == NODE_OVERTAKES || node->state == NODE_SQUASHES)
+            lp_ordered_squash(lane, alarm.node);
+    }
+}
+
+static bool has_completed(const ordered_lane *lane, uint64_t number)
+{
+    return number < lane->committed ||
+           (has_issued(lane, number) &&
+            cycle_of(lane, *vertex_of(lane, number, LP_STAGE_COMPLETE)) <= lane->now);
+}
+
+/* False, with the load waiting again, if its store is not complete. */
+static bool passes_store(ordered_lane *lane, uint64_t number, const lp_node *node)
+{
+    node_in_flight *load = in_flight(lane, number);
+    bool has_address = has_completed(lane, store_address_node(node, number));
+    if (has_address && has_completed(lane, number - node->store_distance)) return true;
+    bool knows = load->flow->site->waits_for_stores || load->flow->depth ||
+                 !lane->rules->weights.has[LP_EDGE_MEMORY_ORDER];
+    set_state(lane, number, has_address || knows ? NODE_WAITING : NODE_OVERTAKES);
+    load->minds_store = true;
+    lp_ordered_await(lane, number);
+    return false;
+}
+
+static bool is_store_queued(const ordered_lane *lane, uint64_t number, const lp_node *load)
+{
+    const ring *left = &lane->rules->rings[LP_RESOURCE_SQ];
+    uint32_t store = (uint32_t)(in_flight(lane, number)->stores - load->stores_back);
+    int32_t committed_since = (int32_t)(lane->rules->path.entries[LP_RESOURCE_SQ] - store);
+    return committed_since <= 0 ||
+           (committed_since <= (int32_t)left->largest &&
+            left->times[store & left->last_index] > time_at(lane, lane->now));
+}
+
+/* A request cannot be taken back, so a wrong path makes one only when it can start. */
+static bool finds_mshr(ordered_lane *lane, uint64_t number)
+{
+    const lane_weights *weights = &lane->rules->weights;
+    if (weights->ideal_memory || !weights->has[LP_EDGE_MSHR]) return true;
+    uint64_t cycle = lp_lane_memory_accepts(&lane->group->lanes->memory, lane->now);
+    if (cycle == lane->now ||
+        lp_hierarchy_l1d_holds(lane->supply.tags, in_flight(lane, number)->operand.address))
+        return true;
+    wait_until(lane, number, cycle);
+    return false;
+}
+
+static bool finds_divider(ordered_lane *lane, uint64_t number, visit at)
+{
+    node_in_flight *divide = in_flight(lane, number);
+    vec time = time_at(lane, lane->now), free_at = time;
+    lp_group_find_divider(lane->group, at.node, 1, &free_at);
+    if (!has_come(lane, cycle_of(lane, free_at))) {
+        if (!divide->refused) divide->refused = lane->now;
+        return false;
+    }
+    if (divide->refused)
+        log_wait(lane->rules, at, LP_ROW_DIVIDER, time - time_at(lane, divide->refused));
+    lp_group_hold_divider(lane->group, at.node, 1, &time, &time, &time);
+    return true;
+}
+
+static bool is_oldest_unissued(ordered_lane *lane, uint64_t number)
+{
+    lane->oldest_unissued = LP_MAX(lane->oldest_unissued, lane->committed);
+    while (has_issued(lane, lane->oldest_unissued)) lane->oldest_unissued++;
+    return lane->oldest_unissued == number;
+}
+
+static void execute(ordered_lane *lane, uint64_t number, visit at, bool forwarded)
+{
+    pipeline *rules = lane->rules;
+    node_in_flight *node = in_flight(lane, number);
+    vec time = time_at(lane, lane->now), complete = time + latency_of(rules, at.node);
+    if (at.node->flags & LP_LOADS) {
+        lp_level level = lp_ordered_look_up(lane, node->flow, LP_ACCESS_LOAD, node->operand);
+        lane->result.wrong_path_misses +=
+            level && node->flow->depth && !rules->weights.ideal_memory;
+        complete = complete_load(rules, at, time, forwarded);
+    }
+    record_vertex(rules, at, LP_STAGE_ISSUE, rules->path.last_issue = time);
+    record_vertex(rules, at, LP_STAGE_COMPLETE, complete);
+    lane->held[LP_RESOURCE_SCHEDULER]--;
+    bool squashes = (at.node->flags & LP_RESOLVES && node->flow->mispredicted) ||
+                    node->operand.value == LP_VALUE_WRONG;
+    set_state(lane, number, squashes ? NODE_SQUASHES : NODE_ISSUED);
+    if (squashes) set_alarm(lane, number, cycle_of(lane, complete));
+    for (uint64_t waiter; (waiter = node->waiters);) {
+        node->waiters = in_flight(lane, waiter)->next_waiter;
+        in_flight(lane, waiter)->awaited = 0;
+        lp_ordered_await(lane, waiter);
+    }
+    lp_ordered_ring_alarms(lane);
+}
+
+/* False if no younger node may issue in this cycle. */
+static bool try_issue(ordered_lane *lane, uint64_t number)
+{
+    const node_in_flight *node = in_flight(lane, number);
+    const lp_weights *weights = node->flow->site->weights;
+    visit at = visit_of(lane, number);
+    if (!has_come(lane, node->due)) return true;
+    if (weights->has[LP_EDGE_IN_ORDER] && !is_oldest_unissued(lane, number))
+        return !lane->model.weights[true].has[LP_EDGE_IN_ORDER];
+    uint32_t free_ports = weights->ports[at.node->op->port_row] & ~lane->busy_ports;
+    if (!free_ports) return true;
+    take_in_hand(lane, node->flow);
+    bool has_store = at.node->stores_back && weights->has[LP_EDGE_STORE_FORWARD];
+    if (has_store && !passes_store(lane, number, at.node)) return true;
+    bool forwarded = has_store && is_store_queued(lane, number, at.node);
+    if (at.node->flags & LP_LOADS && node->flow->depth && !forwarded && !finds_mshr(lane, number))
+        return true;
+    if (at.node->flags & LP_DIVIDES && weights->has[LP_EDGE_DIVIDER] &&
+        !finds_divider(lane, number, at))
+        return true;
+    vec *ready = vertex_of(lane, number, LP_STAGE_READY);
+    if (!node->refused)
+        *ready = edge(*ready, lane->rules->path.last_issue & weights->has[LP_EDGE_IN_ORDER],
+                      LP_ROW_IN_ORDER);
+    lane->busy_ports |= free_ports & -free_ports & weights->has[LP_EDGE_PORT];
+    if (++lane->issued >= weights->issue_width) lane->busy_ports = UINT32_MAX;
+    execute(lane, number, at, forwarded);
+    return lane->busy_ports != UINT32_MAX;
+}
+
+/* The ready set is read afresh at each step, since a node of no latency adds to it. */
+void lp_ordered_issue(ordered_lane *lane)
+{
+    lane->busy_ports = lane->issued = 0;
+    uint32_t passed_over = 0;
+    for (uint64_t number = lane->committed;
+         passed_over < lane->ready_count && number < lane->dispatched;) {
+        uint64_t index = number & lane->last_index,
+                 rest = lane->ready[index / WORD_BITS] >> index % WORD_BITS;
+        number += rest ? (uint64_t)__builtin_ctzll(rest) : WORD_BITS - index % WORD_BITS;
+        if (!rest) continue;
+        if (!try_issue(lane, number)) break;
+        passed_over += in_flight(lane, number++)->state == NODE_READY;
+    }
+    if (lane->issued) look_again_at(lane, lane->now + 1);
+}
