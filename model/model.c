@@ -1,4 +1,5 @@
 #include "model/model.h"
+#include "model/timing.h"
 #include <string.h>
 
 /* A calendar counts a cycle's issues in one byte. */
@@ -68,22 +69,11 @@ static void set_sizes(lp_weights *weights, const lp_machine *machine, const lp_s
     weights->issue_width = weights->has[LP_EDGE_PORT] ? machine->core_issue_width : MAX_ISSUE_WIDTH;
 }
 
-static void set_timing_rows(lp_weights *weights, scenario_side side)
+static void scale_dividers(lp_weights *weights, scenario_side side)
 {
-    const lp_machine *machine = &side.scenario->machine;
-    memcpy(weights->latency, machine->latency, sizeof machine->latency);
-    memcpy(weights->ports, machine->ports, sizeof machine->ports);
-    weights->latency[LP_OP_LOAD] = machine->l1d_latency;
-    for (uint32_t i = 0; i < machine->form_key_count; i++)
-        (machine->form_keys[i].field == LP_FORM_PORTS ? weights->ports
-                                                      : weights->latency)[LP_OP_CLASS_COUNT + i] =
-            machine->form_keys[i].value;
-    const uint32_t intervals[] = {machine->interval_int_div, machine->interval_fp_div};
     const lp_edge_kind kinds[] = {LP_EDGE_INT_DIV, LP_EDGE_FP_DIV};
-    for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++) {
-        weights->interval[unit] = intervals[unit] ? intervals[unit] : LP_UNLIMITED;
+    for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++)
         weights->interval_keep[unit] = scaled(side, LP_EDGE_DIVIDER, weights->keep[kinds[unit]]);
-    }
 }
 
 /* An EDGE core's limits count blocks, bytes and writes, in place of those that count slots. */
@@ -123,7 +113,8 @@ static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
         .predicts_values = edited(side, LP_EDIT_VALUE_PREDICT)};
     set_kinds(&weights, side);
     set_sizes(&weights, machine, facts);
-    set_timing_rows(&weights, side);
+    lp_set_timing_rows(machine, &weights);
+    scale_dividers(&weights, side);
     if (machine->core_kind == LP_CORE_EDGE) set_block_limits(&weights, machine);
     return weights;
 }
