@@ -14,7 +14,7 @@ static double per_thousand(const lp_characterization *characterization, uint64_t
     return characterization->holds & needs ? lp_per_thousand(events, instructions) : NAN;
 }
 
-static double ipc_of(const lp_stretch *stretch)
+static double ipc_of(const lp_interval_totals *stretch)
 {
     return (double)stretch->instructions / (double)stretch->cycles;
 }
@@ -126,7 +126,7 @@ static void add_stretch_columns(lp_table *table)
 }
 
 static void add_stretch(lp_table *table, const lp_characterization *characterization,
-                        const lp_stretch *stretch)
+                        const lp_interval_totals *stretch)
 {
     uint64_t count = stretch->instructions;
     lp_cell_count(table, count);

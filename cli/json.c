@@ -47,7 +47,7 @@ void lp_json_set_count(json_t *object, const char *key, uint64_t count)
     json_object_set_new(object, key, lp_json_count(count));
 }
 
-void lp_json_set_ending(json_t *object, const lp_ending *ending)
+void lp_json_set_ending(json_t *object, const lp_run_ending *ending)
 {
     json_object_update_new(
         object, json_pack("{so ss? sb so}", "exit_status",

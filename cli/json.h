@@ -13,5 +13,5 @@ json_t *lp_json_count(uint64_t count);
 json_t *lp_json_count_if(bool known, uint64_t count); /* Or else null. */
 void lp_json_set_count(json_t *object, const char *key, uint64_t count);
 /* Sets `exit_status`, `ending`, `ran_on` and `repeatable`. */
-void lp_json_set_ending(json_t *object, const lp_ending *ending);
+void lp_json_set_ending(json_t *object, const lp_run_ending *ending);
 #endif

@@ -32,7 +32,7 @@ lp_status lp_report_open_stream(const lp_call *call, lp_report_format format, lp
 
 lp_status lp_report_close(lp_report *report, lp_status status, lp_error *err)
 {
-    const lp_ending *ending = report->ending;
+    const lp_run_ending *ending = report->ending;
     char *text = status == LP_OK && ending && report->file && !report->is_page
                      ? lp_ending_text(ending)
                      : NULL;
@@ -67,7 +67,7 @@ void lp_report_page(lp_report *report, const char *name, const char *title, json
 
 void lp_report_table(lp_report *report, lp_table *table)
 {
-    const lp_ending *ending = report->ending;
+    const lp_run_ending *ending = report->ending;
     if (ending && ending->is_live && report->format != LP_FORMAT_TABLE) {
         lp_table_add_constant(table, "ending", lp_json_text(lp_ending_name(ending)));
         lp_table_add_constant(table, "exit_status",

@@ -19,8 +19,8 @@ typedef struct {
     lp_terminal terminal;
     lp_output *output;
     bool is_page;
-    bool begun;              /* Something has been written. */
-    const lp_ending *ending; /* It is read when the report is written, and when it is closed. */
+    bool begun;                  /* Something has been written. */
+    const lp_run_ending *ending; /* It is read when the report is written, and when it is closed. */
 } lp_report;
 
 lp_status lp_report_open(const lp_call *call, lp_report *report, lp_error *err);

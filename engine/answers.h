@@ -31,11 +31,11 @@ typedef struct {
     size_t count;
     lp_scenario *fitted; /* What the items point to: the set's, with the input's recorded costs. */
     uint64_t instructions;
-    bool interrupted;  /* The progress callback ended the pass, and the answers cover less. */
-    bool has_margins;  /* They come from a periodic sample. */
-    lp_ending ending;  /* Of the execution, which an earlier pass may have met. */
-    lp_names warnings; /* The source's, the set's and the pass's own. */
-    lp_source *source; /* At its end, and kept for its code and facts. */
+    bool interrupted;     /* The progress callback ended the pass, and the answers cover less. */
+    bool has_margins;     /* They come from a periodic sample. */
+    lp_run_ending ending; /* Of the execution, which an earlier pass may have met. */
+    lp_names warnings;    /* The source's, the set's and the pass's own. */
+    lp_source *source;    /* At its end, and kept for its code and facts. */
     lp_graph_result *graph;
 } lp_answers;
 

@@ -1,14 +1,14 @@
 #include "engine/ending.h"
 #include <string.h>
 
-lp_ending lp_ending_of(const lp_source_facts *facts)
+lp_run_ending lp_ending_of(const lp_source_facts *facts)
 {
-    lp_ending ending = {.is_live = strcmp(facts->format, "program") == 0,
-                        .exited = facts->exited,
-                        .exit_status = facts->exit_status,
-                        .ran_on = facts->exited && facts->ran_on,
-                        .interrupted = facts->interrupted,
-                        .repeatable = facts->repeatable};
+    lp_run_ending ending = {.is_live = strcmp(facts->format, "program") == 0,
+                            .exited = facts->exited,
+                            .exit_status = facts->exit_status,
+                            .ran_on = facts->exited && facts->ran_on,
+                            .interrupted = facts->interrupted,
+                            .repeatable = facts->repeatable};
     if (ending.is_live && (facts->interrupted || !facts->exited))
         ending.kind = LP_STOPPED;
     else if (facts->exited)
@@ -16,7 +16,7 @@ lp_ending lp_ending_of(const lp_source_facts *facts)
     return ending;
 }
 
-void lp_ending_add(lp_ending *suite, const lp_ending *program)
+void lp_ending_add(lp_run_ending *suite, const lp_run_ending *program)
 {
     if (!program->is_live) return;
     if (program->kind > suite->kind) suite->kind = program->kind, suite->alike = 0;
@@ -27,14 +27,14 @@ void lp_ending_add(lp_ending *suite, const lp_ending *program)
     suite->ran_on |= program->ran_on;
 }
 
-const char *lp_ending_name(const lp_ending *ending)
+const char *lp_ending_name(const lp_run_ending *ending)
 {
     static const char *const names[] = {
         [LP_FINISHED] = "finished", [LP_STOPPED] = "stopped", [LP_FAILED] = "failed"};
     return names[ending->kind];
 }
 
-char *lp_ending_text(const lp_ending *ending)
+char *lp_ending_text(const lp_run_ending *ending)
 {
     if (ending->programs)
         return lp_format("Programs that %s%s: %zu of %zu.",

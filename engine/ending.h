@@ -16,13 +16,13 @@ typedef struct {
     bool interrupted, repeatable;
     /* Of a suite, whose kind is that of its worst program: its programs, and those of that kind. */
     size_t programs, alike;
-} lp_ending;
+} lp_run_ending;
 
-lp_ending lp_ending_of(const lp_source_facts *facts);
-void lp_ending_add(lp_ending *suite, const lp_ending *program);
+lp_run_ending lp_ending_of(const lp_source_facts *facts);
+void lp_ending_add(lp_run_ending *suite, const lp_run_ending *program);
 
 /* "finished", "stopped" or "failed"; NULL when it is unknown. */
-const char *lp_ending_name(const lp_ending *ending);
+const char *lp_ending_name(const lp_run_ending *ending);
 /* The same for a person, or NULL when there is nothing to say. The caller frees it. */
-char *lp_ending_text(const lp_ending *ending);
+char *lp_ending_text(const lp_run_ending *ending);
 #endif

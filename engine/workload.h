@@ -19,7 +19,7 @@ typedef struct {
     char *kept; /* The log, or the copy of the pipe. */
     unsigned passes;
     /* That of the first pass. A replay stops with its region, and so may not get that far. */
-    lp_ending ending;
+    lp_run_ending ending;
     bool has_ending;
 } lp_workload;
 

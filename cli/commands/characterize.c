@@ -11,7 +11,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_source *source = NULL;
     lp_characterization *characterization = NULL;
     lp_graph_options options = lp_call_graph_options(call, NULL);
-    lp_ending ending;
+    lp_run_ending ending;
     lp_status status;
     if ((status = lp_call_baseline(call, &baseline, err)) != LP_OK) goto done;
     if ((status = lp_call_will_model(call, &baseline, 1, err)) != LP_OK) goto done;

@@ -68,7 +68,7 @@ static json_t *describe(const lp_summary *summary)
     add_counts(object, summary);
     json_object_set_new(object, "exit_status",
                         facts->exited ? json_integer(facts->exit_status) : json_null());
-    const lp_ending ending = lp_ending_of(facts);
+    const lp_run_ending ending = lp_ending_of(facts);
     set_text(object, "ending", lp_ending_name(&ending));
     json_object_set_new(object, "holds", holdings(facts->holds));
     json_object_set_new(object, "lacks", holdings(~facts->holds));

@@ -74,7 +74,7 @@ typedef struct {
     lp_report report; /* On a standard stream, beside the files. */
     lp_report saved;  /* -o, as JSON, CSV or a page. */
     lp_output *folded;
-    lp_ending ending;
+    lp_run_ending ending;
 } profile_outputs;
 
 static lp_patterns as_patterns(lp_words words)
@@ -191,14 +191,14 @@ static lp_status sample(lp_call *call, bool data_on_standard_output, lp_profile 
 }
 
 /* It is unknown for a process that was attached to. */
-static lp_ending ending_of(const lp_profile_facts *facts)
+static lp_run_ending ending_of(const lp_profile_facts *facts)
 {
-    if (!facts->exited && !facts->stopped) return (lp_ending){0};
-    lp_ending ending = lp_ending_of(&(lp_source_facts){.format = "program",
-                                                       .exited = facts->exited,
-                                                       .exit_status = facts->exit_status,
-                                                       .ran_on = facts->ran_on,
-                                                       .interrupted = facts->interrupted});
+    if (!facts->exited && !facts->stopped) return (lp_run_ending){0};
+    lp_run_ending ending = lp_ending_of(&(lp_source_facts){.format = "program",
+                                                           .exited = facts->exited,
+                                                           .exit_status = facts->exit_status,
+                                                           .ran_on = facts->ran_on,
+                                                           .interrupted = facts->interrupted});
     if (facts->stopped) ending.kind = LP_STOPPED;
     return ending;
 }

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     uint64_t instructions, bytes;
     uint64_t cycles; /* 0 for a functional recording. */
-    lp_ending ending;
+    lp_run_ending ending;
 } outcome;
 
 static void note_facts(const lp_source_facts *facts, outcome *result)

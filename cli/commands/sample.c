@@ -58,7 +58,7 @@ static lp_status check_usage(const lp_call *call, const lp_sampler_options *own,
     return problem ? lp_fail(err, LP_BAD_USAGE, "%s", problem) : LP_OK;
 }
 
-static lp_table *region_table(const lp_sampling *sampling)
+static lp_table *region_table(const lp_sampler_result *sampling)
 {
     static const lp_table_column columns[] = {{"interval", "", LP_SHOW_NUMBER, 0},
                                               {"start", "", LP_SHOW_NUMBER, 0},
@@ -78,7 +78,7 @@ static lp_table *region_table(const lp_sampling *sampling)
     return table;
 }
 
-static lp_table *phase_table(const lp_sampling *sampling)
+static lp_table *phase_table(const lp_sampler_result *sampling)
 {
     static const lp_table_column columns[] = {{NULL, "phase", LP_SHOW_PLAIN, 0},
                                               {NULL, "weight", LP_SHOW_PERCENT, 1},
@@ -113,7 +113,7 @@ static size_t count_cut_warmups(const lp_sample *sample)
     return count;
 }
 
-static json_t *sampling_json(const lp_sampling *sampling)
+static json_t *sampling_json(const lp_sampler_result *sampling)
 {
     const lp_sample *sample = &sampling->sample;
     return json_pack("{sI sI sI sI sI sI sI so}", "instructions", (json_int_t)sample->instructions,
@@ -126,7 +126,7 @@ static json_t *sampling_json(const lp_sampling *sampling)
                      lp_rows_json(region_table(sampling)));
 }
 
-static void show(lp_report *report, const lp_call *call, const lp_sampling *sampling)
+static void show(lp_report *report, const lp_call *call, const lp_sampler_result *sampling)
 {
     const lp_sample *sample = &sampling->sample;
     size_t count = sample->regions.count;
@@ -192,7 +192,7 @@ static lp_status run(lp_call *call, lp_error *err)
     own.interrupted = lp_interrupted;
     lp_workload workload = {
         .program = lp_call_program(call), .input = lp_call_input(call), .region = call->region};
-    lp_sampling sampling = {0};
+    lp_sampler_result sampling = {0};
     lp_report report = {0};
     status = lp_report_open_stream(call, call->format, &report, err);
     report.ending = &sampling.sample.ending;

@@ -62,7 +62,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_scenario_set *set = NULL;
     lp_report report = {0};
     lp_simulation simulation = {.stuck_cycles = chosen->stuck_cycles};
-    lp_ending ending;
+    lp_run_ending ending;
     lp_status status;
     if ((status = load_scenarios(call, &set, err)) != LP_OK) goto done;
     lp_warn_all(&set->warnings);

@@ -135,7 +135,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_text keys = {0};
     for (size_t i = 0; i < own->commands.count; i++)
         lp_text_printf(&keys, ":%s\r", own->commands.items[i]);
-    lp_view *view = lp_view_new(traces[0], traces[1]);
+    lp_viewer *view = lp_view_new(traces[0], traces[1]);
     lp_view_allow_sources(view, call->sources.items, call->sources.count);
     int signal_number = 0;
     status = lp_session_run(view, lp_text_string(&keys), &signal_number, err);

@@ -22,7 +22,7 @@ static int64_t traceback_start(lp_view_trace *trace, int64_t cycle)
 
 void lp_path_visit(lp_view_trace *trace, lp_range cycles, lp_event_visitor to)
 {
-    lp_walk *walk = &trace->walk;
+    lp_causal_walk *walk = &trace->walk;
     int64_t flow = traceback_start(trace, cycles.max);
     if (!flow) return;
     lp_walk_from(walk, (lp_position){flow, LP_FLOW_AT(trace->flows, flow, COMMIT), LP_WALK_COMMIT},
@@ -61,7 +61,7 @@ static lp_walk_stage stage_of(const lp_view_trace *trace, const lp_view_event *e
 static bool follow_walk(lp_view_trace *trace, lp_position from, const lp_view_event *event,
                         lp_view_event *out, const char **reason)
 {
-    lp_walk *walk = &trace->walk;
+    lp_causal_walk *walk = &trace->walk;
     int64_t longest = 0;
     *reason = "follows at once";
     lp_walk_from(walk, from, trace->cycles.min - 1);

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *usage, *help;
-    lp_status (*run)(lp_view *view, arguments *given, lp_error *err);
+    lp_status (*run)(lp_viewer *view, arguments *given, lp_error *err);
     size_t least, most;
     const char *choices; /* For completion: words, or "*" for the names of rows. */
 } command;
@@ -86,7 +86,7 @@ static lp_status between_marks(const lp_pane *pane, char *const *names, lp_range
     return LP_OK;
 }
 
-static lp_status run_search(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_search(lp_viewer *view, arguments *given, lp_error *err)
 {
     lp_search_terms terms = {0};
     terms.rows = take(given, "rows=");
@@ -109,7 +109,7 @@ static char *pattern_for(const lp_field *field)
     return lp_text_take(&pattern);
 }
 
-static lp_status run_same(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_same(lp_viewer *view, arguments *given, lp_error *err)
 {
     lp_pane *pane = view->focus;
     lp_search_terms terms = {0};
@@ -130,7 +130,7 @@ static lp_status run_same(lp_view *view, arguments *given, lp_error *err)
     return lp_fail(err, LP_BAD_USAGE, "what is selected has no field %s", terms.fields);
 }
 
-static lp_status run_summarize(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_summarize(lp_viewer *view, arguments *given, lp_error *err)
 {
     const char *rows = take(given, "rows="), *fields = take(given, "fields=");
     lp_range cycles = lp_visible_cycles(view, view->focus);
@@ -140,7 +140,7 @@ static lp_status run_summarize(lp_view *view, arguments *given, lp_error *err)
     return status == LP_OK ? lp_view_summarize(view, cycles, rows, fields, err) : status;
 }
 
-static lp_status zoom_to_highlights(lp_view *view, lp_error *err)
+static lp_status zoom_to_highlights(lp_viewer *view, lp_error *err)
 {
     const lp_view_events *lit = &view->focus->lit_events;
     if (!lit->count) return lp_fail(err, LP_BAD_USAGE, "nothing is highlighted; try *, a or d");
@@ -151,7 +151,7 @@ static lp_status zoom_to_highlights(lp_view *view, lp_error *err)
     return LP_OK;
 }
 
-static lp_status zoom_to_marks(lp_view *view, const arguments *given, lp_error *err)
+static lp_status zoom_to_marks(lp_viewer *view, const arguments *given, lp_error *err)
 {
     const lp_pane *pane = view->focus;
     lp_range cycles = {INT64_MAX, INT64_MIN};
@@ -167,7 +167,7 @@ static lp_status zoom_to_marks(lp_view *view, const arguments *given, lp_error *
     return status;
 }
 
-static lp_status run_zoom(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_zoom(lp_viewer *view, arguments *given, lp_error *err)
 {
     const char *what = given->words[0];
     if (is(what, "marks") && given->count != 2) return zoom_to_marks(view, given, err);
@@ -184,7 +184,7 @@ static lp_status run_zoom(lp_view *view, arguments *given, lp_error *err)
     return LP_OK;
 }
 
-static lp_status run_highlight(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_highlight(lp_viewer *view, arguments *given, lp_error *err)
 {
     const char *what = given->words[0];
     if (what && !is(what, "ancestors") && !is(what, "descendants")) return misused(err);
@@ -194,7 +194,7 @@ static lp_status run_highlight(lp_view *view, arguments *given, lp_error *err)
     return LP_OK;
 }
 
-static lp_status run_worst(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_worst(lp_viewer *view, arguments *given, lp_error *err)
 {
     lp_suggestion nearest = {.wanted = given->words[0]};
     if (is(nearest.wanted, "pushout")) {
@@ -212,7 +212,7 @@ static lp_status run_worst(lp_view *view, arguments *given, lp_error *err)
                    nearest.wanted, nearest.name);
 }
 
-static lp_status run_flow(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_flow(lp_viewer *view, arguments *given, lp_error *err)
 {
     uint64_t flow, count = (uint64_t)view->focus->trace->facts->flow_count;
     if (!lp_parse_count(given->words[0], &flow) || !flow || flow > count)
@@ -224,7 +224,7 @@ static lp_status run_flow(lp_view *view, arguments *given, lp_error *err)
 
 typedef enum { PIN, UNPIN, SHOW_ONLY } row_change;
 
-static lp_status change_rows(lp_view *view, const char *globs, row_change change, lp_error *err)
+static lp_status change_rows(lp_viewer *view, const char *globs, row_change change, lp_error *err)
 {
     bool *matches;
     lp_status status = lp_rows_matching(view->focus->trace, globs, &matches, err);
@@ -248,22 +248,22 @@ static lp_status change_rows(lp_view *view, const char *globs, row_change change
     return LP_OK;
 }
 
-static lp_status run_pin(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_pin(lp_viewer *view, arguments *given, lp_error *err)
 {
     return change_rows(view, given->words[0], PIN, err);
 }
 
-static lp_status run_unpin(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_unpin(lp_viewer *view, arguments *given, lp_error *err)
 {
     return change_rows(view, given->words[0], UNPIN, err);
 }
 
-static lp_status run_rows(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_rows(lp_viewer *view, arguments *given, lp_error *err)
 {
     return change_rows(view, given->count ? given->words[0] : "*", SHOW_ONLY, err);
 }
 
-static lp_status run_view(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_view(lp_viewer *view, arguments *given, lp_error *err)
 {
     bool transactions = is(given->words[0], "transactions");
     if (!transactions && !is(given->words[0], "resources")) return misused(err);
@@ -271,13 +271,13 @@ static lp_status run_view(lp_view *view, arguments *given, lp_error *err)
     return LP_OK;
 }
 
-static lp_status run_sync(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_sync(lp_viewer *view, arguments *given, lp_error *err)
 {
     if (view->pane_count < 2) return lp_fail(err, LP_BAD_USAGE, ":sync needs two traces");
     return lp_parse_switch(given->words[0], &view->in_step) ? LP_OK : misused(err);
 }
 
-static lp_status run_debounce(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_debounce(lp_viewer *view, arguments *given, lp_error *err)
 {
     uint64_t cycles;
     if (view->pane_count < 2) return lp_fail(err, LP_BAD_USAGE, "push-out needs two traces");
@@ -291,7 +291,7 @@ static lp_status run_debounce(lp_view *view, arguments *given, lp_error *err)
     return LP_OK;
 }
 
-static lp_status run_marks(lp_view *view, arguments *given, lp_error *err)
+static lp_status run_marks(lp_viewer *view, arguments *given, lp_error *err)
 {
     (void)given;
     const lp_pane *pane = view->focus;
@@ -313,7 +313,7 @@ static lp_status run_marks(lp_view *view, arguments *given, lp_error *err)
 
 /* These have a key that does the same. */
 #define AS_KEY(function, key) \
-    static lp_status function(lp_view *view, arguments *given, lp_error *err) \
+    static lp_status function(lp_viewer *view, arguments *given, lp_error *err) \
     { \
         (void)given, (void)err; \
         lp_obey_key(view, key); \
@@ -376,7 +376,7 @@ static bool read_time(const lp_view_trace *trace, const char *text, double *cycl
     return true;
 }
 
-static lp_status jump_to_row(lp_view *view, const char *glob, lp_error *err)
+static lp_status jump_to_row(lp_viewer *view, const char *glob, lp_error *err)
 {
     const lp_view_trace *trace = view->focus->trace;
     bool *rows;
@@ -398,7 +398,7 @@ static lp_status jump_to_row(lp_view *view, const char *glob, lp_error *err)
     return LP_OK;
 }
 
-static lp_status jump(lp_view *view, const char *where, lp_error *err)
+static lp_status jump(lp_viewer *view, const char *where, lp_error *err)
 {
     lp_range all = view->focus->trace->cycles;
     double cycle;
@@ -411,7 +411,7 @@ static lp_status jump(lp_view *view, const char *where, lp_error *err)
     return LP_OK;
 }
 
-static lp_status run_line(lp_view *view, char *line, lp_error *err)
+static lp_status run_line(lp_viewer *view, char *line, lp_error *err)
 {
     line += strspn(line, " :");
     for (size_t end = strlen(line); end && line[end - 1] == ' ';) line[--end] = '\0';
@@ -429,7 +429,7 @@ static lp_status run_line(lp_view *view, char *line, lp_error *err)
     return status;
 }
 
-void lp_obey_command(lp_view *view, const char *line)
+void lp_obey_command(lp_viewer *view, const char *line)
 {
     lp_error err;
     char *copy = lp_strdup(line);
@@ -455,7 +455,7 @@ static void add_fields(lp_pane *pane, lp_names *candidates)
 
 void lp_complete_command(void *view, const char *before, lp_names *candidates)
 {
-    lp_pane *pane = ((lp_view *)view)->focus;
+    lp_pane *pane = ((lp_viewer *)view)->focus;
     char *name = lp_format("%.*s", (int)strcspn(before, " "), before);
     const command *found = command_named(name);
     const char *blank = strrchr(before, ' '), *word = blank ? blank + 1 : before;
@@ -471,7 +471,7 @@ void lp_complete_command(void *view, const char *before, lp_names *candidates)
         add_words(candidates, found->choices);
 }
 
-void lp_list_commands(lp_view *view)
+void lp_list_commands(lp_viewer *view)
 {
     lp_sheet_add(view, lp_strdup(":2400 :7200ps"), lp_strdup("go to a cycle, a time, or :50%"), 0);
     lp_sheet_add(view, lp_strdup(":GLOB"), lp_strdup("go to the next row that matches"), 0);

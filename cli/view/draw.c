@@ -27,7 +27,7 @@ void lp_draw_guide(const lp_easel *easel, int y)
         lp_canvas_put(easel->canvas, y, x, L'│', LP_INK(GREY, NONE, 0));
 }
 
-static char *position_text(const lp_view *view, const lp_pane *pane)
+static char *position_text(const lp_viewer *view, const lp_pane *pane)
 {
     static const char *const units[] = {"ps", "ns", "us", "ms", "s"};
     double time = (double)pane->caret.cycle * pane->trace->cycle_ps;
@@ -45,7 +45,7 @@ static char *position_text(const lp_view *view, const lp_pane *pane)
 
 static void draw_title(lp_easel *easel)
 {
-    const lp_view *view = easel->view;
+    const lp_viewer *view = easel->view;
     lp_ink bar =
         easel->canvas->colour ? LP_INK(WHITE, SLATE, 0) : LP_INK(NONE, NONE, LP_FACE_REVERSE);
     lp_ink name = easel->pane == view->focus ? LP_INK(BLACK, TEAL, LP_FACE_BOLD) : bar;
@@ -62,7 +62,7 @@ static void draw_title(lp_easel *easel)
 }
 
 /* The least of 1, 2, 5, 10 and so on that leaves room for a label. */
-static int64_t tick_cycles(const lp_view *view, int64_t last)
+static int64_t tick_cycles(const lp_viewer *view, int64_t last)
 {
     int64_t least = lp_cycles_across(view, snprintf(NULL, 0, "%" PRId64, last) + 6), power = 1;
     while (5 * power < least) power *= 10;
@@ -71,7 +71,7 @@ static int64_t tick_cycles(const lp_view *view, int64_t last)
 
 static void draw_ruler(lp_easel *easel)
 {
-    const lp_view *view = easel->view;
+    const lp_viewer *view = easel->view;
     const lp_pane *pane = easel->pane;
     lp_range visible = lp_visible_cycles(view, pane);
     int y = easel->y++;
@@ -137,7 +137,7 @@ static void draw_prompt(const lp_prompt *prompt, lp_pen pen)
 }
 
 /* What the colours mean, at the right end of the line if there is room. */
-static void draw_legend(const lp_view *view, lp_pen pen)
+static void draw_legend(const lp_viewer *view, lp_pen pen)
 {
     typedef struct {
         const char *sign, *meaning;
@@ -164,7 +164,7 @@ static void draw_legend(const lp_view *view, lp_pen pen)
     }
 }
 
-static void draw_hints(const lp_view *view, lp_pen pen)
+static void draw_hints(const lp_viewer *view, lp_pen pen)
 {
     static const char *const hints[][2] = {{"?", "help"},   {"t", "view"},       {"+ -", "zoom"},
                                            {"/", "search"}, {"w", "waited for"}, {"]", "worst"},
@@ -181,7 +181,7 @@ static void draw_hints(const lp_view *view, lp_pen pen)
     draw_legend(view, pen);
 }
 
-static void draw_status(const lp_view *view, lp_canvas *canvas)
+static void draw_status(const lp_viewer *view, lp_canvas *canvas)
 {
     const lp_pane *pane = view->focus;
     const lp_census *census = &pane->census;
@@ -208,7 +208,7 @@ static void draw_status(const lp_view *view, lp_canvas *canvas)
         draw_hints(view, pen);
 }
 
-static void draw_sheet(lp_view *view, lp_canvas *canvas)
+static void draw_sheet(lp_viewer *view, lp_canvas *canvas)
 {
     lp_sheet *sheet = &view->sheet;
     int lines = view->height - 2, count = (int)sheet->lines.count, terms = 0;
@@ -231,7 +231,7 @@ static void draw_sheet(lp_view *view, lp_canvas *canvas)
     }
 }
 
-static void draw_pane(lp_view *view, int index, lp_canvas *canvas)
+static void draw_pane(lp_viewer *view, int index, lp_canvas *canvas)
 {
     int height = lp_pane_height(view);
     lp_easel easel = {view, &view->panes[index], canvas, index * height, (index + 1) * height};
@@ -241,11 +241,11 @@ static void draw_pane(lp_view *view, int index, lp_canvas *canvas)
     if (view->transactions) lp_draw_transactions(&easel);
 }
 
-void lp_view_draw(lp_view *view, lp_canvas *canvas)
+void lp_view_draw(lp_viewer *view, lp_canvas *canvas)
 {
     lp_canvas_reset(canvas, view->width, view->height);
     view->targets.count = 0;
-    for (int y = 0; y < view->height; y++) LP_PUSH(view->targets, (lp_target){.row = -1});
+    for (int y = 0; y < view->height; y++) LP_PUSH(view->targets, (lp_view_target){.row = -1});
     if (view->width < LEAST_WIDTH || lp_pane_height(view) < LEAST_PANE_HEIGHT) {
         lp_pen pen = lp_pen_at(canvas, 0, 0);
         lp_pen_print(&pen, (lp_ink){0}, "Too small; q quits");

@@ -5,7 +5,7 @@
 
 /* One pane's lines, from `y`, which drawing moves on, up to `end`. */
 typedef struct {
-    lp_view *view;
+    lp_viewer *view;
     lp_pane *pane;
     lp_canvas *canvas;
     int y, end;
@@ -13,7 +13,7 @@ typedef struct {
 
 void lp_draw_rows(lp_easel *easel); /* The pinned ones, and in the resource view the rest. */
 void lp_draw_transactions(lp_easel *easel);
-void lp_draw_details(lp_view *view, lp_canvas *canvas, int y);
+void lp_draw_details(lp_viewer *view, lp_canvas *canvas, int y);
 
 /* The caret's line down the empty cells of one line of the plot. */
 void lp_draw_guide(const lp_easel *easel, int y);

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *source_text(lp_view *view, const char *path)
+static const char *source_text(lp_viewer *view, const char *path)
 {
     if (view->source.path == path) return view->source.text;
     const lp_source_trust trust = {.recording = view->focus->trace->file,
@@ -18,7 +18,7 @@ static const char *source_text(lp_view *view, const char *path)
     return view->source.text;
 }
 
-static void draw_source(lp_view *view, lp_pen pen, lp_spot spot)
+static void draw_source(lp_viewer *view, lp_pen pen, lp_spot spot)
 {
     char *function = spot.function ? lp_brief_function(spot.function) : NULL;
     if (function) lp_pen_print(&pen, LP_INK(BLUE, NONE, 0), "%s  ", function);
@@ -56,7 +56,7 @@ static void draw_heading(const lp_pane *pane, lp_pen pen)
         lp_pen_print(&pen, LP_INK(RED, NONE, 0), "%s ", lp_cause_terms[caret->event.cause].words);
 }
 
-void lp_draw_details(lp_view *view, lp_canvas *canvas, int y)
+void lp_draw_details(lp_viewer *view, lp_canvas *canvas, int y)
 {
     lp_pane *pane = view->focus;
     const lp_view_event *event = &pane->caret.event;

@@ -48,7 +48,7 @@ static const lp_tally *tally_at(const lp_easel *easel, lp_density *density, int 
 }
 
 /* Close in, the columns of one cycle share a bar. */
-static bool starts_cycle(const lp_view *view, int column)
+static bool starts_cycle(const lp_viewer *view, int column)
 {
     return view->level >= 0 || column % (1 << -view->level) == 0;
 }
@@ -74,7 +74,7 @@ static void restyle(const lp_easel *easel, strip at, int x, lp_hue hue, uint8_t 
 
 static void mark_columns(const lp_easel *easel, strip at)
 {
-    const lp_view *view = easel->view;
+    const lp_viewer *view = easel->view;
     const lp_pane *pane = easel->pane;
     for (size_t i = 0; i < pane->lit_events.count; i++) {
         const lp_view_event *event = &pane->lit_events.items[i];
@@ -172,7 +172,7 @@ static lp_ink block_ink(const lp_easel *easel, const lp_view_event *event)
 
 static lp_pen block_pen(const lp_easel *easel, const lp_view_event *event, int y)
 {
-    const lp_view *view = easel->view;
+    const lp_viewer *view = easel->view;
     lp_range part = lp_event_within(event, lp_visible_cycles(view, easel->pane));
     lp_pen pen = {easel->canvas, y, lp_column_of(view, easel->pane, part.min),
                   lp_column_of(view, easel->pane, part.max + 1)};
@@ -229,7 +229,7 @@ static void draw_row(const painter *self, int row)
     draw_label(easel, at, peak);
     for (int depth = 0; depth < at.height; depth++, easel->y++) {
         easel->view->targets.items[easel->y] =
-            (lp_target){easel->pane, row, easel->view->level < 0 ? depth : 0, 0};
+            (lp_view_target){easel->pane, row, easel->view->level < 0 ? depth : 0, 0};
         lp_draw_guide(easel, easel->y);
     }
 }

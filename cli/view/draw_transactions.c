@@ -27,7 +27,7 @@ typedef struct {
 
 static lp_pen pen_over(const lp_easel *easel, lp_range cycles)
 {
-    const lp_view *view = easel->view;
+    const lp_viewer *view = easel->view;
     lp_range visible = lp_visible_cycles(view, easel->pane);
     lp_pen pen = {easel->canvas, easel->y, 0, 0};
     if (cycles.max < visible.min || cycles.min > visible.max) return pen;
@@ -144,7 +144,7 @@ static void draw_line(lp_easel *easel, const line *shown, const lp_view_events *
                 draw_event(easel, &events[i], path);
     draw_label(easel, shown->flow, critical, id_width);
     lp_draw_guide(easel, easel->y);
-    easel->view->targets.items[easel->y++] = (lp_target){easel->pane, -1, 0, shown->flow};
+    easel->view->targets.items[easel->y++] = (lp_view_target){easel->pane, -1, 0, shown->flow};
 }
 
 /* The path through the time in view in which these flows can be on it. */

@@ -14,7 +14,7 @@ typedef struct {
 } sweep;
 
 typedef struct {
-    lp_job job;
+    lp_view_job job;
     lp_find_goal goal;
     int events_left;
     bool wrapped;
@@ -71,7 +71,7 @@ static const char *row_name(const lp_pane *pane)
     return pane->trace->rows.items[pane->caret.row].name;
 }
 
-static bool step_to_nearest(lp_view *view, lp_job *job)
+static bool step_to_nearest(lp_viewer *view, lp_view_job *job)
 {
     finder *self = (finder *)job;
     sweep *ahead = &self->ahead, *behind = &self->behind;
@@ -88,7 +88,7 @@ static bool step_to_nearest(lp_view *view, lp_job *job)
     return false;
 }
 
-static bool step_to_next(lp_view *view, lp_job *job)
+static bool step_to_next(lp_viewer *view, lp_view_job *job)
 {
     finder *self = (finder *)job;
     lp_pane *pane = view->focus;
@@ -119,13 +119,13 @@ static bool step_to_next(lp_view *view, lp_job *job)
     return true;
 }
 
-static void find_from(lp_view *view, lp_find_goal goal, int events, bool skips_caret)
+static void find_from(lp_viewer *view, lp_find_goal goal, int events, bool skips_caret)
 {
     lp_pane *pane = view->focus;
     int direction = events < 0 ? -1 : 1;
     finder *self = LP_NEW(finder);
-    self->job = (lp_job){.verb = "searching",
-                         .step = goal == LP_FIND_NEAREST ? step_to_nearest : step_to_next};
+    self->job = (lp_view_job){.verb = "searching",
+                              .step = goal == LP_FIND_NEAREST ? step_to_nearest : step_to_next};
     self->goal = goal;
     self->events_left = abs(events);
     self->origin =
@@ -135,7 +135,7 @@ static void find_from(lp_view *view, lp_find_goal goal, int events, bool skips_c
     lp_view_start(view, &self->job);
 }
 
-void lp_find(lp_view *view, lp_find_goal goal, int events)
+void lp_find(lp_viewer *view, lp_find_goal goal, int events)
 {
     if (goal == LP_FIND_MATCH && !view->focus->search)
         lp_view_refuse(view, "nothing has been searched for; try / or :search");
@@ -163,7 +163,7 @@ static void adopt_search(lp_pane *pane, lp_search *search)
                                .extent = {INT64_MAX, INT64_MIN}};
 }
 
-lp_status lp_begin_search(lp_view *view, lp_search_terms terms, lp_error *err)
+lp_status lp_begin_search(lp_viewer *view, lp_search_terms terms, lp_error *err)
 {
     lp_search *search = NULL;
     lp_status status = lp_search_new(view->focus->trace, terms, &search, err);
@@ -201,7 +201,7 @@ void lp_census_advance(lp_pane *pane)
     census->running = !census->complete;
 }
 
-static bool step_to_extent(lp_view *view, lp_job *job)
+static bool step_to_extent(lp_viewer *view, lp_view_job *job)
 {
     lp_pane *pane = view->focus;
     if (!pane->census.complete) {
@@ -216,9 +216,9 @@ static bool step_to_extent(lp_view *view, lp_job *job)
     return false;
 }
 
-void lp_zoom_to_matches(lp_view *view)
+void lp_zoom_to_matches(lp_viewer *view)
 {
-    lp_job *job = LP_NEW(lp_job);
-    *job = (lp_job){.verb = "searching", .step = step_to_extent};
+    lp_view_job *job = LP_NEW(lp_view_job);
+    *job = (lp_view_job){.verb = "searching", .step = step_to_extent};
     lp_view_start(view, job);
 }

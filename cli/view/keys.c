@@ -26,7 +26,7 @@ static const struct {
                 {"] [", "worst instance of the next and the previous symptom"},
                 {NULL, "Commands (Tab completes, Up recalls)"}};
 
-static void show_help(lp_view *view)
+static void show_help(lp_viewer *view)
 {
     lp_sheet_open(view, lp_strdup("Help"));
     for (size_t i = 0; i < LP_COUNT_OF(key_help); i++)
@@ -34,7 +34,7 @@ static void show_help(lp_view *view)
     lp_list_commands(view);
 }
 
-static void obey_in_sheet(lp_view *view, int key)
+static void obey_in_sheet(lp_viewer *view, int key)
 {
     int page = view->height / 2;
     switch (key) {
@@ -54,7 +54,7 @@ static void obey_in_sheet(lp_view *view, int key)
     if (key == ':') lp_prompt_open(&view->prompt, ':');
 }
 
-static void obey_in_prompt(lp_view *view, int key)
+static void obey_in_prompt(lp_viewer *view, int key)
 {
     bool searches = view->prompt.sign == '/';
     lp_error err;
@@ -65,7 +65,7 @@ static void obey_in_prompt(lp_view *view, int key)
         lp_view_refuse(view, "%s", err.message);
 }
 
-static void finish_sequence(lp_view *view, int prefix, int key)
+static void finish_sequence(lp_viewer *view, int prefix, int key)
 {
     lp_pane *pane = view->focus;
     bool names_mark = key < LP_MARK_NAMES && isalnum(key);
@@ -85,12 +85,12 @@ static void finish_sequence(lp_view *view, int prefix, int key)
     }
 }
 
-static void pan_by_part(lp_view *view, int times, int parts)
+static void pan_by_part(lp_viewer *view, int times, int parts)
 {
     lp_pan(view, times * LP_MAX(lp_cycles_across(view, lp_plot_width(view) / parts), 1));
 }
 
-static bool obey_motion(lp_view *view, int key, int times)
+static bool obey_motion(lp_viewer *view, int key, int times)
 {
     lp_pane *pane = view->focus;
     int half_page = LP_MAX(lp_flow_lines(view, pane) / 2, 1);
@@ -127,7 +127,7 @@ static bool obey_motion(lp_view *view, int key, int times)
     return true;
 }
 
-static void clear_panes(lp_view *view)
+static void clear_panes(lp_viewer *view)
 {
     for (int i = 0; i < view->pane_count; i++) {
         lp_clear_highlights(&view->panes[i]);
@@ -135,7 +135,7 @@ static void clear_panes(lp_view *view)
     }
 }
 
-static void obey_action(lp_view *view, int key, int times)
+static void obey_action(lp_viewer *view, int key, int times)
 {
     lp_pane *pane = view->focus;
     switch (key) {
@@ -173,7 +173,7 @@ static void obey_action(lp_view *view, int key, int times)
     if (key == 'p' || key == 'i' || key == 'x') lp_go_to_caret(view, pane->caret);
 }
 
-void lp_obey_key(lp_view *view, int key)
+void lp_obey_key(lp_viewer *view, int key)
 {
     int prefix = view->prefix, count = view->count;
     view->prefix = view->count = 0;

@@ -8,14 +8,14 @@ static int64_t clamp(int64_t value, lp_range range)
     return LP_MAX(LP_MIN(value, range.max), range.min);
 }
 
-static void scroll_to(lp_view *view, int64_t left)
+static void scroll_to(lp_viewer *view, int64_t left)
 {
     lp_range all = view->focus->trace->cycles;
     int64_t last = all.max + 1 - lp_cycles_across(view, lp_plot_width(view) * 3 / 4);
     lp_set_left(view, view->focus, clamp(left, (lp_range){all.min, last}));
 }
 
-int64_t lp_flow_beside(const lp_view *view, const lp_pane *pane, int64_t flow, int direction)
+int64_t lp_flow_beside(const lp_viewer *view, const lp_pane *pane, int64_t flow, int direction)
 {
     lp_columns *flows = pane->trace->flows;
     do flow = direction < 0 ? lp_listed_before(flows, flow) : lp_listed_after(flows, flow, 0);
@@ -24,7 +24,7 @@ int64_t lp_flow_beside(const lp_view *view, const lp_pane *pane, int64_t flow, i
     return flow;
 }
 
-static int64_t flow_after(const lp_view *view, const lp_pane *pane, int64_t flow, int lines)
+static int64_t flow_after(const lp_viewer *view, const lp_pane *pane, int64_t flow, int lines)
 {
     for (int i = 0; i < abs(lines); i++) {
         int64_t next = lp_flow_beside(view, pane, flow, lines);
@@ -35,7 +35,7 @@ static int64_t flow_after(const lp_view *view, const lp_pane *pane, int64_t flow
 }
 
 /* Scrolls by a line for a neighbour of the lines in view, and centres any other flow. */
-static void reveal_flow(const lp_view *view, lp_pane *pane)
+static void reveal_flow(const lp_viewer *view, lp_pane *pane)
 {
     int lines = lp_flow_lines(view, pane);
     int64_t wanted = pane->caret.flow, flow = pane->top_flow;
@@ -48,7 +48,7 @@ static void reveal_flow(const lp_view *view, lp_pane *pane)
     pane->top_flow = flow_after(view, pane, wanted, -above);
 }
 
-void lp_go_to_caret(lp_view *view, lp_caret caret)
+void lp_go_to_caret(lp_viewer *view, lp_caret caret)
 {
     lp_pane *pane = view->focus;
     lp_range visible = lp_visible_cycles(view, pane);
@@ -65,12 +65,12 @@ static lp_caret caret_on(const lp_pane *pane, const lp_view_event *event)
     return (lp_caret){event->cycle, event->row, flow, true, *event};
 }
 
-void lp_go_to_event(lp_view *view, const lp_view_event *event)
+void lp_go_to_event(lp_viewer *view, const lp_view_event *event)
 {
     lp_go_to_caret(view, caret_on(view->focus, event));
 }
 
-void lp_select_within(lp_view *view, lp_range cycles, int depth)
+void lp_select_within(lp_viewer *view, lp_range cycles, int depth)
 {
     lp_pane *pane = view->focus;
     lp_view_events events = {0};
@@ -101,7 +101,7 @@ static lp_caret caret_in_flow(lp_pane *pane, int64_t flow)
 }
 
 /* Scrolls no further than it takes to show the whole of a flow that fits. */
-static void reveal_life(lp_view *view, int64_t flow)
+static void reveal_life(lp_viewer *view, int64_t flow)
 {
     lp_pane *pane = view->focus;
     lp_range visible = lp_visible_cycles(view, pane);
@@ -116,14 +116,14 @@ static void reveal_life(lp_view *view, int64_t flow)
     if (last > visible.max) scroll_to(view, visible.min + last - visible.max + margin);
 }
 
-void lp_go_to_flow(lp_view *view, int64_t flow)
+void lp_go_to_flow(lp_viewer *view, int64_t flow)
 {
     lp_go_to_caret(view, caret_in_flow(view->focus, flow));
     if (view->transactions) reveal_life(view, flow);
 }
 
 /* As an editor keeps its column past a short line, this keeps its stage past a flow without it. */
-static void move_flows(lp_view *view, int lines)
+static void move_flows(lp_viewer *view, int lines)
 {
     lp_pane *pane = view->focus;
     if (!pane->caret.flow) return;
@@ -134,7 +134,7 @@ static void move_flows(lp_view *view, int lines)
 }
 
 /* The first flow to start at that cycle or later, unless none starts in view. */
-static int64_t flow_from(const lp_view *view, lp_pane *pane, int64_t cycle)
+static int64_t flow_from(const lp_viewer *view, lp_pane *pane, int64_t cycle)
 {
     lp_columns *flows = pane->trace->flows;
     lp_range starts = {cycle, lp_visible_cycles(view, pane).max};
@@ -144,7 +144,7 @@ static int64_t flow_from(const lp_view *view, lp_pane *pane, int64_t cycle)
     return LP_MIN(flow, (int64_t)flows->row_count);
 }
 
-static void settle_at(lp_view *view, int64_t cycle)
+static void settle_at(lp_viewer *view, int64_t cycle)
 {
     lp_pane *pane = view->focus;
     cycle = clamp(cycle, pane->trace->cycles);
@@ -163,14 +163,14 @@ static void settle_at(lp_view *view, int64_t cycle)
     pane->caret.cycle = cycle;
 }
 
-void lp_go_to_cycle(lp_view *view, int64_t cycle)
+void lp_go_to_cycle(lp_viewer *view, int64_t cycle)
 {
     int columns_before = lp_plot_width(view) / (view->transactions ? 8 : 2);
     scroll_to(view, cycle - lp_cycles_across(view, columns_before));
     settle_at(view, cycle);
 }
 
-void lp_pan(lp_view *view, int64_t cycles)
+void lp_pan(lp_viewer *view, int64_t cycles)
 {
     lp_pane *pane = view->focus;
     int64_t before = pane->left;
@@ -182,7 +182,7 @@ void lp_pan(lp_view *view, int64_t cycles)
         settle_at(view, cycle);
 }
 
-void lp_go_to_row(lp_view *view, int row)
+void lp_go_to_row(lp_viewer *view, int row)
 {
     lp_pane *pane = view->focus;
     int64_t cycle = pane->caret.cycle;
@@ -203,7 +203,7 @@ static int row_beside(const lp_view_trace *trace, int row, int direction)
     return row;
 }
 
-void lp_move_lines(lp_view *view, int lines)
+void lp_move_lines(lp_viewer *view, int lines)
 {
     lp_pane *pane = view->focus;
     if (view->transactions) {
@@ -215,7 +215,7 @@ void lp_move_lines(lp_view *view, int lines)
     lp_go_to_row(view, row);
 }
 
-void lp_move_events(lp_view *view, int events)
+void lp_move_events(lp_viewer *view, int events)
 {
     lp_pane *pane = view->focus;
     if (!view->transactions) {
@@ -230,7 +230,7 @@ void lp_move_events(lp_view *view, int events)
     free(own.items);
 }
 
-static int level_to_fit(const lp_view *view, lp_range cycles)
+static int level_to_fit(const lp_viewer *view, lp_range cycles)
 {
     int level = LP_NEAREST_LEVEL;
     int64_t columns = lp_plot_width(view);
@@ -241,14 +241,14 @@ static int level_to_fit(const lp_view *view, lp_range cycles)
     return level;
 }
 
-static void set_level(lp_view *view, int level)
+static void set_level(lp_viewer *view, int level)
 {
     view->level = level;
     for (int i = 0; i < view->pane_count; i++)
         lp_set_left(view, &view->panes[i], view->panes[i].left);
 }
 
-void lp_zoom_about(lp_view *view, int levels, int64_t cycle)
+void lp_zoom_about(lp_viewer *view, int levels, int64_t cycle)
 {
     lp_pane *pane = view->focus;
     int column = lp_column_of(view, pane, cycle) - lp_label_width(view);
@@ -261,7 +261,7 @@ void lp_zoom_about(lp_view *view, int levels, int64_t cycle)
     if (nearest != pane->caret.cycle) settle_at(view, nearest);
 }
 
-void lp_zoom_to(lp_view *view, lp_range cycles)
+void lp_zoom_to(lp_viewer *view, lp_range cycles)
 {
     lp_pane *pane = view->focus;
     set_level(view, level_to_fit(view, cycles));
@@ -271,7 +271,7 @@ void lp_zoom_to(lp_view *view, lp_range cycles)
     if (clamp(pane->caret.cycle, cycles) != pane->caret.cycle) settle_at(view, cycles.min);
 }
 
-void lp_show_transactions(lp_view *view, bool transactions)
+void lp_show_transactions(lp_viewer *view, bool transactions)
 {
     lp_pane *pane = view->focus;
     view->transactions = transactions;
@@ -290,7 +290,7 @@ static int row_named(const lp_view_trace *trace, const char *name, int otherwise
 
 /* An event of an instruction that commits is lined up with the same event in the other trace.
  * Anywhere else, the next commit is. */
-void lp_follow_focus(lp_view *view)
+void lp_follow_focus(lp_viewer *view)
 {
     lp_pane *leader = view->focus;
     int side = leader->trace->side;

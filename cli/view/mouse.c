@@ -3,7 +3,7 @@
 
 enum { WHEEL_LINES = 3 };
 
-static void select_in_flow(lp_view *view, int64_t flow, lp_range cycles)
+static void select_in_flow(lp_viewer *view, int64_t flow, lp_range cycles)
 {
     lp_view_events events = {0};
     lp_flow_events(view->focus->trace, flow, &events);
@@ -15,7 +15,7 @@ static void select_in_flow(lp_view *view, int64_t flow, lp_range cycles)
     free(events.items);
 }
 
-static void click(lp_view *view, const lp_target *target, int x)
+static void click(lp_viewer *view, const lp_view_target *target, int x)
 {
     lp_pane *pane = view->focus;
     bool on_label = x < lp_label_width(view);
@@ -32,7 +32,7 @@ static void click(lp_view *view, const lp_target *target, int x)
     }
 }
 
-static void drag(lp_view *view, int y, int x)
+static void drag(lp_viewer *view, int y, int x)
 {
     lp_pane *pane = view->focus;
     int64_t cycles = lp_cycles_across(view, view->drag_x - x);
@@ -49,7 +49,7 @@ static void drag(lp_view *view, int y, int x)
     }
 }
 
-static void turn_wheel(lp_view *view, int direction, int x)
+static void turn_wheel(lp_viewer *view, int direction, int x)
 {
     if (x < lp_label_width(view))
         lp_move_lines(view, direction * (view->transactions ? WHEEL_LINES : 1));
@@ -57,11 +57,11 @@ static void turn_wheel(lp_view *view, int direction, int x)
         lp_zoom_about(view, direction, lp_cycles_at(view, view->focus, x).min);
 }
 
-void lp_view_point(lp_view *view, lp_mouse_action action, int y, int x)
+void lp_view_point(lp_viewer *view, lp_mouse_action action, int y, int x)
 {
     int direction = (action == LP_MOUSE_WHEEL_DOWN) - (action == LP_MOUSE_WHEEL_UP);
     if (view->job || y < 0 || (size_t)y >= view->targets.count || x < 0 || x >= view->width) return;
-    const lp_target *target = &view->targets.items[y];
+    const lp_view_target *target = &view->targets.items[y];
     view->follower_lags = view->in_step;
     if (view->sheet.title) {
         view->sheet.top += direction * WHEEL_LINES;

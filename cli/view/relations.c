@@ -19,7 +19,7 @@ void lp_clear_highlights(lp_pane *pane)
     pane->lit_events = (lp_view_events){0};
 }
 
-void lp_highlight(lp_view *view, lp_kin kin)
+void lp_highlight(lp_viewer *view, lp_kin kin)
 {
     lp_pane *pane = view->focus;
     lp_columns *flows = pane->trace->flows;
@@ -38,7 +38,7 @@ void lp_highlight(lp_view *view, lp_kin kin)
     lp_view_say(view, "%zu transaction%s highlighted; c clears", count, count == 1 ? "" : "s");
 }
 
-void lp_step_to_cause(lp_view *view)
+void lp_step_to_cause(lp_viewer *view)
 {
     lp_pane *pane = view->focus;
     const lp_view_event from = pane->caret.event;
@@ -58,7 +58,7 @@ void lp_step_to_cause(lp_view *view)
     }
 }
 
-void lp_step_back(lp_view *view)
+void lp_step_back(lp_viewer *view)
 {
     lp_pane *pane = view->focus;
     if (pane->trail.count)
@@ -67,7 +67,7 @@ void lp_step_back(lp_view *view)
         lp_view_refuse(view, "no step to take back; w steps to what an event waited for");
 }
 
-static void present(lp_view *view, const lp_view_event *event, lp_range cycles)
+static void present(lp_viewer *view, const lp_view_event *event, lp_range cycles)
 {
     int64_t margin = LP_MAX((cycles.max - cycles.min) / 8, 8);
     lp_go_to_event(view, event);
@@ -76,13 +76,13 @@ static void present(lp_view *view, const lp_view_event *event, lp_range cycles)
 }
 
 typedef struct {
-    lp_job job;
+    lp_view_job job;
     lp_seen symptom;
     int64_t scanned;
     lp_stall_instance worst;
 } stall_finder;
 
-static bool step_to_worst(lp_view *view, lp_job *job)
+static bool step_to_worst(lp_viewer *view, lp_view_job *job)
 {
     stall_finder *self = (stall_finder *)job;
     lp_view_trace *trace = view->focus->trace;
@@ -106,15 +106,15 @@ static bool step_to_worst(lp_view *view, lp_job *job)
     return false;
 }
 
-void lp_go_to_worst(lp_view *view, lp_seen symptom)
+void lp_go_to_worst(lp_viewer *view, lp_seen symptom)
 {
     stall_finder *self = LP_NEW(stall_finder);
-    self->job = (lp_job){.verb = "searching", .step = step_to_worst};
+    self->job = (lp_view_job){.verb = "searching", .step = step_to_worst};
     view->symptom = (int)(self->symptom = symptom);
     lp_view_start(view, &self->job);
 }
 
-static bool step_to_pushout(lp_view *view, lp_job *job)
+static bool step_to_pushout(lp_viewer *view, lp_view_job *job)
 {
     lp_pairing *pairing = &view->pairing;
     if (!pairing->complete) {
@@ -138,9 +138,9 @@ static bool step_to_pushout(lp_view *view, lp_job *job)
     return false;
 }
 
-void lp_go_to_worst_pushout(lp_view *view)
+void lp_go_to_worst_pushout(lp_viewer *view)
 {
-    lp_job *job = LP_NEW(lp_job);
-    *job = (lp_job){.verb = "comparing", .step = step_to_pushout};
+    lp_view_job *job = LP_NEW(lp_view_job);
+    *job = (lp_view_job){.verb = "comparing", .step = step_to_pushout};
     lp_view_start(view, job);
 }

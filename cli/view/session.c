@@ -31,7 +31,7 @@ static struct termios usual_modes;
 static struct sigaction usual_crash_actions[LP_COUNT_OF(crashes)];
 
 typedef struct {
-    lp_view *view;
+    lp_viewer *view;
     FILE *keyboard;
     lp_canvas canvas;
     sigset_t usual_mask;
@@ -243,7 +243,7 @@ lp_status lp_session_check(lp_error *err)
                    "`longpole sql`");
 }
 
-lp_status lp_session_run(lp_view *view, const char *keys, int *signal_number, lp_error *err)
+lp_status lp_session_run(lp_viewer *view, const char *keys, int *signal_number, lp_error *err)
 {
     /* Standard input may have carried the trace. */
     session self = {view, .keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "r")};

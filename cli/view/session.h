@@ -7,5 +7,5 @@
 lp_status lp_session_check(lp_error *err);
 /* Types `keys`, then runs until the user quits, and leaves the terminal as it was. *signal_number
  * is that of the signal or the Ctrl-C that ended it, or 0. */
-lp_status lp_session_run(lp_view *view, const char *keys, int *signal_number, lp_error *err);
+lp_status lp_session_run(lp_viewer *view, const char *keys, int *signal_number, lp_error *err);
 #endif

@@ -47,12 +47,12 @@ typedef struct {
 } lp_pane;
 
 /* Work that the user waits for. */
-typedef struct lp_job lp_job;
-struct lp_job {
+typedef struct lp_view_job lp_view_job;
+struct lp_view_job {
     const char *verb;
     double share;
-    bool (*step)(lp_view *view, lp_job *job); /* False when it is over. */
-    void (*release)(lp_job *job);             /* Frees what it points to. May be NULL. */
+    bool (*step)(lp_viewer *view, lp_view_job *job); /* False when it is over. */
+    void (*release)(lp_view_job *job);               /* Frees what it points to. May be NULL. */
 };
 
 /* A page of text over the traces: the help, the marks or a summary. */
@@ -72,9 +72,9 @@ typedef struct {
     lp_pane *pane;
     int row, depth; /* The row is -1 on a line that is not one. */
     int64_t flow;
-} lp_target;
+} lp_view_target;
 
-struct lp_view {
+struct lp_viewer {
     lp_pane panes[2];
     int pane_count;
     lp_pane *focus;
@@ -91,10 +91,10 @@ struct lp_view {
     lp_sheet sheet;
     char *message;
     bool message_is_error;
-    lp_job *job;
+    lp_view_job *job;
     LP_ARRAY(int) waiting_keys;
 
-    LP_ARRAY(lp_target) targets;
+    LP_ARRAY(lp_view_target) targets;
     bool dragging;
     int drag_x, drag_y;
     struct {
@@ -107,67 +107,67 @@ struct lp_view {
 };
 
 /* view.c */
-void lp_view_say(lp_view *view, const char *format, ...) LP_PRINTF(2, 3);
-void lp_view_refuse(lp_view *view, const char *format, ...) LP_PRINTF(2, 3);
-void lp_view_start(lp_view *view, lp_job *job); /* Owns it. */
-void lp_sheet_open(lp_view *view, char *title); /* These two own their strings. */
-void lp_sheet_add(lp_view *view, char *term, char *text, double share);
-void lp_sheet_close(lp_view *view);
+void lp_view_say(lp_viewer *view, const char *format, ...) LP_PRINTF(2, 3);
+void lp_view_refuse(lp_viewer *view, const char *format, ...) LP_PRINTF(2, 3);
+void lp_view_start(lp_viewer *view, lp_view_job *job); /* Owns it. */
+void lp_sheet_open(lp_viewer *view, char *title);      /* These two own their strings. */
+void lp_sheet_add(lp_viewer *view, char *term, char *text, double share);
+void lp_sheet_close(lp_viewer *view);
 
 /* geometry.c */
-int lp_label_width(const lp_view *view); /* The plot starts at this column. */
-int lp_plot_width(const lp_view *view);
-int lp_detail_height(const lp_view *view);
-int lp_pane_height(const lp_view *view);
-int lp_flow_lines(const lp_view *view, const lp_pane *pane); /* In the transaction view. */
-int64_t lp_cycles_across(const lp_view *view, int64_t columns);
-lp_range lp_visible_cycles(const lp_view *view, const lp_pane *pane);
+int lp_label_width(const lp_viewer *view); /* The plot starts at this column. */
+int lp_plot_width(const lp_viewer *view);
+int lp_detail_height(const lp_viewer *view);
+int lp_pane_height(const lp_viewer *view);
+int lp_flow_lines(const lp_viewer *view, const lp_pane *pane); /* In the transaction view. */
+int64_t lp_cycles_across(const lp_viewer *view, int64_t columns);
+lp_range lp_visible_cycles(const lp_viewer *view, const lp_pane *pane);
 /* The first screen column of a cycle. One that is out of view gives a column just outside. */
-int lp_column_of(const lp_view *view, const lp_pane *pane, int64_t cycle);
-lp_range lp_cycles_at(const lp_view *view, const lp_pane *pane, int x);
-void lp_set_left(const lp_view *view, lp_pane *pane, int64_t cycle);
+int lp_column_of(const lp_viewer *view, const lp_pane *pane, int64_t cycle);
+lp_range lp_cycles_at(const lp_viewer *view, const lp_pane *pane, int x);
+void lp_set_left(const lp_viewer *view, lp_pane *pane, int64_t cycle);
 
 /* motion.c: each moves the pane in focus. */
-void lp_go_to_event(lp_view *view, const lp_view_event *event);
-void lp_go_to_caret(lp_view *view, lp_caret caret);
-void lp_go_to_cycle(lp_view *view, int64_t cycle);
-void lp_go_to_flow(lp_view *view, int64_t flow);
-void lp_go_to_row(lp_view *view, int row);
-void lp_select_within(lp_view *view, lp_range cycles, int depth);
-void lp_move_lines(lp_view *view, int lines);
-void lp_move_events(lp_view *view, int events);
-void lp_pan(lp_view *view, int64_t cycles);
-void lp_zoom_about(lp_view *view, int levels, int64_t cycle);
-void lp_zoom_to(lp_view *view, lp_range cycles);
-void lp_show_transactions(lp_view *view, bool transactions);
-int64_t lp_flow_beside(const lp_view *view, const lp_pane *pane, int64_t flow, int direction);
-void lp_follow_focus(lp_view *view);
+void lp_go_to_event(lp_viewer *view, const lp_view_event *event);
+void lp_go_to_caret(lp_viewer *view, lp_caret caret);
+void lp_go_to_cycle(lp_viewer *view, int64_t cycle);
+void lp_go_to_flow(lp_viewer *view, int64_t flow);
+void lp_go_to_row(lp_viewer *view, int row);
+void lp_select_within(lp_viewer *view, lp_range cycles, int depth);
+void lp_move_lines(lp_viewer *view, int lines);
+void lp_move_events(lp_viewer *view, int events);
+void lp_pan(lp_viewer *view, int64_t cycles);
+void lp_zoom_about(lp_viewer *view, int levels, int64_t cycle);
+void lp_zoom_to(lp_viewer *view, lp_range cycles);
+void lp_show_transactions(lp_viewer *view, bool transactions);
+int64_t lp_flow_beside(const lp_viewer *view, const lp_pane *pane, int64_t flow, int direction);
+void lp_follow_focus(lp_viewer *view);
 
 /* finding.c */
 typedef enum { LP_FIND_IN_ROW, LP_FIND_NEAREST, LP_FIND_MATCH } lp_find_goal;
-void lp_find(lp_view *view, lp_find_goal goal, int events); /* Backwards if negative. */
-lp_status lp_begin_search(lp_view *view, lp_search_terms terms, lp_error *err);
+void lp_find(lp_viewer *view, lp_find_goal goal, int events); /* Backwards if negative. */
+lp_status lp_begin_search(lp_viewer *view, lp_search_terms terms, lp_error *err);
 void lp_end_search(lp_pane *pane);
 void lp_census_advance(lp_pane *pane);
 double lp_share_before(const lp_view_trace *trace, int64_t cycle);
-void lp_zoom_to_matches(lp_view *view);
+void lp_zoom_to_matches(lp_viewer *view);
 
 /* relations.c */
 typedef enum { LP_KIN_SELF, LP_KIN_ANCESTORS, LP_KIN_DESCENDANTS } lp_kin;
-void lp_highlight(lp_view *view, lp_kin kin);
+void lp_highlight(lp_viewer *view, lp_kin kin);
 void lp_clear_highlights(lp_pane *pane);
-void lp_step_to_cause(lp_view *view);
-void lp_step_back(lp_view *view);
-void lp_go_to_worst(lp_view *view, lp_seen symptom);
-void lp_go_to_worst_pushout(lp_view *view);
+void lp_step_to_cause(lp_viewer *view);
+void lp_step_back(lp_viewer *view);
+void lp_go_to_worst(lp_viewer *view, lp_seen symptom);
+void lp_go_to_worst_pushout(lp_viewer *view);
 
 /* summary.c: `rows` and `fields` are globs, or NULL for the caret's row and for abbreviations. */
-lp_status lp_view_summarize(lp_view *view, lp_range cycles, const char *rows, const char *fields,
+lp_status lp_view_summarize(lp_viewer *view, lp_range cycles, const char *rows, const char *fields,
                             lp_error *err);
 
 /* commands.c and keys.c */
-void lp_obey_command(lp_view *view, const char *line);
+void lp_obey_command(lp_viewer *view, const char *line);
 void lp_complete_command(void *view, const char *before, lp_names *candidates);
-void lp_list_commands(lp_view *view);
-void lp_obey_key(lp_view *view, int key);
+void lp_list_commands(lp_viewer *view);
+void lp_obey_key(lp_viewer *view, int key);
 #endif

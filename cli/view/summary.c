@@ -12,7 +12,7 @@ typedef struct {
 } bucket;
 
 typedef struct {
-    lp_job job;
+    lp_view_job job;
     lp_view_trace *trace;
     bool *rows;
     char *rows_name, *fields;
@@ -66,7 +66,7 @@ static int by_count(const void *a, const void *b)
     return strcmp(first->value, second->value);
 }
 
-static void show(lp_view *view, summarizer *self)
+static void show(lp_viewer *view, summarizer *self)
 {
     lp_range cycles = self->cycles;
     qsort(self->buckets.items, self->buckets.count, sizeof(bucket), by_count);
@@ -86,7 +86,7 @@ static void show(lp_view *view, summarizer *self)
         lp_sheet_add(view, NULL, lp_format("and %zu more", self->buckets.count - MOST_LINES), 0);
 }
 
-static bool step(lp_view *view, lp_job *job)
+static bool step(lp_viewer *view, lp_view_job *job)
 {
     summarizer *self = (summarizer *)job;
     lp_range all = self->cycles;
@@ -103,7 +103,7 @@ static bool step(lp_view *view, lp_job *job)
     return false;
 }
 
-static void release(lp_job *job)
+static void release(lp_view_job *job)
 {
     summarizer *self = (summarizer *)job;
     lp_names_free(&self->values);
@@ -115,7 +115,7 @@ static void release(lp_job *job)
     free(self->rows);
 }
 
-lp_status lp_view_summarize(lp_view *view, lp_range cycles, const char *rows, const char *fields,
+lp_status lp_view_summarize(lp_viewer *view, lp_range cycles, const char *rows, const char *fields,
                             lp_error *err)
 {
     lp_pane *pane = view->focus;

@@ -38,7 +38,7 @@ typedef struct {
     lp_timed *timed;
     const lp_timed_facts *facts;
     lp_columns *flows, *events;
-    lp_walk walk;
+    lp_causal_walk walk;
     lp_range cycles;
     int64_t slice_cycles; /* About a chunk of flows: long work goes a slice at a time. */
     LP_ARRAY(lp_view_row) rows;

@@ -6,7 +6,7 @@
 
 enum { FIRST_WIDTH = 80, FIRST_HEIGHT = 24 };
 
-static void open_pane(lp_view *view, lp_view_trace *trace)
+static void open_pane(lp_viewer *view, lp_view_trace *trace)
 {
     lp_pane *pane = &view->panes[view->pane_count++];
     pane->trace = trace;
@@ -17,9 +17,9 @@ static void open_pane(lp_view *view, lp_view_trace *trace)
     while (trace->rows.items[pane->caret.row].pinned) pane->caret.row++;
 }
 
-lp_view *lp_view_new(lp_view_trace *first, lp_view_trace *second)
+lp_viewer *lp_view_new(lp_view_trace *first, lp_view_trace *second)
 {
-    lp_view *view = LP_NEW(lp_view);
+    lp_viewer *view = LP_NEW(lp_viewer);
     view->focus = view->panes;
     view->width = FIRST_WIDTH;
     view->height = FIRST_HEIGHT;
@@ -38,14 +38,14 @@ lp_view *lp_view_new(lp_view_trace *first, lp_view_trace *second)
     return view;
 }
 
-static void end_job(lp_view *view)
+static void end_job(lp_viewer *view)
 {
     if (view->job && view->job->release) view->job->release(view->job);
     free(view->job);
     view->job = NULL;
 }
 
-void lp_view_free(lp_view *view)
+void lp_view_free(lp_viewer *view)
 {
     if (!view) return;
     end_job(view);
@@ -66,12 +66,12 @@ void lp_view_free(lp_view *view)
     free(view);
 }
 
-lp_view_life lp_view_life_of(const lp_view *view)
+lp_view_life lp_view_life_of(const lp_viewer *view)
 {
     return view->life;
 }
 
-lp_status lp_view_status(const lp_view *view, lp_error *err)
+lp_status lp_view_status(const lp_viewer *view, lp_error *err)
 {
     lp_status status = LP_OK;
     for (int i = 0; i < view->pane_count && status == LP_OK; i++)
@@ -79,13 +79,13 @@ lp_status lp_view_status(const lp_view *view, lp_error *err)
     return status;
 }
 
-void lp_view_allow_sources(lp_view *view, const char *const *folders, size_t count)
+void lp_view_allow_sources(lp_viewer *view, const char *const *folders, size_t count)
 {
     view->source.folders = folders;
     view->source.folder_count = count;
 }
 
-void lp_view_resize(lp_view *view, int width, int height)
+void lp_view_resize(lp_viewer *view, int width, int height)
 {
     view->width = width;
     view->height = height;
@@ -94,7 +94,7 @@ void lp_view_resize(lp_view *view, int width, int height)
 }
 
 LP_PRINTF(3, 0)
-static void set_message(lp_view *view, bool is_error, const char *format, va_list arguments)
+static void set_message(lp_viewer *view, bool is_error, const char *format, va_list arguments)
 {
     lp_text text = {0};
     lp_text_vprintf(&text, format, arguments);
@@ -103,7 +103,7 @@ static void set_message(lp_view *view, bool is_error, const char *format, va_lis
     view->message_is_error = is_error;
 }
 
-void lp_view_say(lp_view *view, const char *format, ...)
+void lp_view_say(lp_viewer *view, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -111,7 +111,7 @@ void lp_view_say(lp_view *view, const char *format, ...)
     va_end(arguments);
 }
 
-void lp_view_refuse(lp_view *view, const char *format, ...)
+void lp_view_refuse(lp_viewer *view, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -119,18 +119,18 @@ void lp_view_refuse(lp_view *view, const char *format, ...)
     va_end(arguments);
 }
 
-void lp_sheet_open(lp_view *view, char *title)
+void lp_sheet_open(lp_viewer *view, char *title)
 {
     lp_sheet_close(view);
     view->sheet.title = title;
 }
 
-void lp_sheet_add(lp_view *view, char *term, char *text, double share)
+void lp_sheet_add(lp_viewer *view, char *term, char *text, double share)
 {
     LP_PUSH(view->sheet.lines, (lp_sheet_line){term, text, share});
 }
 
-void lp_sheet_close(lp_view *view)
+void lp_sheet_close(lp_viewer *view)
 {
     for (size_t i = 0; i < view->sheet.lines.count; i++) {
         free(view->sheet.lines.items[i].term);
@@ -141,20 +141,20 @@ void lp_sheet_close(lp_view *view)
     view->sheet = (lp_sheet){0};
 }
 
-static void step_job(lp_view *view)
+static void step_job(lp_viewer *view)
 {
     if (!view->job->step(view, view->job)) end_job(view);
     view->follower_lags = view->in_step;
 }
 
-void lp_view_start(lp_view *view, lp_job *job)
+void lp_view_start(lp_viewer *view, lp_view_job *job)
 {
     end_job(view);
     view->job = job;
     step_job(view);
 }
 
-static void obey(lp_view *view, int key)
+static void obey(lp_viewer *view, int key)
 {
     free(view->message);
     view->message = NULL;
@@ -163,7 +163,7 @@ static void obey(lp_view *view, int key)
     view->follower_lags = view->in_step;
 }
 
-static bool cancel(lp_view *view)
+static bool cancel(lp_viewer *view)
 {
     lp_census *census = &view->focus->census;
     if (!view->job && (!census->running || view->prompt.sign || view->sheet.title)) return false;
@@ -174,7 +174,7 @@ static bool cancel(lp_view *view)
     return true;
 }
 
-void lp_view_press(lp_view *view, int key)
+void lp_view_press(lp_viewer *view, int key)
 {
     if ((key == LP_KEY_ESCAPE || key == LP_CTRL('c')) && cancel(view)) return;
     if (view->job || view->waiting_keys.count)
@@ -183,19 +183,19 @@ void lp_view_press(lp_view *view, int key)
         obey(view, key);
 }
 
-void lp_view_type(lp_view *view, const char *keys)
+void lp_view_type(lp_viewer *view, const char *keys)
 {
     while (*keys) lp_view_press(view, (unsigned char)*keys++);
 }
 
-static void obey_waiting_key(lp_view *view)
+static void obey_waiting_key(lp_viewer *view)
 {
     int *keys = view->waiting_keys.items, key = *keys;
     memmove(keys, keys + 1, --view->waiting_keys.count * sizeof *keys);
     obey(view, key);
 }
 
-static bool advance_pairing(lp_view *view, const lp_pane *pane, int64_t cycle)
+static bool advance_pairing(lp_viewer *view, const lp_pane *pane, int64_t cycle)
 {
     lp_pairing *pairing = pane->trace->pairing;
     if (!pairing || lp_pairing_covers(pairing, pane->trace->side, cycle)) return false;
@@ -207,7 +207,7 @@ static bool advance_pairing(lp_view *view, const lp_pane *pane, int64_t cycle)
     return true;
 }
 
-static bool count_what_shows(lp_view *view, lp_pane *pane)
+static bool count_what_shows(lp_viewer *view, lp_pane *pane)
 {
     lp_range cycles = lp_visible_cycles(view, pane);
     if (advance_pairing(view, pane, LP_MIN(cycles.max, cycles.min + pane->trace->slice_cycles)))
@@ -217,7 +217,7 @@ static bool count_what_shows(lp_view *view, lp_pane *pane)
            (pane->found && lp_density_advance(pane->found, level, cycles));
 }
 
-bool lp_view_work(lp_view *view)
+bool lp_view_work(lp_viewer *view)
 {
     lp_pane *focus = view->focus;
     if (view->job) {

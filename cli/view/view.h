@@ -7,12 +7,12 @@
 #include "cli/view/canvas.h"
 #include "cli/view/trace.h"
 
-typedef struct lp_view lp_view;
+typedef struct lp_viewer lp_viewer;
 
 #define LP_CTRL(letter) ((letter) - 'a' + 1)
 
 /* Any other key is its byte. */
-enum lp_key {
+enum lp_keystroke {
     LP_KEY_ENTER = '\r',
     LP_KEY_ESCAPE = 0x1b,
     LP_KEY_BACKSPACE = 0x7f,
@@ -37,25 +37,25 @@ typedef enum {
 } lp_mouse_action;
 
 /* Owns the traces. `second` may be NULL. */
-lp_view *lp_view_new(lp_view_trace *first, lp_view_trace *second);
-void lp_view_free(lp_view *view); /* Accepts NULL. */
+lp_viewer *lp_view_new(lp_view_trace *first, lp_view_trace *second);
+void lp_view_free(lp_viewer *view); /* Accepts NULL. */
 
 /* Lets it quote any source under these folders, which must outlive it. */
-void lp_view_allow_sources(lp_view *view, const char *const *folders, size_t count);
+void lp_view_allow_sources(lp_viewer *view, const char *const *folders, size_t count);
 
-void lp_view_resize(lp_view *view, int width, int height);
+void lp_view_resize(lp_viewer *view, int width, int height);
 /* While a jump is being looked for, keys wait their turn, but for Escape and Ctrl-C. */
-void lp_view_press(lp_view *view, int key);
-void lp_view_type(lp_view *view, const char *keys);
+void lp_view_press(lp_viewer *view, int key);
+void lp_view_type(lp_viewer *view, const char *keys);
 /* The position is on the screen that was drawn last. */
-void lp_view_point(lp_view *view, lp_mouse_action action, int y, int x);
+void lp_view_point(lp_viewer *view, lp_mouse_action action, int y, int x);
 
 /* A few milliseconds of searching or counting. False when there was nothing to do. */
-bool lp_view_work(lp_view *view);
-void lp_view_draw(lp_view *view, lp_canvas *canvas);
+bool lp_view_work(lp_viewer *view);
+void lp_view_draw(lp_viewer *view, lp_canvas *canvas);
 
 typedef enum { LP_VIEW_OPEN, LP_VIEW_QUIT, LP_VIEW_INTERRUPTED } lp_view_life;
-lp_view_life lp_view_life_of(const lp_view *view);
+lp_view_life lp_view_life_of(const lp_viewer *view);
 /* Fails once a part of a file could not be read. */
-lp_status lp_view_status(const lp_view *view, lp_error *err);
+lp_status lp_view_status(const lp_viewer *view, lp_error *err);
 #endif

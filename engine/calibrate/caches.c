@@ -15,8 +15,8 @@ typedef LP_ARRAY(lp_chase_point) treads;
 
 static lp_chase_point chase(lp_calibrator *calibrator, uint64_t bytes)
 {
-    lp_trial trial = {calibrator->probes->chase, .circle_bytes = bytes,
-                      .iterations = CHASE_ITERATIONS};
+    lp_probe_trial trial = {calibrator->probes->chase, .circle_bytes = bytes,
+                            .iterations = CHASE_ITERATIONS};
     lp_chase_point point = {bytes, lp_calibrator_time(calibrator, trial).cycles};
     LP_PUSH(calibrator->result->chase, point);
     return point;

@@ -4,7 +4,7 @@
 
 enum { CHAIN_ITERATIONS = 50, PARALLEL_ITERATIONS = 200, TOSS_ITERATIONS = 300 };
 
-lp_probe_time lp_calibrator_time(lp_calibrator *calibrator, lp_trial trial)
+lp_probe_time lp_calibrator_time(lp_calibrator *calibrator, lp_probe_trial trial)
 {
     const lp_calibrate_options *options = calibrator->options;
     lp_probe_time timing = {1, 1};
@@ -34,7 +34,7 @@ void lp_calibrator_note_whole(lp_calibrator *calibrator, const char *section, co
 
 static double cycles_of(lp_calibrator *calibrator, lp_probe probe, uint64_t iterations)
 {
-    return lp_calibrator_time(calibrator, (lp_trial){probe, .iterations = iterations}).cycles;
+    return lp_calibrator_time(calibrator, (lp_probe_trial){probe, .iterations = iterations}).cycles;
 }
 
 /* No scheduler keeps every unit busy, so a rate that is well past a whole number needs one more. */
@@ -50,7 +50,7 @@ static void note_rate(lp_calibrator *calibrator, const char *section, const char
 
 static void survey_core(lp_calibrator *calibrator)
 {
-    lp_trial adds = {calibrator->probes->adds, .iterations = PARALLEL_ITERATIONS};
+    lp_probe_trial adds = {calibrator->probes->adds, .iterations = PARALLEL_ITERATIONS};
     lp_probe_time add = lp_calibrator_time(calibrator, adds);
     calibrator->gigahertz = add.cycles / add.nanoseconds;
     lp_number_text frequency;
@@ -100,7 +100,7 @@ static void survey_throughput(lp_calibrator *calibrator, bool dividers)
 static void survey_mispredictions(lp_calibrator *calibrator)
 {
     enum { BRANCH_AND_ISSUE_CYCLES = 2, MISPREDICTED_ONE_IN = 2 };
-    lp_trial toss = {calibrator->probes->toss, .iterations = TOSS_ITERATIONS};
+    lp_probe_trial toss = {calibrator->probes->toss, .iterations = TOSS_ITERATIONS};
     double predicted = lp_calibrator_time(calibrator, toss).cycles;
     toss.state = 1;
     double cost = (lp_calibrator_time(calibrator, toss).cycles - predicted) * MISPREDICTED_ONE_IN;

@@ -14,7 +14,7 @@ typedef struct {
     lp_error *err;
 } lp_calibrator;
 
-lp_probe_time lp_calibrator_time(lp_calibrator *calibrator, lp_trial trial);
+lp_probe_time lp_calibrator_time(lp_calibrator *calibrator, lp_probe_trial trial);
 void lp_calibrator_note(lp_calibrator *calibrator, const char *section, const char *key,
                         lp_number_text value, double measured, const char *unit);
 /* Notes the nearest whole number that is at least 1. */

@@ -30,8 +30,8 @@ static void attempt(record *best, lp_probe probe, uint64_t iterations, uint64_t 
     best->short_call = fmin(best->short_call, middle - start);
 }
 
-static void repeat(records *best, const lp_probes *probes, const lp_trial *trial, uint64_t state,
-                   unsigned repetitions)
+static void repeat(records *best, const lp_probes *probes, const lp_probe_trial *trial,
+                   uint64_t state, unsigned repetitions)
 {
     for (uint64_t sum = 0; repetitions--;) {
         attempt(&best->probe, trial->probe, trial->iterations, &state);
@@ -41,14 +41,14 @@ static void repeat(records *best, const lp_probes *probes, const lp_trial *trial
 
 /* A cache that other cores share loses a line before a slow lap comes back to it. A quick sweep
  * brings all of the circle in, and a lap then leaves as much of it as the cache can keep. */
-static uint64_t warm_circle(const lp_trial *trial, const volatile char *circle)
+static uint64_t warm_circle(const lp_probe_trial *trial, const volatile char *circle)
 {
     for (size_t at = 0; at < trial->circle_bytes; at += LP_PROBE_LINE_BYTES) (void)circle[at];
     uint64_t loads = LP_MIN(trial->circle_bytes / LP_PROBE_LINE_BYTES, MAX_WARM_LOADS);
     return trial->probe.code(loads / LP_PROBE_OPERATIONS + 1, (uintptr_t)circle);
 }
 
-static lp_status repeat_chase(records *best, const lp_probes *probes, const lp_trial *trial,
+static lp_status repeat_chase(records *best, const lp_probes *probes, const lp_probe_trial *trial,
                               lp_error *err)
 {
     size_t size = trial->circle_bytes + 2 * (size_t)LP_HUGE_PAGE_BYTES;
@@ -71,7 +71,7 @@ static double iteration_seconds(record best, uint64_t iterations)
     return (best.long_call - best.short_call) / (double)iterations;
 }
 
-lp_status lp_time_on_host(const lp_probes *probes, const lp_trial *trial, lp_probe_time *out,
+lp_status lp_time_on_host(const lp_probes *probes, const lp_probe_trial *trial, lp_probe_time *out,
                           lp_error *err)
 {
     records best = no_records;

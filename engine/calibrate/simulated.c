@@ -32,8 +32,8 @@ static program_start describe_program(size_t code_bytes, size_t data_bytes)
           PAGE}}};
 }
 
-static lp_status write_program(const lp_probes *probes, const lp_trial *trial, const char *path,
-                               lp_error *err)
+static lp_status write_program(const lp_probes *probes, const lp_probe_trial *trial,
+                               const char *path, lp_error *err)
 {
     size_t used = (size_t)(probes->end - probes->begin), code_bytes = (used / PAGE + 1) * PAGE;
     size_t data_bytes = PAGE + trial->circle_bytes, size = PAGE + code_bytes + data_bytes;
@@ -53,7 +53,7 @@ static lp_status write_program(const lp_probes *probes, const lp_trial *trial, c
                                                 : lp_fail_errno(err, "cannot write %s", path);
 }
 
-static lp_status simulate(char *path, const lp_trial *trial, const lp_scenario *scenario,
+static lp_status simulate(char *path, const lp_probe_trial *trial, const lp_scenario *scenario,
                           lp_probe_time *out, lp_error *err)
 {
     enum { LOOP_INSTRUCTIONS = 2 };
@@ -79,7 +79,7 @@ static lp_status simulate(char *path, const lp_trial *trial, const lp_scenario *
     return LP_OK;
 }
 
-lp_status lp_time_in_simulator(const lp_probes *probes, const lp_trial *trial,
+lp_status lp_time_in_simulator(const lp_probes *probes, const lp_probe_trial *trial,
                                const lp_scenario *scenario, lp_probe_time *out, lp_error *err)
 {
     char *folder;

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t state;
     uint64_t circle_bytes; /* If not 0, the state is the start of a circle of lines this large. */
     uint64_t iterations;   /* Enough to hide the start and the end. */
-} lp_trial;
+} lp_probe_trial;
 
 /* Of one operation. */
 typedef struct {
@@ -17,10 +17,10 @@ typedef struct {
 } lp_probe_time;
 
 /* A cycle is the time of a dependent add, taken in turns with the probe. */
-lp_status lp_time_on_host(const lp_probes *probes, const lp_trial *trial, lp_probe_time *out,
+lp_status lp_time_on_host(const lp_probes *probes, const lp_probe_trial *trial, lp_probe_time *out,
                           lp_error *err);
 /* The probe runs as a program, with huge pages as on the host. */
-lp_status lp_time_in_simulator(const lp_probes *probes, const lp_trial *trial,
+lp_status lp_time_in_simulator(const lp_probes *probes, const lp_probe_trial *trial,
                                const lp_scenario *scenario, lp_probe_time *out, lp_error *err);
 
 enum { LP_HUGE_PAGE_BYTES = 2 << 20 };

@@ -31,7 +31,7 @@ static void add_jobs(round_of_jobs *round, size_t index, lp_workload_result *res
     /* Until a job says otherwise. */
     if (workload->is_program)
         result->ending =
-            (lp_ending){.kind = LP_FAILED, .is_live = true, .repeatable = workload->repeatable};
+            (lp_run_ending){.kind = LP_FAILED, .is_live = true, .repeatable = workload->repeatable};
     for (size_t part = 0; !result->failure && part < lp_campaign_workload_parts(workload); part++) {
         job added = {.workload = workload, .part = part, .history = history, .result = result};
         lp_error unreadable;

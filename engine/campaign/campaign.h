@@ -23,7 +23,7 @@ typedef struct {
     /* In a study, the workloads that failed its first round and are left out of the rest. */
     lp_names left_out;
     size_t rounds;
-    lp_ending ending;          /* Of all its programs, as the first round found them. */
+    lp_run_ending ending;      /* Of all its programs, as the first round found them. */
     lp_job_history *histories; /* By workload. */
     char *executions;          /* The folder of a study's logs. */
 } lp_campaign;

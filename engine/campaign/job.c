@@ -242,12 +242,12 @@ lp_status lp_job_result(const lp_job_files *files, const lp_campaign_workload *w
     return status;
 }
 
-lp_ending lp_job_ending(const lp_campaign_workload *workload, const json_t *result)
+lp_run_ending lp_job_ending(const lp_campaign_workload *workload, const json_t *result)
 {
-    if (!workload->program.count) return (lp_ending){0};
+    if (!workload->program.count) return (lp_run_ending){0};
     const json_t *exit_status = json_object_get(result, "exit_status");
     /* A result that does not say is from when every run was repeatable. */
-    lp_ending ending = lp_ending_of(
+    lp_run_ending ending = lp_ending_of(
         &(lp_source_facts){.format = "program",
                            .exited = json_is_integer(exit_status),
                            .exit_status = (int)json_integer_value(exit_status),

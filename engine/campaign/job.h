@@ -41,5 +41,5 @@ void lp_job_files_release(lp_job_files *files);
 lp_status lp_job_result(const lp_job_files *files, const lp_campaign_workload *workload,
                         size_t scenarios, json_t **result, lp_error *err);
 /* Of such a result. The status that the workload expects counts as finishing. */
-lp_ending lp_job_ending(const lp_campaign_workload *workload, const json_t *result);
+lp_run_ending lp_job_ending(const lp_campaign_workload *workload, const json_t *result);
 #endif

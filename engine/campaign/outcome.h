@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const char *name;
     char *failure;         /* When it is set, the rest means nothing. */
-    lp_ending ending;      /* Of a program. It is set after a failure too. */
+    lp_run_ending ending;  /* Of a program. It is set after a failure too. */
     uint64_t instructions; /* Of all its traces. */
     lp_outcome *outcomes;  /* By scenario. */
 } lp_workload_result;

@@ -5,7 +5,8 @@
 enum { MOST_FOLLOWED_LINES = 1 << 20 };
 
 static void survey_accesses(lp_survey *survey, const lp_instruction *instruction,
-                            const uint64_t *addresses, const uint8_t *costs, lp_stretch *totals)
+                            const uint64_t *addresses, const uint8_t *costs,
+                            lp_interval_totals *totals)
 {
     for (unsigned i = 0, access = 0; access < instruction->access_count; i++) {
         const lp_uop *uop = &instruction->uops[i];

@@ -7,7 +7,7 @@
 /* An interval joins a phase when this much of its work is in the same code. */
 #define PHASE_OVERLAP 0.7
 
-static void add_stretch(lp_stretch *sum, const lp_stretch *part)
+static void add_stretch(lp_interval_totals *sum, const lp_interval_totals *part)
 {
     sum->instructions += part->instructions;
     sum->cycles += part->cycles;

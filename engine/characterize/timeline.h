@@ -10,10 +10,10 @@ enum { LP_MAX_INTERVALS = 64, LP_FIRST_INTERVAL_FLOWS = 10000, LP_SIGNATURE_SIZE
 
 typedef struct {
     uint64_t instructions, cycles, mispredictions, l1d_misses, llc_misses;
-} lp_stretch;
+} lp_interval_totals;
 
 typedef struct {
-    lp_stretch totals;
+    lp_interval_totals totals;
     uint32_t phase;
     /* Flows by a hash of their code. `example` is an instruction that is likely to be among the
      * commonest of its bucket, by Boyer and Moore's majority vote. */
@@ -30,7 +30,7 @@ typedef struct {
 } lp_timeline;
 
 typedef struct {
-    lp_stretch totals;
+    lp_interval_totals totals;
     uint32_t typical_instruction; /* Its id in the code table. */
 } lp_phase;
 

@@ -81,7 +81,7 @@ static lp_status read_fields(json_t *root, lp_sample *sample, lp_error *err)
 void lp_sample_write_manifest(const lp_sample *sample, FILE *file)
 {
     const lp_region *whole = &sample->whole;
-    const lp_ending *ending = &sample->ending;
+    const lp_run_ending *ending = &sample->ending;
     json_t *root = json_pack(
         "{si sI sI sI sb sb si sI sI si ss* ss* ss* sb sb}", "version", VERSION, "instructions",
         (json_int_t)sample->instructions, "interval", (json_int_t)sample->interval, "warmup",

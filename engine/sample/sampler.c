@@ -7,7 +7,7 @@
 typedef struct {
     const lp_workload *workload;
     const lp_sampler_options *options;
-    lp_sampling *result;
+    lp_sampler_result *result;
     lp_sample_draft draft;
     char *log;
     lp_source *source; /* At its end, and kept for its code. */
@@ -134,7 +134,7 @@ static lp_status save_checkpoints(sampler *self, lp_error *err)
 static lp_status make_sample(sampler *self, lp_error *err)
 {
     const lp_sampler_options *options = self->options;
-    lp_sampling *result = self->result;
+    lp_sampler_result *result = self->result;
     lp_sample *sample = &result->sample;
     lp_status status = LP_OK;
     if (options->simpoints)
@@ -162,12 +162,12 @@ static lp_status make_sample(sampler *self, lp_error *err)
 }
 
 lp_status lp_make_sample(const lp_workload *workload, const lp_sampler_options *options,
-                         const char *folder, lp_sampling *out, lp_error *err)
+                         const char *folder, lp_sampler_result *out, lp_error *err)
 {
-    *out = (lp_sampling){.sample = {.warmup = options->warmup,
-                                    .periodic = options->periodic,
-                                    .whole = workload->region,
-                                    .of_program = workload->program.argv != NULL}};
+    *out = (lp_sampler_result){.sample = {.warmup = options->warmup,
+                                          .periodic = options->periodic,
+                                          .whole = workload->region,
+                                          .of_program = workload->program.argv != NULL}};
     out->sample.whole.warmup = out->sample.whole.count = 0;
     sampler self = {.workload = workload, .options = options, .result = out};
     lp_status status = lp_sample_draft_open(folder, &self.draft, err);
@@ -183,7 +183,7 @@ lp_status lp_make_sample(const lp_workload *workload, const lp_sampler_options *
     return status;
 }
 
-void lp_sampling_release(lp_sampling *sampling)
+void lp_sampling_release(lp_sampler_result *sampling)
 {
     lp_sample_release(&sampling->sample);
     free(sampling->functions);

@@ -29,11 +29,11 @@ typedef struct {
     const char **functions; /* By region: where it spends most; each may be NULL. */
     size_t checkpoint_count;
     lp_names names, warnings;
-} lp_sampling;
+} lp_sampler_result;
 
 /* With `vectors`, the workload may have neither program nor input. Release *out after
  * a failure too. */
 lp_status lp_make_sample(const lp_workload *workload, const lp_sampler_options *options,
-                         const char *folder, lp_sampling *out, lp_error *err);
-void lp_sampling_release(lp_sampling *sampling);
+                         const char *folder, lp_sampler_result *out, lp_error *err);
+void lp_sampling_release(lp_sampler_result *sampling);
 #endif

@@ -43,7 +43,7 @@ static void open_redirect(lp_tma_walk *walk, int64_t cause, bool by_branch, int6
     lp_tma_node node =
         by_branch ? misprediction_node(walk->facts->code, instruction) : clear_node(walk, cause);
     walk->dispatch.redirect =
-        (lp_redirect){true, by_branch, false, cause, instruction, cycle, node};
+        (lp_tma_redirect){true, by_branch, false, cause, instruction, cycle, node};
 }
 
 /* A recording may lack the time of a squash. */
@@ -113,7 +113,7 @@ static void waste_slot(lp_tma_walk *walk)
 static void dispatch_slot(lp_tma_walk *walk, const lp_visit *flow, bool is_victim)
 {
     lp_dispatch_walk *dispatch = &walk->dispatch;
-    lp_redirect *redirect = &dispatch->redirect;
+    lp_tma_redirect *redirect = &dispatch->redirect;
     bool after_loss = redirect->is_open || dispatch->position < flow->dispatch * walk->facts->width;
     if (redirect->is_open && redirect->by_branch && !is_victim) {
         lp_charge_empty_slots(walk, flow, LP_MIN(redirect->cycle, flow->dispatch));

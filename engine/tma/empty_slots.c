@@ -17,7 +17,7 @@ static void charge_until(lp_tma_walk *walk, int64_t cycle, lp_tma_node node, lp_
 /* Anything that dispatched now would be squashed by a mispredicted branch. */
 static bool is_on_wrong_path(const lp_tma_walk *walk, int64_t cycle)
 {
-    const lp_redirect *redirect = &walk->dispatch.redirect;
+    const lp_tma_redirect *redirect = &walk->dispatch.redirect;
     return redirect->is_open && redirect->by_branch && cycle < redirect->cycle;
 }
 
@@ -25,7 +25,7 @@ static bool is_on_wrong_path(const lp_tma_walk *walk, int64_t cycle)
 static void charge_fetch(lp_tma_walk *walk, const lp_visit *next, int64_t end, lp_tma_move move)
 {
     const lp_dispatch_walk *dispatch = &walk->dispatch;
-    const lp_redirect *redirect = &dispatch->redirect;
+    const lp_tma_redirect *redirect = &dispatch->redirect;
     int64_t previous = dispatch->previous.instruction;
     if (move == LP_MOVE_FETCH && !(next->marks & LP_MARK_WRONG_PATH)) {
         charge_until(walk, end, LP_TMA_UNRESOLVED, move, redirect->instruction);
@@ -117,7 +117,7 @@ static void charge_window(lp_tma_walk *walk, const lp_visit *next, int64_t end, 
 
 static void charge_back_end(lp_tma_walk *walk, const lp_visit *next, int64_t end, lp_stall stall)
 {
-    const lp_redirect *redirect = &walk->dispatch.redirect;
+    const lp_tma_redirect *redirect = &walk->dispatch.redirect;
     lp_tma_move move = LP_STAYS;
     bool is_held_back = stall == LP_STALL_THROTTLE || stall == LP_STALL_SERIALIZE;
     if (is_on_wrong_path(walk, cycle_of(walk)) &&
@@ -162,7 +162,7 @@ static void infer_stall(lp_tma_walk *walk, const lp_visit *next, int64_t cycle)
 static void charge_stall(lp_tma_walk *walk, const lp_visit *next, int64_t end)
 {
     const lp_dispatch_walk *dispatch = &walk->dispatch;
-    const lp_redirect *redirect = &dispatch->redirect;
+    const lp_tma_redirect *redirect = &dispatch->redirect;
     if (dispatch->stall == LP_STALL_FRONTEND)
         charge_front_end(walk, next, end);
     else if (dispatch->stall != LP_STALL_RECOVERY)

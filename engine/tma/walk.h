@@ -29,7 +29,7 @@ typedef struct {
     bool is_open, by_branch, has_dispatched_victims;
     int64_t flow, instruction, cycle;
     lp_tma_node node;
-} lp_redirect;
+} lp_tma_redirect;
 
 /* The dispatch stage. */
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     uint64_t stall_row;
     lp_stall stall;
     int64_t stall_ends;
-    lp_redirect redirect;
+    lp_tma_redirect redirect;
     int64_t first_victim; /* Of the current run of squashed flows; 0 outside one. */
     lp_visit previous;    /* The flow fetched last, */
     int64_t branch_marks; /* and the marks of its whole instruction. */

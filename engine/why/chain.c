@@ -28,14 +28,14 @@ lp_seen lp_dispatch_symptom(int64_t reason)
                                          : LP_SEEN_DISPATCH_STALL;
 }
 
-static int64_t dispatch_before(lp_walk *walk, int64_t flow)
+static int64_t dispatch_before(lp_causal_walk *walk, int64_t flow)
 {
     while (--flow > 0 && !lp_present(AT(flow, DISPATCH))) {
     }
     return flow ? AT(flow, DISPATCH) : walk->facts->first_cycle;
 }
 
-static void consider_dispatch(lp_walk *walk, int64_t flow, int wanted, stall *worst)
+static void consider_dispatch(lp_causal_walk *walk, int64_t flow, int wanted, stall *worst)
 {
     int64_t dispatch = AT(flow, DISPATCH), reason = FIELD(flow, stall);
     if (!lp_present(dispatch) || (walk->facts->has_stalls && !lp_present(reason))) return;
@@ -46,7 +46,7 @@ static void consider_dispatch(lp_walk *walk, int64_t flow, int wanted, stall *wo
              (lp_position){flow, dispatch, LP_WALK_DISPATCH}, dispatch_before(walk, flow));
 }
 
-static void consider_phases(lp_walk *walk, int64_t flow, int wanted, stall *worst)
+static void consider_phases(lp_causal_walk *walk, int64_t flow, int wanted, stall *worst)
 {
     if (FIELD(flow, kind) > LP_KIND_MICRO_OP) {
         consider(worst, wanted, LP_SEEN_DATA_CACHE_STALL,
@@ -70,7 +70,7 @@ static void consider_phases(lp_walk *walk, int64_t flow, int wanted, stall *wors
 
 /* A store waits for its line after it has committed. Most such waits delay nothing, so one counts
  * only where the seed names the store. */
-static void consider_store(lp_walk *walk, int64_t flow, int wanted, stall *worst)
+static void consider_store(lp_causal_walk *walk, int64_t flow, int wanted, stall *worst)
 {
     if (FIELD(flow, op_class) == LP_OP_STORE)
         consider(worst, wanted, LP_SEEN_DATA_CACHE_STALL,
@@ -78,7 +78,7 @@ static void consider_store(lp_walk *walk, int64_t flow, int wanted, stall *worst
 }
 
 /* Among the flows that commit, or among all in a recording where none does. */
-static void consider_instances(lp_walk *walk, lp_chain_seed seed, stall *worst)
+static void consider_instances(lp_causal_walk *walk, lp_chain_seed seed, stall *worst)
 {
     int64_t count = walk->facts->flow_count;
     bool commits = lp_committed_before(walk->flows, count + 1) != 0;
@@ -95,13 +95,14 @@ static void consider_instances(lp_walk *walk, lp_chain_seed seed, stall *worst)
     }
 }
 
-void lp_find_worst_stall(lp_walk *walk, lp_seen symptom, lp_range flows, lp_stall_instance *worst)
+void lp_find_worst_stall(lp_causal_walk *walk, lp_seen symptom, lp_range flows,
+                         lp_stall_instance *worst)
 {
     for (int64_t flow = flows.min; flow <= flows.max; flow++)
         if (lp_present(AT(flow, COMMIT))) consider_phases(walk, flow, (int)symptom, worst);
 }
 
-static lp_status find_stall(lp_walk *walk, lp_chain_seed seed, stall *worst, lp_error *err)
+static lp_status find_stall(lp_causal_walk *walk, lp_chain_seed seed, stall *worst, lp_error *err)
 {
     const lp_timed_facts *facts = walk->facts;
     if (lp_present(seed.cycle)) {
@@ -145,19 +146,19 @@ static void add_segment(lp_chain *chain, const lp_segment *segment)
         LP_PUSH(chain->segments, *segment);
 }
 
-void lp_chain_add_step(lp_chain *chain, const lp_walk *walk)
+void lp_chain_add_step(lp_chain *chain, const lp_causal_walk *walk)
 {
     for (size_t i = 0; i < walk->count; i++) add_segment(chain, &walk->segments[i]);
 }
 
-static void walk_back(lp_walk *walk, lp_position from, int64_t until, lp_chain *chain)
+static void walk_back(lp_causal_walk *walk, lp_position from, int64_t until, lp_chain *chain)
 {
     lp_walk_from(walk, from, until);
     while (lp_walk_step(walk)) lp_chain_add_step(chain, walk);
 }
 
 /* What a finished flow waits for is not its own operands, but whoever is at the head of the ROB. */
-static void find_dominant_head(lp_walk *walk, lp_chain *chain)
+static void find_dominant_head(lp_causal_walk *walk, lp_chain *chain)
 {
     for (int64_t flow = lp_committed_before(walk->flows, chain->flow), older;
          flow && AT(flow, COMMIT) > chain->begin; flow = older) {
@@ -171,7 +172,8 @@ static void find_dominant_head(lp_walk *walk, lp_chain *chain)
     }
 }
 
-lp_chain lp_chain_new(lp_walk *walk, lp_seen symptom, int64_t flow, int64_t begin, int64_t end)
+lp_chain lp_chain_new(lp_causal_walk *walk, lp_seen symptom, int64_t flow, int64_t begin,
+                      int64_t end)
 {
     return (lp_chain){symptom,   flow,      FIELD(flow, instruction), begin, end, LP_ABSENT,
                       LP_ABSENT, LP_ABSENT, .segments = {0}};
@@ -179,7 +181,7 @@ lp_chain lp_chain_new(lp_walk *walk, lp_seen symptom, int64_t flow, int64_t begi
 
 lp_status lp_chain_trace(lp_timed *timed, lp_chain_seed seed, lp_chain *out, lp_error *err)
 {
-    lp_walk made = lp_walk_new(timed), *walk = &made;
+    lp_causal_walk made = lp_walk_new(timed), *walk = &made;
     stall found = {0};
     lp_status status = find_stall(walk, seed, &found, err);
     if (status != LP_OK) return lp_timed_status(timed, err) != LP_OK ? LP_BAD_INPUT : status;

@@ -25,7 +25,7 @@ void lp_text_add_spot(lp_text *text, const lp_code *code, int64_t instruction)
     free(words);
 }
 
-void lp_add_finding(lp_why *why, lp_walk *walk, lp_finding_kind kind, int64_t cycles,
+void lp_add_finding(lp_why *why, lp_causal_walk *walk, lp_finding_kind kind, int64_t cycles,
                     int64_t instruction, const lp_pattern *example, lp_text *explanation,
                     const char *scenario_keys)
 {
@@ -160,7 +160,7 @@ static void explain_levels(lp_text *text, const lp_pattern *sum)
 }
 
 /* What the recording says that dispatch saw while the worst instance lasted. */
-static void explain_symptom(lp_text *text, lp_walk *walk, const lp_pattern *pattern)
+static void explain_symptom(lp_text *text, lp_causal_walk *walk, const lp_pattern *pattern)
 {
     lp_columns *stalls = lp_timed_columns(walk->timed, LP_STORED_STALLS);
     uint64_t after = lp_columns_search(stalls, LP_FIELD(lp_timed_stall, cycle), pattern->worst.end);
@@ -195,7 +195,7 @@ static lp_finding_kind explain_misses(const lp_why *why, const lp_pattern *sum, 
     return LP_FOUND_CACHE_MISS;
 }
 
-static void add_line_finding(lp_why *why, lp_walk *walk, const lp_line_group *line)
+static void add_line_finding(lp_why *why, lp_causal_walk *walk, const lp_line_group *line)
 {
     lp_text text = {0};
     lp_finding_kind kind;
@@ -225,7 +225,7 @@ static void add_line_finding(lp_why *why, lp_walk *walk, const lp_line_group *li
     free(edit_keys);
 }
 
-static void add_line_findings(lp_why *why, lp_walk *walk, lp_line_groups *lines)
+static void add_line_findings(lp_why *why, lp_causal_walk *walk, lp_line_groups *lines)
 {
     size_t count;
     lp_line_group all = rest_of(lines, &count);
@@ -237,7 +237,7 @@ static void add_line_findings(lp_why *why, lp_walk *walk, lp_line_groups *lines)
     }
 }
 
-static void add_rest_finding(lp_why *why, lp_walk *walk, const lp_line_groups *lines,
+static void add_rest_finding(lp_why *why, lp_causal_walk *walk, const lp_line_groups *lines,
                              int64_t taken_cycles)
 {
     size_t count;
@@ -277,7 +277,7 @@ static const lp_pattern *top_of_worst_function(const lp_why *why, const lp_line_
 }
 
 /* Topics in which no one line is at fault: all of them share one structure. */
-static void add_whole_findings(lp_why *why, lp_walk *walk)
+static void add_whole_findings(lp_why *why, lp_causal_walk *walk)
 {
     static const struct {
         lp_time_topic topic;
@@ -307,7 +307,7 @@ static void add_whole_findings(lp_why *why, lp_walk *walk)
 }
 
 /* Of all ordinary execution, this alone is a stall. */
-static void add_forwarding_finding(lp_why *why, lp_walk *walk)
+static void add_forwarding_finding(lp_why *why, lp_causal_walk *walk)
 {
     const lp_pattern *top = NULL;
     lp_pattern sum = {0};
@@ -344,7 +344,7 @@ static int by_cycles(const void *a, const void *b)
     return first->instruction < second->instruction ? -1 : 1;
 }
 
-void lp_why_add_findings(lp_why *why, lp_walk *walk)
+void lp_why_add_findings(lp_why *why, lp_causal_walk *walk)
 {
     lp_line_groups misses = group_by_line(why, LP_TIME_MEMORY);
     lp_line_groups branches = group_by_line(why, LP_TIME_BRANCH);

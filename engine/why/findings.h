@@ -14,7 +14,7 @@ typedef struct {
 typedef LP_ARRAY(lp_line_group) lp_line_groups;
 
 /* Appends a finding at a static instruction, and takes the two texts. `example` may be NULL. */
-void lp_add_finding(lp_why *why, lp_walk *walk, lp_finding_kind kind, int64_t cycles,
+void lp_add_finding(lp_why *why, lp_causal_walk *walk, lp_finding_kind kind, int64_t cycles,
                     int64_t instruction, const lp_pattern *example, lp_text *explanation,
                     const char *scenario_keys);
 
@@ -27,8 +27,8 @@ static inline double lp_percent(int64_t part, int64_t whole)
 }
 
 /* study_findings.c. The first returns the cycles that it takes from `lines`, which are branches. */
-int64_t lp_add_burst_finding(lp_why *why, lp_walk *walk, const lp_line_groups *lines);
-void lp_add_wrong_path_findings(lp_why *why, lp_walk *walk, int64_t mshr_cycles);
+int64_t lp_add_burst_finding(lp_why *why, lp_causal_walk *walk, const lp_line_groups *lines);
+void lp_add_wrong_path_findings(lp_why *why, lp_causal_walk *walk, int64_t mshr_cycles);
 void lp_explain_mshr_tenancy(const lp_why *why, lp_text *text);
 void lp_explain_cascades(const lp_why *why, lp_text *text);
 #endif

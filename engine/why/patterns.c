@@ -5,7 +5,7 @@
 
 typedef struct {
     lp_why *why;
-    lp_walk *walk;
+    lp_causal_walk *walk;
     uint32_t *numbers; /* By instruction, from the absent one, and topic: a pattern, from 1. */
     /* The latest miss, for as long as the walk follows data from it. */
     uint32_t miss_pattern;
@@ -34,7 +34,7 @@ static void note_miss(collector *self, const lp_pattern *pattern, int64_t cycles
 /* Takes all the step's segments that have the topic of segment `first`: one instance. */
 static void add_instance(collector *self, size_t first, lp_position from)
 {
-    const lp_walk *walk = self->walk;
+    const lp_causal_walk *walk = self->walk;
     const lp_segment *lead = &walk->segments[first];
     lp_time_topic topic = lp_topic_of(lead->cause);
     lp_pattern *pattern = pattern_of(self, lead->instruction, topic);
@@ -79,7 +79,7 @@ static bool warms_up(lp_time_topic topic)
            topic == LP_TIME_MEMORY;
 }
 
-void lp_why_add_patterns(lp_why *why, lp_walk *walk, int64_t last)
+void lp_why_add_patterns(lp_why *why, lp_causal_walk *walk, int64_t last)
 {
     collector self = {why, walk,
                       .numbers = LP_NEW_ARRAY(uint32_t, (why->code->count + 1ul) * LP_TIME_COUNT)};
@@ -130,7 +130,7 @@ static lp_seen symptom_at(lp_walk_stage stage, const lp_pattern *pattern)
     return is_access ? LP_SEEN_DATA_CACHE_STALL : LP_SEEN_EXECUTION;
 }
 
-lp_chain lp_pattern_worst_chain(const lp_pattern *pattern, lp_walk *walk)
+lp_chain lp_pattern_worst_chain(const lp_pattern *pattern, lp_causal_walk *walk)
 {
     if (!pattern->worst.cycles) return (lp_chain){0};
     lp_position from = {pattern->worst.flow, pattern->worst.end,

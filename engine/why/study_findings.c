@@ -106,7 +106,7 @@ static bool branches_matter(const lp_why *why)
            lp_percent(cycles, why->cycles) >= BRANCH_CYCLES_PERCENT;
 }
 
-int64_t lp_add_burst_finding(lp_why *why, lp_walk *walk, const lp_line_groups *lines)
+int64_t lp_add_burst_finding(lp_why *why, lp_causal_walk *walk, const lp_line_groups *lines)
 {
     const lp_squash_study *study = &why->studies.squashes;
     double percent = lp_percent(study->in_bursts, study->mispredictions);
@@ -134,7 +134,7 @@ int64_t lp_add_burst_finding(lp_why *why, lp_walk *walk, const lp_line_groups *l
     return cycles;
 }
 
-static void add_work_finding(lp_why *why, lp_walk *walk)
+static void add_work_finding(lp_why *why, lp_causal_walk *walk)
 {
     const lp_squash_study *study = &why->studies.squashes;
     const lp_branch_record *top = study->branches.items;
@@ -164,7 +164,7 @@ static void add_work_finding(lp_why *why, lp_walk *walk)
     free(keys);
 }
 
-static void add_queue_finding(lp_why *why, lp_walk *walk, int64_t branch)
+static void add_queue_finding(lp_why *why, lp_causal_walk *walk, int64_t branch)
 {
     const lp_queue_study *study = &why->studies.issue_queue;
     double percent = lp_percent(study->wrong_path_entry_cycles, study->entry_cycles);
@@ -184,7 +184,7 @@ static void add_queue_finding(lp_why *why, lp_walk *walk, int64_t branch)
                    "edit = wp_throttle\nwp_throttle.limit = 16");
 }
 
-static void add_mshr_finding(lp_why *why, lp_walk *walk, int64_t branch, int64_t cycles)
+static void add_mshr_finding(lp_why *why, lp_causal_walk *walk, int64_t branch, int64_t cycles)
 {
     const lp_mshr_study *study = &why->studies.mshrs;
     double percent = lp_percent(study->wrong_path_entry_cycles, study->entry_cycles);
@@ -201,7 +201,7 @@ static void add_mshr_finding(lp_why *why, lp_walk *walk, int64_t branch, int64_t
                    "edit = no_wrong_path");
 }
 
-void lp_add_wrong_path_findings(lp_why *why, lp_walk *walk, int64_t mshr_cycles)
+void lp_add_wrong_path_findings(lp_why *why, lp_causal_walk *walk, int64_t mshr_cycles)
 {
     const lp_squash_study *study = &why->studies.squashes;
     if (study->mispredictions < LEAST_MISPREDICTIONS) return;

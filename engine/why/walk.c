@@ -24,7 +24,7 @@ int64_t lp_committed_before(lp_columns *flows, int64_t flow)
 
 /* A branch on a wrong path may resolve first. If it was squashed in its turn before `fetch`, the
  * last word on where to fetch was its squasher's. */
-static int64_t last_squasher(lp_walk *walk, int64_t cause, int64_t fetch)
+static int64_t last_squasher(lp_causal_walk *walk, int64_t cause, int64_t fetch)
 {
     while (lp_present(AT(cause, SQUASH)) && AT(cause, SQUASH) <= fetch) {
         int64_t outer = FIELD(cause, cause);
@@ -35,7 +35,7 @@ static int64_t last_squasher(lp_walk *walk, int64_t cause, int64_t fetch)
 }
 
 /* The flow whose squash made fetch start again at the flow after `older`, or 0. */
-static int64_t redirector(lp_walk *walk, int64_t flow, int64_t older)
+static int64_t redirector(lp_causal_walk *walk, int64_t flow, int64_t older)
 {
     if (!older) return 0;
     int64_t marks = FIELD(older, marks), fetch = AT(flow, FETCH);
@@ -53,17 +53,17 @@ static void shorten(int64_t *least, int64_t from, int64_t to)
     if (lp_present(from) && to >= from) *least = LP_MIN(*least, to - from);
 }
 
-lp_walk lp_walk_new(lp_timed *timed)
+lp_causal_walk lp_walk_new(lp_timed *timed)
 {
-    lp_walk made = {.timed = timed,
-                    .flows = lp_timed_columns(timed, LP_STORED_FLOWS),
-                    .facts = lp_timed_facts_of(timed),
-                    .front_end_cycles = INT32_MAX,
-                    .fetch_to_issue_cycles = INT32_MAX,
-                    .hit_cycles = SLOWEST_HIT_CYCLES,
-                    .redirect_cycles = INT32_MAX,
-                    .in_order = true};
-    lp_walk *walk = &made;
+    lp_causal_walk made = {.timed = timed,
+                           .flows = lp_timed_columns(timed, LP_STORED_FLOWS),
+                           .facts = lp_timed_facts_of(timed),
+                           .front_end_cycles = INT32_MAX,
+                           .fetch_to_issue_cycles = INT32_MAX,
+                           .hit_cycles = SLOWEST_HIT_CYCLES,
+                           .redirect_cycles = INT32_MAX,
+                           .in_order = true};
+    lp_causal_walk *walk = &made;
     walk->guesses_lines = !walk->facts->has_stalls;
     int64_t last_issue = LP_ABSENT, older = 0;
     for (int64_t id = 1; id <= LP_MIN(walk->facts->flow_count, SAMPLED_FLOWS); id++) {
@@ -82,7 +82,7 @@ lp_walk lp_walk_new(lp_timed *timed)
     return made;
 }
 
-void lp_walk_from(lp_walk *walk, lp_position at, int64_t earliest)
+void lp_walk_from(lp_causal_walk *walk, lp_position at, int64_t earliest)
 {
     walk->at = at;
     walk->earliest = earliest;
@@ -91,7 +91,7 @@ void lp_walk_from(lp_walk *walk, lp_position at, int64_t earliest)
 
 /* Gives the cycles back to `begin` to a cause. Nothing is given for a time that is absent, or that
  * is not earlier, so the segments join whatever the recording says. */
-static lp_segment *spend(lp_walk *walk, lp_cause cause, int64_t flow, int64_t begin)
+static lp_segment *spend(lp_causal_walk *walk, lp_cause cause, int64_t flow, int64_t begin)
 {
     if (!lp_present(begin)) return NULL;
     begin = LP_MAX(begin, walk->earliest);
@@ -103,24 +103,24 @@ static lp_segment *spend(lp_walk *walk, lp_cause cause, int64_t flow, int64_t be
     return segment;
 }
 
-static void go(lp_walk *walk, lp_walk_stage stage, int64_t flow)
+static void go(lp_causal_walk *walk, lp_walk_stage stage, int64_t flow)
 {
     walk->at.stage = flow > 0 ? stage : LP_WALK_NONE;
     if (flow > 0) walk->at.flow = flow;
 }
 
-static bool is_by_now(const lp_walk *walk, int64_t cycle)
+static bool is_by_now(const lp_causal_walk *walk, int64_t cycle)
 {
     return lp_present(cycle) && cycle <= walk->at.cycle;
 }
 
-static int64_t done_at(lp_walk *walk, int64_t flow)
+static int64_t done_at(lp_causal_walk *walk, int64_t flow)
 {
     return LP_MAX(AT(flow, COMPLETE), AT(flow, DISPATCH));
 }
 
 /* Of a flow and those that share its slot after it, the last to be done. */
-static int64_t last_of_slot(lp_walk *walk, int64_t flow)
+static int64_t last_of_slot(lp_causal_walk *walk, int64_t flow)
 {
     int64_t last = flow;
     for (int64_t next = flow + 1;
@@ -129,13 +129,13 @@ static int64_t last_of_slot(lp_walk *walk, int64_t flow)
     return last;
 }
 
-static int64_t first_of_slot(lp_walk *walk, int64_t flow)
+static int64_t first_of_slot(lp_causal_walk *walk, int64_t flow)
 {
     while (flow > 1 && FIELD(flow, marks) & LP_MARK_FUSED) flow--;
     return flow;
 }
 
-static void from_commit(lp_walk *walk, int64_t flow)
+static void from_commit(lp_causal_walk *walk, int64_t flow)
 {
     flow = first_of_slot(walk, flow);
     int64_t last = last_of_slot(walk, flow), older = lp_committed_before(walk->flows, flow);
@@ -162,7 +162,7 @@ static int64_t not_before(int64_t cycle, int64_t floor)
 }
 
 /* The way of the line that `flow` has waited for since `since`. */
-static void through_memory(lp_walk *walk, int64_t flow, const lp_timed_request *request,
+static void through_memory(lp_causal_walk *walk, int64_t flow, const lp_timed_request *request,
                            int64_t since)
 {
     lp_timed_request lower;
@@ -187,7 +187,7 @@ static bool divides(int64_t op_class)
     return op_class == LP_OP_INT_DIV || op_class == LP_OP_FP_DIV;
 }
 
-static lp_cause load_cause(lp_walk *walk, int64_t flow)
+static lp_cause load_cause(lp_causal_walk *walk, int64_t flow)
 {
     int64_t served = FIELD(flow, served);
     if (served == LP_SERVED_STORE)
@@ -199,7 +199,7 @@ static lp_cause load_cause(lp_walk *walk, int64_t flow)
     return !lp_present(served) && slow ? LP_CAUSE_MISS : LP_CAUSE_LOAD;
 }
 
-static void from_complete(lp_walk *walk, int64_t flow)
+static void from_complete(lp_causal_walk *walk, int64_t flow)
 {
     int64_t issue = AT(flow, ISSUE), op_class = FIELD(flow, op_class);
     walk->followed_data = true;
@@ -218,7 +218,7 @@ static void from_complete(lp_walk *walk, int64_t flow)
     spend(walk, LP_CAUSE_TLB, flow, issue);
 }
 
-static void from_end(lp_walk *walk, int64_t flow)
+static void from_end(lp_causal_walk *walk, int64_t flow)
 {
     lp_timed_request request;
     bool is_store = lp_present(AT(flow, COMMIT));
@@ -233,7 +233,7 @@ static void from_end(lp_walk *walk, int64_t flow)
     go(walk, LP_WALK_COMMIT, is_store ? flow : 0);
 }
 
-static int64_t last_producer(lp_walk *walk, int64_t flow)
+static int64_t last_producer(lp_causal_walk *walk, int64_t flow)
 {
     int64_t last = 0;
     for (size_t i = 0; i < LP_ROW_PRODUCERS; i++) {
@@ -247,7 +247,7 @@ static int64_t last_producer(lp_walk *walk, int64_t flow)
     return last;
 }
 
-static int64_t issued_before(lp_walk *walk, int64_t flow)
+static int64_t issued_before(lp_causal_walk *walk, int64_t flow)
 {
     while (--flow > 0 && !lp_present(AT(flow, ISSUE))) {
     }
@@ -255,13 +255,13 @@ static int64_t issued_before(lp_walk *walk, int64_t flow)
 }
 
 /* A recording need not have a dispatch stage. */
-static int64_t earliest_issue(lp_walk *walk, int64_t flow)
+static int64_t earliest_issue(lp_causal_walk *walk, int64_t flow)
 {
     if (lp_present(AT(flow, DISPATCH))) return AT(flow, DISPATCH) + 1;
     return lp_present(AT(flow, FETCH)) ? AT(flow, FETCH) + walk->fetch_to_issue_cycles : LP_ABSENT;
 }
 
-static void from_issue(lp_walk *walk, int64_t flow)
+static void from_issue(lp_causal_walk *walk, int64_t flow)
 {
     int64_t dispatch = AT(flow, DISPATCH), producer = last_producer(walk, flow);
     int64_t ready = earliest_issue(walk, flow);
@@ -283,7 +283,7 @@ static void from_issue(lp_walk *walk, int64_t flow)
 }
 
 /* From the first flow after a squash back to the cause's completion. */
-static void through_refill(lp_walk *walk, int64_t flow, int64_t older, int64_t cause)
+static void through_refill(lp_causal_walk *walk, int64_t flow, int64_t older, int64_t cause)
 {
     bool replays = FIELD(older, marks) & LP_MARK_CLEARED;
     int64_t blamed = replays ? flow : cause;
@@ -307,7 +307,7 @@ static void through_refill(lp_walk *walk, int64_t flow, int64_t older, int64_t c
 }
 
 /* The youngest older flow that had passed a moment by now, where flows pass it in order. */
-static int64_t last_to_pass(lp_walk *walk, int64_t flow, size_t column, bool stores)
+static int64_t last_to_pass(lp_causal_walk *walk, int64_t flow, size_t column, bool stores)
 {
     for (int64_t id = flow - 1; id > 0 && flow - id < LOOK_BACK_FLOWS; id--)
         if (is_by_now(walk, lp_cell_at(walk->flows, (uint64_t)id - 1, column)) &&
@@ -317,7 +317,7 @@ static int64_t last_to_pass(lp_walk *walk, int64_t flow, size_t column, bool sto
 }
 
 /* The oldest of the flows that issued last. */
-static int64_t last_to_issue(lp_walk *walk, int64_t flow)
+static int64_t last_to_issue(lp_causal_walk *walk, int64_t flow)
 {
     int64_t last = 0;
     for (int64_t id = flow - 1;
@@ -328,7 +328,7 @@ static int64_t last_to_issue(lp_walk *walk, int64_t flow)
 }
 
 /* Goes to the event that freed the entry that dispatch waited for, if that came after `since`. */
-static bool to_freed_entry(lp_walk *walk, int64_t flow, int64_t stall, int64_t since)
+static bool to_freed_entry(lp_causal_walk *walk, int64_t flow, int64_t stall, int64_t since)
 {
     bool stores = stall == LP_STALL_SQ, issues = stall == LP_STALL_IQ;
     size_t column = stores   ? LP_FLOW_FIELD(end)
@@ -344,7 +344,7 @@ static bool to_freed_entry(lp_walk *walk, int64_t flow, int64_t stall, int64_t s
 
 /* Where the simulator does not say: a flow that came straight through decode had been awaited, and
  * any other that follows an idle cycle was held up by the back end. */
-static int64_t infer_stall(lp_walk *walk, int64_t flow, int64_t older_dispatch)
+static int64_t infer_stall(lp_causal_walk *walk, int64_t flow, int64_t older_dispatch)
 {
     int64_t dispatch = AT(flow, DISPATCH);
     if (dispatch <= older_dispatch) return LP_ABSENT;
@@ -353,7 +353,7 @@ static int64_t infer_stall(lp_walk *walk, int64_t flow, int64_t older_dispatch)
     return dispatch > older_dispatch + 1 ? LP_STALL_BACKEND : LP_ABSENT;
 }
 
-static void from_dispatch(lp_walk *walk, int64_t flow)
+static void from_dispatch(lp_causal_walk *walk, int64_t flow)
 {
     flow = first_of_slot(walk, flow);
     int64_t older = flow_before(walk->flows, flow), cause = redirector(walk, flow, older);
@@ -376,13 +376,13 @@ static void from_dispatch(lp_walk *walk, int64_t flow)
     }
 }
 
-static bool waited_in_fetch_queue(lp_walk *walk, int64_t flow)
+static bool waited_in_fetch_queue(lp_causal_walk *walk, int64_t flow)
 {
     return lp_present(AT(flow, FETCH)) &&
            AT(flow, DISPATCH) > AT(flow, FETCH) + 2 * walk->front_end_cycles;
 }
 
-static void from_fetch(lp_walk *walk, int64_t flow)
+static void from_fetch(lp_causal_walk *walk, int64_t flow)
 {
     int64_t older = flow_before(walk->flows, flow), cause = redirector(walk, flow, older);
     if (cause) {
@@ -412,7 +412,7 @@ static void from_fetch(lp_walk *walk, int64_t flow)
           redirected ? older : flow, since);
 }
 
-bool lp_walk_step(lp_walk *walk)
+bool lp_walk_step(lp_causal_walk *walk)
 {
     if (walk->at.cycle <= walk->earliest) return false;
     int64_t flow = walk->at.flow;

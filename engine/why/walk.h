@@ -38,12 +38,12 @@ typedef struct {
     lp_segment segments[LP_STEP_SEGMENTS];
     size_t count;
     bool followed_data; /* It stayed within one execution, or went to a producer. */
-} lp_walk;
+} lp_causal_walk;
 
-lp_walk lp_walk_new(lp_timed *timed);
-void lp_walk_from(lp_walk *walk, lp_position at, int64_t earliest);
+lp_causal_walk lp_walk_new(lp_timed *timed);
+void lp_walk_from(lp_causal_walk *walk, lp_position at, int64_t earliest);
 /* False once it has come to `earliest`. */
-bool lp_walk_step(lp_walk *walk);
+bool lp_walk_step(lp_causal_walk *walk);
 
 /* The last micro-op before this flow that commits, or 0. */
 int64_t lp_committed_before(lp_columns *flows, int64_t flow);

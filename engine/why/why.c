@@ -5,7 +5,7 @@
 /* The studies read the flows forwards while the walk reads them backwards. */
 typedef struct {
     lp_why *why;
-    lp_walk walk;
+    lp_causal_walk walk;
     int64_t last_commit;
     lp_timed *twin;
 } passes;

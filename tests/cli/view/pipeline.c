@@ -128,13 +128,13 @@ lp_view_trace *lp_test_open_trace(const char *path, bool paired)
     return trace;
 }
 
-lp_view *lp_test_open_view(const char *first, const char *second)
+lp_viewer *lp_test_open_view(const char *first, const char *second)
 {
     return lp_view_new(lp_test_open_trace(first, second),
                        second ? lp_test_open_trace(second, true) : NULL);
 }
 
-const char *lp_test_screen(lp_view *view, const char *keys, lp_canvas *canvas)
+const char *lp_test_screen(lp_viewer *view, const char *keys, lp_canvas *canvas)
 {
     lp_view_type(view, keys);
     while (lp_view_work(view)) {

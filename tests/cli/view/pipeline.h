@@ -20,7 +20,7 @@ const char *lp_test_pipeline(const char *name, lp_test_plan plan);
 
 /* As `longpole view` opens them, with a clock of 2 GHz. `second` may be NULL. */
 lp_view_trace *lp_test_open_trace(const char *path, bool paired);
-lp_view *lp_test_open_view(const char *first, const char *second);
+lp_viewer *lp_test_open_view(const char *first, const char *second);
 /* Types the keys, finishes all work and draws. The canvas says how, and keeps the cells. */
-const char *lp_test_screen(lp_view *view, const char *keys, lp_canvas *canvas);
+const char *lp_test_screen(lp_viewer *view, const char *keys, lp_canvas *canvas);
 #endif

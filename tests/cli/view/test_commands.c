@@ -25,7 +25,7 @@ static void check(const char *screen, const step *done)
 
 static void play(const char *first, const char *second, const step *steps)
 {
-    lp_view *view = lp_test_open_view(first, second);
+    lp_viewer *view = lp_test_open_view(first, second);
     lp_canvas canvas = {.unicode = true, .colour = true};
     lp_tmux_start(lp_test_format("$LONGPOLE view %s %s", first, second ? second : ""));
     lp_tmux_await_screen(lp_test_screen(view, "", &canvas));

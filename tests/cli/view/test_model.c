@@ -36,7 +36,7 @@ static void a_lone_event_stays_visible(LP_UNUSED_STATE)
     assert_int_equal(bar.shade, LP_SHADE_STORE);
 
     /* The 4,096-cycle column that holds the last five commits, beside full ones. */
-    lp_view *view = lp_test_open_view(
+    lp_viewer *view = lp_test_open_view(
         lp_test_pipeline("lone.mfir", (lp_test_plan){.instructions = 32 * 4096}), NULL);
     lp_canvas canvas = {.unicode = true};
     assert_contains(lp_test_screen(view, ":pin *.commit\r=", &canvas), "▆▆▆.\n");
@@ -121,7 +121,7 @@ static void debouncing_drops_jitter_and_keeps_the_delay(LP_UNUSED_STATE)
 
 static void a_long_search_shows_progress_and_can_be_cancelled(LP_UNUSED_STATE)
 {
-    lp_view *view = lp_test_open_view(plain, NULL);
+    lp_viewer *view = lp_test_open_view(plain, NULL);
     lp_canvas canvas = {0};
     lp_view_type(view, "/nothing\r5l");
     for (int i = 0; i < 4; i++) assert_true(lp_view_work(view));
@@ -147,7 +147,7 @@ static lp_ink ink_of(const lp_canvas *canvas, const wchar_t *word)
 
 static void the_wrong_path_and_the_unrelated_are_dim(LP_UNUSED_STATE)
 {
-    lp_view *view = lp_test_open_view(plain, NULL);
+    lp_viewer *view = lp_test_open_view(plain, NULL);
     lp_canvas canvas = {.unicode = true};
     lp_test_screen(view, ":60\r++", &canvas);
     assert_int_equal(ink_of(&canvas, L"bad").face, LP_FACE_DIM);
@@ -193,7 +193,7 @@ static const char *write_network(const char *name, int64_t packets)
 
 static void a_domain_without_instructions_has_rows_and_no_path(LP_UNUSED_STATE)
 {
-    lp_view *view = lp_test_open_view(write_network("packets.mfir", 9), NULL);
+    lp_viewer *view = lp_test_open_view(write_network("packets.mfir", 9), NULL);
     lp_canvas canvas = {.unicode = true};
     const char *screen =
         lp_test_screen(view, ":search 2 rows=mesh.*.hop fields=*.port\rn", &canvas);
@@ -257,7 +257,7 @@ static void no_keys_or_sizes_upset_it(LP_UNUSED_STATE)
     const char *bare = write_network("bare.mfir", 0), *packets = write_network("some.mfir", 5);
     const char *const pairs[][2] = {{first, NULL}, {first, second}, {bare, NULL}, {packets, first}};
     for (uint64_t seed = 0; seed < LP_COUNT_OF(pairs); seed++) {
-        lp_view *view = lp_test_open_view(pairs[seed][0], pairs[seed][1]);
+        lp_viewer *view = lp_test_open_view(pairs[seed][0], pairs[seed][1]);
         lp_canvas canvas = {.unicode = true, .colour = true};
         uint64_t random = seed;
         for (int i = 0; i < 1200; i++) {

@@ -35,7 +35,7 @@ static const char *await_restored(int status)
 
 static void the_screen_follows_a_resize(LP_UNUSED_STATE)
 {
-    lp_view *view = lp_test_open_view(plain, NULL);
+    lp_viewer *view = lp_test_open_view(plain, NULL);
     lp_canvas canvas = {.unicode = true, .colour = true};
     start("$LONGPOLE view plain.mfir");
     const int sizes[][2] = {{132, 43}, {20, 5}, {50, 12}, {80, 24}};
