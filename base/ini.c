@@ -33,11 +33,11 @@ static const char *closing_quote(const char *text, const char *at)
     return *at == '"' || (*at == '\'' && !within_word) ? strchr(at + 1, *at) : NULL;
 }
 
-/* Whether the comment sign is part of a word, as in `C#x` or `a;b`. */
+/* Whether the comment sign is part of a word, as in `C#x`, `a;b` or `\;`. */
 static bool is_within_word(const char *text, const char *sign)
 {
     if (sign == text || strchr(BLANKS, sign[-1])) return false;
-    return *sign == '#' || !strchr(BLANKS, sign[1]);
+    return *sign == '#' || sign[-1] == '\\' || !strchr(BLANKS, sign[1]);
 }
 
 /* Braces protect the `#` of a demangled name such as main::{lambda()#1}. */
@@ -135,12 +135,14 @@ static lp_status read_entry(reader *in, const char *text)
     const char *no_header = "";
     if (!in->ini->sections.count) add_section(in, no_header, no_header);
     const char *value = strpbrk(key_end, "=:") + 1;
+    const char *value_end = text + length_before_comment(text, true), *comment = value_end;
+    while (comment > value && strchr(BLANKS, comment[-1])) comment--;
     lp_ini_section *section = &in->ini->sections.items[in->ini->sections.count - 1];
-    LP_PUSH(section->entries,
-            (lp_ini_entry){.key = lp_lower_case(trimmed_copy(text, key_end)),
-                           .value = trimmed_copy(value, text + length_before_comment(text, true)),
-                           .bare = trimmed_copy(value, text + length),
-                           .line = in->line});
+    LP_PUSH(section->comments, lp_strdup(comment));
+    LP_PUSH(section->entries, (lp_ini_entry){.key = lp_lower_case(trimmed_copy(text, key_end)),
+                                             .value = trimmed_copy(value, value_end),
+                                             .bare = trimmed_copy(value, text + length),
+                                             .line = in->line});
     return LP_OK;
 }
 
@@ -191,6 +193,8 @@ void lp_ini_free(lp_ini *ini)
             free(section->entries.items[e].value);
             free(section->entries.items[e].bare);
         }
+        for (size_t c = 0; c < section->comments.count; c++) free(section->comments.items[c]);
+        free(section->comments.items);
         free(section->entries.items);
         free(section->kind);
         free(section->name);

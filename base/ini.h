@@ -20,6 +20,8 @@ typedef struct {
     char *name; /* The rest of the header, as written; may be empty. */
     int line;
     LP_ARRAY(lp_ini_entry) entries;
+    /* By entry, in a section that was read: all that follows its value, blanks included. */
+    LP_ARRAY(char *) comments;
 } lp_ini_section;
 
 typedef struct {

@@ -6,7 +6,7 @@ SCENARIOS = """\
 [scenario smaller window]
 core.rob = 128
 [scenario narrower]
-core.width = 4
+core.scaled_width = 4
 [scenario ideal fetch]
 edit = ideal_fetch
 [scenario ideal branch]

@@ -7,7 +7,7 @@ from harness import SOURCE, Bench
 # 5 x 6 x 6 x 5 x 5 x 4 x 3 x 2 = 108,000 machines, with the prices of the shipped study. The budget
 # is tight, so that it binds and most axes have to give something up.
 STUDY = """[sweep space]
-core.width = 2..10 step 2
+core.scaled_width = 2..10 step 2
 core.rob = 64, 128, 192, 256, 384, 512
 core.iq = 16, 32, 48, 64, 96, 160
 core.lq, core.sq = 16, 32, 48, 64, 112
@@ -18,7 +18,7 @@ l1d.mshrs = 4, 16
 
 [area]
 budget = 60%
-core.width = 0.35 per 1 power 2
+core.scaled_width = 0.35 per 1 power 2
 core.rob = 0.9 per 32
 core.iq = 0.9 per 16
 core.lq = 0.4 per 16

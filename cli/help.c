@@ -1,6 +1,6 @@
 #include "cli/help.h"
-#include "cli/options.h"
 #include "cli/terminal.h"
+#include "engine/call/options.h"
 #include <string.h>
 
 enum { WIDEST_PAGE = 100, SUMMARY_COLUMN = 16, MEANING_COLUMN = 32 };

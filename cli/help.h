@@ -2,7 +2,7 @@
 #ifndef LP_CLI_HELP_H
 #define LP_CLI_HELP_H
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/command_line.h"
 #include <stdio.h>
 
 void lp_help_overview(FILE *file);

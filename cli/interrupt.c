@@ -50,14 +50,6 @@ static void on_signal(int number)
     }
 }
 
-const atomic_int *lp_catch_interrupt(void)
-{
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    return &caught;
-}
-
 /* If another thread has read a program to its end, the main one still has these blocked. */
 static void unblock_after_program(void)
 {
@@ -70,10 +62,16 @@ static void unblock_after_program(void)
     pthread_sigmask(SIG_UNBLOCK, &set, NULL);
 }
 
-bool lp_interrupted(void)
+const atomic_int *lp_catch_interrupt(void)
 {
+    static atomic_flag is_caught = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&is_caught)) {
+        struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+        sigaction(SIGINT, &action, NULL);
+        sigaction(SIGTERM, &action, NULL);
+    }
     unblock_after_program();
-    return caught != 0;
+    return &caught;
 }
 
 void lp_tell_of_running_on(const char *changed)

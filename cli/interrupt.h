@@ -9,9 +9,9 @@
 void lp_tidy_on_signals(void);
 
 /* From now on SIGINT and SIGTERM only set the returned flag, which any thread may read, to the
- * signal's number. A later one, after a second has passed, ends Longpole as usual. */
+ * signal's number. A later one, after a second has passed, ends Longpole as usual. Call it for each
+ * poll. */
 const atomic_int *lp_catch_interrupt(void);
-bool lp_interrupted(void);
 
 /* For lp_program.on_running_on: tells a person at a terminal why the answer is late. */
 void lp_tell_of_running_on(const char *changed);

@@ -1,6 +1,7 @@
 /* The longpole executable: finds the command, runs it, and turns its result into an exit status. */
 #include "base/file.h"
 #include "base/output.h"
+#include "cli/command_line.h"
 #include "cli/help.h"
 #include "cli/interrupt.h"
 #include "cli/terminal.h"
@@ -52,7 +53,14 @@ static void prepare_process(void)
     lp_tidy_on_signals();
 }
 
-static lp_status dispatch(char **words, lp_call *call, lp_error *err)
+typedef struct {
+    lp_call *call; /* NULL until the command is known. */
+    bool has_dashes;
+    lp_progress_line progress;
+    int exit_status;
+} command_line;
+
+static lp_status dispatch(char **words, command_line *line, lp_error *err)
 {
     const char *name = words[0];
     if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0 || strcmp(name, "version") == 0) {
@@ -64,22 +72,28 @@ static lp_status dispatch(char **words, lp_call *call, lp_error *err)
     const lp_command *command;
     lp_status status;
     if ((status = lp_command_find(name, &command, err)) != LP_OK) return status;
-    if ((status = lp_call_parse(command, words + 1, call, err)) != LP_OK) return status;
-    if (call->wants_help) {
+    line->call = lp_call_of(command);
+    lp_attach_terminal(line->call, &line->progress);
+    if ((status = lp_parse_words(line->call, words + 1, &line->has_dashes, err)) != LP_OK)
+        return status;
+    if (line->call->wants_help) {
         lp_help_explain(command, stdout);
         return LP_OK;
     }
-    return command->run(call, err);
+    const lp_result *result;
+    if ((status = lp_call_run(line->call, &result, err)) == LP_OK)
+        line->exit_status = result->exit_status;
+    return status;
 }
 
 /* After a failure: what to type instead, if a program seems to stand where a file should. */
-static void advise_on_program(const lp_call *call)
+static void advise_on_program(const lp_call *call, bool has_dashes)
 {
-    if (!call->command || !call->input || strcmp(call->input, "-") == 0) return;
+    if (!call || !call->input || strcmp(call->input, "-") == 0) return;
     bool is_bare_word = !strpbrk(call->input, "./") && access(call->input, F_OK) != 0;
     if (call->command->takes & LP_TAKES_PROGRAM) {
         if (is_bare_word) lp_note("to run a program, put -- before it");
-    } else if (call->has_dashes && (is_bare_word || access(call->input, X_OK) == 0)) {
+    } else if (has_dashes && (is_bare_word || access(call->input, X_OK) == 0)) {
         lp_note("%s reads a recording, and runs no program; make one with `longpole record -o "
                 "run.mfir -- %s`",
                 call->command->name, call->input);
@@ -93,23 +107,25 @@ int main(int argc, char **argv)
         lp_help_overview(stderr);
         return EXIT_USAGE;
     }
-    lp_call call = {0};
+    command_line line = {0};
     lp_error err = {""};
-    lp_status status = dispatch(argv + 1, &call, &err);
+    lp_status status = dispatch(argv + 1, &line, &err);
     /* Writing nothing flushes standard output, and reports any earlier write that failed. */
     if (status == LP_OK) status = lp_write_file("-", "", 0, &err);
 
-    int exit_status = call.exit_status;
+    const lp_call *call = line.call;
     if (status != LP_OK) {
         lp_complain("%s", err.message);
-        advise_on_program(&call);
-        exit_status = status == LP_BAD_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+        advise_on_program(call, line.has_dashes);
+        if (call && call->failure)
+            lp_write_private_file(call->failure, err.message, strlen(err.message), &(lp_error){""});
+        line.exit_status = status == LP_BAD_USAGE ? EXIT_USAGE : EXIT_FAILURE;
     }
     if (status == LP_BAD_USAGE) {
-        bool known = call.command && call.command != &lp_help_command;
+        bool known = call && call->command != &lp_help_command;
         fprintf(stderr, "See 'longpole help%s%s'.\n", known ? " " : "",
-                known ? call.command->name : "");
+                known ? call->command->name : "");
     }
-    lp_call_free(&call);
-    return exit_status;
+    lp_call_free(line.call);
+    return line.exit_status;
 }

@@ -1,7 +1,8 @@
 /* Laying a table out for a person. */
 #include "base/number.h"
-#include "cli/function.h"
-#include "cli/table_cells.h"
+#include "cli/terminal.h"
+#include "engine/data/function.h"
+#include "engine/data/table_cells.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>

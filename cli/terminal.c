@@ -1,7 +1,6 @@
 #include "cli/terminal.h"
 #include "base/clock.h"
 #include "base/number.h"
-#include "cli/interrupt.h"
 #include <langinfo.h>
 #include <math.h>
 #include <string.h>
@@ -112,16 +111,12 @@ void lp_note(const char *format, ...)
     va_end(arguments);
 }
 
-void lp_warn_all(const lp_names *warnings)
+static void draw_progress(const lp_progress *progress, double seconds)
 {
-    for (size_t i = 0; i < warnings->texts.count; i++) lp_warn("%s", warnings->texts.items[i]);
-}
-
-static void draw_progress(const lp_progress *progress, uint64_t done, double seconds)
-{
+    const uint64_t done = progress->done;
     lp_terminal terminal = lp_terminal_of(stderr);
     lp_text line = {0};
-    lp_text_printf(&line, "%s: ", progress->verb);
+    lp_text_printf(&line, "%s: ", progress->phase);
     lp_text_add(&line, lp_grouped_text(done).text);
     if (progress->total) {
         lp_text_add(&line, " of ");
@@ -136,29 +131,21 @@ static void draw_progress(const lp_progress *progress, uint64_t done, double sec
     lp_text_free(&line);
 }
 
-void lp_progress_update(lp_progress *progress, uint64_t done)
+void lp_draw_progress(void *context, const lp_progress *progress)
 {
-    double now = lp_wall_seconds();
-    if (progress->started == 0) {
-        progress->started = now;
-        progress->next_draw = is_capable_terminal(stderr) ? now + QUIET_SECONDS : INFINITY;
+    lp_progress_line *line = context;
+    if (!progress->phase) {
+        if (line->drawn) fputs(ERASE_LINE, stderr);
+        line->drawn = false;
+        return;
     }
-    if (now < progress->next_draw) return;
-    progress->next_draw = now + REDRAW_SECONDS;
-    progress->drawn = true;
-    draw_progress(progress, done, now - progress->started);
-}
-
-void lp_progress_end(lp_progress *progress)
-{
-    if (progress->drawn) fputs(ERASE_LINE, stderr);
-    progress->drawn = false;
-}
-
-bool lp_progress_of_jobs(void *context, size_t done, size_t total)
-{
-    lp_progress *progress = context;
-    progress->total = total;
-    lp_progress_update(progress, done);
-    return !lp_interrupted();
+    double now = lp_wall_seconds();
+    if (line->started == 0) {
+        line->started = now;
+        line->next_draw = is_capable_terminal(stderr) ? now + QUIET_SECONDS : INFINITY;
+    }
+    if (now < line->next_draw) return;
+    line->next_draw = now + REDRAW_SECONDS;
+    line->drawn = true;
+    draw_progress(progress, now - line->started);
 }

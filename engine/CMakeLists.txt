@@ -1,5 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/engine/api/[^/]*$")
 add_library(lp_engine STATIC ${sources})
 lp_link(lp_engine USES lp_graph lp_sim lp_host PACKAGES jansson sqlite3 gsl libxxhash)
 

@@ -46,6 +46,9 @@ static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
                         "a cold start may have shaped these figures: caches and predictors "
                         "begin empty, and the region has only %s instructions; use a --warmup",
                         lp_rounded_text(answers->instructions).text);
+    else if (!warmup && !answers->graph->traced)
+        lp_names_intern(&answers->warnings, "a cold start may have shaped these figures, and "
+                                            "--quick cannot tell by how much; use a --warmup");
 }
 
 void lp_add_cautions(lp_answers *answers, bool skipped_ahead)

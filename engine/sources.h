@@ -1,18 +1,10 @@
 /* engine/sources.h: the source files that may be quoted. A recording can come from anyone and name
  * any file, and a report can go to anyone. So a recording of a program holds a checksum of each of
  * its source files, and a file is quoted only if it matches: whoever made the recording then had
- * its text already. Checksums are made only while a program runs, never on an input's word. */
+ * its text already. */
 #ifndef LP_ENGINE_SOURCES_H
 #define LP_ENGINE_SOURCES_H
 #include "mfir/file.h"
-#include "mfir/writer.h"
-
-/* Notes the checksums of the files that a live program's code names. */
-void lp_note_sources(lp_mfir_writer *writer, const lp_code *code);
-/* The same for the code that has been written, if `descriptor` is the writer's regular file. */
-void lp_note_written_sources(lp_mfir_writer *writer, int descriptor);
-/* For a recording that is made from another. */
-void lp_copy_source_notes(lp_mfir_writer *writer, const lp_mfir_file *from);
 
 typedef struct {
     bool is_live;                  /* The user ran the program, and so trusts what it names. */

@@ -85,8 +85,9 @@ void lp_workload_release(lp_workload *workload)
 
 lp_input lp_workload_input(const lp_workload *workload)
 {
-    return (lp_input){workload->kept ? workload->kept : workload->input.path,
-                      workload->input.format};
+    lp_input input = workload->input;
+    if (input.path && workload->kept) input.path = workload->kept;
+    return input;
 }
 
 lp_status lp_workload_open_input(const lp_workload *workload, lp_source **out, lp_error *err)

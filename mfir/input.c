@@ -1,6 +1,6 @@
 #include "mfir/input.h"
 #include "base/file.h"
-#include "mfir/container/chunk.h"
+#include "mfir/container/document.h"
 #include "mfir/flow_writer.h"
 #include "mfir/flows/source.h"
 #include "mfir/import/formats.h"
@@ -14,11 +14,90 @@ const char *lp_input_format_name(size_t index)
     return format ? format->name : NULL;
 }
 
+static lp_status take_stream(const lp_input *input, lp_stream **out, lp_error *err)
+{
+    if (!input->peeked || !*input->peeked) return lp_stream_open(input->path, out, err);
+    *out = *input->peeked;
+    *input->peeked = NULL;
+    return LP_OK;
+}
+
+static void take_property(lp_document *document, const char *key, char **field)
+{
+    const msgpack_object *value = lp_document_field(document->root, key);
+    if (!value) return;
+    free(*field);
+    *field = lp_strdup(lp_document_text(document, value));
+}
+
+static void visit_properties(lp_document *document, void *context)
+{
+    lp_recorded_machine *machine = context;
+    take_property(document, LP_PROPERTY_MACHINE_NAME, &machine->name);
+    take_property(document, LP_PROPERTY_MACHINE, &machine->text);
+    take_property(document, LP_PROPERTY_EDITS, &machine->edits);
+}
+
+/* A machine is written before any code or flow. False if the window ends before those begin. */
+static bool read_properties(const lp_stream *window, lp_recorded_machine *machine)
+{
+    lp_chunk_reader reader = {0};
+    lp_error unused;
+    lp_status status = lp_stream_from_bytes(window->at, lp_stream_available(window), window->name,
+                                            &reader.stream, &unused);
+    if (status == LP_OK) status = lp_chunk_reader_start(&reader, &unused);
+    while (status == LP_OK && (status = lp_chunk_read_next(&reader, &unused)) == LP_OK) {
+        const lp_chunk_type type = reader.chunk.head.type;
+        if (type == LP_CHUNK_PROPERTIES)
+            status = lp_read_document(&reader, visit_properties, machine, &unused);
+        else if (type != LP_CHUNK_DICTIONARY)
+            break;
+    }
+    lp_chunk_reader_close(&reader);
+    return status == LP_OK;
+}
+
+/* Damage is left for the reader of the whole file to tell of. */
+static lp_status peek(lp_stream *stream, lp_recorded_machine *machine, lp_error *err)
+{
+    enum { FIRST_BYTES = 16 << 10, MOST_BYTES = 16 << 20 };
+    lp_status status = lp_stream_fill(stream, sizeof(lp_preamble), err);
+    if (status != LP_OK || !lp_is_mfir(stream->at, lp_stream_available(stream))) return status;
+    machine->origin = lp_strdup(stream->name);
+    for (size_t wanted = FIRST_BYTES; status == LP_OK && wanted <= MOST_BYTES; wanted *= 4) {
+        status = lp_stream_fill(stream, wanted, err);
+        if (read_properties(stream, machine) || lp_stream_available(stream) < wanted) break;
+    }
+    return status;
+}
+
+lp_status lp_input_peek(const lp_input *input, lp_recorded_machine *out, lp_error *err)
+{
+    *out = (lp_recorded_machine){0};
+    lp_stream *stream = NULL;
+    lp_status status = take_stream(input, &stream, err);
+    if (status == LP_OK) status = peek(stream, out, err);
+    if (input->peeked)
+        *input->peeked = stream;
+    else
+        lp_stream_close(stream);
+    return status;
+}
+
+void lp_recorded_machine_release(lp_recorded_machine *machine)
+{
+    free(machine->origin);
+    free(machine->name);
+    free(machine->text);
+    free(machine->edits);
+    *machine = (lp_recorded_machine){0};
+}
+
 /* Each function below owns the stream that it is given. `format` is NULL for MFIR. */
 static lp_status open_stream(const lp_input *input, lp_stream **stream,
                              const lp_trace_format **format, lp_error *err)
 {
-    lp_status status = lp_stream_open(input->path, stream, err);
+    lp_status status = take_stream(input, stream, err);
     if (status != LP_OK) return status;
     status = lp_trace_format_choose(*stream, input->format, format, err);
     if (status != LP_OK) lp_stream_close(*stream);
@@ -53,7 +132,7 @@ lp_status lp_input_open_flows(const lp_input *input, const lp_region *region, lp
                               lp_error *err)
 {
     lp_stream *stream = NULL;
-    lp_status status = lp_stream_open(input->path, &stream, err);
+    lp_status status = take_stream(input, &stream, err);
     return status == LP_OK ? lp_input_read_stream(stream, input->format, region, out, err) : status;
 }
 

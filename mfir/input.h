@@ -6,7 +6,21 @@
 typedef struct {
     const char *path;   /* "-" is standard input. */
     const char *format; /* From --from; NULL to recognize it by content. */
+    /* Where lp_input_peek() leaves its stream for the next open to take, since a pipe can be read
+     * only once. It may be NULL for a regular file. The owner closes a stream that stays there. */
+    lp_stream **peeked;
 } lp_input;
+
+/* What a recording says of the machine that made it. Each is NULL when it is absent. */
+typedef struct {
+    char *origin; /* What messages call the recording. NULL for any other input. */
+    char *name, *text, *edits;
+} lp_recorded_machine;
+
+/* Reads that from the start of the input, and consumes none of it. Release *out even after a
+ * failure. */
+lp_status lp_input_peek(const lp_input *input, lp_recorded_machine *out, lp_error *err);
+void lp_recorded_machine_release(lp_recorded_machine *machine);
 
 /* The flows of `region`, which may be NULL for all of them. */
 lp_status lp_input_open_flows(const lp_input *input, const lp_region *region, lp_source **out,

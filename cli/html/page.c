@@ -1,9 +1,9 @@
 #include "cli/html/page.h"
 #include "base/embedded.h"
 #include "base/text.h"
-#include "cli/extension.h"
 #include <assert.h>
 #include <fnmatch.h>
+#include <string.h>
 
 extern const lp_embedded lp_page_files[];
 
@@ -68,9 +68,4 @@ void lp_page_write(FILE *file, const char *name, const char *title, json_t *data
     }
     fputs(rest, file);
     json_decref(data);
-}
-
-bool lp_is_page_name(const char *path)
-{
-    return lp_has_extension(path, ".html") || lp_has_extension(path, ".htm");
 }

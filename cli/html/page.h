@@ -5,10 +5,8 @@
 #ifndef LP_CLI_HTML_PAGE_H
 #define LP_CLI_HTML_PAGE_H
 #include <jansson.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 /* Drops a reference to `data`. Any text in it, and in the title, stays text. */
 void lp_page_write(FILE *file, const char *name, const char *title, json_t *data);
-bool lp_is_page_name(const char *path); /* It ends in .html or .htm. */
 #endif

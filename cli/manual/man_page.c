@@ -1,6 +1,6 @@
 #include "cli/help.h"
 #include "cli/manual/manual.h"
-#include "cli/options.h"
+#include "engine/call/options.h"
 #include "scenarios/keys.h"
 
 /* Text of one line, with nothing in it that roff would act on. */

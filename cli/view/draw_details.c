@@ -1,7 +1,7 @@
 /* The detail pane: the selected event's fields, its assembly and its source line. */
 #include "base/file.h"
-#include "cli/function.h"
 #include "cli/view/draw.h"
+#include "engine/data/function.h"
 #include "engine/sources.h"
 #include <inttypes.h>
 #include <string.h>

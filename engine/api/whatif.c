@@ -1,11 +1,24 @@
 #include "longpole/whatif.h"
+#include "engine/baseline.h"
 #include "engine/breakdown.h"
 #include "engine/verify.h"
 #include "scenarios/shipped.h"
 #include <string.h>
 
+/* A scenario's settings, or a file of scenarios. */
+typedef struct {
+    lp_ini *ini;
+    bool is_file;
+} addition;
+
+/* It keeps what it was told, since a recording may bring another baseline to derive that from. */
 struct lp_whatif {
+    bool names_machine, allows_plugins;
+    lp_ini *settings;
+    LP_ARRAY(addition) additions;
+
     lp_scenario_set *set;
+    lp_scenario_set *recorded_set; /* The same on the machine of the last input, or NULL. */
     lp_answers *answers;
     lp_whatif_answer *summaries; /* One for each answer. */
 };
@@ -13,47 +26,89 @@ struct lp_whatif {
 static void drop_answers(lp_whatif *job)
 {
     lp_answers_free(job->answers);
+    lp_scenario_set_free(job->recorded_set);
     free(job->summaries);
-    *job = (lp_whatif){.set = job->set};
+    job->answers = NULL;
+    job->recorded_set = NULL;
+    job->summaries = NULL;
 }
 
-static lp_status derive(const lp_scenario *parent, const char *name, const char *settings,
-                        lp_scenario *out, lp_error *err)
+/* The caller frees *out, even after a failure. Its origin is the name. */
+static lp_status parse_settings(const char *name, const char *settings, lp_ini **out, lp_error *err)
 {
-    lp_ini *ini;
     if (!settings) settings = "";
-    lp_status status = lp_ini_parse(name, settings, strlen(settings), &ini, err);
-    if (status != LP_OK) return status;
-    lp_assignments assignments = {0};
-    for (size_t s = 0; status == LP_OK && s < ini->sections.count; s++) {
-        const lp_ini_section *section = &ini->sections.items[s];
-        if (*section->kind)
+    lp_status status = lp_ini_parse(name, settings, strlen(settings), out, err);
+    for (size_t s = 0; status == LP_OK && s < (*out)->sections.count; s++)
+        if (*(*out)->sections.items[s].kind)
             status = lp_fail(err, LP_BAD_INPUT,
                              "%s:%d: settings have no sections; write section.key = value", name,
-                             section->line);
-        for (size_t e = 0; e < section->entries.count; e++) {
-            const lp_ini_entry *entry = &section->entries.items[e];
-            LP_PUSH(assignments, lp_entry_assignment(name, entry->key, entry));
-            assignments.items[assignments.count - 1].by_caller = true;
-        }
+                             (*out)->sections.items[s].line);
+    return status;
+}
+
+static lp_assignments assignments_of(const lp_ini *settings)
+{
+    lp_assignments assignments = {0};
+    for (size_t e = 0; settings->sections.count && e < settings->sections.items->entries.count;
+         e++) {
+        const lp_ini_entry *entry = &settings->sections.items->entries.items[e];
+        LP_PUSH(assignments, lp_entry_assignment(settings->origin, entry->key, entry));
+        assignments.items[e].by_caller = true;
     }
+    return assignments;
+}
+
+static lp_status add_to(lp_scenario_set *set, addition added, lp_error *err)
+{
+    if (added.is_file) return lp_scenario_set_add_file(set, added.ini, err);
+    lp_assignments settings = assignments_of(added.ini);
+    lp_status status =
+        lp_scenario_set_add(set, added.ini->origin, settings.items, settings.count, err);
+    free(settings.items);
+    return status;
+}
+
+/* With an input, *out stays NULL unless that has a machine of its own. */
+static lp_status build_set(const lp_whatif *job, const char *machine, const lp_input *input,
+                           lp_scenario_set **out, lp_error *err)
+{
+    const lp_machine_choice choice = {machine, job->allows_plugins, assignments_of(job->settings)};
+    lp_baseline baseline;
+    lp_status status = lp_baseline_load(&choice, input, &baseline, err);
+    if (status == LP_OK && (!input || baseline.is_of_input)) {
+        *out = lp_scenario_set_new(&baseline.scenario);
+        lp_names_add_all(&(*out)->warnings, &baseline.warnings);
+        for (size_t i = 0; status == LP_OK && i < job->additions.count; i++)
+            status = add_to(*out, job->additions.items[i], err);
+    }
+    lp_baseline_release(&baseline);
+    free(choice.settings.items);
+    return status;
+}
+
+static lp_status new_job(const char *machine, const char *settings, bool allows_plugins,
+                         lp_whatif **out, lp_error *err)
+{
+    lp_whatif *job = LP_NEW(lp_whatif);
+    *job = (lp_whatif){.names_machine = machine != NULL, .allows_plugins = allows_plugins};
+    lp_status status = parse_settings(LP_BASELINE, settings, &job->settings, err);
+    if (status == LP_OK) status = build_set(job, machine, NULL, &job->set, err);
     if (status == LP_OK)
-        status = lp_scenario_derive(parent, name, assignments.items, assignments.count, out, err);
-    free(assignments.items);
-    lp_ini_free(ini);
+        *out = job;
+    else
+        lp_whatif_free(job);
     return status;
 }
 
 lp_status lp_whatif_new(const char *machine, const char *settings, lp_whatif **out, lp_error *err)
 {
-    lp_scenario plain = {.name = LP_BASELINE}, baseline;
-    lp_status status = lp_machine_load(machine, &plain.machine, err);
-    if (status == LP_OK) status = derive(&plain, LP_BASELINE, settings, &baseline, err);
-    if (status != LP_OK) return status;
-    *out = LP_NEW(lp_whatif);
-    (*out)->set = lp_scenario_set_new(&baseline);
-    lp_scenario_release(&baseline);
-    return LP_OK;
+    return new_job(machine, settings, false, out, err);
+}
+
+lp_status lp_whatif_new_with_plugins(const char *machine, const char *settings, lp_whatif **out,
+                                     lp_error *err)
+{
+    return new_job(machine, settings, true, out, err);
 }
 
 void lp_whatif_free(lp_whatif *job)
@@ -61,29 +116,44 @@ void lp_whatif_free(lp_whatif *job)
     if (!job) return;
     drop_answers(job);
     lp_scenario_set_free(job->set);
+    for (size_t i = 0; i < job->additions.count; i++) lp_ini_free(job->additions.items[i].ini);
+    free(job->additions.items);
+    lp_ini_free(job->settings);
     free(job);
+}
+
+/* `status` is that of reading it. A failure leaves the job's scenarios as they were. */
+static lp_status add(lp_whatif *job, addition added, lp_status status, lp_error *err)
+{
+    lp_scenario_set *set = job->set;
+    const size_t scenarios = set->scenarios.count, sweeps = set->sweeps.count;
+    drop_answers(job);
+    if (status == LP_OK) status = add_to(set, added, err);
+    if (status == LP_OK) {
+        LP_PUSH(job->additions, added);
+        return LP_OK;
+    }
+    while (set->scenarios.count > scenarios)
+        lp_scenario_release(&set->scenarios.items[--set->scenarios.count]);
+    while (set->sweeps.count > sweeps)
+        lp_sweep_release(&set->sweeps.items[--set->sweeps.count].sweep);
+    lp_ini_free(added.ini);
+    return status;
 }
 
 lp_status lp_whatif_add_scenario(lp_whatif *job, const char *name, const char *settings,
                                  lp_error *err)
 {
-    drop_answers(job);
-    if (job->set->scenarios.count == LP_MAX_LANES)
-        return lp_fail(err, LP_BAD_INPUT, "a job holds at most %d scenarios", LP_MAX_LANES);
-    lp_scenario scenario;
-    lp_status status = derive(job->set->scenarios.items, name, settings, &scenario, err);
-    if (status == LP_OK) LP_PUSH(job->set->scenarios, scenario);
-    return status;
+    addition added = {0};
+    lp_status status = parse_settings(name, settings, &added.ini, err);
+    return add(job, added, status, err);
 }
 
 lp_status lp_whatif_load_scenarios(lp_whatif *job, const char *name_or_path, lp_error *err)
 {
-    drop_answers(job);
-    lp_ini *ini = NULL;
-    lp_status status = lp_shipped_open(LP_SHIPPED_SCENARIOS, name_or_path, NULL, &ini, err);
-    if (status == LP_OK) status = lp_scenario_set_add_file(job->set, ini, err);
-    lp_ini_free(ini);
-    return status;
+    addition added = {.is_file = true};
+    lp_status status = lp_shipped_open(LP_SHIPPED_SCENARIOS, name_or_path, NULL, &added.ini, err);
+    return add(job, added, status, err);
 }
 
 size_t lp_whatif_scenario_count(const lp_whatif *job)
@@ -129,10 +199,19 @@ static lp_status run(lp_whatif *job, lp_workload workload, const lp_whatif_optio
 
     lp_status status = options.verify ? lp_verify_parse(options.verify, &checks, err) : LP_OK;
     if (status == LP_OK && options.verify) status = lp_workload_keep(&workload, err);
-    if (status == LP_OK)
-        status = lp_answer_workload(&workload, job->set, &graph, &job->answers, err);
+    lp_stream *peeked = NULL;
+    workload.input.peeked = &peeked;
+    const lp_input input = lp_workload_input(&workload);
+    if (status == LP_OK && input.path && !job->names_machine)
+        status = build_set(job, NULL, &input, &job->recorded_set, err);
+    lp_scenario_set *set = job->recorded_set ? job->recorded_set : job->set;
+    lp_names bases = {0};
+    lp_warn_of_bases(set, &bases, &set->warnings);
+    lp_names_free(&bases);
+    if (status == LP_OK) status = lp_answer_workload(&workload, set, &graph, &job->answers, err);
     if (status == LP_OK && options.verify)
         status = lp_verify(&workload, job->answers, &checks, err);
+    lp_stream_close(peeked);
     lp_workload_release(&workload);
     if (status == LP_OK)
         job->summaries = summarize(job->answers);

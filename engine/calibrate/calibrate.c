@@ -8,8 +8,10 @@ lp_probe_time lp_calibrator_time(lp_calibrator *calibrator, lp_probe_trial trial
 {
     const lp_calibrate_options *options = calibrator->options;
     lp_probe_time timing = {1, 1};
+    if (calibrator->status == LP_OK && options->progress &&
+        !options->progress(options->progress_context, calibrator->timings++))
+        calibrator->status = lp_fail(calibrator->err, LP_INTERRUPTED, "interrupted");
     if (calibrator->status != LP_OK) return timing;
-    if (options->progress) options->progress(options->progress_context, calibrator->timings++);
     calibrator->status =
         options->simulate ? lp_time_in_simulator(calibrator->probes, &trial, options->base, &timing,
                                                  calibrator->err)

@@ -28,8 +28,8 @@ typedef struct {
     const lp_scenario *base;
     bool simulate;          /* Time the simulator, on that machine, and not the host. */
     uint64_t largest_bytes; /* Of the pointer chases. It must be far more than any cache holds. */
-    /* Called before each timing. May be NULL. */
-    void (*progress)(void *context, uint64_t timings);
+    /* Called before each timing. False fails with LP_INTERRUPTED. May be NULL. */
+    bool (*progress)(void *context, uint64_t timings);
     void *progress_context;
 } lp_calibrate_options;
 

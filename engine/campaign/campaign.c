@@ -60,11 +60,11 @@ static void plan_jobs(round_of_jobs *round, lp_campaign_result *result)
 
 static bool is_finished(const round_of_jobs *round, const job *planned)
 {
-    json_t *answers = NULL;
+    lp_stored_answers answers;
     lp_error unused;
     lp_status status =
         lp_job_result(&planned->files, planned->workload, round->scenarios, &answers, &unused);
-    json_decref(answers);
+    lp_stored_answers_release(&answers);
     return status == LP_OK;
 }
 
@@ -103,22 +103,23 @@ static const char *placed(const job *ended, lp_error *note)
 static void collect(const round_of_jobs *round, const job *ended)
 {
     const lp_campaign_workload *workload = ended->workload;
-    json_t *answers;
+    lp_stored_answers answers;
     lp_error note;
     if (ended->result->failure) return;
     if (lp_job_result(&ended->files, workload, round->scenarios, &answers, &note) != LP_OK) {
         ended->result->failure = lp_strdup(placed(ended, &note));
+        lp_stored_answers_release(&answers);
         return;
     }
-    ended->result->ending = lp_job_ending(workload, answers);
-    lp_workload_result_add(ended->result, answers,
+    ended->result->ending = lp_job_ending(workload, &answers);
+    lp_workload_result_add(ended->result, &answers,
                            workload->weights ? workload->weights[ended->part] : 1);
-    const json_t *warnings = json_object_get(answers, "warnings");
-    for (size_t i = 0; json_is_string(json_array_get(warnings, i)); i++) {
-        lp_fail(&note, LP_BAD_INPUT, "%s", json_string_value(json_array_get(warnings, i)));
+    const lp_names *warnings = &answers.facts.warnings;
+    for (size_t i = 0; i < warnings->texts.count; i++) {
+        lp_fail(&note, LP_BAD_INPUT, "%s", warnings->texts.items[i]);
         lp_names_printf(&round->campaign->warnings, "%s: %s", workload->name, placed(ended, &note));
     }
-    json_decref(answers);
+    lp_stored_answers_release(&answers);
 }
 
 static void combine(lp_campaign_result *result)

@@ -2,7 +2,9 @@
 #include "base/file.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "engine/campaign/words.h"
 #include "scenarios/shipped.h"
+#include <ctype.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -63,7 +65,8 @@ static void add_options(const lp_ini_section *section, lp_ini_list *options)
 {
     for (size_t e = 0; e < section->entries.count; e++) {
         const lp_ini_entry *entry = &section->entries.items[e];
-        char *value = lp_ini_unquote(entry->value);
+        char *value =
+            lp_ini_unquote(isdigit((unsigned char)*entry->bare) ? entry->bare : entry->value);
         char *option = lp_format("--%s%s%s", entry->key, *value ? "=" : "", value);
         for (char *at = option; *at && *at != '='; at++)
             if (*at == '_') *at = '-';
@@ -109,6 +112,10 @@ lp_status lp_campaign_file_load(const char *path, lp_campaign_file *file, lp_err
         if (is(section, "workload")) status = add_workload(file, section, header, err);
         if (is(section, "slurm")) add_options(section, &file->slurm);
         if (is(section, "watchdog")) add_options(section, &file->watchdog);
+        const lp_ini_entry *action =
+            is(section, "watchdog") ? lp_ini_find(section, "action") : NULL;
+        if (action && (status = lp_check_comment(section, action, ".", err)) != LP_OK)
+            lp_fail_at(err, status, "%s:%d", path, action->line);
         file->has_watchdog |= is(section, "watchdog");
     }
     if (status == LP_OK && !file->workloads.count)

@@ -2,12 +2,12 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "engine/data/profile.h"
+#include "tracer/host/profile_file.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
-
-#define ALARM "watchdog: " /* As `longpole profile` begins one. */
 
 /* A program's environment is on its stack and so shapes its cycles; Slurm's must not reach it. */
 #define CLEAN_ENVIRONMENT "env -i PATH=/usr/local/bin:/usr/bin:/bin"
@@ -95,7 +95,8 @@ lp_status lp_job_name(const lp_job_context *context, const lp_campaign_workload 
         if (!isascii(*at) || !isalnum(*at)) *at = '_';
     char *stem = lp_format("%s/%s-%s", context->store->folder, label, digest.text);
     *files = (lp_job_files){lp_format("%s.sh", stem), lp_format("%s.json", stem),
-                            lp_format("%s.log", stem)};
+                            lp_format("%s.log", stem), lp_format("%s.failure", stem),
+                            lp_format("%s.profile.json", stem)};
     free(stem);
     free(label);
     return LP_OK;
@@ -113,19 +114,17 @@ static void add_private_file(lp_text *script, const char *path)
  * not hold the program's environment. */
 static void add_watchdog(lp_text *script, const lp_job_context *context, const lp_job_files *files)
 {
-    char *profile =
-        lp_format("%.*s.profile.json", (int)(strlen(files->log) - strlen(".log")), files->log);
-    add_private_file(script, profile);
+    add_private_file(script, files->profile);
     lp_text_add(script, "exec");
     add_word(script, context->longpole);
-    lp_text_add(script, " profile --signal=KILL --format=json");
+    lp_text_add(script, " profile --signal=KILL --format=json --failure");
+    add_word(script, files->failure);
     add_words(script, &context->file->watchdog);
     lp_text_add(script, " -- /bin/sh");
     add_word(script, files->script);
     lp_text_add(script, " \"${1:-1}\" watched >");
-    add_word(script, profile);
+    add_word(script, files->profile);
     lp_text_add(script, "\n");
-    free(profile);
 }
 
 static void add_preamble(lp_text *script, const lp_job_context *context,
@@ -148,6 +147,8 @@ lp_status lp_job_prepare(const lp_job_context *context, const lp_campaign_worklo
 {
     const bool replays = history->system_calls && history->has_run;
     lp_text script = {0}, extra = {0};
+    lp_text_add(&extra, " --failure");
+    add_word(&extra, files->failure);
     lp_text_add(&extra, " --jobs=\"${1:-1}\" --private --output");
     add_word(&extra, files->result);
     if (history->system_calls) {
@@ -164,6 +165,8 @@ lp_status lp_job_prepare(const lp_job_context *context, const lp_campaign_worklo
     lp_text_add(&script, "\n");
     unlink(files->result);
     unlink(files->log);
+    unlink(files->failure);
+    unlink(files->profile);
     lp_status status = lp_write_private_file(files->script, script.bytes, script.length, err);
     lp_text_free(&script);
     lp_text_free(&extra);
@@ -175,84 +178,65 @@ void lp_job_files_release(lp_job_files *files)
     free(files->script);
     free(files->result);
     free(files->log);
+    free(files->failure);
+    free(files->profile);
     *files = (lp_job_files){0};
 }
 
-/* NULL for a line that tells of no failure. */
-static const char *cause_in(const char *line)
+/* An alarm kills one process, and what the others then say of that is no cause. The caller frees
+ * it. NULL if Longpole left no word, as when it was killed or could not start. */
+static char *stated_cause(const lp_job_files *files)
 {
-    static const char *const harmless[] = {
-        "longpole: note: ", "longpole: warning: ", "See 'longpole help"};
-    const char *alarm = strstr(line, ALARM);
-    if (alarm) return alarm;
-    for (size_t i = 0; i < LP_COUNT_OF(harmless); i++)
-        if (lp_starts_with(line, harmless[i])) return NULL;
-    if (lp_starts_with(line, "longpole: ")) line += strlen("longpole: ");
-    return *line ? line : NULL;
+    lp_profile *profile = NULL;
+    char *cause = NULL;
+    lp_error absent;
+    if (lp_profile_load(files->profile, &profile, &absent) == LP_OK && profile->alarms.count)
+        cause = lp_alarm_text(profile->alarms.items);
+    else
+        lp_read_file(files->failure, sizeof absent.message, &cause, NULL, &absent);
+    lp_profile_free(profile);
+    return cause;
 }
 
-static lp_status fail_from_log(const char *log, lp_error *err)
+static lp_status fail_with_cause(const lp_job_files *files, lp_error *err)
 {
-    char tail[4096] = "";
-    FILE *file = fopen(log, "rbe");
-    if (!file) return lp_fail(err, LP_SYSTEM, "its job never started");
-    fseek(file, -(long)sizeof tail + 1, SEEK_END); /* In a shorter file, it stays at the start. */
-    tail[fread(tail, 1, sizeof tail - 1, file)] = '\0';
-    fclose(file);
-    const char *cause = "its job ended without a result";
-    /* An alarm kills one process, and what the others then say of that is no cause. */
-    for (char *rest = tail; rest && !lp_starts_with(cause, ALARM);) {
-        const char *later = cause_in(strsep(&rest, "\n"));
-        if (later) cause = later;
-    }
-    return lp_fail(err, LP_BAD_INPUT, "%.600s (see %s)", cause, log);
-}
-
-static bool was_interrupted(const json_t *result)
-{
-    const json_t *warnings = json_object_get(result, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        const char *warning = json_string_value(json_array_get(warnings, i));
-        if (warning && lp_starts_with(warning, "interrupted")) return true;
-    }
-    return false;
+    char tail[512] = "";
+    FILE *log = fopen(files->log, "rbe");
+    if (!log) return lp_fail(err, LP_SYSTEM, "its job never started");
+    fseek(log, -(long)sizeof tail + 1, SEEK_END); /* In a shorter file, it stays at the start. */
+    size_t length = fread(tail, 1, sizeof tail - 1, log);
+    fclose(log);
+    while (length && tail[length - 1] == '\n') tail[--length] = '\0';
+    const char *last_line = strrchr(tail, '\n') ? strrchr(tail, '\n') + 1 : tail;
+    char *cause = stated_cause(files);
+    if (!cause)
+        cause =
+            lp_format("its job ended without a result%s%s", length ? ", after: " : "", last_line);
+    lp_fail(err, LP_BAD_INPUT, "%.600s (see %s)", cause, files->log);
+    free(cause);
+    return LP_BAD_INPUT;
 }
 
 lp_status lp_job_result(const lp_job_files *files, const lp_campaign_workload *workload,
-                        size_t scenarios, json_t **result, lp_error *err)
+                        size_t scenarios, lp_stored_answers *result, lp_error *err)
 {
-    json_t *root = json_load_file(files->result, 0, NULL);
-    const json_t *exit_status = json_object_get(root, "exit_status");
-    lp_status status = LP_OK;
-    if (json_array_size(json_object_get(root, "scenarios")) != scenarios)
-        status = fail_from_log(files->log, err);
-    else if (was_interrupted(root))
-        status =
-            lp_fail(err, LP_INTERRUPTED, "its job was stopped before its end (see %s)", files->log);
-    else if (workload->program.count && json_is_integer(exit_status) &&
-             json_integer_value(exit_status) != workload->exit_status)
-        status =
-            lp_fail(err, LP_BAD_INPUT,
-                    "the program exited with status %d (see %s); if it should, set exit_status",
-                    (int)json_integer_value(exit_status), files->log);
-    if (status == LP_OK)
-        *result = root;
-    else
-        json_decref(root);
-    return status;
+    *result = lp_stored_answers_load(files->result);
+    const lp_source_facts *facts = &result->facts;
+    if (result->answers.count != scenarios) return fail_with_cause(files, err);
+    if (!result->is_complete)
+        return lp_fail(err, LP_INTERRUPTED, "its job was stopped before its end (see %s)",
+                       files->log);
+    if (workload->program.count && facts->exited && facts->exit_status != workload->exit_status)
+        return lp_fail(err, LP_BAD_INPUT,
+                       "the program exited with status %d (see %s); if it should, set exit_status",
+                       facts->exit_status, files->log);
+    return LP_OK;
 }
 
-lp_run_ending lp_job_ending(const lp_campaign_workload *workload, const json_t *result)
+lp_run_ending lp_job_ending(const lp_campaign_workload *workload, const lp_stored_answers *result)
 {
     if (!workload->program.count) return (lp_run_ending){0};
-    const json_t *exit_status = json_object_get(result, "exit_status");
-    /* A result that does not say is from when every run was repeatable. */
-    lp_run_ending ending = lp_ending_of(
-        &(lp_source_facts){.format = "program",
-                           .exited = json_is_integer(exit_status),
-                           .exit_status = (int)json_integer_value(exit_status),
-                           .ran_on = json_is_true(json_object_get(result, "ran_on")),
-                           .repeatable = !json_is_false(json_object_get(result, "repeatable"))});
+    lp_run_ending ending = lp_ending_of(&result->facts);
     if (ending.exited && ending.exit_status == workload->exit_status) ending.kind = LP_FINISHED;
     return ending;
 }

@@ -4,7 +4,7 @@
 #define LP_ENGINE_CAMPAIGN_JOB_H
 #include "engine/campaign/file.h"
 #include "engine/campaign/model.h"
-#include "engine/ending.h"
+#include "engine/data/stored_answers.h"
 
 /* What the jobs of one round share. */
 typedef struct {
@@ -16,6 +16,8 @@ typedef struct {
 
 typedef struct {
     char *script, *result, *log;
+    char *failure; /* Longpole's message, if it failed. */
+    char *profile; /* The watchdog's, with its alarms. */
 } lp_job_files;
 
 /* What the rounds of a study share of one workload. Its program runs in the first job that is not
@@ -36,10 +38,10 @@ lp_status lp_job_prepare(const lp_job_context *context, const lp_campaign_worklo
                          lp_error *err);
 void lp_job_files_release(lp_job_files *files);
 
-/* The job's JSON, if it ran to its end as the workload expects and has `scenarios` answers. The
- * caller drops *result. Otherwise it fails with the cause, as far as the log tells. */
+/* Succeeds if the job ran to its end as the workload expects, and has `scenarios` answers.
+ * Otherwise it fails with the cause. Release *result either way. */
 lp_status lp_job_result(const lp_job_files *files, const lp_campaign_workload *workload,
-                        size_t scenarios, json_t **result, lp_error *err);
+                        size_t scenarios, lp_stored_answers *result, lp_error *err);
 /* Of such a result. The status that the workload expects counts as finishing. */
-lp_run_ending lp_job_ending(const lp_campaign_workload *workload, const json_t *result);
+lp_run_ending lp_job_ending(const lp_campaign_workload *workload, const lp_stored_answers *result);
 #endif

@@ -11,6 +11,7 @@
 static char *anchor_plugin(const char *value, lp_stored_model *model)
 {
     const char *given = lp_plugin_path(value);
+    model->names_plugins |= given != NULL;
     char *path = given ? realpath(given, NULL) : NULL;
     if (!path) return lp_strdup(value);
     LP_PUSH(model->reads, path);
@@ -97,7 +98,7 @@ lp_status lp_model_store(const lp_store *store, const lp_scenario *baseline,
         LP_PUSH(model->options,
                 lp_format("--scenarios=%s", scenarios ? scenarios : LP_NO_SCENARIOS));
         /* The files that the jobs read name only plug-ins that the user has named or allowed. */
-        if (model->reads.count) LP_PUSH(model->options, lp_strdup("--allow-plugins"));
+        if (model->names_plugins) LP_PUSH(model->options, lp_strdup("--allow-plugins"));
     }
     for (size_t s = 0; s < baseline->setting_count; s++) {
         const lp_setting *setting = &baseline->settings[s];

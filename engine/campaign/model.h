@@ -9,6 +9,7 @@
 typedef struct {
     lp_ini_list options; /* -c, --set and -s, as words. */
     lp_ini_list reads;   /* The plug-ins that it names. */
+    bool names_plugins;  /* Those too that are no file here. */
 } lp_stored_model;
 
 /* `baseline` is the set's, with its settings. Release *model even after a failure. */

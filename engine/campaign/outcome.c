@@ -1,46 +1,25 @@
 #include "engine/campaign/outcome.h"
 #include <math.h>
 
-static double number_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-static uint64_t count_at(const json_t *object, const char *key)
-{
-    return (uint64_t)json_integer_value(json_object_get(object, key));
-}
-
 /* Until the finish, pressures are sums weighted by time. */
-static void add_answer(lp_outcome *outcome, const json_t *row, double weight_per_instruction)
+static void add_answer(lp_outcome *outcome, const lp_stored_answer *answer,
+                       double weight_per_instruction)
 {
-    lp_lane_result figures = {.cycles = count_at(row, "cycles")};
-    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
-        figures.by_kind[kind] =
-            count_at(json_object_get(row, "critical_path"), lp_edge_kind_name(kind));
-        figures.crossings[kind] =
-            count_at(json_object_get(row, "critical_edges"), lp_edge_kind_name(kind));
-    }
-    double cycles = number_at(row, "cycles"),
-           seconds = number_at(row, "seconds") * weight_per_instruction;
-    outcome->cpi += cycles * weight_per_instruction;
+    const double seconds = answer->seconds * weight_per_instruction;
+    outcome->cpi += answer->cycles * weight_per_instruction;
     outcome->seconds += seconds;
-    outcome->simulated_seconds +=
-        seconds * number_at(json_object_get(row, "verified"), "cycles") / cycles;
+    outcome->simulated_seconds += seconds * answer->simulated_cycles / answer->cycles;
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
-        outcome->score.pressure[kind] += (float)(seconds * lp_pressure_of(&figures, kind));
-    if (!outcome->unanswerable)
-        outcome->unanswerable = lp_strdup(json_string_value(json_object_get(row, "unanswerable")));
+        outcome->score.pressure[kind] += (float)(seconds * lp_pressure_of(&answer->figures, kind));
+    if (!outcome->unanswerable) outcome->unanswerable = lp_strdup(answer->unanswerable);
 }
 
-void lp_workload_result_add(lp_workload_result *result, const json_t *job, double weight)
+void lp_workload_result_add(lp_workload_result *result, const lp_stored_answers *job, double weight)
 {
-    const json_t *rows = json_object_get(job, "scenarios");
-    result->instructions += count_at(job, "instructions");
-    for (size_t s = 0; s < json_array_size(rows); s++)
-        add_answer(&result->outcomes[s], json_array_get(rows, s),
-                   weight / number_at(job, "instructions"));
+    result->instructions += job->instructions;
+    for (size_t s = 0; s < job->answers.count; s++)
+        add_answer(&result->outcomes[s], &job->answers.items[s],
+                   weight / (double)job->instructions);
 }
 
 void lp_workload_result_finish(lp_workload_result *result, size_t scenarios)

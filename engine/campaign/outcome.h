@@ -2,8 +2,8 @@
  * combine by weighted CPI, and workloads by the geometric mean of their speedups. */
 #ifndef LP_ENGINE_CAMPAIGN_OUTCOME_H
 #define LP_ENGINE_CAMPAIGN_OUTCOME_H
+#include "engine/data/stored_answers.h"
 #include "engine/study/evaluator.h"
-#include <jansson.h>
 
 /* One scenario on one workload. The first three are weighted means, for one instruction. */
 typedef struct {
@@ -27,8 +27,9 @@ typedef struct {
     size_t worst, best; /* Indexes of workloads. */
 } lp_suite_outcome;
 
-/* Adds the JSON of one job, which has an answer for each outcome. */
-void lp_workload_result_add(lp_workload_result *result, const json_t *job, double weight);
+/* Adds one job, which has an answer for each outcome. */
+void lp_workload_result_add(lp_workload_result *result, const lp_stored_answers *job,
+                            double weight);
 /* Works out the scores, once every job has been added. */
 void lp_workload_result_finish(lp_workload_result *result, size_t scenarios);
 void lp_workload_result_release(lp_workload_result *result, size_t scenarios);

@@ -43,6 +43,25 @@ lp_status lp_split_command(const char *text, lp_ini_list *words, lp_error *err)
     return status;
 }
 
+lp_status lp_check_comment(const lp_ini_section *section, const lp_ini_entry *command,
+                           const char *directory, lp_error *err)
+{
+    const char *comment = section->comments.items[command - section->entries.items];
+    const char *sign = comment + strspn(comment, BLANKS);
+    if (*sign != ';') return LP_OK;
+    const char *rest = sign + 1 + strspn(sign + 1, BLANKS);
+    char *word = lp_format("%.*s", (int)strcspn(rest, BLANKS ";"), rest);
+    char *program = strchr(word, '/') ? lp_program_in(directory, word) : NULL;
+    const bool is_doubtful = *rest && (sign == comment || program);
+    free(program);
+    free(word);
+    if (!is_doubtful) return LP_OK;
+    return lp_fail(err, LP_BAD_INPUT,
+                   "`; %.60s` could be a comment or a further command; start a comment with a "
+                   "space and #, or write sh -c 'FIRST; SECOND'",
+                   rest);
+}
+
 static int in_natural_order(const void *a, const void *b)
 {
     return strverscmp(*(char *const *)a, *(char *const *)b);

@@ -9,9 +9,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { COUNTED_KEYS = 3 }; /* The first ones, which take numbers. */
-static const char *const region_keys[] = {"skip",   "warmup", "count",   "start_at",
-                                          "thread", "only",   "markers", NULL};
+/* The first ones take numbers, and one more takes no name, which might hold a comment's sign. */
+enum { COUNTED_KEYS = 3, BARE_KEYS = 4 };
+static const char *const region_keys[] = {"skip",     "warmup", "count", "markers",
+                                          "start_at", "thread", "only",  NULL};
 
 static const char *const switch_keys[] = {"repeatable", "stop", NULL};
 
@@ -70,9 +71,9 @@ lp_status lp_campaign_check_keys(const char *origin, const lp_ini_section *secti
     return LP_OK;
 }
 
-static void add_option(lp_campaign_workload *workload, const char *key, const lp_ini_entry *entry)
+static void add_option(lp_campaign_workload *workload, const char *key, const char *text)
 {
-    char *value = lp_ini_unquote(entry->value), *option = lp_format("--%s=%s", key, value);
+    char *value = lp_ini_unquote(text), *option = lp_format("--%s=%s", key, value);
     char *underscore = memchr(option, '_', strcspn(option, "="));
     if (underscore) *underscore = '-';
     LP_PUSH(workload->options, option);
@@ -81,7 +82,7 @@ static void add_option(lp_campaign_workload *workload, const char *key, const lp
 
 static lp_status read_count(const reader *self, const lp_ini_entry *entry, uint64_t *count)
 {
-    char *text = lp_ini_unquote(entry->value);
+    char *text = lp_ini_unquote(entry->bare);
     lp_status status = LP_OK;
     if (!lp_parse_count(text, count)) {
         const char *doubt = lp_number_doubt(text);
@@ -104,7 +105,7 @@ static const lp_ini_entry *inherit(const reader *self, const lp_ini_section *def
 static lp_status read_switch(const reader *self, const lp_ini_entry *entry, bool *value)
 {
     if (!entry) return LP_OK;
-    char *text = lp_ini_unquote(entry->value);
+    char *text = lp_ini_unquote(entry->bare);
     lp_status status =
         lp_parse_switch(text, value)
             ? LP_OK
@@ -131,7 +132,8 @@ static lp_status read_region(const reader *self, const lp_ini_section *defaults)
         uint64_t count;
         if (key < region_keys + COUNTED_KEYS && read_count(self, entry, &count) != LP_OK)
             return LP_BAD_INPUT;
-        add_option(self->workload, *key, entry);
+        add_option(self->workload, *key,
+                   key < region_keys + BARE_KEYS ? entry->bare : entry->value);
     }
     return LP_OK;
 }
@@ -220,7 +222,8 @@ static lp_status read_program(const reader *self, const lp_ini_entry *program)
 {
     enum { MAX_EXIT_STATUS = 255 };
     lp_campaign_workload *workload = self->workload;
-    lp_status status = lp_split_command(program->value, &workload->program, self->err);
+    lp_status status = lp_check_comment(self->section, program, workload->directory, self->err);
+    if (status == LP_OK) status = lp_split_command(program->value, &workload->program, self->err);
     if (status == LP_OK && !workload->program.count)
         status = lp_fail(self->err, LP_BAD_INPUT, "the program is empty");
     if (status != LP_OK) return blame(self, program, status);
@@ -239,6 +242,12 @@ static lp_status read_program(const reader *self, const lp_ini_entry *program)
                  read_environment(environment, &workload->environment, self->err));
 }
 
+/* A list of shares, and not the name of a file. */
+static bool is_numeric(const lp_ini_entry *entry)
+{
+    return *entry->bare && !entry->bare[strspn(entry->bare, "0123456789.,% \t")];
+}
+
 static lp_status read_traces(const reader *self, const lp_ini_entry *traces)
 {
     lp_campaign_workload *workload = self->workload;
@@ -250,10 +259,13 @@ static lp_status read_traces(const reader *self, const lp_ini_entry *traces)
         return blame(self, traces, lp_fail(self->err, LP_BAD_INPUT, "traces names no file"));
     const lp_ini_entry *weights = find(self->section, "weights"),
                        *from = find(self->section, "from");
-    if (from) add_option(workload, "from", from);
+    if (from) add_option(workload, "from", from->value);
     workload->weights = LP_NEW_ARRAY(double, workload->traces.count);
     return blame(self, weights,
-                 lp_read_weights(workload->directory, weights ? weights->value : NULL,
+                 lp_read_weights(workload->directory,
+                                 !weights              ? NULL
+                                 : is_numeric(weights) ? weights->bare
+                                                       : weights->value,
                                  workload->weights, workload->traces.count, self->err));
 }
 

@@ -15,13 +15,16 @@ static double number_at(const json_t *object, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-/* An MPKI is at "l1d_mpki", or at "l1d" in the object "mpki". */
+/* An MPKI is at "l1d_mpki", or at "l1d" in the object "mpki". Other tools count the misses of tags,
+ * which "tag_mpki" has without the late prefetches. */
 static double metric_at(const json_t *object, lp_metric metric)
 {
     const char *name = lp_metric_name(metric);
     char *structure = lp_format("%.*s", (int)strcspn(name, "_"), name);
-    double value =
-        fmax(number_at(object, name), number_at(json_object_get(object, "mpki"), structure));
+    double value = number_at(json_object_get(object, "tag_mpki"), structure);
+    if (isnan(value))
+        value =
+            fmax(number_at(object, name), number_at(json_object_get(object, "mpki"), structure));
     free(structure);
     return value;
 }

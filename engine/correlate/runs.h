@@ -57,7 +57,10 @@ struct lp_runs {
 
 /* How a trace becomes figures. */
 typedef struct {
-    const lp_scenario_set *set;
+    /* Gives the scenarios for the trace at this path. The caller frees *out, even after a failure.
+     */
+    lp_status (*set_for)(void *context, const char *trace, lp_scenario_set **out, lp_error *err);
+    void *context;
     lp_region region;
     lp_graph_options graph;
     bool ignore_times; /* Model it even if it has times of its own. */

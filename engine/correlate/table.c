@@ -34,6 +34,11 @@ static unsigned column_named(char *name)
     for (char *gap; (gap = strpbrk(name, " -"));) *gap = '_';
     for (lp_metric metric = 0; metric < LP_METRIC_COUNT; metric++)
         if (strcasecmp(name, lp_metric_name(metric)) == 0) return metric;
+    /* In Longpole's own CSV these come later, and so replace the MPKI with late prefetches. */
+    static const char *const of_tags[] = {"tag_mpki.l1i", "tag_mpki.l1d", "tag_mpki.l2",
+                                          "tag_mpki.llc"};
+    for (unsigned cache = 0; cache < LP_COUNT_OF(of_tags); cache++)
+        if (strcmp(name, of_tags[cache]) == 0) return LP_METRIC_L1I_MPKI + cache;
     if (strcasecmp(name, "workload") == 0) return WORKLOAD;
     if (strcasecmp(name, "scenario") == 0 || strcasecmp(name, "name") == 0) return SCENARIO;
     return strcasecmp(name, "seconds") == 0 ? SECONDS : IGNORED;

@@ -40,11 +40,12 @@ static lp_measurement measurement_of(const lp_answers *answers, const lp_answer 
     return measured;
 }
 
-static lp_status add_modelled(const lp_trace_model *model, lp_reading *reading, lp_error *err)
+static lp_status add_answers(const lp_trace_model *model, const lp_scenario_set *set,
+                             lp_reading *reading, lp_error *err)
 {
     lp_workload workload = {.input.path = reading->label.path, .region = model->region};
     lp_answers *answers;
-    lp_status status = lp_answer_whole(&workload, model->set, &model->graph, &answers, err);
+    lp_status status = lp_answer_whole(&workload, set, &model->graph, &answers, err);
     if (status != LP_OK) return status;
     reading->label.tool = "graph";
     for (size_t i = 0; i < answers->count; i++) {
@@ -59,6 +60,15 @@ static lp_status add_modelled(const lp_trace_model *model, lp_reading *reading, 
         lp_reading_warn(reading, "%s", answers->warnings.texts.items[i]);
     lp_answers_free(answers);
     return LP_OK;
+}
+
+static lp_status add_modelled(const lp_trace_model *model, lp_reading *reading, lp_error *err)
+{
+    lp_scenario_set *set = NULL;
+    lp_status status = model->set_for(model->context, reading->label.path, &set, err);
+    if (status == LP_OK) status = add_answers(model, set, reading, err);
+    lp_scenario_set_free(set);
+    return status;
 }
 
 lp_status lp_read_trace(const lp_trace_model *model, lp_reading *reading, lp_error *err)

@@ -27,7 +27,8 @@ static lp_status survey_run(sampler *self, lp_block_vectors *vectors, uint64_t i
             ? lp_program_open(&workload->program, NULL, &region, &recording, &self->source, err)
             : lp_input_open_flows(&workload->input, &region, &self->source, err);
     if (status != LP_OK) return status;
-    if (self->options->watch) self->source = self->options->watch(self->source, region.count);
+    if (self->options->watch)
+        self->source = self->options->watch(self->options->context, self->source, region.count);
     if ((status = lp_vectors_collect(self->source, interval, vectors, err)) != LP_OK) return status;
 
     const lp_source_facts *facts = &self->source->facts;
@@ -141,7 +142,7 @@ static lp_status make_sample(sampler *self, lp_error *err)
         status = lp_regions_read(options->simpoints, options->weights, &sample->regions, err);
     if (status == LP_OK) status = find_vectors(self, err);
     if (status != LP_OK) return status;
-    if (options->interrupted && options->interrupted())
+    if (options->interrupted && options->interrupted(options->context))
         return lp_fail(
             err, LP_INTERRUPTED,
             "interrupted, so no sample was written; --count N samples the start of a run");

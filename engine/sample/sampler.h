@@ -18,8 +18,9 @@ typedef struct {
     const char *simpoints, *weights; /* Regions that are chosen already, or NULL. */
     unsigned threads;
     /* Takes the source, and gives one that shows progress. May be NULL. */
-    lp_source *(*watch)(lp_source *source, uint64_t expected);
-    bool (*interrupted)(void); /* True fails with LP_INTERRUPTED. May be NULL. */
+    lp_source *(*watch)(void *context, lp_source *source, uint64_t expected);
+    bool (*interrupted)(void *context); /* True fails with LP_INTERRUPTED. May be NULL. */
+    void *context;
 } lp_sampler_options;
 
 /* Empty when zeroed. */

@@ -5,7 +5,7 @@
  *     baseline = 100                    ; in any unit
  *     budget = 110%
  *     core.rob = 0.9 per 16
- *     core.width = 0.3 per 1 power 2
+ *     core.scaled_width = 0.3 per 1 power 2
  *     l2.prefetcher = 0.4 with stride
  */
 #ifndef LP_ENGINE_STUDY_COST_MODEL_H

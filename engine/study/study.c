@@ -48,6 +48,7 @@ static lp_status run_method(lp_study *study, size_t points, lp_error *err)
     if (study->method == LP_STUDY_AUTO)
         study->method =
             lp_sweep_size(study->trials.sweep) <= (double)limit ? LP_STUDY_GRID : LP_STUDY_SEARCH;
+    study->trials.is_steering = study->method == LP_STUDY_SEARCH;
     switch (study->method) {
     case LP_STUDY_GRID: return run_grid(&study->trials, err);
     case LP_STUDY_SEARCH: return lp_search(&study->trials, limit, err);
@@ -126,6 +127,7 @@ lp_status lp_study_run(const lp_study_plan *plan, const lp_sweep *sweep, lp_eval
                         .trials = {.plan = plan, .sweep = sweep, .evaluator = evaluator},
                         .centre = lp_point_of_baseline(sweep, plan->baseline)};
     lp_status status = run_method(study, options->points, err);
+    study->trials.is_steering = false;
     if (status == LP_OK && study->method != LP_STUDY_SENSITIVITY) {
         status = choose_best(study, err);
         if (status == LP_OK) study->centre = study->trials.all.items[study->best].point;

@@ -26,6 +26,7 @@ typedef struct {
     lp_map indexes;
     LP_ARRAY(size_t) queue;
     size_t evaluations, passes;
+    bool is_steering; /* A search is under way, and needs the pressures of its scores. */
 } lp_trials;
 
 size_t lp_trials_price(lp_trials *trials, const lp_point *point); /* Returns its index. */

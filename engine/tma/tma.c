@@ -118,8 +118,9 @@ static lp_tma *new_tma(const lp_timed_facts *facts, const lp_tma_options *option
     return tma;
 }
 
-static void walk_flows(lp_tma_walk *walk)
+static lp_status walk_flows(lp_tma_walk *walk, const lp_tma_options *options, lp_error *err)
 {
+    enum { PROGRESS_FLOWS = 1 << 14 };
     int64_t first = walk->facts->first_cycle;
     walk->dispatch = (lp_dispatch_walk){.position = first * walk->facts->width,
                                         .stall_ends = first,
@@ -129,7 +130,14 @@ static void walk_flows(lp_tma_walk *walk)
                                         .near_from = first,
                                         .near_until = first};
     walk->commit = (lp_commit_walk){.cycle = first, .instruction = LP_ABSENT};
+    lp_status status = LP_OK;
     for (int64_t id = 1; id <= walk->facts->flow_count; id++) {
+        if (id % PROGRESS_FLOWS == 1 && options->progress &&
+            !options->progress(options->progress_context, (size_t)id,
+                               (size_t)walk->facts->flow_count)) {
+            status = lp_fail(err, LP_INTERRUPTED, "interrupted");
+            break;
+        }
         if (!lp_is_micro_op(walk, id)) continue;
         lp_visit flow = {.id = id,
                          .instruction = LP_FLOW(walk->flows, id, instruction),
@@ -148,6 +156,7 @@ static void walk_flows(lp_tma_walk *walk)
     if (walk->dispatch.overflowed)
         assume(walk, "some instructions dispatch out of order, or more in a cycle than the width: "
                      "each takes the next free slot");
+    return status;
 }
 
 lp_status lp_tma_run(lp_timed *timed, const lp_tma_options *options, lp_tma **out, lp_error *err)
@@ -160,9 +169,9 @@ lp_status lp_tma_run(lp_timed *timed, const lp_tma_options *options, lp_tma **ou
     lp_status status = choose_dispatch_moment(walk, err);
     if (status == LP_OK) {
         survey(walk);
-        walk_flows(walk);
-        status = lp_timed_status(timed, err);
+        status = walk_flows(walk, options, err);
     }
+    if (status == LP_OK) status = lp_timed_status(timed, err);
     if (status == LP_OK)
         *out = walk->tma;
     else

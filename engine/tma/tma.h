@@ -67,6 +67,9 @@ enum { LP_TMA_DEFAULT_INTERVALS = 20, LP_TMA_MAX_INTERVALS = 10000, LP_TMA_DEFAU
 typedef struct {
     size_t intervals; /* At most this many, of equal length but for the last. */
     uint64_t window_cycles;
+    /* Called now and then, with the flows so far. False fails with LP_INTERRUPTED. */
+    bool (*progress)(void *context, size_t done, size_t total);
+    void *progress_context;
 } lp_tma_options;
 
 /* On success the caller owns *out, which the file behind `timed` must outlive. */

@@ -1,4 +1,5 @@
-/* longpole/whatif.h: the main job as a library. Link with -llongpole.
+/* longpole/whatif.h: the main job as a library, with its answers in structs. call.h has every
+ * command, with JSON. Link with -llongpole.
  *
  *     lp_whatif *job;
  *     lp_error err;
@@ -57,18 +58,22 @@ typedef enum {
     LP_WHATIF_BY_LOOP
 } lp_whatif_grouping;
 
-/* `machine` is a shipped name or an INI file, and NULL the default. `settings` changes it, with one
- * `section.key = value` on each line, and may be NULL. On success the caller frees *out. */
+/* `machine` is what -c takes. With NULL, a recording is timed on its own machine, and anything else
+ * on the default. `settings` changes it, with one `section.key = value` on each line, and may be
+ * NULL. On success the caller frees *out. */
 LP_API lp_status lp_whatif_new(const char *machine, const char *settings, lp_whatif **out,
                                lp_error *err);
+/* The same, and the job's files and recordings may name plug-ins, as with --allow-plugins. One that
+ * the caller's own settings name needs no leave. */
+LP_API lp_status lp_whatif_new_with_plugins(const char *machine, const char *settings,
+                                            lp_whatif **out, lp_error *err);
 LP_API void lp_whatif_free(lp_whatif *job); /* Accepts NULL. */
 
 /* Scenario 0 is the baseline, and the rest keep the order in which they were added. Adding any
  * drops the answers of an earlier run. */
 LP_API lp_status lp_whatif_add_scenario(lp_whatif *job, const char *name, const char *settings,
                                         lp_error *err);
-/* A shipped set, such as "default", or a scenario file. After a failure some may have been added.
- */
+/* A shipped set, such as "default", or a scenario file. */
 LP_API lp_status lp_whatif_load_scenarios(lp_whatif *job, const char *name_or_path, lp_error *err);
 LP_API size_t lp_whatif_scenario_count(const lp_whatif *job);
 

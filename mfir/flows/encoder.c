@@ -3,6 +3,7 @@
 #include "mfir/flows/code_chunk.h"
 #include "mfir/flows/facts.h"
 #include "mfir/flows/model.h"
+#include "mfir/source_files.h"
 
 /* Long chunks compress better, but a killed recording loses its open one. So they grow with the
  * recording, except beside a timed layer: flows take little of such a file, and after a kill both
@@ -251,6 +252,7 @@ void lp_flow_writer_finish(lp_flow_writer *flows)
 {
     end_chunk(flows);
     write_code_and_facts(flows, lp_mfir_writer_chunks(flows->writer));
+    if (strcmp(flows->facts->format, "program") == 0) lp_note_sources(flows->writer, flows->code);
 }
 
 void lp_flow_writer_free(lp_flow_writer *flows)

@@ -22,21 +22,21 @@ static void a_campaign_and_its_jobs_result_are_read(LP_UNUSED_STATE)
 {
     lp_campaign_file file;
     lp_job_files files = {.result = SAMPLES "job.json", .log = ""};
-    json_t *job;
+    lp_stored_answers job;
     lp_error err;
     assert_ok(lp_campaign_file_load(SAMPLES "campaign.ini", &file, &err), &err);
     assert_ok(lp_job_result(&files, &file.workloads.items[0], SCENARIOS, &job, &err), &err);
 
     const lp_campaign_workload program = {.program.count = 1};
-    assert_true(lp_job_ending(&program, job).repeatable);
+    assert_true(lp_job_ending(&program, &job).repeatable);
 
     lp_workload_result result = {.outcomes = LP_NEW_ARRAY(lp_outcome, SCENARIOS)};
-    lp_workload_result_add(&result, job, 1);
+    lp_workload_result_add(&result, &job, 1);
     lp_workload_result_finish(&result, SCENARIOS);
     assert_int_equal(result.instructions, 5);
     assert_near(result.outcomes[3].cpi - result.outcomes[0].cpi, MULTIPLIES * (13 - 7) / 5.0, 1e-9);
     lp_workload_result_release(&result, SCENARIOS);
-    json_decref(job);
+    lp_stored_answers_release(&job);
     lp_campaign_file_release(&file);
 }
 

@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 #include "base/ini.h"
-#include "cli/command.h"
+#include "cli/command_line.h"
 #include "tests/fuzz/readers.h"
 #include <assert.h>
 
@@ -67,12 +67,16 @@ static lp_status run_command(const char *line, lp_error *err)
     lp_ini_list words = lp_ini_split(line, " ");
     LP_PUSH(words, NULL);
     const lp_command *command;
-    lp_call call = {0};
     lp_status status = lp_command_find(words.items[0], &command, err);
-    if (status == LP_OK) status = lp_call_parse(command, words.items + 1, &call, err);
     assert(status == LP_OK); /* Or the target would try nothing. */
-    status = command->run(&call, err);
-    lp_call_free(&call);
+    lp_call *call = lp_call_of(command);
+    lp_progress_line progress = {0};
+    const lp_result *result;
+    lp_attach_terminal(call, &progress);
+    status = lp_parse_words(call, words.items + 1, &(bool){0}, err);
+    assert(status == LP_OK);
+    status = lp_call_run(call, &result, err);
+    lp_call_free(call);
     lp_ini_list_free(&words);
     return status;
 }

@@ -24,7 +24,7 @@ def installed(name: str) -> Path:
 
 
 def command_names() -> list[str]:
-    return re.findall(r"^COMMAND\((\w+)\)", (ROOT / "cli/commands.def").read_text(), re.M)
+    return re.findall(r"^COMMAND\((\w+),", (ROOT / "cli/commands.def").read_text(), re.M)
 
 
 def key_names() -> list[str]:
@@ -68,7 +68,10 @@ class Package(unittest.TestCase):
             self.assertNotIn(str(ROOT) + "/", description.read_text())
 
     def test_each_library_exports_what_its_headers_declare_and_no_more(self) -> None:
-        libraries = {"longpole": ["whatif.h", "mfir.h"], "microtracer": ["microtracer.h"]}
+        libraries = {
+            "longpole": ["call.h", "whatif.h", "mfir.h"],
+            "microtracer": ["microtracer.h"],
+        }
         for library, headers in libraries.items():
             text = "".join(installed(header).read_text() for header in headers)
             declared = re.findall(r"^LP_API [^(;]*?(\w+)[(;]", text, re.M)

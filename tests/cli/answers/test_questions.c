@@ -188,8 +188,10 @@ static void recorded_latencies_outlast_a_change_of_machine(LP_UNUSED_STATE)
     assert_exits(LP_LONGPOLE("record", "--set", "l1d.latency=9", "--start-at", "load", "--warmup",
                              "1k", "--count", "8k", "-o", timed, "--", guest_program(), "load"),
                  0);
-    json_t *recorded = LP_LONGPOLE_JSON("whatif", AS_JSON, "-s", "none", "--recorded", timed);
-    json_t *modelled = LP_LONGPOLE_JSON("whatif", AS_JSON, "-s", "none", timed);
+    json_t *recorded =
+        LP_LONGPOLE_JSON("whatif", AS_JSON, "-s", "none", "-c", "golden-cove", "--recorded", timed);
+    json_t *modelled =
+        LP_LONGPOLE_JSON("whatif", AS_JSON, "-s", "none", "-c", "golden-cove", timed);
     assert_near(lp_test_number(recorded, "scenarios.0.cycles"), 9.0 * 8000 / LOAD_LENGTH, 0.01);
     assert_near(lp_test_number(modelled, "scenarios.0.cycles"), L1_CYCLES * 8000.0 / LOAD_LENGTH,
                 0.01);

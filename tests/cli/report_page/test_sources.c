@@ -17,6 +17,7 @@ static int record(LP_UNUSED_STATE)
     lp_test_compile("theirs", "#include \"keys/key.h\"\n", "");
     SHELL("\"$LONGPOLE\" record --only main -o timed.mfir -- ./theirs");
     SHELL("\"$LONGPOLE\" record --only main --functional -o - -- ./theirs | gzip >flows.mfir.gz");
+    SHELL("\"$LONGPOLE\" record --only main -o - -- ./theirs | cat >piped.mfir");
     return 0;
 }
 
@@ -29,6 +30,7 @@ static void the_recorded_source_is_quoted(LP_UNUSED_STATE)
 {
     lp_test_write("keys/key.h", THEIRS);
     assert_contains(report("timed.mfir").out, "/* theirs */");
+    assert_contains(report("piped.mfir").out, "/* theirs */");
     assert_contains(report("- <flows.mfir.gz").out, "/* theirs */");
     SHELL("\"$LONGPOLE\" record -c skylake -o again.mfir timed.mfir");
     assert_contains(report("again.mfir").out, "/* theirs */");

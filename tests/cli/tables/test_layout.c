@@ -1,5 +1,5 @@
 /* Tables on terminals of each width. */
-#include "cli/table.h"
+#include "cli/terminal.h"
 #include "tests/support/scratch.h"
 #include <locale.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "tests/cli/view/pipeline.h"
 #include "base/file.h"
-#include "engine/sources.h"
 #include "mfir/flow_writer.h"
+#include "mfir/source_files.h"
 #include "mfir/timed/writer.h"
 #include "tests/support/scratch.h"
 

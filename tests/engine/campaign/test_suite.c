@@ -6,17 +6,17 @@
 #include <math.h>
 
 /* A job of two scenarios at 1 GHz. */
-static void add_job(lp_workload_result *result, double weight, json_int_t instructions, double cpi,
+static void add_job(lp_workload_result *result, double weight, int instructions, double cpi,
                     double other_cpi)
 {
     double count = (double)instructions;
-    json_t *job =
-        json_pack("{sI s[{sI sf} {sI sf}]}", "instructions", instructions, "scenarios", "cycles",
-                  (json_int_t)llround(cpi * count), "seconds", cpi * count / 1e9, "cycles",
-                  (json_int_t)llround(other_cpi * count), "seconds", other_cpi * count / 1e9);
+    lp_stored_answer answers[] = {
+        {.cycles = cpi * count, .seconds = cpi * count / 1e9},
+        {.cycles = other_cpi * count, .seconds = other_cpi * count / 1e9}};
+    const lp_stored_answers job = {.instructions = (uint64_t)instructions,
+                                   .answers = {answers, 2, 2}};
     if (!result->outcomes) result->outcomes = LP_NEW_ARRAY(lp_outcome, 2);
-    lp_workload_result_add(result, job, weight);
-    json_decref(job);
+    lp_workload_result_add(result, &job, weight);
 }
 
 static void traces_combine_by_weighted_cpi_whatever_their_length(LP_UNUSED_STATE)
@@ -114,9 +114,35 @@ static void mistakes_get_their_line_and_cause(LP_UNUSED_STATE)
     assert_refused("[campaign]\n", "has no [workload NAME]");
 }
 
+static void a_comment_is_cut_from_a_number_and_no_command_is(LP_UNUSED_STATE)
+{
+    lp_campaign_file file;
+    lp_error err;
+    assert_ok(load("[workload w]\nprogram = true {} \\; ; a comment\ncount = 5k;few\nexit_status = "
+                   "3#odd\nstop = yes;\n",
+                   &file, &err),
+              &err);
+    const lp_campaign_workload *workload = file.workloads.items;
+    assert_int_equal(workload->program.count, 3);
+    assert_string_equal(workload->program.items[2], ";");
+    assert_string_equal(workload->options.items[0], "--count=5k");
+    assert_int_equal(workload->exit_status, 3);
+    lp_campaign_file_release(&file);
+    static const char *const doubtful[] = {
+        "[workload w]\nprogram = ./a; ./b\n", "[workload w]\nprogram = true ; /bin/sh x\n",
+        "[watchdog]\naction = sync; date\n[workload w]\nprogram = true\n"};
+    for (size_t i = 0; i < LP_COUNT_OF(doubtful); i++) {
+        assert_int_equal(load(doubtful[i], &file, &err), LP_BAD_INPUT);
+        assert_contains(err.message, "suite.ini:2: `; ");
+        assert_contains(err.message, "could be a comment or a further command");
+        lp_campaign_file_release(&file);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_comment_is_cut_from_a_number_and_no_command_is),
         cmocka_unit_test(traces_combine_by_weighted_cpi_whatever_their_length),
         cmocka_unit_test(a_mean_gain_comes_with_its_worst_regression),
         cmocka_unit_test(a_command_splits_as_in_a_shell_and_expands_nothing),

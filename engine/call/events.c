@@ -1,0 +1,80 @@
+/* What a call tells its caller while it runs, and how it learns that it is to stop. */
+#include "base/text.h"
+#include "engine/call/call.h"
+
+static LP_PRINTF(1, 0) char *formatted(const char *format, va_list arguments)
+{
+    lp_text text = {0};
+    lp_text_vprintf(&text, format, arguments);
+    return lp_text_take(&text);
+}
+
+void lp_call_warn(lp_call *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = formatted(format, arguments);
+    va_end(arguments);
+    const size_t known = call->warnings.texts.count;
+    if (lp_names_number(&call->warnings, text) == known && call->on_message)
+        call->on_message(call->context, LP_WARNING, text);
+    free(text);
+}
+
+void lp_call_warn_all(lp_call *call, const lp_names *warnings)
+{
+    for (size_t i = 0; i < warnings->texts.count; i++)
+        lp_call_warn(call, "%s", warnings->texts.items[i]);
+}
+
+void lp_call_note(const lp_call *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = formatted(format, arguments);
+    va_end(arguments);
+    if (call->on_message) call->on_message(call->context, LP_NOTE, text);
+    free(text);
+}
+
+void lp_call_take_facts(lp_call *call, const lp_source_facts *facts)
+{
+    lp_call_warn_all(call, &facts->warnings);
+    call->workload.ending = lp_ending_of(facts);
+    call->ending = &call->workload.ending;
+}
+
+void lp_call_begin_phase(lp_call *call, const char *phase, const char *unit, uint64_t total)
+{
+    call->progress = (lp_progress){.phase = phase, .unit = unit, .total = total};
+}
+
+void lp_call_end_phases(lp_call *call)
+{
+    call->progress = (lp_progress){0};
+    if (call->on_progress) call->on_progress(call->context, &call->progress);
+}
+
+bool lp_call_progress(void *context, uint64_t done)
+{
+    lp_call *call = context;
+    call->progress.done = done;
+    if (call->on_progress) call->on_progress(call->context, &call->progress);
+    return !lp_call_is_cancelled(call);
+}
+
+bool lp_call_progress_of(void *context, size_t done, size_t total)
+{
+    ((lp_call *)context)->progress.total = total;
+    return lp_call_progress(context, done);
+}
+
+const atomic_int *lp_call_interrupt(lp_call *call)
+{
+    return call->client ? call->client->interrupt() : &call->cancelled;
+}
+
+bool lp_call_is_cancelled(lp_call *call)
+{
+    return *lp_call_interrupt(call) != 0;
+}

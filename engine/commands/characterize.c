@@ -1,0 +1,55 @@
+/* longpole characterize */
+#include "engine/answerable.h"
+#include "engine/call/model.h"
+#include "engine/commands/studies.h"
+
+static lp_status run(lp_call *call, lp_error *err)
+{
+    lp_characterized *own = call->own;
+    const lp_scenario *baseline = &call->baseline.scenario;
+    lp_graph_options graph = lp_call_graph_options(call);
+    graph.progress = NULL; /* The source gives it. */
+    lp_status status = lp_call_load_baseline(call, err);
+    const lp_program_options program = {.wrong_paths = true,
+                                        .guest.values = lp_scenario_reads_values(baseline)};
+    if (status == LP_OK) status = lp_call_open_flows(call, &program, &own->source, err);
+    if (status == LP_OK)
+        status = lp_characterize(own->source, baseline, &graph, &own->characterization, err);
+    if (status == LP_OK) lp_call_take_facts(call, &own->source->facts);
+    return status;
+}
+
+static json_t *as_json(const lp_call *call)
+{
+    return lp_characterization_json(call->own);
+}
+
+static lp_table *as_table(const lp_call *call)
+{
+    return lp_figures_table(((lp_characterized *)call->own)->characterization);
+}
+
+static void release(void *work)
+{
+    lp_characterized *own = work;
+    free(own->characterization);
+    lp_source_close(own->source);
+}
+
+const lp_command lp_characterize_command = {
+    .name = "characterize",
+    .topic = LP_TOPIC_STUDIES,
+    .summary = "describe a workload: mix, misses, locality, parallelism, phases, roofline",
+    .description = "Two workloads with the same IPC can need quite different machines. This "
+                   "measures what tells them apart, in one pass, and puts the textbook formulas "
+                   "beside the graph's figures as a cross-check.",
+    .examples = "longpole characterize --count 20M -- xz -c data.tar\n"
+                "longpole characterize --format json -c zen4 run.mfir",
+    .takes = LP_TAKES_MACHINE | LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_INPUT |
+             LP_TAKES_PROGRAM | LP_TAKES_REPORT,
+    .size = sizeof(lp_characterized),
+    .run = run,
+    .json = as_json,
+    .table = as_table,
+    .release = release,
+};

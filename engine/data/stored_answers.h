@@ -1,0 +1,24 @@
+/* engine/data/stored_answers.h: what lp_answers_json() wrote, read back, as a campaign keeps it for
+ * each job. Any release's is read. */
+#ifndef LP_ENGINE_DATA_STORED_ANSWERS_H
+#define LP_ENGINE_DATA_STORED_ANSWERS_H
+#include "engine/answers.h"
+
+typedef struct {
+    char *unanswerable;
+    lp_lane_result figures; /* Its cycles, and its path unless that was not traced. */
+    double cycles, seconds, simulated_cycles; /* Each is NaN when it is not known. */
+} lp_stored_answer;
+
+/* Empty when zeroed. */
+typedef struct {
+    uint64_t instructions;
+    lp_source_facts facts; /* Its warnings, and how its program ended. */
+    bool is_complete;      /* Neither the pass nor its verification was interrupted. */
+    LP_ARRAY(lp_stored_answer) answers;
+} lp_stored_answers;
+
+/* A file that is absent, or is not of this kind, gives no answers. */
+lp_stored_answers lp_stored_answers_load(const char *path);
+void lp_stored_answers_release(lp_stored_answers *stored);
+#endif
