@@ -8,6 +8,16 @@ static const char *probes(void)
     return lp_test_guest("probes.c", "-w");
 }
 
+/* cmocka cuts a message at 1,024 bytes, which would hide most differences. */
+static void assert_same_lines(const char *actual, const char *expected)
+{
+    size_t line = 0;
+    for (size_t i = 0; actual[i] && actual[i] == expected[i]; i++)
+        if (actual[i] == '\n') line = i + 1;
+    assert_string_equal(lp_test_format("%.300s", actual + line),
+                        lp_test_format("%.300s", expected + line));
+}
+
 static void assert_probes_agree(const char *program, bool varies)
 {
     lp_test_result native = assert_exits(LP_RUN(probes()), 0);
@@ -17,7 +27,7 @@ static void assert_probes_agree(const char *program, bool varies)
                        .region = {.start_at = "main"},
                        .options = {.guest = {.values = true, .record_log = lp_test_path("log")}}};
     lp_test_tally recorded = lp_test_count(job);
-    assert_string_equal(recorded.output, native.out);
+    assert_same_lines(recorded.output, native.out);
     job.options.guest = (lp_guest_options){.values = true, .replay_log = lp_test_path("log")};
     assert_int_equal(lp_test_count(job).digest, recorded.digest);
 }

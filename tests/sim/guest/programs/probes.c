@@ -276,10 +276,12 @@ static void note_thread(int signal_number)
     flag = gettid();
 }
 
-static void *signal_process(void *unused)
+/* The main thread blocks every signal while it is in pthread_create(), so this waits for it. */
+static void *signal_process(void *created)
 {
+    while (!*(volatile int *)created) usleep(1000);
     kill(getpid(), SIGUSR2);
-    return unused;
+    return NULL;
 }
 
 static void signals(void)
@@ -303,7 +305,11 @@ static void signals(void)
     SHOW(poll(&queue, 1, 0));
 
     signal(SIGUSR2, note_thread);
-    pthread_join(start(signal_process), NULL);
+    pthread_t sender;
+    volatile int created = 0;
+    pthread_create(&sender, NULL, signal_process, (void *)&created);
+    created = 1;
+    pthread_join(sender, NULL);
     while (!flag) usleep(1000);
     SHOW(flag == getpid());
 }
