@@ -34,7 +34,7 @@ lp_status lp_guest_run_on(lp_guest *guest, lp_error *err)
     const lp_program *program = guest->program;
     if (program->on_running_on && !kernel->interrupter) program->on_running_on(kernel->changed);
     if (guest->depth) lp_guest_undo(guest, 0);
-    lp_map_free(&guest->course.gate.stops);
+    lp_map_free(&guest->roi.gate.stops);
     kernel->engine->forget_code(kernel->engine);
     kernel->runs_on = true;
     kernel->fate = LP_RUNNING;

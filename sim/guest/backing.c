@@ -57,7 +57,7 @@ int lp_backing_fill(int backing, uint64_t address, int fd, uint64_t offset, uint
     return result;
 }
 
-bool lp_backing_has_data(int backing, lp_range range)
+bool lp_backing_has_data(int backing, lp_address_range range)
 {
     off_t data = lseek(backing, (off_t)range.start, SEEK_DATA);
     return data < 0 ? errno != ENXIO : (uint64_t)data < range.end;

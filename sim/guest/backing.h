@@ -12,6 +12,7 @@ int lp_backing_duplicate(int backing);
 int lp_backing_attach(int backing, const lp_area *area, int host_protection);
 /* Copies what the file has of `size` bytes from `offset` on. */
 int lp_backing_fill(int backing, uint64_t address, int fd, uint64_t offset, uint64_t size);
-bool lp_backing_has_data(int backing, lp_range range); /* False if no process has touched it. */
+bool lp_backing_has_data(int backing,
+                         lp_address_range range); /* False if no process has touched it. */
 void lp_backing_zero(int backing, uint64_t start, uint64_t end);
 #endif

@@ -93,17 +93,16 @@ static void transfer_threads(lp_snapshot *snapshot, lp_linux *kernel)
     engine->restore(engine, lp_current_thread(kernel)->registers);
 }
 
-static lp_status transfer(lp_snapshot snapshot, lp_linux *kernel, lp_course *course)
+static lp_status transfer(lp_snapshot snapshot, lp_linux *kernel, lp_roi *roi)
 {
-    transfer_origin(&snapshot, &kernel->log, course->region);
+    transfer_origin(&snapshot, &kernel->log, roi->region);
     transfer_modules(&snapshot, kernel);
     transfer_threads(&snapshot, kernel);
     if (!kernel->log.is_version_2)
         LP_SNAPSHOT_ARRAY(&snapshot, kernel->queued_signals, LP_MAX_QUEUED_SIGNALS);
     LP_SNAPSHOT_VALUE(&snapshot, kernel->log.position);
-    LP_SNAPSHOT_VALUE(&snapshot, course->state);
-    lp_gate_transfer(&course->gate, &snapshot, kernel, course->state.thread,
-                     course->state.after_call);
+    LP_SNAPSHOT_VALUE(&snapshot, roi->state);
+    lp_gate_transfer(&roi->gate, &snapshot, kernel, roi->state.thread, roi->state.after_call);
     lp_snapshot_memory(&snapshot, &kernel->memory, &kernel->stand_ins);
     return lp_snapshot_finish(&snapshot);
 }
@@ -118,11 +117,11 @@ static char *path_of(const char *folder, uint64_t position)
     return lp_format("%s/%" PRIu64 SUFFIX, folder, position);
 }
 
-lp_status lp_checkpoint_save(const char *folder, lp_linux *kernel, lp_course *course, lp_error *err)
+lp_status lp_checkpoint_save(const char *folder, lp_linux *kernel, lp_roi *roi, lp_error *err)
 {
-    char *path = path_of(folder, course->state.position);
+    char *path = path_of(folder, roi->state.position);
     lp_status status =
-        transfer(lp_snapshot_create(path, version_for(&kernel->log), err), kernel, course);
+        transfer(lp_snapshot_create(path, version_for(&kernel->log), err), kernel, roi);
     free(path);
     return status;
 }
@@ -144,16 +143,16 @@ static lp_status find_last(const char *folder, uint64_t limit, uint64_t *past, l
 }
 
 lp_status lp_checkpoint_find(const char *folder, uint64_t position, const lp_linux *kernel,
-                             const lp_course *course, char **path, lp_error *err)
+                             const lp_roi *roi, char **path, lp_error *err)
 {
     uint64_t past;
     lp_status status = find_last(folder, position, &past, err);
     bool has_run = kernel->threads.items[0].instructions;
-    *path = past > course->state.position + has_run ? path_of(folder, past - 1) : NULL;
+    *path = past > roi->state.position + has_run ? path_of(folder, past - 1) : NULL;
     return status;
 }
 
-lp_status lp_checkpoint_load(const char *path, lp_linux *kernel, lp_course *course, lp_error *err)
+lp_status lp_checkpoint_load(const char *path, lp_linux *kernel, lp_roi *roi, lp_error *err)
 {
-    return transfer(lp_snapshot_open(path, version_for(&kernel->log), err), kernel, course);
+    return transfer(lp_snapshot_open(path, version_for(&kernel->log), err), kernel, roi);
 }

@@ -23,7 +23,7 @@ static void add_place(const lp_guest *guest, uint64_t pc, size_t most_bytes, lp_
 
 static void add_current_place(const lp_guest *guest, lp_text *text)
 {
-    uint64_t pc = guest->kernel.engine->get(guest->kernel.engine, LP_ROLE_PC);
+    uint64_t pc = guest->kernel.engine->get(guest->kernel.engine, LP_ABI_PC);
     lp_text_printf(text, "at 0x%" PRIx64 ", ", pc);
     add_place(guest, pc, PLACE_BYTES, text);
 }
@@ -118,7 +118,7 @@ static bool was_stopped_by_signal(const lp_linux *kernel)
 
 static void conclude(lp_linux *kernel)
 {
-    lp_ending *ending = &kernel->ending;
+    lp_log_ending *ending = &kernel->ending;
     bool was_stopped = was_stopped_by_signal(kernel);
     ending->exited = kernel->fate == LP_EXITED || (kernel->fate == LP_KILLED && !was_stopped);
     ending->exit_status = kernel->fate == LP_EXITED ? kernel->exit_status
@@ -129,21 +129,21 @@ static void conclude(lp_linux *kernel)
 }
 
 /* A replay ends as its recording did, if it goes as far. */
-static lp_ending ending_of(lp_guest *guest, bool reaches_end_of_log)
+static lp_log_ending ending_of(lp_guest *guest, bool reaches_end_of_log)
 {
     lp_linux *kernel = &guest->kernel;
     if (!lp_log_is_replaying(&kernel->log) || kernel->log.is_version_2)
         conclude(kernel);
     else if (!reaches_end_of_log)
-        return (lp_ending){0};
+        return (lp_log_ending){0};
     return kernel->ending;
 }
 
-static void note_fate(lp_guest *guest, lp_fate region_fate, lp_ending ending)
+static void note_fate(lp_guest *guest, lp_fate region_fate, lp_log_ending ending)
 {
     const lp_linux *kernel = &guest->kernel;
     lp_source_facts *facts = &guest->facts;
-    const lp_course *course = &guest->course;
+    const lp_roi *roi = &guest->roi;
     facts->exited = ending.exited;
     facts->exit_status = ending.exit_status;
     facts->ran_on = ending.ran_on;
@@ -154,12 +154,12 @@ static void note_fate(lp_guest *guest, lp_fate region_fate, lp_ending ending)
     if (region_fate != LP_RUNNING && ending.interrupted)
         lp_names_printf(&facts->warnings,
                         "interrupted: the figures cover the first %s instructions",
-                        lp_grouped_text(course->measured).text);
-    else if (region_fate == LP_EXITED && course->measured < course->region->count &&
+                        lp_grouped_text(roi->measured).text);
+    else if (region_fate == LP_EXITED && roi->measured < roi->region->count &&
              !guest->options->span_count)
         lp_names_printf(
             &facts->warnings, "the program ended after %s of the %s instructions of --count",
-            lp_grouped_text(course->measured).text, lp_grouped_text(course->region->count).text);
+            lp_grouped_text(roi->measured).text, lp_grouped_text(roi->region->count).text);
     if (!ending.exited && kernel->changed)
         lp_names_printf(&facts->warnings,
                         "the program was stopped after it had begun to change %s, which may be "
@@ -184,7 +184,7 @@ static void run_on(lp_guest *guest)
 static void note_other_threads(lp_guest *guest)
 {
     const lp_source_facts *facts = &guest->facts;
-    uint32_t measured = guest->course.state.thread;
+    uint32_t measured = guest->roi.state.thread;
     lp_text text = {0};
     lp_text_printf(&text,
                    "thread %u has the core to itself: contention with the other threads is not "
@@ -205,8 +205,8 @@ static void note_other_threads(lp_guest *guest)
 static void warn_of_busier_thread(lp_guest *guest)
 {
     const lp_thread_facts *threads = guest->facts.threads.items;
-    const lp_region *region = guest->course.region;
-    if (region->thread || region->start_at || lp_gate_can_close(&guest->course.gate)) return;
+    const lp_region *region = guest->roi.region;
+    if (region->thread || region->start_at || lp_gate_can_close(&guest->roi.gate)) return;
     size_t busiest = 0;
     for (size_t i = 1; i < guest->facts.threads.count; i++)
         if (threads[i].instructions > threads[busiest].instructions) busiest = i;
@@ -222,17 +222,17 @@ static void warn_of_busier_thread(lp_guest *guest)
 static void note_threads(lp_guest *guest)
 {
     const lp_linux *kernel = &guest->kernel;
-    const lp_gate *gate = &guest->course.gate;
+    const lp_gate *gate = &guest->roi.gate;
     for (size_t i = 0; i < kernel->threads.count; i++) {
         lp_thread_facts thread = {
             .instructions = kernel->threads.items[i].instructions,
-            .measured = i == guest->course.state.thread ||
+            .measured = i == guest->roi.state.thread ||
                         (i < gate->threads.count && gate->threads.items[i].has_been_open)};
         memcpy(thread.name, kernel->threads.items[i].name, sizeof thread.name);
         LP_PUSH(guest->facts.threads, thread);
     }
     if (kernel->threads.count == 1) return;
-    if (gate->roams && !guest->course.region->thread)
+    if (gate->roams && !guest->roi.region->thread)
         lp_names_number(&guest->facts.assumptions,
                         "the function's calls move between threads: those of every thread are "
                         "measured, as if they took turns on one core");
@@ -258,7 +258,7 @@ static lp_status explain_nothing(const lp_guest *guest, lp_error *err)
     const lp_linux *kernel = &guest->kernel;
     if (kernel->fate == LP_STOPPED || was_stopped_by_signal(kernel))
         return lp_fail(err, LP_INTERRUPTED, "interrupted before the measured region began");
-    lp_status status = lp_course_explain_nothing(&guest->course, kernel, err);
+    lp_status status = lp_roi_explain_nothing(&guest->roi, kernel, err);
     lp_text cause = {0};
     if (kernel->fate == LP_KILLED) add_death(guest, &cause);
     if (kernel->exit_status) lp_text_printf(&cause, "exit status %d", kernel->exit_status);
@@ -275,12 +275,12 @@ lp_status lp_guest_end(lp_guest *guest, lp_error *err)
     lp_linux *kernel = &guest->kernel;
     const lp_fate region_fate = kernel->fate;
     if (region_fate == LP_DEADLOCKED) return explain_deadlock(guest, err);
-    if (!guest->course.measured) return explain_nothing(guest, err);
+    if (!guest->roi.measured) return explain_nothing(guest, err);
     note_threads(guest);
     note_children(guest);
     if (!lp_log_is_replaying(&kernel->log))
         kernel->ending =
-            (lp_ending){.clock = kernel->task.clock, .digest = lp_linux_digest(kernel)};
+            (lp_log_ending){.clock = kernel->task.clock, .digest = lp_linux_digest(kernel)};
     bool reaches_end_of_log = kernel->task.clock == kernel->ending.clock;
     lp_status status = lp_guest_confirm(guest, err);
     if (status != LP_OK) return status;

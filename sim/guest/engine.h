@@ -41,15 +41,15 @@ typedef struct {
 
 /* Registers by their role in the ABI. */
 typedef enum {
-    LP_ROLE_ARGUMENT, /* Six of them, of a system call. */
-    LP_ROLE_CALL_NUMBER = 6,
-    LP_ROLE_RESULT,
-    LP_ROLE_PC,
-    LP_ROLE_STACK,
-    LP_ROLE_THREAD_POINTER,
-    LP_ROLE_SECOND_THREAD_POINTER, /* Only where there is arch_prctl(). */
-    LP_ROLE_RETURN_ADDRESS         /* At a function's entry. The Linux layer never sets it. */
-} lp_role;
+    LP_ABI_ARGUMENT, /* Six of them, of a system call. */
+    LP_ABI_CALL_NUMBER = 6,
+    LP_ABI_RESULT,
+    LP_ABI_PC,
+    LP_ABI_STACK,
+    LP_ABI_THREAD_POINTER,
+    LP_ABI_SECOND_THREAD_POINTER, /* Only where there is arch_prctl(). */
+    LP_ABI_RETURN_ADDRESS         /* At a function's entry. The Linux layer never sets it. */
+} lp_abi_role;
 
 typedef struct {
     siginfo_t info;
@@ -72,8 +72,8 @@ struct lp_engine {
     void (*fork)(lp_engine *engine); /* The caller then sets the PC. */
     void (*undo)(lp_engine *engine, uint32_t depth);
 
-    uint64_t (*get)(lp_engine *engine, lp_role role);
-    void (*set)(lp_engine *engine, lp_role role, uint64_t value);
+    uint64_t (*get)(lp_engine *engine, lp_abi_role role);
+    void (*set)(lp_engine *engine, lp_abi_role role, uint64_t value);
     void (*reset)(lp_engine *engine); /* To the registers of a new program. */
     /* All registers, in at most LP_MAX_REGISTER_BYTES that hold no pointer of ours. */
     void (*save)(lp_engine *engine, void *registers);

@@ -110,7 +110,7 @@ static bool is_inlined_code(const lp_gate *gate, uint64_t pc)
     return false;
 }
 
-static uint64_t value_in(const lp_linux *kernel, lp_role role)
+static uint64_t value_in(const lp_linux *kernel, lp_abi_role role)
 {
     return kernel->engine->get(kernel->engine, role);
 }
@@ -138,8 +138,8 @@ static bool is_own_stack(const lp_linux *kernel, uint64_t stack)
 static bool is_in_call(const lp_gate_state *state, const lp_linux *kernel)
 {
     if (!state->call_stack) return false;
-    uint64_t stack = value_in(kernel, LP_ROLE_STACK);
-    bool is_back = value_in(kernel, LP_ROLE_PC) == state->return_address;
+    uint64_t stack = value_in(kernel, LP_ABI_STACK);
+    bool is_back = value_in(kernel, LP_ABI_PC) == state->return_address;
     if (stack < state->call_stack && !is_back) return true;
     if (!is_own_stack(kernel, stack)) return !is_back;
     return stack < state->call_stack || (stack == state->call_stack && !is_back);
@@ -182,7 +182,7 @@ static bool runs_call(lp_gate *gate, const lp_linux *kernel)
 {
     cover_threads(gate, kernel);
     if (gate->running.items[kernel->task.current].shadow.frames.count) return true;
-    return reasons_at(gate, value_in(kernel, LP_ROLE_PC)) & RESUMES &&
+    return reasons_at(gate, value_in(kernel, LP_ABI_PC)) & RESUMES &&
            (resume_call(gate, kernel, false) || resume_call(gate, kernel, true));
 }
 
@@ -195,12 +195,12 @@ bool lp_gate_follows_thread(lp_gate *gate, const lp_linux *kernel)
 static void begin_call(lp_gate *gate, const lp_linux *kernel, bool was_measured)
 {
     lp_gate_state *state = &gate->threads.items[kernel->task.current];
-    uint64_t stack = value_in(kernel, LP_ROLE_STACK);
+    uint64_t stack = value_in(kernel, LP_ABI_STACK);
     /* Go takes its threads' stacks from the same heap as its goroutines'. */
     if (kernel->log.is_version_2 || (!gate->roams && is_own_stack(kernel, stack))) {
         state->call_was_measured = was_measured;
         state->call_stack = stack;
-        state->return_address = value_in(kernel, LP_ROLE_RETURN_ADDRESS);
+        state->return_address = value_in(kernel, LP_ABI_RETURN_ADDRESS);
     } else {
         gate->running.items[kernel->task.current] =
             (lp_gate_call){lp_shadow_begin(kernel), was_measured};
@@ -214,7 +214,7 @@ static bool is_inside(lp_gate *gate, const lp_linux *kernel, lp_gate_state *stat
         lp_shadow_notice_handler(&gate->running.items[kernel->task.current].shadow, kernel);
         return true;
     }
-    uint64_t pc = value_in(kernel, LP_ROLE_PC);
+    uint64_t pc = value_in(kernel, LP_ABI_PC);
     unsigned reasons = reasons_at(gate, pc);
     if (!gate->region->only) return reasons & (BEGINS | ENDS) ? reasons & BEGINS : state->open;
     bool is_called_from_inside = state->after_call && state->open;

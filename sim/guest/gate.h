@@ -49,7 +49,7 @@ bool lp_gate_admits(lp_gate *gate, const lp_linux *kernel);
 /* True when the run has returned from a function whose call instruction was outside. */
 bool lp_gate_take_run(lp_gate *gate, const lp_linux *kernel, const lp_run *run);
 
-/* For a checkpoint. The last two are what one of version 1 keeps with the course. */
+/* For a checkpoint. The last two are what one of version 1 keeps in its lp_roi_state. */
 void lp_gate_transfer(lp_gate *gate, lp_snapshot *snapshot, const lp_linux *kernel,
                       uint32_t measured_thread, bool after_call);
 

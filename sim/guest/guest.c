@@ -1,4 +1,4 @@
-/* Drives the engine and the kernel along the course. */
+/* Drives the engine and the kernel through the region of interest. */
 #include "base/number.h"
 #include "sim/guest/checkpoint.h"
 #include "sim/guest/state.h"
@@ -13,14 +13,14 @@ static void warn_of_late_markers(lp_guest *guest, const lp_area *module)
     lp_names_printf(&guest->facts.warnings,
                     "%s instructions ran before %s and its region markers were loaded, and count "
                     "as part of the region; use --markers on to leave them out",
-                    lp_grouped_text(guest->course.state.position).text, module->path);
+                    lp_grouped_text(guest->roi.state.position).text, module->path);
 }
 
 static void notice_modules(lp_guest *guest)
 {
     lp_linux *kernel = &guest->kernel;
-    lp_gate *gate = &guest->course.gate;
-    bool has_run = guest->course.state.position && !guest->options->load_checkpoints;
+    lp_gate *gate = &guest->roi.gate;
+    bool has_run = guest->roi.state.position && !guest->options->load_checkpoints;
     for (; guest->known_modules < kernel->modules.count; guest->known_modules++) {
         const lp_area *module = &kernel->modules.items[guest->known_modules];
         lp_modules_map(guest->modules, module->path, module->start, module->end - module->start,
@@ -58,12 +58,12 @@ lp_status lp_guest_open(const lp_program *program, const lp_region *region,
     guest->code = lp_code_new();
     guest->modules = lp_modules_new();
     lp_code_set_locator(guest->code, lp_modules_locator(guest->modules));
-    lp_course_open(&guest->course, region, options);
+    lp_roi_open(&guest->roi, region, options);
 
     lp_linux *kernel = &guest->kernel;
     lp_linux_open(kernel);
     kernel->host.code = guest->code;
-    kernel->host.stops = &guest->course.gate.stops;
+    kernel->host.stops = &guest->roi.gate.stops;
     kernel->host.values = options->values;
     lp_status status = open_log(&kernel->log, options, err);
     if (status == LP_OK) status = lp_linux_load(kernel, program, err);
@@ -83,7 +83,7 @@ void lp_guest_close(lp_guest *guest)
     lp_error unreported; /* The caller has one of its own. */
     lp_guest_run_on(guest, &unreported);
     lp_linux_close(&guest->kernel);
-    lp_course_close(&guest->course);
+    lp_roi_close(&guest->roi);
     lp_map_free(&guest->jumps);
     lp_modules_free(guest->modules);
     lp_code_free(guest->code);
@@ -105,13 +105,13 @@ static inline lp_status account(lp_guest *guest, lp_status status, const lp_stop
                                 lp_error *err)
 {
     lp_linux_count(&guest->kernel, stop->instructions);
-    lp_course_count(&guest->course, guest->leg.kind, stop->instructions);
+    lp_roi_count(&guest->roi, guest->mode.kind, stop->instructions);
     guest->slice -= stop->instructions;
-    guest->leg.limit -= stop->instructions;
+    guest->mode.limit -= stop->instructions;
     guest->unfinished = stop->unfinished;
     guest->is_stuck = status != LP_OK;
     if (status == LP_OK && stop->kind != LP_STOP_PAUSE) {
-        guest->slice = guest->leg.limit = 0;
+        guest->slice = guest->mode.limit = 0;
         status = lp_linux_handle(&guest->kernel, stop, err);
     }
     return status == LP_OK ? LP_OK : lp_guest_fail_here(guest, status, err);
@@ -134,25 +134,24 @@ static void turn_return_into_jump(lp_guest *guest, lp_run *run)
 /* A return stack that has not seen a call would mispredict its return, every time. */
 static void watch_gate(lp_guest *guest, lp_run *run)
 {
-    guest->leg.limit = 0;
-    if (lp_gate_take_run(&guest->course.gate, &guest->kernel, run))
-        turn_return_into_jump(guest, run);
+    guest->mode.limit = 0;
+    if (lp_gate_take_run(&guest->roi.gate, &guest->kernel, run)) turn_return_into_jump(guest, run);
 }
 
 static inline lp_status step_correct_path(lp_guest *guest, lp_run *run, lp_error *err)
 {
     lp_engine *engine = guest->kernel.engine;
     lp_stop stop;
-    lp_status status = engine->step(engine, guest->leg.limit, run, &stop, err);
+    lp_status status = engine->step(engine, guest->mode.limit, run, &stop, err);
     status = account(guest, status, &stop, err);
-    if (lp_gate_can_close(&guest->course.gate)) watch_gate(guest, run);
+    if (lp_gate_can_close(&guest->roi.gate)) watch_gate(guest, run);
     return status;
 }
 
-static lp_status pass_over_leg(lp_guest *guest, lp_error *err)
+static lp_status fast_forward(lp_guest *guest, lp_error *err)
 {
     lp_status status;
-    if (guest->leg.kind == LP_LEG_GAP && lp_gate_can_close(&guest->course.gate)) {
+    if (guest->mode.kind == LP_ROI_GAP && lp_gate_can_close(&guest->roi.gate)) {
         lp_run unseen; /* Only steps show where the gate closes. */
         do status = step_correct_path(guest, &unseen, err);
         while (status == LP_OK && guest->unfinished);
@@ -160,25 +159,25 @@ static lp_status pass_over_leg(lp_guest *guest, lp_error *err)
     }
     lp_engine *engine = guest->kernel.engine;
     lp_stop stop;
-    status = engine->run(engine, guest->leg.limit, &stop, err);
+    status = engine->run(engine, guest->mode.limit, &stop, err);
     return account(guest, status, &stop, err);
 }
 
 static lp_status jump_to_span(lp_guest *guest, lp_error *err)
 {
     const char *folder = guest->options->load_checkpoints;
-    lp_course *course = &guest->course;
-    if (!folder || guest->spans_sought > course->span) return LP_OK;
+    lp_roi *roi = &guest->roi;
+    if (!folder || guest->spans_sought > roi->span) return LP_OK;
     assert(guest->options->replay_log);
-    guest->spans_sought = course->span + 1;
+    guest->spans_sought = roi->span + 1;
     guest->slice = 0;
     char *path;
-    lp_status status = lp_checkpoint_find(folder, lp_course_span_begin(course), &guest->kernel,
-                                          course, &path, err);
-    if (path && course->measured) status = lp_guest_confirm(guest, err);
+    lp_status status =
+        lp_checkpoint_find(folder, lp_roi_span_begin(roi), &guest->kernel, roi, &path, err);
+    if (path && roi->measured) status = lp_guest_confirm(guest, err);
     if (path && status == LP_OK) {
         guest->kernel.fate = LP_RUNNING; /* The check may have reached the program's end. */
-        status = lp_checkpoint_load(path, &guest->kernel, course, err);
+        status = lp_checkpoint_load(path, &guest->kernel, roi, err);
     }
     free(path);
     return status;
@@ -187,12 +186,12 @@ static lp_status jump_to_span(lp_guest *guest, lp_error *err)
 static lp_status save_span(lp_guest *guest, lp_error *err)
 {
     const char *folder = guest->options->save_checkpoints;
-    if (!folder || guest->spans_saved > guest->course.span) return LP_OK;
-    guest->spans_saved = guest->course.span + 1;
-    return lp_checkpoint_save(folder, &guest->kernel, &guest->course, err);
+    if (!folder || guest->spans_saved > guest->roi.span) return LP_OK;
+    guest->spans_saved = guest->roi.span + 1;
+    return lp_checkpoint_save(folder, &guest->kernel, &guest->roi, err);
 }
 
-static lp_status choose_leg(lp_guest *guest, lp_error *err)
+static lp_status choose_mode(lp_guest *guest, lp_error *err)
 {
     lp_linux *kernel = &guest->kernel;
     if (guest->code->count > LP_MAX_STATIC_INSTRUCTIONS - SPARE_STATIC_INSTRUCTIONS)
@@ -200,8 +199,8 @@ static lp_status choose_leg(lp_guest *guest, lp_error *err)
             err, LP_UNSUPPORTED,
             "the region runs more than %s distinct instructions; shorten it with --count",
             lp_grouped_text(LP_MAX_STATIC_INSTRUCTIONS).text);
-    guest->leg = (lp_leg){LP_LEG_END, 0};
-    if (!lp_course_find_span(&guest->course)) return LP_OK;
+    guest->mode = (lp_roi_mode){LP_ROI_END, 0};
+    if (!lp_roi_find_span(&guest->roi)) return LP_OK;
     lp_status status = jump_to_span(guest, err);
     if (status != LP_OK) return status;
     if (!guest->slice) {
@@ -210,20 +209,20 @@ static lp_status choose_leg(lp_guest *guest, lp_error *err)
         notice_modules(guest);
     }
     if (kernel->fate != LP_RUNNING) return LP_OK;
-    if (guest->course.gate.has_new_stops) kernel->engine->forget_code(kernel->engine);
-    guest->course.gate.has_new_stops = false;
-    guest->leg = lp_course_leg(&guest->course, kernel);
-    guest->leg.limit = LP_MIN(guest->leg.limit, guest->slice);
-    return guest->leg.kind >= LP_LEG_WARMUP ? save_span(guest, err) : LP_OK;
+    if (guest->roi.gate.has_new_stops) kernel->engine->forget_code(kernel->engine);
+    guest->roi.gate.has_new_stops = false;
+    guest->mode = lp_roi_mode_now(&guest->roi, kernel);
+    guest->mode.limit = LP_MIN(guest->mode.limit, guest->slice);
+    return guest->mode.kind >= LP_ROI_WARMUP ? save_span(guest, err) : LP_OK;
 }
 
 /* Runs on to the next instruction whose flow is wanted, or to the end. */
 static lp_status advance(lp_guest *guest, lp_error *err)
 {
     lp_status status;
-    while ((status = choose_leg(guest, err)) == LP_OK && guest->leg.kind < LP_LEG_WARMUP)
-        if ((status = pass_over_leg(guest, err)) != LP_OK) break;
-    guest->ended = status != LP_OK || guest->leg.kind == LP_LEG_END;
+    while ((status = choose_mode(guest, err)) == LP_OK && guest->mode.kind < LP_ROI_WARMUP)
+        if ((status = fast_forward(guest, err)) != LP_OK) break;
+    guest->ended = status != LP_OK || guest->mode.kind == LP_ROI_END;
     return status == LP_OK && guest->ended ? lp_guest_end(guest, err) : status;
 }
 
@@ -236,16 +235,16 @@ static lp_status next_run(lp_guest *guest, lp_run *run, lp_error *err)
     lp_status status = LP_OK;
     run->count = 0;
     while (status == LP_OK && !run->count && !guest->ended)
-        status = guest->leg.limit || guest->unfinished ? step_correct_path(guest, run, err)
-                                                       : advance(guest, err);
+        status = guest->mode.limit || guest->unfinished ? step_correct_path(guest, run, err)
+                                                        : advance(guest, err);
     return status;
 }
 
 lp_status lp_guest_step(lp_guest *guest, lp_run *run, lp_error *err)
 {
     lp_status status = next_run(guest, run, err);
-    run->warmup = guest->leg.kind == LP_LEG_WARMUP;
-    run->span = (uint32_t)guest->course.span;
+    run->warmup = guest->mode.kind == LP_ROI_WARMUP;
+    run->span = (uint32_t)guest->roi.span;
     return status;
 }
 
@@ -258,7 +257,7 @@ void lp_guest_fork(lp_guest *guest, uint64_t pc)
 
 void lp_guest_redirect(lp_guest *guest, uint64_t pc)
 {
-    guest->kernel.engine->set(guest->kernel.engine, LP_ROLE_PC, pc);
+    guest->kernel.engine->set(guest->kernel.engine, LP_ABI_PC, pc);
 }
 
 void lp_guest_undo(lp_guest *guest, uint32_t depth)

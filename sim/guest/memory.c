@@ -186,7 +186,7 @@ int lp_memory_protect(lp_memory *memory, uint64_t start, uint64_t end, int prote
     return 0;
 }
 
-int lp_memory_move(lp_memory *memory, lp_range from, lp_range to)
+int lp_memory_move(lp_memory *memory, lp_address_range from, lp_address_range to)
 {
     const lp_area *source = lp_memory_area(memory, from.start);
     if (!source || from.end > source->end) return -EFAULT;
@@ -348,7 +348,8 @@ uint64_t lp_memory_total(const lp_memory *memory, int protection)
     return bytes;
 }
 
-void lp_memory_speculative_ranges(const lp_memory *memory, int protection, lp_ranges *ranges)
+void lp_memory_speculative_ranges(const lp_memory *memory, int protection,
+                                  lp_address_ranges *ranges)
 {
     ranges->count = 0;
     for (size_t i = 0; i < memory->areas.count; i++) {
@@ -357,6 +358,6 @@ void lp_memory_speculative_ranges(const lp_memory *memory, int protection, lp_ra
         if (ranges->count && ranges->items[ranges->count - 1].end == area->start)
             ranges->items[ranges->count - 1].end = area->end;
         else
-            LP_PUSH(*ranges, (lp_range){area->start, area->end});
+            LP_PUSH(*ranges, (lp_address_range){area->start, area->end});
     }
 }

@@ -21,7 +21,7 @@
 
 typedef struct {
     uint64_t start, end;
-} lp_range;
+} lp_address_range;
 
 typedef struct {
     uint64_t start, end;
@@ -32,7 +32,7 @@ typedef struct {
     uint32_t file;    /* Tells that file from others in the log; 0 for none. */
 } lp_area;
 
-typedef LP_ARRAY(lp_range) lp_ranges;
+typedef LP_ARRAY(lp_address_range) lp_address_ranges;
 
 /* Empty when zeroed. */
 typedef struct {
@@ -49,7 +49,7 @@ static inline void *lp_guest_pointer(uint64_t address)
     return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-static inline bool lp_range_holds(lp_range range, uint64_t address, uint64_t size)
+static inline bool lp_range_holds(lp_address_range range, uint64_t address, uint64_t size)
 {
     return address >= range.start && address < range.end && size <= range.end - address;
 }
@@ -72,7 +72,7 @@ int lp_memory_map(lp_memory *memory, const lp_area *area, int map_flags, int fd,
 int lp_memory_unmap(lp_memory *memory, uint64_t start, uint64_t end);
 int lp_memory_protect(lp_memory *memory, uint64_t start, uint64_t end, int protection);
 /* Moves pages of one area to a free place, or resizes them where they are. */
-int lp_memory_move(lp_memory *memory, lp_range from, lp_range to);
+int lp_memory_move(lp_memory *memory, lp_address_range from, lp_address_range to);
 int lp_memory_discard(lp_memory *memory, uint64_t start, uint64_t end); /* MADV_DONTNEED */
 /* Takes a backing file that already has the contents of the private areas. */
 int lp_memory_adopt_backing(lp_memory *memory, int backing);
@@ -97,7 +97,8 @@ uint64_t lp_memory_total(const lp_memory *memory, int protection);
 
 /* Replaces *ranges with what a wrong path may read (PROT_READ) or write (PROT_WRITE), merged and
  * ascending. It may never write to shared memory. */
-void lp_memory_speculative_ranges(const lp_memory *memory, int protection, lp_ranges *ranges);
+void lp_memory_speculative_ranges(const lp_memory *memory, int protection,
+                                  lp_address_ranges *ranges);
 /* Fixed code cannot change unless `code_version` does. Check any other before each execution. */
 bool lp_area_is_fixed_code(const lp_area *area);
 #endif

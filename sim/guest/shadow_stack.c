@@ -1,7 +1,7 @@
 #include "sim/guest/shadow_stack.h"
 #include <string.h>
 
-static uint64_t value_in(const lp_linux *kernel, lp_role role)
+static uint64_t value_in(const lp_linux *kernel, lp_abi_role role)
 {
     return kernel->engine->get(kernel->engine, role);
 }
@@ -20,9 +20,9 @@ static void start_stretch(lp_shadow_stack *shadow, uint64_t stack)
 
 static void push_frame(lp_shadow_stack *shadow, const lp_linux *kernel)
 {
-    uint64_t stack = value_in(kernel, LP_ROLE_STACK);
+    uint64_t stack = value_in(kernel, LP_ABI_STACK);
     LP_PUSH(shadow->frames,
-            (lp_shadow_frame){.return_address = value_in(kernel, LP_ROLE_RETURN_ADDRESS),
+            (lp_shadow_frame){.return_address = value_in(kernel, LP_ABI_RETURN_ADDRESS),
                               .base = stack + kernel->isa->call_pushes});
     start_stretch(shadow, stack);
 }
@@ -69,7 +69,7 @@ static uint64_t find_mark(const lp_shadow_stack *shadow, const lp_linux *kernel)
 bool lp_shadow_resume(lp_shadow_stack *shadow, const lp_linux *kernel, bool moved)
 {
     lp_shadow_frame *frames = shadow->frames.items;
-    uint64_t pc = value_in(kernel, LP_ROLE_PC), stack = value_in(kernel, LP_ROLE_STACK);
+    uint64_t pc = value_in(kernel, LP_ABI_PC), stack = value_in(kernel, LP_ABI_STACK);
     for (size_t depth = 1; depth < shadow->frames.count; depth++) {
         if (!frames[depth].left_at || frames[depth].return_address != pc) continue;
         uint64_t shift = stack - frames[depth].base, mark = shadow->state.mark;
@@ -128,7 +128,7 @@ static bool lands_in_frame(lp_shadow_stack *shadow, uint64_t stack)
 static lp_call_fate follow_transfer(lp_shadow_stack *shadow, const lp_linux *kernel, bool switches,
                                     uint64_t stack_before)
 {
-    uint64_t pc = value_in(kernel, LP_ROLE_PC), stack = shadow->state.last_stack;
+    uint64_t pc = value_in(kernel, LP_ABI_PC), stack = shadow->state.last_stack;
     const lp_shadow_frame *top = top_of(shadow);
     if (pc == top->return_address &&
         (stack == top->base || (switches && shadow->frames.count == 1))) {
@@ -162,7 +162,7 @@ lp_call_fate lp_shadow_follow(lp_shadow_stack *shadow, const lp_linux *kernel, c
     if (!branch) return LP_CALL_GOES_ON;
 
     lp_shadow_frame *top = top_of(shadow);
-    uint64_t before = state->last_stack, stack = value_in(kernel, LP_ROLE_STACK);
+    uint64_t before = state->last_stack, stack = value_in(kernel, LP_ABI_STACK);
     uint64_t in_frame = stack + (lp_branch_is_call(branch) ? kernel->isa->call_pushes : 0);
     /* An epilogue loads it from the frame pointer, and stays within the frame. */
     bool jumped = state->has_loaded && (top->left_at || in_frame < before || in_frame > top->base);

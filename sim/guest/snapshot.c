@@ -119,7 +119,7 @@ typedef struct {
 } page_reader;
 
 /* False only where it is sure that the pages are zeros. */
-static bool may_be_in_use(const page_reader *reader, const lp_area *area, lp_range piece)
+static bool may_be_in_use(const page_reader *reader, const lp_area *area, lp_address_range piece)
 {
     if (lp_stand_ins_is_view(reader->stand_ins, area))
         return lp_stand_ins_have_data(reader->stand_ins, area, piece);
@@ -138,7 +138,7 @@ static bool may_be_in_use(const page_reader *reader, const lp_area *area, lp_ran
 static void write_contents(lp_snapshot *snapshot, const page_reader *reader, const lp_area *area)
 {
     for (uint64_t start = area->start; start < area->end; start += PIECE_BYTES) {
-        lp_range piece = {start, LP_MIN(start + PIECE_BYTES, area->end)};
+        lp_address_range piece = {start, LP_MIN(start + PIECE_BYTES, area->end)};
         if (!may_be_in_use(reader, area, piece)) continue;
         ssize_t size = pread(reader->memory_fd, reader->bytes, piece.end - start, (off_t)start);
         if (size <= 0 && !area->path && snapshot->status == LP_OK)
@@ -148,7 +148,7 @@ static void write_contents(lp_snapshot *snapshot, const page_reader *reader, con
         LP_SNAPSHOT_VALUE(snapshot, piece);
         lp_snapshot_bytes(snapshot, reader->bytes, (size_t)size);
     }
-    LP_SNAPSHOT_VALUE(snapshot, (lp_range){0});
+    LP_SNAPSHOT_VALUE(snapshot, (lp_address_range){0});
 }
 
 static void write_areas(lp_snapshot *snapshot, lp_memory *memory, const lp_stand_ins *stand_ins)
@@ -172,7 +172,7 @@ static void read_area(lp_snapshot *snapshot, lp_memory *memory, lp_stand_ins *st
     lp_snapshot_area(snapshot, &area, &memory->paths);
     if (snapshot->status != LP_OK) return;
     int result = lp_stand_ins_map(stand_ins, memory, &area);
-    for (lp_range piece = {0}; result == 0;) {
+    for (lp_address_range piece = {0}; result == 0;) {
         LP_SNAPSHOT_VALUE(snapshot, piece);
         uint64_t size = piece.end - piece.start;
         bool fits = piece.start >= area.start && piece.start < piece.end && piece.end <= area.end;

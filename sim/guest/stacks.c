@@ -18,7 +18,7 @@ static void read_registers(lp_linux *kernel, uint32_t thread, unwinding *self)
     engine->save(engine, lp_current_thread(kernel)->registers);
     engine->restore(engine, kernel->threads.items[thread].registers);
     self->register_count = engine->dwarf_registers(engine, self->registers);
-    self->pc = engine->get(engine, LP_ROLE_PC);
+    self->pc = engine->get(engine, LP_ABI_PC);
     engine->restore(engine, lp_current_thread(kernel)->registers);
 }
 

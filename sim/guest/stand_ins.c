@@ -22,10 +22,10 @@ bool lp_stand_ins_is_view(const lp_stand_ins *stand_ins, const lp_area *area)
     return area->shared && lp_stand_ins_copy(stand_ins, area);
 }
 
-static lp_range place_of(const lp_area *view, lp_range part)
+static lp_address_range place_of(const lp_area *view, lp_address_range part)
 {
     uint64_t start = ((uint64_t)view->file << FILE_BITS) + view->offset + part.start - view->start;
-    return (lp_range){start, start + part.end - part.start};
+    return (lp_address_range){start, start + part.end - part.start};
 }
 
 int lp_stand_ins_map(lp_stand_ins *stand_ins, lp_memory *memory, const lp_area *area)
@@ -38,17 +38,17 @@ int lp_stand_ins_map(lp_stand_ins *stand_ins, lp_memory *memory, const lp_area *
         stand_ins->views = views;
         if (ftruncate(views, INT64_MAX) != 0) return -errno;
     }
-    lp_range place = place_of(area, (lp_range){area->start, area->end});
+    lp_address_range place = place_of(area, (lp_address_range){area->start, area->end});
     lp_backing_zero(stand_ins->views, place.start, place.end);
     return lp_memory_map(memory, area, MAP_SHARED, stand_ins->views, place.start);
 }
 
-void lp_stand_ins_clear(const lp_stand_ins *stand_ins, lp_memory *memory, lp_range part)
+void lp_stand_ins_clear(const lp_stand_ins *stand_ins, lp_memory *memory, lp_address_range part)
 {
     static const uint8_t zeros[LP_PAGE_BYTES];
     const lp_area *area = lp_memory_area(memory, part.start);
     if (lp_stand_ins_is_view(stand_ins, area)) {
-        lp_range place = place_of(area, part);
+        lp_address_range place = place_of(area, part);
         lp_backing_zero(stand_ins->views, place.start, place.end);
         return;
     }
@@ -56,7 +56,8 @@ void lp_stand_ins_clear(const lp_stand_ins *stand_ins, lp_memory *memory, lp_ran
         lp_memory_poke(memory, at, zeros, LP_MIN(part.end - at, sizeof zeros));
 }
 
-bool lp_stand_ins_have_data(const lp_stand_ins *stand_ins, const lp_area *view, lp_range part)
+bool lp_stand_ins_have_data(const lp_stand_ins *stand_ins, const lp_area *view,
+                            lp_address_range part)
 {
     return lp_backing_has_data(stand_ins->views, place_of(view, part));
 }

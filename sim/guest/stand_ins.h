@@ -18,8 +18,9 @@ bool lp_stand_ins_copy(const lp_stand_ins *stand_ins, const lp_area *area);
 /* Maps zeros for any area. Returns 0 or a negated errno. */
 int lp_stand_ins_map(lp_stand_ins *stand_ins, lp_memory *memory, const lp_area *area);
 /* Zeroes a part of one area. */
-void lp_stand_ins_clear(const lp_stand_ins *stand_ins, lp_memory *memory, lp_range part);
+void lp_stand_ins_clear(const lp_stand_ins *stand_ins, lp_memory *memory, lp_address_range part);
 bool lp_stand_ins_is_view(const lp_stand_ins *stand_ins, const lp_area *area);
 /* False where a part of a view is sure to be zeros. */
-bool lp_stand_ins_have_data(const lp_stand_ins *stand_ins, const lp_area *view, lp_range part);
+bool lp_stand_ins_have_data(const lp_stand_ins *stand_ins, const lp_area *view,
+                            lp_address_range part);
 #endif

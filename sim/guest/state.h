@@ -1,20 +1,20 @@
 /* sim/guest/state.h: the inside of a guest, for the files of this folder. */
 #ifndef LP_SIM_GUEST_STATE_H
 #define LP_SIM_GUEST_STATE_H
-#include "sim/guest/course.h"
+#include "sim/guest/roi.h"
 
 struct lp_guest {
     const lp_program *program;
     const lp_guest_options *options;
     lp_linux kernel;
-    lp_course course;
+    lp_roi roi;
     lp_code *code;
     lp_modules *modules;
     size_t known_modules; /* Of the kernel's. */
     lp_source_facts facts;
 
-    uint64_t slice; /* Instructions until the kernel must schedule again. */
-    lp_leg leg;     /* Its limit is what is left of it, within the slice. */
+    uint64_t slice;   /* Instructions until the kernel must schedule again. */
+    lp_roi_mode mode; /* Its limit is what is left of it, within the slice. */
     bool unfinished, ended;
     bool is_stuck;                    /* At an instruction that cannot be run. */
     uint32_t depth;                   /* Of forks. */

@@ -77,7 +77,7 @@ int64_t lp_syscall_unsupported(lp_linux *kernel, const char *format, ...)
 void lp_syscall_wrote(lp_linux *kernel, uint64_t address, uint64_t size)
 {
     size = lp_memory_extent(&kernel->memory, address, size, PROT_WRITE);
-    if (size) LP_PUSH(kernel->outputs, (lp_range){address, address + size});
+    if (size) LP_PUSH(kernel->outputs, (lp_address_range){address, address + size});
 }
 
 int64_t lp_syscall_get(const lp_linux *kernel, uint64_t address, void *bytes, uint64_t size)

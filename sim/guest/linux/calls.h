@@ -170,7 +170,7 @@ int64_t lp_map_file(lp_linux *kernel, lp_area area, int host_fd);
 /* While recording: gives a new mapping the number of its file, in `area->file`. */
 void lp_number_mapping(lp_linux *kernel, lp_area *area, lp_mapped_file file);
 /* After an internal call has shown more of a file in this part of a mapping, or shown it afresh. */
-void lp_log_mapped_contents(lp_linux *kernel, lp_range part, lp_effect_kind kind);
+void lp_log_mapped_contents(lp_linux *kernel, lp_address_range part, lp_effect_kind kind);
 /* After an external call has written to a file. An offset of -1 is for bytes that end at its
  * position. */
 void lp_file_was_written(lp_linux *kernel, const lp_file *file, int64_t offset, int64_t size);

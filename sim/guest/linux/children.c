@@ -84,8 +84,8 @@ static _Noreturn void become_child(lp_linux *kernel, const lp_thread *thread, pi
     close_our_files(kernel);
     lp_host_signals_watch(kernel);
     lp_engine *engine = kernel->engine;
-    engine->set(engine, LP_ROLE_RESULT, 0);
-    if (request->stack) engine->set(engine, LP_ROLE_STACK, request->stack);
+    engine->set(engine, LP_ABI_RESULT, 0);
+    if (request->stack) engine->set(engine, LP_ABI_STACK, request->stack);
     if (request->flags & CLONE_CHILD_SETTID)
         lp_syscall_put(kernel, request->child_tid_address, &pid, sizeof pid);
     run_as_child(kernel);

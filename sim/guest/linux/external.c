@@ -11,7 +11,8 @@ static void log_outputs(lp_linux *kernel)
     uint32_t count = (uint32_t)kernel->outputs.count;
     LP_LOG_VALUE(log, count);
     for (uint32_t i = 0; i < count && !log->diverged; i++) {
-        lp_range range = lp_log_is_replaying(log) ? (lp_range){0} : kernel->outputs.items[i];
+        lp_address_range range =
+            lp_log_is_replaying(log) ? (lp_address_range){0} : kernel->outputs.items[i];
         LP_LOG_VALUE(log, range);
         uint64_t size = range.end - range.start;
         log->diverged |= lp_memory_extent(&kernel->memory, range.start, size, PROT_WRITE) != size;
@@ -38,7 +39,7 @@ static void log_patch(lp_linux *kernel, lp_effect patch)
     log->diverged |= !area || (patch.kind == LP_EFFECT_CUT && patch.size > area->end - at);
     if (log->diverged) return;
     if (replays && patch.kind == LP_EFFECT_CUT)
-        lp_stand_ins_clear(&kernel->stand_ins, memory, (lp_range){at, end});
+        lp_stand_ins_clear(&kernel->stand_ins, memory, (lp_address_range){at, end});
     uint8_t piece[PATCH_PIECE_BYTES];
     for (uint64_t size = sizeof piece; size == sizeof piece && !log->diverged; at += size) {
         if (!replays) size = lp_memory_peek(memory, at, piece, LP_MIN(end - at, sizeof piece));

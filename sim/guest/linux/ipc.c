@@ -165,7 +165,7 @@ static int64_t call_shmat(lp_linux *kernel, lp_thread *thread, const uint64_t *a
     LP_LOG_VALUE(&kernel->log, area.file);
     if (result < 0) return result;
     if (replays && lp_stand_ins_map(&kernel->stand_ins, &kernel->memory, &area) < 0) return -ENOMEM;
-    lp_log_mapped_contents(kernel, (lp_range){area.start, area.end}, LP_EFFECT_PATCHED);
+    lp_log_mapped_contents(kernel, (lp_address_range){area.start, area.end}, LP_EFFECT_PATCHED);
     return (int64_t)start;
 }
 

@@ -97,13 +97,13 @@ typedef struct {
     siginfo_t pending_info[LP_SIGNAL_COUNT];
     lp_timer timers[LP_MAX_TIMERS];
     uint32_t child_count;
-    lp_range command_line;
+    lp_address_range command_line;
     char executable[PATH_MAX];
     uint64_t executable_bias; /* Added to the addresses in its ELF file. */
 
     lp_identity identity;
     struct rlimit limits[RLIM_NLIMITS];
-    lp_range environment, auxiliary_vector;
+    lp_address_range environment, auxiliary_vector;
     uint32_t leader; /* The thread whose ID is the PID. */
     uint32_t bus_error_count;
     uint32_t cpu; /* That the current thread seems to run on. */
@@ -176,7 +176,7 @@ typedef struct {
 typedef struct {
     uint64_t clock, digest;
     int32_t exited, exit_status, ran_on, interrupted;
-} lp_ending;
+} lp_log_ending;
 
 typedef enum {
     LP_RUNNING,
@@ -209,7 +209,7 @@ typedef struct {
     lp_names warnings;
 
     /* The log's summary. A recording gathers it, and a replay starts with it. */
-    lp_ending ending;
+    lp_log_ending ending;
     lp_stand_ins stand_ins;
     LP_ARRAY(lp_bus_error) bus_errors;
     lp_names inputs; /* The files that a recording has opened to read. */
@@ -225,10 +225,10 @@ typedef struct {
     bool is_child;                    /* The guest has forked this process. */
     int vfork_fd;                     /* Tells its parent of a failure to exec; or -1. */
     bool has_signal_files, has_passed_files;
-    LP_ARRAY(struct pollfd) awaited; /* What the waiting threads would be woken by. */
-    bool must_poll;                  /* One of them waits for what no descriptor tells of. */
-    uint64_t skipped_until;          /* The real time at which skipped sleeps would be over. */
-    LP_ARRAY(lp_range) outputs;      /* What the call in hand has written. */
+    LP_ARRAY(struct pollfd) awaited;    /* What the waiting threads would be woken by. */
+    bool must_poll;                     /* One of them waits for what no descriptor tells of. */
+    uint64_t skipped_until;             /* The real time at which skipped sleeps would be over. */
+    LP_ARRAY(lp_address_range) outputs; /* What the call in hand has written. */
     LP_ARRAY(lp_effect) effects;
     uint64_t device_random_state;
     int signal_fd, executable_fd;

@@ -132,7 +132,7 @@ static uint64_t fill_stack(lp_linux *kernel, const launch *job, uint64_t linker_
     vector = push_list(vector, &text_at, &job->arguments);
     kernel->task.command_line.end = text_at;
     vector = push_list(vector, &text_at, &job->environment);
-    kernel->task.environment = (lp_range){kernel->task.command_line.end, text_at};
+    kernel->task.environment = (lp_address_range){kernel->task.command_line.end, text_at};
     uint64_t file_name = push_text(&text_at, job->program.path);
 
     uint64_t owner[] = {getuid(), getgid()};
@@ -159,7 +159,7 @@ static uint64_t fill_stack(lp_linux *kernel, const launch *job, uint64_t linker_
     /* A log of version 2 has not the last two. The zeros of the stack end the list then. */
     size_t size = sizeof auxiliary - (kernel->log.is_version_2 ? 3 * sizeof *auxiliary : 0);
     memcpy(vector, auxiliary, size);
-    kernel->task.auxiliary_vector = (lp_range){(uintptr_t)vector, (uintptr_t)vector + size};
+    kernel->task.auxiliary_vector = (lp_address_range){(uintptr_t)vector, (uintptr_t)vector + size};
     return lp_current_thread(kernel)->stack_top = stack;
 }
 
@@ -233,8 +233,8 @@ static lp_status start(lp_linux *kernel, launch *job, lp_error *err)
     kernel->task.exec_count++;
     lp_engine *engine = kernel->engine;
     engine->reset(engine);
-    engine->set(engine, LP_ROLE_STACK, fill_stack(kernel, job, (uint64_t)linker_bias));
-    engine->set(engine, LP_ROLE_PC,
+    engine->set(engine, LP_ABI_STACK, fill_stack(kernel, job, (uint64_t)linker_bias));
+    engine->set(engine, LP_ABI_PC,
                 linked ? (uint64_t)linker_bias + job->linker.header.e_entry
                        : (uint64_t)bias + job->program.header.e_entry);
     take_name(kernel, job);

@@ -97,7 +97,7 @@ static void write_statm(const lp_linux *kernel, FILE *out)
     fprintf(out, "%" PRIu64 " %" PRIu64 " 0 0 0 0 0\n", pages, pages);
 }
 
-static void write_memory(const lp_linux *kernel, lp_range range, FILE *out)
+static void write_memory(const lp_linux *kernel, lp_address_range range, FILE *out)
 {
     fwrite(lp_guest_pointer(range.start), 1,
            lp_memory_extent(&kernel->memory, range.start, range.end - range.start, PROT_READ), out);

@@ -24,11 +24,11 @@ static uint32_t number_of(const lp_linux *kernel, dev_t device, ino_t inode)
 }
 
 /* The addresses at which an area shows a part of its file. They may be none. */
-static lp_range shown_part(const lp_area *area, uint64_t from, uint64_t to)
+static lp_address_range shown_part(const lp_area *area, uint64_t from, uint64_t to)
 {
     uint64_t size = area->end - area->start;
-    return (lp_range){area->start + LP_MIN(from - LP_MIN(from, area->offset), size),
-                      area->start + LP_MIN(to - LP_MIN(to, area->offset), size)};
+    return (lp_address_range){area->start + LP_MIN(from - LP_MIN(from, area->offset), size),
+                              area->start + LP_MIN(to - LP_MIN(to, area->offset), size)};
 }
 
 void lp_number_mapping(lp_linux *kernel, lp_area *area, lp_mapped_file file)
@@ -45,7 +45,7 @@ void lp_number_mapping(lp_linux *kernel, lp_area *area, lp_mapped_file file)
     bool needs_copy = end > lp_page_up(file.bytes);
     for (size_t i = 0; i < kernel->memory.areas.count && !needs_copy; i++) {
         const lp_area *other = &kernel->memory.areas.items[i];
-        lp_range twice = shown_part(other, area->offset, end);
+        lp_address_range twice = shown_part(other, area->offset, end);
         needs_copy = other->file == area->file && other->shared && twice.start < twice.end;
     }
     if (needs_copy) lp_map_at(&kernel->stand_ins.copied, area->file);
@@ -115,7 +115,7 @@ int64_t lp_map_file(lp_linux *kernel, lp_area area, int host_fd)
     return record.result;
 }
 
-void lp_log_mapped_contents(lp_linux *kernel, lp_range part, lp_effect_kind kind)
+void lp_log_mapped_contents(lp_linux *kernel, lp_address_range part, lp_effect_kind kind)
 {
     if (kernel->log.output) lp_syscall_effect(kernel, kind, part.start, part.end - part.start);
     lp_log_effects(kernel);
@@ -126,7 +126,7 @@ static void patch_mappings(lp_linux *kernel, uint32_t number, lp_effect_kind kin
 {
     for (size_t i = 0; i < kernel->memory.areas.count; i++) {
         const lp_area *area = &kernel->memory.areas.items[i];
-        lp_range part = shown_part(area, from, to);
+        lp_address_range part = shown_part(area, from, to);
         if (area->file == number && part.start < part.end)
             lp_syscall_effect(kernel, kind, part.start, part.end - part.start);
     }

@@ -108,7 +108,7 @@ static int64_t call_mprotect(lp_linux *kernel, lp_thread *thread, const uint64_t
 static int64_t call_mremap(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     lp_memory *memory = &kernel->memory;
-    lp_range from = {arguments[0], arguments[0] + lp_page_up(arguments[1])};
+    lp_address_range from = {arguments[0], arguments[0] + lp_page_up(arguments[1])};
     uint64_t size = lp_page_up(arguments[2]), flags = arguments[3], start = from.start;
     if (start % LP_PAGE_BYTES || !size || from.end <= start || flags & MREMAP_DONTUNMAP)
         return -EINVAL;
@@ -122,13 +122,13 @@ static int64_t call_mremap(lp_linux *kernel, lp_thread *thread, const uint64_t *
     } else if (start + size > from.end && !lp_memory_is_free(memory, from.end, start + size)) {
         start = flags & MREMAP_MAYMOVE ? lp_memory_place(memory, size, false) : 0;
     }
-    int result = lp_memory_move(memory, from, (lp_range){start, start + size});
+    int result = lp_memory_move(memory, from, (lp_address_range){start, start + size});
     if (result < 0) return result;
     const lp_area *moved = lp_memory_area(memory, start);
     uint64_t kept = from.end - from.start;
     if (moved->file && kernel->log.output) lp_map_at(&kernel->stand_ins.copied, moved->file);
     if (moved->file && size > kept)
-        lp_log_mapped_contents(kernel, (lp_range){start + kept, start + size},
+        lp_log_mapped_contents(kernel, (lp_address_range){start + kept, start + size},
                                moved->shared ? LP_EFFECT_CUT : LP_EFFECT_PATCHED);
     return (int64_t)start;
 }
@@ -153,7 +153,7 @@ static bool is_mapped(const lp_linux *kernel, uint64_t start, uint64_t size)
 }
 
 /* A private mapping goes back to its file's bytes, which a replay has only in the log. */
-static int64_t discard(lp_linux *kernel, const lp_area *area, lp_range part)
+static int64_t discard(lp_linux *kernel, const lp_area *area, lp_address_range part)
 {
     bool replays = area->file && lp_log_is_replaying(&kernel->log);
     int result = replays ? 0 : lp_memory_discard(&kernel->memory, part.start, part.end);
@@ -162,7 +162,7 @@ static int64_t discard(lp_linux *kernel, const lp_area *area, lp_range part)
     return result;
 }
 
-static int64_t punch_hole(lp_linux *kernel, const lp_area *area, lp_range part)
+static int64_t punch_hole(lp_linux *kernel, const lp_area *area, lp_address_range part)
 {
     if (!area->shared) return -EINVAL;
     int64_t result = 0;
@@ -189,9 +189,9 @@ static int64_t call_madvise(lp_linux *kernel, lp_thread *thread, const uint64_t 
     if (advice != MADV_DONTNEED && advice != MADV_REMOVE) return 0;
     if (start % LP_PAGE_BYTES) return -EINVAL;
     int64_t result = 0;
-    for (lp_range part = {start, start}; part.end < end && result == 0;) {
+    for (lp_address_range part = {start, start}; part.end < end && result == 0;) {
         const lp_area *area = lp_memory_area(&kernel->memory, part.end);
-        part = (lp_range){part.end, LP_MIN(end, area->end)};
+        part = (lp_address_range){part.end, LP_MIN(end, area->end)};
         result = (advice == MADV_REMOVE ? punch_hole : discard)(kernel, area, part);
     }
     return result;

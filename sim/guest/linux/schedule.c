@@ -31,7 +31,7 @@ static bool raises_broken_pipe(const lp_linux *kernel, const lp_syscall *call)
 static void restart_call(const lp_linux *kernel)
 {
     lp_engine *engine = kernel->engine;
-    engine->set(engine, LP_ROLE_PC, engine->get(engine, LP_ROLE_PC) - kernel->isa->call_bytes);
+    engine->set(engine, LP_ABI_PC, engine->get(engine, LP_ABI_PC) - kernel->isa->call_bytes);
 }
 
 /* A signal with no handler has only stopped the program for a while, if it is still there. */
@@ -72,7 +72,7 @@ static bool finish_call(lp_linux *kernel, uint32_t index)
     if (result == -EFBIG && kernel->task.limits[RLIMIT_FSIZE].rlim_cur != RLIM_INFINITY)
         lp_signal_send(kernel, thread, (siginfo_t){.si_signo = SIGXFSZ});
     if (result != LP_SYSCALL_NO_RESULT)
-        kernel->engine->set(kernel->engine, LP_ROLE_RESULT, (uint64_t)result);
+        kernel->engine->set(kernel->engine, LP_ABI_RESULT, (uint64_t)result);
     return true;
 }
 
@@ -99,9 +99,9 @@ lp_status lp_linux_handle(lp_linux *kernel, const lp_stop *stop, lp_error *err)
     if (stop->kind != LP_STOP_SYSTEM_CALL) return LP_OK;
     lp_engine *engine = kernel->engine;
     lp_syscall *call = &lp_current_thread(kernel)->call;
-    *call = (lp_syscall){.number = engine->get(engine, LP_ROLE_CALL_NUMBER), .deadline = LP_NEVER};
+    *call = (lp_syscall){.number = engine->get(engine, LP_ABI_CALL_NUMBER), .deadline = LP_NEVER};
     for (unsigned i = 0; i < LP_COUNT_OF(call->arguments); i++)
-        call->arguments[i] = engine->get(engine, LP_ROLE_ARGUMENT + i);
+        call->arguments[i] = engine->get(engine, LP_ABI_ARGUMENT + i);
     finish_call(kernel, kernel->task.current);
     return report(kernel, err);
 }

@@ -123,7 +123,7 @@ static void die(lp_linux *kernel, siginfo_t info)
 
 static bool is_on_signal_stack(const lp_linux *kernel, const lp_thread *thread)
 {
-    uint64_t stack = kernel->engine->get(kernel->engine, LP_ROLE_STACK);
+    uint64_t stack = kernel->engine->get(kernel->engine, LP_ABI_STACK);
     return stack - thread->signal_stack.base < thread->signal_stack.size;
 }
 

@@ -18,7 +18,7 @@ uint64_t lp_linux_digest(const lp_linux *kernel)
 {
     lp_engine *engine = kernel->engine;
     uint64_t registers[LP_MAX_DWARF_REGISTERS];
-    uint64_t digest = lp_mix(kernel->task.clock) + engine->get(engine, LP_ROLE_PC);
+    uint64_t digest = lp_mix(kernel->task.clock) + engine->get(engine, LP_ABI_PC);
     for (unsigned i = engine->dwarf_registers(engine, registers); i-- > 0;)
         if (!(kernel->isa->unsteady_registers >> i & 1)) digest = lp_mix(digest) + registers[i];
     return digest;

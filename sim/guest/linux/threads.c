@@ -34,9 +34,9 @@ static int64_t call_clone(lp_linux *kernel, lp_thread *thread, const uint64_t *a
     memcpy(child.name, thread->name, sizeof child.name);
     if (flags & CLONE_CHILD_CLEARTID) child.clear_tid_address = child_tid_address;
     engine->save(engine, thread->registers);
-    engine->set(engine, LP_ROLE_RESULT, 0);
-    if (stack) engine->set(engine, LP_ROLE_STACK, stack);
-    if (flags & CLONE_SETTLS) engine->set(engine, LP_ROLE_THREAD_POINTER, tls);
+    engine->set(engine, LP_ABI_RESULT, 0);
+    if (stack) engine->set(engine, LP_ABI_STACK, stack);
+    if (flags & CLONE_SETTLS) engine->set(engine, LP_ABI_THREAD_POINTER, tls);
     engine->save(engine, child.registers);
     engine->restore(engine, thread->registers);
 
@@ -92,7 +92,7 @@ static int64_t call_arch_prctl(lp_linux *kernel, lp_thread *thread, const uint64
     bool is_second = request == SET_GS || request == GET_GS;
     if (request < SET_GS || request > GET_GS || (is_second && kernel->log.is_version_2))
         return -EINVAL;
-    lp_role role = is_second ? LP_ROLE_SECOND_THREAD_POINTER : LP_ROLE_THREAD_POINTER;
+    lp_abi_role role = is_second ? LP_ABI_SECOND_THREAD_POINTER : LP_ABI_THREAD_POINTER;
     uint64_t pointer = engine->get(engine, role);
     if (request >= GET_FS) return lp_syscall_put(kernel, arguments[1], &pointer, sizeof pointer);
     engine->set(engine, role, arguments[1]);

@@ -22,14 +22,14 @@ typedef struct {
     uint8_t other_records[RECORD_BYTES - sizeof(vector_record)];
 } machine_context;
 
-static uint64_t *register_in_role(lp_cpu_state *state, lp_role role)
+static uint64_t *register_in_role(lp_cpu_state *state, lp_abi_role role)
 {
     switch (role) {
-    case LP_ROLE_CALL_NUMBER: return &state->general[CALL_NUMBER_REGISTER];
-    case LP_ROLE_RESULT: return &state->general[0];
-    case LP_ROLE_STACK: return &state->general[LP_AARCH64_SP];
-    case LP_ROLE_THREAD_POINTER: return &state->status[LP_AARCH64_TPIDR];
-    case LP_ROLE_RETURN_ADDRESS: return &state->general[LP_AARCH64_LR];
+    case LP_ABI_CALL_NUMBER: return &state->general[CALL_NUMBER_REGISTER];
+    case LP_ABI_RESULT: return &state->general[0];
+    case LP_ABI_STACK: return &state->general[LP_AARCH64_SP];
+    case LP_ABI_THREAD_POINTER: return &state->status[LP_AARCH64_TPIDR];
+    case LP_ABI_RETURN_ADDRESS: return &state->general[LP_AARCH64_LR];
     default: return &state->general[role];
     }
 }

@@ -13,15 +13,16 @@ static int general(unsigned number)
     }
 }
 
-const lp_target lp_aarch64_target = {.cpu = &lp_aarch64_cpu,
-                                     .architecture = UC_ARCH_ARM64,
-                                     .mode = UC_MODE_ARM,
-                                     .model = UC_CPU_ARM64_MAX,
-                                     .enabling_register = UC_ARM64_REG_CPACR_EL1,
-                                     .enabling_value = CPACR_FPEN,
-                                     .general = general,
-                                     .first_vector = UC_ARM64_REG_Q0,
-                                     .status = {[LP_AARCH64_NZCV] = UC_ARM64_REG_NZCV,
-                                                [LP_AARCH64_FPCR] = UC_ARM64_REG_FPCR,
-                                                [LP_AARCH64_FPSR] = UC_ARM64_REG_FPSR,
-                                                [LP_AARCH64_TPIDR] = UC_ARM64_REG_TPIDR_EL0}};
+const lp_unicorn_target lp_aarch64_target = {
+    .cpu = &lp_aarch64_cpu,
+    .architecture = UC_ARCH_ARM64,
+    .mode = UC_MODE_ARM,
+    .model = UC_CPU_ARM64_MAX,
+    .enabling_register = UC_ARM64_REG_CPACR_EL1,
+    .enabling_value = CPACR_FPEN,
+    .general = general,
+    .first_vector = UC_ARM64_REG_Q0,
+    .status = {[LP_AARCH64_NZCV] = UC_ARM64_REG_NZCV,
+               [LP_AARCH64_FPCR] = UC_ARM64_REG_FPCR,
+               [LP_AARCH64_FPSR] = UC_ARM64_REG_FPSR,
+               [LP_AARCH64_TPIDR] = UC_ARM64_REG_TPIDR_EL0}};

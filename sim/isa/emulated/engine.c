@@ -13,20 +13,20 @@ typedef struct {
     uint8_t unused[128];
 } frame_start;
 
-static uint64_t *in_role(lp_engine *interface, lp_role role)
+static uint64_t *in_role(lp_engine *interface, lp_abi_role role)
 {
     lp_emulated_engine *engine = lp_emulated_engine_of(interface);
     lp_cpu_state *state = lp_emulated_settle(engine);
-    return role == LP_ROLE_PC ? &state->pc : engine->abi->register_in_role(state, role);
+    return role == LP_ABI_PC ? &state->pc : engine->abi->register_in_role(state, role);
 }
 
-static uint64_t get(lp_engine *interface, lp_role role)
+static uint64_t get(lp_engine *interface, lp_abi_role role)
 {
-    return role == LP_ROLE_PC ? lp_emulated_pc(lp_emulated_engine_of(interface))
-                              : *in_role(interface, role);
+    return role == LP_ABI_PC ? lp_emulated_pc(lp_emulated_engine_of(interface))
+                             : *in_role(interface, role);
 }
 
-static void set(lp_engine *interface, lp_role role, uint64_t value)
+static void set(lp_engine *interface, lp_abi_role role, uint64_t value)
 {
     if (get(interface, role) != value) *in_role(interface, role) = value;
 }
@@ -63,7 +63,7 @@ static bool enter_handler(lp_engine *interface, const lp_signal_frame *frame)
 {
     lp_emulated_engine *engine = lp_emulated_engine_of(interface);
     size_t size = sizeof(frame_start) + engine->abi->context_bytes;
-    uint64_t top = frame->stack ? frame->stack : get(interface, LP_ROLE_STACK);
+    uint64_t top = frame->stack ? frame->stack : get(interface, LP_ABI_STACK);
     uint64_t at = (top - size) & -(uint64_t)STACK_ALIGNMENT;
     frame_start *start = lp_alloc(1, size);
     *start = (frame_start){.info = frame->info, .mask = frame->saved_mask};
@@ -71,12 +71,12 @@ static bool enter_handler(lp_engine *interface, const lp_signal_frame *frame)
     bool fits = lp_memory_write(engine->host.memory, at, start, size);
     free(start);
     if (!fits) return false;
-    set(interface, LP_ROLE_ARGUMENT, (uint64_t)frame->info.si_signo);
-    set(interface, LP_ROLE_ARGUMENT + 1, at + offsetof(frame_start, info));
-    set(interface, LP_ROLE_ARGUMENT + 2, at + offsetof(frame_start, flags));
-    set(interface, LP_ROLE_RETURN_ADDRESS, frame->restorer);
-    set(interface, LP_ROLE_STACK, at);
-    set(interface, LP_ROLE_PC, frame->handler);
+    set(interface, LP_ABI_ARGUMENT, (uint64_t)frame->info.si_signo);
+    set(interface, LP_ABI_ARGUMENT + 1, at + offsetof(frame_start, info));
+    set(interface, LP_ABI_ARGUMENT + 2, at + offsetof(frame_start, flags));
+    set(interface, LP_ABI_RETURN_ADDRESS, frame->restorer);
+    set(interface, LP_ABI_STACK, at);
+    set(interface, LP_ABI_PC, frame->handler);
     return true;
 }
 
@@ -85,7 +85,7 @@ static bool leave_handler(lp_engine *interface, uint64_t *saved_mask)
     lp_emulated_engine *engine = lp_emulated_engine_of(interface);
     size_t size = sizeof(frame_start) + engine->abi->context_bytes;
     frame_start *start = lp_alloc(1, size);
-    bool found = lp_memory_read(engine->host.memory, get(interface, LP_ROLE_STACK), start, size);
+    bool found = lp_memory_read(engine->host.memory, get(interface, LP_ABI_STACK), start, size);
     if (found) {
         engine->abi->load_context(state_of(interface), start + 1);
         *saved_mask = start->mask;

@@ -11,7 +11,7 @@ typedef struct {
     const lp_cpu *cpu;
     void (*decode)(uint64_t pc, const uint8_t *bytes, size_t available, lp_decoded *out);
     const char *advice; /* What to do about an instruction that cannot be run. */
-    uint64_t *(*register_in_role)(lp_cpu_state *state, lp_role role);
+    uint64_t *(*register_in_role)(lp_cpu_state *state, lp_abi_role role);
 
     /* A signal frame is a siginfo_t and a ucontext_t, whose machine context is this long. */
     size_t context_bytes;

@@ -18,7 +18,7 @@ typedef struct {
     bool traces, values;
     bool wrong_path;
     bool shared_is_copied; /* The first instruction's shared memory is in the backing file. */
-} lp_request;
+} lp_runner_request;
 
 /* What ended a request. Only a system call and a spin are counted, and have the PC past them. */
 typedef enum {
@@ -36,7 +36,7 @@ typedef struct {
     int signal, code;     /* Of a fault. */
     uint64_t address;     /* Of a fault or a shared access. */
     lp_cpu_access access; /* The shared one. */
-} lp_reply;
+} lp_runner_reply;
 
 typedef struct {
     uint64_t pc, address;
@@ -57,8 +57,8 @@ typedef struct {
     uint64_t code_version; /* When it grows, the runner drops its translations. */
     uint64_t map_version;  /* Grows with any change to the areas or the stops. */
     uint32_t area_count, stop_count;
-    lp_request request;
-    lp_reply reply;
+    lp_runner_request request;
+    lp_runner_reply reply;
     lp_cpu_state state;
     lp_traced trace[LP_MAX_TRACED];
     uint8_t contents[LP_MAX_TRACED * LP_CPU_MAX_ACCESS_BYTES];

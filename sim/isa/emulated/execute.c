@@ -9,7 +9,7 @@ static lp_exchange *exchange_of(const lp_emulated_engine *engine)
     return engine->link.turns.exchange;
 }
 
-static bool execute(lp_emulated_engine *engine, lp_request request)
+static bool execute(lp_emulated_engine *engine, lp_runner_request request)
 {
     if (engine->status == LP_OK)
         engine->status = lp_link_execute(&engine->link, request, &engine->state, &engine->error);
@@ -70,7 +70,7 @@ static lp_status report_halt(const lp_emulated_engine *engine, lp_stop *stop, lp
         *err = engine->error;
         return engine->status;
     }
-    const lp_reply *reply = &exchange_of(engine)->reply;
+    const lp_runner_reply *reply = &exchange_of(engine)->reply;
     if (reply->halt == LP_HALT_SYSTEM_CALL) stop->kind = LP_STOP_SYSTEM_CALL;
     if (reply->halt == LP_HALT_SPIN) stop->kind = LP_STOP_SPIN;
     if (reply->instructions) return LP_OK;
@@ -87,7 +87,7 @@ lp_status lp_emulated_run(lp_engine *interface, uint64_t limit, lp_stop *stop, l
     lp_emulated_engine *engine = lp_emulated_engine_of(interface);
     lp_emulated_settle(engine);
     *stop = (lp_stop){0};
-    lp_request request = {
+    lp_runner_request request = {
         .instructions = limit, .branches = UINT64_MAX, .clock = *engine->host.clock};
     if (execute(engine, request)) stop->instructions = exchange_of(engine)->reply.instructions;
     return report_halt(engine, stop, err);
@@ -100,12 +100,13 @@ static void run_ahead(lp_emulated_engine *engine, uint64_t limit)
     if (ahead->count) ahead->branches += ahead->branches / 4; /* All of the last one was used. */
     ahead->branches = LP_MAX(MIN_BRANCHES_AHEAD, LP_MIN(ahead->branches, MAX_BRANCHES_AHEAD));
     ahead->start = *lp_emulated_settle(engine);
-    ahead->request = (lp_request){.instructions = LP_MIN(limit, LP_MAX_TRACED),
-                                  .branches = wrong_path ? WRONG_BRANCHES_AHEAD : ahead->branches,
-                                  .clock = *engine->host.clock,
-                                  .traces = true,
-                                  .values = engine->host.values,
-                                  .wrong_path = wrong_path};
+    ahead->request =
+        (lp_runner_request){.instructions = LP_MIN(limit, LP_MAX_TRACED),
+                            .branches = wrong_path ? WRONG_BRANCHES_AHEAD : ahead->branches,
+                            .clock = *engine->host.clock,
+                            .traces = true,
+                            .values = engine->host.values,
+                            .wrong_path = wrong_path};
     if (execute(engine, ahead->request))
         ahead->count = (uint32_t)exchange_of(engine)->reply.instructions;
 }

@@ -120,7 +120,7 @@ static lp_status prepare(lp_link *link, lp_error *err)
     return publish_map(link, err);
 }
 
-static bool take_turn(lp_link *link, lp_request request)
+static bool take_turn(lp_link *link, lp_runner_request request)
 {
     link->turns.exchange->request = request;
     lp_turn_give(&link->turns);
@@ -128,9 +128,9 @@ static bool take_turn(lp_link *link, lp_request request)
 }
 
 /* Lends the runner a copy of the bytes, for one instruction. */
-static bool execute_shared(lp_link *link, lp_request request)
+static bool execute_shared(lp_link *link, lp_runner_request request)
 {
-    lp_reply wanted = link->turns.exchange->reply;
+    lp_runner_reply wanted = link->turns.exchange->reply;
     int backing = link->host->memory->backing;
     void *bytes = lp_guest_pointer(wanted.address);
     ssize_t size = wanted.access.bytes;
@@ -142,7 +142,8 @@ static bool execute_shared(lp_link *link, lp_request request)
             pread(backing, bytes, (size_t)size, (off_t)wanted.address) == size);
 }
 
-lp_status lp_link_execute(lp_link *link, lp_request request, lp_cpu_state *state, lp_error *err)
+lp_status lp_link_execute(lp_link *link, lp_runner_request request, lp_cpu_state *state,
+                          lp_error *err)
 {
     lp_status status = prepare(link, err);
     if (status != LP_OK) return status;

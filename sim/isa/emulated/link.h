@@ -16,6 +16,7 @@ typedef struct {
 
 /* Takes `state` through the request. The rest of the result is in link->turns.exchange. Starts a
  * runner if this process has none. */
-lp_status lp_link_execute(lp_link *link, lp_request request, lp_cpu_state *state, lp_error *err);
+lp_status lp_link_execute(lp_link *link, lp_runner_request request, lp_cpu_state *state,
+                          lp_error *err);
 void lp_link_close(lp_link *link);
 #endif

@@ -7,7 +7,7 @@
 /* A turn of the runner costs as much as hundreds of instructions, so it runs ahead of the steps.
  * What it has done beyond them is taken back when anyone needs the true state. */
 typedef struct {
-    lp_request request;
+    lp_runner_request request;
     lp_cpu_state start;
     uint32_t count, given; /* Instructions in the exchange's trace, and those that steps gave. */
     uint32_t branches;     /* How far to run ahead on the correct path. */
@@ -43,7 +43,7 @@ typedef struct {
 
     LP_ARRAY(lp_emulated_fork) forks;
     LP_ARRAY(lp_overwritten) overwritten;
-    lp_range executable,
+    lp_address_range executable,
         accessible[2]; /* The last areas that a wrong path ran in, read and wrote. */
 
     lp_map ids; /* From a PC to its word, above its id. */

@@ -14,13 +14,13 @@ void lp_emulated_keep(lp_emulated_engine *engine, uint64_t address, const void *
 }
 
 /* `recent` is the area that last passed, which the next access is likely to share. */
-static bool allows(const lp_memory *memory, lp_range *recent, uint64_t address, uint64_t size,
-                   int protection)
+static bool allows(const lp_memory *memory, lp_address_range *recent, uint64_t address,
+                   uint64_t size, int protection)
 {
     if (lp_range_holds(*recent, address, size)) return true;
     const lp_area *area = lp_memory_area(memory, address);
     if (!area || area->shared || !(area->protection & protection)) return false;
-    *recent = (lp_range){area->start, area->end};
+    *recent = (lp_address_range){area->start, area->end};
     return lp_range_holds(*recent, address, size);
 }
 
@@ -70,7 +70,7 @@ void lp_emulated_fork_path(lp_engine *interface)
 {
     lp_emulated_engine *engine = lp_emulated_engine_of(interface);
     lp_emulated_settle(engine);
-    engine->executable = engine->accessible[0] = engine->accessible[1] = (lp_range){0};
+    engine->executable = engine->accessible[0] = engine->accessible[1] = (lp_address_range){0};
     LP_PUSH(engine->forks, (lp_emulated_fork){engine->state, engine->overwritten.count});
 }
 

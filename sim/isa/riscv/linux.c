@@ -14,14 +14,14 @@ typedef struct {
     uint8_t reserved[268];
 } machine_context;
 
-static uint64_t *register_in_role(lp_cpu_state *state, lp_role role)
+static uint64_t *register_in_role(lp_cpu_state *state, lp_abi_role role)
 {
     switch (role) {
-    case LP_ROLE_CALL_NUMBER: return &state->general[LP_RISCV_A7];
-    case LP_ROLE_RESULT: return &state->general[LP_RISCV_A0];
-    case LP_ROLE_STACK: return &state->general[LP_RISCV_SP];
-    case LP_ROLE_THREAD_POINTER: return &state->general[LP_RISCV_TP];
-    case LP_ROLE_RETURN_ADDRESS: return &state->general[LP_RISCV_RA];
+    case LP_ABI_CALL_NUMBER: return &state->general[LP_RISCV_A7];
+    case LP_ABI_RESULT: return &state->general[LP_RISCV_A0];
+    case LP_ABI_STACK: return &state->general[LP_RISCV_SP];
+    case LP_ABI_THREAD_POINTER: return &state->general[LP_RISCV_TP];
+    case LP_ABI_RETURN_ADDRESS: return &state->general[LP_RISCV_RA];
     default: return &state->general[LP_RISCV_A0 + role];
     }
 }

@@ -8,7 +8,7 @@ static void add_register(lp_emulator *emulator, int number, void *place)
     emulator->places[emulator->count++] = place;
 }
 
-static void list_registers(lp_emulator *emulator, const lp_target *target)
+static void list_registers(lp_emulator *emulator, const lp_unicorn_target *target)
 {
     lp_cpu_state *state = &emulator->state;
     for (unsigned i = 0; i < LP_CPU_REGISTERS; i++)
@@ -33,7 +33,7 @@ static uc_err map_range(uc_engine *unicorn, uint64_t start, uint64_t end)
     return uc_mem_map_ptr(unicorn, start, end - start, UC_PROT_ALL, lp_guest_pointer(start));
 }
 
-bool lp_emulator_open(lp_emulator *emulator, const lp_target *target, uc_cb_hookcode_t hook,
+bool lp_emulator_open(lp_emulator *emulator, const lp_unicorn_target *target, uc_cb_hookcode_t hook,
                       void *context)
 {
     *emulator = (lp_emulator){0};

@@ -21,7 +21,7 @@ typedef enum {
     LP_EMULATOR_FAILED   /* The last instruction that the hook saw had no effect. */
 } lp_emulator_end;
 
-bool lp_emulator_open(lp_emulator *emulator, const lp_target *target, uc_cb_hookcode_t hook,
+bool lp_emulator_open(lp_emulator *emulator, const lp_unicorn_target *target, uc_cb_hookcode_t hook,
                       void *context);
 void lp_emulator_close(lp_emulator *emulator);
 

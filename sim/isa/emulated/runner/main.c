@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-static const lp_target *const targets[] = {&lp_aarch64_target, &lp_riscv_target};
+static const lp_unicorn_target *const targets[] = {&lp_aarch64_target, &lp_riscv_target};
 
 static bool map_guest_range(uint64_t start, uint64_t end)
 {
@@ -24,7 +24,7 @@ static lp_exchange *map_exchange(void)
     return exchange == MAP_FAILED ? NULL : exchange;
 }
 
-static bool serve(const lp_target *target, lp_exchange *exchange)
+static bool serve(const lp_unicorn_target *target, lp_exchange *exchange)
 {
     lp_turns turns = {.exchange = exchange, .side = LP_RUNNER_SIDE, .bell = LP_RUNNER_BELL_FD};
     lp_runner *runner = lp_runner_new(target, exchange);

@@ -19,23 +19,23 @@ struct site {
 };
 
 struct lp_runner {
-    const lp_target *target;
+    const lp_unicorn_target *target;
     lp_exchange *exchange;
     lp_emulator emulator;
     uint64_t code_version, map_version;
     lp_memory memory;
     lp_map stops, sites;
-    lp_range allowed[2][2]; /* The private areas last read, and last written. */
+    lp_address_range allowed[2][2]; /* The private areas last read, and last written. */
 
     /* Of the request in hand. */
-    lp_request request;
-    lp_reply reply;
+    lp_runner_request request;
+    lp_runner_reply reply;
     uint32_t contents_used;
     site *last;
     uint64_t hooked_pc;
 };
 
-lp_runner *lp_runner_new(const lp_target *target, lp_exchange *exchange)
+lp_runner *lp_runner_new(const lp_unicorn_target *target, lp_exchange *exchange)
 {
     lp_runner *runner = LP_NEW(lp_runner);
     runner->target = target;
@@ -127,7 +127,7 @@ static bool may_access(lp_runner *runner, const lp_cpu_access *access, uint64_t 
 {
     if (access->aligned && address % access->bytes)
         return fault(runner, SIGBUS, BUS_ADRALN, address);
-    lp_range *recent = runner->allowed[access->writes];
+    lp_address_range *recent = runner->allowed[access->writes];
     if (lp_range_holds(recent[0], address, access->bytes) ||
         lp_range_holds(recent[1], address, access->bytes))
         return true;
@@ -140,7 +140,7 @@ static bool may_access(lp_runner *runner, const lp_cpu_access *access, uint64_t 
         return runner->request.shared_is_copied || halt(runner, LP_HALT_SHARED);
     }
     recent[1] = recent[0];
-    recent[0] = (lp_range){area->start, area->end};
+    recent[0] = (lp_address_range){area->start, area->end};
     return true;
 }
 
@@ -298,7 +298,7 @@ bool lp_runner_serve(lp_runner *runner)
     lp_exchange *exchange = runner->exchange;
     if (runner->map_version != exchange->map_version && !follow_map(runner)) return false;
     runner->request = exchange->request;
-    runner->reply = (lp_reply){0};
+    runner->reply = (lp_runner_reply){0};
     runner->contents_used = 0;
     runner->last = NULL;
     while (advance(runner, &exchange->state)) continue;

@@ -7,7 +7,7 @@
 typedef struct lp_runner lp_runner;
 
 /* The guest's backing file must be mapped at the guest's addresses. */
-lp_runner *lp_runner_new(const lp_target *target, lp_exchange *exchange);
+lp_runner *lp_runner_new(const lp_unicorn_target *target, lp_exchange *exchange);
 void lp_runner_free(lp_runner *runner);
 bool lp_runner_serve(lp_runner *runner); /* False when Unicorn cannot be set up. */
 #endif

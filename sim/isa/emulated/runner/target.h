@@ -17,7 +17,7 @@ typedef struct {
     int (*general)(unsigned number);
     int first_vector;
     int status[LP_CPU_STATUS_REGISTERS];
-} lp_target;
+} lp_unicorn_target;
 
-extern const lp_target lp_aarch64_target, lp_riscv_target;
+extern const lp_unicorn_target lp_aarch64_target, lp_riscv_target;
 #endif

@@ -65,7 +65,7 @@ typedef struct {
     lp_x86_old_word *undo;     /* Where the next one goes. */
     const uint8_t *stopped_at; /* In translated code, after a fault or a refused probe. */
     struct {
-        const lp_range *items;
+        const lp_address_range *items;
         uint64_t count; /* At least 1. */
     } ranges[2];        /* What a wrong path may read, and write. */
     uint64_t probe_stack[16];

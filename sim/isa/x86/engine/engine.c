@@ -6,31 +6,31 @@
 #include <elf.h>
 #include <string.h>
 
-static uint64_t *register_in_role(lp_x86_registers *registers, lp_role role)
+static uint64_t *register_in_role(lp_x86_registers *registers, lp_abi_role role)
 {
     static const uint8_t arguments[] = {LP_RDI, LP_RSI, LP_RDX, LP_R10, LP_R8, LP_R9};
     switch (role) {
-    case LP_ROLE_CALL_NUMBER:
-    case LP_ROLE_RESULT: return &registers->general[LP_RAX];
-    case LP_ROLE_PC: return &registers->pc;
-    case LP_ROLE_STACK: return &registers->general[LP_RSP];
-    case LP_ROLE_THREAD_POINTER: return &registers->fs_base;
-    case LP_ROLE_SECOND_THREAD_POINTER: return &registers->gs_base;
+    case LP_ABI_CALL_NUMBER:
+    case LP_ABI_RESULT: return &registers->general[LP_RAX];
+    case LP_ABI_PC: return &registers->pc;
+    case LP_ABI_STACK: return &registers->general[LP_RSP];
+    case LP_ABI_THREAD_POINTER: return &registers->fs_base;
+    case LP_ABI_SECOND_THREAD_POINTER: return &registers->gs_base;
     default: assert(role < LP_COUNT_OF(arguments)); return &registers->general[arguments[role]];
     }
 }
 
-static uint64_t get(lp_engine *interface, lp_role role)
+static uint64_t get(lp_engine *interface, lp_abi_role role)
 {
     lp_x86_registers *registers = lp_x86_registers_of(interface);
-    if (role != LP_ROLE_RETURN_ADDRESS) return *register_in_role(registers, role);
+    if (role != LP_ABI_RETURN_ADDRESS) return *register_in_role(registers, role);
     uint64_t address = 0;
     lp_memory_read(lp_x86_engine_of(interface)->cache.host.memory, registers->general[LP_RSP],
                    &address, sizeof address);
     return address;
 }
 
-static void set(lp_engine *interface, lp_role role, uint64_t value)
+static void set(lp_engine *interface, lp_abi_role role, uint64_t value)
 {
     *register_in_role(lp_x86_registers_of(interface), role) = value;
 }

@@ -28,7 +28,7 @@ typedef struct {
 
     LP_ARRAY(lp_x86_fork) forks;
     LP_ARRAY(lp_x86_old_word) undo;
-    lp_ranges readable, writable;
+    lp_address_ranges readable, writable;
     bool stuck; /* The wrong path cannot go on. */
 
     struct sigaction host_actions[LP_X86_FAULT_SIGNALS];

@@ -331,10 +331,10 @@ lp_status lp_x86_step(lp_engine *interface, uint64_t limit, lp_run *run, lp_stop
                           : step_block(engine, block, run, stop, err);
 }
 
-static void publish_ranges(lp_x86_engine *engine, lp_ranges *ranges, int protection)
+static void publish_ranges(lp_x86_engine *engine, lp_address_ranges *ranges, int protection)
 {
     lp_memory_speculative_ranges(engine->cache.host.memory, protection, ranges);
-    if (!ranges->count) LP_PUSH(*ranges, (lp_range){0});
+    if (!ranges->count) LP_PUSH(*ranges, (lp_address_range){0});
     engine->cache.context->ranges[protection == PROT_WRITE].items = ranges->items;
     engine->cache.context->ranges[protection == PROT_WRITE].count = ranges->count;
 }
