@@ -49,6 +49,7 @@ include(cmake/helpers.cmake)
 foreach(folder base mfir/schema mfir/software tracer tracer/host mfir scenarios model costs sim/isa sim graph engine cli examples)
   add_subdirectory(${folder})
 endforeach()
+add_dependencies(longpole longpole-guest)
 include(cmake/install.cmake)
 include(cmake/package.cmake)
 

@@ -30,7 +30,7 @@ install(DIRECTORY configs/domains DESTINATION ${CMAKE_INSTALL_DATADIR}/longpole
 
 lp_install_library(longpole_shared longpole Longpole "${PROJECT_DESCRIPTION}")
 install(DIRECTORY include/longpole DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT longpole)
-install(TARGETS longpole longpole-unicorn COMPONENT longpole)
+install(TARGETS longpole longpole-guest longpole-unicorn COMPONENT longpole)
 
 set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/longpole)
 file(READ LICENSE licence)

@@ -1,16 +1,35 @@
 #include "engine/ordered_program.h"
 #include "engine/answerable.h"
+#include "scenarios/where.h"
 #include "sim/core/feed_guest.h"
 #include "sim/guest/process.h"
-#include <string.h>
 
-enum { PROGRESS = LP_MESSAGE_USER, FIGURES, PART_CYCLES, CHARGE };
+enum { PROGRESS = LP_MESSAGE_USER, TIMING };
 
 typedef struct {
-    const lp_workload *workload;
     const lp_scenario *scenario;
-    const lp_graph_options *options;
-} job;
+    bool quick;
+    const lp_graph_part *parts;
+    size_t part_count;
+} lane_job;
+
+static void parcel_job(lp_parcel *parcel, lane_job *job)
+{
+    LP_PARCEL_VALUE(parcel, *job);
+    job->scenario = lp_parcel_scenario(parcel, job->scenario);
+    job->parts = lp_parcel_array(parcel, job->parts, job->part_count * sizeof *job->parts);
+}
+
+/* Unpacks into one that is zeroed. */
+static void parcel_timing(lp_parcel *parcel, lp_lane_timing *timing)
+{
+    LP_PARCEL_VALUE(parcel, timing->instructions);
+    LP_PARCEL_VALUE(parcel, timing->figures);
+    LP_PARCEL_VALUE(parcel, timing->part_count);
+    if (parcel->next) timing->part_cycles = LP_NEW_ARRAY(uint64_t, timing->part_count);
+    lp_parcel_bytes(parcel, timing->part_cycles, timing->part_count * sizeof(uint64_t));
+    LP_PARCEL_LIST(parcel, timing->charges);
+}
 
 static bool send_progress(void *context, uint64_t instructions)
 {
@@ -19,51 +38,47 @@ static bool send_progress(void *context, uint64_t instructions)
            LP_OK;
 }
 
-static lp_status send_timing(lp_channel *parent, const lp_lane_timing *timing, lp_error *err)
+static lp_status time_guest(lp_guest *guest, const lane_job *job, lp_channel *parent, lp_error *err)
 {
-    lp_status status = lp_channel_send(parent, FIGURES, timing, sizeof *timing, err);
-    if (status == LP_OK)
-        status = lp_channel_send(parent, PART_CYCLES, timing->part_cycles,
-                                 timing->part_count * sizeof(uint64_t), err);
-    for (size_t i = 0; status == LP_OK && i < timing->charges.count; i++)
-        status = lp_channel_send(parent, CHARGE, &timing->charges.items[i], sizeof(lp_charge), err);
-    return status;
-}
-
-static lp_status run_child(void *context, lp_channel *parent, lp_error *err)
-{
-    const job *work = context;
-    lp_guest_options replay = work->workload->guest;
-    replay.replay_log = work->workload->kept;
-    replay.values |= lp_scenario_reads_values(work->scenario);
-    lp_guest *guest = NULL;
-    lp_status status =
-        lp_guest_open(&work->workload->program, &work->workload->region, &replay, &guest, err);
-    if (status != LP_OK) return status;
-    lp_graph_options options = *work->options;
-    options.progress = send_progress;
-    options.progress_context = parent;
+    lp_graph_options options = {.quick = job->quick,
+                                .progress = send_progress,
+                                .progress_context = parent,
+                                .parts = job->parts,
+                                .part_count = job->part_count};
     lp_feed *feed = lp_feed_of_guest(guest);
     lp_lane_timing timing;
-    status = lp_graph_run_in_order(feed, work->scenario, &options, &timing, err);
-    if (status == LP_OK) {
-        status = send_timing(parent, &timing, err);
-        lp_lane_timing_free(&timing);
-    }
+    lp_status status = lp_graph_run_in_order(feed, job->scenario, &options, &timing, err);
     free(feed);
+    if (status != LP_OK) return status;
+    lp_parcel parcel = {0};
+    parcel_timing(&parcel, &timing);
+    lp_lane_timing_free(&timing);
+    return lp_channel_send_parcel(parent, TIMING, &parcel, err);
+}
+
+lp_status lp_time_guest_in_order(const lp_execution *execution, lp_parcel *details,
+                                 lp_channel *parent, lp_error *err)
+{
+    lane_job job;
+    parcel_job(details, &job);
+    lp_guest *guest = NULL;
+    lp_status status =
+        lp_guest_open(execution->program, execution->region, &execution->guest, &guest, err);
+    if (status == LP_OK) status = time_guest(guest, &job, parent, err);
     lp_guest_close(guest);
+    lp_where_free(job.scenario->where);
     return status;
 }
 
-static void take_timing(const lp_message *message, lp_lane_timing *out)
+static lp_status start_child(const lp_workload *workload, lane_job job, lp_process **out,
+                             lp_error *err)
 {
-    const lp_lane_timing *sent = message->bytes;
-    if (message->kind == FIGURES)
-        *out =
-            (lp_lane_timing){.instructions = sent->instructions, sent->figures, sent->part_count};
-    if (message->kind == PART_CYCLES)
-        out->part_cycles = lp_duplicate(message->bytes, message->size);
-    if (message->kind == CHARGE) LP_PUSH(out->charges, *(const lp_charge *)message->bytes);
+    lp_execution replay = {&workload->program, &workload->region, workload->guest};
+    replay.guest.replay_log = workload->kept;
+    replay.guest.values |= lp_scenario_reads_values(job.scenario);
+    lp_parcel details = {0};
+    parcel_job(&details, &job);
+    return lp_process_start(LP_JOB_ORDERED_LANE, replay, &details, out, err);
 }
 
 lp_status lp_time_program_in_order(const lp_workload *workload, const lp_scenario *scenario,
@@ -72,15 +87,16 @@ lp_status lp_time_program_in_order(const lp_workload *workload, const lp_scenari
 {
     *out = (lp_lane_timing){0};
     lp_process *child = NULL;
-    lp_status status =
-        lp_process_start(run_child, &(job){workload, scenario, options}, &child, err);
+    lane_job job = {scenario, options->quick, options->parts, options->part_count};
+    lp_status status = start_child(workload, job, &child, err);
     for (lp_message message; status == LP_OK;) {
         status = lp_process_receive(child, &message, err);
         if (lp_process_interrupted(child) || (status == LP_OK && message.kind == PROGRESS &&
                                               !options->progress(options->progress_context, 0)))
             status = lp_fail(err, LP_INTERRUPTED, "interrupted");
         if (status != LP_OK || message.kind == LP_MESSAGE_END) break;
-        take_timing(&message, out);
+        lp_parcel parcel = lp_parcel_to_unpack(message.bytes);
+        if (message.kind == TIMING) parcel_timing(&parcel, out);
     }
     lp_process_free(child);
     if (status != LP_OK) lp_lane_timing_free(out);

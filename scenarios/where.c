@@ -157,6 +157,23 @@ lp_status lp_where_parse(const char *text, const char *origin, int line, lp_wher
     return LP_OK;
 }
 
+const char *lp_where_place(const lp_where *where)
+{
+    return where->place;
+}
+
+lp_where *lp_where_restore(const char *text, const char *place)
+{
+    lp_where *where = LP_NEW(lp_where);
+    lp_error unused; /* It has been parsed before. */
+    lp_ini_list items = lp_ini_split(text, ",");
+    for (size_t i = 0; i < items.count; i++) add_term(where, items.items[i], &unused);
+    lp_ini_list_free(&items);
+    where->text = lp_strdup(text);
+    where->place = lp_strdup(place);
+    return where;
+}
+
 lp_where *lp_where_copy(const lp_where *where)
 {
     if (!where) return NULL;

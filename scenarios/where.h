@@ -9,7 +9,10 @@
  * On success the caller owns *out. */
 lp_status lp_where_parse(const char *text, const char *origin, int line, lp_where **out,
                          lp_error *err);
-bool lp_is_where_selector(const char *word);    /* As "function" is. */
+bool lp_is_where_selector(const char *word); /* As "function" is. */
+/* One comes back from its lp_where_text() and its place, which is "FILE:LINE: " or empty. */
+const char *lp_where_place(const lp_where *where);
+lp_where *lp_where_restore(const char *text, const char *place);
 lp_where *lp_where_copy(const lp_where *where); /* NULL stays NULL. */
 void lp_where_free(lp_where *where);            /* Accepts NULL. */
 

@@ -3,16 +3,12 @@
 #ifndef LP_SIM_CORE_EXECUTION_H
 #define LP_SIM_CORE_EXECUTION_H
 #include "sim/core/simulator.h"
-#include "sim/guest/guest.h"
-
-typedef struct {
-    const lp_program *program;
-    const lp_region *region;
-    lp_guest_options guest;
-} lp_execution;
+#include "sim/guest/channel.h"
 
 /* `facts` may be NULL. On success the caller frees it. */
 lp_status lp_simulate_program(const lp_execution *execution, const lp_scenario *scenario,
                               const lp_sim_options *options, lp_sim_counters *out,
                               lp_source_facts *facts, lp_error *err);
+
+lp_job_main lp_simulate_guest; /* The child's half. */
 #endif

@@ -3,34 +3,18 @@
 #include "mfir/schema/record.h"
 #include "sim/guest/batch_message.h"
 #include "sim/guest/mirror.h"
-#include <assert.h>
-#include <pthread.h>
-#include <string.h>
-
-enum { MAX_SETTINGS = 16 };
-
-/* Its texts are constants of this program, so they are at the same addresses in both processes. */
-typedef struct {
-    const char *domain_text;
-    mtrace_setting settings[MAX_SETTINGS];
-    size_t setting_count;
-} header_message;
 
 struct lp_relay {
-    lp_guest *guest;
-    lp_channel *parent;
-    pthread_mutex_t lock; /* The simulator and the trace writer share the channel. */
-
     lp_mfir_writer *recording;
     lp_source *program;
     lp_recorder *recorder;
+    lp_parcel header; /* The compiler may point into it. */
 };
 
 lp_relay *lp_relay_new(lp_mfir_writer *recording, lp_source *program)
 {
     lp_relay *relay = LP_NEW(lp_relay);
-    *relay =
-        (lp_relay){.lock = PTHREAD_MUTEX_INITIALIZER, .recording = recording, .program = program};
+    *relay = (lp_relay){.recording = recording, .program = program};
     return relay;
 }
 
@@ -38,29 +22,36 @@ void lp_relay_free(lp_relay *relay)
 {
     if (!relay) return;
     lp_recorder_free(relay->recorder);
+    lp_parcel_free(&relay->header);
     free(relay);
 }
 
-lp_status lp_relay_send(lp_relay *relay, uint32_t kind, const void *bytes, size_t size,
-                        lp_error *err)
+static void parcel_header(lp_parcel *parcel, mtrace_header *header)
 {
-    pthread_mutex_lock(&relay->lock);
-    lp_status status = lp_channel_send(relay->parent, kind, bytes, size, err);
-    pthread_mutex_unlock(&relay->lock);
-    return status;
+    LP_PARCEL_VALUE(parcel, *header);
+    header->domain_text = lp_parcel_string(parcel, header->domain_text);
+    mtrace_setting *settings =
+        lp_parcel_array(parcel, header->settings, header->setting_count * sizeof *settings);
+    for (size_t i = 0; i < header->setting_count; i++) {
+        const char *key = lp_parcel_string(parcel, settings[i].key);
+        if (parcel->next) settings[i].key = key;
+    }
+    header->settings = settings;
 }
 
 static lp_status send_header(void *context, const mtrace_header *header, lp_error *err)
 {
-    assert(header->setting_count <= MAX_SETTINGS);
-    header_message message = {header->domain_text, .setting_count = header->setting_count};
-    memcpy(message.settings, header->settings, header->setting_count * sizeof *header->settings);
-    return lp_relay_send(context, LP_MESSAGE_TRACE_HEADER, &message, sizeof message, err);
+    const lp_relay_sender *sender = context;
+    lp_parcel parcel = {0};
+    mtrace_header copy = *header;
+    parcel_header(&parcel, &copy);
+    return lp_channel_send_parcel(sender->parent, LP_MESSAGE_TRACE_HEADER, &parcel, err);
 }
 
 static lp_status send_events(void *context, const uint64_t *words, size_t count, lp_error *err)
 {
-    return lp_relay_send(context, LP_MESSAGE_EVENTS, words, count * sizeof *words, err);
+    const lp_relay_sender *sender = context;
+    return lp_channel_send(sender->parent, LP_MESSAGE_EVENTS, words, count * sizeof *words, err);
 }
 
 /* The parent ends the trace itself, once it has the guest's last facts. */
@@ -72,35 +63,29 @@ static lp_status send_nothing(void *context, uint64_t dropped_events, lp_error *
 
 static lp_status send_flows(void *context, const lp_batch *batch, lp_error *err)
 {
-    lp_relay *relay = context;
-    pthread_mutex_lock(&relay->lock);
-    lp_status status = lp_send_batch(relay->parent, batch, err);
-    pthread_mutex_unlock(&relay->lock);
-    return status;
+    const lp_relay_sender *sender = context;
+    return lp_send_batch(sender->parent, batch, err);
 }
 
 static lp_status send_code(void *context, lp_error *err)
 {
-    lp_relay *relay = context;
-    pthread_mutex_lock(&relay->lock);
-    lp_status status = lp_mirror_send_code(relay->guest, relay->parent, err);
-    pthread_mutex_unlock(&relay->lock);
-    return status;
+    const lp_relay_sender *sender = context;
+    return lp_mirror_send_code(sender->guest, sender->parent, err);
 }
 
-lp_recorder lp_relay_connect(lp_relay *relay, lp_guest *guest, lp_channel *parent)
+lp_recorder lp_relay_recorder(lp_relay_sender *sender)
 {
-    relay->guest = guest;
-    relay->parent = parent;
-    return (lp_recorder){{send_header, send_events, send_nothing, relay}, send_flows, send_code};
+    return (lp_recorder){{send_header, send_events, send_nothing, sender}, send_flows, send_code};
 }
 
-static lp_status take_header(lp_relay *relay, const header_message *message, lp_error *err)
+static lp_status take_header(lp_relay *relay, const lp_message *message, lp_error *err)
 {
     relay->program->facts.holds |= LP_HOLDS_WRONG_PATH;
     relay->recorder = lp_recorder_new(relay->recording, relay->program);
     const mtrace_sink *sink = &relay->recorder->events;
-    mtrace_header header = {message->domain_text, message->settings, message->setting_count};
+    relay->header = lp_parcel_to_unpack(message->bytes);
+    mtrace_header header;
+    parcel_header(&relay->header, &header);
     return sink->begin(sink->context, &header, err);
 }
 
@@ -119,7 +104,7 @@ static lp_status take_flows(lp_relay *relay, const lp_message *message, lp_error
 lp_status lp_relay_take(lp_relay *relay, const lp_message *message, lp_error *err)
 {
     switch (message->kind) {
-    case LP_MESSAGE_TRACE_HEADER: return take_header(relay, message->bytes, err);
+    case LP_MESSAGE_TRACE_HEADER: return take_header(relay, message, err);
     case LP_MESSAGE_EVENTS: return take_events(relay, message, err);
     default: return take_flows(relay, message, err);
     }

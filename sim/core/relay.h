@@ -13,18 +13,21 @@ enum {
     LP_MESSAGE_EVENTS
 };
 
+/* In the child. */
+typedef struct {
+    lp_guest *guest;
+    lp_channel *parent;
+} lp_relay_sender;
+
+lp_recorder lp_relay_recorder(lp_relay_sender *sender);
+
 typedef struct lp_relay lp_relay;
 
-/* Before the fork. `recording` may be NULL. `program` is the parent's mirror of the guest. */
+/* In the parent. `recording` may be NULL. `program` is the mirror of the guest. */
 lp_relay *lp_relay_new(lp_mfir_writer *recording, lp_source *program);
 void lp_relay_free(lp_relay *relay); /* Accepts NULL. */
 
-/* In the child. While the recorder is in use, every message goes through lp_relay_send(). */
-lp_recorder lp_relay_connect(lp_relay *relay, lp_guest *guest, lp_channel *parent);
-lp_status lp_relay_send(lp_relay *relay, uint32_t kind, const void *bytes, size_t size,
-                        lp_error *err);
-
-/* In the parent: for each of the recorder's messages, and once the child has ended well. */
+/* For each of the recorder's messages, and once the child has ended well. */
 lp_status lp_relay_take(lp_relay *relay, const lp_message *message, lp_error *err);
 lp_status lp_relay_finish(lp_relay *relay, lp_error *err);
 #endif

@@ -31,8 +31,9 @@ lp_status lp_guest_run_on(lp_guest *guest, lp_error *err)
     lp_linux *kernel = &guest->kernel;
     bool can_go_on = (kernel->fate == LP_RUNNING || kernel->fate == LP_STOPPED) && !guest->is_stuck;
     if (kernel->runs_on || !can_go_on || !lp_linux_must_run_on(kernel)) return LP_OK;
-    const lp_program *program = guest->program;
-    if (program->on_running_on && !kernel->interrupter) program->on_running_on(kernel->changed);
+    const lp_guest_options *options = guest->options;
+    if (options->on_running_on && !kernel->interrupter)
+        options->on_running_on(options->context, kernel->changed);
     if (guest->depth) lp_guest_undo(guest, 0);
     lp_map_free(&guest->roi.gate.stops);
     kernel->engine->forget_code(kernel->engine);

@@ -1,4 +1,4 @@
-/* sim/guest/checkpoint.h: a guest's whole state, in a file named for its position on the roi.
+/* sim/guest/checkpoint.h: a guest's whole state, in a file named for its position in the region.
  * What the guest has open is not kept: from a checkpoint on, it replays its log. */
 #ifndef LP_SIM_GUEST_CHECKPOINT_H
 #define LP_SIM_GUEST_CHECKPOINT_H

@@ -121,17 +121,20 @@ static lp_status send_runs(sender *self, lp_error *err)
     return status == LP_OK ? send_batch(self, err) : status;
 }
 
-lp_status lp_send_flows(void *context, lp_channel *parent, lp_error *err)
+lp_status lp_send_flows(const lp_execution *execution, lp_parcel *details, lp_channel *parent,
+                        lp_error *err)
 {
-    const lp_flow_job *job = context;
-    sender self = {.job = job, .parent = parent};
-    self.batch.columns = job->options->values ? LP_COLUMN_VALUES : 0;
+    lp_flow_job job;
+    LP_PARCEL_VALUE(details, job);
+    sender self = {.job = &job, .parent = parent};
+    self.batch.columns = execution->guest.values ? LP_COLUMN_VALUES : 0;
     lp_batch_reserve(&self.batch, BATCH_FLOWS, BATCH_FLOWS, BATCH_FLOWS);
     lp_status status = LP_OK;
-    if (job->scout.least_depth) self.scout = lp_scout_new(&job->scout);
-    if (job->predictor) status = lp_branch_unit_from_config(job->predictor, &self.predictor, err);
+    if (job.scout.least_depth) self.scout = lp_scout_new(&job.scout);
+    if (job.predicts) status = lp_branch_unit_from_config(&job.predictor, &self.predictor, err);
     if (status == LP_OK)
-        status = lp_guest_open(job->program, job->region, job->options, &self.guest, err);
+        status = lp_guest_open(execution->program, execution->region, &execution->guest,
+                               &self.guest, err);
     if (status == LP_OK) {
         self.code = lp_guest_code(self.guest);
         status = lp_mirror_send_facts(self.guest, parent, err);

@@ -48,14 +48,10 @@ static unsigned reasons_at(const lp_gate *gate, uint64_t pc)
     return reasons ? (unsigned)*reasons : 0;
 }
 
-static bool add_function(lp_gate *gate, lp_modules *modules, const lp_area *module,
-                         const char *name, unsigned reason)
+static bool add_function(lp_gate *gate, const lp_function_ranges *ranges, unsigned reason)
 {
-    if (!name) return false;
-    lp_function_ranges ranges = {0};
-    lp_modules_find_function(modules, name, module->start, module->end - module->start, &ranges);
-    for (size_t i = 0; i < ranges.count; i++) {
-        lp_function_range range = ranges.items[i];
+    for (size_t i = 0; i < ranges->count; i++) {
+        lp_function_range range = ranges->items[i];
         if (range.inlined && reason == ENTERS) {
             LP_PUSH(gate->inlined, range);
             add_stop(gate, range.begin, BORDERS);
@@ -64,8 +60,7 @@ static bool add_function(lp_gate *gate, lp_modules *modules, const lp_area *modu
             add_stop(gate, range.begin, reason);
         }
     }
-    free(ranges.items);
-    return ranges.count;
+    return ranges->count;
 }
 
 static bool add_markers(lp_gate *gate, const lp_area *module)
@@ -79,21 +74,17 @@ static bool add_markers(lp_gate *gate, const lp_area *module)
     return markers.count;
 }
 
-static bool is_go(lp_modules *modules, const lp_area *module)
+void lp_gate_search(lp_gate *gate, lp_named_functions *known, lp_modules *modules,
+                    const lp_area *module)
 {
-    lp_function_ranges ranges = {0};
-    lp_modules_find_function(modules, "runtime.mcall*", module->start, module->end - module->start,
-                             &ranges);
-    free(ranges.items);
-    return ranges.count;
-}
-
-void lp_gate_search(lp_gate *gate, lp_modules *modules, const lp_area *module)
-{
-    gate->has_start |= add_function(gate, modules, module, gate->region->start_at, STARTS);
-    if (add_function(gate, modules, module, gate->region->only, ENTERS)) {
+    const char *start_at = gate->region->start_at, *only = gate->region->only;
+    if (start_at)
+        gate->has_start |=
+            add_function(gate, lp_find_function_in(known, modules, module, start_at), STARTS);
+    if (only && add_function(gate, lp_find_function_in(known, modules, module, only), ENTERS)) {
         gate->has_function = true;
-        gate->roams |= is_go(modules, module);
+        bool is_go = lp_find_function_in(known, modules, module, "runtime.mcall*")->count;
+        gate->roams |= is_go;
     }
     gate->has_markers |= add_markers(gate, module);
 }

@@ -38,7 +38,8 @@ typedef struct {
 void lp_gate_free(lp_gate *gate);
 
 /* Looks through newly mapped code, which `modules` already knows. */
-void lp_gate_search(lp_gate *gate, lp_modules *modules, const lp_area *module);
+void lp_gate_search(lp_gate *gate, lp_named_functions *known, lp_modules *modules,
+                    const lp_area *module);
 
 bool lp_gate_is_start(const lp_gate *gate, uint64_t pc);
 /* For a thread other than the measured one: whether to ask if it is inside all the same. */

@@ -26,7 +26,7 @@ static void notice_modules(lp_guest *guest)
         lp_modules_map(guest->modules, module->path, module->start, module->end - module->start,
                        module->offset);
         bool could_close = lp_gate_can_close(gate);
-        lp_gate_search(gate, guest->modules, module);
+        lp_gate_search(gate, &kernel->functions, guest->modules, module);
         if (!could_close && lp_gate_can_close(gate) && has_run) warn_of_late_markers(guest, module);
     }
 }

@@ -20,8 +20,8 @@ typedef struct {
     /* End it at the region's count even if it has changed a file. Otherwise such a program runs on
      * to its end, unmeasured. */
     bool stop;
-    /* If not NULL, it is called in the program's process as the program starts to run on, with the
-     * name of a file that it has changed, or with NULL if a child of its may have changed one. */
+    /* If not NULL, process.h calls it as the program starts to run on, with the name of a file that
+     * it has changed, or with NULL if a child of its may have changed one. */
     void (*on_running_on)(const char *changed);
 } lp_program;
 
@@ -46,6 +46,9 @@ typedef struct {
      * that log to be replayed: the guest then jumps to the last checkpoint at or before each span,
      * if it has one ahead, and does not run what lies between. */
     const char *save_checkpoints, *load_checkpoints;
+    /* For channel.h to pass on to lp_program's. May be NULL. */
+    void (*on_running_on)(void *context, const char *changed);
+    void *context;
 } lp_guest_options;
 
 typedef struct lp_guest lp_guest;

@@ -200,6 +200,11 @@ uint64_t lp_log_begin_summary(lp_log *log)
     return position;
 }
 
+bool lp_log_summary_goes_on(const lp_log *log)
+{
+    return log->output || log->position + sizeof log->summary_offset < log->body_bytes;
+}
+
 void lp_log_end_summary(lp_log *log, uint64_t position)
 {
     if (log->output) LP_LOG_VALUE(log, log->summary_offset);

@@ -46,6 +46,8 @@ lp_status lp_log_check(const lp_log *log, lp_error *err);
  * replay. The first returns what the second needs. */
 uint64_t lp_log_begin_summary(lp_log *log);
 void lp_log_end_summary(lp_log *log, uint64_t position);
+/* False where a summary ends that lacks the later parts. */
+bool lp_log_summary_goes_on(const lp_log *log);
 /* Ends a recording, which cannot be replayed without this, and checks either kind of log. */
 lp_status lp_log_finish(lp_log *log, lp_error *err);
 void lp_log_close(lp_log *log);

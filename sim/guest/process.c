@@ -1,39 +1,21 @@
 #include "sim/guest/process.h"
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "sim/guest/companion.h"
 #include "sim/guest/control.h"
 #include "sim/guest/ring.h"
-#include "sim/guest/safe_fork.h"
+#include "sim/guest/wire.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
-#include <stdbool.h>
+#include <spawn.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_MESSAGE_BYTES = 1 << 30, PATIENCE_SECONDS = 1 };
-
-/* It goes through the pipe, which also shows when the child dies. */
-typedef struct {
-    uint32_t kind, size;
-    uint64_t ring_end; /* 0 for a message that is too long for the ring, and follows in the pipe. */
-} message_header;
-
-typedef struct {
-    lp_status status;
-    lp_error error;
-} failure;
-
-struct lp_channel {
-    int fd;
-    lp_ring *ring;
-    pid_t parent;
-};
+enum { PATIENCE_SECONDS = 1 };
 
 struct lp_process {
     pid_t pid; /* 0 once it has been waited for. */
@@ -47,76 +29,8 @@ struct lp_process {
     pthread_t starter;
     sigset_t newly_blocked; /* In that thread. */
     LP_ARRAY(char) buffer;
+    void (*on_running_on)(const char *changed);
 };
-
-static bool write_all(int fd, const void *bytes, size_t size)
-{
-    for (const char *next = bytes; size;) {
-        ssize_t written = write(fd, next, size);
-        if (written < 0 && errno == EINTR) continue;
-        if (written < 0) return false;
-        next += written;
-        size -= (size_t)written;
-    }
-    return true;
-}
-
-static void join(const struct iovec *parts, size_t count, void *bytes)
-{
-    for (size_t i = 0; i < count; i++)
-        if (parts[i].iov_len) bytes = mempcpy(bytes, parts[i].iov_base, parts[i].iov_len);
-}
-
-lp_status lp_channel_send_parts(lp_channel *parent, uint32_t kind, const struct iovec *parts,
-                                size_t count, lp_error *err)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++) size += parts[i].iov_len;
-    if (size > MAX_MESSAGE_BYTES)
-        return lp_fail(err, LP_UNSUPPORTED, "a message of %zu bytes is too long to send", size);
-    message_header header = {kind, (uint32_t)size, 0};
-    if (size && size <= LP_RING_MAX_PIECE_BYTES) {
-        if (!(header.ring_end = lp_ring_reserve(parent->ring, size, parent->parent)))
-            return lp_fail(err, LP_SYSTEM, "Longpole has gone");
-        join(parts, count, lp_ring_piece(parent->ring, header.ring_end, size));
-    }
-    bool sent = write_all(parent->fd, &header, sizeof header);
-    for (size_t i = 0; i < count && sent && !header.ring_end; i++)
-        sent = write_all(parent->fd, parts[i].iov_base, parts[i].iov_len);
-    return sent ? LP_OK : lp_fail_errno(err, "cannot report from the program's process");
-}
-
-lp_status lp_channel_send(lp_channel *parent, uint32_t kind, const void *bytes, size_t size,
-                          lp_error *err)
-{
-    return lp_channel_send_parts(parent, kind, &(struct iovec){(void *)bytes, size}, 1, err);
-}
-
-/* The parent's handlers would clean up the parent's files. A sanitizer's are worth keeping. */
-static void drop_parents_handlers(void)
-{
-    static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGABRT};
-    for (size_t i = 0; i < LP_COUNT_OF(signals); i++)
-        if (signal(signals[i], SIG_DFL) == SIG_IGN) signal(signals[i], SIG_IGN);
-}
-
-static _Noreturn void be_child(lp_process_main *child_main, void *context, lp_channel channel)
-{
-    sigset_t abandon;
-    sigemptyset(&abandon);
-    sigaddset(&abandon, LP_SIGNAL_ABANDON);
-    signal(LP_SIGNAL_ABANDON, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &abandon, NULL);
-    if (prctl(PR_SET_PDEATHSIG, LP_SIGNAL_ABANDON) != 0 || getppid() != channel.parent) _exit(1);
-    drop_parents_handlers();
-    failure result = {0};
-    result.status = child_main(context, &channel, &result.error);
-    bool failed = result.status != LP_OK;
-    lp_error unsent;
-    lp_channel_send(&channel, failed ? LP_MESSAGE_ERROR : LP_MESSAGE_END, &result,
-                    failed ? sizeof result : 0, &unsent);
-    _exit(0);
-}
 
 /* A signal that is ignored, as under nohup, asks for nothing. A shell ignores Ctrl-C for each job
  * in the background, though, and SIGINT is still the way to end one with a report. */
@@ -133,44 +47,81 @@ static sigset_t stop_signals(void)
     return set;
 }
 
-lp_status lp_process_start(lp_process_main *child_main, void *context, lp_process **out,
-                           lp_error *err)
+/* The child starts with `blocked` for its mask, since it may be sent a request at once. */
+static lp_status spawn(int socket, int ring_fd, const sigset_t *blocked, pid_t *pid, lp_error *err)
 {
-    int ends[2];
-    lp_ring *ring = lp_ring_new();
-    if (!ring || pipe2(ends, O_CLOEXEC) != 0) {
-        lp_status failed = lp_fail_errno(err, "cannot make a channel to the program's process");
-        lp_ring_free(ring);
-        return failed;
-    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    /* Given its own number, a descriptor stays open in this child alone. */
+    posix_spawn_file_actions_adddup2(&actions, socket, socket);
+    if (ring_fd >= 0) posix_spawn_file_actions_adddup2(&actions, ring_fd, ring_fd);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, blocked);
+    char *words[] = {lp_find_companion(LP_GUEST_EXECUTABLE), lp_format("%d", socket),
+                     lp_format("%d", ring_fd), NULL};
+    int error = posix_spawnp(pid, words[0], &actions, &attributes, words, environ);
+    for (char **word = words; *word; word++) free(*word);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    if (!error) return LP_OK;
+    *pid = 0;
+    errno = error;
+    return lp_fail_errno(err, "cannot start " LP_GUEST_EXECUTABLE
+                              ", which belongs beside longpole or on the PATH");
+}
 
-    /* The child may be sent a request before it first runs. */
-    sigset_t interrupt = stop_signals(), held = interrupt, before, after;
-    sigaddset(&held, LP_SIGNAL_REQUEST);
-    pthread_sigmask(SIG_BLOCK, &held, &before);
-    pid_t parent = getpid(), pid = lp_safe_fork();
-    if (pid == 0) {
-        close(ends[0]);
-        be_child(child_main, context, (lp_channel){ends[1], ring, parent});
-    }
-    lp_status status = pid < 0 ? lp_fail_errno(err, "cannot start a process") : LP_OK;
-    close(ends[1]);
-    sigorset(&after, &before, &interrupt);
-    pthread_sigmask(SIG_SETMASK, &after, NULL);
+/* If the child has died, the first lp_process_receive() says how. */
+static void send_job(int socket, lp_job_kind kind, lp_execution execution, const lp_parcel *details)
+{
+    lp_parcel job = {0};
+    lp_parcel_execution(&job, &execution);
+    lp_parcel_bytes(&job, details->packed.bytes, details->packed.length);
+    lp_job_header header = {lp_build_signature(), job.packed.length, kind, getpid()};
+    if (lp_send_all(socket, &header, sizeof header))
+        lp_send_all(socket, job.packed.bytes, job.packed.length);
+    lp_parcel_free(&job);
+}
 
-    lp_process *process = LP_NEW(lp_process);
-    process->pid = LP_MAX(pid, 0);
-    process->fd = ends[0];
-    process->ring = ring;
+/* Returns the child's mask. */
+static sigset_t take_over_stop_signals(lp_process *process)
+{
+    sigset_t interrupt = stop_signals(), before, held;
+    pthread_sigmask(SIG_BLOCK, &interrupt, &before);
     process->interrupt_fd = signalfd(-1, &interrupt, SFD_CLOEXEC | SFD_NONBLOCK);
     process->starter = pthread_self();
     process->newly_blocked = interrupt;
     for (int number = 1; number < SIGRTMIN; number++)
         if (sigismember(&before, number) == 1) sigdelset(&process->newly_blocked, number);
-    if (status == LP_OK)
+    sigorset(&held, &before, &interrupt);
+    sigaddset(&held, LP_SIGNAL_REQUEST);
+    return held;
+}
+
+lp_status lp_process_start(lp_job_kind kind, lp_execution execution, lp_parcel *details,
+                           lp_process **out, lp_error *err)
+{
+    int ends[2], ring_fd;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        lp_parcel_free(details);
+        return lp_fail_errno(err, "cannot make a channel to the program's process");
+    }
+    lp_process *process = LP_NEW(lp_process);
+    process->fd = ends[0];
+    process->ring = lp_ring_new(&ring_fd);
+    process->on_running_on = execution.program->on_running_on;
+    sigset_t blocked = take_over_stop_signals(process);
+    lp_status status = spawn(ends[1], ring_fd, &blocked, &process->pid, err);
+    close(ends[1]);
+    if (ring_fd >= 0) close(ring_fd);
+    if (status == LP_OK) {
+        send_job(process->fd, kind, execution, details);
         *out = process;
-    else
+    } else {
         lp_process_free(process);
+    }
+    lp_parcel_free(details);
     return status;
 }
 
@@ -233,16 +184,16 @@ static lp_status read_all(lp_process *process, void *bytes, size_t size, lp_erro
     return LP_OK;
 }
 
-lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error *err)
+static lp_status receive(lp_process *process, lp_message *message, lp_error *err)
 {
     *message = (lp_message){.kind = LP_MESSAGE_END};
     if (process->ended) return LP_OK;
     if (!process->pid) return lp_fail(err, LP_SYSTEM, "the program's process has gone");
-    lp_ring_release(process->ring, process->ring_end);
-    message_header header;
+    if (process->ring) lp_ring_release(process->ring, process->ring_end);
+    lp_message_header header;
     lp_status status = read_all(process, &header, sizeof header, err);
     if (status != LP_OK) return status;
-    if (header.size > MAX_MESSAGE_BYTES)
+    if (header.size > LP_MAX_MESSAGE_BYTES)
         return lp_fail(err, LP_SYSTEM, "the program has damaged the process that hosts it");
     *message = (lp_message){header.kind, header.size, NULL};
     if (header.ring_end) {
@@ -256,9 +207,18 @@ lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error 
     }
     process->ended = header.kind == LP_MESSAGE_END || header.kind == LP_MESSAGE_ERROR;
     if (header.kind != LP_MESSAGE_ERROR) return LP_OK;
-    const failure *result = message->bytes;
+    const lp_job_failure *result = message->bytes;
     *err = result->error;
     return result->status;
+}
+
+lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error *err)
+{
+    lp_status status;
+    while ((status = receive(process, message, err)) == LP_OK &&
+           message->kind == LP_MESSAGE_RUNNING_ON)
+        if (process->on_running_on) process->on_running_on(message->size ? message->bytes : NULL);
+    return status;
 }
 
 bool lp_process_interrupted(const lp_process *process)

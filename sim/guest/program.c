@@ -48,18 +48,20 @@ lp_status lp_program_open(const lp_program *program, const lp_machine *machine,
     self->source = (lp_source){.next = next_batch, .close = close_program, .code = lp_code_new()};
     self->mirror = lp_mirror_new(self->source.code, &self->source.facts);
 
-    lp_flow_job job = {.program = program, .region = region, .options = &options->guest};
-    lp_branch_config predictor;
+    lp_flow_job job = {.predicts = options->wrong_paths};
     if (options->wrong_paths) {
-        lp_branch_config_of(machine, &predictor);
-        job.predictor = &predictor;
+        lp_branch_config_of(machine, &job.predictor);
         job.ras_repair = machine->branch_ras_repair;
         job.scout = lp_scout_config_of(machine);
         self->source.facts.holds =
             LP_HOLDS_PREDICTIONS | (job.scout.least_depth ? LP_HOLDS_WRONG_PATH : 0);
     }
     lp_message facts;
-    lp_status status = lp_process_start(lp_send_flows, &job, &self->process, err);
+    lp_parcel details = {0};
+    LP_PARCEL_VALUE(&details, job);
+    lp_status status =
+        lp_process_start(LP_JOB_FLOWS, (lp_execution){program, region, options->guest}, &details,
+                         &self->process, err);
     if (status == LP_OK) status = lp_process_receive(self->process, &facts, err);
     if (status != LP_OK) {
         lp_source_close(&self->source);

@@ -2,6 +2,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,12 +16,33 @@ struct lp_ring {
     sem_t room;
 };
 
-lp_ring *lp_ring_new(void)
+static lp_ring *map_ring(int fd)
 {
-    lp_ring *ring =
-        mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (ring == MAP_FAILED) return NULL;
-    sem_init(&ring->room, 1, 0);
+    lp_ring *ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    return ring == MAP_FAILED ? NULL : ring;
+}
+
+lp_ring *lp_ring_new(int *fd)
+{
+    struct rlimit file_bytes;
+    getrlimit(RLIMIT_FSIZE, &file_bytes);
+    *fd = file_bytes.rlim_cur < sizeof(lp_ring) ? -1 : memfd_create("ring", MFD_CLOEXEC);
+    if (*fd < 0) return NULL;
+    lp_ring *ring = ftruncate(*fd, sizeof *ring) == 0 ? map_ring(*fd) : NULL;
+    if (ring) {
+        sem_init(&ring->room, 1, 0);
+    } else {
+        close(*fd);
+        *fd = -1;
+    }
+    return ring;
+}
+
+lp_ring *lp_ring_attach(int fd)
+{
+    if (fd < 0) return NULL;
+    lp_ring *ring = map_ring(fd);
+    close(fd);
     return ring;
 }
 

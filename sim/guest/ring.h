@@ -11,7 +11,10 @@ enum { LP_RING_BYTES = 4 << 20, LP_RING_MAX_PIECE_BYTES = LP_RING_BYTES / 4 };
 
 typedef struct lp_ring lp_ring;
 
-lp_ring *lp_ring_new(void);       /* Before the fork. NULL, with errno set, on failure. */
+/* In the parent, with a descriptor for the child. NULL and -1 if there can be none, as under a
+ * small limit on the size of files. */
+lp_ring *lp_ring_new(int *fd);
+lp_ring *lp_ring_attach(int fd);  /* In the child. It closes the descriptor. NULL for -1. */
 void lp_ring_free(lp_ring *ring); /* Accepts NULL. */
 
 /* In the child: waits for room, and returns the end of the new piece; or 0 if the parent has

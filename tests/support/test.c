@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A test that runs a RISC-V or AArch64 guest itself must find this build's longpole-unicorn. */
+/* A test that runs a guest itself must find this build's longpole-guest. */
 __attribute__((constructor)) static void put_the_build_on_the_path(void)
 {
     const char *others = getenv("PATH");

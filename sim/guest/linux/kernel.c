@@ -77,6 +77,7 @@ void lp_linux_close(lp_linux *kernel)
     lp_names_free(&kernel->warnings);
     lp_stand_ins_free(&kernel->stand_ins);
     free(kernel->bus_errors.items);
+    lp_named_functions_free(&kernel->functions);
     lp_names_free(&kernel->inputs);
     free(kernel->files);
     lp_names_free(&kernel->proc_paths);

@@ -3,6 +3,7 @@
 #ifndef LP_SIM_GUEST_LINUX_KERNEL_H
 #define LP_SIM_GUEST_LINUX_KERNEL_H
 #include "sim/guest/engine.h"
+#include "sim/guest/named_functions.h"
 #include "sim/guest/stand_ins.h"
 #include <limits.h>
 #include <poll.h>
@@ -212,6 +213,7 @@ typedef struct {
     lp_log_ending ending;
     lp_stand_ins stand_ins;
     LP_ARRAY(lp_bus_error) bus_errors;
+    lp_named_functions functions;
     lp_names inputs; /* The files that a recording has opened to read. */
 
     /* The outside world. A replay has none. */

@@ -112,5 +112,6 @@ void lp_log_summary(lp_linux *kernel)
     log_copied_files(log, &kernel->stand_ins.copied);
     log_bus_errors(kernel);
     log_inputs(kernel);
+    if (lp_log_summary_goes_on(log)) lp_log_named_functions(log, &kernel->functions);
     lp_log_end_summary(log, position);
 }

@@ -1,5 +1,5 @@
 #include "sim/isa/emulated/link.h"
-#include "base/file.h"
+#include "sim/guest/companion.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -8,17 +8,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* Beside this executable; or, for any other that links the library, on the PATH. */
-static char *find_runner(void)
-{
-    char *self = realpath("/proc/self/exe", NULL);
-    char *path = self ? lp_path_beside(self, LP_RUNNER_NAME) : NULL;
-    free(self);
-    if (path && access(path, X_OK) == 0) return path;
-    free(path);
-    return lp_strdup(LP_RUNNER_NAME);
-}
 
 /* `given` has the runner's descriptors, in order. */
 static lp_status spawn(lp_link *link, const int *given, lp_error *err)
@@ -33,7 +22,7 @@ static lp_status spawn(lp_link *link, const int *given, lp_error *err)
     }
     /* It must not keep the guest's pipes open. */
     posix_spawn_file_actions_addclosefrom_np(&actions, LP_RUNNER_FD_END);
-    char *words[] = {find_runner(), NULL};
+    char *words[] = {lp_find_companion(LP_RUNNER_NAME), NULL};
     /* Nor may it get the signals that are sent to the guest's process group. */
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);

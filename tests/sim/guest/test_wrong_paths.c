@@ -1,7 +1,7 @@
 /* Wrong paths really run, and leave nothing behind. */
 #include "base/hash.h"
-#include "sim/guest/process.h"
 #include "tests/sim/guest/guests.h"
+#include "tests/support/child.h"
 #include <string.h>
 
 typedef struct {
@@ -109,7 +109,7 @@ static uint64_t wander(wanderer *self, uint64_t pc, uint32_t depth, uint32_t nes
     return digest;
 }
 
-static lp_status run_wanderer(void *context, lp_channel *parent, lp_error *err)
+static lp_status run_wanderer(void *context, lp_error *err)
 {
     wanderer *self = context;
     lp_program program = {.argv = self->argv, .repeatable = true};
@@ -127,8 +127,7 @@ static lp_status run_wanderer(void *context, lp_channel *parent, lp_error *err)
         self->repeated &= wander(self, other, 0, 3) == alone;
     }
     lp_guest_close(self->guest);
-    return status == LP_OK ? lp_channel_send(parent, LP_MESSAGE_USER, self, sizeof *self, err)
-                           : status;
+    return status;
 }
 
 static wanderer wandered(uint64_t seed)
@@ -136,13 +135,7 @@ static wanderer wandered(uint64_t seed)
     wanderer self = {.argv = LP_ARGV("sort", "-o", "/dev/null", LP_SOURCE_DIR "/LICENSE"),
                      .random = seed,
                      .repeated = true};
-    lp_process *process;
-    lp_message message;
-    lp_error err;
-    assert_ok(lp_process_start(run_wanderer, &self, &process, &err), &err);
-    assert_ok(lp_process_receive(process, &message, &err), &err);
-    memcpy(&self, message.bytes, sizeof self);
-    lp_process_free(process);
+    lp_test_in_child(run_wanderer, &self, sizeof self);
     return self;
 }
 

@@ -1,9 +1,9 @@
 /* RISC-V and AArch64 programs, against QEMU. */
 #include "base/alloc.h"
 #include "base/hash.h"
-#include "sim/guest/process.h"
 #include "tests/sim/guest/guests.h"
 #include "tests/sim/isa/targets.h"
+#include "tests/support/child.h"
 #include <string.h>
 
 static void assert_runs_as_in_qemu(const lp_test_target *target, const char *program,
@@ -127,7 +127,7 @@ static void note_run(foresight *self, const lp_code *code, const lp_run *run, bo
     }
 }
 
-static lp_status look_ahead(void *context, lp_channel *parent, lp_error *err)
+static lp_status look_ahead(void *context, lp_error *err)
 {
     foresight *self = context;
     lp_program program = {.argv = self->argv, .repeatable = true};
@@ -147,8 +147,7 @@ static lp_status look_ahead(void *context, lp_channel *parent, lp_error *err)
         lp_guest_undo(guest, 0);
     }
     lp_guest_close(guest);
-    return status == LP_OK ? lp_channel_send(parent, LP_MESSAGE_USER, self, sizeof *self, err)
-                           : status;
+    return status;
 }
 
 /* Our interpreter runs the fork, and Unicorn the correct path. */
@@ -156,13 +155,7 @@ static void a_fork_down_the_correct_path_sees_what_then_happens(void **state)
 {
     foresight self = {
         .argv = LP_ARGV(lp_test_build(*state, LP_PROGRAMS "arithmetic.c", "-static -fwrapv"))};
-    lp_process *process;
-    lp_message message;
-    lp_error err;
-    assert_ok(lp_process_start(look_ahead, &self, &process, &err), &err);
-    assert_ok(lp_process_receive(process, &message, &err), &err);
-    memcpy(&self, message.bytes, sizeof self);
-    lp_process_free(process);
+    lp_test_in_child(look_ahead, &self, sizeof self);
     /* Start-up adds to this with the size of the environment. An empty one gives about 27,000. */
     assert_in_range(self.agreed, 20000, UINT64_MAX);
     assert_int_equal(self.differed, 0);

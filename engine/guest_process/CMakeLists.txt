@@ -1,0 +1,5 @@
+add_executable(longpole-guest main.c)
+target_link_libraries(longpole-guest PRIVATE lp_engine)
+target_link_options(longpole-guest PRIVATE LINKER:--as-needed)
+set_target_properties(longpole-guest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(longpole_shared longpole-guest)
