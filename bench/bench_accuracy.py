@@ -42,7 +42,7 @@ class Point:
 
     def has_wrong_sign(self) -> bool:
         gains = self.speedup - 1, self.simulated_speedup - 1
-        return gains[0] * gains[1] < 0 and max(map(abs, gains)) >= 0.02
+        return gains[0] * gains[1] < 0 and max(abs(gains[0]), abs(gains[1])) >= 0.02
 
     def kind(self) -> str:
         return self.scenario.partition(":")[0]

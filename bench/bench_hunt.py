@@ -72,10 +72,11 @@ def run(bench: Bench) -> None:
     points = [point for seed in seeds for point in measure(bench, random_cases(seed, LANES))]
     errors = [abs(point.error) for point in points]
     bench.report("points", len(points))
-    bench.report("timed in order of time", 100 * statistics.mean(p.in_order_of_time for p in points), "%")
+    retimed = statistics.mean(point.in_order_of_time for point in points)
+    bench.report("timed in order of time", 100 * retimed, "%")
     bench.report("mean error in cycles", statistics.mean(errors), "%", at_most=1)
     bench.report("worst error in cycles", max(errors), "%", at_most=WORST_ERROR)
-    bench.report("gains of 2% with the wrong sign", sum(map(Point.has_wrong_sign, points)), at_most=0)
+    bench.report("gains of 2% with the wrong sign", sum(map(Point.has_wrong_sign, points)), "", 0)
     worst = shrink(bench, max(points, key=lambda point: (point.is_a_find(), abs(point.error))))
     print(f"\n  The worst, shrunk, is {worst.error:+.1f}% off on {worst.case.machine}:")
     print("\n".join(f"    {line}" for line in (*worst.case.keys, *worst.case.parts)))

@@ -27,7 +27,8 @@ def stride(chance: random.Random) -> str:
 
 def stores(chance: random.Random) -> str:
     operator = chance.choice(["=", "=", "+="])
-    return f"A[i * {step(chance)} & {words(chance) // 4 - 1}] {operator} {chance.choice(['i', 'sum'])};"
+    place = f"A[i * {step(chance)} & {words(chance) // 4 - 1}]"
+    return f"{place} {operator} {chance.choice(['i', 'sum'])};"
 
 
 def streams(chance: random.Random) -> str:
@@ -76,9 +77,8 @@ def recursion(chance: random.Random) -> str:
 
 
 def arithmetic(chance: random.Random) -> str:
-    return chance.choice(
-        ["V = V * 77 + sum;", "V += sum / (i | 1);", "sum += (V | 99) / (i | 3);", "V = mix(mix(V));"]
-    )
+    divides = ["V += sum / (i | 1);", "sum += (V | 99) / (i | 3);"]
+    return chance.choice(["V = V * 77 + sum;", *divides, "V = mix(mix(V));"])
 
 
 PARTS: list[Callable[[random.Random], str]] = [

@@ -28,11 +28,18 @@ typedef struct {
 } lp_thread_facts;
 
 typedef struct {
+    uint64_t begin, end;
+} lp_address_range;
+typedef LP_ARRAY(lp_address_range) lp_address_ranges;
+
+typedef struct {
     char format[32]; /* "program", "mfir", "champsim", ... */
     char isa[16];    /* Empty when unknown. */
     unsigned holds;  /* lp_holds and lp_optional_columns */
     /* Physical registers that architectural state takes up. */
     uint32_t int_registers, fp_registers;
+    /* For which the program has asked for huge pages so far. It grows as batches are read. */
+    lp_address_ranges huge_pages;
 
     /* The rest is complete once the last batch has been read. */
     bool exited; /* False when the count or the user stopped the program, and for most traces. */
@@ -82,6 +89,7 @@ static inline void lp_source_facts_free(lp_source_facts *facts)
     lp_names_free(&facts->assumptions);
     lp_names_free(&facts->warnings);
     free(facts->threads.items);
+    free(facts->huge_pages.items);
     *facts = (lp_source_facts){0};
 }
 
