@@ -23,6 +23,8 @@ def number(text: str) -> float:
 
 
 def cut_down(command: str, options: list[str], has_program: bool) -> list[str]:
+    if "--repeatable" in options and "--count" in options:
+        return options  # The page's figures are checked.
     cut = [
         str(MOST[before]) if before in MOST and number(word) > MOST[before] else word
         for before, word in zip(["", *options], options)

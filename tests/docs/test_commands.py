@@ -1,9 +1,11 @@
 """The commands that the docs show succeed: every `sh` block, and each line after a `$` prompt.
 
+The output that follows a prompt is held to the command's own, by shown_output.py.
 A page's commands run in order, in a folder of their own that holds the files of files.sh.
 """
 
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -12,6 +14,9 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from typing import NamedTuple
+
+import shown_output
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -34,14 +39,35 @@ NOT_RUN = {
 }
 
 
-def shown_lines(page: Path) -> list[str]:
-    lines: list[str] = []
+class Shown(NamedTuple):
+    line: str
+    output: list[str]
+
+
+def shown_commands(page: Path) -> list[Shown]:
+    commands: list[Shown] = []
     for language, block in re.findall(r"^```(\S*)\n(.*?)^```", page.read_text(), re.S | re.M):
         block = block.replace("\\\n", "")
-        prompted = re.findall(r"^\$ (.*)", block, re.M)
-        lines += prompted or (block.splitlines() if language == "sh" else [])
-    # `set -e` does not see the left side of && fail.
-    return [part for line in lines for part in line.split(" && ")]
+        prompted = [part.splitlines() for part in re.split(r"^\$ ", block, flags=re.M)[1:]]
+        plain = [[line] for line in block.splitlines() if language == "sh"]
+        for line, *output in prompted or plain:
+            # `set -e` does not see the left side of && fail.
+            *first, last = line.split(" && ")
+            commands += [*(Shown(part, []) for part in first), Shown(last, output)]
+    return commands
+
+
+def vocabulary(page: Path) -> str:
+    """All the words that a command could print."""
+    messages = re.findall(rb"[ -~]{2,}", (BUILD / "longpole").read_bytes())
+    examples = [path.read_text() for path in ROOT.glob("examples/*.*") if path.is_file()]
+    typed = [command.line for command in shown_commands(page)]
+    return "\n".join([b"\n".join(messages).decode(), *examples, *typed])
+
+
+def has_the_manuals_compiler() -> bool:
+    example = (BUILD / "examples/sort").read_bytes()
+    return platform.machine() == "x86_64" and b"GNU C17 12." in example
 
 
 def as_tested(line: str) -> str:
@@ -62,6 +88,7 @@ class Commands(unittest.TestCase):
 
     def run_lines(self, lines: list[str], folder: Path) -> None:
         environment = os.environ | {
+            "LC_ALL": "C.UTF-8",
             "HOME": str(folder),
             "PATH": f"{self.scratch}:{folder}:{os.environ['PATH']}",
             "CXXFLAGS": os.environ["LONGPOLE_CLIENT_FLAGS"],
@@ -79,18 +106,48 @@ class Commands(unittest.TestCase):
             self.skipTest("this kernel refuses to sample")
         self.assertEqual(done.returncode, 0, "\n" + said[-1500:])
 
+    def check_page(self, page: Path, commands: list[Shown], folder: Path) -> None:
+        lines = [
+            f"(set +x; {as_tested(line)}) &>{self.scratch}/{index}.out"
+            if output
+            else as_tested(line)
+            for index, (line, output) in enumerate(commands)
+        ]
+        self.run_lines(lines, folder)
+        whole: set[str] = set()  # The recordings that were made whole and repeatably.
+        for index, (line, output) in enumerate(commands):
+            recordings = set(re.findall(r"\S+\.mfir", line))
+            is_whole = "--repeatable" in line or bool(recordings and recordings <= whole)
+            if "--repeatable" in line:
+                whole |= recordings
+            if output:
+                printed = (self.scratch / f"{index}.out").read_text(errors="replace")
+                has_figures = is_whole and has_the_manuals_compiler()
+                faults = shown_output.faults(output, printed, vocabulary(page), has_figures)
+                with self.subTest(command=line):
+                    self.assertFalse(faults, "\n".join(["not printed:", *faults, "in:", printed]))
+
     def test_each_page(self) -> None:
         files = self.scratch / "files"
         files.mkdir()
         self.run_lines([shlex.join(map(str, [HERE / "files.sh", ROOT, BUILD]))], files)
         for page in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")]):
-            if lines := shown_lines(page):
+            if commands := shown_commands(page):
                 with self.subTest(page=str(page.relative_to(ROOT))):
                     folder = shutil.copytree(files, self.scratch / "page", symlinks=True)
                     try:
-                        self.run_lines([as_tested(line) for line in lines], folder)
+                        self.check_page(page, commands, folder)
                     finally:
                         shutil.rmtree(folder)
+
+    def test_a_page_that_is_out_of_date_is_caught(self) -> None:
+        printed = "sort on zen4: IPC 1.20\n\nWhat if   gain\nwider    +2.5%\n"
+        same = ["sort on zen4: IPC 1.21", "What if  gain", "wider  +2.9%", "..."]
+        for is_whole in False, True:
+            self.assertEqual(shown_output.faults(same, printed, "", is_whole), [])
+            for stale in ["sort on zen3: IPC 1.20", "What if  speedup", "narrower  +2.5%"]:
+                self.assertEqual(shown_output.faults([stale], printed, "", is_whole), [stale])
+        self.assertTrue(shown_output.faults(["wider  +9.0%"], printed, "", is_whole=True))
 
     def test_the_examples_of_help_use_options_that_exist(self) -> None:
         manual = subprocess.check_output([BUILD / "longpole", "help", "--man"], text=True)
