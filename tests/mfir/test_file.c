@@ -62,7 +62,7 @@ static void assert_holds_from(const char *path, const lp_test_flows *written, ui
     lp_cursor at = {0};
     lp_cursor_skip(&at, all, written->code, skip);
     assert_ok(
-        lp_input_open_flows(&(lp_input){path, NULL}, &(lp_region){.skip = skip}, &source, &err),
+        lp_input_open_flows(&(lp_input){.path = path}, &(lp_region){.skip = skip}, &source, &err),
         &err);
     while (assert_ok(lp_source_next(source, &batch, &err), &err), batch)
         lp_batch_append(&read, batch, (lp_cursor){0}, lp_batch_end(batch));

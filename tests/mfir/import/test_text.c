@@ -116,7 +116,7 @@ static void a_garbled_trace_is_read_or_refused_by_name(LP_UNUSED_STATE)
         lp_error err;
         lp_mfir_file *file = NULL;
         lp_timed_proofs proofs;
-        if (lp_input_open_file(&(lp_input){lp_test_write("garbled", text), NULL}, &file, &err) !=
+        if (lp_input_open_file(&(lp_input){.path = lp_test_write("garbled", text)}, &file, &err) !=
             LP_OK)
             assert_contains(err.message, "garbled");
         else if (lp_mfir_find_table(file, "events"))
