@@ -59,7 +59,7 @@ int lp_backing_fill(int backing, uint64_t address, int fd, uint64_t offset, uint
 
 bool lp_backing_has_data(int backing, lp_address_range range)
 {
-    off_t data = lseek(backing, (off_t)range.start, SEEK_DATA);
+    off_t data = lseek(backing, (off_t)range.begin, SEEK_DATA);
     return data < 0 ? errno != ENXIO : (uint64_t)data < range.end;
 }
 

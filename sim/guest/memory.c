@@ -188,23 +188,23 @@ int lp_memory_protect(lp_memory *memory, uint64_t start, uint64_t end, int prote
 
 int lp_memory_move(lp_memory *memory, lp_address_range from, lp_address_range to)
 {
-    const lp_area *source = lp_memory_area(memory, from.start);
+    const lp_area *source = lp_memory_area(memory, from.begin);
     if (!source || from.end > source->end) return -EFAULT;
-    if (!is_guest_range(to.start, to.end)) return -ENOMEM;
+    if (!is_guest_range(to.begin, to.end)) return -ENOMEM;
     lp_area moved = *source;
-    moved.offset += from.start - source->start;
-    moved.start = to.start;
+    moved.offset += from.begin - source->start;
+    moved.start = to.begin;
     moved.end = to.end;
-    int flags = to.start == from.start ? 0 : MREMAP_MAYMOVE | MREMAP_FIXED;
-    if (syscall(SYS_mremap, from.start, from.end - from.start, to.end - to.start, flags,
-                to.start) == -1)
+    int flags = to.begin == from.begin ? 0 : MREMAP_MAYMOVE | MREMAP_FIXED;
+    if (syscall(SYS_mremap, from.begin, from.end - from.begin, to.end - to.begin, flags,
+                to.begin) == -1)
         return -errno;
-    forget(memory, from.start, from.end, false);
+    forget(memory, from.begin, from.end, false);
     add(memory, moved);
     if (!is_backed(memory, &moved)) return 0;
-    uint64_t kept = LP_MIN(from.end - from.start, to.end - to.start);
-    int result = flags ? back(memory, &moved, memory->backing, from.start, kept) : 0;
-    lp_backing_zero(memory->backing, flags ? from.start : from.start + kept, from.end);
+    uint64_t kept = LP_MIN(from.end - from.begin, to.end - to.begin);
+    int result = flags ? back(memory, &moved, memory->backing, from.begin, kept) : 0;
+    lp_backing_zero(memory->backing, flags ? from.begin : from.begin + kept, from.end);
     return result;
 }
 

@@ -3,8 +3,7 @@
  * that insists on an address between them gets it, if we are not using it. */
 #ifndef LP_SIM_GUEST_MEMORY_H
 #define LP_SIM_GUEST_MEMORY_H
-#include "base/alloc.h"
-#include "base/names.h"
+#include "mfir/schema/source.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -21,18 +20,12 @@
 
 typedef struct {
     uint64_t start, end;
-} lp_address_range;
-
-typedef struct {
-    uint64_t start, end;
     int protection; /* PROT_READ and so on. */
     bool shared;
     const char *path; /* NULL for anonymous memory. */
     uint64_t offset;  /* Of `start` in that file. */
     uint32_t file;    /* Tells that file from others in the log; 0 for none. */
 } lp_area;
-
-typedef LP_ARRAY(lp_address_range) lp_address_ranges;
 
 /* Empty when zeroed. */
 typedef struct {
@@ -51,7 +44,7 @@ static inline void *lp_guest_pointer(uint64_t address)
 
 static inline bool lp_range_holds(lp_address_range range, uint64_t address, uint64_t size)
 {
-    return address >= range.start && address < range.end && size <= range.end - address;
+    return address >= range.begin && address < range.end && size <= range.end - address;
 }
 
 static inline uint64_t lp_page_down(uint64_t address)

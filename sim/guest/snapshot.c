@@ -127,8 +127,8 @@ static bool may_be_in_use(const page_reader *reader, const lp_area *area, lp_add
     if (reader->backing) return lp_backing_has_data(reader->backing, piece);
     const uint64_t present_or_swapped = UINT64_C(3) << 62;
     uint64_t entries[PIECE_PAGES];
-    size_t count = (piece.end - piece.start) / LP_PAGE_BYTES, size = count * sizeof *entries;
-    off_t offset = (off_t)(piece.start / LP_PAGE_BYTES * sizeof *entries);
+    size_t count = (piece.end - piece.begin) / LP_PAGE_BYTES, size = count * sizeof *entries;
+    off_t offset = (off_t)(piece.begin / LP_PAGE_BYTES * sizeof *entries);
     if (pread(reader->page_map_fd, entries, size, offset) != (ssize_t)size) return true;
     for (size_t i = 0; i < count; i++)
         if (entries[i] & present_or_swapped) return true;
@@ -174,11 +174,11 @@ static void read_area(lp_snapshot *snapshot, lp_memory *memory, lp_stand_ins *st
     int result = lp_stand_ins_map(stand_ins, memory, &area);
     for (lp_address_range piece = {0}; result == 0;) {
         LP_SNAPSHOT_VALUE(snapshot, piece);
-        uint64_t size = piece.end - piece.start;
-        bool fits = piece.start >= area.start && piece.start < piece.end && piece.end <= area.end;
+        uint64_t size = piece.end - piece.begin;
+        bool fits = piece.begin >= area.start && piece.begin < piece.end && piece.end <= area.end;
         if (!piece.end || !lp_snapshot_require(snapshot, fits && size <= PIECE_BYTES)) break;
         lp_snapshot_bytes(snapshot, bytes, size);
-        if (!lp_memory_poke(memory, piece.start, bytes, size)) result = -ENOMEM;
+        if (!lp_memory_poke(memory, piece.begin, bytes, size)) result = -ENOMEM;
     }
     errno = -result;
     if (result < 0)

@@ -24,8 +24,8 @@ bool lp_stand_ins_is_view(const lp_stand_ins *stand_ins, const lp_area *area)
 
 static lp_address_range place_of(const lp_area *view, lp_address_range part)
 {
-    uint64_t start = ((uint64_t)view->file << FILE_BITS) + view->offset + part.start - view->start;
-    return (lp_address_range){start, start + part.end - part.start};
+    uint64_t start = ((uint64_t)view->file << FILE_BITS) + view->offset + part.begin - view->start;
+    return (lp_address_range){start, start + part.end - part.begin};
 }
 
 int lp_stand_ins_map(lp_stand_ins *stand_ins, lp_memory *memory, const lp_area *area)
@@ -39,20 +39,20 @@ int lp_stand_ins_map(lp_stand_ins *stand_ins, lp_memory *memory, const lp_area *
         if (ftruncate(views, INT64_MAX) != 0) return -errno;
     }
     lp_address_range place = place_of(area, (lp_address_range){area->start, area->end});
-    lp_backing_zero(stand_ins->views, place.start, place.end);
-    return lp_memory_map(memory, area, MAP_SHARED, stand_ins->views, place.start);
+    lp_backing_zero(stand_ins->views, place.begin, place.end);
+    return lp_memory_map(memory, area, MAP_SHARED, stand_ins->views, place.begin);
 }
 
 void lp_stand_ins_clear(const lp_stand_ins *stand_ins, lp_memory *memory, lp_address_range part)
 {
     static const uint8_t zeros[LP_PAGE_BYTES];
-    const lp_area *area = lp_memory_area(memory, part.start);
+    const lp_area *area = lp_memory_area(memory, part.begin);
     if (lp_stand_ins_is_view(stand_ins, area)) {
         lp_address_range place = place_of(area, part);
-        lp_backing_zero(stand_ins->views, place.start, place.end);
+        lp_backing_zero(stand_ins->views, place.begin, place.end);
         return;
     }
-    for (uint64_t at = part.start; at < part.end; at += sizeof zeros)
+    for (uint64_t at = part.begin; at < part.end; at += sizeof zeros)
         lp_memory_poke(memory, at, zeros, LP_MIN(part.end - at, sizeof zeros));
 }
 

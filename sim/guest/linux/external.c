@@ -14,9 +14,9 @@ static void log_outputs(lp_linux *kernel)
         lp_address_range range =
             lp_log_is_replaying(log) ? (lp_address_range){0} : kernel->outputs.items[i];
         LP_LOG_VALUE(log, range);
-        uint64_t size = range.end - range.start;
-        log->diverged |= lp_memory_extent(&kernel->memory, range.start, size, PROT_WRITE) != size;
-        if (!log->diverged) lp_log_bytes(log, lp_guest_pointer(range.start), size);
+        uint64_t size = range.end - range.begin;
+        log->diverged |= lp_memory_extent(&kernel->memory, range.begin, size, PROT_WRITE) != size;
+        if (!log->diverged) lp_log_bytes(log, lp_guest_pointer(range.begin), size);
     }
 }
 

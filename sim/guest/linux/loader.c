@@ -128,7 +128,7 @@ static uint64_t fill_stack(lp_linux *kernel, const launch *job, uint64_t linker_
     uint64_t platform = push_text(&text_at, kernel->isa->machine);
     uint64_t *vector = lp_guest_pointer(stack);
     *vector++ = job->arguments.count;
-    kernel->task.command_line.start = text_at;
+    kernel->task.command_line.begin = text_at;
     vector = push_list(vector, &text_at, &job->arguments);
     kernel->task.command_line.end = text_at;
     vector = push_list(vector, &text_at, &job->environment);

@@ -99,8 +99,8 @@ static void write_statm(const lp_linux *kernel, FILE *out)
 
 static void write_memory(const lp_linux *kernel, lp_address_range range, FILE *out)
 {
-    fwrite(lp_guest_pointer(range.start), 1,
-           lp_memory_extent(&kernel->memory, range.start, range.end - range.start, PROT_READ), out);
+    fwrite(lp_guest_pointer(range.begin), 1,
+           lp_memory_extent(&kernel->memory, range.begin, range.end - range.begin, PROT_READ), out);
 }
 
 static void write_command_line(const lp_linux *kernel, FILE *out)

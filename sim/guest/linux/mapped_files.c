@@ -46,7 +46,7 @@ void lp_number_mapping(lp_linux *kernel, lp_area *area, lp_mapped_file file)
     for (size_t i = 0; i < kernel->memory.areas.count && !needs_copy; i++) {
         const lp_area *other = &kernel->memory.areas.items[i];
         lp_address_range twice = shown_part(other, area->offset, end);
-        needs_copy = other->file == area->file && other->shared && twice.start < twice.end;
+        needs_copy = other->file == area->file && other->shared && twice.begin < twice.end;
     }
     if (needs_copy) lp_map_at(&kernel->stand_ins.copied, area->file);
 }
@@ -117,7 +117,7 @@ int64_t lp_map_file(lp_linux *kernel, lp_area area, int host_fd)
 
 void lp_log_mapped_contents(lp_linux *kernel, lp_address_range part, lp_effect_kind kind)
 {
-    if (kernel->log.output) lp_syscall_effect(kernel, kind, part.start, part.end - part.start);
+    if (kernel->log.output) lp_syscall_effect(kernel, kind, part.begin, part.end - part.begin);
     lp_log_effects(kernel);
 }
 
@@ -127,8 +127,8 @@ static void patch_mappings(lp_linux *kernel, uint32_t number, lp_effect_kind kin
     for (size_t i = 0; i < kernel->memory.areas.count; i++) {
         const lp_area *area = &kernel->memory.areas.items[i];
         lp_address_range part = shown_part(area, from, to);
-        if (area->file == number && part.start < part.end)
-            lp_syscall_effect(kernel, kind, part.start, part.end - part.start);
+        if (area->file == number && part.begin < part.end)
+            lp_syscall_effect(kernel, kind, part.begin, part.end - part.begin);
     }
 }
 

@@ -109,14 +109,14 @@ static int64_t call_mremap(lp_linux *kernel, lp_thread *thread, const uint64_t *
 {
     lp_memory *memory = &kernel->memory;
     lp_address_range from = {arguments[0], arguments[0] + lp_page_up(arguments[1])};
-    uint64_t size = lp_page_up(arguments[2]), flags = arguments[3], start = from.start;
+    uint64_t size = lp_page_up(arguments[2]), flags = arguments[3], start = from.begin;
     if (start % LP_PAGE_BYTES || !size || from.end <= start || flags & MREMAP_DONTUNMAP)
         return -EINVAL;
     if (start + size > from.end && !lp_limits_allow_mapping(kernel, start + size - from.end))
         return -ENOMEM;
     if (flags & MREMAP_FIXED) {
         start = arguments[4];
-        if (start % LP_PAGE_BYTES || (start < from.end && from.start < start + size))
+        if (start % LP_PAGE_BYTES || (start < from.end && from.begin < start + size))
             return -EINVAL;
         lp_memory_unmap(memory, start, start + size);
     } else if (start + size > from.end && !lp_memory_is_free(memory, from.end, start + size)) {
@@ -125,7 +125,7 @@ static int64_t call_mremap(lp_linux *kernel, lp_thread *thread, const uint64_t *
     int result = lp_memory_move(memory, from, (lp_address_range){start, start + size});
     if (result < 0) return result;
     const lp_area *moved = lp_memory_area(memory, start);
-    uint64_t kept = from.end - from.start;
+    uint64_t kept = from.end - from.begin;
     if (moved->file && kernel->log.output) lp_map_at(&kernel->stand_ins.copied, moved->file);
     if (moved->file && size > kept)
         lp_log_mapped_contents(kernel, (lp_address_range){start + kept, start + size},
@@ -156,7 +156,7 @@ static bool is_mapped(const lp_linux *kernel, uint64_t start, uint64_t size)
 static int64_t discard(lp_linux *kernel, const lp_area *area, lp_address_range part)
 {
     bool replays = area->file && lp_log_is_replaying(&kernel->log);
-    int result = replays ? 0 : lp_memory_discard(&kernel->memory, part.start, part.end);
+    int result = replays ? 0 : lp_memory_discard(&kernel->memory, part.begin, part.end);
     if (area->file && !area->shared && area->protection & PROT_WRITE)
         lp_log_mapped_contents(kernel, part, LP_EFFECT_PATCHED);
     return result;
@@ -168,7 +168,7 @@ static int64_t punch_hole(lp_linux *kernel, const lp_area *area, lp_address_rang
     int64_t result = 0;
     if (!lp_log_is_replaying(&kernel->log))
         result = lp_host_result(
-            madvise(lp_guest_pointer(part.start), part.end - part.start, MADV_REMOVE));
+            madvise(lp_guest_pointer(part.begin), part.end - part.begin, MADV_REMOVE));
     LP_LOG_VALUE(&kernel->log, result);
     if (result == 0 && lp_log_is_replaying(&kernel->log))
         lp_stand_ins_clear(&kernel->stand_ins, &kernel->memory, part);
