@@ -9,6 +9,7 @@ typedef struct {
     uint64_t last_node;
     uint32_t bytes;
     bool split; /* Its address has a node of its own. */
+    bool renamed;
 } indexed_store;
 
 typedef struct {
@@ -93,7 +94,8 @@ void lp_store_index_link(lp_store_index *stores, lp_node *node, uint64_t number,
 {
     uint32_t bytes = node->op->access_bytes;
     if (node->flags & LP_CLOSES_STORE)
-        add_store(stores, (indexed_store){address, number, bytes, !(node->flags & LP_OPENS_STORE)});
+        add_store(stores, (indexed_store){address, number, bytes, !(node->flags & LP_OPENS_STORE),
+                                          node->flags & LP_RENAMED});
     if ((node->flags & (LP_LOADS | LP_PREFETCHES)) != LP_LOADS) return;
     const indexed_store *store;
     node->stores_back = (uint16_t)find_store(stores, address, bytes, &store);
@@ -102,6 +104,8 @@ void lp_store_index_link(lp_store_index *stores, lp_node *node, uint64_t number,
     if (store->split) node->flags |= LP_AFTER_SPLIT;
     if (address < store->address || address - store->address + bytes > store->bytes)
         node->flags |= LP_AFTER_PART;
+    if (!store->renamed || address != store->address || bytes > store->bytes)
+        node->flags &= ~(uint32_t)LP_RENAMED;
 }
 
 uint64_t lp_store_index_mark(const lp_store_index *stores)

@@ -157,7 +157,7 @@ void lp_model_compile(const lp_scenario *scenario, const lp_source_facts *facts,
     out->scenario = scenario;
     out->weights[false] = weights_of((scenario_side){scenario, !scenario->where}, facts);
     out->weights[true] = weights_of((scenario_side){scenario, true}, facts);
-    out->decoding = lp_decoding_of(machine);
+    out->decoding = lp_decoding_of(machine, facts);
     list_caches(machine, out->caches);
     out->crowded_scheduler = machine->wp_throttle_occupancy * machine->core_iq;
     out->dram = lp_dram_of(machine);

@@ -89,13 +89,14 @@ static inline uint32_t lp_shrink(uint32_t cycles, uint32_t keep, uint32_t earlie
     return (uint32_t)((((earlier * kept) & (LP_KEEP_ALL - 1)) + kept) >> LP_KEEP_BITS);
 }
 
-/* How long a divide holds its divider. A slower one, such as a square root, spends its extra cycles
- * there. */
+/* How long a divide holds its divider. */
 static inline uint32_t lp_divider_interval(const lp_weights *weights, const lp_op *op,
                                            uint32_t earlier)
 {
-    uint32_t cycles = LP_MIN(weights->interval[op->divider], weights->latency[op->latency_row]);
-    return lp_shrink(cycles + op->extra_latency, weights->interval_keep[op->divider], earlier);
+    int latency = (int)weights->latency[op->latency_row] + op->extra_latency;
+    int interval = LP_MAX((int)weights->interval[op->divider] + op->extra_interval, 1);
+    return lp_shrink((uint32_t)LP_MIN(interval, latency), weights->interval_keep[op->divider],
+                     earlier);
 }
 
 /* From a squash to the next dispatch, for undoing so many slots. */

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "model/crack.h"
+#include "model/x86_rules.h"
 #include <string.h>
 
 enum { MAX_BLOCK_FLOWS = 32 };
@@ -24,6 +25,7 @@ typedef struct {
 
 struct lp_planner {
     lp_decoding decoding;
+    lp_form_table table;
     const lp_code *code;
     LP_ARRAY(lp_plan) singles;      /* By id. */
     LP_ARRAY(basic_block *) blocks; /* By first id. */
@@ -32,7 +34,20 @@ struct lp_planner {
     LP_ARRAY(void *) owned;
 };
 
-lp_decoding lp_decoding_of(const lp_machine *machine)
+static void set_x86_rules(const lp_machine *machine, lp_decoding *decoding)
+{
+    decoding->forms = (uint8_t)machine->x86_forms;
+    decoding->memory_renaming = (uint8_t)machine->x86_memory_renaming;
+    decoding->upper_halves = (uint8_t)machine->x86_upper_halves;
+    decoding->keeps_int_moves = machine->x86_eliminated_moves == LP_ELIMINATES_VECTOR;
+    decoding->move_fusion = machine->x86_move_fusion;
+    decoding->unlamination = machine->x86_unlamination;
+    decoding->transitions = machine->x86_transition_latency;
+    decoding->denormals = machine->x86_denormal_latency;
+    decoding->denormal_assist = machine->x86_denormal_assist;
+}
+
+lp_decoding lp_decoding_of(const lp_machine *machine, const lp_source_facts *facts)
 {
     lp_decoding decoding = {.edge_blocks = true};
     if (machine->core_kind == LP_CORE_EDGE) return decoding;
@@ -42,9 +57,11 @@ lp_decoding lp_decoding_of(const lp_machine *machine)
                              .move_elimination = machine->core_move_elimination,
                              .zeroing_idioms = machine->core_zeroing_idioms,
                              .stack_engine = machine->core_stack_engine};
+    if (strcmp(facts->isa, "x86-64") == 0) set_x86_rules(machine, &decoding);
     for (uint32_t i = 0; i < machine->form_key_count; i++) {
-        decoding.form_keys[i] = machine->form_keys[i];
-        if (machine->form_keys[i].field != LP_FORM_UOPS) decoding.form_keys[i].value = 0;
+        lp_form_key *key = &decoding.form_keys[i];
+        *key = machine->form_keys[i];
+        if (key->field == LP_FORM_LATENCY || key->field == LP_FORM_PORTS) key->value = 0;
     }
     return decoding;
 }
@@ -53,6 +70,7 @@ lp_planner *lp_planner_new(const lp_decoding *decoding, const lp_code *code)
 {
     lp_planner *planner = LP_NEW(lp_planner);
     planner->decoding = *decoding;
+    lp_form_table_open(decoding->forms, &planner->table);
     planner->code = code;
     return planner;
 }
@@ -78,10 +96,11 @@ static bool is_in_new_line(const lp_planner *planner, uint32_t id, uint32_t prev
 /* Plans the first instruction into `list`, with the second if `count` is 2 and they fuse. */
 static lp_plan draft(const lp_planner *planner, const uint32_t *ids, size_t count, lp_op_list *list)
 {
-    lp_list_ops(&planner->decoding, planner->code, ids[0], list);
+    lp_list_ops(&planner->decoding, &planner->table, planner->code, ids[0], list);
     bool tries = count > 1 && lp_may_fuse(planner, ids[0]);
     bool fuses = tries && lp_fuse(planner->code, ids[1], list);
-    if (tries && !fuses) lp_list_ops(&planner->decoding, planner->code, ids[0], list);
+    if (tries && !fuses)
+        lp_list_ops(&planner->decoding, &planner->table, planner->code, ids[0], list);
     lp_fill_slots(&planner->decoding, list);
     lp_plan plan = {list->ops, (uint16_t)list->count, 1 + fuses, 0};
     for (unsigned i = 0; i < plan.flow_count; i++)
@@ -112,6 +131,7 @@ lp_plan lp_plan_instruction(lp_planner *planner, uint32_t id)
 bool lp_may_fuse(const lp_planner *planner, uint32_t id)
 {
     const lp_instruction *instruction = lp_code_at(planner->code, id);
+    if (planner->decoding.move_fusion && lp_is_int_move(instruction)) return true;
     return planner->decoding.macro_fusion && !instruction->branch &&
            instruction->flags & LP_INSTRUCTION_FUSES_WITH_NEXT;
 }

@@ -3,7 +3,7 @@
  * One thread uses a planner. What it hands out never changes, and lasts as long as it does. */
 #ifndef LP_MODEL_PLAN_H
 #define LP_MODEL_PLAN_H
-#include "mfir/schema/code.h"
+#include "mfir/schema/source.h"
 #include "model/resources.h"
 #include "scenarios/machine.h"
 
@@ -15,8 +15,16 @@ enum { LP_MAX_PLAN_OPS = 96, LP_MAX_BLOCK_OPS = 2 * LP_MAX_PLAN_OPS };
 enum { LP_UNREAD_REG = LP_REG_COUNT, LP_PLAN_REGS };
 
 /* Latencies and ports are rows of lp_weights, so lanes that differ in them share their plans. There
- * is a row for each class, and then one for each key of a form. */
-enum { LP_TIMING_ROWS = LP_OP_CLASS_COUNT + LP_MAX_FORM_KEYS };
+ * is a row for each class, for each key of a form, and for each figure of a table of forms that no
+ * class's row can give. */
+enum {
+    LP_MAX_TABLE_ROWS = 44,
+    LP_FIRST_KEY_ROW = LP_OP_CLASS_COUNT,
+    LP_FIRST_TABLE_ROW = LP_FIRST_KEY_ROW + LP_MAX_FORM_KEYS,
+    LP_DENORMAL_ROW = LP_FIRST_TABLE_ROW + LP_MAX_TABLE_ROWS,
+    LP_TRANSITION_ROW,
+    LP_TIMING_ROWS
+};
 
 enum lp_op_flags {
     LP_OPENS_SLOT = 1 << 0,
@@ -35,7 +43,9 @@ enum lp_op_flags {
     LP_SERIALIZES = 1 << 12,
     LP_OPENS_LINE = 1 << 13,       /* Its instruction starts a fetch block, */
     LP_FUSED_OPENS_LINE = 1 << 14, /* or the one that is fused into it does. */
-    LP_FIRST_NODE_FLAG = 1 << 15
+    LP_RENAMED =
+        1 << 15, /* A load takes no time from a queued store at its address, if both have this. */
+    LP_FIRST_NODE_FLAG = 1 << 16
 };
 
 typedef struct {
@@ -49,9 +59,13 @@ typedef struct {
         access; /* Its instruction's place in the plan, and its own or its store's access. */
     uint8_t access_bytes;
     uint8_t latency_row, port_row;
-    uint8_t extra_latency; /* Beyond its row's. A divide also holds its divider that much longer. */
+    uint8_t extra_latency; /* Beyond its row's. */
+    int8_t extra_interval; /* For which it holds its divider, beyond its class's interval. */
     uint8_t divider;       /* The lp_divider that it holds, if it divides. */
     uint8_t kind;          /* The lp_edge_kind that its latency is blamed on. */
+    /* 1 + the place of a source that it waits for without using it, or 0. Where that source comes
+     * last, the latency is blamed on `false_kind`. */
+    uint8_t false_source, false_kind;
     /* For recordings. Timing depends on neither. */
     uint8_t op_class, fused_class;
 } lp_op;
@@ -67,11 +81,13 @@ typedef struct {
 typedef struct {
     bool cracking, macro_fusion, micro_fusion, move_elimination, zeroing_idioms, stack_engine;
     bool edge_blocks; /* Alone: a slot is then one micro-op. */
-    bool unused;
+    /* The keys of [x86], which are all 0 for other code. */
+    uint8_t forms, memory_renaming, upper_halves;
+    bool keeps_int_moves, move_fusion, unlamination, transitions, denormals, denormal_assist;
     lp_form_key form_keys[LP_MAX_FORM_KEYS]; /* Without the values that rows of weights hold. */
 } lp_decoding;
 
-lp_decoding lp_decoding_of(const lp_machine *machine);
+lp_decoding lp_decoding_of(const lp_machine *machine, const lp_source_facts *facts);
 
 typedef struct lp_planner lp_planner;
 lp_planner *lp_planner_new(const lp_decoding *decoding, const lp_code *code);

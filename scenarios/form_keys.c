@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const field_names[LP_FORM_FIELD_COUNT] = {"latency", "ports", "uops"};
+static const char *const field_names[LP_FORM_FIELD_COUNT] = {"latency", "ports", "uops",
+                                                             "false_dependence"};
 
 bool lp_is_form_key(const char *key)
 {
@@ -36,6 +37,14 @@ static lp_status read_value(const char *name, const char *text, lp_form_key *out
                    ? LP_OK
                    : lp_fail(err, LP_BAD_INPUT, "%s = %.80s is not a list of ports from 0 to %d",
                              name, text, LP_MAX_PORTS - 1);
+    if (out->field == LP_FORM_FALSE_DEPENDENCE) {
+        bool on = false;
+        if (!lp_parse_switch(text, &on))
+            return lp_fail(err, LP_BAD_INPUT, "%s = %.80s is not a choice; use on or off", name,
+                           text);
+        out->value = on;
+        return LP_OK;
+    }
     unsigned least = out->field == LP_FORM_UOPS, most = least ? MAX_UOPS : MAX_LATENCY;
     uint64_t count;
     if (!lp_parse_count(text, &count) || count < least || count > most)
@@ -75,6 +84,8 @@ lp_value_text lp_form_key_text(const lp_form_key *key)
     lp_value_text out;
     if (key->field == LP_FORM_PORTS)
         lp_ports_format(key->value, out.text, sizeof out.text);
+    else if (key->field == LP_FORM_FALSE_DEPENDENCE)
+        snprintf(out.text, sizeof out.text, "%s", key->value ? "on" : "off");
     else
         snprintf(out.text, sizeof out.text, "%u", key->value);
     return out;

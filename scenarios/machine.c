@@ -74,7 +74,8 @@ static void set_latency(lp_machine *machine, lp_op_class op_class, uint32_t late
     for (lp_op_class member = 0; member < LP_OP_CLASS_COUNT; member++) {
         if (lp_class_family(member) != op_class) continue;
         uint32_t raised = machine->latency[member] + latency;
-        machine->latency[member] = raised > before ? raised - before : LP_MIN(latency, 1);
+        uint32_t least = latency && machine->latency[member];
+        machine->latency[member] = raised > before ? raised - before : least;
     }
     machine->latency[op_class] = latency;
 }

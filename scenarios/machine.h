@@ -16,6 +16,15 @@ typedef enum { LP_MODEL_TAGS, LP_MODEL_STATISTICAL, LP_MODEL_RECORDED } lp_cache
 typedef enum { LP_DRAM_FCFS, LP_DRAM_OPEN_ROW_FIRST } lp_dram_scheduling;
 typedef enum { LP_GATE_ORACLE, LP_GATE_CONFIDENCE, LP_GATE_OCCUPANCY } lp_throttle_gate;
 typedef enum { LP_VALUE_ORACLE, LP_VALUE_LAST, LP_VALUE_STRIDE } lp_value_predictor_kind;
+typedef enum { LP_ELIMINATES_ALL, LP_ELIMINATES_VECTOR } lp_eliminated_moves;
+typedef enum {
+    LP_RENAMES_NONE,
+    LP_RENAMES_STACK,
+    LP_RENAMES_MOVES,
+    LP_RENAMES_UPDATES,
+    LP_RENAMES_ALL
+} lp_memory_renaming;
+typedef enum { LP_HALVES_SEPARATE, LP_HALVES_MERGE, LP_HALVES_BLEND } lp_upper_halves;
 
 typedef struct {
     char name[256]; /* A built-in's name, or "plugin:FILE.so". Padded with zeros. */
@@ -35,7 +44,13 @@ typedef struct {
     char section[8], key[32], value[56];
 } lp_plugin_option;
 
-typedef enum { LP_FORM_LATENCY, LP_FORM_PORTS, LP_FORM_UOPS, LP_FORM_FIELD_COUNT } lp_form_field;
+typedef enum {
+    LP_FORM_LATENCY,
+    LP_FORM_PORTS,
+    LP_FORM_UOPS,
+    LP_FORM_FALSE_DEPENDENCE,
+    LP_FORM_FIELD_COUNT
+} lp_form_field;
 
 /* One figure of the instruction forms that a pattern matches, such as `form.pmulld.latency = 10`.
  */

@@ -41,6 +41,18 @@
     X(interval, int_div, COUNT, "cycles", "0", "10000", "0", "how long a divide holds its unit; 0 for its whole latency") \
     X(interval, fp_div, COUNT, "cycles", "0", "10000", "0", "how long a divide holds its unit; 0 for its whole latency")
 
+/* These act on x86-64 code alone. */
+#define LP_X86_PARAMETERS(X) \
+    X(x86, forms, CHOICE, "none skylake icelake golden-cove zen3 zen4 zen5", "", "", "none", "the table that times each instruction form; none for the classes alone") \
+    X(x86, eliminated_moves, CHOICE, "all vector", "", "", "all", "the moves that core.move_elimination covers") \
+    X(x86, move_fusion, SWITCH, "", "", "", "off", "merge a register move with the arithmetic on its copy that follows") \
+    X(x86, unlamination, SWITCH, "", "", "", "off", "give an access its own slot where its address or a constant leaves no room") \
+    X(x86, memory_renaming, CHOICE, "none stack moves updates all", "", "", "none", "the integer loads that a store serves in no time; each choice adds to the one before") \
+    X(x86, upper_halves, CHOICE, "separate merge blend", "", "", "separate", "whether SSE code waits for its destination while YMM registers are in use, and takes a micro-op for it") \
+    X(x86, transition_latency, COUNT, "cycles", "0", "10000", "0", "of the assist between SSE and AVX code while they are in use") \
+    X(x86, denormal_latency, COUNT, "cycles", "0", "10000", "0", "added to a multiply or divide that meets a denormal number") \
+    X(x86, denormal_assist, SWITCH, "", "", "", "off", "drain the pipeline for it")
+
 #define LP_BRANCH_PARAMETERS(X) \
     X(branch, predictor, MODULE, "tage_sc_l gshare bimodal perfect statistical recorded", "", "", "tage_sc_l", "direction predictor") \
     X(branch, size, SIZE, "bytes", "64", "16MiB", "64KiB", "storage of the direction predictor") \
@@ -100,6 +112,6 @@
     X(value_predict, entries, COUNT, "entries", "1", "1048576", "4096", "value predictor size")
 
 #define LP_PARAMETERS(X) \
-    LP_CORE_PARAMETERS(X) LP_BRANCH_PARAMETERS(X) LP_MEMORY_PARAMETERS(X) LP_EDIT_PARAMETERS(X)
+    LP_CORE_PARAMETERS(X) LP_X86_PARAMETERS(X) LP_BRANCH_PARAMETERS(X) LP_MEMORY_PARAMETERS(X) LP_EDIT_PARAMETERS(X)
 /* clang-format on */
 #endif

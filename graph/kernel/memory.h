@@ -68,6 +68,7 @@ INLINE vec complete_load(pipeline *self, visit at, vec issue, mask forwarded)
         cycles = pick(forwarded, weights->forward_latency + partial, cycles);
     }
     cycles = shrunk(self, node, cycles + node->op->extra_latency, LP_EDGE_L1D);
+    if (node->flags & LP_RENAMED) cycles = only(~forwarded, cycles);
     vec vertex = issue + as_time(cycles) + only(forwarded, splat(lp_row_rank(LP_ROW_FORWARD)));
     if (RARELY(may_miss(self, node, vertex, lanes))) {
         vec done = access_cache(self, at, issue, vertex, lanes, forwarded);

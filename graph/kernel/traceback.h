@@ -47,8 +47,16 @@ INLINE void step_back(const pipeline *self, trace *path, ledger *book, const lp_
                       uint32_t position, unsigned row, mask lanes)
 {
     arrow taken = arrow_of(self, node, position, row, time_of(path->seek));
+    mask blamed = lanes;
+    if (row == LP_ROW_EXECUTE && RARELY(node->op->false_source)) {
+        mask falsely = lanes & won(*vertex_at(self, position, LP_STAGE_READY),
+                                   LP_ROW_SOURCE_0 + node->op->false_source - 1U);
+        spend(path, book, node->op->false_kind, only(falsely, taken.weight), mask_of(0));
+        blamed &= ~falsely;
+    }
     if (lp_edge_rows[row].weight != LP_WEIGHS_NOTHING)
-        spend(path, book, taken.kind, only(lanes, taken.weight), blames_older(self, position, row));
+        spend(path, book, taken.kind, only(blamed, taken.weight),
+              blames_older(self, position, row));
     else if (taken.sought && row < LP_ROWS_TO_READY)
         book->crossings[taken.kind] += only(lanes, splat(1));
     if (taken.back) path->latest = pick(lanes, splat(position - taken.back), path->latest);

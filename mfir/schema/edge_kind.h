@@ -42,6 +42,9 @@ typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_free
     X(INT_DIV, int_div, SCALABLE, "divide latency", DIVIDER, NONE) \
     X(FP, fp, SCALABLE, "floating-point and vector latency", EXECUTION, NONE) \
     X(FP_DIV, fp_div, SCALABLE, "floating-point divide latency", DIVIDER, NONE) \
+    X(FALSE_DEPENDENCE, false_dependence, FIXED, "false dependences", EXECUTION, NONE) \
+    X(UPPER_HALVES, upper_halves, FIXED, "SSE code with dirty upper halves", EXECUTION, NONE) \
+    X(DENORMAL, denormal, SCALABLE, "denormal numbers", SERIALIZING, NONE) \
     X(L1D, l1d, SCALABLE, "L1 hit latency", L1, NONE) \
     X(L2, l2, SCALABLE, "loads from L2", L2, NONE) \
     X(LLC, llc, SCALABLE, "loads from the LLC", LLC, NONE) \

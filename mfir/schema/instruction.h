@@ -55,6 +55,25 @@ typedef enum {
 typedef uint16_t lp_reg;
 enum { LP_NO_REG = 0, LP_FIRST_TEMPORARY = 256, LP_REG_COUNT = 288 };
 
+/* Every decoder of ours numbers its registers in these bands, so that a number tells which
+ * physical register file it needs. */
+enum {
+    LP_FIRST_INT_REG = 1,
+    LP_FIRST_STATUS_REG = 48, /* Flags and the like, which take no register of their own. */
+    LP_LOCK_ORDER = 63,       /* Passed from each atomic operation or fence to the next. */
+    LP_FIRST_VECTOR_REG = 64
+};
+
+static inline bool lp_reg_is_int(lp_reg reg)
+{
+    return reg >= LP_FIRST_INT_REG && reg < LP_FIRST_STATUS_REG;
+}
+
+static inline bool lp_reg_is_vector(lp_reg reg)
+{
+    return reg >= LP_FIRST_VECTOR_REG && reg < LP_FIRST_TEMPORARY;
+}
+
 enum { LP_MAX_SOURCES = 4, LP_MAX_DESTS = 3, LP_MAX_UOPS = 64, LP_MAX_INSTRUCTION_BYTES = 15 };
 
 enum lp_uop_flags {
@@ -84,7 +103,15 @@ enum lp_instruction_flags {
     LP_INSTRUCTION_FUSES_WITH_NEXT = 1 << 0,
     /* A further step of the flow before it, such as one more piece of a `rep` string. It has that
      * instruction's PC, and does not count as an instruction. */
-    LP_INSTRUCTION_CONTINUATION = 1 << 1
+    LP_INSTRUCTION_CONTINUATION = 1 << 1,
+    /* These depend on the registers' state, so one PC may have an instruction with them and one
+     * without. An operand or the result is denormal; */
+    LP_INSTRUCTION_DENORMAL = 1 << 5,
+    /* it is SSE code that writes a register while the upper halves of the YMM registers are in use;
+     */
+    LP_INSTRUCTION_DIRTY_UPPER = 1 << 6,
+    /* it is the first SSE instruction after AVX code, or the reverse, while they are. */
+    LP_INSTRUCTION_TRANSITION = 1 << 7
 };
 
 typedef struct {

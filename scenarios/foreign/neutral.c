@@ -24,6 +24,7 @@ static const struct {
     {"core.ftq", OFF, "2"},
     {"core.@(fetch_queue|iq|lq|sq|int_regs|fp_regs|squash_width)", NO_LIMIT, NULL},
     {"core.forward_fail_penalty", OFF, "0"},
+    {"x86.*", OUR_OWN, NULL},
     {"branch.@(size|btb|ras)", NO_LIMIT, NULL},
     {"branch.@(btb_miss_penalty|indirect)", OFF, "0"},
     {"branch.ras_repair", OFF, "full"},

@@ -67,6 +67,7 @@ typedef struct {
     uint64_t leaves; /* LP_NEVER until it commits. */
     uint32_t bytes;
     const lp_flow *flow;
+    bool renamed;
 } lp_sq_entry;
 
 typedef struct {

@@ -73,6 +73,7 @@ void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
                                .leaves = LP_NEVER,
                                .bytes = bytes_of(uop),
                                .flow = uop->flow};
+        store->renamed = lp_op_is(uop->op, LP_RENAMED);
         count_in_filter(queue, store, 1);
     } else {
         lp_store_at(core, queue->end - 1)->data_uop = uop->number;
@@ -125,6 +126,9 @@ static uint32_t forwarding_cycles(const lp_core *core, const lp_dynamic_uop *loa
     const lp_sq_entry *store = lp_store_at(core, load->store);
     bool covers = store->address <= load->address &&
                   load->address + bytes_of(load) <= store->address + store->bytes;
+    if (covers && lp_op_is(load->op, LP_RENAMED) && store->renamed &&
+        store->address == load->address)
+        return 0;
     uint32_t cycles = load->flow->site->weights->forward_latency + load->op->extra_latency +
                       (covers ? 0 : load->flow->site->weights->forward_fail_penalty);
     return lp_flow_latency(load->flow, LP_EDGE_L1D, cycles);

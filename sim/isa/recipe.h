@@ -20,25 +20,6 @@ typedef struct {
 const lp_recipe *lp_recipe_find(const lp_recipe *table, const char *mnemonic);
 bool lp_mnemonic_in(const char *mnemonic, const char *mnemonics);
 
-/* Every instruction set numbers its registers in these bands, so that a number tells which
- * physical register file it needs. */
-enum {
-    LP_FIRST_INT_REG = 1,
-    LP_FIRST_STATUS_REG = 48, /* Flags and the like, which take no register of their own. */
-    LP_LOCK_ORDER = 63,       /* Passed from each atomic operation or fence to the next. */
-    LP_FIRST_VECTOR_REG = 64
-};
-
-static inline bool lp_reg_is_int(lp_reg reg)
-{
-    return reg >= LP_FIRST_INT_REG && reg < LP_FIRST_STATUS_REG;
-}
-
-static inline bool lp_reg_is_vector(lp_reg reg)
-{
-    return reg >= LP_FIRST_VECTOR_REG && reg < LP_FIRST_TEMPORARY;
-}
-
 /* A set of registers, empty when zeroed. */
 typedef struct {
     lp_reg regs[LP_MAX_OPERAND_REGISTERS];

@@ -70,7 +70,7 @@ static void units_leave_a_class_that_many_ports(LP_UNUSED_STATE)
 
 static void a_divider_stays_as_pipelined_when_its_latency_changes(LP_UNUSED_STATE)
 {
-    assert_int_equal(load("[latency]\nfp_div = 26\n").interval_fp_div, 2 * 4);
+    assert_int_equal(load("[latency]\nfp_div = 28\n").interval_fp_div, 2 * 4);
     assert_int_equal(load("[latency]\nfp_div = 1\n").interval_fp_div, 1);
     assert_int_equal(load("[interval]\nfp_div = 7\n[latency]\nfp_div = 26\n").interval_fp_div, 7);
     assert_refused("[interval]\nfp_div = 99\n", "m.ini:2: interval.fp_div = 99 is longer");
