@@ -4,6 +4,7 @@
 #define LP_SIM_ISA_X86_ENGINE_CACHE_H
 #include "sim/isa/x86/decode.h"
 #include "sim/isa/x86/engine/emit.h"
+#include "sim/isa/x86/engine/vector_state.h"
 
 /* A PC has one translation for each of these that it meets. */
 typedef enum {
@@ -14,7 +15,7 @@ typedef enum {
     LP_X86_MODE_COUNT = 8
 } lp_x86_mode;
 
-enum { LP_X86_BLOCK_INSTRUCTIONS = 32, LP_X86_RECENT_BLOCKS = 1 << 15 };
+enum { LP_X86_BLOCK_INSTRUCTIONS = LP_X86_WATCHED_FLOWS, LP_X86_RECENT_BLOCKS = 1 << 15 };
 
 /* An instruction in the code table. */
 typedef struct {
@@ -39,6 +40,7 @@ struct lp_x86_block {
     uint8_t *original; /* The guest's bytes, where they can change unseen, or NULL. */
     const uint8_t *direct_entry, *indirect_entry; /* For other chained blocks. */
     lp_x86_entry special_entry;
+    lp_x86_vector_use vector_use;
 };
 
 /* From this host instruction on, a fault belongs to that guest instruction. */

@@ -74,6 +74,7 @@ static void release(lp_engine *interface)
 {
     lp_x86_engine *engine = lp_x86_engine_of(interface);
     lp_x86_release_faults(engine);
+    lp_map_free(&engine->vector_watch.flagged_ids);
     lp_x86_cache_close(&engine->cache);
     free(engine->forks.items);
     free(engine->undo.items);

@@ -23,6 +23,7 @@ typedef struct {
     lp_x86_cache cache;
     uint64_t memory_version, code_version; /* As last seen. */
 
+    lp_x86_vector_watch vector_watch;
     lp_x86_pieces pieces;
     uint32_t piece_ids[LP_RUN_MAX_FLOWS];
 

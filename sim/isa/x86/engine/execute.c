@@ -241,6 +241,17 @@ static inline lp_status step_block(lp_x86_engine *engine, const lp_x86_block *bl
     return engine->stuck ? LP_OK : recover(engine, mark, stop, err);
 }
 
+static lp_status step_vector_block(lp_x86_engine *engine, lp_x86_block *block, lp_run *run,
+                                   lp_stop *stop, lp_error *err)
+{
+    lp_x86_registers *registers = &engine->cache.context->registers;
+    lp_x86_watch_vectors(&engine->vector_watch, &block->vector_use, registers);
+    lp_status status = step_block(engine, block, run, stop, err);
+    lp_x86_flag_vector_flows(&engine->vector_watch, &block->vector_use, registers,
+                             engine->cache.host.code, run);
+    return status;
+}
+
 static lp_status step_string(lp_x86_engine *engine, const lp_x86_block *block, lp_run *run,
                              lp_stop *stop, lp_error *err)
 {
@@ -288,7 +299,7 @@ static lp_status step_special(lp_x86_engine *engine, const lp_x86_block *block, 
     return status;
 }
 
-static const lp_x86_block *wrong_path_block(lp_x86_engine *engine)
+static lp_x86_block *wrong_path_block(lp_x86_engine *engine)
 {
     lp_x86_context *context = engine->cache.context;
     if (engine->stuck) return NULL;
@@ -298,11 +309,12 @@ static const lp_x86_block *wrong_path_block(lp_x86_engine *engine)
     return lp_x86_cache_follower(&engine->cache, context->registers.pc, LP_X86_WRONG_PATH);
 }
 
-static const lp_x86_block *correct_path_block(lp_x86_engine *engine, uint64_t limit)
+static lp_x86_block *correct_path_block(lp_x86_engine *engine, uint64_t limit)
 {
     uint64_t pc = engine->cache.context->registers.pc;
-    const lp_x86_block *block = lp_x86_cache_follower(&engine->cache, pc, LP_X86_STEP);
-    if (!block || block->count <= limit) return block;
+    lp_x86_block *block = lp_x86_cache_follower(&engine->cache, pc, LP_X86_STEP);
+    if (!block || (block->count <= limit && !(block->needs && block->vector_use.is_suspect)))
+        return block;
     return lp_x86_cache_block(&engine->cache, pc, LP_X86_STEP | LP_X86_SINGLE);
 }
 
@@ -319,7 +331,7 @@ lp_status lp_x86_step(lp_engine *interface, uint64_t limit, lp_run *run, lp_stop
         return LP_OK;
     }
     follow_memory(engine);
-    const lp_x86_block *block =
+    lp_x86_block *block =
         engine->forks.count ? wrong_path_block(engine) : correct_path_block(engine, limit);
     if (!block) {
         engine->stuck = engine->forks.count;
@@ -327,6 +339,8 @@ lp_status lp_x86_step(lp_engine *interface, uint64_t limit, lp_run *run, lp_stop
         return LP_OK;
     }
     run->instructions = block->ids;
+    if (block->needs && !engine->forks.count && lp_x86_uses_vectors(&block->vector_use))
+        return step_vector_block(engine, block, run, stop, err);
     return block->special ? step_special(engine, block, run, stop, err)
                           : step_block(engine, block, run, stop, err);
 }

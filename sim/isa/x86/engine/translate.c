@@ -375,6 +375,7 @@ static void emit_instruction(const translation *work)
         lp_x86_entry entry = lp_x86_cache_entry(work->cache, work->instruction);
         block->ids[work->index] = entry.id;
         emit_access_notes(work, entry);
+        lp_x86_note_vector_use(&block->vector_use, work->index, work->instruction);
         assert(block->access_count <= LP_RUN_MAX_ACCESSES);
     }
     block->needs |= (uint8_t)lp_x86_needs(work->instruction);
