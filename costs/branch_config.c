@@ -1,5 +1,6 @@
 #include "costs/branch_unit.h"
 #include "costs/draw.h"
+#include "model/resources.h"
 
 void lp_branch_config_of(const lp_machine *machine, lp_branch_config *out)
 {
@@ -7,6 +8,10 @@ void lp_branch_config_of(const lp_machine *machine, lp_branch_config *out)
     lp_module_choose(machine, "branch", &machine->branch_predictor, &out->predictor);
     out->size_bytes = machine->branch_size;
     out->btb = machine->branch_btb;
+    out->has_bubbles = machine->branch_btb_l1_bubble || machine->branch_btb_bubble ||
+                       machine->branch_indirect_bubble;
+    out->near_btbs[LP_FROM_BTB_L0] = out->has_bubbles ? machine->branch_btb_l0 : 0;
+    out->near_btbs[LP_FROM_BTB_L1] = out->has_bubbles ? machine->branch_btb_l1 : 0;
     out->indirect = machine->branch_indirect;
     out->ras = machine->branch_ras;
     if (lp_module_is_plugin(&machine->branch_predictor)) out->seed = machine->model_seed;

@@ -27,6 +27,7 @@ typedef struct {
     /* A direct branch, predicted taken and not mispredicted, that only decode finds. */
     bool btb_miss;
     bool low_confidence;
+    uint8_t target_source; /* lp_target_source, if it is taken, found and not mispredicted. */
 } lp_prediction;
 
 /* Everything that a unit depends on. It holds no pointer, so it can be sent to another process. */
@@ -36,6 +37,7 @@ typedef struct {
     uint64_t draw_key; /* These two are 0 but for the statistical predictor. */
     double accuracy;
     uint32_t btb, indirect, ras, seed;
+    uint32_t has_bubbles, near_btbs[2]; /* The sizes matter only with bubbles. */
 } lp_branch_config;
 
 typedef struct lp_branch_unit lp_branch_unit;
@@ -58,8 +60,8 @@ bool lp_branch_uses_tables(const lp_machine *machine);
 lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site *site,
                                      unsigned flow_flags, uint64_t next_pc);
 
-/* Whether a taken branch would be found only by decode. It changes nothing. */
-bool lp_branch_unit_misses_btb(lp_branch_unit *unit, const lp_branch_site *site);
+/* Gives `btb_miss` and `target_source` for a branch that is taken. It changes nothing. */
+lp_prediction lp_branch_unit_look_up(lp_branch_unit *unit, const lp_branch_site *site);
 
 /* Optional, directly after a misprediction: enter, predict any number of branches, leave. */
 void lp_branch_unit_enter_wrong_path(lp_branch_unit *unit);

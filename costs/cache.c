@@ -29,7 +29,10 @@ typedef enum { MISS, HIT, RECENT_HIT } lookup;
 
 struct lp_cache {
     lp_level level;
-    bool absent;
+    lp_cache_id id;
+    bool absent, stops_at_pages, adjacent_line;
+    lp_paging paging;
+    const lp_prefetch_gate *gate; /* May be NULL. */
     lp_cache_model model;
     double hit_rate;
     uint64_t draw_key;
@@ -50,7 +53,8 @@ static lp_status start_modules(lp_cache *cache, const lp_cache_config *config, l
                              .sets = cache->tags.sets,
                              .ways = cache->tags.ways,
                              .degree = config->prefetch_degree,
-                             .distance = config->prefetch_distance};
+                             .distance = config->prefetch_distance,
+                             .max_stride = config->prefetch_max_stride};
     lp_module_instance *replacement = &cache->replacement, *prefetcher = &cache->prefetcher;
     lp_status status =
         lp_module_start(&config->replacement, LP_ROLE_REPLACEMENT, setup, replacement, err);
@@ -67,6 +71,10 @@ lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *
 {
     lp_cache *cache = LP_NEW(lp_cache);
     cache->level = config->level;
+    cache->id = config->id;
+    cache->stops_at_pages = config->stops_at_pages;
+    cache->adjacent_line = config->adjacent_line;
+    cache->paging = config->paging;
     cache->absent = config->size_bytes == 0;
     cache->model = config->model;
     cache->hit_rate = config->hit_rate;
@@ -98,6 +106,12 @@ void lp_cache_free(lp_cache *cache)
     free(cache->sets);
     free(cache->victims);
     free(cache);
+}
+
+/* Tags hold virtual lines, which are as distinct as physical ones. */
+static inline uint32_t set_of(const lp_cache *cache, uint64_t line)
+{
+    return lp_tag_set(&cache->tags, lp_physical_line(&cache->paging, line));
 }
 
 static bool is_demand(lp_request_kind kind)
@@ -137,6 +151,7 @@ static lp_request *send_down(const lp_cache *cache, const lp_request *cause, lp_
     LP_PUSH(*below, *cause);
     lp_request *request = &below->items[below->count - 1];
     request->kind = (uint8_t)kind;
+    request->walks &= address == cause->address && kind != LP_REQUEST_WRITE_BACK;
     request->address = address;
     request->level = (uint8_t)(cache->level + 1);
     return request;
@@ -190,7 +205,7 @@ static bool fill(lp_cache *cache, const lp_request *cause, const lp_plugin_acces
                  uint32_t way, uint8_t flags, lp_requests *below)
 {
     uint64_t line = access->address / LP_LINE_BYTES;
-    uint32_t set = lp_tag_set(&cache->tags, line);
+    uint32_t set = set_of(cache, line);
     if (way == LP_NO_WAY) way = choose_victim(cache, set, access);
     size_t slot = lp_tag_slot(&cache->tags, set, way);
     uint64_t old_tag = cache->tags.tags[slot];
@@ -222,10 +237,13 @@ static line_state *real_line(const lp_cache *cache, uint32_t set, uint32_t way)
 
 static void prefetch(lp_cache *cache, const lp_request *cause, uint64_t address, lp_requests *below)
 {
+    if (cache->stops_at_pages && (address ^ cause->address) >> LP_SMALL_PAGE_BITS) return;
     uint64_t line = address / LP_LINE_BYTES;
-    uint32_t set = lp_tag_set(&cache->tags, line);
+    uint32_t set = set_of(cache, line);
     uint32_t way = lp_tag_find(&cache->tags, set, line);
     if (real_line(cache, set, way)) return;
+    if (cache->gate && cache->gate->admits && !cache->gate->admits(cache->gate->context, cache->id))
+        return;
     cache->prefetches++;
     send_down(cache, cause, LP_REQUEST_PREFETCH, address, below)->into = (uint8_t)cache->level;
     lp_plugin_access access = {.address = address, .pc = cause->pc, .kind = LP_PLUGIN_PREFETCH};
@@ -294,7 +312,7 @@ serve(lp_cache *cache, const lp_request *request, lp_request_kind kind, lp_reque
 {
     if (!cache->lines) return serve_without_tags(cache, request, kind, below);
     uint64_t line = request->address / LP_LINE_BYTES;
-    uint32_t set = lp_tag_set(&cache->tags, line);
+    uint32_t set = set_of(cache, line);
     uint32_t way = lp_tag_find(&cache->tags, set, line);
     line_state *state = real_line(cache, set, way);
     lp_plugin_access access = describe(request, kind);
@@ -319,6 +337,8 @@ serve(lp_cache *cache, const lp_request *request, lp_request_kind kind, lp_reque
     } else {
         serve_miss(cache, request, kind, &access, way, below);
     }
+    if (cache->adjacent_line && !access.hit && is_demand(kind))
+        prefetch(cache, request, request->address ^ LP_LINE_BYTES, below);
     if (cache->prefetcher.plugin && trains_prefetcher(kind))
         run_prefetcher(cache, request, &access, below);
     return found;
@@ -420,8 +440,7 @@ void lp_cache_propose(lp_cache *cache, const lp_requests *requests, lp_proposals
 static void fetch_set_ahead(const lp_cache *cache, const lp_request *request)
 {
     if (!cache->lines || request->level != cache->level) return;
-    size_t first =
-        lp_tag_slot(&cache->tags, lp_tag_set(&cache->tags, request->address / LP_LINE_BYTES), 0);
+    size_t first = lp_tag_slot(&cache->tags, set_of(cache, request->address / LP_LINE_BYTES), 0);
     __builtin_prefetch(&cache->tags.tags[first]);
     __builtin_prefetch(&cache->tags.tags[first + cache->tags.ways - 1]);
     __builtin_prefetch(&cache->lines[first]);
@@ -440,6 +459,11 @@ void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_request
     }
 }
 
+void lp_cache_use_gate(lp_cache *cache, const lp_prefetch_gate *gate)
+{
+    cache->gate = gate;
+}
+
 void lp_cache_log_evictions(lp_cache *cache, lp_evictions *log)
 {
     cache->evictions = log;
@@ -449,7 +473,7 @@ bool lp_cache_holds(lp_cache *cache, uint64_t address)
 {
     if (!cache->lines) return !cache->absent;
     uint64_t line = address / LP_LINE_BYTES;
-    uint32_t set = lp_tag_set(&cache->tags, line);
+    uint32_t set = set_of(cache, line);
     return real_line(cache, set, lp_tag_find(&cache->tags, set, line));
 }
 

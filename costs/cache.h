@@ -10,15 +10,19 @@
 typedef struct {
     uint64_t size_bytes; /* 0 leaves the level out. Rounded up to whole sets, of any number. */
     uint32_t level;      /* lp_level */
+    uint32_t id;         /* lp_cache_id */
     uint32_t model;      /* lp_cache_model */
-    uint32_t ways, prefetch_degree, prefetch_distance, seed;
+    uint32_t ways, prefetch_degree, prefetch_distance, prefetch_max_stride, seed;
+    uint32_t stops_at_pages, adjacent_line;
+    lp_paging paging; /* Of a cache that physical addresses index. */
     double hit_rate;
     lp_module_choice prefetcher, replacement;
 } lp_cache_config;
 
 typedef struct lp_cache lp_cache;
 
-void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_config *out);
+void lp_cache_config_of(const lp_machine *machine, const lp_source_facts *facts, lp_cache_id id,
+                        lp_cache_config *out);
 lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *err);
 void lp_cache_free(lp_cache *cache); /* Accepts NULL. */
 
@@ -54,6 +58,8 @@ void lp_cache_serve_list(lp_cache *cache, const lp_requests *requests,
  * the list that leaves the last level says where each line was. */
 void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_requests *below);
 
+/* From now on it asks this gate, whenever that has a function. */
+void lp_cache_use_gate(lp_cache *cache, const lp_prefetch_gate *gate);
 /* From now on it appends its evictions to `log`. */
 void lp_cache_log_evictions(lp_cache *cache, lp_evictions *log);
 

@@ -5,7 +5,8 @@ typedef struct {
     const char *name;
     lp_level level;
     uint64_t size;
-    uint32_t ways, model, degree, distance;
+    uint32_t ways, model, degree, distance, max_stride;
+    bool crosses_pages;
     double hit_rate;
     const lp_module *prefetcher, *replacement;
 } section;
@@ -14,11 +15,13 @@ typedef struct {
     { \
 #cache, level, (machine)->cache##_size, (machine)->cache##_ways, (machine)->cache##_model, \
             (machine)->cache##_prefetch_degree, (machine)->cache##_prefetch_distance, \
+            (machine)->cache##_prefetch_max_stride, (machine)->cache##_prefetch_across_pages, \
             (machine)->cache##_hit_rate, &(machine)->cache##_prefetcher, \
             &(machine)->cache##_replacement \
     }
 
-void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_config *out)
+void lp_cache_config_of(const lp_machine *machine, const lp_source_facts *facts, lp_cache_id id,
+                        lp_cache_config *out)
 {
     const section sections[LP_CACHE_COUNT] = {
         SECTION(machine, l1i, LP_LEVEL_L1), SECTION(machine, l1d, LP_LEVEL_L1),
@@ -26,6 +29,7 @@ void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_conf
     const section *cache = &sections[id];
     memset(out, 0, sizeof *out);
     out->level = cache->level;
+    out->id = id;
     out->size_bytes = cache->size;
     if (cache->size == 0) return;
 
@@ -37,6 +41,9 @@ void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_conf
     if (cache->model != LP_MODEL_TAGS) return;
 
     out->ways = cache->ways;
+    out->adjacent_line = id == LP_L2 && machine->l2_adjacent_line;
+    if (cache->level != LP_LEVEL_L1 && machine->tlb_placement != LP_PLACE_AS_VIRTUAL)
+        out->paging = lp_paging_of(machine, facts);
     lp_module_choose(machine, cache->name, cache->replacement, &out->replacement);
     if (lp_module_is_plugin(cache->replacement) || lp_module_is_plugin(cache->prefetcher))
         out->seed = machine->model_seed;
@@ -44,6 +51,8 @@ void lp_cache_config_of(const lp_machine *machine, lp_cache_id id, lp_cache_conf
     lp_module_choose(machine, cache->name, cache->prefetcher, &out->prefetcher);
     out->prefetch_degree = cache->degree;
     out->prefetch_distance = cache->distance;
+    out->prefetch_max_stride = cache->max_stride;
+    out->stops_at_pages = !cache->crosses_pages;
 }
 
 bool lp_cache_config_split(lp_cache_config *config, lp_cache_config *prefetcher)
@@ -56,6 +65,6 @@ bool lp_cache_config_split(lp_cache_config *config, lp_cache_config *prefetcher)
     memset(&prefetcher->replacement, 0, sizeof prefetcher->replacement);
     strcpy(prefetcher->replacement.module.name, "lru");
     memset(&config->prefetcher, 0, sizeof config->prefetcher);
-    config->prefetch_degree = config->prefetch_distance = 0;
+    config->prefetch_degree = config->prefetch_distance = config->prefetch_max_stride = 0;
     return true;
 }

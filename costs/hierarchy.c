@@ -5,23 +5,26 @@
 struct lp_hierarchy {
     lp_cache *caches[LP_CACHE_COUNT];
     lp_tlb *tlb;
+    lp_prefetch_gate gate; /* Of the access in hand. */
     lp_requests below_l1, below_l2, below_llc;
     LP_ARRAY(lp_traffic) traffic;
 };
 
-lp_status lp_hierarchy_new(const lp_machine *machine, lp_hierarchy **out, lp_error *err)
+lp_status lp_hierarchy_new(const lp_machine *machine, const lp_source_facts *facts,
+                           lp_hierarchy **out, lp_error *err)
 {
     lp_hierarchy *hierarchy = LP_NEW(lp_hierarchy);
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++) {
         lp_cache_config config;
-        lp_cache_config_of(machine, id, &config);
+        lp_cache_config_of(machine, facts, id, &config);
         lp_status status = lp_cache_new(&config, &hierarchy->caches[id], err);
         if (status != LP_OK) {
             lp_hierarchy_free(hierarchy);
             return status;
         }
+        lp_cache_use_gate(hierarchy->caches[id], &hierarchy->gate);
     }
-    lp_tlb_config tlb = lp_tlb_config_of(machine);
+    lp_tlb_config tlb = lp_tlb_config_of(machine, facts);
     hierarchy->tlb = lp_tlb_new(&tlb);
     *out = hierarchy;
     return LP_OK;
@@ -68,17 +71,26 @@ lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *
                                   : access->kind == LP_ACCESS_STORE ? LP_REQUEST_WRITE
                                                                     : LP_REQUEST_READ,
                           .is_fetch = access->kind == LP_ACCESS_FETCH};
-    unsigned translation = lp_tlb_translate(hierarchy->tlb, &request);
+    hierarchy->below_l1.count = 0;
+    unsigned translation = lp_tlb_translate(hierarchy->tlb, &request, &hierarchy->below_l1);
     outcome.tlb_miss = translation & LP_COST_TLB_MISS;
     outcome.page_walk = translation & LP_COST_PAGE_WALK;
 
     lp_cache *l1 = hierarchy->caches[request.is_fetch ? LP_L1I : LP_L1D];
     uint64_t useful_before = lp_cache_useful_prefetches(l1);
     uint8_t cost;
-    hierarchy->below_l1.count = 0;
     lp_cache_serve_core(l1, &request, 1, NULL, &cost, &hierarchy->below_l1);
     outcome.used_prefetch = lp_cache_useful_prefetches(l1) != useful_before;
     if (hierarchy->below_l1.count) serve_below_l1(hierarchy, &outcome);
+    return outcome;
+}
+
+lp_access_outcome lp_hierarchy_gated_access(lp_hierarchy *hierarchy, const lp_access *access,
+                                            lp_prefetch_gate gate)
+{
+    hierarchy->gate = gate;
+    lp_access_outcome outcome = lp_hierarchy_access(hierarchy, access);
+    hierarchy->gate.admits = NULL;
     return outcome;
 }
 

@@ -28,10 +28,15 @@ typedef struct {
 
 typedef struct lp_hierarchy lp_hierarchy;
 
-lp_status lp_hierarchy_new(const lp_machine *machine, lp_hierarchy **out, lp_error *err);
+/* `facts` may be NULL, or else must outlive it. */
+lp_status lp_hierarchy_new(const lp_machine *machine, const lp_source_facts *facts,
+                           lp_hierarchy **out, lp_error *err);
 void lp_hierarchy_free(lp_hierarchy *hierarchy); /* Accepts NULL. */
 
 lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *access);
+/* The same, but a prefetch that the gate does not admit is dropped. */
+lp_access_outcome lp_hierarchy_gated_access(lp_hierarchy *hierarchy, const lp_access *access,
+                                            lp_prefetch_gate gate);
 bool lp_hierarchy_l1d_holds(const lp_hierarchy *hierarchy, uint64_t address); /* Only looks. */
 
 /* From now on its caches append their evictions to `log`, which the caller empties. */

@@ -52,4 +52,15 @@ static inline size_t lp_lru_table_insert(lp_lru_table *table, uint64_t key)
     lp_lru_table_touch(table, first + way);
     return first + way;
 }
+
+/* Makes the key the latest of its set. Returns whether it was there. */
+static inline bool lp_lru_table_use(lp_lru_table *table, uint64_t key)
+{
+    size_t slot = lp_lru_table_find(table, key);
+    if (slot == LP_NO_SLOT)
+        lp_lru_table_insert(table, key);
+    else
+        lp_lru_table_touch(table, slot);
+    return slot != LP_NO_SLOT;
+}
 #endif

@@ -14,13 +14,14 @@
 #include "model/model.h"
 
 /* For a branch, after ideal_branch, and with a return stack that is fully repaired. One on a wrong
- * path can only miss the BTB, and have low confidence if a lane gates by that. */
+ * path can only miss the BTB, cost a bubble, and have low confidence if a lane gates by that. */
 enum lp_branch_cost {
     LP_COST_MISPREDICTED = 1 << 0,
     LP_COST_BTB_MISS = 1 << 1, /* Predicted right, but only once decoded. */
     LP_COST_LOW_CONFIDENCE = 1 << 2,
     /* Mispredicted, and the wrong path that follows in the batch starts where this model went. */
-    LP_COST_PATH_RECORDED = 1 << 3
+    LP_COST_PATH_RECORDED = 1 << 3,
+    LP_COST_TARGET_SHIFT = 4 /* The bits from here on are an lp_target_source. */
 };
 
 /* For a fetch or a data access, before ideal_fetch and ideal_memory. 0 is a plain hit. */
@@ -31,7 +32,7 @@ enum lp_access_cost {
     /* An L1 hit on a line that came in during the last LP_RECENT_FLOWS correct-path flows, so it
      * may still be on its way. */
     LP_COST_RECENT = 1 << 4,
-    LP_COST_TRAFFIC = 1 << 5, /* It has entries in the traffic list. Correct path only. */
+    LP_COST_TRAFFIC = 1 << 5, /* It has entries in the traffic list. */
     /* If it or its prefetch evicted a very young line, or missed one that a wrong path had just
      * displaced: the lp_level below the cache where that happened. */
     LP_COST_THRASH_SHIFT = 6,
@@ -40,10 +41,11 @@ enum lp_access_cost {
 };
 enum { LP_RECENT_FLOWS = 4096 };
 
-/* A transfer that no instruction waits for, set off by a fetch or by a data access. */
+/* A further transfer that a fetch or a data access sets off. */
 typedef struct {
     uint64_t line;   /* Address / LP_LINE_BYTES. */
     uint32_t cause;  /* Index of the flow (fetch list) or access (data list); ascending. */
+    bool walks;      /* A read of its cause's page walk, from the level `from`. */
     bool write_back; /* To DRAM. Otherwise a prefetch: */
     uint8_t into;    /* the lp_level that asked for the line */
     uint8_t from;    /* the lp_level that held it */
@@ -53,6 +55,7 @@ typedef struct {
     const uint8_t *branches; /* By flow: lp_branch_cost. */
     /* By flow: lp_access_cost. Only a flow that starts a fetch block (lp_starts_block) has one. */
     const uint8_t *fetches;
+    const uint8_t *decoded;  /* By flow, likewise: the micro-op cache lacks it. NULL without one. */
     const uint8_t *accesses; /* By access: lp_access_cost. */
     const uint8_t *values;   /* By access; NULL without the value_predict edit. */
     const lp_traffic *fetch_traffic, *data_traffic;

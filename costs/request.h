@@ -27,6 +27,7 @@ typedef struct {
     uint8_t into;        /* Of a prefetch: the lp_level that asked for it. */
     bool is_fetch : 1;   /* A fetch set it off, and not a data access. */
     unsigned thrash_level : 2; /* As for LP_COST_THRASH_SHIFT. */
+    bool walks : 1;            /* It reads a page-table entry, for the access that is its cause. */
     bool used_prefetch : 1;    /* It was the first use of a line that `level` had prefetched. */
 } lp_request;
 
@@ -42,33 +43,48 @@ typedef LP_ARRAY(lp_eviction) lp_evictions;
 
 static inline bool lp_request_is_traffic(const lp_request *request)
 {
-    return request->kind == LP_REQUEST_PREFETCH || request->kind == LP_REQUEST_WRITE_BACK;
+    return request->walks || request->kind == LP_REQUEST_PREFETCH ||
+           request->kind == LP_REQUEST_WRITE_BACK;
 }
 
-/* For a prefetch or a write-back that has passed the last level. */
+/* For a prefetch, a write-back or a walk's read that has passed the last level. */
 static inline lp_traffic lp_traffic_of(const lp_request *request)
 {
     return (lp_traffic){.line = request->address / LP_LINE_BYTES,
                         .cause = request->cause,
                         .write_back = request->kind == LP_REQUEST_WRITE_BACK,
+                        .walks = request->walks,
                         .into = request->into,
                         .from = request->level};
 }
 
-/* Walks two lists in program order, in which a flow's fetch comes before its data accesses. */
+/* Says whether a cache may send one more prefetch. */
 typedef struct {
-    const lp_requests *fetches, *accesses;
-    size_t fetch, access;
+    bool (*admits)(void *context, lp_cache_id cache);
+    void *context;
+} lp_prefetch_gate;
+
+/* Goes through two lists in program order, in which a flow's fetch comes before its data accesses.
+ * Of two requests with one cause, the first list's comes first. */
+typedef struct {
+    const lp_requests *first, *second;
+    size_t from_first, from_second;
 } lp_request_merge;
+
+static inline uint64_t lp_request_place(const lp_request *request)
+{
+    return (uint64_t)request->batch_flow << 32 | (request->is_fetch ? 0 : request->cause + 1);
+}
 
 /* NULL at the end. */
 static inline const lp_request *lp_request_merge_next(lp_request_merge *merge)
 {
-    bool has_fetch = merge->fetch < merge->fetches->count;
-    bool has_access = merge->access < merge->accesses->count;
-    if (has_fetch && (!has_access || merge->fetches->items[merge->fetch].batch_flow <=
-                                         merge->accesses->items[merge->access].batch_flow))
-        return &merge->fetches->items[merge->fetch++];
-    return has_access ? &merge->accesses->items[merge->access++] : NULL;
+    bool has_first = merge->from_first < merge->first->count,
+         has_second = merge->from_second < merge->second->count;
+    if (has_first &&
+        (!has_second || lp_request_place(&merge->first->items[merge->from_first]) <=
+                            lp_request_place(&merge->second->items[merge->from_second])))
+        return &merge->first->items[merge->from_first++];
+    return has_second ? &merge->second->items[merge->from_second++] : NULL;
 }
 #endif

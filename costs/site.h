@@ -10,6 +10,8 @@ typedef struct {
     lp_plan alone, pair; /* The second is with the instruction `pair_id` that last followed it. */
     uint32_t id, pair_id;
     uint32_t executions; /* On the correct path. */
+    uint64_t
+        waits_until; /* The execution from which a load no longer waits for all older stores. */
     bool may_fuse;
     bool waits_for_stores; /* Since a warm-up or a memory-order squash. */
 } lp_site;

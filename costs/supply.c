@@ -7,9 +7,10 @@ lp_status lp_supply_init(lp_supply *supply, lp_feed *feed, const lp_model *model
                           .feed = feed,
                           .err = err,
                           .sites = lp_sites_new(model, feed->code),
+                          .uop_cache = lp_uop_cache_new(lp_uop_cache_entries(machine)),
                           .clean_returns = lp_return_stack_new(machine->branch_ras)};
     if (model->weights[true].predicts_values) supply->values = lp_value_predictor_new(machine);
-    lp_status status = lp_hierarchy_new(machine, &supply->tags, err);
+    lp_status status = lp_hierarchy_new(machine, feed->facts, &supply->tags, err);
     return status == LP_OK ? lp_branch_unit_new(machine, &supply->branches, err) : status;
 }
 
@@ -17,6 +18,7 @@ void lp_supply_free(lp_supply *supply)
 {
     lp_value_predictor_free(supply->values);
     lp_branch_unit_free(supply->branches);
+    lp_uop_cache_free(supply->uop_cache);
     lp_hierarchy_free(supply->tags);
     lp_return_stack_free(&supply->clean_returns);
     lp_sites_free(&supply->sites);
@@ -60,14 +62,24 @@ static void touch(lp_supply *supply, lp_access_kind kind, uint64_t pc, uint64_t 
                         &(lp_access){kind, false, pc, address, supply->correct_flows});
 }
 
+/* Returns whether the instruction starts a fetch block. */
+static inline bool follow_blocks(lp_supply *supply, uint64_t pc)
+{
+    __auto_type block = &supply->blocks[supply->depth > 0];
+    if (block->line == pc / LP_LINE_BYTES + 1) return false;
+    block->line = pc / LP_LINE_BYTES + 1;
+    block->decoded =
+        supply->uop_cache && pc && lp_uop_cache_misses(supply->uop_cache, pc, supply->depth > 0);
+    return true;
+}
+
 static void warm_flow(lp_supply *supply, lp_site *site)
 {
     const lp_run *run = &supply->stretch.run;
     const lp_instruction *instruction = site->instruction;
-    uint64_t line = instruction->pc / LP_LINE_BYTES + 1;
-    if (line != supply->warmup_line)
+    if (follow_blocks(supply, instruction->pc))
         touch(supply, LP_ACCESS_FETCH, instruction->pc, instruction->pc);
-    supply->warmup_line = instruction->branch && run->taken ? 0 : line;
+    if (instruction->branch && run->taken) supply->blocks[false].line = 0;
     for (unsigned i = 0, access = 0; access < instruction->access_count; i++) {
         if (!lp_uop_accesses_memory(&instruction->uops[i])) continue;
         bool loads = instruction->uops[i].op_class == LP_OP_LOAD;
@@ -180,6 +192,9 @@ static void predict_branch(lp_supply *supply, lp_flow *branch)
     branch->taken = prediction.taken;
     branch->btb_miss = prediction.btb_miss;
     branch->low_confidence = prediction.low_confidence;
+    branch->target_source = prediction.taken ? prediction.target_source : LP_FROM_BTB_L0;
+    if (branch->really_taken && !branch->depth) supply->blocks[false].line = 0;
+    supply->blocks[true].line = 0;
     if (supply->observer) supply->observer->prediction(supply->context, branch, &prediction);
     if (prediction.mispredicted) leave_path(supply, branch, prediction.next_pc);
 }
@@ -204,6 +219,8 @@ static inline void take_flow(lp_supply *supply, lp_site *site, lp_flow *flow, lp
                       .number = supply->correct_flows,
                       .execution = site->executions,
                       .depth = supply->depth};
+    follow_blocks(supply, site->instruction->pc);
+    flow->decoded = supply->blocks[flow->depth > 0].decoded;
     if (stretch->fetch_cycles) flow->fetch_cycles = stretch->fetch_cycles[supply->flow];
     unsigned access_count = site->instruction->access_count;
     for (unsigned i = 0; i < access_count; i++)

@@ -3,12 +3,15 @@
  * nothing of time: its reader says when a misprediction is found out. */
 #ifndef LP_COSTS_SUPPLY_H
 #define LP_COSTS_SUPPLY_H
+#include "costs/access_marks.h"
 #include "costs/branch_unit.h"
 #include "costs/feed.h"
 #include "costs/hierarchy.h"
 #include "costs/return_stack.h"
 #include "costs/site.h"
+#include "costs/uop_cache.h"
 #include "costs/value_predictor.h"
+#include "model/binding.h"
 
 typedef struct {
     lp_site *site;
@@ -22,10 +25,12 @@ typedef struct {
     bool really_taken;
     bool taken; /* By fetch. */
     bool mispredicted, btb_miss, low_confidence;
-    uint32_t speculated; /* For a wrong-path branch: lp_branch_unit_speculated() after it. */
-    bool by_damage;      /* A return that is mispredicted only because of what a wrong path left. */
-    bool forked;         /* The feed is on the path that its misprediction opened. */
-    bool resolved;       /* Its wrong path is gone, so a replay has nothing to fetch after it. */
+    uint8_t target_source; /* lp_target_source */
+    bool decoded;          /* The micro-op cache lacks its block. */
+    uint32_t speculated;   /* For a wrong-path branch: lp_branch_unit_speculated() after it. */
+    bool by_damage; /* A return that is mispredicted only because of what a wrong path left. */
+    bool forked;    /* The feed is on the path that its misprediction opened. */
+    bool resolved;  /* Its wrong path is gone, so a replay has nothing to fetch after it. */
 } lp_flow;
 
 typedef struct {
@@ -53,7 +58,10 @@ typedef struct {
     uint32_t flow, access; /* How much of the stretch is used. */
     uint32_t depth;
     uint64_t correct_flows;
-    uint64_t warmup_line; /* The line of the warm-up's open fetch block, plus one. */
+    struct {
+        uint64_t line; /* Plus one; 0 after a taken branch. */
+        bool decoded;
+    } blocks[2]; /* The open fetch block of the correct path, and of a wrong one. */
     bool measuring;
     bool dead_end; /* Nothing more on this path until a branch resolves. */
     bool ended;
@@ -61,6 +69,9 @@ typedef struct {
 
     lp_sites sites;
     lp_hierarchy *tags;
+    lp_uop_cache *uop_cache; /* May be NULL. */
+    lp_store_history stores;
+    lp_port_loads ports;
     lp_branch_unit *branches;
     lp_return_stack clean_returns; /* The return stack as it would be without wrong paths. */
     lp_value_predictor *values;    /* NULL without the edit. */
@@ -76,6 +87,26 @@ void lp_supply_free(lp_supply *supply);
 
 /* Fills `first`, and `second` too if the two fuse. The plan is empty if the path has no more. */
 lp_plan lp_supply_next(lp_supply *supply, lp_flow *first, lp_flow *second);
+/* Call these two on each micro-op of the plan, in order. The first gives the ports that it may use.
+ */
+static inline uint32_t lp_supply_ports(lp_supply *supply, const lp_flow *flow, const lp_op *op)
+{
+    const lp_weights *weights = flow->site->weights;
+    uint32_t ports = weights->ports[op->port_row];
+    if (!supply->sites.model->binds_ports || flow->depth || !lp_is_bound(op)) return ports;
+    unsigned port = lp_bind_port(&supply->ports, ports);
+    return weights->has[LP_EDGE_PORT] ? 1U << port : ports;
+}
+
+static inline lp_access_marks lp_supply_marks(lp_supply *supply, const lp_flow *flow,
+                                              const lp_op *op)
+{
+    if (!lp_op_is(op, LP_LOADS | LP_CLOSES_STORE) || lp_op_is(op, LP_PREFETCHES))
+        return (lp_access_marks){0};
+    return lp_mark_access(flow->depth ? NULL : &supply->stores, lp_op_is(op, LP_CLOSES_STORE),
+                          supply->operands[op->access].address, op->access_bytes);
+}
+
 /* Puts the feed back on the path that a mispredicted branch really takes. */
 void lp_supply_resolve(lp_supply *supply, lp_flow *branch);
 /* Over all that has been measured, without the count of loads. */

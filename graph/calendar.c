@@ -18,6 +18,7 @@ static void start_at(lp_calendar *calendar, unsigned lane, uint32_t cycle)
 void lp_calendar_init(lp_calendar *calendar, unsigned lanes)
 {
     *calendar = (lp_calendar){.words = LP_NEW_ARRAY(uint32_t, 1 + (size_t)lanes * FIRST_WORDS),
+                              .counts = LP_NEW_ARRAY(uint32_t, 1 + (size_t)lanes * FIRST_WORDS),
                               .lanes = lanes};
     for (unsigned lane = 0; lane < lanes; lane++) {
         calendar->first_word[lane] = 1 + lane * FIRST_WORDS;
@@ -29,6 +30,7 @@ void lp_calendar_init(lp_calendar *calendar, unsigned lanes)
 void lp_calendar_free(lp_calendar *calendar)
 {
     free(calendar->words);
+    free(calendar->counts);
 }
 
 /* The cycles after `counted` that may hold a booking. */
@@ -38,15 +40,16 @@ static uint32_t booked_ahead(const lp_calendar *calendar, unsigned lane)
     return last > calendar->counted[lane] ? last - calendar->counted[lane] : 0;
 }
 
-static uint32_t *after_counted(const lp_calendar *calendar, unsigned lane)
+static size_t after_counted(const lp_calendar *calendar, unsigned lane)
 {
-    return calendar->words + (uint32_t)(calendar->counted[lane] + 1 + calendar->shift[lane]);
+    return (uint32_t)(calendar->counted[lane] + 1 + calendar->shift[lane]);
 }
 
-static uint32_t issues_in_stride(const uint32_t *words, uint32_t cycles)
+static uint32_t issues_in_stride(const uint32_t *counts, uint32_t cycles, unsigned half)
 {
     uint32_t issues = 0;
-    for (int i = 0; i < STRIDE; i++) issues += (words[i] >> LP_MAX_PORTS) & -(i < (int)cycles);
+    for (int i = 0; i < STRIDE; i++)
+        issues += LP_SCHEDULER_BYTES(counts[i], half) & -(i < (int)cycles);
     return issues;
 }
 
@@ -54,34 +57,47 @@ void lp_calendar_count(lp_calendar *calendar, unsigned lane, uint32_t now)
 {
     if (now <= calendar->counted[lane]) return;
     uint32_t cycles = LP_MIN(now - calendar->counted[lane], booked_ahead(calendar, lane));
-    uint32_t issues = 0;
     for (uint32_t at = 0; at < cycles; at += STRIDE)
-        issues += issues_in_stride(after_counted(calendar, lane) + at, cycles - at);
-    assert(issues <= calendar->waiting[lane]);
-    calendar->waiting[lane] -= issues;
+        for (unsigned half = 0; half < 2; half++)
+            calendar->waiting[half][lane] -= issues_in_stride(
+                calendar->counts + after_counted(calendar, lane) + at, cycles - at, half);
+    assert(!LP_OVERFULL(calendar->waiting[0][lane], LP_MAX_WINDOW * 0x10001U));
     calendar->counted[lane] = now;
 }
 
-void lp_calendar_drain(lp_calendar *calendar, unsigned lane, uint32_t room, uint32_t limit)
+void lp_calendar_drain(lp_calendar *calendar, unsigned lane, const uint32_t room[2], uint32_t limit)
 {
-    uint32_t counted = calendar->counted[lane], waiting = calendar->waiting[lane];
-    if (waiting <= room || counted >= limit) return;
+    uint32_t counted = calendar->counted[lane], even = calendar->waiting[0][lane],
+             odd = calendar->waiting[1][lane];
+    if (counted >= limit) return;
     uint32_t cycles = LP_MIN(limit - counted, booked_ahead(calendar, lane)), at = 0;
-    const uint32_t *words = cycles ? after_counted(calendar, lane) : NULL;
-    while (at + STRIDE <= cycles && !issues_in_stride(words + at, STRIDE)) at += STRIDE;
-    while (at < cycles && waiting > room) waiting -= words[at++] >> LP_MAX_PORTS;
-    calendar->waiting[lane] = waiting;
-    calendar->counted[lane] = waiting > room ? limit : counted + at;
+    const uint32_t *counts = cycles ? calendar->counts + after_counted(calendar, lane) : NULL;
+    bool is_full = LP_OVERFULL(even, room[0]) | LP_OVERFULL(odd, room[1]);
+    while (is_full && at + STRIDE <= cycles && !issues_in_stride(counts + at, STRIDE, 0))
+        at += STRIDE;
+    for (; is_full && at < cycles; at++) {
+        even -= LP_SCHEDULER_BYTES(counts[at], 0);
+        odd -= LP_SCHEDULER_BYTES(counts[at], 1);
+        is_full = LP_OVERFULL(even, room[0]) | LP_OVERFULL(odd, room[1]);
+    }
+    calendar->waiting[0][lane] = even;
+    calendar->waiting[1][lane] = odd;
+    calendar->counted[lane] = is_full ? limit : counted + at;
 }
 
 static void enlarge(lp_calendar *calendar, unsigned lane, uint32_t word_count)
 {
     uint32_t added = word_count - calendar->word_count[lane], last = calendar->lanes - 1;
     size_t total = (size_t)calendar->first_word[last] + calendar->word_count[last];
-    size_t next = (size_t)calendar->first_word[lane] + calendar->word_count[lane];
-    calendar->words = lp_resize(calendar->words, total + added, sizeof(uint32_t));
-    memmove(calendar->words + next + added, calendar->words + next,
-            (total - next) * sizeof(uint32_t));
+    size_t kept = (size_t)calendar->first_word[lane] + calendar->word_count[lane];
+    uint32_t **planes[] = {&calendar->words, &calendar->counts};
+    for (size_t i = 0; i < LP_COUNT_OF(planes); i++) {
+        uint32_t *larger = LP_NEW_ARRAY(uint32_t, total + added);
+        memcpy(larger, *planes[i], kept * sizeof *larger);
+        memcpy(larger + kept + added, *planes[i] + kept, (total - kept) * sizeof *larger);
+        free(*planes[i]);
+        *planes[i] = larger;
+    }
     calendar->word_count[lane] = word_count;
     for (unsigned later = lane + 1; later <= last; later++) {
         calendar->first_word[later] += added;
@@ -97,9 +113,12 @@ bool lp_calendar_reach(lp_calendar *calendar, unsigned lane, uint32_t now, uint3
     uint32_t needed = 2 * (LP_MAX(cycle, counted) - counted + SPARE_WORDS);
     if (needed > MAX_WORDS) return false;
     if (needed > calendar->word_count[lane]) enlarge(calendar, lane, needed + needed / 4);
-    uint32_t *words = calendar->words + calendar->first_word[lane];
-    if (live) memmove(words + 1, after_counted(calendar, lane), live * sizeof *words);
-    memset(words + 1 + live, 0, (calendar->word_count[lane] - 1 - live) * sizeof *words);
+    uint32_t *planes[] = {calendar->words, calendar->counts};
+    for (size_t i = 0; i < LP_COUNT_OF(planes); i++) {
+        uint32_t *own = planes[i] + calendar->first_word[lane];
+        if (live) memmove(own + 1, planes[i] + after_counted(calendar, lane), live * sizeof *own);
+        memset(own + 1 + live, 0, (calendar->word_count[lane] - 1 - live) * sizeof *own);
+    }
     start_at(calendar, lane, counted);
     return true;
 }

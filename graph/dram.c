@@ -1,9 +1,6 @@
 #include "graph/dram.h"
 #include <string.h>
 
-/* A channel starts a line every fraction of a cycle, so it keeps time in finer ticks. */
-enum { TICKS_PER_CYCLE = 256 };
-
 lp_booked_dram lp_booked_dram_new(const lp_dram *timings)
 {
     lp_booked_dram dram = {timings,
@@ -66,7 +63,8 @@ lp_dram_reply lp_booked_dram_serve(lp_booked_dram *dram, lp_dram_request request
     const lp_dram *timings = dram->timings;
     lp_dram_place place = lp_dram_locate(timings, request.line);
     lp_booked_bank *bank = &dram->banks[place.bank];
-    uint64_t keep = request.weights->keep[LP_EDGE_DRAM_QUEUE], time = request.time;
+    uint64_t keep = request.weights->keep[LP_EDGE_DRAM_QUEUE],
+             time = keep ? lp_after_refresh(timings, place.channel, request.time) : request.time;
     uint32_t keep_latency = request.weights->keep[LP_EDGE_DRAM];
     uint32_t miss = lp_shrink(timings->latency, keep_latency, request.ordinal);
     uint32_t hit =
@@ -82,21 +80,16 @@ lp_dram_reply lp_booked_dram_serve(lp_booked_dram *dram, lp_dram_request request
                : open_row(bank, (lp_row_opening){place.row, time, row_cycle}, request.horizon);
     if (!keep) opened = LP_MIN(opened, time);
     uint64_t done = LP_MAX(time + hit, hits && !joined ? 0 : opened + miss),
-             unqueued = LP_MIN(done, time + miss);
+             unqueued = LP_MIN(done, time + miss) - (time - request.time);
     uint64_t contested =
         done - unqueued + (bank->last_row != place.row + 1) * (miss - hit + row_cycle);
     contested = LP_MIN(contested, bank->latest_request - LP_MIN(bank->latest_request, time));
     bank->last_row = place.row + 1;
     bank->latest_request = LP_MAX(bank->latest_request, time);
-    if (keep) {
-        lp_occupancy *channel = &dram->channels[place.channel];
-        uint64_t ticks =
-            (uint64_t)(timings->line_cycles * (double)keep * TICKS_PER_CYCLE / LP_KEEP_ALL + 0.5);
-        uint64_t tick = lp_occupancy_first_free(channel, done * TICKS_PER_CYCLE);
-        contested += lp_occupancy_hold(channel, done * TICKS_PER_CYCLE, tick, ticks,
-                                       request.horizon * TICKS_PER_CYCLE) /
-                     TICKS_PER_CYCLE;
-        done = tick / TICKS_PER_CYCLE;
-    }
+    double held = (timings->line_cycles + request.writes * timings->write_cycles) * (double)keep /
+                  LP_KEEP_ALL;
+    if (keep)
+        contested +=
+            lp_occupancy_cross(&dram->channels[place.channel], &done, held, request.horizon);
     return (lp_dram_reply){done, (uint32_t)(done - unqueued), (uint32_t)contested};
 }

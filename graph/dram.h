@@ -23,9 +23,10 @@ typedef struct {
 
 typedef struct {
     const lp_weights *weights;
-    uint64_t line, time;
-    uint64_t horizon; /* No later request is for an earlier time. */
-    uint32_t ordinal; /* For lp_shrink. */
+    uint64_t line, time; /* The line is physical. */
+    uint64_t horizon;    /* No later request is for an earlier time. */
+    uint32_t ordinal;    /* For lp_shrink. */
+    bool writes;
 } lp_dram_request;
 
 typedef struct {

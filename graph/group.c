@@ -20,11 +20,24 @@ static bool keeps_return_stack(const lp_model *model)
            lp_branch_uses_tables(machine);
 }
 
+static void share_binding(lp_group *group, const uint32_t *ports, uint32_t bit)
+{
+    lp_shared_binding *binding = group->bindings, *end = binding + group->binding_count;
+    while (binding < end && memcmp(binding->ports, ports, LP_TIMING_ROWS * sizeof *ports) != 0)
+        binding++;
+    group->binding_count += binding == end;
+    binding->ports = ports;
+    binding->lanes |= bit;
+}
+
 static void note_needs(lp_group *group, const lp_model *model, uint32_t bit, unsigned holds)
 {
     const lp_machine *machine = &model->scenario->machine;
     if (model->scenario->where) group->with_where |= bit;
     if (model->weights[true].predicts_values) group->with_values |= bit;
+    if (model->binds_ports) share_binding(group, model->weights->ports, bit);
+    if (model->weights->memory_wait) group->with_memory_wait |= bit;
+    if (model->weights->writeback_width < LP_UNLIMITED) group->with_writeback_limit |= bit;
     if (keeps_return_stack(model)) group->with_return_stack |= bit;
     if (model->weights[true].has[LP_EDGE_THROTTLE]) {
         group->with_throttle |= bit;
@@ -49,6 +62,8 @@ void lp_group_add_lane(lp_group *group, const lp_model *model, size_t number,
                       .return_stack = lp_return_stack_new(model->scenario->machine.branch_ras)};
     for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++)
         lane->dividers[unit].capacity = model->dividers[unit];
+    for (lp_load_unit unit = 0; unit < LP_LOAD_UNIT_COUNT; unit++)
+        lane->load_units[unit].capacity = 1;
     group->blocks = model->decoding.edge_blocks;
     lp_fills fills = {.first_set = group->fills + (size_t)column * LP_FILL_WAYS,
                       (size_t)group->width * LP_FILL_WAYS};
@@ -63,6 +78,9 @@ void lp_group_free(lp_group *group)
         lp_lane_memory_free(&group->lanes[i].memory);
         for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++)
             lp_occupancy_free(&group->lanes[i].dividers[unit]);
+        for (lp_load_unit unit = 0; unit < LP_LOAD_UNIT_COUNT; unit++)
+            lp_occupancy_free(&group->lanes[i].load_units[unit]);
+        lp_map_free(&group->lanes[i].waits_until);
         lp_return_stack_free(&group->lanes[i].return_stack);
     }
     for (size_t i = 0; i < LP_COUNT_OF(group->merged); i++) free(group->merged[i].items);
@@ -103,6 +121,16 @@ static const uint8_t *merge(lp_cost_column *merged, const uint8_t *const *column
     return result;
 }
 
+static void share_column(lp_shared_columns *columns, const uint8_t *costs, unsigned lane)
+{
+    unsigned at = 0;
+    if (!costs) return;
+    while (at < columns->count && columns->items[at].costs != costs) at++;
+    if (at == columns->count) columns->items[columns->count++].lanes = 0;
+    columns->items[at].costs = costs;
+    columns->items[at].lanes |= 1U << lane;
+}
+
 static void select_lanes(lp_group *group, size_t flows)
 {
     LP_RESERVE(group->selections, flows);
@@ -138,6 +166,13 @@ void lp_group_begin_tile(lp_group *group, const lp_tile *tile, const lp_wired_ti
     if (group->traces)
         lp_wait_log_slide(&group->waits, (uint32_t)(wired->first_number - group->first_number),
                           (uint32_t)wired->history, (uint32_t)wired->nodes.count);
+    group->branch_columns.count = group->decoded_columns.count = 0;
+    for (unsigned i = 0; i < lanes; i++) {
+        lp_lane *lane = &group->lanes[i];
+        share_column(&group->branch_columns, lane->costs.branches, i);
+        share_column(&group->decoded_columns, lane->costs.decoded, i);
+        if (lane->memory.paging.advised) lane->memory.paging.advised = &tile->huge_pages;
+    }
     group->first_number = wired->first_number;
     group->tile = tile;
     group->wired = wired;

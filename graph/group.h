@@ -9,6 +9,7 @@
 #include "graph/node.h"
 #include "graph/places.h"
 #include "graph/tile.h"
+#include "model/binding.h"
 
 #define LP_FOR_LANES(lane, set) \
     for (uint32_t rest_ = (set), lane; rest_ && ((lane) = __builtin_ctz(rest_), 1); \
@@ -28,7 +29,8 @@ typedef struct {
     size_t fetch_traffic_done, data_traffic_done;
 
     lp_lane_memory memory;
-    lp_occupancy dividers[LP_DIVIDER_COUNT];
+    lp_occupancy dividers[LP_DIVIDER_COUNT], load_units[LP_LOAD_UNIT_COUNT];
+    lp_map waits_until; /* By static load: as in lp_site. */
     lp_return_stack return_stack;
     int64_t extra_mispredictions; /* By its own return stack, beyond the replay's. */
 } lp_lane;
@@ -37,8 +39,25 @@ typedef struct {
 typedef struct {
     uint64_t line;
     uint32_t position; /* Of the record that has its commit. */
+    uint32_t flags;    /* Of its last node. */
     bool waits;        /* In some lane, it may. Otherwise it has no `line`. */
 } lp_queued_store;
+
+/* The distinct columns of one cost, each with the lanes that have it. */
+typedef struct {
+    unsigned count;
+    struct {
+        const uint8_t *costs;
+        uint32_t lanes;
+    } items[LP_MAX_WIDTH];
+} lp_shared_columns;
+
+/* Lanes that bind micro-ops to the same ports. */
+typedef struct {
+    const uint32_t *ports; /* By row. */
+    uint32_t lanes;
+    lp_port_loads loads;
+} lp_shared_binding;
 
 typedef struct {
     lp_calendar calendar;
@@ -57,6 +76,9 @@ typedef struct {
     uint32_t with_where, with_values, with_return_stack, with_throttle;
     uint32_t with_confidence_gate, with_occupancy_gate;
     uint32_t with_recorded_fetch, with_recorded_data;
+    uint32_t with_memory_wait, with_writeback_limit;
+    unsigned binding_count;
+    lp_shared_binding bindings[LP_MAX_WIDTH];
     uint32_t least_depth; /* A shorter wrong path ended of itself, as at a fault. */
     uint64_t open_calls;  /* That the lanes' return stacks have seen. */
 
@@ -66,6 +88,7 @@ typedef struct {
     uint64_t first_number; /* Of its nodes, which outlasts it. */
     const uint8_t *branch_costs, *fetch_costs, *access_costs;
     lp_cost_column merged[3];
+    lp_shared_columns branch_columns, decoded_columns;
     LP_ARRAY(uint16_t) selections; /* By flow: the lanes whose edits apply. */
     LP_ARRAY(lp_queued_store) stores;
 

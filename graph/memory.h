@@ -12,6 +12,8 @@ typedef struct {
     lp_lane_result *result;
     lp_fills fills;
     lp_occupancy mshrs[LP_CACHE_COUNT]; /* A capacity of 0 can never run out. */
+    lp_occupancy prefetches[LP_CACHE_COUNT], ways_up[LP_CACHE_COUNT], walkers;
+    lp_paging paging;
     lp_set_ages ages[LP_LLC];
     uint32_t pages_come[LP_L2]; /* Into the ITLB and the DTLB. */
     lp_booked_dram dram;
@@ -30,12 +32,16 @@ typedef struct {
     uint8_t cost;           /* lp_access_cost */
     uint8_t cache;          /* LP_L1I or LP_L1D */
     bool wrong_path;
+    const lp_traffic *traffic; /* All that it sets off. */
+    size_t traffic_count;
 } lp_line_request;
 
 typedef struct {
     uint64_t done;
-    uint32_t tlb_cycles, mshr_cycles, queue_cycles; /* Parts of the time taken. */
-    uint8_t level;                                  /* That the rest is due to. */
+    /* Parts of the time taken, in the order of their rows. */
+    uint32_t tlb_cycles, mshr_cycles, queue_cycles, bandwidth_cycles;
+    uint8_t level; /* That the rest is due to. */
+    bool walked;   /* It waited for a walker, and so for no MSHR. */
     bool hastened; /* An older access had missed on the line, at a later time. */
 } lp_arrival;
 
@@ -48,5 +54,11 @@ lp_arrival lp_lane_memory_access(lp_lane_memory *memory, const lp_line_request *
 uint64_t lp_lane_memory_accepts(const lp_lane_memory *memory, uint64_t cycle);
 /* Starts a prefetch or write-back that `cause` set off. Returns when it ends. */
 uint64_t lp_lane_memory_transfer(lp_lane_memory *memory, const lp_line_request *cause,
-                                 const lp_traffic *traffic);
+                                 const lp_arrival *demand, const lp_traffic *traffic);
+
+/* For translation.c: when DRAM has served a line. Its waits are added to *queue_cycles. */
+uint64_t lp_visit_dram(lp_lane_memory *memory, const lp_line_request *access, uint64_t line,
+                       uint64_t time, uint32_t *queue_cycles);
+/* translation.c: fills `tlb_cycles` and `walked`, for what the replay calls a TLB miss. */
+void lp_translate(lp_lane_memory *memory, const lp_line_request *access, lp_arrival *arrival);
 #endif

@@ -7,19 +7,27 @@ static void note_arrival(lp_group *group, unsigned column, uint64_t line, uint64
     *latest = LP_MAX(*latest, time);
 }
 
-/* Starts the prefetches and write-backs of the flow or access numbered `cause`. */
-static void start_traffic(lp_group *group, unsigned column, const lp_line_request *access,
-                          uint32_t cause)
+/* Gives the access, which is the flow or access numbered `cause`, its part of the traffic list. */
+static void find_traffic(lp_lane *lane, lp_line_request *access, uint32_t cause)
 {
-    lp_lane *lane = &group->lanes[column];
+    if (!(access->cost & LP_COST_TRAFFIC)) return;
     bool data = access->cache == LP_L1D;
     const lp_traffic *list = data ? lane->costs.data_traffic : lane->costs.fetch_traffic;
     size_t count = data ? lane->costs.data_traffic_count : lane->costs.fetch_traffic_count;
     size_t *done = data ? &lane->data_traffic_done : &lane->fetch_traffic_done;
-    for (; *done < count && list[*done].cause <= cause; ++*done) {
-        const lp_traffic *traffic = &list[*done];
-        if (traffic->cause < cause) continue;
-        uint64_t end = lp_lane_memory_transfer(&lane->memory, access, traffic);
+    while (*done < count && list[*done].cause < cause) ++*done;
+    access->traffic = &list[*done];
+    for (; *done < count && list[*done].cause == cause; ++*done) access->traffic_count++;
+}
+
+static void start_traffic(lp_group *group, unsigned column, const lp_line_request *access,
+                          const lp_arrival *demand)
+{
+    for (size_t i = 0; i < access->traffic_count; i++) {
+        const lp_traffic *traffic = &access->traffic[i];
+        if (traffic->walks) continue;
+        uint64_t end =
+            lp_lane_memory_transfer(&group->lanes[column].memory, access, demand, traffic);
         if (!traffic->write_back) note_arrival(group, column, traffic->line, end);
     }
 }
@@ -54,14 +62,17 @@ void lp_group_fetch(lp_group *group, uint32_t flow, lp_lane_request *request)
         access.cost = lane->costs.fetches[flow];
         access.cache = LP_L1I;
         if (access.weights->ideal_fetch) continue;
+        find_traffic(lane, &access, flow);
+        lp_arrival arrival = {0};
         if (may_wait(group, column, &access, request->done[column])) {
-            uint64_t done = lp_lane_memory_access(&lane->memory, &access).done;
+            arrival = lp_lane_memory_access(&lane->memory, &access);
+            uint64_t done = arrival.done;
             note_arrival(group, column, access.line, done);
             uint32_t delay = lp_shrink((uint32_t)(done - access.time),
                                        access.weights->keep[LP_EDGE_ICACHE], access.ordinal);
             request->done[column] = lp_group_time(group, lane, access.time + delay);
         }
-        if (access.cost & LP_COST_TRAFFIC) start_traffic(group, column, &access, flow);
+        start_traffic(group, column, &access, &arrival);
     }
 }
 
@@ -84,12 +95,14 @@ static void report_arrival(lp_group *group, unsigned column, const lp_arrival *a
                            lp_lane_request *request)
 {
     uint32_t done = lp_group_time(group, &group->lanes[column], arrival->done) | arrival->level;
-    if (arrival->tlb_cycles | arrival->mshr_cycles | arrival->queue_cycles) {
+    if (arrival->tlb_cycles | arrival->mshr_cycles | arrival->queue_cycles |
+        arrival->bandwidth_cycles) {
         if (!request->waited) memset(request->waits, 0, sizeof request->waits);
         request->waited = true;
         request->waits[0][column] = arrival->tlb_cycles << LP_RANK_BITS;
         request->waits[1][column] = arrival->mshr_cycles << LP_RANK_BITS;
         request->waits[2][column] = arrival->queue_cycles << LP_RANK_BITS;
+        request->waits[3][column] = arrival->bandwidth_cycles << LP_RANK_BITS;
     }
     request->done[column] = done;
 }
@@ -111,13 +124,15 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
         access.lookup_cycles = request->lookup_cycles[column];
         access.hit_cycles = (request->done[column] - request->start[column]) / LP_CYCLE;
         if (access.weights->ideal_memory) continue;
+        find_traffic(lane, &access, node->access);
+        lp_arrival arrival = {0};
         bool from_cache = !(request->forwarded >> column & 1);
         if (group->with_recorded_data >> column & 1) {
             uint32_t cycles = flows->access_cycles[node->access];
-            lp_arrival arrival = recorded_arrival(lane, &access, cycles);
+            arrival = recorded_arrival(lane, &access, cycles);
             if (cycles && from_cache) report_arrival(group, column, &arrival, request);
         } else if (may_wait(group, column, &access, request->done[column])) {
-            lp_arrival arrival = lp_lane_memory_access(&lane->memory, &access);
+            arrival = lp_lane_memory_access(&lane->memory, &access);
             note_arrival(group, column, line, arrival.done);
             if (from_cache) report_arrival(group, column, &arrival, request);
             if (arrival.hastened) {
@@ -125,7 +140,7 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
                 request->sooner[column] = lp_group_time(group, lane, arrival.done);
             }
         }
-        if (access.cost & LP_COST_TRAFFIC) start_traffic(group, column, &access, node->access);
+        start_traffic(group, column, &access, &arrival);
     }
 }
 
@@ -152,5 +167,19 @@ void lp_group_hold_divider(lp_group *group, const lp_node *node, uint32_t lanes,
                                                lp_lane_cycle(lane, ready[column]), time, interval,
                                                lp_lane_cycle(lane, horizons[column]));
         lp_cast_doubt(&lane->memory.doubts, LP_DOUBT_ORDER, time, contested);
+    }
+}
+
+void lp_group_use_load_unit(lp_group *group, lp_load_unit unit, uint32_t lanes,
+                            const uint32_t *holds, const uint32_t *horizons, uint32_t *times)
+{
+    LP_FOR_LANES (column, lanes) {
+        lp_lane *lane = &group->lanes[column];
+        uint64_t asked = lp_lane_cycle(lane, times[column]),
+                 start = lp_occupancy_first_free(&lane->load_units[unit], asked);
+        uint64_t contested = lp_occupancy_hold(&lane->load_units[unit], asked, start, holds[column],
+                                               lp_lane_cycle(lane, horizons[column]));
+        lp_cast_doubt(&lane->memory.doubts, LP_DOUBT_ORDER, asked, contested);
+        times[column] = lp_group_time(group, lane, start);
     }
 }

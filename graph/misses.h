@@ -11,7 +11,7 @@ typedef struct {
     uint32_t lookup_cycles[LP_MAX_WIDTH];
     /* In: the end of a plain hit. Out: the true end, with a load's code. */
     uint32_t done[LP_MAX_WIDTH];
-    uint32_t waits[3][LP_MAX_WIDTH]; /* Out: LP_WAIT_TLB and the two after it. */
+    uint32_t waits[4][LP_MAX_WIDTH]; /* Out: the delays of an lp_arrival. */
     uint32_t sooner[LP_MAX_WIDTH];   /* Out, where `hastened`: when the line now arrives. */
     uint32_t lanes;
     uint32_t forwarded; /* Lanes where a store serves the load, which waits for no line. */
@@ -28,4 +28,8 @@ void lp_group_access(lp_group *group, const lp_node *node, lp_lane_request *requ
 void lp_group_find_divider(lp_group *group, const lp_node *node, uint32_t lanes, uint32_t *times);
 void lp_group_hold_divider(lp_group *group, const lp_node *node, uint32_t lanes,
                            const uint32_t *ready, const uint32_t *times, const uint32_t *horizons);
+
+/* Moves each lane's time on to when the unit is free, and holds that for so many cycles. */
+void lp_group_use_load_unit(lp_group *group, lp_load_unit unit, uint32_t lanes,
+                            const uint32_t *holds, const uint32_t *horizons, uint32_t *times);
 #endif

@@ -3,6 +3,7 @@
 #ifndef LP_GRAPH_NODE_H
 #define LP_GRAPH_NODE_H
 #include "base/alloc.h"
+#include "costs/access_marks.h"
 #include "model/plan.h"
 
 enum {
@@ -18,15 +19,17 @@ enum lp_node_flags {
     LP_AFTER_TAKEN = LP_FIRST_NODE_FLAG,      /* A taken branch led to the block that it opens. */
     LP_AFTER_SPLIT = LP_FIRST_NODE_FLAG << 1, /* Its store has an address node before its last. */
     LP_AFTER_PART = LP_FIRST_NODE_FLAG << 2,  /* Its store covers only part of it. */
-    LP_WARMED = LP_FIRST_NODE_FLAG << 3       /* A warm-up has taught it to wait for its store. */
+    LP_WARMED = LP_FIRST_NODE_FLAG << 3,      /* A warm-up has taught it to wait for its store. */
+    LP_FIRST_MARK = LP_FIRST_NODE_FLAG << 4   /* Its lp_access_mark, as a multiple of this. */
 };
 
 typedef struct {
     const lp_op *op;
     uint32_t flags, takes; /* Those of `op`, and those that only this execution has. */
-    uint32_t flow;         /* Index in the tile; of the first, when fused. */
-    uint32_t access;       /* Index in the tile of its own access, or else of the next one. */
-    uint16_t stores_back;  /* The youngest older store that overlaps it: 1 for the latest, or 0. */
+    uint32_t flow : 24,
+        alias_back : 8;   /* Index in the tile, of the first when fused; as in its marks. */
+    uint32_t access;      /* Index in the tile of its own access, or else of the next one. */
+    uint16_t stores_back; /* The youngest older store that overlaps it: 1 for the latest, or 0. */
     /* Distances back to other nodes, or 0. Only a walk needs them: to that store's last node, and
      * to the writer of each source. */
     uint16_t store_distance, producers[LP_MAX_OP_SOURCES];
@@ -49,6 +52,17 @@ typedef struct {
     LP_ARRAY(lp_node) wrong_nodes;
     LP_ARRAY(lp_fork) forks; /* One for each branch among this tile's nodes. */
 } lp_wired_tile;
+
+static inline void lp_node_mark(lp_node *node, lp_access_marks marks)
+{
+    node->flags |= marks.flags * (uint32_t)LP_FIRST_MARK;
+    node->alias_back = marks.alias_back;
+}
+
+static inline bool lp_has_mark(uint32_t flags, enum lp_access_mark mark)
+{
+    return flags & mark * (uint32_t)LP_FIRST_MARK;
+}
 
 static inline uint32_t lp_node_last_flow(const lp_node *node)
 {

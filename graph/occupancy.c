@@ -1,4 +1,5 @@
 #include "graph/occupancy.h"
+#include "model/dram.h"
 #include <assert.h>
 #include <string.h>
 
@@ -17,6 +18,12 @@ uint64_t lp_occupancy_first_free(const lp_occupancy *occupancy, uint64_t time)
          at++)
         time = steps[at].from;
     return time;
+}
+
+uint32_t lp_occupancy_held(const lp_occupancy *occupancy, uint64_t time)
+{
+    size_t count = steps_up_to(occupancy, time);
+    return count ? occupancy->steps.items[count - 1].held : 0;
 }
 
 static void forget_before(lp_occupancy *occupancy, uint64_t horizon)
@@ -80,6 +87,15 @@ uint64_t lp_occupancy_hold(lp_occupancy *occupancy, uint64_t asked, uint64_t tim
     }
     join_steps(occupancy, first);
     return LP_MIN(contested, lead);
+}
+
+uint64_t lp_occupancy_cross(lp_occupancy *way, uint64_t *cycle, double cycles, uint64_t horizon)
+{
+    uint64_t asked = *cycle * LP_TICKS_PER_CYCLE, tick = lp_occupancy_first_free(way, asked);
+    *cycle = tick / LP_TICKS_PER_CYCLE;
+    return lp_occupancy_hold(way, asked, tick, (uint64_t)(cycles * LP_TICKS_PER_CYCLE + 0.5),
+                             horizon * LP_TICKS_PER_CYCLE) /
+           LP_TICKS_PER_CYCLE;
 }
 
 void lp_occupancy_free(lp_occupancy *occupancy)

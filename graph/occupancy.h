@@ -22,10 +22,14 @@ typedef struct {
 
 /* The first time from `time` on with a unit free. */
 uint64_t lp_occupancy_first_free(const lp_occupancy *occupancy, uint64_t time);
+uint32_t lp_occupancy_held(const lp_occupancy *occupancy, uint64_t time);
 /* Holds a unit from `time`, for a request made at `asked`. No later request may be for a time
  * before `horizon`, so older steps can be forgotten. Returns how long it waited behind, or would
  * have held up, requests that were booked before it but made after it. */
 uint64_t lp_occupancy_hold(lp_occupancy *occupancy, uint64_t asked, uint64_t time,
                            uint64_t duration, uint64_t horizon);
+/* For a way that lines cross one at a time, each in a fraction of a cycle or more. Moves *cycle on
+ * to when it starts, and returns the same as the hold. */
+uint64_t lp_occupancy_cross(lp_occupancy *way, uint64_t *cycle, double cycles, uint64_t horizon);
 void lp_occupancy_free(lp_occupancy *occupancy);
 #endif

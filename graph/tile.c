@@ -91,6 +91,11 @@ lp_status lp_tiler_next(lp_tiler *tiler, bool stop, lp_tile *tile, lp_error *err
         if (tile->flows.count && tile->flows.warmup != tiler->batch->warmup) break;
         take_flows(tiler, tile, &state);
     }
+    const lp_address_ranges *advised = &tiler->source->facts.huge_pages;
+    for (tile->huge_pages.count = 0; tile->huge_pages.count < advised->count;) {
+        lp_address_range range = advised->items[tile->huge_pages.count];
+        LP_PUSH(tile->huge_pages, range);
+    }
     tile->open_calls.count = 0;
     if (!tile->flows.warmup) {
         lp_return_pcs empty = tile->open_calls;
@@ -105,4 +110,5 @@ void lp_tile_free(lp_tile *tile)
     lp_batch_free(&tile->flows);
     free(tile->ordinals.items);
     free(tile->open_calls.items);
+    free(tile->huge_pages.items);
 }

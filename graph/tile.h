@@ -15,8 +15,9 @@ typedef struct {
     lp_return_pcs open_calls; /* In the first tile after a warm-up: those it left, oldest first. */
     /* By flow: earlier measured correct-path executions of its static instruction. */
     LP_ARRAY(uint32_t) ordinals;
-    uint64_t first_flow; /* Measured correct-path flows before it. */
-    bool last;           /* The source has ended. The last tile may be empty. */
+    lp_address_ranges huge_pages; /* The source's, which may grow while this tile is timed. */
+    uint64_t first_flow;          /* Measured correct-path flows before it. */
+    bool last;                    /* The source has ended. The last tile may be empty. */
 } lp_tile;
 
 /* Zero all but `source` to start. */

@@ -16,6 +16,7 @@ struct lp_wiring {
     lp_planner *planner;
     const lp_code *code;
     lp_store_index *stores;
+    lp_store_history history;
     LP_ARRAY(bool) warmed; /* By static instruction. */
     path_cursor correct;
     bool renames;
@@ -58,16 +59,17 @@ static size_t wire_block(lp_wiring *wiring, const lp_batch *flows, size_t end, p
     for (uint32_t i = 0; i < plan.op_count; i++) {
         const lp_op *op = &plan.ops[i];
         lp_node *node = &nodes[i];
-        *node = (lp_node){op,
+        *node = (lp_node){.op = op,
                           op->flags,
                           op->takes,
-                          (uint32_t)path->at.flow + op->flow,
-                          (uint32_t)path->at.access + op->access,
-                          0,
-                          0,
-                          {0}};
+                          .flow = (uint32_t)path->at.flow + op->flow,
+                          .access = (uint32_t)path->at.access + op->access};
         if (!(op->flags & (LP_LOADS | LP_CLOSES_STORE))) continue;
         lp_store_index_link(wiring->stores, node, path->nodes + i, flows->addresses[node->access]);
+        if (!(op->flags & LP_PREFETCHES))
+            lp_node_mark(node, lp_mark_access(path == &wiring->correct ? &wiring->history : NULL,
+                                              op->flags & LP_CLOSES_STORE,
+                                              flows->addresses[node->access], op->access_bytes));
         if (node->stores_back && wiring->warmed.items[op->instruction]) node->flags |= LP_WARMED;
     }
     if (lp_starts_block(lp_code_at(wiring->code, *ids)->pc, path->previous_pc,

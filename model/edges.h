@@ -25,7 +25,8 @@ typedef enum {
     LP_FROM_WINDOW,        /* or the same window. */
     /* Which micro-op the rest come from depends on the lane's timing. */
     LP_FROM_LAST_ISSUER,
-    LP_FROM_PREDICTOR,  /* The taken branch that kept the predictor a cycle behind fetch. */
+    LP_FROM_DECODERS,   /* The slot as many places back as are decoded in a cycle. */
+    LP_FROM_BLOCKS,     /* The last slot of the fetch block as many back as are read in a cycle. */
     LP_FROM_SERIALIZER, /* The slot before, if it or this one drains the pipeline. */
     LP_FROM_SCHEDULER,  /* Whichever made room by issuing. */
     LP_FROM_GATE,       /* A branch at which wp_throttle stopped dispatch. */
@@ -50,18 +51,21 @@ typedef enum {
 /*    row, source vertex, link, argument, weight, kind */
 /* clang-format off */
 #define LP_EDGES_TO_FETCH(X) \
-    X(PREDICTOR, FETCH, PREDICTOR, 0, CYCLE, TAKEN_BRANCH) \
     X(REPLAY, COMPLETE, REDIRECT, 0, LOGGED, MEMORY_ORDER) \
     X(VALUE_SQUASH, COMPLETE, REDIRECT, 0, LOGGED, VALUE_SQUASH) \
     X(BTB_MISS, FETCH, REDIRECT, 0, LOGGED, BTB) \
     X(MISPREDICT, COMPLETE, REDIRECT, 0, LOGGED, MISPREDICT) \
     LP_FETCH_WINDOWS(LP_AS_WINDOW_EDGE, X) \
     X(BLOCK_WINDOW, COMMIT, CODE, 0, NOTHING, ROB) \
+    X(FETCH_BLOCK, FETCH, BLOCKS, 0, CYCLE, FETCH_BLOCK) \
     X(TAKEN_BRANCH, FETCH, WIDTH, LP_RESOURCE_TAKEN_BRANCHES, CYCLE, TAKEN_BRANCH) \
     X(BLOCK_FETCH, FETCH, CODE, 0, LOGGED, FETCH_WIDTH) \
+    X(DECODERS, FETCH, DECODERS, 0, CYCLE, DECODERS) \
     X(FETCH_WIDTH, FETCH, WIDTH, LP_RESOURCE_FETCH_WIDTH, CYCLE, FETCH_WIDTH) \
     X(FETCH_ORDER, FETCH, PREVIOUS, LP_RESOURCE_FETCH_WIDTH, NOTHING, ORDER) \
-    X(LINE_WAIT, PREDICT, SELF, 0, DELAY, ICACHE)
+    X(BUBBLE, PREDICT, SELF, 0, DELAY, BUBBLE) \
+    X(LINE_WAIT, PREDICT, SELF, 0, DELAY, ICACHE) \
+    X(DECODER_SWITCH, PREDICT, SELF, 0, DELAY, DECODERS)
 
 /* The scheduler's row must lose every tie: its calendar gives a time whether it is full or not. */
 #define LP_EDGES_TO_DISPATCH(X) \
@@ -77,6 +81,7 @@ typedef enum {
 #define LP_EDGES_TO_READY(X) \
     X(SCHEDULE, DISPATCH, SELF, 0, CYCLE, PIPELINE) \
     X(IN_ORDER, ISSUE, LAST_ISSUER, 0, NOTHING, IN_ORDER) \
+    X(OLDER_STORES, COMPLETE, CODE, 0, NOTHING, STORE_WAIT) \
     X(OVERTAKEN_STORE, COMPLETE, STORE_ADDRESS, 0, LOGGED, MEMORY_ORDER) \
     X(STORE_ADDRESS, COMPLETE, STORE_ADDRESS, 0, NOTHING, STORE_FORWARD) \
     X(STORE_DATA, COMPLETE, STORE_DATA, 0, NOTHING, STORE_FORWARD) \
@@ -101,7 +106,12 @@ typedef enum {
     X(FORWARD, ISSUE, SELF, 0, ANSWER, STORE_FORWARD) \
     X(LOAD_TLB, ISSUE, SELF, 0, DELAY, TLB) \
     X(LOAD_MSHR, ISSUE, SELF, 0, DELAY, MSHR) \
-    X(LOAD_DRAM_QUEUE, ISSUE, SELF, 0, DELAY, DRAM_QUEUE)
+    X(LOAD_DRAM_QUEUE, ISSUE, SELF, 0, DELAY, DRAM_QUEUE) \
+    X(LOAD_BANDWIDTH, ISSUE, SELF, 0, DELAY, BANDWIDTH) \
+    X(LOAD_SPLIT, ISSUE, SELF, 0, DELAY, SPLIT) \
+    X(LOAD_ALIAS, ISSUE, SELF, 0, DELAY, ALIAS) \
+    X(FORWARD_BLOCKED, ISSUE, SELF, 0, DELAY, STORE_FORWARD) \
+    X(WRITEBACK, ISSUE, SELF, 0, DELAY, WRITEBACK)
 
 #define LP_EDGES_TO_COMMIT(X) \
     X(RETIRE_MATE, COMPLETE, SLOT_MATE, 0, CYCLE, PIPELINE) \
@@ -110,11 +120,15 @@ typedef enum {
     X(COMMIT_WIDTH, COMMIT, WIDTH, LP_RESOURCE_COMMIT_WIDTH, CYCLE, COMMIT_WIDTH) \
     X(COMMIT_ORDER, COMMIT, PREVIOUS, LP_RESOURCE_COMMIT_WIDTH, NOTHING, ORDER)
 
+/* The delays from STORE_TLB on are parts of the first row, and count only where it wins. */
 #define LP_EDGES_TO_DRAIN(X) \
     X(DRAIN, COMMIT, SELF, 0, ANSWER, STORE_DRAIN) \
+    X(DRAIN_RATE, DRAIN, CODE, 0, CYCLE, STORE_RATE) \
+    X(STORE_SPLIT, COMMIT, SELF, 0, DELAY, SPLIT) \
     X(STORE_TLB, COMMIT, SELF, 0, DELAY, TLB) \
     X(STORE_MSHR, COMMIT, SELF, 0, DELAY, STORE_DRAIN) \
-    X(STORE_DRAM_QUEUE, COMMIT, SELF, 0, DELAY, DRAM_QUEUE)
+    X(STORE_DRAM_QUEUE, COMMIT, SELF, 0, DELAY, DRAM_QUEUE) \
+    X(STORE_BANDWIDTH, COMMIT, SELF, 0, DELAY, BANDWIDTH)
 
 #define LP_TARGETS(Y) Y(FETCH) Y(DISPATCH) Y(READY) Y(ISSUE) Y(COMPLETE) Y(COMMIT) Y(DRAIN)
 /* clang-format on */

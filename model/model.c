@@ -89,6 +89,58 @@ static void set_block_limits(lp_weights *weights, const lp_machine *machine)
     weights->has[LP_EDGE_THROTTLE] = 0;
 }
 
+static void set_schedulers(lp_weights *weights, const lp_machine *machine)
+{
+    const double shares[] = {1, machine->core_iq_int, machine->core_iq_fp, machine->core_iq_memory};
+    uint32_t whole = weights->size[LP_RESOURCE_SCHEDULER];
+    bool is_unlimited = !weights->has[LP_EDGE_IQ] || machine->core_kind == LP_CORE_EDGE;
+    for (lp_scheduler_id id = 0; id < LP_SCHEDULER_COUNT; id++) {
+        uint32_t size = is_unlimited
+                            ? whole
+                            : LP_MAX((uint32_t)(whole * shares[id] + 0.5), (uint32_t)LP_SLOT_OPS);
+        weights->scheduler_sizes[id % 2] |= size << id / 2 * 16;
+        weights->scheduler_entry[id] = 1 | 1U << 8 * (shares[id] > 0 ? id : LP_INT_SCHEDULER);
+    }
+}
+
+/* An EDGE core has none of these limits. */
+static uint32_t width_of(scenario_side side, lp_edge_kind kind, uint32_t key)
+{
+    return key < LP_ANY_WIDTH && scale(side, kind) > 0 &&
+                   side.scenario->machine.core_kind != LP_CORE_EDGE
+               ? key
+               : LP_UNLIMITED;
+}
+
+static void set_front_end(lp_weights *weights, scenario_side side)
+{
+    const lp_machine *machine = &side.scenario->machine;
+    const uint32_t bubbles[] = {0, machine->branch_btb_l1_bubble, machine->branch_btb_bubble,
+                                machine->branch_indirect_bubble};
+    for (lp_target_source source = 0; source < LP_TARGET_SOURCE_COUNT; source++)
+        weights->bubble[source] = scaled(side, LP_EDGE_BUBBLE, bubbles[source]);
+    weights->fetch_blocks = width_of(side, LP_EDGE_FETCH_BLOCK, machine->core_fetch_blocks);
+    weights->decode_width = width_of(side, LP_EDGE_DECODERS, machine->core_decode_width);
+    weights->decode_switch = machine->core_decode_switch & weights->has[LP_EDGE_DECODERS];
+}
+
+static void set_loads_and_stores(lp_weights *weights, scenario_side side)
+{
+    const lp_machine *machine = &side.scenario->machine;
+    uint32_t real = ~weights->ideal_memory;
+    uint32_t gap =
+        machine->core_store_drain != LP_DRAIN_UNLIMITED && weights->has[LP_EDGE_STORE_RATE];
+    weights->memory_wait = machine->core_memory_wait;
+    weights->forward_fail_blocks = as_switch(machine->core_forward_fail_blocks);
+    weights->split_penalty = scaled(side, LP_EDGE_SPLIT, machine->core_split_penalty) & real;
+    weights->page_split_penalty =
+        scaled(side, LP_EDGE_SPLIT, machine->core_page_split_penalty) & real;
+    weights->alias_penalty = scaled(side, LP_EDGE_ALIAS, machine->core_alias_penalty) & real;
+    weights->drain_gap[false] = gap;
+    weights->drain_gap[true] = gap && machine->core_store_drain == LP_DRAIN_SINGLE;
+    weights->split_drain = scaled(side, LP_EDGE_SPLIT, gap) & real;
+}
+
 static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
 {
     const lp_machine *machine = &side.scenario->machine;
@@ -101,6 +153,7 @@ static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
         .value_penalty = scaled(side, LP_EDGE_VALUE_SQUASH, machine->branch_penalty),
         .replay_penalty = scaled(side, LP_EDGE_MEMORY_ORDER, penalty),
         .squash_width = machine->core_squash_width,
+        .recovery_delay = machine->core_recovery_delay,
         .forward_latency = scaled(side, LP_EDGE_STORE_FORWARD, machine->core_forward_latency),
         .forward_fail_penalty =
             scaled(side, LP_EDGE_STORE_FORWARD, machine->core_forward_fail_penalty),
@@ -116,6 +169,10 @@ static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
     lp_set_timing_rows(machine, &weights);
     scale_dividers(&weights, side);
     if (machine->core_kind == LP_CORE_EDGE) set_block_limits(&weights, machine);
+    set_schedulers(&weights, machine);
+    set_front_end(&weights, side);
+    set_loads_and_stores(&weights, side);
+    weights.writeback_width = width_of(side, LP_EDGE_WRITEBACK, machine->core_writeback_width);
     return weights;
 }
 
@@ -126,15 +183,21 @@ static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
      machine->section##_ways, \
      machine->section##_latency, \
      machine->section##_mshrs, \
+     machine->section##_prefetch_queue, \
+     0, \
      strcmp(machine->section##_prefetcher.name, "none") != 0, \
      machine->section##_model == LP_MODEL_TAGS},
 
 static void list_caches(const lp_machine *machine, lp_cache_level *caches)
 {
     const lp_cache_level levels[] = {LP_CACHES(AS_LEVEL)};
+    const uint32_t bandwidths[LP_CACHE_COUNT] = {
+        [LP_L2] = machine->l2_bandwidth, [LP_LLC] = machine->llc_bandwidth};
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++) {
         caches[id] = levels[id];
         if (!caches[id].size_bytes) caches[id].mshrs = 0;
+        if (caches[id].size_bytes && bandwidths[id])
+            caches[id].line_cycles = lp_in_whole_ticks((double)LP_LINE_BYTES / bandwidths[id]);
         /* A load passes through L1D's pipeline even without the cache. L1I's is part of decode. */
         if (id == LP_L1I || (id != LP_L1D && !caches[id].size_bytes)) caches[id].latency = 0;
     }
@@ -161,6 +224,12 @@ void lp_model_compile(const lp_scenario *scenario, const lp_source_facts *facts,
     list_caches(machine, out->caches);
     out->crowded_scheduler = machine->wp_throttle_occupancy * machine->core_iq;
     out->dram = lp_dram_of(machine);
+    out->paging = lp_paging_of(machine, facts);
+    out->walkers = machine->tlb_walkers;
+    out->stlb_latency = machine->tlb_stlb_latency;
+    out->walk_latency = machine->tlb_walk_latency;
+    out->binds_ports = machine->core_port_binding;
+    out->caches[LP_L2].prefetches |= machine->l2_adjacent_line;
     out->dividers[LP_INT_DIVIDER] = (uint32_t)__builtin_popcount(machine->ports[LP_OP_INT_DIV]);
     out->dividers[LP_FP_DIVIDER] = (uint32_t)__builtin_popcount(machine->ports[LP_OP_FP_DIV]);
 }

@@ -4,6 +4,7 @@
 #define LP_MODEL_MODEL_H
 #include "mfir/schema/source.h"
 #include "model/dram.h"
+#include "model/paging.h"
 #include "model/plan.h"
 #include "scenarios/scenario.h"
 
@@ -18,11 +19,18 @@ enum { LP_KEEP_BITS = 10, LP_KEEP_ALL = 1 << LP_KEEP_BITS };
     type keep[LP_EDGE_KIND_COUNT]; \
     type interval[LP_DIVIDER_COUNT], interval_keep[LP_DIVIDER_COUNT]; \
     type decode_depth, branch_penalty, btb_penalty, value_penalty, replay_penalty, squash_width; \
-    type forward_latency, forward_fail_penalty; \
+    type fetch_blocks, decode_width, decode_switch, bubble[LP_TARGET_SOURCE_COUNT]; \
+    type recovery_delay, writeback_width, memory_wait; \
+    /* A micro-op adds a byte for each scheduler that it enters. The sizes are 16 bits each, of \
+     * the even schedulers and of the odd ones. */ \
+    type scheduler_entry[LP_SCHEDULER_COUNT], scheduler_sizes[2]; \
+    type forward_latency, forward_fail_penalty, split_penalty, page_split_penalty, alias_penalty; \
+    type drain_gap[2], split_drain; /* By whether the store is the second in its line. */ \
     type block_format, block_fetch_bytes, block_writes; \
     /* Switches. An edge kind that a machine `has` not makes nothing wait. */ \
     type has[LP_EDGE_KIND_COUNT]; \
-    type ideal_fetch, ideal_branch, ideal_memory, wrong_path, ras_fix, predicts_values;
+    type ideal_fetch, ideal_branch, ideal_memory, wrong_path, ras_fix, predicts_values, \
+        forward_fail_blocks;
 
 typedef struct {
     LP_WEIGHT_FIELDS(uint32_t)
@@ -35,10 +43,12 @@ typedef struct {
     /* What it adds to a request that reaches it, and how many misses it holds. A level that is left
      * out has no limit. */
     uint32_t ways, latency, mshrs;
+    uint32_t prefetch_queue;
+    double line_cycles; /* For which a line that it sends up holds the way there. */
     bool prefetches, has_tags;
 } lp_cache_level;
 
-/* It holds no pointer but to its scenario, which must outlive it. */
+/* Its scenario and its facts must outlive it. */
 typedef struct {
     const lp_scenario *scenario;
     /* Where the scenario's `where` does not match, and where it does. Equal without one. */
@@ -46,6 +56,9 @@ typedef struct {
     lp_decoding decoding;
     lp_cache_level caches[LP_CACHE_COUNT];
     lp_dram dram;
+    lp_paging paging;
+    uint32_t walkers, stlb_latency, walk_latency;
+    bool binds_ports;
     uint32_t dividers[LP_DIVIDER_COUNT];
     double crowded_scheduler; /* The entries at which the occupancy gate closes. */
 } lp_model;
@@ -99,10 +112,32 @@ static inline uint32_t lp_divider_interval(const lp_weights *weights, const lp_o
                      earlier);
 }
 
+/* The part of the issue queue that a micro-op waits in, if it issues. A store's data has none. */
+static inline lp_scheduler_id lp_scheduler_of(const lp_op *op)
+{
+    if (op->flags & (LP_LOADS | LP_OPENS_STORE | LP_CLOSES_STORE))
+        return op->flags & (LP_LOADS | LP_OPENS_STORE) ? LP_MEMORY_SCHEDULER : LP_WHOLE_QUEUE;
+    return op->kind == LP_EDGE_FP || op->kind == LP_EDGE_FP_DIV ? LP_FP_SCHEDULER
+                                                                : LP_INT_SCHEDULER;
+}
+
+/* Whether it takes an entry of that scheduler. */
+static inline bool lp_enters_scheduler(const lp_weights *weights, const lp_op *op,
+                                       lp_scheduler_id id)
+{
+    return lp_op_is(op, LP_ISSUES) && weights->scheduler_entry[lp_scheduler_of(op)] >> 8 * id & 1;
+}
+
+static inline uint32_t lp_scheduler_size(const lp_weights *weights, lp_scheduler_id id)
+{
+    return (uint16_t)(weights->scheduler_sizes[id % 2] >> id / 2 * 16);
+}
+
 /* From a squash to the next dispatch, for undoing so many slots. */
 static inline uint32_t lp_recovery_cycles(const lp_weights *weights, uint32_t slots)
 {
-    uint32_t cycles = (slots + weights->squash_width - 1) / weights->squash_width;
+    uint32_t cycles =
+        (slots + weights->squash_width - 1) / weights->squash_width + weights->recovery_delay;
     return (cycles * weights->keep[LP_EDGE_RECOVERY] + LP_KEEP_ALL / 2) >> LP_KEEP_BITS;
 }
 #endif

@@ -105,4 +105,24 @@ typedef enum {
 
 /* Units that are not pipelined, so that a micro-op holds one for an interval. */
 typedef enum { LP_INT_DIVIDER, LP_FP_DIVIDER, LP_DIVIDER_COUNT } lp_divider;
+/* The same for loads: one that crosses a line, and one that its store covers only in part. */
+typedef enum { LP_SPLIT_UNIT, LP_FAILED_FORWARD_UNIT, LP_LOAD_UNIT_COUNT } lp_load_unit;
+
+/* The issue queue as a whole, which every micro-op that issues takes, and its parts. */
+typedef enum {
+    LP_WHOLE_QUEUE,
+    LP_INT_SCHEDULER,
+    LP_FP_SCHEDULER,
+    LP_MEMORY_SCHEDULER,
+    LP_SCHEDULER_COUNT
+} lp_scheduler_id;
+
+/* Where the predictor found a taken branch's target. */
+typedef enum {
+    LP_FROM_BTB_L0,
+    LP_FROM_BTB_L1,
+    LP_FROM_LAST_BTB,
+    LP_FROM_INDIRECT,
+    LP_TARGET_SOURCE_COUNT
+} lp_target_source;
 #endif

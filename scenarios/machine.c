@@ -80,14 +80,18 @@ static void set_latency(lp_machine *machine, lp_op_class op_class, uint32_t late
     machine->latency[op_class] = latency;
 }
 
+/* A front end that has no limit of its decoders or blocks gets none. */
 static void scale_widths(lp_machine *machine, double multiple)
 {
-    static const char *const widths[] = {"core.fetch_width", "core.dispatch_width",
-                                         "core.issue_width", "core.commit_width"};
+    enum { STAGES = 4 };
+    static const char *const widths[] = {
+        "core.fetch_width",  "core.dispatch_width", "core.issue_width",    "core.commit_width",
+        "core.decode_width", "core.fetch_blocks",   "core.writeback_width"};
     for (size_t i = 0; i < LP_COUNT_OF(widths); i++) {
         const lp_key *key = lp_key_find(widths[i]);
-        *(uint32_t *)field_at(machine, key->offset) =
-            (uint32_t)lp_key_multiple(key, machine, multiple);
+        uint32_t *width = field_at(machine, key->offset);
+        if (i < STAGES || *width < LP_ANY_WIDTH)
+            *width = (uint32_t)lp_key_multiple(key, machine, multiple);
     }
 }
 
@@ -133,6 +137,7 @@ static lp_status set_number(lp_machine *machine, const lp_key *key, const char *
     case LP_KEY_WIDTH:
         machine->core_fetch_width = machine->core_dispatch_width = (uint32_t)value;
         machine->core_issue_width = machine->core_commit_width = (uint32_t)value;
+        if (machine->core_decode_width < LP_ANY_WIDTH) machine->core_decode_width = (uint32_t)value;
         break;
     case LP_KEY_SCALED_WIDTH: scale_widths(machine, value / machine->core_dispatch_width); break;
     default: *(double *)field_at(machine, key->offset) = value;
@@ -278,6 +283,14 @@ static lp_status check_power_of_two(const char *key, uint64_t bytes, lp_error *e
 lp_status lp_machine_check(const lp_machine *machine, lp_error *err)
 {
     lp_status status = check_power_of_two("tlb.page", machine->tlb_page, err);
+    if (status == LP_OK) status = check_power_of_two("tlb.host_page", machine->tlb_host_page, err);
+    if (status == LP_OK && machine->tlb_host_page && machine->tlb_host_page < 4096)
+        status = lp_fail(err, LP_BAD_INPUT,
+                         "tlb.host_page = %s is less than any page; use 0, or 4KiB or more",
+                         lp_size_text(machine->tlb_host_page).text);
+    if (status == LP_OK && 2 * machine->dram_refresh > machine->dram_refresh_interval)
+        status = lp_fail(err, LP_BAD_INPUT,
+                         "dram.refresh is more than half of dram.refresh_interval; shorten it");
     if (status == LP_OK) status = check_power_of_two("dram.row", machine->dram_row, err);
     for (size_t i = 0; status == LP_OK && i < LP_COUNT_OF(caches); i++)
         status = check_cache(machine, &caches[i], err);

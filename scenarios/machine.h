@@ -13,6 +13,8 @@ enum { LP_LINE_BYTES = 64, LP_MAX_PORTS = 24, LP_MAX_PLUGIN_OPTIONS = 8, LP_MAX_
 typedef enum { LP_CORE_OOO, LP_CORE_INORDER, LP_CORE_EDGE } lp_core_kind;
 typedef enum { LP_REPAIR_NONE, LP_REPAIR_TOP, LP_REPAIR_FULL } lp_ras_repair;
 typedef enum { LP_MODEL_TAGS, LP_MODEL_STATISTICAL, LP_MODEL_RECORDED } lp_cache_model;
+typedef enum { LP_DRAIN_UNLIMITED, LP_DRAIN_SINGLE, LP_DRAIN_PAIRED } lp_store_drain;
+typedef enum { LP_PLACE_AS_VIRTUAL, LP_PLACE_AT_RANDOM } lp_page_placement;
 typedef enum { LP_DRAM_FCFS, LP_DRAM_OPEN_ROW_FIRST } lp_dram_scheduling;
 typedef enum { LP_GATE_ORACLE, LP_GATE_CONFIDENCE, LP_GATE_OCCUPANCY } lp_throttle_gate;
 typedef enum { LP_VALUE_ORACLE, LP_VALUE_LAST, LP_VALUE_STRIDE } lp_value_predictor_kind;
@@ -89,6 +91,8 @@ typedef struct {
 
 /* Where data can be. An access that L1 serves is at LP_LEVEL_L1, whichever L1 that is. */
 typedef enum { LP_LEVEL_L1, LP_LEVEL_L2, LP_LEVEL_LLC, LP_LEVEL_DRAM, LP_LEVEL_COUNT } lp_level;
+
+enum { LP_ANY_WIDTH = 128 }; /* The largest value of a width's key, which may stand for no limit. */
 
 #define LP_DEFAULT_MACHINE "golden-cove"
 

@@ -18,17 +18,34 @@
     X(core, commit_width, COUNT, "slots", "1", "128", "8", "slots committed a cycle") \
     X(core, taken_branches, COUNT, "branches", "1", "128", "1", "taken branches predicted or fetched a cycle") \
     X(core, ftq, COUNT, "blocks", "1", "256", "24", "fetch blocks that the predictor may run ahead") \
+    X(core, fetch_blocks, COUNT, "blocks", "1", "128", "128", "fetch blocks that fetch reads from in a cycle") \
+    X(core, uop_cache, COUNT, "micro-ops", "0", "1048576", "0", "micro-op cache size; 0 for a core that needs none") \
+    X(core, uop_cache_entry, COUNT, "micro-ops", "1", "64", "8", "in an entry of the micro-op cache") \
+    X(core, decode_width, COUNT, "slots", "1", "128", "128", "slots fetched a cycle where the micro-op cache misses") \
+    X(core, decode_switch, COUNT, "cycles", "0", "1000", "0", "lost in going from the micro-op cache, or a squash, to the decoders") \
     X(core, fetch_queue, COUNT, "slots", "1", "8192", "144", "slots between fetch and dispatch") \
     X(core, decode_depth, COUNT, "cycles", "1", "1000", "5", "from fetch to dispatch") \
     X(core, rob, COUNT, "slots", "1", "8192", "512", "reorder buffer size") \
     X(core, iq, COUNT, "micro-ops", "2", "8192", "160", "issue queue size") \
+    X(core, iq_int, SHARE, "", "1%", "100%", "100%", "of the issue queue that the integer scheduler has") \
+    X(core, iq_fp, SHARE, "", "0%", "100%", "100%", "that the floating-point scheduler has; 0 if it is the integer one") \
+    X(core, iq_memory, SHARE, "", "1%", "100%", "100%", "that the scheduler of loads and store addresses has") \
+    X(core, port_binding, SWITCH, "", "", "", "off", "choose a micro-op's port at dispatch, and not at issue") \
+    X(core, writeback_width, COUNT, "micro-ops", "1", "128", "128", "micro-ops that complete in a cycle") \
     X(core, lq, COUNT, "loads", "1", "8192", "192", "load queue size") \
     X(core, sq, COUNT, "stores", "1", "8192", "114", "store queue size") \
     X(core, int_regs, COUNT, "registers", "33", "16384", "280", "integer physical registers") \
     X(core, fp_regs, COUNT, "registers", "33", "16384", "332", "vector physical registers") \
     X(core, squash_width, COUNT, "slots", "1", "8192", "32", "wrong-path slots undone a cycle") \
+    X(core, recovery_delay, COUNT, "cycles", "0", "1000", "0", "from the end of that undoing to the next dispatch") \
+    X(core, memory_wait, COUNT, "executions", "0", "1000000", "0", "for which a load that passed its store waits for all older stores' addresses; 0 to learn the store itself") \
     X(core, forward_latency, COUNT, "cycles", "0", "1000", "5", "load-to-use time of a load served by a store") \
     X(core, forward_fail_penalty, COUNT, "cycles", "0", "1000", "12", "added when the store covers only part of the load") \
+    X(core, forward_fail_blocks, SWITCH, "", "", "", "off", "serve such loads one at a time") \
+    X(core, split_penalty, COUNT, "cycles", "0", "1000", "0", "added to a load that crosses a line; if not 0, one such load starts a cycle") \
+    X(core, page_split_penalty, COUNT, "cycles", "0", "1000", "0", "added to the drain of a store that crosses a 4 KiB page") \
+    X(core, alias_penalty, COUNT, "cycles", "0", "1000", "0", "added to a load whose offset in its 4 KiB page is that of a queued store") \
+    X(core, store_drain, CHOICE, "unlimited single paired", "", "", "unlimited", "stores that leave the store queue in a cycle: any number, one, or two to one line") \
     X(core, cracking, SWITCH, "", "", "", "on", "let a memory access start before its instruction's other operands are ready") \
     X(core, macro_fusion, SWITCH, "", "", "", "on", "merge a compare with its branch") \
     X(core, micro_fusion, SWITCH, "", "", "", "on", "let two micro-ops share a slot") \
@@ -60,6 +77,11 @@
     X(branch, penalty, COUNT, "cycles", "0", "10000", "10", "from a branch's resolution to the next fetch") \
     X(branch, btb, COUNT, "entries", "1", "1048576", "12288", "branch target buffer size") \
     X(branch, btb_miss_penalty, COUNT, "cycles", "0", "1000", "5", "fetch bubble when decode finds a taken branch") \
+    X(branch, btb_l0, COUNT, "entries", "0", "1048576", "0", "first level of the BTB, which costs no bubble") \
+    X(branch, btb_l1, COUNT, "entries", "0", "1048576", "0", "second level of the BTB") \
+    X(branch, btb_l1_bubble, COUNT, "cycles", "0", "1000", "0", "that the predictor loses on a taken branch from the second level") \
+    X(branch, btb_bubble, COUNT, "cycles", "0", "1000", "0", "that it loses on one from the last level") \
+    X(branch, indirect_bubble, COUNT, "cycles", "0", "1000", "0", "that it loses on an indirect branch with several targets") \
     X(branch, indirect, COUNT, "entries", "0", "1048576", "4096", "indirect-target predictor size") \
     X(branch, ras, COUNT, "entries", "1", "4096", "32", "return stack size") \
     X(branch, ras_repair, CHOICE, "none top full", "", "", "full", "what a squash restores in the return stack") \
@@ -72,9 +94,12 @@
     X(cache, ways, COUNT, "ways", "1", "1024", ways_, "associativity") \
     X(cache, latency, COUNT, "cycles", "0", "10000", latency_, "load-to-use time that this level adds") \
     X(cache, mshrs, COUNT, "misses", "1", "4096", mshrs_, "misses in flight") \
-    X(cache, prefetcher, MODULE, "none next_line stride", "", "", prefetcher_, "prefetcher") \
+    X(cache, prefetcher, MODULE, "none next_line stride stream", "", "", prefetcher_, "prefetcher") \
     X(cache, prefetch_degree, COUNT, "lines", "1", "16", "1", "lines asked for at a time") \
-    X(cache, prefetch_distance, COUNT, "lines", "1", "256", "8", "how far ahead the stride prefetcher runs") \
+    X(cache, prefetch_distance, COUNT, "lines", "1", "256", "8", "how far ahead the stride and stream prefetchers run") \
+    X(cache, prefetch_queue, COUNT, "lines", "0", "4096", "0", "prefetches in flight, beyond which they are dropped; 0 if they wait for MSHRs") \
+    X(cache, prefetch_across_pages, SWITCH, "", "", "", "on", "let a prefetch leave the 4 KiB page of its cause") \
+    X(cache, prefetch_max_stride, COUNT, "bytes", "0", "1073741824", "0", "longest that the stride prefetcher follows; 0 for any") \
     X(cache, replacement, MODULE, "lru", "", "", "lru", "replacement policy") \
     X(cache, model, CHOICE, "tags statistical recorded", "", "", "tags", "what decides hit or miss") \
     X(cache, hit_rate, SHARE, "", "0%", "100%", "95%", "of the statistical model")
@@ -83,17 +108,28 @@
     LP_CACHE_PARAMETERS(X, l1i, "32KiB", "8", "0", "16", "none") \
     LP_CACHE_PARAMETERS(X, l1d, "48KiB", "12", "5", "16", "stride") \
     LP_CACHE_PARAMETERS(X, l2, "2MiB", "16", "11", "48", "none") \
+    X(l2, adjacent_line, SWITCH, "", "", "", "off", "on a miss, also prefetch the other half of the 128 bytes") \
+    X(l2, bandwidth, COUNT, "bytes", "0", "4096", "0", "that it sends up in a cycle; 0 for any number") \
     LP_CACHE_PARAMETERS(X, llc, "32MiB", "16", "50", "64", "none") \
+    X(llc, bandwidth, COUNT, "bytes", "0", "4096", "0", "that it, or DRAM through it, sends up in a cycle; 0 for any number") \
     X(tlb, page, SIZE, "bytes", "4KiB", "1GiB", "4KiB", "page size") \
+    X(tlb, madvise, SWITCH, "", "", "", "off", "give 2 MiB pages where the program asks for huge ones") \
+    X(tlb, host_page, SIZE, "bytes", "0", "1GiB", "0", "page size of a virtual machine's host; 0 outside one") \
+    X(tlb, placement, CHOICE, "virtual random", "", "", "virtual", "where pages lie in physical memory, which indexes L2, the LLC and DRAM") \
     X(tlb, itlb, COUNT, "entries", "1", "1048576", "256", "instruction TLB size") \
     X(tlb, dtlb, COUNT, "entries", "1", "1048576", "96", "data TLB size") \
     X(tlb, stlb, COUNT, "entries", "0", "1048576", "2048", "second-level TLB size") \
     X(tlb, stlb_latency, COUNT, "cycles", "0", "10000", "7", "added by a first-level miss") \
     X(tlb, walk_latency, COUNT, "cycles", "0", "10000", "20", "added further by a second-level miss") \
+    X(tlb, walkers, COUNT, "walks", "0", "64", "0", "at a time, each reading the page table through L2; 0 for any number that read nothing") \
+    X(tlb, walk_cache, COUNT, "entries", "1", "4096", "32", "for each upper level of the page table") \
     X(dram, latency, NANOSECONDS, "ns", "0", "100000", "80", "of an access that has to open its row") \
     X(dram, row_hit_saving, NANOSECONDS, "ns", "0", "100000", "28", "saved when the row is open; at most half the latency") \
     X(dram, row_cycle, NANOSECONDS, "ns", "0", "100000", "45", "between two row openings in one bank") \
     X(dram, scheduling, CHOICE, "fcfs open_row_first", "", "", "fcfs", "whether a request may pass older ones to reach its row while that is open") \
+    X(dram, refresh, NANOSECONDS, "ns", "0", "100000", "0", "for which a refresh stops a channel") \
+    X(dram, refresh_interval, NANOSECONDS, "ns", "100", "1000000", "7800", "between two refreshes") \
+    X(dram, turnaround, NANOSECONDS, "ns", "0", "100000", "0", "that a channel loses in turning to a batch of 16 writes and back") \
     X(dram, channels, COUNT, "channels", "1", "64", "2", "independent channels") \
     X(dram, banks, COUNT, "banks", "1", "256", "32", "banks in each channel") \
     X(dram, row, SIZE, "bytes", "64", "1MiB", "8KiB", "row buffer size") \

@@ -4,6 +4,7 @@
 #include "costs/lru_table.h"
 #include "costs/return_stack.h"
 #include "mfir/schema/batch.h"
+#include "model/resources.h"
 #include <assert.h>
 
 static_assert((int)LP_PLUGIN_CONDITIONAL == LP_BRANCH_CONDITIONAL &&
@@ -34,6 +35,9 @@ struct lp_branch_unit {
 
     lp_lru_table btb;
     uint64_t *btb_targets; /* By slot. */
+    bool *changes_target;
+    bool has_bubbles;
+    lp_lru_table near_btbs[2]; /* One that is absent has no sets. */
     lp_indirect indirect;
     lp_return_stack returns;
     uint8_t call_lengths[CALL_LENGTHS];
@@ -84,6 +88,10 @@ lp_status lp_branch_unit_from_config(const lp_branch_config *config, lp_branch_u
     unit->accuracy = config->accuracy;
     lp_lru_table_init(&unit->btb, config->btb);
     unit->btb_targets = LP_NEW_ARRAY(uint64_t, (size_t)unit->btb.keys.sets * unit->btb.keys.ways);
+    unit->changes_target = LP_NEW_ARRAY(bool, (size_t)unit->btb.keys.sets * unit->btb.keys.ways);
+    unit->has_bubbles = config->has_bubbles && unit->verdicts == BY_TABLES;
+    for (size_t i = 0; i < LP_COUNT_OF(unit->near_btbs); i++)
+        if (config->near_btbs[i]) lp_lru_table_init(&unit->near_btbs[i], config->near_btbs[i]);
     lp_indirect_init(&unit->indirect, config->indirect);
     unit->returns = lp_return_stack_new(config->ras);
     memset(unit->call_lengths, USUAL_CALL_LENGTH, sizeof unit->call_lengths);
@@ -103,6 +111,9 @@ void lp_branch_unit_free(lp_branch_unit *unit)
     lp_module_stop(&unit->stand_in);
     lp_lru_table_free(&unit->btb);
     free(unit->btb_targets);
+    free(unit->changes_target);
+    for (size_t i = 0; i < LP_COUNT_OF(unit->near_btbs); i++)
+        lp_lru_table_free(&unit->near_btbs[i]);
     free(unit->path.items);
     lp_indirect_free(&unit->indirect);
     lp_return_stack_free(&unit->returns);
@@ -148,6 +159,23 @@ static uint64_t pop_return(lp_branch_unit *unit, uint64_t actual)
     if (actual > call_pc && actual - call_pc <= LP_MAX_INSTRUCTION_BYTES)
         *length = (uint8_t)(actual - call_pc);
     return predicted;
+}
+
+/* Of a taken branch that decode does not have to find. `learns` brings it into the nearer levels.
+ */
+static lp_target_source find_target(lp_branch_unit *unit, const lp_branch_site *site, bool learns)
+{
+    if (!unit->has_bubbles) return LP_FROM_BTB_L0;
+    uint64_t key = btb_key(site->pc);
+    lp_target_source source = LP_FROM_BTB_L0;
+    for (; source < LP_FROM_LAST_BTB; source++) {
+        lp_lru_table *level = &unit->near_btbs[source];
+        if (level->keys.sets &&
+            (learns ? lp_lru_table_use(level, key) : lp_lru_table_find(level, key) != LP_NO_SLOT))
+            break;
+    }
+    size_t slot = is_indirect(site->kind) ? lp_lru_table_find(&unit->btb, key) : LP_NO_SLOT;
+    return slot != LP_NO_SLOT && unit->changes_target[slot] ? LP_FROM_INDIRECT : source;
 }
 
 /* Everything but the verdict. It moves the return stack, and trains nothing else. */
@@ -205,7 +233,10 @@ static void train(lp_branch_unit *unit, const lp_plugin_branch *outcome)
     }
     if (!outcome->taken || outcome->kind == LP_PLUGIN_RETURN) return;
     size_t slot = lp_lru_table_find(&unit->btb, btb_key(outcome->pc));
+    bool changes = slot != LP_NO_SLOT &&
+                   (unit->changes_target[slot] || unit->btb_targets[slot] != outcome->next_pc);
     if (slot == LP_NO_SLOT) slot = lp_lru_table_insert(&unit->btb, btb_key(outcome->pc));
+    unit->changes_target[slot] = changes;
     lp_lru_table_touch(&unit->btb, slot);
     unit->btb_targets[slot] = outcome->next_pc;
 }
@@ -242,6 +273,8 @@ lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site 
                                 site->kind != LP_BRANCH_CONDITIONAL || flow_flags & LP_FLOW_TAKEN};
     lp_prediction prediction = predict(unit, &unit->direction, site, next_pc);
     prediction.mispredicted = tables_were_wrong(&prediction, &outcome);
+    lp_target_source source = outcome.taken ? find_target(unit, site, true) : LP_FROM_BTB_L0;
+    if (!prediction.mispredicted && !prediction.btb_miss) prediction.target_source = source;
     train(unit, &outcome);
     if (unit->verdicts != BY_TABLES) prediction = decree(unit, site, flow_flags, &outcome);
 
@@ -258,11 +291,14 @@ lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site 
     return prediction;
 }
 
-bool lp_branch_unit_misses_btb(lp_branch_unit *unit, const lp_branch_site *site)
+lp_prediction lp_branch_unit_look_up(lp_branch_unit *unit, const lp_branch_site *site)
 {
-    return unit->verdicts == BY_TABLES && site->kind != LP_BRANCH_RETURN &&
-           !is_indirect(site->kind) &&
-           lp_lru_table_find(&unit->btb, btb_key(site->pc)) == LP_NO_SLOT;
+    bool misses = unit->verdicts == BY_TABLES && site->kind != LP_BRANCH_RETURN &&
+                  !is_indirect(site->kind) &&
+                  lp_lru_table_find(&unit->btb, btb_key(site->pc)) == LP_NO_SLOT;
+    return (lp_prediction){.btb_miss = misses,
+                           .target_source =
+                               misses ? LP_FROM_BTB_L0 : find_target(unit, site, false)};
 }
 
 static void start_wrong_history(lp_branch_unit *unit)
@@ -294,6 +330,8 @@ lp_prediction lp_branch_unit_speculate(lp_branch_unit *unit, const lp_branch_sit
         record(unit, unit->wrong_path_direction, &unit->path.items[unit->path_recorded++].went);
     lp_prediction prediction = predict(unit, unit->wrong_path_direction, site, 0);
     if (unit->verdicts != BY_TABLES) prediction.btb_miss = false;
+    if (prediction.taken && !prediction.btb_miss)
+        prediction.target_source = find_target(unit, site, false);
     LP_PUSH(unit->path, (speculation){*site,
                                       {site->pc, prediction.next_pc, site->kind, prediction.taken},
                                       unit->returns.entries[unit->returns.top],

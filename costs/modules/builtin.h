@@ -4,6 +4,6 @@
 #include "longpole/plugin.h"
 
 extern const lp_plugin lp_bimodal, lp_gshare, lp_tage_sc_l;
-extern const lp_plugin lp_next_line, lp_stride;
+extern const lp_plugin lp_next_line, lp_stride, lp_stream_prefetcher;
 extern const lp_plugin lp_lru;
 #endif

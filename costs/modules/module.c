@@ -8,8 +8,13 @@ static const char *const role_keys[] = {"predictor", "prefetcher", "replacement"
 static const struct {
     const char *name;
     const lp_plugin *plugin;
-} builtins[] = {{"bimodal", &lp_bimodal},     {"gshare", &lp_gshare}, {"tage_sc_l", &lp_tage_sc_l},
-                {"next_line", &lp_next_line}, {"stride", &lp_stride}, {"lru", &lp_lru}};
+} builtins[] = {{"bimodal", &lp_bimodal},
+                {"gshare", &lp_gshare},
+                {"tage_sc_l", &lp_tage_sc_l},
+                {"next_line", &lp_next_line},
+                {"stride", &lp_stride},
+                {"stream", &lp_stream_prefetcher},
+                {"lru", &lp_lru}};
 
 bool lp_module_is_plugin(const lp_module *module)
 {

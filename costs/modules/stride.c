@@ -15,7 +15,7 @@ typedef struct {
 } stream;
 
 typedef struct {
-    uint32_t degree, distance;
+    uint32_t degree, distance, max_stride;
     bool sees_only_misses;
     stream streams[STREAMS];
 } stride_table;
@@ -26,6 +26,7 @@ static void *create(const lp_plugin_setup *setup, lp_error *err)
     stride_table *self = LP_NEW(stride_table);
     self->degree = setup->degree;
     self->distance = setup->distance;
+    self->max_stride = setup->max_stride;
     self->sees_only_misses = setup->level > 1;
     return self;
 }
@@ -60,6 +61,9 @@ static size_t observe(void *context, const lp_plugin_access *access,
     }
     bool new_line = address / LINE != entry->address / LINE;
     if (!(follow(entry, address) & new_line & (entry->confidence >= CONFIDENT))) return 0;
+    if (self->max_stride &&
+        (entry->stride > self->max_stride || entry->stride < -(int64_t)self->max_stride))
+        return 0;
 
     int64_t step = entry->stride > 0 ? LP_MAX(entry->stride, LINE) : LP_MIN(entry->stride, -LINE);
     for (uint64_t i = 0; i < self->degree; i++)

@@ -71,39 +71,45 @@ static void plan_branches(lp_replay_plan *plan, const lp_model *lane, bool has_w
     stages[LP_REPLAY_PATHS] = share_stage(plan, &key, enters ? skipped : no_edit);
 }
 
-static lp_replay_stage *plan_cache(lp_replay_plan *plan, const lp_machine *machine, lp_cache_id id,
-                                   lp_replay_stage *input, lp_replay_stage *other_input)
+static void begin_cache_key(lp_replay_key *key, const lp_machine *machine,
+                            const lp_source_facts *facts, lp_cache_id id, lp_replay_stage *input)
 {
-    lp_replay_key key;
-    begin_key(&key, (lp_replay_kind)(LP_REPLAY_L1I + id), input, other_input);
-    lp_cache_config_of(machine, id, &key.cache);
-    return share_stage(plan, &key, no_edit);
+    begin_key(key, (lp_replay_kind)(LP_REPLAY_L1I + id), input, NULL);
+    lp_cache_config_of(machine, facts, id, &key->cache);
 }
 
-static void plan_l1d(lp_replay_plan *plan, const lp_machine *machine, lp_replay_stage **stages)
+static void plan_memory(lp_replay_plan *plan, const lp_machine *machine,
+                        const lp_source_facts *facts, lp_replay_stage **stages)
 {
     lp_replay_key key, prefetches;
-    begin_key(&key, LP_REPLAY_L1D, stages[LP_REPLAY_PATHS], NULL);
+    begin_key(&key, LP_REPLAY_TLBS, NULL, NULL);
+    key.tlb = lp_tlb_config_of(machine, facts);
+    stages[LP_REPLAY_TLBS] = share_stage(plan, &key, no_edit);
+    begin_cache_key(&key, machine, facts, LP_L1I, stages[LP_REPLAY_PATHS]);
+    stages[LP_REPLAY_L1I] = share_stage(plan, &key, no_edit);
+
+    begin_cache_key(&key, machine, facts, LP_L1D, stages[LP_REPLAY_PATHS]);
     begin_key(&prefetches, LP_REPLAY_PREFETCHES, NULL, NULL);
-    lp_cache_config_of(machine, LP_L1D, &key.cache);
     if (lp_cache_config_split(&key.cache, &prefetches.cache))
         key.inputs[1] = stages[LP_REPLAY_PREFETCHES] = share_stage(plan, &prefetches, no_edit);
     stages[LP_REPLAY_L1D] = share_stage(plan, &key, no_edit);
-}
 
-static void plan_memory(lp_replay_plan *plan, const lp_machine *machine, lp_replay_stage **stages)
-{
-    lp_replay_key key;
-    begin_key(&key, LP_REPLAY_TLBS, NULL, NULL);
-    key.tlb = lp_tlb_config_of(machine);
-    stages[LP_REPLAY_TLBS] = share_stage(plan, &key, no_edit);
-    stages[LP_REPLAY_L1I] = plan_cache(plan, machine, LP_L1I, stages[LP_REPLAY_PATHS], NULL);
-    plan_l1d(plan, machine, stages);
-    stages[LP_REPLAY_L2] =
-        plan_cache(plan, machine, LP_L2, stages[LP_REPLAY_L1I], stages[LP_REPLAY_L1D]);
-    stages[LP_REPLAY_LLC] = plan_cache(plan, machine, LP_LLC, stages[LP_REPLAY_L2], NULL);
+    begin_cache_key(&key, machine, facts, LP_L2, stages[LP_REPLAY_L1I]);
+    key.inputs[1] = stages[LP_REPLAY_L1D];
+    key.inputs[2] = machine->tlb_walkers ? stages[LP_REPLAY_TLBS] : NULL;
+    stages[LP_REPLAY_L2] = share_stage(plan, &key, no_edit);
+    begin_cache_key(&key, machine, facts, LP_LLC, stages[LP_REPLAY_L2]);
+    stages[LP_REPLAY_LLC] = share_stage(plan, &key, no_edit);
     begin_key(&key, LP_REPLAY_MEMORY, stages[LP_REPLAY_LLC], stages[LP_REPLAY_TLBS]);
     stages[LP_REPLAY_MEMORY] = share_stage(plan, &key, no_edit);
+}
+
+static lp_replay_stage *plan_uop_cache(lp_replay_plan *plan, const lp_machine *machine)
+{
+    lp_replay_key key;
+    begin_key(&key, LP_REPLAY_UOP_CACHE, NULL, NULL);
+    key.uop_cache_entries = lp_uop_cache_entries(machine);
+    return key.uop_cache_entries ? share_stage(plan, &key, no_edit) : NULL;
 }
 
 static lp_replay_stage *plan_values(lp_replay_plan *plan, const lp_model *lane)
@@ -129,6 +135,9 @@ static lp_status start_model(lp_replay_stage *stage, const lp_machine *machine, 
     case LP_REPLAY_L2:
     case LP_REPLAY_LLC: return lp_cache_new(&stage->key.cache, &stage->cache, err);
     case LP_REPLAY_TLBS: stage->tlb = lp_tlb_new(&stage->key.tlb); break;
+    case LP_REPLAY_UOP_CACHE:
+        stage->uop_cache = lp_uop_cache_new(stage->key.uop_cache_entries);
+        break;
     case LP_REPLAY_VALUES: stage->value_predictor = lp_value_predictor_new(machine); break;
     default: break;
     }
@@ -153,7 +162,8 @@ lp_status lp_replay_plan_build(lp_replay_plan *plan, const lp_model *lanes, size
         size_t first_new = plan->stages.count;
         lp_replay_stage **stages = plan->lanes[i].stages;
         plan_branches(plan, &lanes[i], facts->holds & LP_HOLDS_WRONG_PATH, stages);
-        plan_memory(plan, &lanes[i].scenario->machine, stages);
+        plan_memory(plan, &lanes[i].scenario->machine, facts, stages);
+        stages[LP_REPLAY_UOP_CACHE] = plan_uop_cache(plan, &lanes[i].scenario->machine);
         stages[LP_REPLAY_VALUES] = plan_values(plan, &lanes[i]);
         for (size_t added = first_new; added < plan->stages.count; added++) {
             lp_status status =
@@ -172,6 +182,8 @@ void lp_replay_plan_free(lp_replay_plan *plan)
         lp_branch_unit_free(stage->branch_unit);
         lp_cache_free(stage->cache);
         lp_tlb_free(stage->tlb);
+        lp_uop_cache_free(stage->uop_cache);
+        free(stage->misses.items);
         lp_value_predictor_free(stage->value_predictor);
         free(stage->selected.items);
         free(stage->by_flow.items);

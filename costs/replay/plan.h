@@ -1,15 +1,16 @@
 /* costs/replay/plan.h: the distinct models that a set of lanes needs, as stages that feed each
  * other. Two lanes share a stage when its settings and its inputs are equal.
  *
- *     predictor -> branches -> paths -+-> L1I -+-> L2 -> LLC -> memory
- *                               TLBs -+        |
- *                         prefetches -+-> L1D -+                values
+ *     predictor -> branches -> paths -+-> L1I -+
+ *                         prefetches -+-> L1D -+-> L2 -> LLC -> memory       values
+ *                                        TLBs -+                             micro-op cache
  */
 #ifndef LP_COSTS_REPLAY_PLAN_H
 #define LP_COSTS_REPLAY_PLAN_H
 #include "costs/branch_unit.h"
 #include "costs/cache.h"
 #include "costs/tlb.h"
+#include "costs/uop_cache.h"
 #include "costs/value_predictor.h"
 
 typedef enum {
@@ -24,6 +25,7 @@ typedef enum {
     LP_REPLAY_LLC,
     LP_REPLAY_MEMORY, /* Puts the answers of the caches and the TLBs together. */
     LP_REPLAY_VALUES,
+    LP_REPLAY_UOP_CACHE,
     LP_REPLAY_KIND_COUNT
 } lp_replay_kind;
 
@@ -38,12 +40,12 @@ typedef struct lp_replay_stage lp_replay_stage;
 /* Its unused bytes are zero, so that it can be compared with memcmp(). */
 typedef struct {
     lp_replay_kind kind;
-    lp_replay_stage *inputs[2];
+    lp_replay_stage *inputs[3];
     union {
         lp_branch_config branch;
         lp_cache_config cache;
         lp_tlb_config tlb;
-        uint32_t fill_depth;
+        uint32_t fill_depth, uop_cache_entries;
         struct {
             uint32_t predictor, entries, seed;
             double share;
@@ -58,20 +60,21 @@ struct lp_replay_stage {
     bool speculates;         /* A lane needs this predictor's confidence on wrong paths. */
     size_t number;           /* Its place in the plan. */
 
-    lp_branch_unit *branch_unit; /* It has at most one of these four. */
+    lp_branch_unit *branch_unit; /* It has at most one of these five. */
     lp_cache *cache;
     lp_tlb *tlb;
+    lp_uop_cache *uop_cache;
     lp_value_predictor *value_predictor;
 
     /* What it leaves for later stages. */
     lp_cost_column by_flow, by_access;
     lp_proposals proposals;
-    lp_requests merged, below; /* The first is the L2's input. */
-    lp_cost_counts counts;     /* Of branches and values. */
+    lp_requests misses, merged, below; /* The first two make the L2's input. */
+    lp_cost_counts counts;             /* Of branches and values. */
 };
 
 typedef struct {
-    /* Those for prefetches and values may be NULL. */
+    /* Those for prefetches, values and the micro-op cache may be NULL. */
     lp_replay_stage *stages[LP_REPLAY_KIND_COUNT];
     uint32_t model_set;
 } lp_replay_lane;

@@ -123,10 +123,12 @@ lp_lane_costs lp_replay_costs(const lp_replay_result *result, size_t lane)
 {
     lp_replay_stage *const *stages = result->replay->plan.lanes[lane].stages;
     const lp_replay_stage *values = stages[LP_REPLAY_VALUES];
+    const lp_replay_stage *uop_cache = stages[LP_REPLAY_UOP_CACHE];
     const lp_stage_output *memory = &result->outputs[stages[LP_REPLAY_MEMORY]->number];
     return (lp_lane_costs){
         .branches = result->outputs[stages[LP_REPLAY_BRANCHES]->number].by_flow.items,
         .fetches = memory->by_flow.items,
+        .decoded = uop_cache ? result->outputs[uop_cache->number].by_flow.items : NULL,
         .accesses = memory->by_access.items,
         .values = values ? result->outputs[values->number].by_access.items : NULL,
         .fetch_traffic = memory->fetch_traffic.items,

@@ -65,6 +65,12 @@ static void speculate(lp_branch_unit *unit, const lp_replay_pass *pass, size_t b
     lp_branch_unit_leave_wrong_path(unit, LP_REPAIR_FULL);
 }
 
+static uint8_t target_cost(lp_prediction prediction)
+{
+    return (uint8_t)(prediction.btb_miss * LP_COST_BTB_MISS | prediction.target_source
+                                                                  << LP_COST_TARGET_SHIFT);
+}
+
 /* Wrong paths leave no trace in a unit whose return stack is fully repaired. */
 static void run_predictor(lp_replay_stage *stage, const lp_replay_pass *pass)
 {
@@ -76,14 +82,13 @@ static void run_predictor(lp_replay_stage *stage, const lp_replay_pass *pass)
         if (flags & LP_FLOW_WRONG_PATH && flags != (LP_FLOW_WRONG_PATH | LP_FLOW_TAKEN)) continue;
         lp_branch_site site = lp_branch_site_of(lp_code_at(pass->code, batch->instructions[flow]));
         if (flags & LP_FLOW_WRONG_PATH) {
-            costs[flow] |=
-                lp_branch_unit_misses_btb(stage->branch_unit, &site) ? LP_COST_BTB_MISS : 0;
+            costs[flow] |= target_cost(lp_branch_unit_look_up(stage->branch_unit, &site));
             continue;
         }
         lp_prediction prediction = lp_branch_unit_resolve(
             stage->branch_unit, &site, batch->flags[flow], batch->targets[branch]);
-        costs[flow] = (prediction.btb_miss ? LP_COST_BTB_MISS : 0) |
-                      (prediction.low_confidence ? LP_COST_LOW_CONFIDENCE : 0);
+        costs[flow] =
+            target_cost(prediction) | (prediction.low_confidence ? LP_COST_LOW_CONFIDENCE : 0);
         if (!prediction.mispredicted) continue;
         costs[flow] |= LP_COST_MISPREDICTED;
         if (!path_was_recorded(stage, pass, flow, &prediction)) continue;
@@ -143,14 +148,31 @@ static void run_lower_cache(lp_replay_stage *stage, const lp_requests *above)
     lp_cache_serve_misses(stage->cache, above, &stage->below);
 }
 
+static const lp_requests *merge(const lp_requests *first, const lp_requests *second,
+                                lp_requests *into)
+{
+    lp_request_merge both = {.first = first, .second = second};
+    into->count = 0;
+    for (const lp_request *request; (request = lp_request_merge_next(&both));)
+        LP_PUSH(*into, *request);
+    return into;
+}
+
 static void run_l2(lp_replay_stage *stage)
 {
-    lp_request_merge merge = {.fetches = &stage->key.inputs[0]->below,
-                              .accesses = &stage->key.inputs[1]->below};
-    stage->merged.count = 0;
-    for (const lp_request *request; (request = lp_request_merge_next(&merge));)
-        LP_PUSH(stage->merged, *request);
-    run_lower_cache(stage, &stage->merged);
+    lp_replay_stage *const *inputs = stage->key.inputs;
+    const lp_requests *misses = merge(&inputs[0]->below, &inputs[1]->below, &stage->misses);
+    run_lower_cache(stage, inputs[2] ? merge(&inputs[2]->below, misses, &stage->merged) : misses);
+}
+
+static void run_uop_cache(lp_replay_stage *stage, const lp_replay_pass *pass)
+{
+    const lp_streams *streams = pass->streams;
+    uint8_t *decoded = filled(&pass->outputs[stage->number].by_flow, pass->batch->count, 0);
+    for (const lp_request *block = streams->fetches.items;
+         block < streams->fetches.items + streams->fetches.count; block++)
+        decoded[block->cause] =
+            lp_uop_cache_misses(stage->uop_cache, block->pc, block->kind != LP_REQUEST_READ);
 }
 
 static void run_memory(const lp_replay_stage *stage, const lp_replay_pass *pass)
@@ -170,7 +192,7 @@ static void run_memory(const lp_replay_stage *stage, const lp_replay_pass *pass)
         *cost |= request->thrash_level << LP_COST_THRASH_SHIFT;
         if (!lp_request_is_traffic(request)) {
             *cost |= request->level;
-        } else if (!is_wrong_path(pass->batch, request->batch_flow)) {
+        } else if (request->walks || !is_wrong_path(pass->batch, request->batch_flow)) {
             *cost |= LP_COST_TRAFFIC;
             if (request->is_fetch)
                 LP_PUSH(output->fetch_traffic, lp_traffic_of(request));
@@ -222,10 +244,12 @@ void lp_replay_stage_run(lp_replay_stage *stage, const lp_replay_pass *pass)
     case LP_REPLAY_L2: run_l2(stage); break;
     case LP_REPLAY_LLC: run_lower_cache(stage, &stage->key.inputs[0]->below); break;
     case LP_REPLAY_TLBS:
+        stage->below.count = 0;
         lp_tlb_translate_all(stage->tlb, &streams->fetches, &streams->accesses,
                              filled(&stage->by_flow, flows, 0),
-                             filled(&stage->by_access, accesses, 0));
+                             filled(&stage->by_access, accesses, 0), &stage->below);
         break;
+    case LP_REPLAY_UOP_CACHE: run_uop_cache(stage, pass); break;
     case LP_REPLAY_MEMORY: run_memory(stage, pass); break;
     case LP_REPLAY_VALUES: run_values(stage, pass); break;
     case LP_REPLAY_KIND_COUNT: break;

@@ -54,7 +54,7 @@ OUT_OF_LINE vec run_block_slot(pipeline *self, visit at)
     if (place.opens) commit = larger(commit, open_block(self, at, &place));
     fetch_slot(self, at, predict_slot(self, node, NULL));
     dispatch_slot(self, at);
-    enter_issue_queue(self, splat(node->op->slot_issues));
+    enter_issue_queue(self, entries_of_slot(self, node));
 
     vec wait = wait_for_bytes(self, &place);
     vec completed = execute_node(self, at, now(self, LP_STAGE_DISPATCH) + wait);

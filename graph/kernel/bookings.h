@@ -14,15 +14,27 @@ INLINE void read_four_cycles(const pipeline *self, vec cycle, vec words[4])
     for (int i = 0; i < 4; i++) words[i] = pick(equal(ahead, splat(i)), self->held.word, words[i]);
 }
 
-INLINE void write_held_booking(const pipeline *self)
+INLINE void read_four_counts(const pipeline *self, vec cycle, vec counts[4])
 {
-    scatter(self->group->calendar.words, self->held.index, self->held.word);
+    const lp_calendar *calendar = &self->group->calendar;
+    vec index = cycle + load(calendar->shift), ahead = self->held.index - index;
+    gather_four(calendar->counts, index, counts);
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) counts[i] += only(equal(ahead, splat(i)), self->held.entries);
 }
 
-/* The one held before must have been written. */
-INLINE void hold_booking(pipeline *self, vec cycle, vec word)
+INLINE void write_held_booking(pipeline *self)
 {
-    self->held = (held_booking){cycle + load(self->group->calendar.shift), word};
+    const lp_calendar *calendar = &self->group->calendar;
+    scatter(calendar->words, calendar->counts, self->held.index, self->held.word,
+            self->held.entries);
+    self->held.entries = splat(0);
+}
+
+/* The one held before must have been written. `entries` are those that it frees. */
+INLINE void hold_booking(pipeline *self, vec cycle, vec word, vec entries)
+{
+    self->held = (held_booking){cycle + load(self->group->calendar.shift), word, entries};
 }
 
 /* The calendar, for its own functions. */

@@ -3,11 +3,11 @@
 #define LP_GRAPH_KERNEL_BRANCH_H
 #include "graph/kernel/wrong_path.h"
 
-static void recover(pipeline *self, const lp_node *branch, vec resolved, vec squashed)
+static void recover(pipeline *self, const lp_node *branch, mask lanes, vec resolved, vec squashed)
 {
     self->wrong_slots += squashed;
     self->recovered = splat(0);
-    LP_FOR_LANES (lane, real_lanes(self, greater(squashed, self->hidden_squash))) {
+    LP_FOR_LANES (lane, real_lanes(self, ~greater(self->slow_squash, squashed) & lanes)) {
         const lp_weights *weights =
             lp_lane_weights(&self->group->lanes[lane], lp_node_last_flow(branch));
         lanes_of(&self->recovered)[lane] =
@@ -15,9 +15,11 @@ static void recover(pipeline *self, const lp_node *branch, vec resolved, vec squ
             lp_recovery_cycles(weights, lanes_of(&squashed)[lane]) * LP_CYCLE;
         self->recovering = true;
     }
-    /* It rests on the exact length of the wrong path. */
+    /* What outlasts the refill rests on the exact length of the wrong path. */
     if (self->recovering)
-        cast_doubt(self, LP_DOUBT_ORDER, mask_of(UINT32_MAX), resolved, self->recovered);
+        cast_doubt(self, LP_DOUBT_ORDER, mask_of(UINT32_MAX),
+                   resolved + as_time(self->weights.branch_penalty + self->weights.decode_depth),
+                   self->recovered);
 }
 
 /* After Calipers, Figure 4. `resolved` already includes the branch's own latency. */
@@ -27,12 +29,14 @@ OUT_OF_LINE void resolve_branch(pipeline *self, const lp_node *branch, const lp_
     lp_group *group = self->group;
     lp_verdicts verdicts = lp_group_verdicts(group, branch, fork);
     if (group->with_throttle) close_gates(self, branch, lp_group_all(group), verdicts, resolved);
+    vec squashed = splat(0);
     if (verdicts.on_wrong_path) {
-        vec squashed = run_wrong_path(self, fork, verdicts.on_wrong_path, resolved);
+        squashed = run_wrong_path(self, fork, verdicts.on_wrong_path, resolved);
         select_weights(self, branch);
         lp_group_squash(group, branch, verdicts.on_wrong_path & group->with_return_stack);
-        recover(self, branch, resolved, squashed);
     }
+    if (verdicts.mispredicted)
+        recover(self, branch, mask_of(verdicts.mispredicted), resolved, squashed);
     if (verdicts.by_damage)
         cast_doubt(self, LP_DOUBT_WRONG_PATH, mask_of(verdicts.by_damage),
                    now(self, LP_STAGE_FETCH), resolved + as_time(self->weights.branch_penalty));

@@ -2,46 +2,14 @@
 #ifndef LP_GRAPH_KERNEL_EXECUTE_H
 #define LP_GRAPH_KERNEL_EXECUTE_H
 #include "graph/kernel/memory.h"
+#include "graph/kernel/memory_order.h"
 #include "graph/kernel/ports.h"
-
-/* The first time that a static load would issue before its store has an address, it is squashed and
- * fetched again. Returns its ready vertex. */
-OUT_OF_LINE vec check_memory_order(pipeline *self, visit at, vec ready, vec entered)
-{
-    const lane_weights *weights = &self->weights;
-    vec address_known =
-        operands_of(self, at.node)->address_known & weights->has[LP_EDGE_STORE_FORWARD];
-    uint32_t *knowing = &self->group->waits_for_store.items[at.node->op->instruction];
-    lp_node alone = *at.node;
-    alone.stores_back = 0;
-    vec unaware = join_READY(self, (visit){.node = &alone}, splat(0), (own_times){.own = entered});
-    mask squashed = greater(address_known, unaware) & is_on(weights->has[LP_EDGE_MEMORY_ORDER]) &
-                    ~mask_of(*knowing);
-    if (!any(squashed)) return ready;
-    *knowing |= bits_of(squashed);
-    cast_doubt(self, LP_DOUBT_ORDER, squashed, entered, address_known);
-    vec penalty = as_time(weights->replay_penalty);
-    vec refetch = penalty + as_time(weights->decode_depth) + LP_CYCLE;
-    redirect(self, squashed, address_known, penalty, LP_ROW_REPLAY);
-    log_wait(self, at, LP_ROW_OVERTAKEN_STORE, refetch);
-    return edge(ready, only(squashed, address_known + refetch), LP_ROW_OVERTAKEN_STORE);
-}
-
-INLINE vec ready_vertex(pipeline *self, visit at, vec entered)
-{
-    vec ready = join_READY(self, at, splat(0), (own_times){.own = entered});
-    if (!at.wrong && operands_of(self, at.node) && !(at.node->flags & LP_WARMED) &&
-        any(greater(operands_of(self, at.node)->address_known, entered + LP_CYCLE) &
-            ~mask_of(self->group->waits_for_store.items[at.node->op->instruction])))
-        ready = check_memory_order(self, at, ready, entered);
-    return ready;
-}
 
 OUT_OF_LINE vec issue_divide(pipeline *self, visit at, vec ready)
 {
     mask lanes = is_on(self->weights.has[LP_EDGE_DIVIDER]);
     if (at.wrong) lanes &= at.wrong->live;
-    unsigned row = at.node->op->port_row;
+    port_set ports = ports_of_row(self, at.node->op->port_row);
     vec free_at = ready, wait = splat(0);
     /* The divider that was free may no longer be so once a port is. */
     for (mask seeking = lanes; any(seeking);) {
@@ -49,13 +17,14 @@ OUT_OF_LINE vec issue_divide(pipeline *self, visit at, vec ready)
         lp_group_find_divider(self->group, at.node, real_lanes(self, seeking), lanes_of(&free_at));
         wait += free_at - asked;
         seeking &= before_squash(at.wrong, free_at);
-        vec port = as_time(find_port(self, row, larger(as_cycles(free_at), self->frontiers[row]),
+        vec port = as_time(find_port(self, ports,
+                                     larger(as_cycles(free_at), self->frontiers[ports.number]),
                                      seeking, at.wrong)
                                .cycle);
         seeking &= greater(port, free_at);
         free_at = pick(seeking, port, free_at);
     }
-    vec issue = book_port(self, row, free_at, at.wrong);
+    vec issue = book_port(self, at.node->op, ports, free_at, at.wrong);
     if (at.wrong) lanes &= greater(at.wrong->resolved, issue);
     log_wait(self, at, LP_ROW_DIVIDER, wait);
     lp_group_hold_divider(self->group, at.node, real_lanes(self, lanes), lanes_of(&ready),
@@ -103,7 +72,10 @@ INLINE void write_back(pipeline *self, visit at, vec time)
         write_register(self, op->dests[LP_MAX_OP_DESTS - 1], time, at.wrong);
     if (!(at.node->flags & (LP_OPENS_STORE | LP_CLOSES_STORE))) return;
     store_operands *stored = &self->operands[self->path.stores & self->last_operands];
-    if (at.node->flags & LP_OPENS_STORE) stored->address_known = time;
+    if (at.node->flags & LP_OPENS_STORE) {
+        stored->address_known = time;
+        self->path.addresses_known = larger(self->path.addresses_known, time);
+    }
     stored->data_known = time;
     self->path.stores += !!(at.node->flags & LP_CLOSES_STORE);
 }
@@ -117,12 +89,12 @@ INLINE vec execute_node(pipeline *self, visit at, vec entered)
         ready = ready_vertex(self, at, entered);
         issue = RARELY(node->flags & LP_DIVIDES)
                     ? issue_divide(self, at, time_of(ready))
-                    : book_port(self, node->op->port_row, time_of(ready), at.wrong);
+                    : book_port(self, node->op, ports_of(self, at), time_of(ready), at.wrong);
         self->path.last_issue = larger(self->path.last_issue, issue);
         if (node->flags & LP_LOADS)
-            complete = complete_load(self, at, issue,
-                                     node->stores_back ? forwards(self, node, issue, at.wrong)
-                                                       : mask_of(0));
+            complete =
+                complete_load(self, at, issue, is_queued(self, node->stores_back, issue, at.wrong),
+                              is_queued(self, node->alias_back, issue, at.wrong));
         else
             complete = issue + latency_of(self, node);
         result = time_of(complete);

@@ -27,6 +27,8 @@ typedef struct explainer {
     holder last_store;
     uint64_t drained, last_issuer, flows; /* The issuer's number is plus one, and 0 for none. */
     bool after_system;
+    lp_edge_kind
+        fetch_delay; /* One edge has all the delays of a fetch. This is what it is blamed on. */
 
     /* Recorded times wrap, but each is near the previous commit. */
     uint64_t last_commit;
@@ -119,6 +121,8 @@ static void explain_vertex(const pipeline *self, const lp_node *node, uint32_t p
         delay += *wait->times;
         delay_row = wait->row;
     }
+    if (stage == LP_STAGE_FETCH)
+        known->fetch_delay = delay ? lp_edge_rows[delay_row].kind : LP_EDGE_ICACHE;
     if (stage == LP_STAGE_FETCH) known->uop.times[LP_STAGE_PREDICT] = cycle -= as_cycles(delay);
     for (unsigned row = lp_first_rows[stage]; row < lp_first_rows[stage + 1]; row++) {
         lp_edge_weight weighs = lp_edge_rows[row].weight;
@@ -197,7 +201,7 @@ static void explain_node(pipeline *self, const lp_node *node, uint32_t position)
         if (number)
             add_edge(known, LP_ROW_COMMIT_ORDER, number - 1, LP_STAGE_COMMIT, LP_EDGE_ORDER, 0);
     }
-    add_edge(known, LP_ROW_LINE_WAIT, number, LP_STAGE_FETCH, LP_EDGE_ICACHE,
+    add_edge(known, LP_ROW_LINE_WAIT, number, LP_STAGE_FETCH, known->fetch_delay,
              times[LP_STAGE_FETCH] - times[LP_STAGE_PREDICT]);
     self->group->sink->receive(self->group->sink->context, &known->uop);
     remember_node(self, node, position);

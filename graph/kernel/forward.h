@@ -13,7 +13,7 @@ INLINE vec run_slot(pipeline *self, visit at)
     if (RARELY(self->redirected)) restart_predictor(self, slot);
     fetch_slot(self, at, predict_slot(self, slot, NULL));
     dispatch_slot(self, at);
-    enter_issue_queue(self, splat(slot->op->slot_issues));
+    enter_issue_queue(self, entries_of_slot(self, slot));
 
     own_times completed = {splat(0), splat(0)};
     for (;; at.node++, at.position++) {
@@ -54,9 +54,10 @@ static void report_cycles(pipeline *self)
         assert(cycles >= lane->result->cycles);
         lane->result->cycles = cycles;
         lane->result->wrong_path_slots += lanes_of(&self->wrong_slots)[column];
+        lane->result->doubtful_cycles[LP_DOUBT_ORDER] += lanes_of(&self->crowded_writes)[column];
         group->too_slow |= group->traces && cycles - lane->traced > INT32_MAX;
     }
-    self->wrong_slots = splat(0);
+    self->wrong_slots = self->crowded_writes = splat(0);
 }
 
 static void forward(pipeline *self)
@@ -71,6 +72,7 @@ static void forward(pipeline *self)
         vec completed = RARELY(group->blocks) ? run_block_slot(self, at) : run_slot(self, at);
         position += (uint32_t)(last - at.node) + 1;
         if (last->flags & LP_RESOLVES) {
+            leave_bubbles(self, lp_node_last_flow(last));
             if (branch_matters(group, last)) resolve_branch(self, last, fork, completed);
             fork++;
         }

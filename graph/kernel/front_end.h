@@ -52,6 +52,32 @@ INLINE void restart_predictor(pipeline *self, const lp_node *slot)
     predict->time = larger(predict->time, time);
 }
 
+/* After a taken branch that a slower level of the BTB had, the predictor rests. */
+INLINE void leave_bubbles(pipeline *self, uint32_t flow)
+{
+    const lp_shared_columns *columns = &self->group->branch_columns;
+    if (!(self->group->branch_costs[flow] >> LP_COST_TARGET_SHIFT)) return;
+    vec bubbles = splat(0);
+    for (unsigned i = 0; i < columns->count; i++)
+        bubbles |=
+            only(mask_of(columns->items[i].lanes),
+                 self->weights.bubble[columns->items[i].costs[flow] >> LP_COST_TARGET_SHIFT]);
+    mask rests = greater(bubbles, splat(0));
+    self->path.predict.time += only(rests, as_time(bubbles + 1));
+    self->path.predict.count = only(~rests, self->path.predict.count);
+}
+
+INLINE void choose_decoders(pipeline *self, uint32_t flow)
+{
+    const lp_shared_columns *columns = &self->group->decoded_columns;
+    uint32_t lanes = 0;
+    for (unsigned i = 0; i < columns->count; i++)
+        lanes |= columns->items[i].lanes & -(uint32_t)columns->items[i].costs[flow];
+    vec decoding = only(mask_of(lanes), splat(UINT32_MAX));
+    self->path.switching = decoding & ~self->path.decoding;
+    self->path.decoding = decoding;
+}
+
 /* Returns when the slot's lines are there. */
 INLINE vec predict_slot(pipeline *self, const lp_node *slot, wrong_path *wrong)
 {
@@ -60,6 +86,8 @@ INLINE vec predict_slot(pipeline *self, const lp_node *slot, wrong_path *wrong)
         arrival = predict_block(self, slot->flow, slot->flags & LP_AFTER_TAKEN, wrong);
     if (RARELY(slot->flags & LP_FUSED_OPENS_LINE))
         arrival = larger(arrival, predict_block(self, slot->flow + 1, false, wrong));
+    if (slot->flags & (LP_OPENS_LINE | LP_FUSED_OPENS_LINE))
+        choose_decoders(self, slot->flow + !!(slot->flags & LP_FUSED_OPENS_LINE));
     return arrival;
 }
 
@@ -87,14 +115,29 @@ OUT_OF_LINE vec take_redirect(pipeline *self, visit at)
 /* `arrival` is when its lines are there. */
 INLINE void fetch_slot(pipeline *self, visit at, vec arrival)
 {
-    vec vertex = !at.wrong && RARELY(self->redirected) ? take_redirect(self, at) : splat(0);
+    bool opens = at.node->flags & (LP_OPENS_LINE | LP_FUSED_OPENS_LINE),
+         restarts = !at.wrong && RARELY(self->redirected);
+    vec vertex = splat(0), switching = opens ? self->path.switching : splat(0);
+    if (restarts) {
+        vertex = take_redirect(self, at);
+        /* After a squash, fetch tries the micro-op cache first. */
+        switching |= only(won(vertex, LP_ROW_MISPREDICT) | won(vertex, LP_ROW_VALUE_SQUASH),
+                          self->path.decoding);
+    }
     vertex = join_FETCH(self, at, vertex, (own_times){0});
+    if (opens || at.wrong)
+        vertex = delayed(self, at, vertex, LP_ROW_BUBBLE,
+                         excess(self->path.predict.time, time_of(vertex)));
     if (RARELY(self->group->with_recorded_fetch))
         arrival = larger(arrival, time_of(vertex) + recorded_fetch_delay(self, at.node));
-    if (RARELY(any(greater(arrival, vertex)))) {
-        vec wait = excess(arrival, time_of(vertex));
-        log_wait(self, at, LP_ROW_LINE_WAIT, wait);
-        vertex += wait;
+    vertex = delayed(self, at, vertex, LP_ROW_LINE_WAIT, excess(arrival, time_of(vertex)));
+    if (opens || restarts)
+        vertex = delayed(self, at, vertex, LP_ROW_DECODER_SWITCH,
+                         as_time(self->weights.decode_switch) & switching);
+    if (opens) {
+        vec time = time_of(vertex);
+        self->path.blocks =
+            (pace){time, only(equal(time, now(self, LP_STAGE_FETCH)), blocks_read(self)) + 1};
     }
     record_vertex(self, at, LP_STAGE_FETCH, vertex);
     pass_stage(self, at.node, LP_STAGE_FETCH, time_of(vertex), at.wrong);

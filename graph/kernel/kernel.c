@@ -15,7 +15,8 @@ static lp_weights idle_weights(const lp_weights *model)
     for (lp_resource_id id = 0; id < LP_RESOURCE_COUNT; id++)
         weights.size[id] = LP_WIDTH_BITS >> id & 1 ? LP_UNLIMITED : model->size[id];
     weights.size[LP_RESOURCE_FETCH_WIDTH] = 1;
-    weights.size[LP_RESOURCE_SCHEDULER] = LP_MAX_WINDOW;
+    weights.scheduler_sizes[0] = weights.scheduler_sizes[1] = LP_MAX_WINDOW * 0x10001;
+    weights.fetch_blocks = weights.decode_width = weights.writeback_width = LP_UNLIMITED;
     for (unsigned row = 0; row < LP_TIMING_ROWS; row++) weights.ports[row] = 1;
     for (unsigned kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) weights.keep[kind] = LP_KEEP_ALL;
     return weights;
@@ -44,17 +45,16 @@ static void gather_weights(pipeline *self)
         self->shrinks |= any(~equal(self->weights.keep[kind], splat(LP_KEEP_ALL)));
 }
 
-/* The most slots whose undoing can delay no dispatch: it ends before the front end has refilled. */
-static uint32_t hidden_squash(const lp_model *model)
+static uint32_t slow_squash(const lp_model *model)
 {
     const lp_weights *plain = &model->weights[false], *edited = &model->weights[true];
     uint32_t refill = LP_MIN(plain->branch_penalty, edited->branch_penalty) +
                       LP_MIN(plain->decode_depth, edited->decode_depth);
     uint32_t slots = 0, most = lp_model_capacity(model, LP_RESOURCE_ROB);
-    while (slots < most && LP_MAX(lp_recovery_cycles(plain, slots + 1),
-                                  lp_recovery_cycles(edited, slots + 1)) <= refill)
+    while (slots <= most &&
+           LP_MAX(lp_recovery_cycles(plain, slots), lp_recovery_cycles(edited, slots)) <= refill)
         slots++;
-    return slots < most ? slots : INT32_MAX;
+    return slots <= most ? slots : INT32_MAX;
 }
 
 static uint32_t power_of_two_from(uint32_t size)
@@ -110,8 +110,8 @@ static pipeline *create(lp_group *group)
     self->group = group;
     gather_weights(self);
     for (unsigned lane = 0; lane < LP_WIDTH; lane++)
-        lanes_of(&self->hidden_squash)[lane] =
-            lane < group->lane_count ? hidden_squash(group->lanes[lane].model) : INT32_MAX;
+        lanes_of(&self->slow_squash)[lane] =
+            lane < group->lane_count ? slow_squash(group->lanes[lane].model) : INT32_MAX;
     return self;
 }
 

@@ -90,9 +90,25 @@ LINK(LAST_ISSUER)
     return edge(vertex, self->path.last_issue & self->weights.has[LP_EDGE_IN_ORDER], row);
 }
 
-LINK(PREDICTOR)
+LINK(DECODERS)
 {
-    return edge(vertex, self->path.predict.time, row);
+    const pace *fetch = &self->path.paces[LP_RESOURCE_FETCH_WIDTH];
+    return pick(is_full(fetch, self->weights.decode_width) & is_on(self->path.decoding),
+                edge(vertex, fetch->time + LP_CYCLE, row), vertex);
+}
+
+/* A block that began in an earlier cycle counts in each that reads from it. */
+INLINE vec blocks_read(pipeline *self)
+{
+    return pick(equal(self->path.blocks.time, now(self, LP_STAGE_FETCH)), self->path.blocks.count,
+                splat(1));
+}
+
+LINK(BLOCKS)
+{
+    if (!(at.node->flags & (LP_OPENS_LINE | LP_FUSED_OPENS_LINE))) return vertex;
+    return pick(greater(self->weights.fetch_blocks, blocks_read(self)), vertex,
+                edge(vertex, now(self, LP_STAGE_FETCH) + LP_CYCLE, row));
 }
 
 /* A wrong path's branch commits after it has resolved, so this edge ends the path. */
@@ -106,7 +122,7 @@ LINK(SERIALIZER)
 
 LINK(SCHEDULER)
 {
-    return issue_queue_edge(self, at.node->op->slot_issues, vertex, at.wrong);
+    return issue_queue_edge(self, at.node, vertex, at.wrong);
 }
 
 LINK(GATE)

@@ -4,16 +4,15 @@
 #include "graph/kernel/store_queue.h"
 #include "graph/misses.h"
 
-/* The lanes in which the load's store is still in the store queue. */
-INLINE mask forwards(const pipeline *self, const lp_node *node, vec issue, const wrong_path *wrong)
+/* The lanes in which the store so many back, if any, is still in the store queue. */
+INLINE mask is_queued(const pipeline *self, uint32_t back, vec time, const wrong_path *wrong)
 {
     const ring *stores = &self->rings[LP_RESOURCE_SQ];
     uint32_t next = self->path.entries[LP_RESOURCE_SQ];
-    mask lanes = is_on(self->weights.has[LP_EDGE_STORE_FORWARD]);
-    if (wrong && node->stores_back <= next - wrong->at_branch->entries[LP_RESOURCE_SQ])
-        return lanes;
-    if (node->stores_back > stores->largest) return mask_of(0);
-    return lanes & greater(stores->times[(next - node->stores_back) & stores->last_index], issue);
+    if (wrong && back - 1 < next - wrong->at_branch->entries[LP_RESOURCE_SQ])
+        return mask_of(UINT32_MAX);
+    if (back - 1 >= stores->largest) return mask_of(0);
+    return greater(stores->times[(next - back) & stores->last_index], time);
 }
 
 /* False if the access is a plain hit in all of `lanes`. */
@@ -55,15 +54,43 @@ OUT_OF_LINE vec access_cache(pipeline *self, visit at, vec start, vec hit_done, 
     return load(request.done);
 }
 
-/* `forwarded` is what forwards() says. */
-INLINE vec complete_load(pipeline *self, visit at, vec issue, mask forwarded)
+/* How long the load waits for a unit, which it then holds for `cycles`. */
+INLINE vec wait_for_unit(pipeline *self, lp_load_unit unit, mask lanes, vec issue, vec cycles)
+{
+    vec start = issue;
+    lp_group_use_load_unit(self->group, unit, real_lanes(self, lanes), lanes_of(&cycles),
+                           lanes_of(&self->path.predict.time), lanes_of(&start));
+    return start - issue;
+}
+
+/* For a load across two lines, or one that its store covers in part. `cycles` are those of a hit.
+ */
+OUT_OF_LINE vec complete_awkward_load(pipeline *self, visit at, vec vertex, vec issue, vec cycles,
+                                      mask lanes, mask forwarded)
+{
+    const lane_weights *weights = &self->weights;
+    if (lp_has_mark(at.node->flags, LP_SPLITS_LINE)) {
+        vec wait =
+            wait_for_unit(self, LP_SPLIT_UNIT, lanes & greater(weights->split_penalty, splat(0)),
+                          issue, splat(1));
+        vertex =
+            delayed(self, at, vertex, LP_ROW_LOAD_SPLIT, wait + as_time(weights->split_penalty));
+    }
+    lanes &= forwarded & is_on(weights->forward_fail_blocks);
+    if (!(at.node->flags & LP_AFTER_PART)) return vertex;
+    return delayed(self, at, vertex, LP_ROW_FORWARD_BLOCKED,
+                   wait_for_unit(self, LP_FAILED_FORWARD_UNIT, lanes, issue, cycles));
+}
+
+/* The masks say where the load's store, and the one that it aliases, are still queued. */
+INLINE vec complete_load(pipeline *self, visit at, vec issue, mask forwarded, mask aliased)
 {
     const lane_weights *weights = &self->weights;
     const lp_node *node = at.node;
     mask lanes = before_squash(at.wrong, issue);
     vec cycles = weights->latency[node->op->latency_row];
     if (node->stores_back) {
-        forwarded &= ~is_on(weights->ideal_memory);
+        forwarded &= is_on(weights->has[LP_EDGE_STORE_FORWARD] & ~weights->ideal_memory);
         vec partial = node->flags & LP_AFTER_PART ? weights->forward_fail_penalty : splat(0);
         cycles = pick(forwarded, weights->forward_latency + partial, cycles);
     }
@@ -74,23 +101,27 @@ INLINE vec complete_load(pipeline *self, visit at, vec issue, mask forwarded)
         vec done = access_cache(self, at, issue, vertex, lanes, forwarded);
         if (!(node->flags & LP_PREFETCHES)) vertex = done;
     }
+    if (node->alias_back)
+        vertex = delayed(self, at, vertex, LP_ROW_LOAD_ALIAS,
+                         only(aliased & ~forwarded, as_time(weights->alias_penalty)));
+    if (RARELY(lp_has_mark(node->flags, LP_SPLITS_LINE) || node->flags & LP_AFTER_PART))
+        vertex = complete_awkward_load(self, at, vertex, issue, cycles, lanes, forwarded);
     return vertex;
 }
 
-/* A store leaves the store queue a cycle after its commit, or when its line has come. `at` has the
- * store's last node, and the position of its slot's last. */
+/* A store may leave the store queue a cycle after its commit, or when its line has come. `at` has
+ * the store's last node, and the position of its slot's last. */
 INLINE void drain_store(pipeline *self, visit at)
 {
     vec commit = now(self, LP_STAGE_COMMIT), leaves = commit + LP_CYCLE;
     mask all = mask_of(UINT32_MAX);
-    lp_queued_store queued = {.position = at.position};
+    lp_queued_store queued = {.position = at.position, .flags = at.node->flags};
     if (RARELY(may_miss(self, at.node, leaves, all))) {
         vec done = access_cache(self, at, commit, leaves, all, mask_of(0));
         leaves = larger(leaves, time_of(done) & self->weights.has[LP_EDGE_STORE_DRAIN]);
         queued.waits = true;
         queued.line = lp_group_line(self->group, at.node);
     }
-    record_vertex(self, at, LP_STAGE_DRAIN, leaves);
-    queue_store(self, queued, (store_drain){commit, leaves});
+    queue_store(self, queued, commit, leaves);
 }
 #endif

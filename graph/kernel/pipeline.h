@@ -36,12 +36,17 @@ typedef struct {
 
 typedef struct {
     vec commit, leaves; /* It may then still wait for older stores to leave. */
+    vec gap, extra;     /* After the store before; and then for being split. */
 } store_drain;
 
 /* What a wrong path changes, and its squash puts back. */
 typedef struct {
     pace predict, paces[__builtin_popcount(LP_WIDTH_BITS)]; /* By resource. */
+    pace blocks; /* That fetch has read from in the cycle of the latest to be opened. */
+    vec decoding,
+        switching; /* Switches: the open block needs the decoders, and the one before did not. */
     vec last_issue, gate_opens;
+    vec addresses_known;                 /* Of all stores so far. */
     uint32_t entries[LP_RESOURCE_COUNT]; /* Freed so far, or on a wrong path taken. */
     uint32_t stores;                     /* Dispatched so far. */
     bool after_system;
@@ -68,8 +73,10 @@ typedef struct {
 } visit;
 
 typedef struct {
-    vec index, word;
+    vec index, word, entries;
 } held_booking;
+
+enum { PORT_SETS = LP_TIMING_ROWS + LP_MAX_PORTS };
 
 struct lp_pipeline {
     path_state path;
@@ -79,7 +86,7 @@ struct lp_pipeline {
     vec redirect, redirect_weight, recovered;
     bool redirected, recovering;
     vec gate_armed_until;
-    vec hidden_squash; /* The most slots that are undone before the front end has refilled. */
+    vec slow_squash; /* The fewest slots whose undoing can outlast the refill of the front end. */
 
     lane_weights weights;     /* For the flow in hand: a blend of */
     lane_weights variants[2]; /* those without and with the edits. */
@@ -92,11 +99,12 @@ struct lp_pipeline {
     store_operands *operands; /* A ring, by store. */
     uint32_t last_operands, operand_reach;
     store_drain *drains; /* A ring like that of the store queue. */
-    /* By row of ports: every cycle from the first to just before the second is known to be full. */
-    vec full_from[LP_TIMING_ROWS], full_until[LP_TIMING_ROWS];
-    vec frontiers[LP_TIMING_ROWS]; /* So is every cycle from dispatch to just before this. */
+    /* By row of ports, and then by single port: every cycle from the first to just before the
+     * second is known to be full. */
+    vec full_from[PORT_SETS], full_until[PORT_SETS];
+    vec frontiers[PORT_SETS]; /* So is every cycle from dispatch to just before this. */
     held_booking held;
-    vec wrong_slots;
+    vec wrong_slots, crowded_writes;
     uint32_t block_bytes, block_writes; /* Of the EDGE block in hand. */
 
     /* What a wrong path has overwritten: registers, each once, and the ring of the gates. */
@@ -173,6 +181,13 @@ INLINE vec as_cycles(vec time)
 INLINE vec edge(vec vertex, vec time, unsigned row)
 {
     return larger(vertex, time + lp_row_rank(row));
+}
+
+/* Adds a delay to the vertex, if any lane has it. */
+INLINE vec delayed(pipeline *self, visit at, vec vertex, unsigned row, vec wait)
+{
+    if (RARELY(any(greater(wait, splat(0))))) log_wait(self, at, row, wait);
+    return vertex + wait;
 }
 
 INLINE mask won(vec vertex, unsigned row)

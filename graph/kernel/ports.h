@@ -3,7 +3,7 @@
  * older ones that wait. */
 #ifndef LP_GRAPH_KERNEL_PORTS_H
 #define LP_GRAPH_KERNEL_PORTS_H
-#include "graph/kernel/bookings.h"
+#include "graph/kernel/scheduler.h"
 
 typedef struct {
     vec cycle, word;
@@ -38,11 +38,43 @@ INLINE booking look_ahead(pipeline *self, vec cycle, vec ports, bool first)
     return found;
 }
 
-/* Behind a backlog, each micro-op would walk its whole length. So its ends are remembered. */
-INLINE booking look_further(pipeline *self, unsigned row, vec first, booking found, vec ports,
-                            mask lanes)
+/* The ports that a micro-op may use. What is known of the set `number` holds for them in every
+ * lane, but they tell more of it only in the lanes where they are all of it. */
+typedef struct {
+    vec ports;
+    unsigned number;
+    mask whole;
+} port_set;
+
+INLINE port_set ports_of_row(const pipeline *self, unsigned row)
 {
-    vec *from = &self->full_from[row], *until = &self->full_until[row];
+    return (port_set){self->weights.ports[row], row, mask_of(UINT32_MAX)};
+}
+
+/* The same, or the one port that dispatch has chosen. */
+INLINE port_set ports_of(pipeline *self, visit at)
+{
+    lp_group *group = self->group;
+    port_set set = ports_of_row(self, at.node->op->port_row);
+    uint32_t bound = 0, row = set.number;
+    for (unsigned i = 0; !at.wrong && i < group->binding_count; i++) {
+        lp_shared_binding *binding = &group->bindings[i];
+        unsigned port = lp_bind_port(&binding->loads, binding->ports[row]);
+        uint32_t lanes = binding->lanes & bits_of(is_on(self->weights.has[LP_EDGE_PORT]));
+        set.ports = pick(mask_of(lanes), splat(1U << port), set.ports);
+        if (lanes == lp_group_all(group))
+            return (port_set){set.ports, LP_TIMING_ROWS + port, set.whole};
+        bound |= lanes;
+    }
+    if (bound) set.whole = equal(set.ports, self->weights.ports[row]);
+    return set;
+}
+
+/* Behind a backlog, each micro-op would walk its whole length. So its ends are remembered. */
+INLINE booking look_further(pipeline *self, port_set set, vec first, booking found, mask lanes)
+{
+    vec *from = &self->full_from[set.number], *until = &self->full_until[set.number],
+        ports = set.ports;
     mask searched = lanes & ~overlap(~found.word, ports);
     for (mask full = searched; any(full) && !self->group->too_slow;
          full &= ~overlap(~found.word, ports)) {
@@ -54,34 +86,35 @@ INLINE booking look_further(pipeline *self, unsigned row, vec first, booking fou
             look_ahead(self, pick(full, next, load(self->group->calendar.end)), ports, false);
         found = (booking){pick(full, later.cycle, found.cycle), pick(full, later.word, found.word)};
     }
-    *from = pick(searched, first, *from);
-    *until = pick(searched, found.cycle, *until);
+    *from = pick(searched & set.whole, first, *from);
+    *until = pick(searched & set.whole, found.cycle, *until);
     return found;
 }
 
-/* `cycle` is not before the row's frontier. A lane outside `lanes` looks at its calendar's end. */
-INLINE booking find_port(pipeline *self, unsigned row, vec cycle, mask lanes,
+/* `cycle` is not before the set's frontier. A lane outside `lanes` looks at its calendar's end. */
+INLINE booking find_port(pipeline *self, port_set set, vec cycle, mask lanes,
                          const wrong_path *wrong)
 {
-    vec ports = self->weights.ports[row];
     booking found = look_ahead(
-        self, wrong ? pick(lanes, cycle, load(self->group->calendar.end)) : cycle, ports, true);
-    if (any(lanes & ~overlap(~found.word, ports)))
-        found = look_further(self, row, cycle, found, ports, lanes);
+        self, wrong ? pick(lanes, cycle, load(self->group->calendar.end)) : cycle, set.ports, true);
+    if (any(lanes & ~overlap(~found.word, set.ports)))
+        found = look_further(self, set, cycle, found, lanes);
     return found;
 }
 
 /* A lane that does not issue writes back what it found. */
-INLINE vec book_port(pipeline *self, unsigned row, vec ready, const wrong_path *wrong)
+INLINE vec book_port(pipeline *self, const lp_op *op, port_set set, vec ready,
+                     const wrong_path *wrong)
 {
     const lane_weights *weights = &self->weights;
-    vec *frontier = &self->frontiers[row];
-    vec ports = weights->ports[row], cycle = larger(as_cycles(ready), *frontier);
+    vec *frontier = &self->frontiers[set.number];
+    vec ports = set.ports, cycle = larger(as_cycles(ready), *frontier),
+        entries = entries_of(self, op);
     mask at_frontier =
         ~greater(cycle, larger(*frontier, as_cycles(now(self, LP_STAGE_DISPATCH)) + 1));
     mask lanes = before_squash(wrong, ready);
-    booking found = find_port(self, row, cycle, lanes, wrong);
-    *frontier = pick(at_frontier & lanes, found.cycle, *frontier);
+    booking found = find_port(self, set, cycle, lanes, wrong);
+    *frontier = pick(at_frontier & lanes & set.whole, found.cycle, *frontier);
 
     vec free_ports = ~found.word & ports;
     vec word =
@@ -90,8 +123,13 @@ INLINE vec book_port(pipeline *self, unsigned row, vec ready, const wrong_path *
     if (wrong) {
         lanes &= greater(as_cycles(wrong->resolved), found.cycle);
         word = pick(lanes, word, found.word);
+        entries = only(lanes, entries);
     }
-    hold_booking(self, found.cycle, word);
+    /* Results can collide where as many issue as may be written back. Only order of time tells. */
+    if (RARELY(self->group->with_writeback_limit))
+        self->crowded_writes +=
+            only(lanes & ~greater(weights->writeback_width, word >> LP_MAX_PORTS), splat(1));
+    hold_booking(self, found.cycle, word, entries);
     return wrong ? pick(lanes, as_time(found.cycle), wrong->resolved) : as_time(found.cycle);
 }
 #endif

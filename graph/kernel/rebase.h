@@ -26,15 +26,20 @@ OUT_OF_LINE void rebase(pipeline *self, uint32_t recorded)
                            lanes_of(clock_of(path, LP_STAGE_DISPATCH))[lane] >> LP_RANK_BITS,
                            cycles);
     }
-    vec *times[] = {&path->predict.time, &path->last_issue, &path->gate_opens,      &self->drained,
-                    &self->redirect,     &self->recovered,  &self->gate_armed_until};
+    vec *times[] = {&path->predict.time, &path->blocks.time, &path->addresses_known,
+                    &path->last_issue,   &path->gate_opens,  &self->drained,
+                    &self->redirect,     &self->recovered,   &self->gate_armed_until};
     for (size_t i = 0; i < LP_COUNT_OF(times); i++) rebase_times(times[i], 1, amount);
     for (size_t i = 0; i < LP_COUNT_OF(path->paces); i++)
         rebase_times(&path->paces[i].time, 1, amount);
-    for (unsigned row = 0; row < LP_TIMING_ROWS; row++)
+    for (unsigned row = 0; row < PORT_SETS; row++)
         self->full_from[row] = self->full_until[row] = self->frontiers[row] = splat(0);
     rebase_times(self->ready, LP_PLAN_REGS, amount);
-    rebase_times(self->room, (size_t)(self->saved_gates - self->room), amount);
+    rebase_times(self->room, (size_t)((vec *)self->drains - self->room), amount);
+    for (store_drain *drain = self->drains; (vec *)drain < self->saved_gates; drain++) {
+        drain->commit = excess(drain->commit, amount);
+        drain->leaves = excess(drain->leaves, amount);
+    }
     for (unsigned bucket = 0; bucket < LP_ARRIVAL_BUCKETS; bucket++)
         store(group->latest_arrival[bucket], excess(load(group->latest_arrival[bucket]), amount));
 

@@ -6,12 +6,32 @@
 #define LP_GRAPH_KERNEL_STORE_QUEUE_H
 #include "graph/kernel/links.h"
 
-INLINE void queue_store(pipeline *self, lp_queued_store queued, store_drain drain)
+/* Records the store's drain, and returns when it and all older ones have left. */
+INLINE vec leave_queue(pipeline *self, uint32_t position, const store_drain *drain, vec older_left)
 {
+    vec paced = only(greater(drain->gap, splat(0)),
+                     older_left + drain->gap + lp_row_rank(LP_ROW_DRAIN_RATE));
+    vec vertex = pick(greater(time_of(paced), drain->leaves), paced, drain->leaves) + drain->extra;
+    record_vertex(self, (visit){.position = position}, LP_STAGE_DRAIN, vertex);
+    return larger(older_left, time_of(vertex));
+}
+
+INLINE void queue_store(pipeline *self, lp_queued_store queued, vec commit, vec leaves)
+{
+    const lane_weights *weights = &self->weights;
+    store_drain *drain =
+        &self->drains[self->path.entries[LP_RESOURCE_SQ] & self->rings[LP_RESOURCE_SQ].last_index];
+    *drain = (store_drain){
+        commit, leaves, as_time(weights->drain_gap[lp_has_mark(queued.flags, LP_SECOND_IN_LINE)]),
+        splat(0)};
+    if (RARELY(lp_has_mark(queued.flags, LP_SPLITS_LINE))) {
+        drain->extra = as_time(weights->split_drain + (lp_has_mark(queued.flags, LP_SPLITS_PAGE)
+                                                           ? weights->page_split_penalty
+                                                           : splat(0)));
+        log_wait(self, (visit){.position = queued.position}, LP_ROW_STORE_SPLIT, drain->extra);
+    }
     LP_PUSH(self->group->stores, queued);
-    self->drains[self->path.entries[LP_RESOURCE_SQ] & self->rings[LP_RESOURCE_SQ].last_index] =
-        drain;
-    self->drained = larger(self->drained, drain.leaves);
+    self->drained = leave_queue(self, queued.position, drain, self->drained);
     free_entry(self, LP_RESOURCE_SQ, self->drained, NULL);
 }
 
@@ -32,14 +52,11 @@ OUT_OF_LINE void hasten_stores(pipeline *self, uint32_t committed, uint64_t line
         uint32_t index = (committed - back) & freed->last_index;
         store_drain *drain = &self->drains[index];
         mask queued = greater(freed->times[index], arrival);
-        if (stores[count - back].waits && stores[count - back].line == line) {
+        if (stores[count - back].waits && stores[count - back].line == line)
             drain->leaves = pick(queued & greater(drain->leaves, arrival),
                                  larger(arrival, drain->commit + LP_CYCLE), drain->leaves);
-            record_vertex(self, (visit){.position = stores[count - back].position}, LP_STAGE_DRAIN,
-                          drain->leaves);
-        }
         freed->times[index] = self->drained =
-            pick(queued, larger(self->drained, drain->leaves), freed->times[index]);
+            leave_queue(self, stores[count - back].position, drain, self->drained);
     }
 }
 #endif

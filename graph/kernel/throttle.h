@@ -17,7 +17,7 @@ static uint32_t crowded_lanes(pipeline *self, const lp_node *branch, uint32_t la
     uint32_t crowded = 0;
     LP_FOR_LANES (lane, lanes) {
         lp_calendar_count(calendar, lane, lanes_of(&cycle)[lane]);
-        if (calendar->waiting[lane] >= group->lanes[lane].model->crowded_scheduler)
+        if ((uint16_t)calendar->waiting[0][lane] >= group->lanes[lane].model->crowded_scheduler)
             crowded |= 1U << lane;
     }
     return crowded;

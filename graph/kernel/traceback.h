@@ -69,11 +69,13 @@ INLINE void spend_delays(const pipeline *self, trace *path, ledger *book, uint32
     FOR_WAITS (wait, self, position) {
         if (!is_delay_of(wait, stage)) continue;
         vec weight = only(lanes, load(wait->times));
-        /* A younger load may since have cut a store's wait short. */
-        if (stage == LP_STAGE_DRAIN)
-            weight = smaller(weight, time_of(path->seek) -
-                                         time_of(*vertex_at(self, position, LP_STAGE_COMMIT)) -
-                                         LP_CYCLE);
+        if (wait->row >= LP_ROW_STORE_TLB) {
+            /* A younger load may since have cut the store's wait short. */
+            vec waited = time_of(path->seek) -
+                         time_of(*vertex_at(self, position, LP_STAGE_COMMIT)) - LP_CYCLE;
+            weight =
+                only(won(*vertex_at(self, position, stage), LP_ROW_DRAIN), smaller(weight, waited));
+        }
         spend(path, book, lp_edge_rows[wait->row].kind, weight,
               blames_older(self, position, wait->row));
     }

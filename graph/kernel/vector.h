@@ -83,15 +83,19 @@ INLINE vec lane_numbers(void)
     return load(numbers);
 }
 
-/* Plain stores: scatter instructions are no faster, where they exist. */
-INLINE void scatter(uint32_t *words, vec at, vec values)
+/* words[at] = values, and sums[at] += added. Scatter instructions are no faster than plain stores.
+ */
+INLINE void scatter(uint32_t *words, uint32_t *sums, vec at, vec values, vec added)
 {
 #if LP_WIDTH > 1
     /* Loading a lane from memory is cheaper than extracting it from a register. */
-    __asm__("" : "+m"(at), "+m"(values));
+    __asm__("" : "+m"(at), "+m"(values), "+m"(added));
 #endif
 #pragma GCC unroll 16
-    for (int lane = 0; lane < LP_WIDTH; lane++)
-        words[lanes_of(&at)[lane]] = lanes_of(&values)[lane];
+    for (int lane = 0; lane < LP_WIDTH; lane++) {
+        uint32_t index = lanes_of(&at)[lane];
+        words[index] = lanes_of(&values)[lane];
+        sums[index] += lanes_of(&added)[lane];
+    }
 }
 #endif

@@ -14,7 +14,7 @@ INLINE uint32_t may_recover_late(pipeline *self, const lp_fork *fork, vec resolv
     vec cycles = smaller(as_cycles(excess(resolved, now(self, LP_STAGE_DISPATCH))), slots);
     vec width = larger(self->variants[false].size[LP_RESOURCE_DISPATCH_WIDTH],
                        self->variants[true].size[LP_RESOURCE_DISPATCH_WIDTH]);
-    return bits_of(greater(smaller(slots, cycles * smaller(width, slots)), self->hidden_squash));
+    return bits_of(~greater(self->slow_squash, smaller(slots, cycles * smaller(width, slots))));
 }
 
 /* Older work has priority at the ports and younger work starts after the squash, so a wrong path
@@ -69,27 +69,26 @@ INLINE vec slots_before_squash(pipeline *self, const wrong_path *wrong, uint32_t
     return smaller(smaller(cycles * width, splat(slots_left)), excess(room, dispatched + 1));
 }
 
-/* Returns how many of its micro-ops enter the issue queue and never leave it. */
-INLINE vec run_wrong_slot(pipeline *self, const lp_node *slot, vec arrival, wrong_path *wrong)
+/* Takes from `stranded` its micro-ops that enter the issue queue and never leave it. */
+INLINE void run_wrong_slot(pipeline *self, const lp_node *slot, vec arrival, wrong_path *wrong,
+                           scheduler_sums *stranded)
 {
     visit at = {.node = slot, .wrong = wrong};
     fetch_slot(self, at, arrival);
     dispatch_slot(self, at);
     wrong->live &= greater(wrong->resolved, now(self, LP_STAGE_DISPATCH));
-    vec stranded = splat(0);
-    if (!any(wrong->live)) return stranded;
-    enter_issue_queue(self, only(wrong->live, splat(slot->op->slot_issues)));
+    if (!any(wrong->live)) return;
+    enter_issue_queue(self, only(wrong->live, entries_of_slot(self, slot)));
     for (;; at.node++) {
         vec issue = execute_node(self, at, now(self, LP_STAGE_DISPATCH));
-        if (at.node->flags & LP_ISSUES)
-            stranded += only(wrong->live & ~greater(wrong->resolved, issue), splat(1));
+        *stranded = less_entries(*stranded, only(wrong->live & ~greater(wrong->resolved, issue),
+                                                 entries_of(self, at.node->op)));
         self->path.entries[LP_RESOURCE_SQ] += !!(at.node->flags & LP_CLOSES_STORE);
         if (at.node->flags & LP_CLOSES_SLOT) break;
     }
     /* It never commits: this only counts the entries that it holds. */
     pass_stage(self, slot, LP_STAGE_COMMIT, splat(0), wrong);
     if (RARELY(self->group->with_throttle)) pass_gates_wrongly(self, wrong);
-    return stranded;
 }
 
 /* When the slot in hand is fetched. That is worked out only for live lanes, and bounded for others.
@@ -155,6 +154,7 @@ INLINE void leave_wrong_branch(pipeline *self, const lp_node *branch, wrong_path
     uint32_t with_stack = bits_of(wrong->fetching) & group->with_return_stack;
     if (RARELY(group->with_throttle)) gate_wrong_branch(self, branch, wrong);
     if (RARELY(with_stack)) lp_group_speculate(group, branch, with_stack);
+    leave_bubbles(self, flow);
     if (RARELY(group->branch_costs[flow] & LP_COST_BTB_MISS)) await_decode(self, flow, wrong);
     if (RARELY(group->tile->flows.flags[flow] & LP_FLOW_MISPREDICTED))
         await_correction(self, wrong);
@@ -170,8 +170,8 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
                         .arrived = now(self, LP_STAGE_FETCH),
                         .fetching = mask_of(lanes),
                         .live = mask_of(lanes)};
-    vec harmless = harmless_from(self, fork, lanes, resolved), dispatched = splat(0),
-        stranded = splat(0);
+    vec harmless = harmless_from(self, fork, lanes, resolved), dispatched = splat(0);
+    scheduler_sums stranded = {0};
     bool predictor_matters = lanes & group->with_return_stack || may_miss_fetch(group, fork);
 
     const lp_node *slot = group->wired->wrong_nodes.items + fork->first_node;
@@ -188,7 +188,7 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
         vec arrival = predict_slot(self, slot, &wrong);
         wrong.arrived = larger(wrong.arrived, arrival);
         if (any(wrong.live)) {
-            stranded += run_wrong_slot(self, slot, arrival, &wrong);
+            run_wrong_slot(self, slot, arrival, &wrong, &stranded);
             dispatched += only(wrong.live, splat(1));
         }
         if (last->flags & LP_RESOLVES) leave_wrong_branch(self, last, &wrong);
@@ -197,7 +197,7 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
     if (any(wrong.live) &&
         fork->end_flow - fork->first_flow >= group->least_depth) /* It was cut short. */
         cast_doubt(self, LP_DOUBT_WRONG_PATH, wrong.live, now(self, LP_STAGE_DISPATCH), resolved);
-    enter_issue_queue(self, -stranded);
+    add_waiting(self, stranded);
     if (group->with_throttle) restore_gates(self, &wrong);
     while (self->saved_count) {
         lp_reg reg = self->saved_regs[--self->saved_count];

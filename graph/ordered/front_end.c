@@ -3,12 +3,22 @@
 
 #include "graph/kernel/front_end.h"
 
+static bool admits_prefetch(void *context, lp_cache_id cache)
+{
+    ordered_lane *lane = context;
+    const lp_occupancy *queue = &lane->group->lanes->memory.prefetches[cache];
+    return !queue->capacity || !lane->rules->weights.has[LP_EDGE_MSHR] ||
+           lp_occupancy_held(queue, lane->now) + lane->prefetches[cache]++ < queue->capacity;
+}
+
 lp_level lp_ordered_look_up(ordered_lane *lane, const lp_flow *flow, lp_access_kind kind,
                             lp_operand operand)
 {
     lp_access access = {kind, flow->depth > 0, flow->site->instruction->pc, operand.address,
                         flow->number};
-    lp_access_outcome outcome = lp_hierarchy_access(lane->supply.tags, &access);
+    memset(lane->prefetches, 0, sizeof lane->prefetches);
+    lp_access_outcome outcome = lp_hierarchy_gated_access(
+        lane->supply.tags, &access, (lp_prefetch_gate){admits_prefetch, lane});
     tile_of_one *hand = &lane->hand;
     bool may_be_on_its_way =
         operand.address &&
@@ -33,7 +43,12 @@ static void add_node(ordered_lane *lane, const lp_op *op, lp_flow *flow)
     lp_node *node = &lane->wired.nodes.items[number - lane->wired.first_number];
     node_in_flight *added = in_flight(lane, number);
     *node = (lp_node){.op = op, .flags = op->flags, .takes = op->takes};
-    *added = (node_in_flight){.flow = flow, .stores = lane->renamed.stores};
+    *added = (node_in_flight){.flow = flow,
+                              .stores = lane->renamed.stores,
+                              .ports = lp_supply_ports(&lane->supply, flow, op)};
+    lp_node_mark(node, lp_supply_marks(&lane->supply, flow, op));
+    if (op->flags & LP_OPENS_STORE)
+        lane->store_addresses[added->stores & lane->last_index] = number;
     lp_node_rename(node, number, lane->renamed.writers);
     if (!(op->flags & (LP_LOADS | LP_CLOSES_STORE))) return;
     added->operand = lane->supply.operands[op->access];
@@ -114,14 +129,22 @@ static bool predict(ordered_lane *lane)
                   *last = in_flight(lane, first->end - 1)->flow;
     if (flags_of(lane, first->end - 1) & LP_FUSED)
         first = &lane->flows[(uint64_t)(last - lane->flows - 1) & lane->last_index];
+    uint64_t blocks = predictor->blocks;
     if (!enter_block(lane, first, true)) return false;
     uint64_t arrival = predictor->arrival;
     enter_block(lane, last, false);
-    for (; lane->predicted < last->end; lane->predicted++) {
-        in_flight(lane, lane->predicted)->due = LP_MAX(arrival, predictor->arrival);
-        in_flight(lane, lane->predicted)->block = predictor->blocks;
+    for (uint32_t opens = predictor->blocks == blocks ? 0 : LP_OPENS_LINE;
+         lane->predicted < last->end; lane->predicted++, opens = 0) {
+        lp_node *node = &lane->wired.nodes.items[lane->predicted - lane->wired.first_number];
+        node_in_flight *passed = in_flight(lane, lane->predicted);
+        node->flags = (node->flags & ~(uint32_t)(LP_OPENS_LINE | LP_FUSED_OPENS_LINE)) | opens;
+        passed->due = LP_MAX(arrival, predictor->arrival);
+        passed->predicted = predictor->taken_cycle;
+        passed->block = predictor->blocks;
     }
     if (last->taken) predictor->block_open = false, predictor->after_taken = true;
+    uint32_t bubbles = last->site->weights->bubble[last->target_source];
+    if (bubbles) predictor->resumes = lane->now + 1 + bubbles;
     /* Fetch restarts it after a BTB miss, and the branch itself after a replay. */
     if (last->btb_miss || last->resolved) predictor->resumes = NEVER;
     return true;
@@ -135,14 +158,20 @@ static bool fetch(ordered_lane *lane)
     lp_flow *flow = in_flight(lane, last)->flow;
     visit at = visit_of(lane, slot);
     take_in_hand(lane, flow);
-    if (!has_come(lane, in_flight(lane, slot)->due) ||
-        !is_due(lane, join_FETCH(rules, at, 0, (own_times){0})))
-        return false;
+    bool opens = at.node->flags & LP_OPENS_LINE, decoding = opens ? flow->decoded : lane->decoding;
+    rules->path.decoding = -(uint32_t)decoding;
+    rules->path.switching = -(uint32_t)(decoding && !lane->decoding);
+    uint32_t switching = rules->weights.decode_switch & rules->path.switching;
+    vec soonest =
+        larger(join_FETCH(rules, at, 0, (own_times){0}), time_at(lane, in_flight(lane, slot)->due));
+    if (soonest >= NOT_YET || !has_come(lane, cycle_of(lane, soonest) + switching)) return false;
+    lane->decoding = decoding;
     if (lane->redirect.target == slot)
         redirect(rules, mask_of(1), time_at(lane, lane->redirect.source_cycle),
                  as_time(lane->redirect.weight), lane->redirect.row);
     lane->hand.fetch_cycles = in_flight(lane, slot)->flow->fetch_cycles;
-    fetch_slot(rules, at, time_at(lane, lane->now));
+    rules->path.predict.time = time_at(lane, in_flight(lane, slot)->predicted);
+    fetch_slot(rules, at, time_at(lane, lane->now - switching));
     count_entries(lane, slot, lp_taken_at(LP_STAGE_FETCH), 1);
     lane->fetched = last + 1;
     if (lane->fetched < flow->end || !flow->btb_miss) return true;

@@ -79,6 +79,19 @@ static uint64_t store_address_node(const lp_node *load, uint64_t number)
     return number - load->store_distance - !!(load->flags & LP_AFTER_SPLIT);
 }
 
+/* Adds the edge from the addresses of all older stores. False if one of them has yet to issue. */
+static bool awaits_older_stores(ordered_lane *lane, uint64_t number, vec *ready)
+{
+    uint64_t store = in_flight(lane, number)->stores;
+    for (uint32_t left = (uint32_t)store - lane->rules->path.entries[LP_RESOURCE_SQ]; left--;) {
+        vec known;
+        if (!completion_of(lane, lane->store_addresses[--store & lane->last_index], number, &known))
+            return false;
+        *ready = edge(*ready, known, LP_ROW_OLDER_STORES);
+    }
+    return true;
+}
+
 void lp_ordered_await(ordered_lane *lane, uint64_t number)
 {
     pipeline *rules = lane->rules;
@@ -87,6 +100,8 @@ void lp_ordered_await(ordered_lane *lane, uint64_t number)
     store_operands *stored = rules->operands;
     take_in_hand(lane, waiting->flow);
     node.stores_back = waiting->minds_store;
+    vec *ready = vertex_of(lane, number, LP_STAGE_READY);
+    if (waiting->minds_all_stores && !awaits_older_stores(lane, number, ready)) return;
     if (waiting->minds_store) {
         if (!completion_of(lane, store_address_node(&node, number), number, &stored->address_known))
             return;
@@ -103,7 +118,6 @@ void lp_ordered_await(ordered_lane *lane, uint64_t number)
             producer = 0;
         if (!completion_of(lane, producer, number, &rules->ready[node.op->sources[i]])) return;
     }
-    vec *ready = vertex_of(lane, number, LP_STAGE_READY);
     *ready = join_READY(rules, (visit){.node = &node}, *ready, (own_times){0});
     wait_until(lane, number, cycle_of(lane, *ready));
 }
@@ -111,7 +125,7 @@ void lp_ordered_await(ordered_lane *lane, uint64_t number)
 void lp_ordered_withdraw(ordered_lane *lane, uint64_t number)
 {
     node_in_flight *node = in_flight(lane, number);
-    lane->held[LP_RESOURCE_SCHEDULER] -= !has_issued(lane, number);
+    if (!has_issued(lane, number)) count_waiting(lane, visit_of(lane, number).node->op, -1U);
     set_state(lane, number, NODE_WAITING);
     if (!node->awaited) return;
     uint64_t *link = &in_flight(lane, node->awaited)->waiters;
@@ -147,18 +161,18 @@ static bool passes_store(ordered_lane *lane, uint64_t number, const lp_node *nod
     node_in_flight *load = in_flight(lane, number);
     bool has_address = has_completed(lane, store_address_node(node, number));
     if (has_address && has_completed(lane, number - node->store_distance)) return true;
-    bool knows = load->flow->site->waits_for_stores || load->flow->depth ||
-                 !lane->rules->weights.has[LP_EDGE_MEMORY_ORDER];
-    set_state(lane, number, has_address || knows ? NODE_WAITING : NODE_OVERTAKES);
+    set_state(lane, number,
+              has_address || lp_meets_late_store(load->flow) ? NODE_WAITING : NODE_OVERTAKES);
     load->minds_store = true;
     lp_ordered_await(lane, number);
     return false;
 }
 
-static bool is_store_queued(const ordered_lane *lane, uint64_t number, const lp_node *load)
+static bool is_store_queued(const ordered_lane *lane, uint64_t number, uint32_t back)
 {
+    if (!back) return false;
     const ring *left = &lane->rules->rings[LP_RESOURCE_SQ];
-    uint32_t store = (uint32_t)(in_flight(lane, number)->stores - load->stores_back);
+    uint32_t store = (uint32_t)(in_flight(lane, number)->stores - back);
     int32_t committed_since = (int32_t)(lane->rules->path.entries[LP_RESOURCE_SQ] - store);
     return committed_since <= 0 ||
            (committed_since <= (int32_t)left->largest &&
@@ -200,6 +214,15 @@ static bool is_oldest_unissued(ordered_lane *lane, uint64_t number)
     return lane->oldest_unissued == number;
 }
 
+static vec write_back(ordered_lane *lane, visit at, vec complete)
+{
+    lane->writes.capacity = lane->rules->weights.writeback_width;
+    uint64_t asked = cycle_of(lane, complete),
+             cycle = lp_occupancy_first_free(&lane->writes, asked);
+    lp_occupancy_hold(&lane->writes, asked, cycle, 1, lane->now);
+    return delayed(lane->rules, at, complete, LP_ROW_WRITEBACK, as_time((uint32_t)(cycle - asked)));
+}
+
 static void execute(ordered_lane *lane, uint64_t number, visit at, bool forwarded)
 {
     pipeline *rules = lane->rules;
@@ -209,11 +232,13 @@ static void execute(ordered_lane *lane, uint64_t number, visit at, bool forwarde
         lp_level level = lp_ordered_look_up(lane, node->flow, LP_ACCESS_LOAD, node->operand);
         lane->result.wrong_path_misses +=
             level && node->flow->depth && !rules->weights.ideal_memory;
-        complete = complete_load(rules, at, time, forwarded);
+        complete = complete_load(rules, at, time, forwarded,
+                                 is_store_queued(lane, number, at.node->alias_back));
     }
+    if (rules->weights.writeback_width < LP_UNLIMITED) complete = write_back(lane, at, complete);
     record_vertex(rules, at, LP_STAGE_ISSUE, rules->path.last_issue = time);
     record_vertex(rules, at, LP_STAGE_COMPLETE, complete);
-    lane->held[LP_RESOURCE_SCHEDULER]--;
+    count_waiting(lane, at.node->op, -1U);
     bool squashes = (at.node->flags & LP_RESOLVES && node->flow->mispredicted) ||
                     node->operand.value == LP_VALUE_WRONG;
     set_state(lane, number, squashes ? NODE_SQUASHES : NODE_ISSUED);
@@ -229,18 +254,25 @@ static void execute(ordered_lane *lane, uint64_t number, visit at, bool forwarde
 /* False if no younger node may issue in this cycle. */
 static bool try_issue(ordered_lane *lane, uint64_t number)
 {
-    const node_in_flight *node = in_flight(lane, number);
+    node_in_flight *node = in_flight(lane, number);
     const lp_weights *weights = node->flow->site->weights;
     visit at = visit_of(lane, number);
     if (!has_come(lane, node->due)) return true;
     if (weights->has[LP_EDGE_IN_ORDER] && !is_oldest_unissued(lane, number))
         return !lane->model.weights[true].has[LP_EDGE_IN_ORDER];
-    uint32_t free_ports = weights->ports[at.node->op->port_row] & ~lane->busy_ports;
+    uint32_t free_ports = node->ports & ~lane->busy_ports;
     if (!free_ports) return true;
     take_in_hand(lane, node->flow);
     bool has_store = at.node->stores_back && weights->has[LP_EDGE_STORE_FORWARD];
     if (has_store && !passes_store(lane, number, at.node)) return true;
-    bool forwarded = has_store && is_store_queued(lane, number, at.node);
+    if (at.node->flags & LP_LOADS && !node->minds_all_stores &&
+        lp_waits_for_all_stores(node->flow)) {
+        node->minds_all_stores = true;
+        set_state(lane, number, NODE_WAITING);
+        lp_ordered_await(lane, number);
+        if (node->state != NODE_READY || node->due > lane->now) return true;
+    }
+    bool forwarded = has_store && is_store_queued(lane, number, at.node->stores_back);
     if (at.node->flags & LP_LOADS && node->flow->depth && !forwarded && !finds_mshr(lane, number))
         return true;
     if (at.node->flags & LP_DIVIDES && weights->has[LP_EDGE_DIVIDER] &&

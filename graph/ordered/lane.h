@@ -11,7 +11,7 @@
 #ifndef LP_GRAPH_ORDERED_LANE_H
 #define LP_GRAPH_ORDERED_LANE_H
 #define LP_WIDTH 1
-#include "costs/supply.h"
+#include "costs/dependence.h"
 #include "graph/kernel/selection.h"
 #include "graph/stores.h"
 
@@ -30,13 +30,16 @@ typedef struct {
     lp_flow *flow;
     lp_operand operand;
     uint64_t due;                  /* Until it is fetched: when its lines are there. */
+    uint64_t predicted;            /* When its block entered the FTQ. */
     uint64_t block;                /* The last fetch block that it needs. */
     uint64_t stores;               /* That are older. */
     uint64_t awaited, next_waiter; /* It is on the list of at most one producer. */
     uint64_t waiters;
     uint64_t refused; /* When it first found every divider busy, or 0. */
+    uint32_t ports;
     node_state state;
     bool minds_store; /* A load that has been found to need its store's operands. */
+    bool minds_all_stores;
 } node_in_flight;
 
 typedef struct {
@@ -91,12 +94,17 @@ typedef struct {
     uint64_t *ready;              /* A bit for each node. */
     LP_ARRAY(alarm_entry) alarms; /* A heap. One whose node has been squashed is ignored. */
     uint32_t held[LP_RESOURCE_COUNT], ready_count;
+    uint32_t waiting[LP_SCHEDULER_COUNT];
+    uint32_t prefetches[LP_CACHE_COUNT]; /* That the access in hand has sent. */
+    lp_occupancy writes;
+    bool decoding;               /* The block that was fetched last needed the decoders. */
     uint64_t oldest_unissued;    /* At most. */
     uint32_t busy_ports, issued; /* In this cycle. */
 
     rename_state renamed;
     LP_ARRAY(rename_state) checkpoints; /* By depth. */
     lp_store_index *stores;
+    uint64_t *store_addresses; /* By store: the node of its address. A ring too. */
     predictor_state predictor;
     pending_redirect redirect;
     uint64_t gate_armed_until;
@@ -178,6 +186,12 @@ INLINE void count_entries(ordered_lane *lane, uint64_t slot, uint32_t set, uint3
 {
     LP_FOR_LANES (id, visit_of(lane, slot).node->takes & set & ~(uint32_t)LP_WIDTH_BITS)
         lane->held[id] += change;
+}
+
+INLINE void count_waiting(ordered_lane *lane, const lp_op *op, uint32_t change)
+{
+    for (lp_scheduler_id id = 0; id < LP_SCHEDULER_COUNT; id++)
+        lane->waiting[id] += lp_enters_scheduler(lane->model.weights, op, id) * change;
 }
 
 /* front_end.c */

@@ -38,6 +38,7 @@ static void allocate(ordered_lane *lane)
     lane->nodes = LP_NEW_ARRAY(node_in_flight, size);
     lane->flows = LP_NEW_ARRAY(lp_flow, size);
     lane->gates = LP_NEW_ARRAY(uint64_t, size);
+    lane->store_addresses = LP_NEW_ARRAY(uint64_t, size);
     lane->ready = LP_NEW_ARRAY(uint64_t, size / 64);
     lane->stores = lp_store_index_new();
     LP_RESERVE(lane->wired.nodes, LP_OVERLAP + LP_TILE_UOPS + size);
@@ -66,12 +67,14 @@ static void free_lane(ordered_lane *lane)
     void *owned[] = {lane->nodes,
                      lane->flows,
                      lane->gates,
+                     lane->store_addresses,
                      lane->ready,
                      lane->alarms.items,
                      lane->checkpoints.items,
                      lane->wired.nodes.items,
                      lane->rules->records};
     for (size_t i = 0; i < LP_COUNT_OF(owned); i++) free(owned[i]);
+    lp_occupancy_free(&lane->writes);
     lp_store_index_free(lane->stores);
     lp_supply_free(&lane->supply);
     lp_kernel_scalar.destroy(lane->rules);

@@ -19,7 +19,7 @@ static bool is_gated(const ordered_lane *lane, const lp_flow *flow)
         return gate == LP_GATE_ORACLE ? flow->mispredicted : flow->low_confidence;
     return flow->site->instruction->branch == LP_BRANCH_CONDITIONAL &&
            lane->now < lane->gate_armed_until &&
-           lane->held[LP_RESOURCE_SCHEDULER] >= lane->model.crowded_scheduler;
+           lane->waiting[LP_WHOLE_QUEUE] >= lane->model.crowded_scheduler;
 }
 
 /* The edges into a slot's dispatch whose sources the kernel finds by looking ahead in time. */
@@ -28,9 +28,11 @@ static vec held_back_until(ordered_lane *lane, uint64_t slot)
     pipeline *rules = lane->rules;
     const lane_weights *weights = &rules->weights;
     const lp_node *node = visit_of(lane, slot).node;
-    if (lane->held[LP_RESOURCE_SCHEDULER] + node->op->slot_issues >
-        weights->size[LP_RESOURCE_SCHEDULER])
-        return NOT_YET;
+    vec entries = entries_of_slot(rules, node);
+    for (lp_scheduler_id id = 0; id < LP_SCHEDULER_COUNT; id++)
+        if (lane->waiting[id] + (entries >> 8 * id & UINT8_MAX) >
+            lp_scheduler_size(in_flight(lane, last_of_slot(lane, slot))->flow->site->weights, id))
+            return NOT_YET;
     vec vertex = edge(0, rules->path.last_issue, LP_ROW_SCHEDULER);
     rules->path.after_system = slot > lane->wired.first_number &&
                                node[-1 - !(node[-1].flags & LP_OPENS_SLOT)].flags & LP_SERIALIZES;
@@ -64,13 +66,13 @@ bool lp_ordered_dispatch(ordered_lane *lane)
     *gate_at(lane, 0) = last + 1 == flow->end && is_gated(lane, flow) ? last : 0;
     count_entries(lane, slot, lp_freed_at(LP_STAGE_DISPATCH), -1U);
     count_entries(lane, slot, lp_taken_at(LP_STAGE_DISPATCH), 1);
-    lane->held[LP_RESOURCE_SCHEDULER] += at.node->op->slot_issues;
     for (; lane->dispatched <= last; lane->dispatched++) {
         node_in_flight *node = in_flight(lane, lane->dispatched);
         bool issues = flags_of(lane, lane->dispatched) & LP_ISSUES;
         node->state = issues ? NODE_WAITING : NODE_ISSUED;
         node->waiters = node->awaited = node->refused = 0;
-        node->minds_store = false;
+        node->minds_store = node->minds_all_stores = false;
+        count_waiting(lane, visit_of(lane, lane->dispatched).node->op, 1);
         for (lp_stage stage = LP_STAGE_READY; stage <= LP_STAGE_COMPLETE; stage++)
             *vertex_of(lane, lane->dispatched, stage) = time_of(vertex) + LP_CYCLE;
         if (issues) lp_ordered_await(lane, lane->dispatched);
@@ -128,6 +130,8 @@ static uint32_t flush(ordered_lane *lane, pending_redirect redirect)
             (lp_resources[id].taken_at == LP_STAGE_FETCH ? lane->fetched : lane->dispatched) >
                 redirect.target)
             lane->rules->path.paces[id].count = 0;
+    if (lane->fetched > redirect.target)
+        lane->rules->path.blocks = (pace){now(lane->rules, LP_STAGE_FETCH), 0};
     for (; lane->fetched > redirect.target; lane->fetched--) {
         uint64_t number = lane->fetched - 1;
         bool dispatched = number < lane->dispatched;
@@ -141,6 +145,7 @@ static uint32_t flush(ordered_lane *lane, pending_redirect redirect)
     lane->dispatched = LP_MIN(lane->dispatched, redirect.target);
     lane->oldest_unissued = LP_MIN(lane->oldest_unissued, redirect.target);
     lane->predicted = redirect.target;
+    lane->decoding = false;
     lane->predictor.block_open = lane->predictor.after_taken = false;
     lane->predictor.resumes = lane->now + redirect.weight;
     lane->redirect = redirect;
@@ -169,7 +174,7 @@ void lp_ordered_squash(ordered_lane *lane, uint64_t cause)
     node_in_flight *node = in_flight(lane, cause);
     const lp_weights *weights = node->flow->site->weights;
     if (node->state == NODE_OVERTAKES) {
-        node->flow->site->waits_for_stores = true;
+        lp_learn_to_wait(node->flow);
         uint64_t slot = cause - !(flags_of(lane, cause) & LP_OPENS_SLOT);
         flush(lane, (pending_redirect){slot, lane->now, weights->replay_penalty, LP_ROW_REPLAY});
         return;

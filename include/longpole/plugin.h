@@ -36,6 +36,7 @@ typedef struct {
     uint32_t degree, distance; /* A cache's prefetch_degree and prefetch_distance. */
     size_t setting_count;
     const lp_plugin_setting *settings;
+    uint32_t max_stride; /* A cache's prefetch_max_stride. */
 } lp_plugin_setup;
 
 typedef enum {

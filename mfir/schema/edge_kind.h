@@ -14,9 +14,12 @@ typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_free
 #define LP_EDGE_KINDS(X) \
     X(ORDER, order, FIXED, "program order", RETIRING, NONE) \
     X(FETCH_WIDTH, fetch_width, REMOVABLE, "fetch width", FETCH_WIDTH, NONE) \
+    X(FETCH_BLOCK, fetch_block, REMOVABLE, "fetch blocks a cycle", FETCH_WIDTH, NONE) \
+    X(DECODERS, decoders, REMOVABLE, "micro-op cache misses", FETCH_WIDTH, NONE) \
     X(TAKEN_BRANCH, taken_branch, REMOVABLE, "taken-branch limit", TAKEN_BRANCHES, NONE) \
     X(ICACHE, icache, SCALABLE, "instruction-cache misses", ICACHE, NONE) \
     X(BTB, btb, SCALABLE, "BTB misses", BTB, NONE) \
+    X(BUBBLE, bubble, SCALABLE, "predictor bubbles", TAKEN_BRANCHES, NONE) \
     X(FETCH_QUEUE, fetch_queue, REMOVABLE, "fetch queue full", FETCH_BANDWIDTH, NONE) \
     X(MISPREDICT, mispredict, SCALABLE, "branch mispredictions", MISPREDICTS, NONE) \
     X(RECOVERY, recovery, SCALABLE, "squash recovery", MISPREDICTS, RECOVERY) \
@@ -34,8 +37,12 @@ typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_free
     X(PIPELINE, pipeline, FIXED, "issue and commit stages", RETIRING, NONE) \
     X(DATA, data, REMOVABLE, "register dependences", EXECUTION, NONE) \
     X(STORE_FORWARD, store_forward, SCALABLE, "store-to-load forwarding", L1, NONE) \
+    X(STORE_WAIT, store_wait, REMOVABLE, "loads waiting for all older stores", L1, NONE) \
+    X(ALIAS, alias, SCALABLE, "4K aliasing", L1, NONE) \
+    X(SPLIT, split, SCALABLE, "accesses across lines or pages", L1, NONE) \
     X(IN_ORDER, in_order, REMOVABLE, "in-order issue", OTHER_CORE, NONE) \
     X(PORT, port, REMOVABLE, "ports and issue width", PORTS, NONE) \
+    X(WRITEBACK, writeback, REMOVABLE, "write-back width", PORTS, NONE) \
     X(DIVIDER, divider, SCALABLE, "divider busy", DIVIDER, NONE) \
     X(INT_ALU, int_alu, SCALABLE, "integer latency", EXECUTION, NONE) \
     X(INT_MUL, int_mul, SCALABLE, "multiply latency", EXECUTION, NONE) \
@@ -50,9 +57,11 @@ typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_free
     X(LLC, llc, SCALABLE, "loads from the LLC", LLC, NONE) \
     X(DRAM, dram, SCALABLE, "loads from DRAM", DRAM, NONE) \
     X(DRAM_QUEUE, dram_queue, SCALABLE, "DRAM bandwidth and banks", DRAM, NONE) \
+    X(BANDWIDTH, bandwidth, SCALABLE, "bandwidth between caches", L2, NONE) \
     X(MSHR, mshr, REMOVABLE, "MSHRs full", MSHRS, NONE) \
     X(TLB, tlb, SCALABLE, "data TLB misses", DTLB, NONE) \
     X(STORE_DRAIN, store_drain, REMOVABLE, "stores waiting for their line", STORES, SQ) \
+    X(STORE_RATE, store_rate, REMOVABLE, "stores leaving one at a time", STORES, SQ) \
     X(COMMIT_WIDTH, commit_width, REMOVABLE, "commit width", RETIRING, NONE) \
     X(BLOCK_FORMAT, block_format, SCALABLE, "waiting for bytes of a block", FETCH_BANDWIDTH, NONE) \
     X(BLOCK_READ, block_read, SCALABLE, "READ latency", EXECUTION, NONE) \

@@ -7,8 +7,8 @@
 typedef enum {
     OFF,      /* The mechanism is off, at the row's value. */
     NO_LIMIT, /* It is as large as it can be. */
-    /* It sets up a model, an edit or a recording of ours that no other simulator's file can ask
-     * for, so its initial value says nothing about the machine. */
+    /* Its initial value switches it off, or sets up a model, an edit or a recording of ours that no
+     * other simulator's file can ask for. */
     OUR_OWN
 } neutral_kind;
 
@@ -36,9 +36,17 @@ static const struct {
     {"tlb.@(stlb|stlb_latency|walk_latency)", OFF, "0"},
     {"dram.@(row_hit_saving|row_cycle)", OFF, "0"},
     {"dram.@(channels|banks)", OFF, "1"},
-    {"dram.scheduling", OFF, "fcfs"},
     {"dram.row", OFF, "64"},
     {"dram.bandwidth", NO_LIMIT, NULL},
+    {"core.@(fetch_blocks|uop_cache*|decode_width|decode_switch|iq_*|port_binding|writeback_width|"
+     "recovery_delay)",
+     OUR_OWN, NULL},
+    {"core.@(memory_wait|forward_fail_blocks|*split_penalty|alias_penalty|store_drain)", OUR_OWN,
+     NULL},
+    {"branch.@(btb_l?|*_bubble)", OUR_OWN, NULL},
+    {"@(l1?|l2|llc).@(prefetch_*|adjacent_line|bandwidth)", OUR_OWN, NULL},
+    {"tlb.@(madvise|host_page|placement|walkers|walk_cache)", OUR_OWN, NULL},
+    {"dram.@(scheduling|refresh*|turnaround)", OUR_OWN, NULL},
     {"*.@(model|replacement|hit_rate|accuracy)", OUR_OWN, NULL},
     {"@(edge|wrong_path|model|faster|wp_throttle|value_predict).*", OUR_OWN, NULL},
 };

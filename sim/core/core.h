@@ -10,7 +10,7 @@
  * pair. Micro-op k of slot s has the number LP_SLOT_OPS * s + k, and 0 names none. */
 #ifndef LP_SIM_CORE_CORE_H
 #define LP_SIM_CORE_CORE_H
-#include "costs/supply.h"
+#include "costs/dependence.h"
 #include "sim/core/memory.h"
 #include "sim/core/recorder.h"
 #include <assert.h>
@@ -34,6 +34,9 @@ struct lp_dynamic_uop {
     uint64_t number, address;
     uint64_t due;   /* When it can issue, as far as is known; once issued, when it completes. */
     uint64_t store; /* The store that a load waits for, or 0. */
+    uint64_t next_store; /* The first that is younger than a load. */
+    uint32_t ports;
+    lp_access_marks marks;
     /* It is on at most one list: that of a producer, or that of the cycle in which it is due. */
     lp_dynamic_uop *next, **link;
     lp_dynamic_uop *waiters;
@@ -60,12 +63,16 @@ typedef struct {
 typedef struct {
     uint64_t first_slot, end_slot;
     uint64_t entered, ready;
+    uint64_t switched; /* When the decoders have taken over. */
+    bool continues;    /* It is the rest of one that was longer than the lookahead. */
+    bool decoded;
 } lp_fetch_block;
 
 typedef struct {
     uint64_t address, address_uop, data_uop;
     uint64_t leaves; /* LP_NEVER until it commits. */
     uint32_t bytes;
+    uint8_t marks; /* lp_access_mark */
     const lp_flow *flow;
     bool renamed;
 } lp_sq_entry;
@@ -77,7 +84,8 @@ typedef struct {
     bool block_open, after_taken;
     lp_fetch_block *blocks;
     uint64_t block_mask, first_block, end_block;
-    uint32_t passed_taken; /* In this cycle. */
+    uint32_t passed_taken, blocks_read; /* In this cycle. */
+    bool decoding;                      /* Fetch takes its slots from the decoders. */
 } lp_front_end;
 
 enum { LP_WHEEL_CYCLES = 1024, LP_STORE_FILTER = 4096, LP_WORD_BITS = 64 };
@@ -89,6 +97,10 @@ typedef struct {
     bool squash_due;          /* In this cycle, after the wheel has turned. */
     uint64_t oldest_unissued; /* At most; it is brought up to date only for an in-order micro-op. */
     uint64_t dividers[LP_DIVIDER_COUNT][LP_MAX_PORTS]; /* When each is free. */
+    uint64_t load_units[LP_LOAD_UNIT_COUNT];
+    uint32_t waiting[LP_SCHEDULER_COUNT];
+    lp_map writes;          /* By cycle: the results that are written back in it. */
+    uint64_t written_until; /* No earlier cycle is in that map. */
 } lp_scheduler;
 
 typedef struct {
@@ -189,6 +201,12 @@ static inline void lp_free_entries(lp_core *core, const lp_slot *slot, uint32_t 
     }
 }
 
+static inline void lp_count_waiting(lp_core *core, const lp_op *op, uint32_t change)
+{
+    for (lp_scheduler_id id = 0; id < LP_SCHEDULER_COUNT; id++)
+        core->scheduler.waiting[id] += lp_enters_scheduler(core->model.weights, op, id) * change;
+}
+
 /* The last of a stage's widths and windows that has no room for the slot, or LP_RESOURCE_COUNT. */
 static inline lp_resource_id lp_find_full(const lp_core *core, const lp_slot *slot, lp_stage stage)
 {
@@ -240,6 +258,9 @@ bool lp_fetch_stage(lp_core *core);
 void lp_dispatch_stage(lp_core *core);
 void lp_issue_stage(lp_core *core);
 void lp_commit_stage(lp_core *core);
+
+/* issue.c: the first cycle from `cycle` on in which one more result can be written back. */
+uint64_t lp_write_back(lp_core *core, const lp_weights *weights, uint64_t cycle);
 
 /* wakeup.c: acts on the micro-ops that are due in this cycle. */
 void lp_wakeup_stage(lp_core *core);

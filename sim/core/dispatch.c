@@ -11,6 +11,17 @@ static bool is_throttled(lp_core *core, const lp_slot *slot)
     return branch->gated && (branch->unissued || !lp_core_reached(core, branch->complete));
 }
 
+static bool fits_schedulers(const lp_core *core, const lp_slot *slot)
+{
+    for (lp_scheduler_id id = 0; id < LP_SCHEDULER_COUNT; id++) {
+        uint32_t waiting = core->scheduler.waiting[id];
+        for (unsigned i = 0; i < slot->op_count; i++)
+            waiting += lp_enters_scheduler(slot->weights, &slot->ops[i], id);
+        if (waiting > lp_scheduler_size(slot->weights, id)) return false;
+    }
+    return true;
+}
+
 static lp_stall find_stall(lp_core *core)
 {
     if (!lp_core_reached(core, core->recovered)) return LP_STALL_RECOVERY;
@@ -22,9 +33,7 @@ static lp_stall find_stall(lp_core *core)
          lp_op_is(lp_slot_at(core, core->dispatched - 1)->ops, LP_SERIALIZES)))
         return LP_STALL_SERIALIZE;
     lp_resource_id full = lp_find_full(core, slot, LP_STAGE_DISPATCH);
-    if (full != LP_RESOURCE_ROB && core->held[LP_RESOURCE_SCHEDULER] + slot->ops->slot_issues >
-                                       slot->weights->size[LP_RESOURCE_SCHEDULER])
-        full = LP_RESOURCE_SCHEDULER;
+    if (full != LP_RESOURCE_ROB && !fits_schedulers(core, slot)) full = LP_RESOURCE_SCHEDULER;
     if (full == LP_RESOURCE_SQ)
         lp_core_wake_at(core, lp_store_at(core, core->stores.first)->leaves);
     if (full != LP_RESOURCE_COUNT) return lp_resources[full].stall;
@@ -40,7 +49,7 @@ static bool is_gated(const lp_core *core, const lp_flow *flow)
     return flow->site->instruction->branch == LP_BRANCH_CONDITIONAL &&
            core->last_squash != LP_NEVER &&
            core->now - core->last_squash <= machine->wp_throttle_recent &&
-           core->held[LP_RESOURCE_SCHEDULER] >= core->model.crowded_scheduler;
+           core->scheduler.waiting[LP_WHOLE_QUEUE] >= core->model.crowded_scheduler;
 }
 
 static void rename_registers(lp_core *core, lp_dynamic_uop *uop)
@@ -71,6 +80,7 @@ static void dispatch_uop(lp_core *core, lp_dynamic_uop *uop)
     uop->link = NULL;
     uop->waiters = NULL;
     uop->state = lp_op_is(op, LP_ISSUES) ? LP_UOP_WAITING : LP_UOP_ISSUED;
+    lp_count_waiting(core, op, 1);
     rename_registers(core, uop);
     if (lp_op_is(op, LP_LOADS | LP_OPENS_STORE | LP_CLOSES_STORE)) lp_dispatch_access(core, uop);
     if (lp_op_is(op, LP_ISSUES)) lp_await_producers(core, uop);
@@ -85,7 +95,6 @@ static void dispatch_slot(lp_core *core)
     slot->complete = core->now + 1;
     lp_free_entries(core, slot, lp_freed_at(LP_STAGE_DISPATCH));
     lp_take_entries(core, slot, LP_STAGE_DISPATCH);
-    core->held[LP_RESOURCE_SCHEDULER] += slot->unissued;
     for (unsigned i = 0; i < slot->op_count; i++)
         dispatch_uop(core, lp_uop_at(core, number * LP_SLOT_OPS + i));
     LP_TRACE(core, lp_trace_dispatch(core, number));

@@ -17,39 +17,6 @@ void lp_dram_state_free(lp_dram_state *dram)
     free(dram->channels);
 }
 
-static void drop_spans(lp_channel_spans *spans, size_t first, size_t count)
-{
-    spans->count -= count;
-    if (count)
-        memmove(spans->items + first, spans->items + first + count,
-                (spans->count - first) * sizeof *spans->items);
-}
-
-/* Returns the cycle in which the line crosses the channel: the first that it is ready and finds the
- * channel idle, so that a request held up at its bank holds up no other. */
-static uint64_t take_channel(lp_channel_spans *spans, double line_cycles, uint64_t now,
-                             double ready)
-{
-    size_t at = 0;
-    while (at < spans->count && spans->items[at].until <= (double)now) at++;
-    drop_spans(spans, 0, at);
-    for (at = 0; at < spans->count && spans->items[at].until < ready;) at++;
-    if (at == spans->count || spans->items[at].from > ready) {
-        LP_PUSH(*spans, (lp_busy_span){0});
-        memmove(spans->items + at + 1, spans->items + at,
-                (spans->count - 1 - at) * sizeof *spans->items);
-        spans->items[at] = (lp_busy_span){ready, ready};
-    }
-    lp_busy_span *span = &spans->items[at];
-    double start = span->until;
-    span->until += line_cycles;
-    while (at + 1 < spans->count && span[1].from <= span->until) {
-        span->until += span[1].until - span[1].from;
-        drop_spans(spans, at + 1, 1);
-    }
-    return (uint64_t)start;
-}
-
 /* The activation of the row that a request in `cycle` can still join, or NULL. */
 static const lp_activation *find_activation(lp_dram_bank *bank, uint64_t row, uint64_t cycle)
 {
@@ -78,13 +45,17 @@ static uint64_t activate(lp_dram_bank *bank, uint64_t row, uint64_t cycle, uint6
     return cycle;
 }
 
-void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
+void lp_dram_serve(lp_memory_system *memory, const lp_demand *demand, uint64_t cycle,
                    lp_transfer *transfer)
 {
+    lp_dram_state *dram = &memory->dram;
     const lp_dram *timings = &dram->timings;
     uint64_t keep = demand->weights->keep[LP_EDGE_DRAM_QUEUE];
     lp_dram_visit *visit = &transfer->dram;
-    visit->place = lp_dram_locate(timings, transfer->line);
+    visit->place =
+        lp_dram_locate(timings, lp_physical_line(&memory->model->paging, transfer->line));
+    visit->queued = cycle;
+    if (keep) cycle = lp_after_refresh(timings, visit->place.channel, cycle);
     lp_dram_bank *bank = &dram->banks[visit->place.bank];
     uint64_t row = visit->place.row, opens = 0;
     const lp_activation *joined =
@@ -96,7 +67,6 @@ void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
         opens =
             activate(bank, row, cycle, timings->row_cycle * keep >> LP_KEEP_BITS, demand->cycle);
     if (!keep) opens = visit->row_hit ? LP_MIN(opens, cycle) : cycle;
-    visit->queued = cycle;
     visit->served = LP_MAX(cycle, opens);
     visit->returned =
         cycle + lp_demand_latency(demand, LP_EDGE_DRAM, timings->latency - timings->row_hit_saving);
@@ -104,8 +74,13 @@ void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
         visit->returned = LP_MAX(visit->returned,
                                  opens + lp_demand_latency(demand, LP_EDGE_DRAM, timings->latency));
     transfer->arrival = visit->returned;
+    bool writes = transfer->purpose == LP_FOR_WRITE_BACK;
+    double held =
+        (timings->line_cycles + writes * timings->write_cycles) * (double)keep / LP_KEEP_ALL;
     if (keep)
-        transfer->arrival = take_channel(&dram->channels[visit->place.channel],
-                                         timings->line_cycles * (double)keep / LP_KEEP_ALL,
-                                         demand->cycle, (double)visit->returned);
+        transfer->arrival = lp_take_channel(&dram->channels[visit->place.channel], held,
+                                            demand->cycle, (double)visit->returned);
+    memory->counters->dram_writes += writes;
+    memory->counters->dram_reads += !writes;
+    memory->counters->dram_row_hits += visit->row_hit;
 }

@@ -28,15 +28,15 @@ lp_status lp_core_fail_stuck(const lp_core *core, lp_error *err)
          stream && i < LP_MIN(core->dispatched, core->committed + SHOWN_SLOTS); i++)
         describe_slot(core, i, stream);
     if (stream) fclose(stream);
-    return lp_fail(err, LP_BAD_INPUT,
-                   "the simulated core committed nothing from cycle %" PRIu64 " to %" PRIu64
-                   ", after %" PRIu64
-                   " instructions; if the machine is just that slow, raise --stuck-cycles\n"
-                   "dispatch waits for: %s\nFTQ %" PRIu64
-                   "/%u, fetch queue %u/%u, ROB %u/%u, IQ %u/%u (%u ready), "
-                   "LQ %u/%u, SQ %u/%u\noldest in the ROB:%s",
-                   core->last_commit, core->now, core->counters.instructions,
-                   lp_stall_words[core->stall], core->front.end_block - core->front.first_block,
-                   size[LP_RESOURCE_FTQ], USE(FETCH_QUEUE), USE(ROB), USE(SCHEDULER),
-                   core->scheduler.ready_count, USE(LQ), USE(SQ), *oldest ? oldest : " none");
+    return lp_fail(
+        err, LP_BAD_INPUT,
+        "the simulated core committed nothing from cycle %" PRIu64 " to %" PRIu64 ", after %" PRIu64
+        " instructions; if the machine is just that slow, raise --stuck-cycles\n"
+        "dispatch waits for: %s\nFTQ %" PRIu64
+        "/%u, fetch queue %u/%u, ROB %u/%u, IQ %u/%u (%u ready), "
+        "LQ %u/%u, SQ %u/%u\noldest in the ROB:%s",
+        core->last_commit, core->now, core->counters.instructions, lp_stall_words[core->stall],
+        core->front.end_block - core->front.first_block, size[LP_RESOURCE_FTQ], USE(FETCH_QUEUE),
+        USE(ROB), core->scheduler.waiting[LP_WHOLE_QUEUE], size[LP_RESOURCE_SCHEDULER],
+        core->scheduler.ready_count, USE(LQ), USE(SQ), *oldest ? oldest : " none");
 }

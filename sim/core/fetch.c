@@ -12,13 +12,30 @@ static void finish_flow(lp_core *core, lp_flow *flow, const lp_slot *slot)
     if (!flow->resolved) core->front.resumes = core->now + slot->weights->btb_penalty;
 }
 
-static bool fetch_slot(lp_core *core, const lp_fetch_block *block)
+/* For a slot that has room. False if the micro-op cache or the decoders cannot give it in this
+ * cycle. */
+static bool read_block(lp_core *core, lp_fetch_block *block, const lp_weights *weights)
+{
+    lp_front_end *front = &core->front;
+    uint32_t fetched = core->held[LP_RESOURCE_FETCH_WIDTH];
+    bool opens = core->fetched == block->first_slot && !block->continues;
+    if (fetched && opens && front->blocks_read >= weights->fetch_blocks) return false;
+    if (block->decoded && fetched >= weights->decode_width) return false;
+    if (block->decoded && !front->decoding) block->switched = core->now + weights->decode_switch;
+    front->decoding = block->decoded;
+    if (!lp_core_reached(core, block->switched)) return false;
+    front->blocks_read = fetched ? front->blocks_read + opens : 1;
+    return true;
+}
+
+static bool fetch_slot(lp_core *core, lp_fetch_block *block)
 {
     lp_slot *slot = lp_slot_at(core, core->fetched);
     lp_flow *flow = lp_flow_at(core, slot->flow);
     if (lp_find_full(core, slot, LP_STAGE_FETCH) != LP_RESOURCE_COUNT ||
         (slot->ends_flow && flow->taken && !lp_has_room(core, slot, LP_RESOURCE_TAKEN_BRANCHES)))
         return false;
+    if (!read_block(core, block, slot->weights)) return false;
     LP_TRACE(core, lp_trace_fetch(core, block));
     if (slot->ends_flow) finish_flow(core, flow, slot);
     slot->decoded = core->now + slot->weights->decode_depth;
@@ -32,7 +49,7 @@ bool lp_fetch_stage(lp_core *core)
     lp_front_end *front = &core->front;
     uint64_t first_block = front->first_block, first_slot = core->fetched;
     while (front->first_block != front->end_block) {
-        const lp_fetch_block *block = &front->blocks[front->first_block & front->block_mask];
+        lp_fetch_block *block = &front->blocks[front->first_block & front->block_mask];
         if (!lp_core_reached(core, block->ready)) break;
         while (core->fetched < block->end_slot && fetch_slot(core, block)) continue;
         if (core->fetched < block->end_slot) break;

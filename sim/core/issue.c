@@ -20,22 +20,37 @@ static bool take_divider(lp_core *core, const lp_dynamic_uop *uop)
     return false;
 }
 
+uint64_t lp_write_back(lp_core *core, const lp_weights *weights, uint64_t cycle)
+{
+    if (weights->writeback_width == LP_UNLIMITED) return cycle;
+    lp_scheduler *scheduler = &core->scheduler;
+    for (; scheduler->writes.count && scheduler->written_until < core->now;
+         scheduler->written_until++)
+        lp_map_remove(&scheduler->writes, scheduler->written_until);
+    scheduler->written_until = core->now;
+    while (*lp_map_at(&scheduler->writes, cycle) >= weights->writeback_width) cycle++;
+    ++*lp_map_at(&scheduler->writes, cycle);
+    return cycle;
+}
+
 static void execute(lp_core *core, lp_dynamic_uop *uop, unsigned port)
 {
     const lp_op *op = uop->op;
     lp_withdraw(core, uop);
     uop->state = LP_UOP_ISSUED;
+    const lp_weights *weights = uop->flow->site->weights;
     if (lp_op_is(op, LP_LOADS))
         uop->due = lp_issue_load(core, uop);
     else
-        uop->due = core->now + lp_flow_latency(uop->flow, op->kind,
-                                               uop->flow->site->weights->latency[op->latency_row] +
-                                                   op->extra_latency);
+        uop->due = lp_write_back(
+            core, weights,
+            core->now + lp_flow_latency(uop->flow, op->kind,
+                                        weights->latency[op->latency_row] + op->extra_latency));
     LP_TRACE(core, lp_trace_issue(core, uop, port));
     lp_slot *slot = lp_slot_at(core, uop->number / LP_SLOT_OPS);
     slot->unissued--;
     slot->complete = LP_MAX(slot->complete, uop->due);
-    core->held[LP_RESOURCE_SCHEDULER]--;
+    lp_count_waiting(core, op, -1U);
     lp_wake_consumers(core, uop);
     if ((lp_op_is(op, LP_RESOLVES) && uop->flow->mispredicted) || uop->value == LP_VALUE_WRONG)
         lp_await_completion(core, uop);
@@ -56,13 +71,13 @@ static bool try_issue(lp_core *core, issue_cycle *cycle, lp_dynamic_uop *uop)
 {
     const lp_op *op = uop->op;
     const lp_weights *weights = uop->flow->site->weights;
-    uint32_t free_ports = weights->ports[op->port_row] & ~cycle->busy_ports;
+    uint32_t free_ports = uop->ports & ~cycle->busy_ports;
     if (weights->has[LP_EDGE_IN_ORDER] && !is_oldest_unissued(core, uop)) {
         cycle->closed = core->model.weights[true].has[LP_EDGE_IN_ORDER];
         return false;
     }
     if (!free_ports) return false;
-    if (lp_op_is(op, LP_LOADS) && uop->store && !lp_load_may_issue(core, uop)) return false;
+    if (lp_op_is(op, LP_LOADS) && !lp_load_may_issue(core, uop)) return false;
     if (lp_op_is(op, LP_LOADS) && uop->flow->depth && !lp_wrong_path_load_may_issue(core, uop))
         return false;
     if (lp_op_is(op, LP_DIVIDES) && weights->has[LP_EDGE_DIVIDER] && !take_divider(core, uop))

@@ -52,12 +52,6 @@ static void depend_on_store(const lp_core *core, lp_dynamic_uop *load)
     if (store->data_uop != store->address_uop) lp_add_producer(core, load, store->data_uop);
 }
 
-static bool is_known_to_wait(const lp_flow *flow)
-{
-    return flow->site->waits_for_stores || flow->depth > 0 ||
-           !flow->site->weights->has[LP_EDGE_MEMORY_ORDER];
-}
-
 void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
 {
     lp_store_queue *queue = &core->stores;
@@ -65,6 +59,7 @@ void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
         bool ignores_stores = lp_op_is(uop->op, LP_PREFETCHES) ||
                               !uop->flow->site->weights->has[LP_EDGE_STORE_FORWARD];
         uop->store = ignores_stores ? 0 : find_store(core, uop);
+        uop->next_store = queue->end;
     } else if (lp_op_is(uop->op, LP_OPENS_STORE)) {
         lp_sq_entry *store = lp_store_at(core, queue->end++);
         *store = (lp_sq_entry){.address = uop->address,
@@ -78,6 +73,8 @@ void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
     } else {
         lp_store_at(core, queue->end - 1)->data_uop = uop->number;
     }
+    if (lp_op_is(uop->op, LP_CLOSES_STORE))
+        lp_store_at(core, queue->end - 1)->marks = uop->marks.flags;
 }
 
 static bool is_complete(const lp_core *core, uint64_t number)
@@ -87,7 +84,7 @@ static bool is_complete(const lp_core *core, uint64_t number)
            (uop->state == LP_UOP_ISSUED && uop->due <= core->now);
 }
 
-bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
+static bool passes_own_store(lp_core *core, lp_dynamic_uop *load)
 {
     if (load->store < core->stores.uncommitted) return true;
     const lp_sq_entry *store = lp_store_at(core, load->store);
@@ -95,7 +92,7 @@ bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
     if (has_address && is_complete(core, store->data_uop)) return true;
     lp_withdraw(core, load);
     load->producer_count = 0;
-    if (has_address || is_known_to_wait(load->flow)) {
+    if (has_address || lp_meets_late_store(load->flow)) {
         depend_on_store(core, load);
     } else {
         load->state = LP_UOP_VIOLATING;
@@ -103,6 +100,26 @@ bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
     }
     lp_await_producers(core, load);
     return false;
+}
+
+static bool passes_older_stores(lp_core *core, lp_dynamic_uop *load)
+{
+    for (uint64_t number = load->next_store; number-- > core->stores.uncommitted;) {
+        uint64_t address_uop = lp_store_at(core, number)->address_uop;
+        if (is_complete(core, address_uop)) continue;
+        lp_withdraw(core, load);
+        load->producer_count = 0;
+        lp_add_producer(core, load, address_uop);
+        lp_await_producers(core, load);
+        return false;
+    }
+    return true;
+}
+
+bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
+{
+    return passes_own_store(core, load) &&
+           (!lp_waits_for_all_stores(load->flow) || passes_older_stores(core, load));
 }
 
 /* A request cannot be taken back, so one that a squash may cancel is made only when it can start.
@@ -121,17 +138,46 @@ bool lp_wrong_path_load_may_issue(lp_core *core, lp_dynamic_uop *load)
     return false;
 }
 
-static uint32_t forwarding_cycles(const lp_core *core, const lp_dynamic_uop *load)
+static bool is_covered(const lp_core *core, const lp_dynamic_uop *load)
 {
     const lp_sq_entry *store = lp_store_at(core, load->store);
-    bool covers = store->address <= load->address &&
-                  load->address + bytes_of(load) <= store->address + store->bytes;
-    if (covers && lp_op_is(load->op, LP_RENAMED) && store->renamed &&
-        store->address == load->address)
+    return store->address <= load->address &&
+           load->address + bytes_of(load) <= store->address + store->bytes;
+}
+
+static uint32_t forwarding_cycles(const lp_core *core, const lp_dynamic_uop *load)
+{
+    const lp_weights *weights = load->flow->site->weights;
+    const lp_sq_entry *store = lp_store_at(core, load->store);
+    if (lp_op_is(load->op, LP_RENAMED) && store->renamed && store->address == load->address &&
+        is_covered(core, load))
         return 0;
-    uint32_t cycles = load->flow->site->weights->forward_latency + load->op->extra_latency +
-                      (covers ? 0 : load->flow->site->weights->forward_fail_penalty);
+    uint32_t cycles = weights->forward_latency + load->op->extra_latency +
+                      (is_covered(core, load) ? 0 : weights->forward_fail_penalty);
     return lp_flow_latency(load->flow, LP_EDGE_L1D, cycles);
+}
+
+/* Holds the unit for `cycles` once it is free, and returns the wait. */
+static uint64_t wait_for_unit(lp_core *core, lp_load_unit unit, uint32_t cycles)
+{
+    uint64_t start = LP_MAX(core->now, core->scheduler.load_units[unit]);
+    core->scheduler.load_units[unit] = start + cycles;
+    return start - core->now;
+}
+
+/* What a load loses through where it lies: across two lines, or beside a store. */
+static uint64_t address_delays(lp_core *core, const lp_dynamic_uop *load, bool forwarded)
+{
+    const lp_weights *weights = load->flow->site->weights;
+    uint64_t cycles = 0;
+    if (load->marks.flags & LP_SPLITS_LINE && weights->split_penalty)
+        cycles += wait_for_unit(core, LP_SPLIT_UNIT, 1) + weights->split_penalty;
+    if (!forwarded && load->marks.alias_back &&
+        load->next_store >= core->stores.first + load->marks.alias_back)
+        cycles += weights->alias_penalty;
+    if (forwarded && weights->forward_fail_blocks && !is_covered(core, load))
+        cycles += wait_for_unit(core, LP_FAILED_FORWARD_UNIT, forwarding_cycles(core, load));
+    return cycles;
 }
 
 /* Settles when the load completes, and whether that is by forwarding or by waiting for its line. */
@@ -162,6 +208,8 @@ uint64_t lp_issue_load(lp_core *core, lp_dynamic_uop *load)
     lp_reply reply = lp_memory_system_access(&core->memory, &demand);
     lp_load_source source = LP_LOAD_HIT;
     uint64_t complete = load_completion(core, load, &reply, &source);
+    complete = lp_write_back(core, demand.weights,
+                             complete + address_delays(core, load, source == LP_LOAD_FORWARDED));
     if (load->flow->depth) {
         core->counters.wrong_path_loads++;
         core->counters.wrong_path_misses += reply.level != LP_LEVEL_L1;
@@ -180,6 +228,10 @@ void lp_commit_store(lp_core *core)
     store->leaves = core->now + 1;
     if (demand.weights->has[LP_EDGE_STORE_DRAIN])
         store->leaves = LP_MAX(reply.translated + 1, reply.arrival);
+    uint32_t gap = demand.weights->drain_gap[(store->marks & LP_SECOND_IN_LINE) != 0];
+    if (gap) store->leaves = LP_MAX(store->leaves, core->stores.drained + gap);
+    if (store->marks & LP_SPLITS_LINE) store->leaves += demand.weights->split_drain;
+    if (store->marks & LP_SPLITS_PAGE) store->leaves += demand.weights->page_split_penalty;
     store->leaves = core->stores.drained = LP_MAX(store->leaves, core->stores.drained);
     LP_TRACE(core, lp_trace_store(core, store, &reply));
 }

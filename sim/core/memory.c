@@ -7,10 +7,12 @@ void lp_memory_system_init(lp_memory_system *memory, const lp_model *model, lp_h
 {
     *memory = (lp_memory_system){.model = model, .tags = tags, .counters = counters};
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++)
-        memory->caches[id] =
-            (lp_cache_timing){.mshr_free = LP_NEW_ARRAY(uint64_t, model->caches[id].mshrs + 1),
-                              .level = &model->caches[id],
-                              .sweep_at = FIRST_SWEEP};
+        memory->caches[id] = (lp_cache_timing){
+            .mshr_free = LP_NEW_ARRAY(uint64_t, model->caches[id].mshrs + 1),
+            .prefetch_free = LP_NEW_ARRAY(uint64_t, model->caches[id].prefetch_queue + 1),
+            .level = &model->caches[id],
+            .sweep_at = FIRST_SWEEP};
+    memory->walker_free = LP_NEW_ARRAY(uint64_t, model->walkers + 1);
     lp_dram_state_init(&memory->dram, &model->dram);
 }
 
@@ -18,8 +20,11 @@ void lp_memory_system_free(lp_memory_system *memory)
 {
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++) {
         free(memory->caches[id].mshr_free);
+        free(memory->caches[id].prefetch_free);
+        free(memory->caches[id].way_up.items);
         lp_map_free(&memory->caches[id].arrivals);
     }
+    free(memory->walker_free);
     lp_dram_state_free(&memory->dram);
     free(memory->transfers.items);
 }
@@ -58,17 +63,19 @@ static void expect_line(lp_cache_timing *cache, const lp_transfer *transfer, uin
 }
 
 /* The entry that has been free for longest, or will be soonest. */
+static uint32_t first_free(const uint64_t *free_from, uint32_t count)
+{
+    uint32_t entry = 0;
+    for (uint32_t i = 1; i < count; i++)
+        if (free_from[i] < free_from[entry]) entry = i;
+    return entry;
+}
+
 static lp_mshr_claim claim_mshr(const lp_memory_system *memory, lp_cache_id id, uint64_t cycle)
 {
     const lp_cache_timing *cache = &memory->caches[id];
-    uint32_t entry = 0;
-    uint64_t free_at = cache->mshr_free[0];
-    for (uint32_t i = 1; i < cache->level->mshrs; i++) {
-        if (cache->mshr_free[i] >= free_at) continue;
-        entry = i;
-        free_at = cache->mshr_free[i];
-    }
-    return (lp_mshr_claim){id, entry, cycle, LP_MAX(cycle, free_at)};
+    uint32_t entry = first_free(cache->mshr_free, cache->level->mshrs);
+    return (lp_mshr_claim){id, entry, cycle, LP_MAX(cycle, cache->mshr_free[entry])};
 }
 
 /* The latencies of the caches down to `last`. */
@@ -92,12 +99,26 @@ static uint64_t claim_mshrs(const lp_memory_system *memory, const lp_demand *dem
         lp_cache_id id = cache_at(demand, level);
         if (!memory->caches[id].level->mshrs) continue;
         transfer->missed[transfer->missed_count++] = id;
-        if (!demand->weights->has[LP_EDGE_MSHR]) continue;
+        if (!demand->weights->has[LP_EDGE_MSHR] || transfer->spared_mshrs) continue;
         lp_mshr_claim claim = claim_mshr(memory, id, cycle);
         transfer->claims[transfer->claim_count++] = claim;
         cycle = claim.granted;
     }
     return cycle;
+}
+
+/* The line leaves each cache between its source and `into` when the way up is idle. */
+static void carry_up(lp_memory_system *memory, const lp_demand *demand, lp_transfer *transfer,
+                     lp_level into)
+{
+    double keep = (double)demand->weights->keep[LP_EDGE_BANDWIDTH] / LP_KEEP_ALL;
+    for (lp_level level = LP_MIN(transfer->from, LP_LEVEL_LLC); level > into; level--) {
+        lp_cache_timing *cache = &memory->caches[cache_at(demand, level)];
+        double cycles = cache->level->line_cycles * keep;
+        if (cycles > 0)
+            transfer->arrival =
+                lp_take_channel(&cache->way_up, cycles, demand->cycle, (double)transfer->arrival);
+    }
 }
 
 /* Returns when the line arrives. */
@@ -107,15 +128,14 @@ static uint64_t bring_line(lp_memory_system *memory, const lp_demand *demand, lp
     uint64_t cycle = claim_mshrs(memory, demand, &transfer, into);
     cycle += lookup_cycles(memory, demand, transfer.from);
     if (transfer.from == LP_LEVEL_DRAM) {
-        lp_dram_serve(&memory->dram, demand, cycle, &transfer);
-        memory->counters->dram_reads++;
-        memory->counters->dram_row_hits += transfer.dram.row_hit;
+        lp_dram_serve(memory, demand, cycle, &transfer);
     } else {
         const lp_cache_timing *holder = &memory->caches[cache_at(demand, transfer.from)];
         transfer.arrival = LP_MAX(cycle, pending_arrival(holder, transfer.line, cycle));
         transfer.merged = transfer.arrival > cycle;
         memory->counters->merged_misses += transfer.merged;
     }
+    carry_up(memory, demand, &transfer, into);
     for (uint32_t i = 0; i < transfer.claim_count; i++) {
         const lp_mshr_claim *claim = &transfer.claims[i];
         memory->caches[claim->cache].mshr_free[claim->entry] = transfer.arrival;
@@ -126,32 +146,79 @@ static uint64_t bring_line(lp_memory_system *memory, const lp_demand *demand, lp
     return transfer.arrival;
 }
 
+/* `transfer` has its start, and whether a walker holds it. */
 static void start_traffic(lp_memory_system *memory, const lp_demand *demand,
-                          const lp_traffic *traffic, uint64_t start)
+                          const lp_traffic *traffic, lp_transfer transfer)
 {
-    lp_transfer transfer = {.line = traffic->line, .start = start};
-    if (!traffic->write_back) {
-        transfer.purpose = LP_FOR_PREFETCH;
-        transfer.from = traffic->from;
-        bring_line(memory, demand, transfer, traffic->into);
+    transfer.line = traffic->line;
+    if (traffic->write_back) {
+        transfer.purpose = LP_FOR_WRITE_BACK;
+        transfer.from = LP_LEVEL_DRAM;
+        lp_dram_serve(memory, demand, transfer.start + lookup_cycles(memory, demand, LP_LEVEL_LLC),
+                      &transfer);
+        LP_PUSH(memory->transfers, transfer);
         return;
     }
-    transfer.purpose = LP_FOR_WRITE_BACK;
-    transfer.from = LP_LEVEL_DRAM;
-    lp_dram_serve(&memory->dram, demand, start + lookup_cycles(memory, demand, LP_LEVEL_LLC),
-                  &transfer);
-    memory->counters->dram_writes++;
-    memory->counters->dram_row_hits += transfer.dram.row_hit;
-    LP_PUSH(memory->transfers, transfer);
+    lp_cache_timing *cache = &memory->caches[cache_at(demand, traffic->into)];
+    transfer.purpose = LP_FOR_PREFETCH;
+    transfer.from = traffic->from;
+    transfer.spared_mshrs |= cache->level->prefetch_queue > 0;
+    uint64_t arrival = bring_line(memory, demand, transfer, traffic->into);
+    if (demand->weights->has[LP_EDGE_MSHR])
+        cache->prefetch_free[first_free(cache->prefetch_free, cache->level->prefetch_queue)] =
+            arrival;
 }
 
-static uint64_t translation_cycles(const lp_machine *machine, const lp_demand *demand,
-                                   const lp_access_outcome *outcome)
+typedef struct {
+    lp_memory_system *memory;
+    const lp_demand *demand;
+} access_in_hand;
+
+static bool admits_prefetch(void *context, lp_cache_id id)
 {
-    if (!outcome->tlb_miss) return 0;
-    uint32_t cycles = machine->tlb_stlb_latency;
-    if (outcome->page_walk) cycles += machine->tlb_walk_latency;
-    return lp_demand_latency(demand, LP_EDGE_TLB, cycles);
+    const access_in_hand *hand = context;
+    lp_cache_timing *cache = &hand->memory->caches[id];
+    if (!cache->level->prefetch_queue || !hand->demand->weights->has[LP_EDGE_MSHR]) return true;
+    uint32_t held = cache->admitted++;
+    for (uint32_t i = 0; i < cache->level->prefetch_queue; i++)
+        held += cache->prefetch_free[i] > hand->demand->cycle;
+    return held < cache->level->prefetch_queue;
+}
+
+/* A walker reads the page table's entries one after another, from L2 down. Returns when it is done.
+ */
+static uint64_t walk(lp_memory_system *memory, const lp_demand *demand,
+                     const lp_access_outcome *outcome, uint64_t cycle)
+{
+    uint64_t *walker =
+        &memory->walker_free[first_free(memory->walker_free, memory->model->walkers)];
+    uint64_t start = LP_MAX(cycle, *walker), end = start + memory->model->walk_latency;
+    for (const lp_traffic *read = outcome->traffic;
+         read < outcome->traffic + outcome->traffic_count; read++) {
+        if (!read->walks) continue;
+        end +=
+            lookup_cycles(memory, demand, read->from) - lookup_cycles(memory, demand, LP_LEVEL_L1);
+        if (read->from != LP_LEVEL_DRAM) continue;
+        lp_transfer entry = {.purpose = LP_FOR_LOAD, .line = read->line};
+        lp_dram_serve(memory, demand, end, &entry);
+        end = entry.arrival;
+    }
+    return *walker = start + lp_demand_latency(demand, LP_EDGE_TLB, (uint32_t)(end - start));
+}
+
+/* The start of what the access sends for. */
+static lp_transfer translate(lp_memory_system *memory, const lp_demand *demand,
+                             const lp_access_outcome *outcome)
+{
+    const lp_model *model = memory->model;
+    if (!outcome->tlb_miss || !demand->weights->keep[LP_EDGE_TLB])
+        return (lp_transfer){.start = demand->cycle};
+    bool has_walker = outcome->page_walk && model->walkers;
+    uint32_t cycles =
+        model->stlb_latency + (outcome->page_walk && !has_walker ? model->walk_latency : 0);
+    uint64_t cycle = demand->cycle + lp_demand_latency(demand, LP_EDGE_TLB, cycles);
+    return (lp_transfer){.start = has_walker ? walk(memory, demand, outcome, cycle) : cycle,
+                         .spared_mshrs = has_walker};
 }
 
 lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *demand)
@@ -160,7 +227,9 @@ lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *dema
                                           [LP_ACCESS_LOAD] = LP_FOR_LOAD,
                                           [LP_ACCESS_STORE] = LP_FOR_STORE};
     const lp_access *access = &demand->access;
-    lp_access_outcome outcome = lp_hierarchy_access(memory->tags, access);
+    for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++) memory->caches[id].admitted = 0;
+    lp_prefetch_gate gate = {admits_prefetch, &(access_in_hand){memory, demand}};
+    lp_access_outcome outcome = lp_hierarchy_gated_access(memory->tags, access, gate);
     lp_reply reply = {.level = LP_LEVEL_L1, .translated = demand->cycle};
     memory->transfers.count = 0;
     bool is_fetch = access->kind == LP_ACCESS_FETCH;
@@ -168,20 +237,22 @@ lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *dema
 
     uint64_t line = access->address / LP_LINE_BYTES;
     reply.level = outcome.level;
-    reply.translated += translation_cycles(&memory->model->scenario->machine, demand, &outcome);
+    const lp_transfer translated = translate(memory, demand, &outcome);
+    reply.translated = translated.start;
     if (outcome.level == LP_LEVEL_L1) {
         const lp_cache_timing *cache = &memory->caches[cache_at(demand, LP_LEVEL_L1)];
         reply.arrival = pending_arrival(cache, line, reply.translated);
         memory->counters->merged_misses += reply.arrival != 0;
     } else {
-        lp_transfer miss = {.purpose = purposes[access->kind],
-                            .line = line,
-                            .start = reply.translated,
-                            .from = outcome.level};
+        lp_transfer miss = translated;
+        miss.purpose = purposes[access->kind];
+        miss.line = line;
+        miss.from = outcome.level;
         reply.arrival = bring_line(memory, demand, miss, LP_LEVEL_L1);
     }
     for (size_t i = 0; i < outcome.traffic_count; i++)
-        start_traffic(memory, demand, &outcome.traffic[i], reply.translated);
+        if (!outcome.traffic[i].walks)
+            start_traffic(memory, demand, &outcome.traffic[i], translated);
     return reply;
 }
 

@@ -27,12 +27,20 @@ typedef struct {
     lp_cache_id missed[LP_LEVEL_DRAM];
     lp_mshr_claim claims[LP_LEVEL_DRAM];
     uint32_t missed_count, claim_count;
-    bool merged; /* It waited for a line that was on its way to `from`. */
+    bool spared_mshrs; /* A walker or a prefetch queue holds it. */
+    bool merged;       /* It waited for a line that was on its way to `from`. */
     lp_dram_visit dram;
 } lp_transfer;
 
 typedef struct {
-    uint64_t *mshr_free; /* By entry: the cycle from which it is free. */
+    double from, until;
+} lp_busy_span;
+typedef LP_ARRAY(lp_busy_span) lp_channel_spans; /* In order, and apart. */
+
+typedef struct {
+    uint64_t *mshr_free, *prefetch_free; /* By entry: the cycle from which it is free. */
+    uint32_t admitted;                   /* The prefetches of the access in hand. */
+    lp_channel_spans way_up;
     const lp_cache_level *level;
     lp_map arrivals; /* By line, for those on their way, and some that have come. */
     uint64_t last_arrival;
@@ -50,11 +58,6 @@ typedef struct {
 } lp_dram_bank;
 
 typedef struct {
-    double from, until;
-} lp_busy_span;
-typedef LP_ARRAY(lp_busy_span) lp_channel_spans; /* In order, and apart. */
-
-typedef struct {
     lp_dram timings;
     lp_dram_bank *banks;
     lp_channel_spans *channels;
@@ -65,6 +68,7 @@ typedef struct {
     lp_hierarchy *tags;
     lp_cache_timing caches[LP_CACHE_COUNT];
     lp_dram_state dram;
+    uint64_t *walker_free;
     lp_sim_counters *counters;
     LP_ARRAY(lp_transfer) transfers; /* Those that the last access set off. */
 } lp_memory_system;
@@ -91,11 +95,15 @@ lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *dema
 /* The first cycle from `cycle` on in which a load would hit L1D or find one of its MSHRs free. */
 uint64_t lp_memory_system_accepts(const lp_memory_system *memory, uint64_t address, uint64_t cycle);
 
+/* channel.c: returns the cycle in which a line crosses: the first in which it is ready and finds
+ * the channel idle. */
+uint64_t lp_take_channel(lp_channel_spans *spans, double line_cycles, uint64_t now, double ready);
+
 /* dram.c */
 void lp_dram_state_init(lp_dram_state *dram, const lp_dram *timings);
 void lp_dram_state_free(lp_dram_state *dram);
 /* Fills the transfer's visit and arrival, for a request that reaches DRAM at `cycle`. */
-void lp_dram_serve(lp_dram_state *dram, const lp_demand *demand, uint64_t cycle,
+void lp_dram_serve(lp_memory_system *memory, const lp_demand *demand, uint64_t cycle,
                    lp_transfer *transfer);
 
 /* What `faster` and a scaled edge leave of a latency on this access's way. */

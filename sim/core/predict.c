@@ -23,14 +23,14 @@ static bool may_start_block(lp_core *core, const lp_flow *flow)
     return !front->after_taken || front->passed_taken < most_taken;
 }
 
-static void push_block(lp_core *core, uint64_t ready)
+static void push_block(lp_core *core, const lp_flow *flow, uint64_t ready, bool continues)
 {
     lp_front_end *front = &core->front;
     uint64_t first_slot = front->first_block == front->end_block
                               ? core->fetched
                               : front->blocks[(front->end_block - 1) & front->block_mask].end_slot;
     front->blocks[front->end_block++ & front->block_mask] =
-        (lp_fetch_block){first_slot, first_slot, core->now, ready};
+        (lp_fetch_block){first_slot, first_slot, core->now, ready, 0, continues, flow->decoded};
 }
 
 /* False if the flow needs a block, and none can start in this cycle. */
@@ -40,7 +40,7 @@ static bool find_block(lp_core *core, const lp_flow *flow)
     uint64_t line = flow->site->instruction->pc / LP_LINE_BYTES;
     if (front->block_open && line == front->line) {
         /* Fetch can catch up with a block that is longer than the lookahead. */
-        if (front->first_block == front->end_block) push_block(core, core->now);
+        if (front->first_block == front->end_block) push_block(core, flow, core->now, true);
         return true;
     }
     front->block_open = false;
@@ -49,7 +49,7 @@ static bool find_block(lp_core *core, const lp_flow *flow)
     front->after_taken = false;
     front->block_open = true;
     front->line = line;
-    push_block(core, line_ready(core, flow));
+    push_block(core, flow, line_ready(core, flow), false);
     return true;
 }
 
@@ -65,6 +65,8 @@ static void add_to_block(lp_core *core, const lp_flow *flow)
         front->block_open = false;
         front->after_taken = true;
     }
+    uint32_t bubbles = flow->site->weights->bubble[flow->target_source];
+    if (bubbles) front->resumes = core->now + 1 + bubbles;
     /* Fetch restarts it after a BTB miss, and the branch itself after a replay. */
     if (flow->btb_miss || flow->resolved) front->resumes = LP_NEVER;
 }

@@ -59,6 +59,7 @@ static void free_core(lp_core *core)
 {
     lp_memory_system_free(&core->memory);
     lp_supply_free(&core->supply);
+    lp_map_free(&core->scheduler.writes);
     free(core->stores.entries);
     free(core->front.blocks);
     free(core->scheduler.ready);

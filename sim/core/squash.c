@@ -4,6 +4,7 @@
 static void undo_uop(lp_core *core, lp_dynamic_uop *uop)
 {
     const lp_op *op = uop->op;
+    if (uop->state != LP_UOP_ISSUED) lp_count_waiting(core, op, -1U);
     lp_withdraw(core, uop);
     for (unsigned i = 0; i < op->dest_count; i++)
         core->producers[op->dests[i]] = uop->replaced[i] ? uop->number - uop->replaced[i] : 0;
@@ -16,7 +17,6 @@ static void undo_youngest_slot(lp_core *core)
     const lp_slot *slot = lp_slot_at(core, number);
     for (unsigned i = slot->op_count; i-- > 0;)
         undo_uop(core, lp_uop_at(core, number * LP_SLOT_OPS + i));
-    core->held[LP_RESOURCE_SCHEDULER] -= slot->unissued;
     lp_free_entries(core, slot, lp_freed_at(LP_STAGE_COMMIT) | lp_freed_at(LP_STAGE_DRAIN));
     core->counters.squashed_slots++;
 }
@@ -46,7 +46,7 @@ static uint64_t squash_from(lp_core *core, uint64_t slot, uint64_t flow, uint64_
     lp_front_end *front = &core->front;
     cut_ftq(front, slot);
     front->next_flow = LP_MIN(front->next_flow, flow);
-    front->block_open = front->after_taken = false;
+    front->block_open = front->after_taken = front->decoding = false;
     front->resumes = core->now + penalty;
     return squashed;
 }
@@ -75,7 +75,7 @@ void lp_squash_after(lp_core *core, lp_dynamic_uop *cause)
     if (cause->state == LP_UOP_VIOLATING) {
         uint64_t slot = cause->number / LP_SLOT_OPS;
         core->counters.memory_order_squashes++;
-        cause->flow->site->waits_for_stores = true;
+        lp_learn_to_wait(cause->flow);
         LP_TRACE(core, lp_trace_squash(core, lp_store_at(core, cause->store)->address_uop,
                                        LP_SQUASH_MEMORY_ORDER));
         squash_from(core, slot, lp_slot_at(core, slot)->flow,

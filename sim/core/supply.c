@@ -16,6 +16,8 @@ static inline const lp_op *add_slot(lp_core *core, const lp_op *op, uint64_t fir
         uop->number = number * LP_SLOT_OPS + i;
         uop->value = LP_VALUE_NOT_PREDICTED;
         slot->weights = uop->flow->site->weights;
+        uop->ports = lp_supply_ports(&core->supply, uop->flow, op);
+        uop->marks = lp_supply_marks(&core->supply, uop->flow, op);
         if (!lp_op_is(op, LP_LOADS | LP_OPENS_STORE)) continue;
         uop->address = operands[op->access].address;
         uop->recorded_cycles = operands[op->access].recorded_cycles;

@@ -19,7 +19,7 @@ lp_hierarchy *hierarchy_of(lp_machine machine)
 {
     lp_hierarchy *hierarchy;
     lp_error err;
-    assert_ok(lp_hierarchy_new(&machine, &hierarchy, &err), &err);
+    assert_ok(lp_hierarchy_new(&machine, NULL, &hierarchy, &err), &err);
     return hierarchy;
 }
 

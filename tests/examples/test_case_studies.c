@@ -57,7 +57,7 @@ static void the_fixes_of_the_search_bear_out_their_projections(LP_UNUSED_STATE)
 static const char *record(const char *name, const char *size)
 {
     const char *recording = lp_test_path(lp_test_format("%s.mfir", name));
-    assert_exits(LP_LONGPOLE("record", "--only", name, "-o", recording, "--",
+    assert_exits(LP_LONGPOLE("record", "-c", "generic", "--only", name, "-o", recording, "--",
                              lp_test_format(LP_BUILD_DIR "/examples/%s", name), size),
                  0);
     return recording;

@@ -51,6 +51,10 @@ static void read_word(char *word, step *into)
         into->fuses = true;
     else if (strcmp(word, "jumps") == 0)
         into->jumps = true;
+    else if (strcmp(word, "split") == 0)
+        into->address += LP_LINE_BYTES - 4;
+    else if (strcmp(word, "wide") == 0)
+        into->uops->access_bytes = 16;
     else if (strcmp(word, "far") == 0)
         into->far = true;
     else

@@ -1,5 +1,6 @@
 #include "scenarios/where.h"
 #include "tests/graph/run.h"
+#include <stdio.h>
 
 enum { PROGRAM_LENGTH = 1500, FIRST_PC = 0x400000, REGISTERS = 12, MAX_DEPTH = 40 };
 
@@ -155,13 +156,64 @@ static void randomize_core(lp_machine *machine, uint64_t *seed)
     }
 }
 
+/* A value is one of the words, or else a number in the range. */
+static const struct {
+    const char *key, *words[3];
+    uint32_t low, high;
+} mechanisms[] = {{"core.fetch_blocks", {0}, 1, 2},
+                  {"core.uop_cache", {"64", "512", "2048"}, 0, 0},
+                  {"core.decode_width", {0}, 1, 5},
+                  {"core.decode_switch", {0}, 1, 4},
+                  {"core.iq_int", {"20%", "50%", "70%"}, 0, 0},
+                  {"core.iq_fp", {"0%", "0%", "10%"}, 0, 0},
+                  {"core.iq_memory", {"10%", "30%", "50%"}, 0, 0},
+                  {"core.port_binding", {"on", "on", "on"}, 0, 0},
+                  {"core.writeback_width", {0}, 1, 6},
+                  {"core.recovery_delay", {0}, 1, 12},
+                  {"core.memory_wait", {0}, 1, 15},
+                  {"core.forward_fail_blocks", {"on", "on", "on"}, 0, 0},
+                  {"core.split_penalty", {0}, 1, 8},
+                  {"core.page_split_penalty", {0}, 1, 30},
+                  {"core.alias_penalty", {0}, 1, 8},
+                  {"core.store_drain", {"single", "paired", "paired"}, 0, 0},
+                  {"branch.btb_l0", {"8", "16", "64"}, 0, 0},
+                  {"branch.btb_l1", {"32", "64", "512"}, 0, 0},
+                  {"branch.btb_l1_bubble", {0}, 1, 2},
+                  {"branch.btb_bubble", {0}, 1, 4},
+                  {"branch.indirect_bubble", {0}, 1, 4},
+                  {"l1d.prefetch_queue", {0}, 1, 8},
+                  {"l2.prefetcher", {"stream", "stream", "stride"}, 0, 0},
+                  {"l2.prefetch_queue", {0}, 2, 32},
+                  {"l2.prefetch_across_pages", {"off", "off", "off"}, 0, 0},
+                  {"l2.adjacent_line", {"on", "on", "on"}, 0, 0},
+                  {"l2.bandwidth", {0}, 8, 64},
+                  {"llc.bandwidth", {0}, 4, 32},
+                  {"tlb.placement", {"random", "random", "random"}, 0, 0},
+                  {"tlb.walkers", {0}, 1, 4},
+                  {"tlb.host_page", {"4KiB", "2MiB", "2MiB"}, 0, 0},
+                  {"dram.refresh", {0}, 100, 400},
+                  {"dram.turnaround", {0}, 5, 40}};
+
+void randomize_mechanisms(lp_machine *machine, uint64_t seed, uint64_t chosen)
+{
+    for (size_t i = 0; i < LP_COUNT_OF(mechanisms); i++) {
+        char number[16];
+        snprintf(number, sizeof number, "%u",
+                 between(&seed, mechanisms[i].low, mechanisms[i].high));
+        const char *word = mechanisms[i].words[below(&seed, 3)];
+        lp_error err;
+        if (chosen >> i & 1)
+            assert_ok(lp_machine_set(machine, mechanisms[i].key, word ? word : number, &err), &err);
+    }
+}
+
 lp_scenario random_scenario(uint64_t seed)
 {
     static const char *const predictors[] = {"bimodal", "gshare"};
     lp_scenario scenario = {.name = "random"};
     lp_machine *machine = &scenario.machine;
     lp_error err;
-    assert_ok(lp_machine_load("golden-cove", machine, &err), &err);
+    assert_ok(lp_machine_load("generic", machine, &err), &err);
     assert_ok(lp_machine_set(machine, "branch.predictor", predictors[below(&seed, 2)], &err), &err);
     randomize_core(machine, &seed);
     machine->l1i_size = 2048;

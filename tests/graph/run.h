@@ -21,4 +21,6 @@ uint64_t assert_longest_paths(const lp_explicit *graph, uint64_t seed);
 lp_test_flows random_flows(uint64_t seed, size_t count);
 /* A random machine with random edits. The caller frees its `where`. */
 lp_scenario random_scenario(uint64_t seed);
+/* Switches on, at random values, those that have their bit in `chosen`. */
+void randomize_mechanisms(lp_machine *machine, uint64_t seed, uint64_t chosen);
 #endif

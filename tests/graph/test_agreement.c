@@ -1,5 +1,6 @@
 /* The graph and the simulator implement docs/model.md apart. Where nothing depends on the order in
  * which things happen, they must agree to the cycle. */
+#include "base/hash.h"
 #include "scenarios/where.h"
 #include "tests/graph/run.h"
 #include <math.h>
@@ -32,6 +33,10 @@ static double worst_error(uint32_t real)
         scenario.where = NULL;
         scenario.edits = (scenario.edits | ideal) & ~real;
         edit_edges(&scenario, seed);
+        randomize_mechanisms(&scenario.machine, seed, lp_mix(seed));
+        /* A younger micro-op can take an older one's write-back or page walker. */
+        scenario.machine.core_writeback_width = 128;
+        scenario.machine.tlb_walkers = 0;
         /* In the simulator a younger divide or load can get ahead, and delay an older one. */
         scenario.scaled_edges |= 1ULL << LP_EDGE_DIVIDER | 1ULL << LP_EDGE_MEMORY_ORDER;
         scenario.edge_scale[LP_EDGE_DIVIDER] = scenario.edge_scale[LP_EDGE_MEMORY_ORDER] = 0;

@@ -26,7 +26,7 @@ static void find_misses(oracle *self, const lp_test_flows *flows)
     const lp_batch *all = &flows->flows;
     lp_hierarchy *tags;
     lp_error err;
-    assert_ok(lp_hierarchy_new(self->machine, &tags, &err), &err);
+    assert_ok(lp_hierarchy_new(self->machine, NULL, &tags, &err), &err);
     uint64_t previous_pc = UINT64_MAX, flow = 0;
     bool after_taken = false;
     for (lp_cursor at = {0}; at.flow < all->count; flow++) {

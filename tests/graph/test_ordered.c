@@ -1,4 +1,5 @@
 /* A lane in order of time, on random flows and machines with everything real. */
+#include "base/hash.h"
 #include "graph/timing.h"
 #include "scenarios/where.h"
 #include "tests/graph/run.h"
@@ -22,6 +23,7 @@ static void it_agrees_with_the_simulator_and_its_path_is_whole(LP_UNUSED_STATE)
     for (uint64_t seed = 1; seed <= 40; seed++) {
         lp_test_flows flows = random_flows(seed, seed % 10 ? 4000 : 40000);
         lp_scenario scenario = random_scenario(seed);
+        randomize_mechanisms(&scenario.machine, seed, lp_mix(seed));
         lp_lane_result result = run_in_order(&flows, &scenario);
         assert_near(result.cycles, simulated_cycles(&flows, &scenario), 0.015);
         assert_int_equal(result.by_kind[LP_EDGE_SEAM], 0);

@@ -1,4 +1,5 @@
 /* What must hold for any flows on any machine. A failure prints its seed. */
+#include "base/hash.h"
 #include "graph/explicit.h"
 #include "graph/kernel.h"
 #include "scenarios/where.h"
@@ -9,7 +10,10 @@ enum { FLOWS = 32000, BATCH = 4096, MANY_LANES = 256, FEW_LANES = 20 };
 static lp_scenario *random_lanes(uint64_t seed, size_t count)
 {
     lp_scenario *lanes = LP_NEW_ARRAY(lp_scenario, count);
-    for (size_t i = 0; i < count; i++) lanes[i] = random_scenario(seed * 1000 + i);
+    for (size_t i = 0; i < count; i++) {
+        lanes[i] = random_scenario(seed * 1000 + i);
+        randomize_mechanisms(&lanes[i].machine, seed * 1000 + i, lp_mix(seed * 1000 + i));
+    }
     return lanes;
 }
 

@@ -13,7 +13,7 @@ enum { ITERATIONS = 400 };
 typedef struct {
     const char *body, *keys;
     bool straight;
-    bool ties; /* On the correct path, another row always arrives as late. */
+    bool needs_order_of_time; /* The lanes that run together only count it as a doubt. */
     /* The simulator has no EDGE core, so test_edge.c times these rows on paper. */
     bool of_edge_core;
 } kernel;
@@ -25,7 +25,6 @@ typedef struct {
 #define SLOW_DRAM "dram.bandwidth=1"
 
 static const kernel kernels[LP_ROW_COUNT] = {
-    [LP_ROW_PREDICTOR] = {.body = "branch taken; nop *3", "core.taken_branches=1", .ties = true},
     [LP_ROW_REPLAY] = {.body = "int_mul 1<1; store <1 @1; load 2< @1; int_alu 1<", "", true},
     [LP_ROW_VALUE_SQUASH] = {.body = "load 1< @1 *8; nop",
                              "edit=value_predict; value_predict.predictor=last_value"},
@@ -35,6 +34,13 @@ static const kernel kernels[LP_ROW_COUNT] = {
     [LP_ROW_BLOCK_WINDOW] = {.of_edge_core = true},
     [LP_ROW_TAKEN_BRANCH] = {.body = "branch taken *4", "core.taken_branches=1"},
     [LP_ROW_BLOCK_FETCH] = {.of_edge_core = true},
+    [LP_ROW_FETCH_BLOCK] = {.body = "nop far; nop far; nop far; nop far", "core.fetch_blocks=1"},
+    [LP_ROW_DECODERS] = {.body = "nop *8", "core.uop_cache=64; core.decode_width=2", true},
+    [LP_ROW_BUBBLE] = {.body = "branch taken jumps *4",
+                       "branch.predictor=bimodal; branch.btb_bubble=5"},
+    [LP_ROW_DECODER_SWITCH] = {.body = "branch mispredicted far",
+                               RECORDED "core.uop_cache=64; core.decode_switch=9",
+                               true},
     [LP_ROW_FETCH_WIDTH] = {.body = "nop *8", "core.fetch_width=2"},
     [LP_ROW_FETCH_ORDER] = {.body = "nop *8", ""},
     [LP_ROW_LINE_WAIT] = {.body = "nop far", "core.ftq=1", true},
@@ -57,6 +63,9 @@ static const kernel kernels[LP_ROW_COUNT] = {
     [LP_ROW_SCHEDULE] = {.body = "int_alu 1<", ""},
     [LP_ROW_IN_ORDER] = {.body = "int_mul 1<; int_alu 2<1; int_alu 3<", "core.kind=inorder"},
     [LP_ROW_OVERTAKEN_STORE] = {.body = "int_mul 1<1; store <1 @1; load 1< @1", "", true},
+    [LP_ROW_OLDER_STORES] = {.body =
+                                 "int_div 1<2; store <1 @3; int_mul 4<; store <4 @1; load 2< @1",
+                             "core.memory_wait=1000"},
     [LP_ROW_STORE_ADDRESS] = {.body = "store <1 @1; store_data fused; load 1< @1", ""},
     [LP_ROW_STORE_DATA] = {.body = "store @1; store_data <1 fused; load 1< @1", ""},
     [LP_ROW_SOURCE_0] = {.body = "int_mul 1<1", ""},
@@ -78,6 +87,13 @@ static const kernel kernels[LP_ROW_COUNT] = {
     [LP_ROW_LOAD_TLB] = {.body = "load 1<1 @1; load 1<1 @66", TINY_TLB},
     [LP_ROW_LOAD_MSHR] = {.body = MISS, "l1d.mshrs=2"},
     [LP_ROW_LOAD_DRAM_QUEUE] = {.body = MISS, SLOW_DRAM},
+    [LP_ROW_LOAD_BANDWIDTH] = {.body = "load @+64%8192 *8", "l2.bandwidth=4"},
+    [LP_ROW_LOAD_SPLIT] = {.body = "load 1<1 @1 split", "core.split_penalty=6"},
+    [LP_ROW_LOAD_ALIAS] = {.body = "store @1; load 1<1 @65", "core.alias_penalty=5"},
+    [LP_ROW_FORWARD_BLOCKED] = {.body = "store @1; load @1 wide", "core.forward_fail_blocks=on"},
+    [LP_ROW_WRITEBACK] = {.body = "int_alu *8",
+                          "core.writeback_width=2",
+                          .needs_order_of_time = true},
 
     [LP_ROW_RETIRE_MATE] = {.body = "int_mul 1<1; int_alu fused", ""},
     [LP_ROW_RETIRE] = {.body = "int_mul 1<1", ""},
@@ -86,6 +102,9 @@ static const kernel kernels[LP_ROW_COUNT] = {
     [LP_ROW_COMMIT_ORDER] = {.body = "nop *8", ""},
 
     [LP_ROW_DRAIN] = {.body = "store @+64", "core.sq=4"},
+    [LP_ROW_DRAIN_RATE] = {.body = "store @1; store @2", "core.store_drain=single; core.sq=16"},
+    [LP_ROW_STORE_SPLIT] = {.body = "store @63 split", "core.page_split_penalty=20; core.sq=4"},
+    [LP_ROW_STORE_BANDWIDTH] = {.body = "store @+64%8192 *8", "core.sq=16; l2.bandwidth=4"},
     [LP_ROW_STORE_TLB] = {.body = "store @1; store @66", "core.sq=1;" TINY_TLB},
     [LP_ROW_STORE_MSHR] = {.body = "store @+64 *4; store @1 *4; system",
                            "core.sq=4; l1d.mshrs=1; latency.system=600"},
@@ -116,6 +135,13 @@ static void count_wins(void *context, const lp_sink_uop *uop)
  */
 static void assert_isolated(trial *self, lp_edge_kind kind)
 {
+    if (kernels[self->row].needs_order_of_time) {
+        lp_lane_result ordered = run_in_order(&self->flows, &self->scenario),
+                       together = run_lane(&self->flows, &self->scenario);
+        assert_true(ordered.by_kind[kind] > ordered.cycles / 10);
+        assert_true(together.doubtful_cycles[LP_DOUBT_ORDER] > together.cycles / 10);
+        return;
+    }
     self->times = LP_NEW_ARRAY(uint64_t, LP_SLOT_OPS * self->flows.flows.count * LP_STAGE_COUNT);
     lp_graph_sink sink = {count_wins, self};
     lp_graph_result *result =
@@ -134,9 +160,11 @@ static double agreed_cycles(const trial *self, const char *keys)
     lp_scenario edited;
     lp_error err;
     if (scenario_with(&self->scenario, keys, &edited, &err) != LP_OK) return 0;
-    double cycles = (double)graph_cycles(&self->flows, &edited);
     double simulated = (double)simulated_cycles(&self->flows, &edited);
     double ordered = (double)run_in_order(&self->flows, &edited).cycles;
+    double cycles = kernels[self->row].needs_order_of_time
+                        ? ordered
+                        : (double)graph_cycles(&self->flows, &edited);
     if (fabs(cycles / simulated - 1) > 0.02 || fabs(ordered / simulated - 1) > 0.02)
         fail_msg("%s: %.0f cycles, %.0f in order of time, and %.0f simulated", keys, cycles,
                  ordered, simulated);
@@ -173,7 +201,7 @@ static void test_row(void **state)
     assert_ok(scenario_with(&ideal, isolating->keys, &self.scenario, &err), &err);
     lp_edge_kind kind = lp_edge_rows[self.row].kind;
     if (kind == LP_EDGE_BY_CLASS) kind = LP_EDGE_INT_MUL;
-    if (!isolating->ties) assert_isolated(&self, kind);
+    assert_isolated(&self, kind);
 
     char remove[64], scale[64];
     snprintf(remove, sizeof remove, "remove=%s", lp_edge_kind_name(kind));

@@ -238,7 +238,8 @@ static void a_multiple_that_the_range_cuts_short_is_named_as_it_is(LP_UNUSED_STA
 
 static void one_width_for_all_stages_says_what_it_narrows(LP_UNUSED_STATE)
 {
-    assert_warns("[scenario s]\ncore.width = 6\n", "narrows issue from 12 and commit from 8");
+    assert_warns("[scenario s]\ncore.width = 6\n",
+                 "narrows fetch from 8 and issue from 12 and commit from 8");
     assert_warns("[sweep s]\ncore.width = 2, 8\n", "core.width = 8 narrows issue from 12;");
     assert_warns("[scenario s]\ncore.width = 12\n", NULL);
     assert_warns("[scenario s]\ncore.width = 8\ncore.issue_width = 12\n", NULL);

@@ -82,7 +82,8 @@ static void the_tracer_is_clean_under_thread_sanitizer(LP_UNUSED_STATE)
     assert_exits(lp_test_shell("cd '" LP_SOURCE_DIR
                                "' && cc -fsanitize=thread -g1 -D_GNU_SOURCE -I. "
                                "-Iinclude -o '%s' '" PROGRAMS "/racers.c' tracer/*.c base/*.c "
-                               "mfir/schema/domain.c mfir/schema/timed.c mfir/schema/instruction.c "
+                               "mfir/schema/blame.c mfir/schema/edge_kind.c mfir/schema/domain.c "
+                               "mfir/schema/timed.c mfir/schema/instruction.c "
                                "$(pkg-config --libs inih msgpack libzstd libxxhash) -lm",
                                racers),
                  0);

@@ -92,8 +92,8 @@ static void assert_whatif_works(const char *recording)
 {
     const char *scenarios = lp_test_write("slow.ini", "[scenario slow]\ndram.latency = 200ns\n");
     json_t *answers =
-        LP_LONGPOLE_JSON("whatif", "--set", "dram.latency=100ns", "--set", "core.frequency=1", "-s",
-                         scenarios, "--format", "json", recording);
+        LP_LONGPOLE_JSON("whatif", "-c", "generic", "--set", "dram.latency=100ns", "--set",
+                         "core.frequency=1", "-s", scenarios, "--format", "json", recording);
     assert_int_equal(lp_test_number(answers, "instructions"), 3 * ROUNDS);
     /* The loads are in a chain, so each adds all that DRAM slows by. */
     assert_near(lp_test_number(answers, "scenarios.1.cycles") -

@@ -29,7 +29,7 @@ static int prepare(LP_UNUSED_STATE)
 
 static void a_late_prefetch_counts_as_a_miss_but_not_for_correlate(LP_UNUSED_STATE)
 {
-    const char *whatif = LP "whatif -s none --set l1d.prefetcher=next_line run.mfir";
+    const char *whatif = LP "whatif -s none -c generic --set l1d.prefetcher=next_line run.mfir";
     json_t *report = lp_test_json(SHELL("%s --format json | tee a.json", whatif).out);
     const double lines =
         lp_test_number(LP_LONGPOLE_JSON("info", "--format", "json", "run.mfir"), "loads");

@@ -151,7 +151,7 @@ static void every_command_warns_of_a_major_part_that_was_not_mapped(LP_UNUSED_ST
 
 static void a_setting_that_does_less_than_it_says_is_told_of(LP_UNUSED_STATE)
 {
-    assert_contains(SHELL(LP "sim --set core.width=6 usual.mfir").err, "narrows issue from 12");
+    assert_contains(SHELL(LP "sim --set core.width=6 usual.mfir").err, "and issue from 12");
     assert_null(strstr(SHELL(LP "sim --set core.scaled_width=6 usual.mfir").err, "narrows"));
     lp_test_result clamped =
         SHELL(LP "whatif -s none --format json --set core.rob=100x usual.mfir");

@@ -3,7 +3,7 @@
 
 /* Unlike any shipped machine, and with caches that are quick to fill. */
 static const char odd_machine[] =
-    "[core]\nbase = golden-cove\nfrequency = 2GHz\nwidth = 5\ntaken_branches = 2\n"
+    "[core]\nbase = generic\nfrequency = 2GHz\nwidth = 5\ntaken_branches = 2\n"
     "[latency]\nint_shift = 2\nint_lea = 1\nint_bit = 2\nint_mul = 5\nint_div = 21\nfp_add = 3\n"
     "fp_mul = 6\nfp_fma = 7\nfp_div = 17\nfp_convert = 5\nvec_alu = 2\nvec_shift = 3\n"
     "vec_shuffle = 4\nvec_permute = 8\nvec_mul = 9\ntransfer = 2\n"
