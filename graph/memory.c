@@ -105,9 +105,14 @@ static void doubt_tags(lp_lane_memory *memory, const lp_line_request *access, bo
                        uint64_t time, const lp_arrival *arrival)
 {
     lp_level refetched_from = access->cost >> LP_COST_THRASH_SHIFT;
-    if (refetched_from)
-        lp_cast_doubt(&memory->doubts, LP_DOUBT_ORDER, time,
-                      arrival->mshr_cycles + cycles_down_to(memory, access, refetched_from));
+    if (refetched_from) {
+        while (refetched_from < LP_LEVEL_DRAM &&
+               !memory->model->caches[lp_cache_at(refetched_from, false)].size_bytes)
+            refetched_from++;
+        for (lp_doubt doubt = 0; doubt < LP_DOUBT_COUNT; doubt++)
+            lp_cast_doubt(&memory->doubts, doubt, time,
+                          arrival->mshr_cycles + cycles_down_to(memory, access, refetched_from));
+    }
     /* The replay may take a line that queues for so long to have come. */
     uint32_t queued = arrival->mshr_cycles + arrival->queue_cycles;
     uint32_t recent = LP_RECENT_FLOWS / access->weights->size[LP_RESOURCE_DISPATCH_WIDTH];
