@@ -154,3 +154,15 @@ size_t lp_display_prefix(const char *string, size_t columns)
     }
     return length;
 }
+
+void lp_text_add_folded(lp_text *text, const char *const *frames, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (i) lp_text_add(text, ";");
+        size_t start = text->length;
+        lp_text_add_terminal(text, frames[i]);
+        /* The format has no escape for its separator, which Rust's array types hold. */
+        for (size_t at = start; at < text->length; at++)
+            if (text->bytes[at] == ';') text->bytes[at] = ':';
+    }
+}

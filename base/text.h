@@ -38,6 +38,9 @@ void lp_text_add_utf8(lp_text *text, const char *string);
 /* A JSON string with its quotes, for writers that stream. */
 void lp_text_add_json(lp_text *text, const char *string);
 
+/* The frames of a folded stack, outermost first: "main;sort;compare". */
+void lp_text_add_folded(lp_text *text, const char *const *frames, size_t count);
+
 /* Terminal columns. Wide characters count as two only under a UTF-8 LC_CTYPE. */
 size_t lp_display_width(const char *string);
 /* The length in bytes of the longest start of `string` that fits in `columns`. */

@@ -16,18 +16,28 @@ static bool is_wrong_path(const lp_batch *batch, size_t flow)
     return flow < batch->count && batch->flags[flow] & LP_FLOW_WRONG_PATH;
 }
 
-/* Takes flows up to a branch, or to the end of their path in this batch. */
+static uint32_t stack_of(const source_feed *self, size_t flow)
+{
+    const lp_batch *batch = self->batch;
+    const bool has_one = batch->columns & LP_COLUMN_STACKS && !self->forked && flow < batch->count;
+    return has_one ? batch->stacks[flow] : LP_UNKNOWN_CALLERS;
+}
+
+/* Takes flows up to a branch, or to the end of their path or their stack in this batch. */
 static lp_stretch take_stretch(const source_feed *self, lp_cursor *cursor)
 {
     const lp_batch *batch = self->batch;
     lp_cursor begin = *cursor;
+    const uint32_t stack = stack_of(self, begin.flow);
     while (cursor->flow < batch->count && cursor->branch == begin.branch &&
+           stack_of(self, cursor->flow) == stack &&
            is_wrong_path(batch, cursor->flow) == self->forked)
         lp_cursor_step(cursor, lp_code_at(self->feed.code, batch->instructions[cursor->flow]));
 
     lp_stretch stretch = {.run = {.count = (uint32_t)(cursor->flow - begin.flow),
                                   .access_count = (uint32_t)(cursor->access - begin.access),
                                   .instructions = batch->instructions + begin.flow,
+                                  .stack = stack,
                                   .warmup = batch->warmup}};
     if (batch->columns & LP_COLUMN_FETCH_CYCLES)
         stretch.fetch_cycles = batch->fetch_cycles + begin.flow;

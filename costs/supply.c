@@ -218,6 +218,7 @@ static inline void take_flow(lp_supply *supply, lp_site *site, lp_flow *flow, lp
     *flow = (lp_flow){.site = site,
                       .number = supply->correct_flows,
                       .execution = site->executions,
+                      .stack = stretch->run.stack,
                       .depth = supply->depth};
     follow_blocks(supply, site->instruction->pc);
     flow->decoded = supply->blocks[flow->depth > 0].decoded;

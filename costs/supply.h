@@ -18,7 +18,7 @@ typedef struct {
     uint64_t number;  /* Correct-path flows before it, warm-up included. */
     uint64_t end;     /* For the reader: where it ends in the reader's own queues. */
     uint64_t next_pc; /* Where a branch really goes. */
-    uint32_t execution;
+    uint32_t execution, stack;
     uint32_t depth; /* Unresolved mispredictions before it; 0 on the correct path. */
     uint16_t fetch_cycles;
     bool fused; /* With the next flow. */

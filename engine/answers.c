@@ -77,6 +77,10 @@ static lp_status check_wheres(lp_answers *answers, lp_error *err)
             status = LP_OK;
         }
     }
+    if (checked.texts.count && lp_code_has_late_names(answers->source->code))
+        lp_names_intern(&answers->warnings,
+                        "the program's perf map named some code only after that had run, so a "
+                        "`where` by function has missed it; select it with pc:");
     lp_names_free(&checked);
     return status;
 }
@@ -137,10 +141,12 @@ lp_status lp_answer_workload(lp_workload *workload, const lp_scenario_set *set,
     for (size_t i = 0; i < set->scenarios.count; i++)
         values |= lp_scenario_reads_values(&set->scenarios.items[i]);
     lp_source *source;
+    lp_workload_give_stacks(workload, options->stack_lanes > 0);
     lp_status status = workload->program.argv ? lp_workload_keep(workload, err) : LP_OK;
     if (status == LP_OK)
         status = lp_workload_open(workload, &set->scenarios.items->machine, values, &source, err);
     if (status == LP_OK) status = answer(source, workload, set, options, out, err);
+    lp_workload_give_stacks(workload, false);
     if (status != LP_OK) return status;
     if (!workload->has_ending) workload->ending = (*out)->ending;
     workload->has_ending = true;

@@ -29,6 +29,8 @@ void lp_hot_place_describe(lp_hot_place *row, const lp_code *code, uint32_t id, 
     const lp_place *place = lp_code_place(code, id);
     row->id = id;
     row->instruction = lp_code_at(code, id);
+    row->module = place->module;
+    row->file_address = place->file_address;
     if (!place->frame_count || (!row->known && by != LP_BY_LINE)) return;
     const lp_frame *frame = &place->frames[by == LP_BY_FUNCTION ? place->frame_count - 1 : 0];
     row->function = frame->function;

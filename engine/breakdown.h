@@ -14,8 +14,9 @@ typedef struct {
     /* Its instruction with the most cycles, and where that is. */
     uint32_t id;
     const lp_instruction *instruction;
-    const char *function, *file;
+    const char *function, *file, *module;
     uint32_t line;
+    uint64_t file_address; /* As in lp_place. */
 } lp_hot_place;
 
 typedef LP_ARRAY(lp_hot_place) lp_breakdown;

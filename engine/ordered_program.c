@@ -10,7 +10,7 @@ typedef struct {
     const lp_scenario *scenario;
     bool quick;
     const lp_graph_part *parts;
-    size_t part_count;
+    size_t part_count, stack_lanes;
 } lane_job;
 
 static void parcel_job(lp_parcel *parcel, lane_job *job)
@@ -29,6 +29,7 @@ static void parcel_timing(lp_parcel *parcel, lp_lane_timing *timing)
     if (parcel->next) timing->part_cycles = LP_NEW_ARRAY(uint64_t, timing->part_count);
     lp_parcel_bytes(parcel, timing->part_cycles, timing->part_count * sizeof(uint64_t));
     LP_PARCEL_LIST(parcel, timing->charges);
+    LP_PARCEL_LIST(parcel, timing->stacks);
 }
 
 static bool send_progress(void *context, uint64_t instructions)
@@ -41,6 +42,7 @@ static bool send_progress(void *context, uint64_t instructions)
 static lp_status time_guest(lp_guest *guest, const lane_job *job, lp_channel *parent, lp_error *err)
 {
     lp_graph_options options = {.quick = job->quick,
+                                .stack_lanes = job->stack_lanes,
                                 .progress = send_progress,
                                 .progress_context = parent,
                                 .parts = job->parts,
@@ -87,7 +89,8 @@ lp_status lp_time_program_in_order(const lp_workload *workload, const lp_scenari
 {
     *out = (lp_lane_timing){0};
     lp_process *child = NULL;
-    lane_job job = {scenario, options->quick, options->parts, options->part_count};
+    lane_job job = {scenario, options->quick, options->parts, options->part_count,
+                    options->stack_lanes};
     lp_status status = start_child(workload, job, &child, err);
     for (lp_message message; status == LP_OK;) {
         status = lp_process_receive(child, &message, err);

@@ -117,8 +117,10 @@ static lp_status time_input_in_order(retiming *work, const lp_scenario *scenario
 {
     lp_source *source = NULL;
     lp_status status =
-        work->spooled ? lp_input_open_flows(&(lp_input){.path = work->spooled}, NULL, &source, err)
-                      : lp_workload_open_input(work->workload, &source, err);
+        work->spooled
+            ? lp_input_open_flows(&(lp_input){.path = work->spooled, .stacks = LP_STACKS_RECORDED},
+                                  NULL, &source, err)
+            : lp_workload_open_input(work->workload, &source, err);
     if (status != LP_OK) return status;
     lp_feed *feed = lp_feed_of_source(source, &scenario->machine);
     status = lp_graph_run_in_order(feed, scenario, &work->options, out, err);

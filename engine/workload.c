@@ -69,6 +69,12 @@ lp_status lp_workload_use_log(lp_workload *workload, const char *path, bool is_r
     return is_recorded ? LP_OK : create_log(workload, err);
 }
 
+void lp_workload_give_stacks(lp_workload *workload, bool gives)
+{
+    workload->guest.stacks = gives;
+    workload->input.stacks = gives ? LP_STACKS_ANY : LP_STACKS_OFF;
+}
+
 bool lp_workload_can_reopen(const lp_workload *workload)
 {
     return workload->kept || (!workload->program.argv && workload->input.path &&

@@ -32,6 +32,8 @@ lp_status lp_workload_keep(lp_workload *workload, lp_error *err);
  * has been recorded there, even the first pass is a replay. */
 lp_status lp_workload_use_log(lp_workload *workload, const char *path, bool is_recorded,
                               lp_error *err);
+/* Whether the sources that are opened from now on have call stacks. */
+void lp_workload_give_stacks(lp_workload *workload, bool gives);
 bool lp_workload_can_reopen(const lp_workload *workload);
 void lp_workload_release(lp_workload *workload); /* Removes what was kept. */
 

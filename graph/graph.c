@@ -85,6 +85,10 @@ static void form_groups(graph_run *run, lp_graph_result *result)
         for (size_t i = first; i < first + count; i++)
             lp_group_add_lane(next.group, &run->models[order[i].number], order[i].number,
                               &run->source->facts, &result->lanes[order[i].number]);
+        for (unsigned column = 0; column < count; column++)
+            if (order[first + column].number < result->stack_lanes)
+                lp_group_trace_stacks(next.group, column,
+                                      result->stacks[order[first + column].number]);
         next.pipeline = next.kernel->create(next.group);
         if (run->parts) lp_parts_add_group(run->parts, next.group);
         LP_PUSH(run->runners, next);
@@ -209,6 +213,11 @@ lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_
     result->lanes = LP_NEW_ARRAY(lp_lane_result, lane_count);
     result->traced = !options->quick;
     result->places = LP_NEW(lp_place_cycles);
+    if (source->facts.holds & LP_COLUMN_STACKS)
+        result->stack_lanes = LP_MIN(options->stack_lanes, lane_count);
+    result->stacks = LP_NEW_ARRAY(lp_stack_cycles *, result->stack_lanes);
+    for (size_t i = 0; i < result->stack_lanes; i++)
+        result->stacks[i] = lp_stack_cycles_new(result->stack_lanes);
     if (options->part_count) run.parts = lp_parts_new(options, run.feed, result);
     form_groups(&run, result);
     run.threads = options->threads ? options->threads : lp_processor_count();
@@ -236,6 +245,8 @@ void lp_graph_result_free(lp_graph_result *result)
     free(result->places->tables.items);
     free(result->places->lanes);
     free(result->places);
+    for (size_t i = 0; i < result->stack_lanes; i++) lp_stack_cycles_free(result->stacks[i]);
+    free(result->stacks);
     free(result->executions);
     free(result->part_cycles);
     free(result->lanes);

@@ -5,6 +5,7 @@
 #define LP_GRAPH_GRAPH_H
 #include "costs/replay.h"
 #include "graph/sink.h"
+#include "graph/stack_cycles.h"
 
 /* Consecutive measured instructions, of which each stands for `weight` of a longer run. */
 typedef struct {
@@ -13,9 +14,11 @@ typedef struct {
 } lp_graph_part;
 
 typedef struct {
-    unsigned threads; /* 0 for one on each CPU. */
-    const char *simd; /* "scalar", "avx2", "avx512" or "neon"; NULL or "" for the best. */
-    bool quick;       /* The same cycles, without their critical path. */
+    unsigned threads;   /* 0 for one on each CPU. */
+    const char *simd;   /* "scalar", "avx2", "avx512" or "neon"; NULL or "" for the best. */
+    bool quick;         /* The same cycles, without their critical path. */
+    size_t stack_lanes; /* So many of the first lanes are traced by call stack, if the source has
+                           those. */
     /* Receives the vertices and edges of the lane `sink_lane`, from one thread at a time. */
     const lp_graph_sink *sink;
     size_t sink_lane;
@@ -57,6 +60,8 @@ typedef struct {
     size_t static_count;  /* Static instructions in the source's code table. */
     uint64_t *executions; /* By static instruction, over the measured correct path. */
     lp_place_cycles *places;
+    size_t stack_lanes;
+    lp_stack_cycles **stacks; /* One for each of those. */
     /* Only with parts, and not weighted. */
     uint64_t modelled_instructions;
     size_t part_count;

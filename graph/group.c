@@ -71,6 +71,24 @@ void lp_group_add_lane(lp_group *group, const lp_model *model, size_t number,
     note_needs(group, model, 1U << column, facts->holds);
 }
 
+void lp_group_trace_stacks(lp_group *group, unsigned column, lp_stack_cycles *stacks)
+{
+    group->lanes[column].stacks = stacks;
+    group->with_stacks |= 1U << column;
+}
+
+void lp_group_charge_stack(lp_group *group, const lp_node *node, const uint32_t *cycles)
+{
+    const uint32_t stack = group->wired->stacks.items[node - group->wired->nodes.items];
+    const double weight = group->places.weight ? group->places.weight : 1;
+    LP_FOR_LANES (column, group->with_stacks) {
+        if (cycles[column])
+            lp_stack_cycles_add(
+                group->lanes[column].stacks,
+                (lp_stack_charge){stack, node->op->instruction, weight * cycles[column]});
+    }
+}
+
 void lp_group_free(lp_group *group)
 {
     if (!group) return;

@@ -20,9 +20,10 @@ enum { LP_ARRIVAL_BUCKETS = 256 };
 typedef struct {
     const lp_model *model;
     lp_lane_result *result;
-    size_t number;   /* Among all the lanes. */
-    uint64_t base;   /* The cycle that a time of 0 stands for. */
-    uint64_t traced; /* The cycles that the traceback has accounted for. */
+    lp_stack_cycles *stacks; /* NULL unless it is traced by call stack. */
+    size_t number;           /* Among all the lanes. */
+    uint64_t base;           /* The cycle that a time of 0 stands for. */
+    uint64_t traced;         /* The cycles that the traceback has accounted for. */
 
     lp_lane_costs costs;
     const uint8_t *matches; /* By flow; NULL without a `where`. */
@@ -75,7 +76,7 @@ typedef struct {
     /* The lanes that need each kind of rare work: */
     uint32_t with_where, with_values, with_return_stack, with_throttle;
     uint32_t with_confidence_gate, with_occupancy_gate;
-    uint32_t with_recorded_fetch, with_recorded_data;
+    uint32_t with_stacks, with_recorded_fetch, with_recorded_data;
     uint32_t with_memory_wait, with_writeback_limit;
     unsigned binding_count;
     lp_shared_binding bindings[LP_MAX_WIDTH];
@@ -101,6 +102,9 @@ typedef struct {
 lp_group *lp_group_new(unsigned width, const lp_code *code, bool traces);
 void lp_group_add_lane(lp_group *group, const lp_model *model, size_t number,
                        const lp_source_facts *facts, lp_lane_result *result);
+void lp_group_trace_stacks(lp_group *group, unsigned column, lp_stack_cycles *stacks);
+/* Charges a node of the tile in hand, in those lanes. `cycles` is by lane. */
+void lp_group_charge_stack(lp_group *group, const lp_node *node, const uint32_t *cycles);
 void lp_group_free(lp_group *group); /* Accepts NULL. */
 
 lp_status lp_fail_too_slow(lp_error *err);

@@ -47,6 +47,8 @@ typedef struct {
 typedef struct {
     /* The correct path: first the last `history` nodes of earlier tiles, then this tile's. */
     LP_ARRAY(lp_node) nodes;
+    LP_ARRAY(uint32_t)
+    stacks; /* By node, where the source has call stacks. Only the capacity is kept. */
     size_t history;
     uint64_t first_number; /* Of nodes.items[0], in the whole run. */
     LP_ARRAY(lp_node) wrong_nodes;

@@ -16,6 +16,7 @@ void lp_lane_timing_free(lp_lane_timing *timing)
 {
     free(timing->part_cycles);
     free(timing->charges.items);
+    free(timing->stacks.items);
     *timing = (lp_lane_timing){0};
 }
 
@@ -26,6 +27,16 @@ void lp_timing_add_charges(lp_lane_timing *timing, const lp_place_table *places,
         uint64_t cycles = lp_place_table_cycles(places, id, column);
         if (cycles) LP_PUSH(timing->charges, (lp_charge){id, lp_code_at(code, id)->pc, cycles});
     }
+}
+
+void lp_timing_add_stacks(lp_lane_timing *timing, const lp_stack_cycles *stacks,
+                          const lp_code *code)
+{
+    lp_stack_charges charges = lp_stack_cycles_list(stacks);
+    for (size_t i = 0; i < charges.count; i++)
+        LP_PUSH(timing->stacks, (lp_portable_stack_charge){
+                                    charges.items[i], lp_code_at(code, charges.items[i].id)->pc});
+    free(charges.items);
 }
 
 static uint64_t modelled_instructions(const lp_graph_result *result)
@@ -39,12 +50,14 @@ lp_lane_timing lp_graph_timing_of(const lp_graph_result *result, size_t lane, co
                              result->lanes[lane],
                              result->part_count,
                              LP_NEW_ARRAY(uint64_t, result->part_count),
+                             {0},
                              {0}};
     for (size_t part = 0; part < result->part_count; part++)
         timing.part_cycles[part] = result->part_cycles[lane * result->part_count + part];
     const lp_place_cycles *places = result->places;
     lp_timing_add_charges(&timing, &places->tables.items[places->lanes[lane].table],
                           places->lanes[lane].column, code);
+    if (lane < result->stack_lanes) lp_timing_add_stacks(&timing, result->stacks[lane], code);
     return timing;
 }
 
@@ -58,6 +71,19 @@ static uint32_t id_of(const lp_charge *charge, const lp_graph_result *result, co
     for (uint32_t id = by_pc->count ? 0 : (uint32_t)result->static_count; id--;)
         if (result->executions[id]) *lp_map_at(by_pc, lp_code_at(code, id)->pc) = id;
     return (uint32_t)*lp_map_at(by_pc, charge->pc);
+}
+
+static void adopt_stacks(lp_graph_result *result, size_t lane, const lp_code *code,
+                         const lp_lane_timing *timing, lp_map *by_pc)
+{
+    lp_stack_cycles_clear(result->stacks[lane]);
+    for (size_t i = 0; i < timing->stacks.count; i++) {
+        lp_stack_charge charge = timing->stacks.items[i].charge;
+        charge.id =
+            id_of(&(lp_charge){charge.id, timing->stacks.items[i].pc, 0}, result, code, by_pc);
+        if (charge.stack >= lp_code_stack_count(code)) charge.stack = LP_UNKNOWN_CALLERS;
+        lp_stack_cycles_add(result->stacks[lane], charge);
+    }
 }
 
 lp_status lp_graph_adopt(lp_graph_result *result, size_t lane, const lp_code *code,
@@ -76,6 +102,7 @@ lp_status lp_graph_adopt(lp_graph_result *result, size_t lane, const lp_code *co
     for (size_t i = 0; i < timing->charges.count; i++)
         lp_place_table_add(&table, id_of(&timing->charges.items[i], result, code, &by_pc),
                            timing->charges.items[i].cycles);
+    if (lane < result->stack_lanes) adopt_stacks(result, lane, code, timing, &by_pc);
     lp_map_free(&by_pc);
     result->places->lanes[lane].table = (uint32_t)result->places->tables.count;
     result->places->lanes[lane].column = 0;

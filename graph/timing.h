@@ -15,6 +15,12 @@ typedef struct {
     uint64_t id, pc, cycles;
 } lp_charge;
 
+/* The same within one call stack, to which every execution gives the same number. */
+typedef struct {
+    lp_stack_charge charge;
+    uint64_t pc;
+} lp_portable_stack_charge;
+
 /* Empty when zeroed. */
 typedef struct {
     uint64_t instructions; /* Modelled, and not weighted. */
@@ -22,11 +28,15 @@ typedef struct {
     size_t part_count;
     uint64_t *part_cycles;
     LP_ARRAY(lp_charge) charges;
+    LP_ARRAY(lp_portable_stack_charge) stacks;
 } lp_lane_timing;
 
 void lp_lane_timing_free(lp_lane_timing *timing);
 void lp_timing_add_charges(lp_lane_timing *timing, const lp_place_table *places, unsigned column,
                            const lp_code *code);
+/* `stacks` may be NULL. */
+void lp_timing_add_stacks(lp_lane_timing *timing, const lp_stack_cycles *stacks,
+                          const lp_code *code);
 
 /* Whether a lane of the first pass has to be timed again. */
 bool lp_is_doubtful(const lp_lane_result *lane);

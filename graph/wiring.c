@@ -46,6 +46,7 @@ void lp_wiring_free(lp_wiring *wiring)
 void lp_wired_tile_free(lp_wired_tile *tile)
 {
     free(tile->nodes.items);
+    free(tile->stacks.items);
     free(tile->wrong_nodes.items);
     free(tile->forks.items);
 }
@@ -151,9 +152,20 @@ static void keep_history(const lp_wired_tile *previous, lp_wired_tile *tile)
     size_t kept = lp_wired_overlap(previous), dropped = previous->nodes.count - kept;
     LP_RESERVE(tile->nodes, kept + 1);
     if (kept) memcpy(tile->nodes.items, previous->nodes.items + dropped, kept * sizeof(lp_node));
+    if (kept && previous->stacks.items) {
+        LP_RESERVE(tile->stacks, kept);
+        memcpy(tile->stacks.items, previous->stacks.items + dropped, kept * sizeof(uint32_t));
+    }
     tile->nodes.count = tile->history = kept;
     tile->first_number = previous->first_number + dropped;
     tile->wrong_nodes.count = tile->forks.count = 0;
+}
+
+static void add_stacks(const lp_batch *flows, lp_wired_tile *tile)
+{
+    LP_RESERVE(tile->stacks, tile->nodes.count);
+    for (size_t i = tile->history; i < tile->nodes.count; i++)
+        tile->stacks.items[i] = flows->stacks[tile->nodes.items[i].flow];
 }
 
 static void warm_up(lp_wiring *wiring, const lp_batch *flows)
@@ -182,6 +194,7 @@ void lp_wiring_run(lp_wiring *wiring, const lp_tile *tile, const lp_wired_tile *
         else
             fork = wire_correct_path(wiring, flows, out);
     }
+    if (flows->columns & LP_COLUMN_STACKS) add_stacks(flows, out);
     assert(wiring->correct.at.access == flows->access_count);
     for (size_t i = out->history; wiring->renames && i < out->nodes.count; i++)
         lp_node_rename(&out->nodes.items[i], first_number++, wiring->writers);

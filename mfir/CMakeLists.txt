@@ -1,6 +1,6 @@
 find_package(BZip2 REQUIRED)
 lp_library(lp_mfir FOLDERS compiler container flows import import/assembly import/text export timed timed/scan
-  USES lp_schema lp_symbols BZip2::BZip2 ${CMAKE_DL_LIBS}
+  USES lp_schema lp_software lp_symbols BZip2::BZip2 ${CMAKE_DL_LIBS}
   PACKAGES msgpack libzstd libxxhash zlib liblzma sqlite3)
 
 file(GLOB domains CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/domains/*.ini)

@@ -342,5 +342,5 @@ lp_status lp_mfir_open_flows(lp_mfir_file *file, lp_source **out, lp_error *err)
 {
     lp_stream *stream = NULL;
     lp_status status = lp_mfir_reopen(file, &stream, err);
-    return status == LP_OK ? lp_mfir_source_open(stream, out, err) : status;
+    return status == LP_OK ? lp_mfir_source_open(stream, false, out, err) : status;
 }

@@ -4,6 +4,7 @@
 #include "mfir/flow_writer.h"
 #include "mfir/flows/source.h"
 #include "mfir/import/formats.h"
+#include "mfir/inferred_stacks.h"
 #include "mfir/region.h"
 #include <unistd.h>
 
@@ -104,22 +105,25 @@ static lp_status open_stream(const lp_input *input, lp_stream **stream,
     return status;
 }
 
-lp_status lp_input_read_stream(lp_stream *stream, const char *format_name, const lp_region *region,
+lp_status lp_input_read_stream(lp_stream *stream, const lp_input *input, const lp_region *region,
                                lp_source **out, lp_error *err)
 {
     const lp_region whole = {0};
     const lp_trace_format *format = NULL;
     lp_source *source = NULL;
     uint64_t skipped = 0;
-    lp_status status = lp_trace_format_choose(stream, format_name, &format, err);
+    lp_status status = lp_trace_format_choose(stream, input->format, &format, err);
     if (status != LP_OK) {
         lp_stream_close(stream);
         return status;
     }
     if (!region) region = &whole;
     status = format ? lp_importer_open(format, stream, NULL, &source, err)
-                    : lp_mfir_source_open(stream, &source, err);
-    if (status == LP_OK && !format && region->skip)
+                    : lp_mfir_source_open(stream, input->stacks != LP_STACKS_OFF, &source, err);
+    /* Inference needs the calls that are made before the region too. */
+    if (status == LP_OK && input->stacks == LP_STACKS_ANY && lp_can_infer_stacks(&source->facts))
+        source = lp_infer_stacks(source);
+    else if (status == LP_OK && !format && region->skip)
         status = lp_mfir_source_skip(source, region->skip, &skipped, err);
     if (status == LP_OK)
         *out = lp_region_source(source, stream->name, region, skipped);
@@ -133,7 +137,7 @@ lp_status lp_input_open_flows(const lp_input *input, const lp_region *region, lp
 {
     lp_stream *stream = NULL;
     lp_status status = take_stream(input, &stream, err);
-    return status == LP_OK ? lp_input_read_stream(stream, input->format, region, out, err) : status;
+    return status == LP_OK ? lp_input_read_stream(stream, input, region, out, err) : status;
 }
 
 static lp_status convert(lp_stream *stream, const lp_trace_format *format, FILE *to,

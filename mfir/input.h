@@ -3,12 +3,16 @@
 #define LP_MFIR_INPUT_H
 #include "mfir/file.h"
 
+/* Which call stacks the flows are given: none, a recording's own, or else inferred ones too. */
+typedef enum { LP_STACKS_OFF, LP_STACKS_RECORDED, LP_STACKS_ANY } lp_stacks_wanted;
+
 typedef struct {
     const char *path;   /* "-" is standard input. */
     const char *format; /* From --from; NULL to recognize it by content. */
     /* Where lp_input_peek() leaves its stream for the next open to take, since a pipe can be read
      * only once. It may be NULL for a regular file. The owner closes a stream that stays there. */
     lp_stream **peeked;
+    lp_stacks_wanted stacks;
 } lp_input;
 
 /* What a recording says of the machine that made it. Each is NULL when it is absent. */
@@ -35,7 +39,7 @@ lp_status lp_input_open_file(const lp_input *input, lp_mfir_file **out, lp_error
 lp_status lp_input_open_timed(const lp_input *input, lp_mfir_file **out, lp_error *err);
 
 /* The same as lp_input_open_flows(), from a stream that it owns from then on, even on failure. */
-lp_status lp_input_read_stream(lp_stream *stream, const char *format, const lp_region *region,
+lp_status lp_input_read_stream(lp_stream *stream, const lp_input *input, const lp_region *region,
                                lp_source **out, lp_error *err);
 
 /* The same as lp_input_open_file(), likewise, once mfir/import/formats.h has chosen the format. */

@@ -45,6 +45,7 @@ void lp_elf_close(lp_elf *elf)
 {
     if (!elf) return;
     lp_debug_info_free(elf->debug_info);
+    lp_unwind_tables_free(elf->unwind_tables);
     elf_end(elf->debug_file);
     elf_end(elf->file);
     lp_names_free(&elf->names);

@@ -4,9 +4,11 @@
 #include "base/names.h"
 #include "base/search.h"
 #include "base/symbols/symbols.h"
+#include <elfutils/libdw.h>
 #include <gelf.h>
 
 typedef struct lp_debug_info lp_debug_info;
+typedef struct lp_unwind_tables lp_unwind_tables;
 
 struct lp_elf {
     char *path;
@@ -23,6 +25,7 @@ struct lp_elf {
     LP_ARRAY(lp_elf_function) functions;
     lp_debug_info *debug_info;
     const char *debug_problem;
+    lp_unwind_tables *unwind_tables;
 };
 
 Elf *lp_elf_map(const char *path); /* NULL unless it is an ELF file. */
@@ -31,4 +34,5 @@ Elf *lp_elf_debug_file(lp_elf *elf);                                     /* Or N
 const char *lp_elf_demangled(lp_elf *elf, const char *symbol);           /* Remembers it. */
 void lp_elf_add_plt_entries(lp_elf *elf);
 void lp_debug_info_free(lp_debug_info *info);
+void lp_unwind_tables_free(lp_unwind_tables *tables);
 #endif

@@ -45,6 +45,10 @@ const char *lp_elf_function_name(lp_elf *elf, const lp_elf_function *function);
  * lasts until the next call. */
 const lp_elf_frame *lp_elf_frames(lp_elf *elf, uint64_t address, size_t *count);
 
+/* The rules for base/symbols/unwind.h at an address, or NULL. The caller frees them, and uses them
+ * only while the file is open. */
+struct Dwarf_Frame_s *lp_elf_unwind_rules(lp_elf *elf, uint64_t address);
+
 /* A sentence on debug information that was needed so far, and could not be read; or NULL. */
 const char *lp_elf_debug_problem(const lp_elf *elf);
 

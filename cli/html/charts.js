@@ -213,5 +213,26 @@ lp.chart = (() => {
     });
   }
 
-  return {frame, scale, axes, box, text, bars, stacks, columns, lines, scatter, curves, heatMap};
+  // A flame graph of `top`, under its callers. A node is {parent, children, total}, and the options are functions of one.
+  function flame(top, {label, colour, tip, onclick}) {
+    const LEVEL = 20, LEAST_WIDTH = 0.0005, frames = [];
+    for (let node = top.parent; node; node = node.parent) frames.unshift({node, left: 0, width: 1});
+    frames.forEach((one, depth) => { one.depth = depth; });
+    (function place(node, left, depth) {
+      frames.push({node, left, depth, width: node.total / top.total});
+      for (const child of node.children) {
+        if (child.total / top.total > LEAST_WIDTH) place(child, left, depth + 1);
+        left += child.total / top.total;
+      }
+    })(top, 0, frames.length);
+    const deepest = frames.reduce((most, one) => Math.max(most, one.depth), 0);
+    return frame((deepest + 1) * LEVEL, across => frames.map(({node, left, width, depth}) => [
+      box(left * across, depth * LEVEL, Math.max(0.5, width * across - 1), LEVEL - 1, colour(node),
+        {tip: tip(node), onclick: () => onclick(node)}),
+      width * across > 4 * CHARACTER && text(left * across + 4, (depth + 0.5) * LEVEL, 'start',
+        lp.shorten(label(node), Math.floor(width * across / CHARACTER) - 1), {class: 'value'}),
+    ]));
+  }
+
+  return {frame, scale, axes, box, text, bars, stacks, columns, lines, scatter, curves, heatMap, flame};
 })();

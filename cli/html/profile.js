@@ -1,7 +1,7 @@
 // The page of `longpole profile`. Its data is the saved profile, with `before` for a comparison.
 (() => {
   const {data, format, html, byId, chart} = lp;
-  const FRAME = 20, CHARACTER = 7, LEADERS = 8;
+  const LEADERS = 8;
   const view = {slices: null, zoom: 0, search: ''};
 
   // Gives each node its `self` and `total` in the chosen slices of time.
@@ -12,9 +12,10 @@
       for (let i = 0; i < pairs.length; i += 2) nodes[pairs[i]].self += pairs[i + 1];
     for (const node of [...nodes].reverse()) {
       node.total += node.self;
-      if (node.parent === null || !node.total) continue;
-      nodes[node.parent].total += node.total;
-      nodes[node.parent].children.push(node);
+      node.parent = nodes[node.parent];
+      if (!node.parent || !node.total) continue;
+      node.parent.total += node.total;
+      node.parent.children.push(node);
     }
     for (const node of nodes) node.children.sort((a, b) => b.total - a.total);
     return nodes;
@@ -56,25 +57,11 @@
   }
 
   function flameGraph(nodes) {
-    const top = nodes[view.zoom], frames = [], share = samples => format.percent(samples / nodes[0].total);
-    for (let node = top; node.parent !== null;) frames.unshift({node: node = nodes[node.parent], left: 0, width: 1});
-    frames.forEach((frame, depth) => { frame.depth = depth; });
-    (function place(node, left, depth) {
-      frames.push({node, left, depth, width: node.total / top.total});
-      for (const child of node.children) {
-        if (child.total / top.total > 0.0005) place(child, left, depth + 1);
-        left += child.total / top.total;
-      }
-    })(top, 0, frames.length);
-    const depth = frames.reduce((deepest, frame) => Math.max(deepest, frame.depth), 0);
-    return chart.frame((depth + 1) * FRAME, across => frames.map(({node, left, width, depth}) => [
-      chart.box(left * across, depth * FRAME, Math.max(0.5, width * across - 1), FRAME - 1, frameColour(node.name), {
-        tip: `${node.name}\n${format.count(node.total)} samples: ${share(node.total)}, of which its own ${share(node.self)}`,
-        onclick: () => update({zoom: node.id}),
-      }),
-      width * across > 4 * CHARACTER && chart.text(left * across + 4, (depth + 0.5) * FRAME, 'start',
-        lp.shorten(node.name, Math.floor(width * across / CHARACTER) - 1), {class: 'value'}),
-    ]));
+    const share = samples => format.percent(samples / nodes[0].total);
+    return chart.flame(nodes[view.zoom], {
+      label: node => node.name, colour: node => frameColour(node.name), onclick: node => update({zoom: node.id}),
+      tip: node => `${node.name}\n${format.count(node.total)} samples: ${share(node.total)}, of which its own ${share(node.self)}`,
+    });
   }
 
   function timeline() {

@@ -8,6 +8,7 @@
     ['sweeps', 'Sweeps', report.sweeps],
     ['top-down', 'Top-down', report.topDown],
     ['time', 'Over time', report.overTime],
+    ['stacks', 'Call stacks', report.stacks],
     ['code', 'Code', report.code],
     ['timeline', 'Timeline', report.timeline],
     ['workload', 'Workload', report.workload],

@@ -43,13 +43,15 @@
 
   function assembly({instructions}) {
     const most = hottest(instructions).cycles;
-    const headings = ['Path', 'Address', 'Instruction', 'Runs', data.tma && 'Commit waits'].filter(Boolean);
+    const hasMoved = instructions.some(one => one.file_address && one.file_address !== one.pc);
+    const headings = ['Path', 'Address', hasMoved && 'objdump', 'Instruction', 'Runs', data.tma && 'Commit waits'].filter(Boolean);
     return html('div', {class: 'listing'}, html('table', {},
       html('tr', {}, headings.map(text => html('th', {class: ['Path', 'Runs'].includes(text) ? 'number' : null}, text))),
       instructions.map((one, at) => [
         at > 0 && one.position > instructions[at - 1].position + 1 && ellipsis(headings.length),
         html('tr', {'data-line': one.line && keyOf(one), 'data-pc': one.pc}, shareCell(one.cycles, most),
-          html('td', {class: 'dim'}, one.pc), html('td', {class: 'text', tip: one.line && report.lineOf(one)}, one.text),
+          html('td', {class: 'dim'}, one.pc), hasMoved && html('td', {class: 'dim'}, one.file_address),
+          html('td', {class: 'text', tip: one.line && report.lineOf(one)}, one.text),
           html('td', {class: 'number dim'}, format.short(one.executions)), data.tma && html('td', {}, waits(one.pc)))])));
   }
 

@@ -50,17 +50,20 @@ static void show_places(lp_report *report, const lp_answers *answers)
         lp_breakdown_free(&narrow);
         narrow = lp_breakdown_of(answers, answers->items, LP_BY_PC);
     }
+    const bool has_moved = !has_lines && lp_has_moved_code(&narrow, PLACE_ROWS);
     const lp_table_column columns[] = {{NULL, has_symbols ? "Function" : NULL, LP_SHOW_FUNCTION, 0},
                                        {NULL, has_symbols ? "share" : NULL, LP_SHOW_PERCENT, 1},
                                        {NULL, has_symbols ? " " : NULL, LP_SHOW_TEXT, 0},
                                        {NULL, has_lines ? "Line" : "Address", LP_SHOW_NAME, 0},
                                        {NULL, "share", LP_SHOW_PERCENT, 1},
+                                       {NULL, has_moved ? "objdump" : NULL, LP_SHOW_NAME, 0},
                                        {NULL, "hottest instruction", LP_SHOW_TEXT, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t row = 0; row < PLACE_ROWS && (row < narrow.count || row < wide.count); row++) {
         add_place(table, &wide, row, cycles);
         lp_cell_text(table, "");
         add_place(table, &narrow, row, cycles);
+        lp_cell_file_address(table, row < narrow.count ? &narrow.items[row] : NULL);
         lp_cell_text(table, row < narrow.count ? narrow.items[row].instruction->text : "");
         lp_cell_style(table, LP_DIM);
     }

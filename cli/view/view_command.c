@@ -41,7 +41,7 @@ static lp_status open_traces(lp_call *call, lp_view_trace *traces[2], lp_error *
     const bool same_name = strcmp(lp_path_name(paths[0]), lp_path_name(paths[1])) == 0;
     lp_status status = LP_OK;
     for (int i = 0; i <= paired && status == LP_OK; i++) {
-        const lp_input input = {paths[i], call->from, &call->peeked};
+        const lp_input input = {.path = paths[i], .format = call->from, .peeked = &call->peeked};
         lp_mfir_file *file = NULL;
         lp_baseline baseline;
         status = lp_call_baseline_for(call, &input, &baseline, err);

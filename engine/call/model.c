@@ -105,6 +105,21 @@ lp_graph_options lp_call_graph_options(lp_call *call)
     return options;
 }
 
+lp_status lp_call_baseline_tree(lp_call *call, const lp_answers *answers, lp_call_tree *out,
+                                lp_error *err)
+{
+    if (!lp_has_stacks(answers, answers->items))
+        return lp_fail(err, LP_UNSUPPORTED,
+                       "call stacks need instruction addresses and branches, which %s lacks",
+                       call->title);
+    *out = lp_call_tree_of(answers, answers->items, LP_NODE_PER_FUNCTION);
+    lp_names warnings = {0};
+    lp_warn_of_missing_frames(out, &warnings);
+    lp_call_warn_all(call, &warnings);
+    lp_names_free(&warnings);
+    return LP_OK;
+}
+
 lp_status lp_call_verify(lp_call *call, const char *which, lp_answers *answers, lp_error *err)
 {
     if (!which) return LP_OK;

@@ -2,6 +2,7 @@
 #ifndef LP_ENGINE_CALL_MODEL_H
 #define LP_ENGINE_CALL_MODEL_H
 #include "engine/call/call.h"
+#include "engine/stacks/call_tree.h"
 
 /* The baseline for any input, which may be NULL, with its warnings given. Release *out even after a
  * failure. */
@@ -26,6 +27,11 @@ void lp_call_begin_modelling(lp_call *call, const char *phase);
  * path even with --quick. */
 lp_graph_options lp_call_graph_options(lp_call *call);
 lp_graph_options lp_call_tracing_options(lp_call *call);
+
+/* The baseline's path by call stack, with a node for each function and its warnings given. Fails
+ * with LP_UNSUPPORTED for an input that has no stacks. On success the caller frees *out. */
+lp_status lp_call_baseline_tree(lp_call *call, const lp_answers *answers, lp_call_tree *out,
+                                lp_error *err);
 
 /* Does what `which` asks, as a value of --verify, unless it is NULL. A cancel keeps the verdicts
  * reached so far. */

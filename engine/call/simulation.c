@@ -17,7 +17,9 @@ static lp_status simulate_program(lp_call *call, lp_simulation *simulation, lp_s
     const lp_workload *workload = &call->workload;
     lp_execution execution = {&workload->program,
                               &workload->region,
-                              {.values = simulation->values, .replay_log = workload->kept}};
+                              {.values = simulation->values,
+                               .stacks = workload->guest.stacks,
+                               .replay_log = workload->kept}};
     options.progress = call->client && simulation->recording_file ? go_on : lp_call_progress;
     options.progress_context = call;
     lp_call_begin_phase(call, "simulating", "instructions", call->region.count);

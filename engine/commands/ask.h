@@ -20,18 +20,21 @@ typedef struct {
     lp_answers *answers;
 } lp_run_work;
 
-enum { LP_PATH_BY_KIND }; /* The values of lp_grouping follow. */
+/* The values of lp_grouping come after the first. */
+enum { LP_PATH_BY_KIND, LP_PATH_BY_CALLER = LP_BY_LOOP + 2, LP_PATH_BY_STACK };
 
 typedef struct {
     unsigned by;
     uint64_t path_count, rows;
     bool wants_slack;
+    const char *folded;
 
     lp_answers *answers;
     lp_next_paths paths;
     lp_slack slack;
 } lp_path_work;
 
+/* For any breakdown but those by caller and by stack. */
 lp_table *lp_path_table(const lp_path_work *found, const lp_answer *answer, size_t *unlisted);
 lp_table *lp_next_paths_table(const lp_next_paths *paths);
 lp_table *lp_slack_table(const lp_path_work *found);

@@ -6,7 +6,7 @@
 #include "mfir/summary.h"
 
 typedef struct {
-    bool functional, no_wrong_path;
+    bool functional, no_wrong_path, no_stacks;
     lp_simulation simulation; /* It does not run for a functional recording. */
 
     uint64_t instructions, bytes;

@@ -1,11 +1,14 @@
 /* longpole path: the critical path in detail, the paths behind it, and slack. */
+#include "engine/call/destination.h"
 #include "engine/call/model.h"
 #include "engine/commands/ask.h"
+#include "engine/data/stacks.h"
 
-static const char *const grouping_names[] = {"kind", "function", "pc", "line", "loop"};
+static const char *const grouping_names[] = {"kind", "function", "pc",   "line",
+                                             "loop", "caller",   "stack"};
 
 static const lp_option options[] = {
-    {LP_OPTION("by", CHOICE, lp_path_work, by, "kind|function|pc|line|loop",
+    {LP_OPTION("by", CHOICE, lp_path_work, by, "kind|function|pc|line|loop|caller|stack",
                "what to break the path down by"),
      .fallback = "kind"},
     {LP_OPTION("paths", COUNT, lp_path_work, path_count, "K",
@@ -14,24 +17,58 @@ static const lp_option options[] = {
     {LP_OPTION("slack", FLAG, lp_path_work, wants_slack, NULL,
                "measure how much later each instruction could finish")},
     {LP_OPTION("top", COUNT, lp_path_work, rows, "N",
-               "list N places (default: 15 in a table, and all in JSON and CSV)"),
+               "list N places (default: 15 in a table, or 30 stacks; all in JSON and CSV, or "
+               "10,000 stacks)"),
      .min = 1},
+    {LP_OPTION("folded", TEXT, lp_path_work, folded, "FILE",
+               "also write the baseline's path as folded stacks"),
+     .writes = "folded"},
     {0}};
+
+static lp_status check(lp_call *call, lp_error *err)
+{
+    (void)err;
+    enum { TABLE_ROWS = 15, OUTLINE_ROWS = 30, MOST_STACKS = 10000 };
+    lp_path_work *own = call->own;
+    const bool by_stack = own->by == LP_PATH_BY_STACK;
+    if (!own->rows)
+        own->rows = call->format == LP_FORMAT_TABLE ? (by_stack ? OUTLINE_ROWS : TABLE_ROWS)
+                                                    : (by_stack ? MOST_STACKS : SIZE_MAX);
+    if (call->client && own->folded && lp_is_standard_output(own->folded) &&
+        lp_is_standard_output(call->output))
+        call->format = LP_FORMAT_NONE; /* Standard output has room for only one of the two. */
+    return LP_OK;
+}
+
+static lp_status take_stacks(lp_call *call, lp_error *err)
+{
+    const lp_path_work *own = call->own;
+    lp_call_tree tree = {0};
+    lp_status status = lp_call_baseline_tree(call, own->answers, &tree, err);
+    if (status == LP_OK && own->folded) lp_write_folded(&tree, lp_output_file(call->side_output));
+    lp_call_tree_free(&tree);
+    return status;
+}
 
 static lp_status run(lp_call *call, lp_error *err)
 {
-    enum { TABLE_ROWS = 15 };
     lp_path_work *own = call->own;
     lp_workload *workload = &call->workload;
     const lp_graph_options graph = lp_call_tracing_options(call);
+    lp_graph_options first = graph;
+    first.stack_lanes = own->by >= LP_PATH_BY_CALLER ? SIZE_MAX : own->folded != NULL;
     const bool has_slack = own->path_count || own->wants_slack;
-    if (!own->rows) own->rows = call->format == LP_FORMAT_TABLE ? TABLE_ROWS : SIZE_MAX;
-    lp_status status =
-        lp_call_begin_passes(call, call->scenarios ? call->scenarios : LP_NO_SCENARIOS,
-                             has_slack ? LP_SEVERAL_PASSES : LP_ONE_PASS, err);
+    workload->program.output_to_stderr |= own->folded && lp_is_standard_output(own->folded);
+    lp_status status = own->folded ? lp_call_open_output(call, own->folded, LP_OUTPUT_UNNAMED,
+                                                         &call->side_output, err)
+                                   : LP_OK;
     if (status == LP_OK)
-        status = lp_answer_workload(workload, call->set, &graph, &own->answers, err);
+        status = lp_call_begin_passes(call, call->scenarios ? call->scenarios : LP_NO_SCENARIOS,
+                                      has_slack ? LP_SEVERAL_PASSES : LP_ONE_PASS, err);
+    if (status == LP_OK)
+        status = lp_answer_workload(workload, call->set, &first, &own->answers, err);
     if (status == LP_OK) lp_call_warn_all(call, &own->answers->warnings);
+    if (status == LP_OK && first.stack_lanes) status = take_stacks(call, err);
     if (status != LP_OK || own->answers->interrupted) return status;
     if (own->by != LP_PATH_BY_KIND && !(own->answers->source->facts.holds & LP_HOLDS_PCS))
         return lp_fail(err, LP_UNSUPPORTED, "--by %s needs instruction addresses, which %s lacks",
@@ -104,16 +141,41 @@ lp_table *lp_slack_table(const lp_path_work *found)
     return table;
 }
 
+/* For JSON and CSV. */
+static lp_table *breakdown_table(const lp_path_work *found, const lp_answer *answer)
+{
+    size_t unlisted;
+    if (found->by < LP_PATH_BY_CALLER) return lp_path_table(found, answer, &unlisted);
+    const bool by_stack = found->by == LP_PATH_BY_STACK;
+    lp_call_tree tree =
+        lp_call_tree_of(found->answers, answer, by_stack ? LP_NODE_PER_FUNCTION : LP_NODE_PER_LINE);
+    lp_table *table =
+        by_stack ? lp_stacks_table(&tree, found->rows) : lp_callers_table(&tree, found->rows, NULL);
+    lp_call_tree_free(&tree);
+    return table;
+}
+
+static json_t *breakdown_json(const lp_path_work *found, const lp_answer *answer)
+{
+    if (found->by != LP_PATH_BY_CALLER)
+        return json_pack("{so}", "breakdown", lp_rows_json(breakdown_table(found, answer)));
+    lp_call_tree tree = lp_call_tree_of(found->answers, answer, LP_NODE_PER_LINE);
+    json_t *both = json_pack("{so so}", "breakdown", lp_callers_json(&tree, found->rows),
+                             "own_lines", lp_rows_json(lp_own_lines_table(&tree, found->rows, 0)));
+    lp_call_tree_free(&tree);
+    return both;
+}
+
 static json_t *path_json(const lp_path_work *found, const lp_answer *answer)
 {
     if (answer->unanswerable)
         return json_pack("{sn sn sn sn so}", "cycles", "ipc", "critical_path", "breakdown",
                          "unanswerable", lp_json_text(answer->unanswerable));
-    size_t unlisted;
-    return json_pack("{sI so so so}", "cycles", (json_int_t)answer->figures.cycles, "ipc",
-                     lp_json_real(answer->ipc), "critical_path",
-                     lp_critical_path_json(&answer->figures), "breakdown",
-                     lp_rows_json(lp_path_table(found, answer, &unlisted)));
+    json_t *path = json_pack("{sI so so}", "cycles", (json_int_t)answer->figures.cycles, "ipc",
+                             lp_json_real(answer->ipc), "critical_path",
+                             lp_critical_path_json(&answer->figures));
+    json_object_update_new(path, breakdown_json(found, answer));
+    return path;
 }
 
 static json_t *as_json(const lp_call *call)
@@ -122,10 +184,11 @@ static json_t *as_json(const lp_call *call)
     const lp_answers *answers = found->answers;
     json_t *root = lp_pass_json(answers), *scenarios = json_array();
     json_object_set_new(root, "by", json_string(grouping_names[found->by]));
-    json_object_update_new(root, path_json(found, answers->items));
     for (size_t i = 0; i < answers->count; i++) {
         json_t *row = json_pack("{so}", "name", lp_json_text(answers->items[i].scenario->name));
-        json_object_update_new(row, path_json(found, &answers->items[i]));
+        json_t *path = path_json(found, &answers->items[i]);
+        if (!i) json_object_update(root, path);
+        json_object_update_new(row, path);
         json_array_append_new(scenarios, row);
     }
     json_t *paths = lp_rows_json(lp_next_paths_table(&found->paths));
@@ -142,10 +205,9 @@ static json_t *as_json(const lp_call *call)
 static lp_table *as_table(const lp_call *call)
 {
     const lp_path_work *own = call->own;
-    size_t unlisted;
     if (own->wants_slack) return lp_slack_table(own);
     if (own->path_count) return lp_next_paths_table(&own->paths);
-    return lp_path_table(own, own->answers->items, &unlisted);
+    return breakdown_table(own, own->answers->items);
 }
 
 static void release(void *work)
@@ -159,17 +221,22 @@ static void release(void *work)
 const lp_command lp_path_command = {
     .name = "path",
     .topic = LP_TOPIC_ASK,
-    .summary = "break the critical path down by cause or by place",
+    .summary = "break the critical path down by cause, place or caller",
     .description = "Every breakdown sums to the cycles. With -s, each scenario's path follows the "
                    "baseline's.\n"
+                   "--by caller gives each function's share with all that it calls, who calls it, "
+                   "and which of your own lines lead into libraries. --by stack gives the tree of "
+                   "calls. Both count an inlined function as a call.\n"
                    "--paths says what is critical once the top cause is gone, and so how far that "
                    "caps the gain of fixing it. Each further path takes a pass.",
     .examples = "longpole path --by line gzip.mfir\n"
+                "longpole path --by caller --folded run.folded -- ./solver\n"
                 "longpole path --paths 3 --count 10M -- xz -9 -c data.tar",
     .takes =
         LP_TAKES_QUICK | LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
     .options = options,
     .size = sizeof(lp_path_work),
+    .check = check,
     .run = run,
     .json = as_json,
     .table = as_table,

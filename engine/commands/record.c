@@ -16,6 +16,8 @@ static const lp_option options[] = {
                "with --functional: run no predictor, and record no wrong paths")},
     {LP_OPTION("values", FLAG, lp_record_work, simulation.values, NULL,
                "keep what each load read, for value predictors")},
+    {LP_OPTION("no-stacks", FLAG, lp_record_work, no_stacks, NULL,
+               "keep no call stacks, which are then inferred from calls and returns alone")},
     LP_STUCK_OPTION(lp_record_work),
     {0}};
 
@@ -23,8 +25,9 @@ static lp_status record_flows(lp_call *call, lp_output *output, lp_mfir_writer *
                               lp_error *err)
 {
     const lp_record_work *own = call->own;
-    const lp_program_options program = {.wrong_paths = !own->no_wrong_path,
-                                        .guest.values = own->simulation.values};
+    const lp_program_options program = {
+        .wrong_paths = !own->no_wrong_path,
+        .guest = {.values = own->simulation.values, .stacks = !own->no_stacks}};
     lp_source *source = NULL;
     lp_status status = lp_call_open_flows(call, &program, &source, err);
     if (status == LP_OK) lp_product_protect(output, &source->facts);
@@ -119,6 +122,8 @@ static lp_status run(lp_call *call, lp_error *err)
     const lp_output_mode mode =
         LP_OUTPUT_PARTIAL | (own->simulation.values ? LP_OUTPUT_PRIVATE : 0);
     lp_output *output = NULL;
+    call->workload.guest.stacks = !own->no_stacks;
+    call->workload.input.stacks = own->no_stacks ? LP_STACKS_OFF : LP_STACKS_RECORDED;
     lp_status status = lp_call_load_baseline(call, err);
     lp_call_interrupt(call); /* Or an early Ctrl-C would leave an empty FILE.partial. */
     if (status == LP_OK) status = lp_product_open(call, call->output, mode, true, &output, err);

@@ -40,5 +40,9 @@ void lp_cell_change(lp_table *table, double share);                 /* Never -0.
 void lp_cell_gain(lp_table *table, double speedup); /* Coloured, for LP_SHOW_CHANGE. */
 /* "sort.c:88 in partition", as far as that is known; or else the instruction. */
 void lp_cell_source(lp_table *table, const lp_hot_place *place, bool with_function);
+/* "gzip+0x430e": the file, and the address that objdump gives. It is empty when unknown. */
+void lp_cell_file_address(lp_table *table, const lp_hot_place *place);
+/* Whether any of the first places has such an address that is not its PC. */
+bool lp_has_moved_code(const lp_breakdown *places, size_t rows);
 void lp_cell_line_number(lp_table *table, const lp_hot_place *place);
 #endif

@@ -46,6 +46,22 @@ void lp_cell_source(lp_table *table, const lp_hot_place *place, bool with_functi
     lp_text_free(&text);
 }
 
+void lp_cell_file_address(lp_table *table, const lp_hot_place *place)
+{
+    if (place && place->file_address && place->module)
+        lp_cell_printf(table, "%s+0x%" PRIx64, lp_path_name(place->module), place->file_address);
+    else
+        lp_cell_text(table, "");
+}
+
+bool lp_has_moved_code(const lp_breakdown *places, size_t rows)
+{
+    for (const lp_hot_place *place = places->items;
+         place && place < places->items + LP_MIN(rows, places->count); place++)
+        if (place->file_address && place->file_address != place->instruction->pc) return true;
+    return false;
+}
+
 void lp_cell_line_number(lp_table *table, const lp_hot_place *place)
 {
     if (place->file)

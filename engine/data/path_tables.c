@@ -23,13 +23,14 @@ lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows)
     return table;
 }
 
-static lp_table *new_places_table(lp_grouping by, bool has_sources)
+static lp_table *new_places_table(lp_grouping by, bool has_sources, bool has_moved)
 {
     static const char *const headings[] = {"Function", "Address", "Line", "Loop"};
     static const char *const sources[] = {"hottest at", "source", NULL, "hottest at"};
     bool has_text = by == LP_BY_PC;
     const lp_table_column columns[] = {
         {"name", headings[by], lp_show_of_places(by), 0},
+        {NULL, has_text && has_moved ? "objdump" : NULL, LP_SHOW_NAME, 0},
         {"cycles", "cycles", LP_SHOW_NUMBER, 0},
         {"share", "share", LP_SHOW_PERCENT, 1},
         {NULL, has_text && has_sources ? NULL : "", LP_SHOW_BAR, 0},
@@ -40,7 +41,9 @@ static lp_table *new_places_table(lp_grouping by, bool has_sources)
         {"file", NULL, LP_SHOW_TEXT, 0},
         {"line", NULL, LP_SHOW_PLAIN, 0},
         {NULL, has_sources || !has_text ? sources[by] : NULL, LP_SHOW_TEXT, 0},
-        {"where", NULL, LP_SHOW_TEXT, 0}};
+        {"where", NULL, LP_SHOW_TEXT, 0},
+        {"module", NULL, LP_SHOW_TEXT, 0},
+        {"file_address", NULL, LP_SHOW_HEX, 0}};
     return LP_TABLE_OF(columns);
 }
 
@@ -49,9 +52,10 @@ lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t c
     rows = LP_MIN(rows, places->count);
     bool has_sources = false;
     for (size_t i = 0; i < rows; i++) has_sources |= places->items[i].function != NULL;
-    lp_table *table = new_places_table(by, has_sources);
+    lp_table *table = new_places_table(by, has_sources, lp_has_moved_code(places, rows));
     for (const lp_hot_place *place = places->items; rows--; place++) {
         lp_cell_text(table, place->name);
+        lp_cell_file_address(table, place);
         lp_cell_count(table, place->cycles);
         lp_cell_real(table, lp_share_of(place->cycles, cycles));
         lp_cell_real(table, lp_share_of(place->cycles, cycles));
@@ -65,6 +69,11 @@ lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t c
         char *where = place->known ? lp_hot_place_where(place, by) : NULL;
         lp_cell_text(table, where);
         free(where);
+        lp_cell_text(table, place->module);
+        if (place->file_address)
+            lp_cell_count(table, place->file_address);
+        else
+            lp_cell_null(table);
     }
     return table;
 }

@@ -22,6 +22,7 @@ typedef struct {
     X(champsim, "the correct path of the region, as a ChampSim trace") \
     X(graphml, "the dependence graph of the region, with times, slack and the critical path") \
     X(dot, "the same, for Graphviz") \
+    X(folded, "the critical path of the region by call stack, for flame graph tools") \
     X(mfir, "a foreign trace as a recording, with the times that it holds")
 
 #define LP_AS_EXPORT_FUNCTION(name, ...) lp_status lp_export_##name(lp_call *, lp_error *);

@@ -3,6 +3,7 @@
 #include "engine/data/answers.h"
 #include "engine/data/characterization.h"
 #include "engine/data/function.h"
+#include "engine/data/stacks.h"
 #include "engine/data/tma.h"
 #include "engine/data/why.h"
 #include "engine/report_page/report_page.h"
@@ -183,6 +184,22 @@ static json_t *downloads_json(const lp_report_contents *contents)
     return files;
 }
 
+static void add_stacks(json_t *root, const lp_report_contents *contents)
+{
+    enum { OWN_LINES = 100, CALLERS = 1000 };
+    const lp_answers *answers = contents->scenarios.answers;
+    json_object_set_new(root, "stacks", json_null());
+    if (!contents->stacks.nodes.count) return;
+    lp_call_tree lines = lp_call_tree_of(answers, answers->items, LP_NODE_PER_LINE);
+    json_object_set_new(
+        root, "stacks",
+        json_pack("{so so}", "flame", lp_flame_json(&contents->stacks), "own_lines",
+                  lp_rows_json(lp_own_lines_table(&lines, OWN_LINES, LP_VISIBLE_SHARE))));
+    json_object_set_new(json_object_get(root, "csv"), "callers",
+                        csv_json(lp_callers_table(&lines, CALLERS, NULL)));
+    lp_call_tree_free(&lines);
+}
+
 static json_t *about_json(const lp_call *call, const lp_report_contents *contents)
 {
     const lp_scenario *baseline = call->set->scenarios.items;
@@ -214,6 +231,7 @@ lp_status lp_report_contents_json(const lp_call *call, const lp_report_contents 
                              downloads_json(contents), "words", words_json());
     if (contents->characterized.characterization)
         lp_json_set_ending(json_object_get(root, "characterize"), &answers->ending);
+    add_stacks(root, contents);
     lp_status status = contents->why ? add_why(root, contents, err) : LP_OK;
     if (status != LP_OK) {
         json_decref(root);

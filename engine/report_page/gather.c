@@ -104,12 +104,15 @@ static lp_status answer_scenarios(lp_call *call, lp_report_contents *contents, l
         note_gap(contents, "scenarios", "this recording holds times, and no flows to model");
         return LP_OK;
     }
-    const lp_graph_options graph = lp_call_graph_options(call);
+    lp_graph_options graph = lp_call_graph_options(call);
+    graph.stack_lanes = 1;
     lp_status status = lp_answer_workload(&call->workload, call->set, &graph, answers, err);
     if (status != LP_OK) return status;
     lp_call_warn_all(call, &(*answers)->warnings);
     contents->interrupted = (*answers)->interrupted;
-    return LP_OK;
+    return lp_has_stacks(*answers, (*answers)->items)
+               ? lp_call_baseline_tree(call, *answers, &contents->stacks, err)
+               : LP_OK;
 }
 
 static lp_status check_answers(lp_call *call, lp_report_contents *contents, const char *which,
@@ -204,6 +207,7 @@ static void release_pass(lp_report_pass *pass)
 
 void lp_report_contents_release(lp_report_contents *contents)
 {
+    lp_call_tree_free(&contents->stacks);
     release_pass(&contents->scenarios);
     release_pass(&contents->sweeps);
     release_pass(&contents->fixes);

@@ -78,11 +78,13 @@ static void choose_rows(listing *rows, const lp_hot_place *function, uint64_t ru
 static json_t *row_json(const row *one, size_t position)
 {
     lp_frame frame = one->place->frame_count ? *one->place->frames : (lp_frame){0};
-    return json_pack("{sI so so sI sI so so}", "position", (json_int_t)position, "pc",
+    return json_pack("{sI so so sI sI so so so}", "position", (json_int_t)position, "pc",
                      json_sprintf("0x%" PRIx64, one->instruction->pc), "text",
                      lp_json_text(one->instruction->text), "cycles", (json_int_t)one->cycles,
                      "executions", (json_int_t)one->executions, "file", lp_json_text(frame.file),
-                     "line", frame.line ? json_integer(frame.line) : json_null());
+                     "line", frame.line ? json_integer(frame.line) : json_null(), "file_address",
+                     one->place->file_address ? json_sprintf("0x%" PRIx64, one->place->file_address)
+                                              : json_null());
 }
 
 /* Counts the unlisted instructions too. */

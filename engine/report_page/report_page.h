@@ -6,6 +6,7 @@
 #include "engine/call/call.h"
 #include "engine/data/characterization.h"
 #include "engine/sources.h"
+#include "engine/stacks/call_tree.h"
 #include "engine/tma/tma.h"
 #include "engine/why/why.h"
 
@@ -18,6 +19,7 @@ typedef struct {
 /* A part that could not be had is NULL, and `gaps` says why. */
 typedef struct {
     lp_report_pass scenarios, sweeps, fixes;
+    lp_call_tree stacks; /* The baseline's; without nodes if the input has none. */
     lp_characterized characterized;
 
     lp_mfir_file *recording;

@@ -122,15 +122,19 @@ INLINE bool often_wins(unsigned row)
     }
 LP_TARGETS(LEAVE)
 
-INLINE void add_to_place(lp_place_table *places, const lp_node *node, vec cycles)
+INLINE void add_to_place(lp_group *group, const lp_node *node, vec cycles)
 {
-    uint32_t *row = lp_place_table_row(places, node->op->instruction);
+    uint32_t *row = lp_place_table_row(&group->places, node->op->instruction);
     store(row, load(row) + cycles);
+    if (RARELY(group->with_stacks)) {
+        vec copy = cycles; /* So that the other may stay in a register. */
+        lp_group_charge_stack(group, node, lanes_of(&copy));
+    }
 }
 
-/* Sweeps from just below `end` down to `begin`. Places are charged if a table is given. */
+/* Sweeps from just below `end` down to `begin`. Places are charged if `charges`. */
 OUT_OF_LINE void sweep(const pipeline *self, trace *state, ledger *book, uint32_t begin,
-                       uint32_t end, lp_place_table *places)
+                       uint32_t end, bool charges)
 {
     trace path = *state;
     for (uint32_t position = end; position-- > begin;) {
@@ -156,7 +160,8 @@ OUT_OF_LINE void sweep(const pipeline *self, trace *state, ledger *book, uint32_
             leave_DISPATCH(self, &path, book, node, position, LP_STAGE_DISPATCH);
             leave_FETCH(self, &path, book, node, position, LP_STAGE_FETCH);
         }
-        if (places && any(greater(path.spent, splat(0)))) add_to_place(places, node, path.spent);
+        if (charges && any(greater(path.spent, splat(0))))
+            add_to_place(self->group, node, path.spent);
     }
     *state = path;
 }
@@ -185,9 +190,9 @@ static void charge_segment(pipeline *self, trace *path, uint32_t end)
     lp_place_table_prepare(&group->places, group->code->count, most);
 
     path->spent_on_older = splat(0);
-    sweep(self, path, &book, 0, end, &group->places);
+    sweep(self, path, &book, 0, end, true);
     book.cycles[LP_EDGE_SEAM] = path->budget;
-    add_to_place(&group->places, group->wired->nodes.items, path->budget + path->spent_on_older);
+    add_to_place(group, group->wired->nodes.items, path->budget + path->spent_on_older);
     add_to_results(group, &book, charged,
                    self->has_cut ? bits_of(~equal(path->seek, self->cut)) : 0);
     self->cut = start;
@@ -211,7 +216,7 @@ static void trace_back(pipeline *self)
             lanes_of(&path.budget)[column] = (uint32_t)(lane->result->cycles - lane->traced);
         }
         ledger uncharged = {0};
-        sweep(self, &path, &uncharged, cut, count, NULL);
+        sweep(self, &path, &uncharged, cut, count, false);
         charge_segment(self, &path, cut);
     }
     for (uint32_t i = 0; i < kept; i++)

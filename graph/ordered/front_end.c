@@ -42,6 +42,8 @@ static void add_node(ordered_lane *lane, const lp_op *op, lp_flow *flow)
     uint64_t number = lane->supplied++;
     lp_node *node = &lane->wired.nodes.items[number - lane->wired.first_number];
     node_in_flight *added = in_flight(lane, number);
+    if (lane->group->with_stacks)
+        lane->wired.stacks.items[node - lane->wired.nodes.items] = flow->stack;
     *node = (lp_node){.op = op, .flags = op->flags, .takes = op->takes};
     *added = (node_in_flight){.flow = flow,
                               .stores = lane->renamed.stores,

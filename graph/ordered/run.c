@@ -72,10 +72,12 @@ static void free_lane(ordered_lane *lane)
                      lane->alarms.items,
                      lane->checkpoints.items,
                      lane->wired.nodes.items,
+                     lane->wired.stacks.items,
                      lane->rules->records};
     for (size_t i = 0; i < LP_COUNT_OF(owned); i++) free(owned[i]);
     lp_occupancy_free(&lane->writes);
     lp_store_index_free(lane->stores);
+    lp_stack_cycles_free(lane->group->lanes->stacks);
     lp_supply_free(&lane->supply);
     lp_kernel_scalar.destroy(lane->rules);
     lp_group_free(lane->group);
@@ -101,6 +103,8 @@ static void end_tile(ordered_lane *lane, bool traces, bool is_last)
     wired->first_number += dropped;
     uint32_t kept = (uint32_t)(lane->supplied - wired->first_number);
     memmove(wired->nodes.items, wired->nodes.items + dropped, kept * sizeof(lp_node));
+    if (wired->stacks.items)
+        memmove(wired->stacks.items, wired->stacks.items + dropped, kept * sizeof(uint32_t));
     memmove(rules->records, rules->records + dropped, kept * sizeof(record));
     lp_wait_log_slide(&lane->group->waits, dropped, kept, (uint32_t)wired->nodes.capacity);
 }
@@ -168,6 +172,7 @@ static lp_status run_lane(ordered_lane *lane, const lp_graph_options *options,
         timing->figures = lp_weighted_total(&weighted, !options->quick);
     }
     lp_timing_add_charges(timing, &lane->group->places, 0, lane->supply.feed->code);
+    lp_timing_add_stacks(timing, lane->group->lanes->stacks, lane->supply.feed->code);
     return lane->supply.status;
 }
 
@@ -176,6 +181,10 @@ lp_status lp_graph_run_in_order(lp_feed *feed, const lp_scenario *scenario,
 {
     assert(scenario->machine.core_kind != LP_CORE_EDGE);
     ordered_lane *lane = new_lane(feed, scenario);
+    if (options->stack_lanes && feed->facts->holds & LP_COLUMN_STACKS) {
+        LP_RESERVE(lane->wired.stacks, lane->wired.nodes.capacity);
+        lp_group_trace_stacks(lane->group, 0, lp_stack_cycles_new(1));
+    }
     *out = (lp_lane_timing){.part_count = options->part_count,
                             .part_cycles = LP_NEW_ARRAY(uint64_t, options->part_count)};
     lp_status status = lp_supply_init(&lane->supply, feed, &lane->model, err);

@@ -2,12 +2,13 @@
 #include "base/names.h"
 
 enum { CHUNK_INSTRUCTIONS = 1 << 16, MAX_FRAMES = 256, MAX_LOOPS = 256 };
-enum { SHAPES, ENCODINGS, UOPS, TEXTS, NAMES, PLACES, SECTION_COUNT };
+/* A chunk may lack the sections from BIASES on. */
+enum { SHAPES, ENCODINGS, UOPS, TEXTS, NAMES, PLACES, BIASES, STACKS, LATE_NAMES, SECTION_COUNT };
 
 typedef struct {
     lp_bytes *sections;
     lp_map name_numbers; /* By pointer, since equal strings in places are one pointer. */
-    uint64_t next_pc, function_pc;
+    uint64_t next_pc, function_pc, bias;
 } code_encoder;
 
 static void put_uop(lp_bytes *out, const lp_uop *uop)
@@ -65,25 +66,67 @@ static void put_place(code_encoder *self, const lp_place *place)
         lp_bytes_add_varint(out, lp_zigzag(place->loops[i] - place->function_pc));
 }
 
-void lp_code_write(lp_chunk_writer *chunks, const lp_code *code, uint32_t first, uint32_t end)
+/* 0 for an unknown address. Neighbours mostly lie equally far from theirs. */
+static void put_file_address(code_encoder *self, uint64_t pc, uint64_t file_address)
 {
-    while (first < end) {
+    const uint64_t bias = file_address ? pc - file_address : self->bias;
+    lp_bytes_add_varint(&self->sections[BIASES],
+                        file_address ? lp_zigzag(bias - self->bias) + 1 : 0);
+    self->bias = bias;
+}
+
+static void put_stacks(lp_bytes *out, const lp_code *code, lp_written_code *written)
+{
+    for (; written->stacks < code->stacks.count; written->stacks++) {
+        const lp_stack *stack = &code->stacks.items[written->stacks];
+        lp_bytes_add_varint(out, LP_FIRST_STACK + written->stacks - 1 - stack->outer);
+        lp_bytes_add_varint(out, stack->call);
+    }
+}
+
+void lp_code_write(lp_chunk_writer *chunks, const lp_code *code, lp_written_code *written)
+{
+    const uint32_t end = code->count;
+    while (written->instructions < end || written->stacks < code->stacks.count) {
         lp_draft *draft = lp_chunk_begin(chunks, LP_CHUNK_CODE, SECTION_COUNT);
         code_encoder encoder = {.sections = draft->sections};
-        draft->head.count = LP_MIN(end - first, CHUNK_INSTRUCTIONS);
-        for (uint32_t i = 0; i < draft->head.count; i++, first++) {
-            put_instruction(&encoder, lp_code_at(code, first));
-            put_place(&encoder, lp_code_place(code, first));
+        draft->head.count = LP_MIN(end - written->instructions, CHUNK_INSTRUCTIONS);
+        for (uint32_t i = 0; i < draft->head.count; i++) {
+            const uint32_t id = written->instructions++;
+            const lp_place *place = lp_code_place(code, id);
+            put_instruction(&encoder, lp_code_at(code, id));
+            put_place(&encoder, place);
+            put_file_address(&encoder, lp_code_at(code, id)->pc, place->file_address);
+            if (lp_place_is_empty(place)) LP_PUSH(written->unnamed, id);
         }
+        if (written->instructions == end) put_stacks(&draft->sections[STACKS], code, written);
         lp_map_free(&encoder.name_numbers);
         lp_chunk_submit(chunks);
     }
 }
 
+void lp_code_write_late_names(lp_chunk_writer *chunks, const lp_code *code,
+                              const lp_written_code *written)
+{
+    lp_bytes *out = NULL;
+    for (size_t i = 0; i < written->unnamed.count; i++) {
+        const lp_place *place = lp_code_place(code, written->unnamed.items[i]);
+        if (!place->frame_count) continue;
+        if (!out) out = &lp_chunk_begin(chunks, LP_CHUNK_CODE, SECTION_COUNT)->sections[LATE_NAMES];
+        lp_bytes_add_varint(out, written->unnamed.items[i]);
+        lp_bytes_add_varint(out, place->function_pc);
+        lp_bytes_add_string(out, lp_place_function(place));
+        if (out->size < LP_MAX_SECTION_BYTES / 4) continue;
+        lp_chunk_submit(chunks);
+        out = NULL;
+    }
+    if (out) lp_chunk_submit(chunks);
+}
+
 typedef struct {
     lp_byte_reader sections[SECTION_COUNT];
     LP_ARRAY(const char *) names;
-    uint64_t next_pc, function_pc;
+    uint64_t next_pc, function_pc, bias;
 } code_decoder;
 
 static lp_uop take_uop(lp_byte_reader *in)
@@ -139,6 +182,18 @@ static const char *take_name(code_decoder *self)
     return number ? self->names.items[number - 1] : NULL;
 }
 
+static bool has_more(const lp_byte_reader *in)
+{
+    return in->at != in->end && !in->failed;
+}
+
+static uint64_t take_file_address(code_decoder *self, uint64_t pc)
+{
+    lp_byte_reader *in = &self->sections[BIASES];
+    const uint64_t change = has_more(in) ? lp_take_varint(in) : 0;
+    return change ? pc - (self->bias += lp_unzigzag(change - 1)) : 0;
+}
+
 static void take_place(code_decoder *self, lp_code *code, uint32_t id)
 {
     lp_byte_reader *in = &self->sections[PLACES];
@@ -155,8 +210,30 @@ static void take_place(code_decoder *self, lp_code *code, uint32_t id)
     place.loop_count = (uint32_t)lp_take_at_most(in, MAX_LOOPS);
     for (uint32_t i = 0; i < place.loop_count; i++)
         loops[i] = place.function_pc + lp_unzigzag(lp_take_varint(in));
-    if (place.module || place.frame_count || place.function_pc || place.loop_count)
-        lp_code_set_place(code, id, &place);
+    place.file_address = take_file_address(self, lp_code_at(code, id)->pc);
+    if (!lp_place_is_empty(&place)) lp_code_set_place(code, id, &place);
+}
+
+static bool take_stack(lp_byte_reader *in, lp_code *code)
+{
+    const uint32_t newest = lp_code_stack_count(code) - 1;
+    const uint32_t outer = newest - (uint32_t)lp_take_at_most(in, newest);
+    const uint32_t call = (uint32_t)lp_take_at_most(in, LP_LOST_CALLS);
+    if (newest + 1 == LP_MAX_STACKS || (call >= code->count && call != LP_LOST_CALLS) ||
+        (outer >= LP_FIRST_STACK && lp_code_stack(code, outer)->depth == LP_MAX_CALL_DEPTH))
+        return false;
+    lp_code_add_stack(code, outer, call);
+    return true;
+}
+
+static bool take_late_name(lp_byte_reader *in, lp_code *code)
+{
+    const uint64_t id = lp_take_varint(in), function_pc = lp_take_varint(in);
+    const lp_frame frame = {.function = lp_take_string(in)};
+    if (id >= code->count || !lp_place_is_empty(lp_code_place(code, (uint32_t)id))) return false;
+    lp_code_set_place(code, (uint32_t)id,
+                      &(lp_place){.frames = &frame, .frame_count = 1, .function_pc = function_pc});
+    return true;
 }
 
 static bool take_all(code_decoder *self, uint32_t count, lp_code *code)
@@ -164,11 +241,15 @@ static bool take_all(code_decoder *self, uint32_t count, lp_code *code)
     if (count > CHUNK_INSTRUCTIONS || count > LP_MAX_STATIC_INSTRUCTIONS - code->count)
         return false;
     lp_byte_reader *names = &self->sections[NAMES];
-    while (names->at != names->end && !names->failed) LP_PUSH(self->names, lp_take_string(names));
+    while (has_more(names)) LP_PUSH(self->names, lp_take_string(names));
     for (uint32_t i = 0; i < count; i++) {
         if (!take_instruction(self, code)) return false;
         take_place(self, code, code->count - 1);
     }
+    while (has_more(&self->sections[STACKS]))
+        if (!take_stack(&self->sections[STACKS], code)) return false;
+    while (has_more(&self->sections[LATE_NAMES]))
+        if (!take_late_name(&self->sections[LATE_NAMES], code)) return false;
     for (size_t i = 0; i < SECTION_COUNT; i++)
         if (!lp_reader_finished(&self->sections[i])) return false;
     return true;
@@ -180,7 +261,8 @@ lp_status lp_code_read(lp_chunk_reader *reader, lp_code *code, lp_error *err)
     code_decoder decoder = {0};
     lp_status status = LP_OK;
     for (size_t i = 0; i < SECTION_COUNT && status == LP_OK; i++) {
-        status = lp_chunk_read_section(reader, i, &sections[i], err);
+        if (i < BIASES || i < reader->chunk.head.section_count)
+            status = lp_chunk_read_section(reader, i, &sections[i], err);
         decoder.sections[i] = lp_read_bytes(&sections[i]);
     }
     if (status == LP_OK && !take_all(&decoder, reader->chunk.head.count, code))

@@ -1,5 +1,6 @@
 #include "mfir/flows/decoder.h"
 #include "mfir/flows/model.h"
+#include "mfir/flows/stack_column.h"
 
 enum { BATCH_FLOWS = 1 << 14, MAX_CHUNK_FLOWS = 1 << 24 };
 
@@ -11,11 +12,13 @@ typedef struct {
 } side;
 
 struct lp_flow_decoder {
-    bool warmup, invalid;
+    const lp_code *code;
+    bool warmup, invalid, gives_stacks;
     unsigned columns;
     uint64_t flows_left, instructions_left;
     side correct, wrong;
     lp_flow_model model;
+    lp_stack_column stacks;
 };
 
 lp_flow_decoder *lp_flow_decoder_new(void)
@@ -30,6 +33,7 @@ void lp_flow_decoder_free(lp_flow_decoder *decoder)
         free(decoder->wrong.stored[i].data);
     }
     lp_flow_model_free(&decoder->model);
+    lp_stack_column_free(&decoder->stacks);
     free(decoder);
 }
 
@@ -59,7 +63,13 @@ lp_status lp_flow_decoder_load(lp_flow_decoder *decoder, lp_chunk_reader *reader
         return lp_chunk_damaged(reader, "a chunk has too few or too many flows", err);
     lp_status status = load_side(&decoder->correct, reader, 0, err);
     if (status == LP_OK) status = load_side(&decoder->wrong, reader, LP_FLOWS_SECTION_COUNT, err);
+    lp_stack_column_free(&decoder->stacks);
+    decoder->gives_stacks = columns & LP_COLUMN_STACKS;
+    if (status == LP_OK && decoder->gives_stacks && head->section_count > LP_FLOWS_STACKS)
+        status = lp_chunk_read_section(reader, LP_FLOWS_STACKS, &decoder->stacks.stored, err);
     if (status != LP_OK) return status;
+    lp_stack_column_begin(&decoder->stacks);
+    decoder->code = code;
     decoder->warmup = head->subject;
     decoder->columns = columns & LP_ALL_COLUMNS;
     decoder->flows_left = head->count;
@@ -196,6 +206,10 @@ bool lp_flow_decoder_next(lp_flow_decoder *decoder, lp_batch *batch)
         lp_site *cause = take_run(decoder, &decoder->correct, &decoder->model.path,
                                   LP_MIN(BATCH_FLOWS - batch->count, decoder->flows_left), batch);
         if (cause) take_wrong_path(decoder, cause, batch);
+    }
+    if (decoder->gives_stacks) {
+        batch->columns |= LP_COLUMN_STACKS;
+        decoder->invalid |= !lp_stack_column_take(&decoder->stacks, decoder->code, batch);
     }
     const bool at_end = decoder->flows_left == 0;
     return !decoder->invalid && is_consistent(&decoder->correct, at_end) &&

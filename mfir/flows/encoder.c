@@ -3,6 +3,7 @@
 #include "mfir/flows/code_chunk.h"
 #include "mfir/flows/facts.h"
 #include "mfir/flows/model.h"
+#include "mfir/flows/stack_column.h"
 #include "mfir/source_files.h"
 
 /* Long chunks compress better, but a killed recording loses its open one. So they grow with the
@@ -21,15 +22,16 @@ struct lp_flow_writer {
     lp_mfir_writer *writer;
     const lp_code *code;
     const lp_source_facts *facts;
-    uint32_t written_code;
+    lp_written_code written_code;
     uint64_t chunk_size;
 
     /* The open chunk. */
-    bool warmup;
+    bool warmup, has_stacks;
     unsigned columns;
     uint64_t flow_count, access_count, instruction_count;
     side correct, wrong;
     lp_flow_model model;
+    lp_stack_column stacks;
 };
 
 lp_flow_writer *lp_flow_writer_new(lp_mfir_writer *writer, const lp_code *code,
@@ -167,10 +169,8 @@ static void move_sections(side *from, lp_bytes *to)
 
 static void write_code_and_facts(lp_flow_writer *self, lp_chunk_writer *chunks)
 {
-    const uint32_t code_count = self->code->count;
     lp_facts_write(chunks, self->facts);
-    lp_code_write(chunks, self->code, self->written_code, code_count);
-    self->written_code = code_count;
+    lp_code_write(chunks, self->code, &self->written_code);
 }
 
 static void end_chunk(lp_flow_writer *self)
@@ -178,12 +178,16 @@ static void end_chunk(lp_flow_writer *self)
     if (!self->flow_count) return;
     lp_chunk_writer *chunks = lp_mfir_writer_chunks(self->writer);
     write_code_and_facts(self, chunks);
-    lp_draft *draft = lp_chunk_begin(chunks, LP_CHUNK_FLOWS, 2 * LP_FLOWS_SECTION_COUNT);
+    lp_draft *draft = lp_chunk_begin(chunks, LP_CHUNK_FLOWS, LP_FLOWS_STACKS + self->has_stacks);
     draft->head.subject = self->warmup;
     draft->head.count = (uint32_t)self->flow_count;
     draft->head.instructions = self->instruction_count;
     move_sections(&self->correct, draft->sections);
     move_sections(&self->wrong, draft->sections + LP_FLOWS_SECTION_COUNT);
+    if (self->has_stacks)
+        lp_bytes_add(&draft->sections[LP_FLOWS_STACKS], self->stacks.stored.data,
+                     self->stacks.stored.size);
+    lp_stack_column_free(&self->stacks);
     lp_chunk_submit(chunks);
     if (!lp_mfir_writer_has_tables(self->writer))
         self->chunk_size = LP_MIN(2 * self->chunk_size, LARGEST_CHUNK_SIZE);
@@ -229,8 +233,12 @@ lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_er
 {
     enum { STEP_FLOWS = 1 << 14 };
     const unsigned columns = flows->facts->holds & batch->columns & LP_ALL_COLUMNS;
-    if (batch->count && (batch->warmup != flows->warmup || columns != flows->columns)) {
+    const bool has_stacks =
+        flows->facts->holds & batch->columns & LP_COLUMN_STACKS && !batch->warmup;
+    if (batch->count && (batch->warmup != flows->warmup || columns != flows->columns ||
+                         has_stacks != flows->has_stacks)) {
         end_chunk(flows);
+        flows->has_stacks = has_stacks;
         flows->warmup = batch->warmup;
         flows->columns = columns;
     }
@@ -238,9 +246,11 @@ lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_er
         if (chunk_is_full(flows, batch, at.flow)) end_chunk(flows);
         lp_flow_model_extend(&flows->model, flows->code, flows->code->count);
         lp_site *last = NULL;
+        const size_t first = at.flow;
         if (!at_wrong_path(batch, &at))
             last = put_run(flows, &flows->correct, &flows->model.path, batch, &at,
                            LP_MIN(batch->count, at.flow + STEP_FLOWS));
+        if (has_stacks) lp_stack_column_put(&flows->stacks, flows->code, batch, first, at.flow);
         if (!at_wrong_path(batch, &at)) continue;
         lp_status status = put_wrong_path(flows, last, batch, &at, err);
         if (status != LP_OK) return status;
@@ -251,7 +261,9 @@ lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_er
 void lp_flow_writer_finish(lp_flow_writer *flows)
 {
     end_chunk(flows);
-    write_code_and_facts(flows, lp_mfir_writer_chunks(flows->writer));
+    lp_chunk_writer *chunks = lp_mfir_writer_chunks(flows->writer);
+    write_code_and_facts(flows, chunks);
+    lp_code_write_late_names(chunks, flows->code, &flows->written_code);
     if (strcmp(flows->facts->format, "program") == 0) lp_note_sources(flows->writer, flows->code);
 }
 
@@ -263,6 +275,8 @@ void lp_flow_writer_free(lp_flow_writer *flows)
         free(flows->wrong.sections[i].data);
     }
     lp_flow_model_free(&flows->model);
+    lp_stack_column_free(&flows->stacks);
+    free(flows->written_code.unnamed.items);
     free(flows);
 }
 

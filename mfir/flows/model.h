@@ -24,6 +24,9 @@ typedef enum {
     LP_FLOWS_SECTION_COUNT
 } lp_flows_section;
 
+/* Where the flows have call stacks, those come after both sets (stack_column.h). */
+enum { LP_FLOWS_STACKS = 2 * LP_FLOWS_SECTION_COUNT };
+
 /* An outcome byte is the flow's own flags, and these. */
 enum {
     LP_OWN_FLAGS = LP_FLOW_TAKEN | LP_FLOW_MISPREDICTED,

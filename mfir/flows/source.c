@@ -6,7 +6,7 @@
 typedef struct {
     lp_source source;
     lp_chunk_reader reader; /* Rests on a chunk of flows, or on the index. */
-    bool has_facts, loaded;
+    bool with_stacks, has_facts, loaded;
     lp_flow_decoder *decoder;
     lp_batch batch;
 } mfir_source;
@@ -30,6 +30,7 @@ static lp_status advance(mfir_source *self, lp_error *err)
         case LP_CHUNK_FACTS:
             status = lp_facts_read(&self->reader, facts, err);
             strcpy(facts->format, "mfir");
+            if (!self->with_stacks) facts->holds &= ~(unsigned)LP_COLUMN_STACKS;
             self->has_facts = true;
             break;
         default: break;
@@ -68,11 +69,12 @@ static void close_source(lp_source *source)
     free(self);
 }
 
-lp_status lp_mfir_source_open(lp_stream *stream, lp_source **out, lp_error *err)
+lp_status lp_mfir_source_open(lp_stream *stream, bool with_stacks, lp_source **out, lp_error *err)
 {
     mfir_source *self = LP_NEW(mfir_source);
     self->source = (lp_source){.next = next_batch, .close = close_source, .code = lp_code_new()};
     self->reader.stream = stream;
+    self->with_stacks = with_stacks;
     self->decoder = lp_flow_decoder_new();
     lp_status status = lp_chunk_reader_start(&self->reader, err);
     if (status == LP_OK) status = advance(self, err);

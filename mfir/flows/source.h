@@ -4,8 +4,8 @@
 #include "mfir/container/stream.h"
 #include "mfir/schema/source.h"
 
-/* Takes ownership of the stream, even on failure. */
-lp_status lp_mfir_source_open(lp_stream *stream, lp_source **out, lp_error *err);
+/* Takes ownership of the stream, even on failure. It holds call stacks only if asked to. */
+lp_status lp_mfir_source_open(lp_stream *stream, bool with_stacks, lp_source **out, lp_error *err);
 
 /* Before the first batch: passes, without decoding them, over the warm-up and over whole chunks
  * of fewer than `limit` instructions in all. */

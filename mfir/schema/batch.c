@@ -17,6 +17,7 @@ void lp_batch_reserve(lp_batch *batch, size_t flows, size_t accesses, size_t bra
         RESIZE(batch->instructions, batch->flow_capacity);
         RESIZE(batch->flags, batch->flow_capacity);
         RESIZE(batch->fetch_cycles, batch->flow_capacity);
+        RESIZE(batch->stacks, batch->flow_capacity);
     }
     if (accesses > batch->access_capacity) {
         batch->access_capacity = LP_MAX(accesses, batch->access_capacity * 2);
@@ -45,6 +46,8 @@ void lp_batch_append(lp_batch *batch, const lp_batch *from, lp_cursor begin, lp_
     COPY(batch->targets, at.branch, from->targets, begin.branch, end.branch);
     if (from->columns & LP_COLUMN_FETCH_CYCLES)
         COPY(batch->fetch_cycles, at.flow, from->fetch_cycles, begin.flow, end.flow);
+    if (from->columns & LP_COLUMN_STACKS)
+        COPY(batch->stacks, at.flow, from->stacks, begin.flow, end.flow);
     if (from->columns & LP_COLUMN_VALUES)
         COPY(batch->values, at.access, from->values, begin.access, end.access);
     if (from->columns & LP_COLUMN_ACCESS_CYCLES)
@@ -61,6 +64,7 @@ void lp_batch_free(lp_batch *batch)
     free(batch->instructions);
     free(batch->flags);
     free(batch->fetch_cycles);
+    free(batch->stacks);
     free(batch->addresses);
     free(batch->values);
     free(batch->access_cycles);

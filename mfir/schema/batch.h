@@ -20,7 +20,8 @@ enum lp_flow_flags {
 enum lp_optional_columns {
     LP_COLUMN_VALUES = 1 << 0,
     LP_COLUMN_ACCESS_CYCLES = 1 << 1,
-    LP_COLUMN_FETCH_CYCLES = 1 << 2
+    LP_COLUMN_FETCH_CYCLES = 1 << 2,
+    LP_COLUMN_STACKS = 1 << 3
 };
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     uint32_t *instructions; /* its id in the code table */
     uint8_t *flags;         /* lp_flow_flags */
     uint16_t *fetch_cycles; /* recorded delay of its fetch, beyond that of a hit */
+    uint32_t *stacks;       /* its call stack in the code table; any, if it is not measured */
 
     size_t access_count;     /* One for each load or store micro-op: */
     uint64_t *addresses;     /* 0 when unknown or masked off, which costs a plain hit */

@@ -8,6 +8,8 @@ struct lp_code_private {
     lp_locator locator;
     lp_names names;
     LP_ARRAY(lp_place *) places; /* By id; NULL until asked for. */
+    lp_place nowhere;
+    bool has_late_names;
 };
 
 lp_code *lp_code_new(void)
@@ -18,9 +20,9 @@ lp_code *lp_code_new(void)
     return code;
 }
 
-static void free_place(lp_place *place)
+static void free_place(const lp_code_private *self, lp_place *place)
 {
-    if (!place) return;
+    if (!place || place == &self->nowhere) return;
     free((void *)place->frames);
     free((void *)place->loops);
     free(place);
@@ -35,12 +37,13 @@ void lp_code_free(lp_code *code)
         free((void *)lp_code_at(code, id)->text);
     }
     for (size_t page = 0; page < LP_COUNT_OF(code->pages); page++) free(code->pages[page]);
-    for (size_t id = 0; id < self->places.capacity; id++) free_place(self->places.items[id]);
+    for (size_t id = 0; id < self->places.capacity; id++) free_place(self, self->places.items[id]);
     if (self->locator.release) self->locator.release(self->locator.context);
     free(self->places.items);
     lp_names_free(&self->names);
     pthread_mutex_destroy(&self->lock);
     free(self);
+    free(code->stacks.items);
     free(code);
 }
 
@@ -62,6 +65,15 @@ uint32_t lp_code_add(lp_code *code, const lp_instruction *instruction)
     return id;
 }
 
+uint32_t lp_code_add_stack(lp_code *code, uint32_t outer, uint32_t call)
+{
+    const uint32_t number = lp_code_stack_count(code);
+    const uint32_t depth = outer < LP_FIRST_STACK ? 1 : lp_code_stack(code, outer)->depth + 1;
+    assert(number < LP_MAX_STACKS && depth <= LP_MAX_CALL_DEPTH);
+    LP_PUSH(code->stacks, (lp_stack){outer, call, depth});
+    return number;
+}
+
 void lp_code_set_locator(lp_code *code, lp_locator locator)
 {
     code->private_part->locator = locator;
@@ -79,7 +91,8 @@ static void keep_place(lp_code_private *self, uint32_t id, const lp_place *place
     copy->frames = frames;
     copy->loops = lp_duplicate(place->loops, place->loop_count * sizeof *place->loops);
     LP_RESERVE(self->places, (size_t)id + 1);
-    free_place(self->places.items[id]);
+    self->has_late_names |= self->places.items[id] == &self->nowhere;
+    free_place(self, self->places.items[id]);
     self->places.items[id] = copy;
 }
 
@@ -94,13 +107,25 @@ const lp_place *lp_code_place(const lp_code *code, uint32_t id)
 {
     lp_code_private *self = code->private_part;
     pthread_mutex_lock(&self->lock);
-    if (id >= self->places.capacity || !self->places.items[id]) {
+    LP_RESERVE(self->places, (size_t)id + 1);
+    if (!self->places.items[id] || self->places.items[id] == &self->nowhere) {
         lp_place found = {0};
         if (self->locator.locate)
             self->locator.locate(self->locator.context, lp_code_at(code, id), &found);
-        keep_place(self, id, &found);
+        if (lp_place_is_empty(&found))
+            self->places.items[id] = &self->nowhere;
+        else
+            keep_place(self, id, &found);
     }
     const lp_place *place = self->places.items[id];
     pthread_mutex_unlock(&self->lock);
     return place;
+}
+
+bool lp_code_has_late_names(const lp_code *code)
+{
+    pthread_mutex_lock(&code->private_part->lock);
+    const bool has_any = code->private_part->has_late_names;
+    pthread_mutex_unlock(&code->private_part->lock);
+    return has_any;
 }

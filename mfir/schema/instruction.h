@@ -104,6 +104,9 @@ enum lp_instruction_flags {
     /* A further step of the flow before it, such as one more piece of a `rep` string. It has that
      * instruction's PC, and does not count as an instruction. */
     LP_INSTRUCTION_CONTINUATION = 1 << 1,
+    /* No flow runs it. It gives a place to a caller that was found on a stack; with no length, only
+     * that caller's function is known. */
+    LP_INSTRUCTION_STAND_IN = 1 << 4,
     /* These depend on the registers' state, so one PC may have an instruction with them and one
      * without. An operand or the result is denormal; */
     LP_INSTRUCTION_DENORMAL = 1 << 5,

@@ -16,7 +16,8 @@ typedef struct {
     /* Where the last flow really goes. The next run starts there, unless a signal handler or a
      * part that is not measured comes between. */
     uint64_t next_pc;
-    bool taken; /* The last flow is a taken branch. */
+    uint32_t stack; /* Of all its flows, where LP_COLUMN_STACKS is held. */
+    bool taken;     /* The last flow is a taken branch. */
     bool warmup;
     uint32_t span; /* Which of the measured parts it belongs to. */
 } lp_run;

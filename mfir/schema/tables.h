@@ -115,7 +115,8 @@ typedef enum {
     X(instructions, branch, TEXT, "kind of branch") \
     X(instructions, micro_ops, NUMBER, "before fusion") \
     X(instructions, executions, NUMBER, "on the correct path") \
-    X(instructions, wrong_path_executions, NUMBER, "on wrong paths")
+    X(instructions, wrong_path_executions, NUMBER, "on wrong paths") \
+    X(instructions, file_address, ADDRESS, "its address in the module, as objdump gives it")
 
 #define LP_FUNCTIONS_COLUMNS(X) \
     X(functions, name, TEXT, "demangled") \

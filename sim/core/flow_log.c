@@ -17,6 +17,8 @@ static void add_flow(lp_batch *batch, const lp_run *run, uint32_t index, uint32_
 {
     lp_batch_add_flow(batch, run->instructions[index], flags);
     batch->fetch_cycles[batch->count - 1] = 0;
+    if (batch->columns & LP_COLUMN_STACKS)
+        batch->stacks[batch->count - 1] = flags ? LP_UNKNOWN_CALLERS : run->stack;
     for (unsigned i = 0; i < instruction->access_count; i++, ++*access) {
         lp_batch_add_access(batch, run->addresses[*access]);
         batch->access_cycles[batch->access_count - 1] = 0;

@@ -29,7 +29,7 @@ static lp_status open_tracer(const lp_model *model, const mtrace_sink *sink, mtr
 static void announce_code(lp_core *core)
 {
     lp_trace *trace = core->trace;
-    uint32_t count = core->supply.feed->code->count;
+    uint32_t count = core->supply.feed->code->count + lp_code_stack_count(core->supply.feed->code);
     if (count == trace->known_code || !trace->recorder->add_code || core->supply.status != LP_OK)
         return;
     trace->known_code = count;
@@ -80,8 +80,9 @@ lp_status lp_trace_open(lp_core *core, const lp_recorder *recorder, lp_error *er
     trace->divider_waits = LP_NEW_ARRAY(uint64_t, core->uop_mask + 1);
     lp_scout_config scouting = lp_scout_config_of(core->machine);
     trace->flows.scout = lp_scout_new(&scouting);
-    trace->flows.waiting.columns = LP_COLUMN_ACCESS_CYCLES | LP_COLUMN_FETCH_CYCLES |
-                                   (core->supply.feed->facts->holds & LP_COLUMN_VALUES);
+    trace->flows.waiting.columns =
+        LP_COLUMN_ACCESS_CYCLES | LP_COLUMN_FETCH_CYCLES |
+        (core->supply.feed->facts->holds & (LP_COLUMN_VALUES | LP_COLUMN_STACKS));
     static const lp_supply_observer observer = {trace_stretch, trace_measure, lp_trace_prediction};
     core->supply.observer = &observer;
     core->supply.context = core;

@@ -14,10 +14,12 @@ lp_status lp_send_batch(lp_channel *parent, const lp_batch *batch, lp_error *err
     size_t access_bytes = batch->access_count * sizeof *batch->addresses;
     size_t timed_accesses = batch->columns & LP_COLUMN_ACCESS_CYCLES ? batch->access_count : 0;
     size_t timed_fetches = batch->columns & LP_COLUMN_FETCH_CYCLES ? batch->count : 0;
+    size_t stacks = batch->columns & LP_COLUMN_STACKS ? batch->count : 0;
     struct iovec parts[] = {{&header, sizeof header},
                             {batch->addresses, access_bytes},
                             {batch->values, batch->columns & LP_COLUMN_VALUES ? access_bytes : 0},
                             {batch->targets, batch->branch_count * sizeof *batch->targets},
+                            {batch->stacks, stacks * sizeof *batch->stacks},
                             {batch->instructions, batch->count * sizeof *batch->instructions},
                             {batch->access_cycles, timed_accesses * sizeof *batch->access_cycles},
                             {batch->fetch_cycles, timed_fetches * sizeof *batch->fetch_cycles},
@@ -40,6 +42,10 @@ lp_batch lp_flows_of_message(const lp_message *message)
         batch.targets += batch.access_count;
     }
     batch.instructions = (uint32_t *)(batch.targets + batch.branch_count);
+    if (batch.columns & LP_COLUMN_STACKS) {
+        batch.stacks = batch.instructions;
+        batch.instructions += batch.count;
+    }
     uint16_t *cycles = (uint16_t *)(batch.instructions + batch.count);
     if (batch.columns & LP_COLUMN_ACCESS_CYCLES) {
         batch.access_cycles = cycles;

@@ -42,7 +42,8 @@ lp_status lp_guest_fail_here(lp_guest *guest, lp_status status, lp_error *err)
     lp_text_printf(&text, "%s\n    ", err->message);
     add_current_place(guest, &text);
     uint64_t pcs[SHOWN_FRAMES];
-    size_t count = lp_thread_stack(&guest->kernel, guest->kernel.task.current, pcs, SHOWN_FRAMES);
+    size_t count = lp_thread_stack(&guest->kernel, guest->modules, guest->kernel.task.current, pcs,
+                                   SHOWN_FRAMES);
     for (size_t i = 1; i < count; i++) {
         lp_text_add(&text, "\n    called from ");
         add_place(guest, pcs[i], PLACE_BYTES, &text);
@@ -78,7 +79,7 @@ static lp_status explain_deadlock(lp_guest *guest, lp_error *err)
     stack *stacks = LP_NEW_ARRAY(stack, kernel->threads.count);
     for (uint32_t i = 0; i < kernel->threads.count; i++)
         if (!kernel->threads.items[i].exited)
-            stacks[i].count = lp_thread_stack(kernel, i, stacks[i].pcs, MAX_FRAMES);
+            stacks[i].count = lp_thread_stack(kernel, guest->modules, i, stacks[i].pcs, MAX_FRAMES);
     lp_text text = {0};
     for (size_t i = 0; i < kernel->threads.count; i++)
         if (stacks[i].count) add_threads_alike(guest, stacks, i, FRAME_BYTES, &text);

@@ -50,6 +50,9 @@ static inline const lp_instruction *add_run(sender *self, const lp_run *run, uin
     copy_padded(batch->addresses + access, run->addresses, run->access_count, sizeof(uint64_t));
     if (run->values)
         copy_padded(batch->values + access, run->values, run->access_count, sizeof(uint64_t));
+    if (batch->columns & LP_COLUMN_STACKS)
+        for (size_t i = flow; i < batch->count; i++)
+            batch->stacks[i] = flags ? LP_UNKNOWN_CALLERS : run->stack;
     if (self->scout) lp_scout_follow(self->scout, self->code, run, batch->flags + flow);
     return lp_code_at(self->code, run->instructions[run->count - 1]);
 }
@@ -127,7 +130,8 @@ lp_status lp_send_flows(const lp_execution *execution, lp_parcel *details, lp_ch
     lp_flow_job job;
     LP_PARCEL_VALUE(details, job);
     sender self = {.job = &job, .parent = parent};
-    self.batch.columns = execution->guest.values ? LP_COLUMN_VALUES : 0;
+    self.batch.columns = (execution->guest.values ? LP_COLUMN_VALUES : 0) |
+                         (execution->guest.stacks ? LP_COLUMN_STACKS : 0);
     lp_batch_reserve(&self.batch, BATCH_FLOWS, BATCH_FLOWS, BATCH_FLOWS);
     lp_status status = LP_OK;
     if (job.scout.least_depth) self.scout = lp_scout_new(&job.scout);

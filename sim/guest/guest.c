@@ -21,6 +21,7 @@ static void notice_modules(lp_guest *guest)
     lp_linux *kernel = &guest->kernel;
     lp_gate *gate = &guest->roi.gate;
     bool has_run = guest->roi.state.position && !guest->options->load_checkpoints;
+    if (*kernel->perf_map) lp_modules_use_perf_map(guest->modules, kernel->perf_map);
     for (; guest->known_modules < kernel->modules.count; guest->known_modules++) {
         const lp_area *module = &kernel->modules.items[guest->known_modules];
         lp_modules_map(guest->modules, module->path, module->start, module->end - module->start,
@@ -42,7 +43,8 @@ static void state_facts(lp_guest *guest)
     const lp_isa *isa = guest->kernel.isa;
     guest->facts = (lp_source_facts){.format = "program",
                                      .holds = LP_HOLDS_PROGRAM |
-                                              (guest->options->values ? LP_COLUMN_VALUES : 0),
+                                              (guest->options->values ? LP_COLUMN_VALUES : 0) |
+                                              (guest->options->stacks ? LP_COLUMN_STACKS : 0),
                                      .int_registers = isa->int_registers,
                                      .fp_registers = isa->fp_registers,
                                      .repeatable = guest->kernel.task.identity.repeatable};
@@ -73,6 +75,7 @@ lp_status lp_guest_open(const lp_program *program, const lp_region *region,
         return status;
     }
     state_facts(guest);
+    if (options->stacks) guest->callers = lp_guest_callers_new(kernel, guest->modules);
     *out = guest;
     return LP_OK;
 }
@@ -85,6 +88,7 @@ void lp_guest_close(lp_guest *guest)
     lp_linux_close(&guest->kernel);
     lp_roi_close(&guest->roi);
     lp_map_free(&guest->jumps);
+    lp_guest_callers_free(guest->callers);
     lp_modules_free(guest->modules);
     lp_code_free(guest->code);
     lp_source_facts_free(&guest->facts);
@@ -142,7 +146,11 @@ static inline lp_status step_correct_path(lp_guest *guest, lp_run *run, lp_error
 {
     lp_engine *engine = guest->kernel.engine;
     lp_stop stop;
-    lp_status status = engine->step(engine, guest->mode.limit, run, &stop, err);
+    lp_status status =
+        guest->callers && guest->mode.kind >= LP_ROI_WARMUP
+            ? lp_step_with_callers(guest->callers, guest->mode.kind == LP_ROI_MEASURE,
+                                   guest->mode.limit, run, &stop, err)
+            : engine->step(engine, guest->mode.limit, run, &stop, err);
     status = account(guest, status, &stop, err);
     if (lp_gate_can_close(&guest->roi.gate)) watch_gate(guest, run);
     return status;

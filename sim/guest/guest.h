@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     bool values; /* Give the values that loads read. */
+    bool stacks; /* Give the call stack of each run. */
     /* Paths of system-call logs, or NULL. A replay repeats the recorded run, with any region that
      * ends no later: it reads no input and has no side effect. Any number may run at once. It is
      * refused if the program's file or its arguments are not those recorded. */

@@ -27,7 +27,22 @@ static lp_status send(lp_channel *parent, uint32_t kind, lp_text *message, lp_er
     return status;
 }
 
-lp_status lp_mirror_send_code(lp_guest *guest, lp_channel *parent, lp_error *err)
+static lp_status send_perf_map(const lp_guest *guest, lp_channel *parent, lp_error *err)
+{
+    const char *path = guest->kernel.perf_map;
+    return lp_channel_send(parent, LP_MESSAGE_PERF_MAP, path, strlen(path) + 1, err);
+}
+
+static lp_status send_stacks(lp_guest *guest, lp_channel *parent, lp_error *err)
+{
+    const size_t first = guest->mirrored_stacks, count = guest->code->stacks.count - first;
+    if (!count) return LP_OK;
+    guest->mirrored_stacks += (uint32_t)count;
+    return lp_channel_send(parent, LP_MESSAGE_STACKS, guest->code->stacks.items + first,
+                           count * sizeof(lp_stack), err);
+}
+
+static lp_status send_instructions(lp_guest *guest, lp_channel *parent, lp_error *err)
 {
     lp_text message = {0};
     while (guest->mirrored_modules < guest->kernel.modules.count) {
@@ -46,8 +61,20 @@ lp_status lp_mirror_send_code(lp_guest *guest, lp_channel *parent, lp_error *err
     return message.length ? send(parent, LP_MESSAGE_CODE, &message, err) : LP_OK;
 }
 
+lp_status lp_mirror_send_code(lp_guest *guest, lp_channel *parent, lp_error *err)
+{
+    const bool has_new_map = *guest->kernel.perf_map && !guest->mirrored_perf_map;
+    guest->mirrored_perf_map |= has_new_map;
+    lp_status status = has_new_map ? send_perf_map(guest, parent, err) : LP_OK;
+    if (status == LP_OK) status = send_instructions(guest, parent, err);
+    return status == LP_OK ? send_stacks(guest, parent, err) : status;
+}
+
 lp_status lp_mirror_send_facts(const lp_guest *guest, lp_channel *parent, lp_error *err)
 {
+    /* It may have been written only as the program ended. */
+    lp_status status = *guest->kernel.perf_map ? send_perf_map(guest, parent, err) : LP_OK;
+    if (status != LP_OK) return status;
     const lp_source_facts *facts = &guest->facts;
     lp_text message = {0};
     lp_text_add_bytes(&message, facts, sizeof *facts);
@@ -106,6 +133,15 @@ static void take_code(lp_mirror *mirror, const char *at, const char *end)
     }
 }
 
+static void take_stacks(lp_mirror *mirror, const char *at, const char *end)
+{
+    while (at < end) {
+        lp_stack stack;
+        take_bytes(&at, &stack, sizeof stack);
+        lp_code_add_stack(mirror->code, stack.outer, stack.call);
+    }
+}
+
 static void take_names(const char **at, size_t count, lp_names *names)
 {
     while (count--) lp_names_number(names, take_string(at));
@@ -140,6 +176,8 @@ bool lp_mirror_take(lp_mirror *mirror, const lp_message *message)
     switch (message->kind) {
     case LP_MESSAGE_MODULE: take_module(mirror, bytes); return true;
     case LP_MESSAGE_CODE: take_code(mirror, bytes, bytes + message->size); return true;
+    case LP_MESSAGE_STACKS: take_stacks(mirror, bytes, bytes + message->size); return true;
+    case LP_MESSAGE_PERF_MAP: lp_modules_use_perf_map(mirror->modules, bytes); return true;
     case LP_MESSAGE_FACTS: take_facts(mirror->facts, bytes); return true;
     default: return false;
     }

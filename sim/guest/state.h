@@ -1,6 +1,7 @@
 /* sim/guest/state.h: the inside of a guest, for the files of this folder. */
 #ifndef LP_SIM_GUEST_STATE_H
 #define LP_SIM_GUEST_STATE_H
+#include "sim/guest/callers.h"
 #include "sim/guest/roi.h"
 
 struct lp_guest {
@@ -12,6 +13,7 @@ struct lp_guest {
     lp_modules *modules;
     size_t known_modules; /* Of the kernel's. */
     lp_source_facts facts;
+    lp_guest_callers *callers; /* NULL unless stacks are wanted. */
 
     uint64_t slice;   /* Instructions until the kernel must schedule again. */
     lp_roi_mode mode; /* Its limit is what is left of it, within the slice. */
@@ -23,7 +25,8 @@ struct lp_guest {
     lp_map jumps; /* From the id of a return to one more than that of its copy as a jump. */
     uint32_t edited_run[LP_RUN_MAX_FLOWS];
 
-    uint32_t mirrored_instructions;
+    uint32_t mirrored_instructions, mirrored_stacks;
+    bool mirrored_perf_map;
     size_t mirrored_modules;
 };
 

@@ -9,7 +9,7 @@ list(FILTER emulated EXCLUDE REGEX "/cpu\\.c$")
 add_library(lp_isa STATIC control.c decoded.c emulated/cpu.c recipe.c ${decoders})
 lp_link(lp_isa USES lp_schema Zydis capstone)
 
-add_library(lp_locator STATIC function_loops.c locator.c named_code.c)
+add_library(lp_locator STATIC function_loops.c locator.c named_code.c tail_calls.c)
 lp_link(lp_locator USES lp_isa lp_symbols lp_software lp_scenarios)
 
 # Unicorn is GPL-2 only, so it gets an executable of its own, which links neither GSL nor igraph.

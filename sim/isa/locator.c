@@ -1,6 +1,7 @@
 #include "sim/isa/locator.h"
 #include "base/file.h"
 #include "base/names.h"
+#include "base/symbols/perf_map.h"
 #include "sim/isa/function_loops.h"
 #include "sim/isa/named_code.h"
 #include <inttypes.h>
@@ -28,6 +29,7 @@ struct lp_modules {
     lp_names paths; /* Numbered as `files` is. */
     LP_ARRAY(module) files;
     LP_ARRAY(mapping) mappings; /* Oldest first. */
+    lp_perf_map *generated;     /* Or NULL. */
     LP_ARRAY(lp_frame) frames;  /* These two hold the last place given. */
     LP_ARRAY(uint64_t) headers;
 };
@@ -57,6 +59,7 @@ void lp_modules_free(lp_modules *modules)
     if (!last) return;
     for (size_t i = 0; i < modules->files.count; i++) close_module(&modules->files.items[i]);
     lp_names_free(&modules->paths);
+    lp_perf_map_free(modules->generated);
     free(modules->files.items);
     free(modules->mappings.items);
     free(modules->frames.items);
@@ -84,6 +87,13 @@ void lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uin
     if (number == modules->files.count)
         LP_PUSH(modules->files, (module){.path = modules->paths.texts.items[number]});
     LP_PUSH(modules->mappings, (mapping){address, length, file_offset, number, false});
+    pthread_mutex_unlock(&modules->lock);
+}
+
+void lp_modules_use_perf_map(lp_modules *modules, const char *path)
+{
+    pthread_mutex_lock(&modules->lock);
+    if (!modules->generated) modules->generated = lp_perf_map_new(path);
     pthread_mutex_unlock(&modules->lock);
 }
 
@@ -139,16 +149,31 @@ static void find_headers(lp_modules *modules, module *file, const lp_elf_functio
         LP_PUSH(modules->headers, loops->starts.items[header] + bias);
 }
 
+static lp_place find_generated(lp_modules *modules, uint64_t pc)
+{
+    uint64_t start;
+    const char *name = modules->generated ? lp_perf_map_find(modules->generated, pc, &start) : NULL;
+    if (!name) return (lp_place){0};
+    modules->frames.count = 0;
+    LP_PUSH(modules->frames, (lp_frame){.function = name});
+    return (lp_place){.frames = modules->frames.items, .frame_count = 1, .function_pc = start};
+}
+
 static lp_place find_place(lp_modules *modules, const lp_instruction *instruction)
 {
     const mapping *mapped = mapping_of(modules, instruction);
-    if (!mapped) return (lp_place){0};
+    if (!mapped) return find_generated(modules, instruction->pc);
     module *file = &modules->files.items[mapped->module];
     uint64_t bias = 0;
     lp_elf *elf = open_mapping(modules, mapped, &bias);
     uint64_t address = instruction->pc - bias;
-    const lp_elf_function *function = elf ? lp_elf_function_at(elf, address) : NULL;
-    if (!function) return (lp_place){.module = file->path};
+    if (!elf) {
+        lp_place place = find_generated(modules, instruction->pc);
+        place.module = file->path;
+        return place;
+    }
+    const lp_elf_function *function = lp_elf_function_at(elf, address);
+    if (!function) return (lp_place){.module = file->path, .file_address = address};
 
     size_t count;
     const lp_elf_frame *frames = lp_elf_frames(elf, address, &count);
@@ -161,7 +186,8 @@ static lp_place find_place(lp_modules *modules, const lp_instruction *instructio
                       (uint32_t)count,
                       function->begin + bias,
                       modules->headers.items,
-                      (uint32_t)modules->headers.count};
+                      (uint32_t)modules->headers.count,
+                      address};
 }
 
 static void locate(void *context, const lp_instruction *instruction, lp_place *place)
@@ -194,15 +220,64 @@ void lp_modules_add_warnings(lp_modules *modules, lp_names *warnings)
     pthread_mutex_unlock(&modules->lock);
 }
 
+typedef struct {
+    lp_elf *elf; /* NULL where there is none. */
+    const char *path;
+    uint64_t bias;
+} mapped_file;
+
+static mapped_file file_at(lp_modules *modules, uint64_t pc)
+{
+    const mapping *mapped = mapping_of(modules, &(lp_instruction){.pc = pc});
+    mapped_file file = {0};
+    if (!mapped) return file;
+    file.path = modules->files.items[mapped->module].path;
+    file.elf = open_mapping(modules, mapped, &file.bias);
+    return file;
+}
+
+lp_function_at lp_modules_function_at(lp_modules *modules, uint64_t pc)
+{
+    pthread_mutex_lock(&modules->lock);
+    const mapped_file file = file_at(modules, pc);
+    const lp_elf_function *function =
+        file.elf ? lp_elf_function_at(file.elf, pc - file.bias) : NULL;
+    lp_function_at found = {.module = file.path};
+    if (function) {
+        found.name = lp_elf_function_name(file.elf, function);
+        found.entry = function->begin + file.bias;
+    }
+    pthread_mutex_unlock(&modules->lock);
+    return found;
+}
+
+struct Dwarf_Frame_s *lp_modules_unwind_rules(lp_modules *modules, uint64_t pc)
+{
+    pthread_mutex_lock(&modules->lock);
+    const mapped_file file = file_at(modules, pc);
+    struct Dwarf_Frame_s *rules = file.elf ? lp_elf_unwind_rules(file.elf, pc - file.bias) : NULL;
+    pthread_mutex_unlock(&modules->lock);
+    return rules;
+}
+
+lp_tail_calls lp_modules_tail_calls(lp_modules *modules, uint64_t entry, const char *name)
+{
+    pthread_mutex_lock(&modules->lock);
+    const mapped_file file = file_at(modules, entry);
+    lp_tail_calls found =
+        file.elf ? lp_find_tail_calls(file.elf, entry - file.bias, name) : (lp_tail_calls){0};
+    for (unsigned i = 0; i < found.count; i++) found.jumps[i].pc += file.bias;
+    pthread_mutex_unlock(&modules->lock);
+    return found;
+}
+
 void lp_modules_describe(lp_modules *modules, uint64_t pc, char *text, size_t size)
 {
     pthread_mutex_lock(&modules->lock);
-    const mapping *mapped = mapping_of(modules, &(lp_instruction){.pc = pc});
-    uint64_t bias = 0;
-    lp_elf *elf = mapped ? open_mapping(modules, mapped, &bias) : NULL;
+    const mapped_file file = file_at(modules, pc);
     size_t count = 0;
-    const lp_elf_frame *frame = elf ? lp_elf_frames(elf, pc - bias, &count) : NULL;
-    const char *path = mapped ? modules->files.items[mapped->module].path : "no file";
+    const lp_elf_frame *frame = file.elf ? lp_elf_frames(file.elf, pc - file.bias, &count) : NULL;
+    const char *path = file.path ? file.path : "no file";
     if (count == 0)
         snprintf(text, size, "0x%" PRIx64 " in %s", pc, path);
     else if (frame->file)

@@ -4,7 +4,8 @@
 #ifndef LP_SIM_ISA_LOCATOR_H
 #define LP_SIM_ISA_LOCATOR_H
 #include "base/names.h"
-#include "mfir/schema/code.h"
+#include "mfir/software/open_calls.h"
+#include "sim/isa/tail_calls.h"
 
 typedef struct lp_modules lp_modules;
 
@@ -15,6 +16,15 @@ void lp_modules_free(lp_modules *modules); /* Accepts NULL. */
  * overlaps. A file that is not ELF, or that cannot be read, gives places with no function. */
 void lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uint64_t length,
                     uint64_t file_offset);
+
+/* Names the perf map of the code that no file holds. Only the first call counts. */
+void lp_modules_use_perf_map(lp_modules *modules, const char *path);
+
+/* These three read no lines, and know only of ELF files. What they give lasts as long as the
+ * modules, and the caller frees the rules. The last is lp_find_tail_calls(). */
+lp_function_at lp_modules_function_at(lp_modules *modules, uint64_t pc);
+struct Dwarf_Frame_s *lp_modules_unwind_rules(lp_modules *modules, uint64_t pc);
+lp_tail_calls lp_modules_tail_calls(lp_modules *modules, uint64_t entry, const char *name);
 
 /* For lp_code_set_locator(). It holds a reference of its own, so the two may be freed in either
  * order. */

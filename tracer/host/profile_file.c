@@ -97,14 +97,7 @@ void lp_profile_write_folded(const lp_profile *profile, FILE *file)
         const char *names[LP_MAX_STACK_DEPTH];
         size_t depth = lp_profile_stack(profile, node, names);
         lp_text_clear(&line);
-        for (size_t i = 0; i < depth; i++) {
-            if (i) lp_text_add(&line, ";");
-            size_t start = line.length;
-            lp_text_add_terminal(&line, names[i]);
-            /* The format has no escape for its separator, which Rust's array types hold. */
-            for (size_t at = start; at < line.length; at++)
-                if (line.bytes[at] == ';') line.bytes[at] = ':';
-        }
+        lp_text_add_folded(&line, names, depth);
         fprintf(file, "%s %" PRIu64 "\n", lp_text_string(&line), profile->nodes.items[node].self);
     }
     lp_text_free(&line);

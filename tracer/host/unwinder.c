@@ -1,5 +1,5 @@
 #include "tracer/host/unwinder.h"
-#include "tracer/host/frame_rules.h"
+#include "base/symbols/unwind.h"
 #include "tracer/host/image.h"
 #include <string.h>
 
@@ -142,19 +142,30 @@ static const lp_code_site *add_frames(const address_space *space, uint64_t addre
     return NULL;
 }
 
+static bool read_copied_stack(const void *memory, uint64_t address, uint64_t *word)
+{
+    const lp_host_sample *sample = memory;
+    uint64_t offset = address - sample->registers[LP_HOST_SP];
+    if (offset >= sample->stack_bytes || sample->stack_bytes - offset < sizeof *word) return false;
+    memcpy(word, sample->stack + offset, sizeof *word);
+    return true;
+}
+
 /* A return address may be the start of another function, so a caller is looked up one byte back. */
 static void follow_rules(const address_space *space, const lp_host_sample *sample,
                          lp_named_stack *stack)
 {
-    uint64_t registers[LP_HOST_REGISTERS];
-    memcpy(registers, sample->registers, sizeof registers);
+    lp_unwinding frame = {.pc = sample->registers[LP_HOST_PC],
+                          .register_count = LP_HOST_REGISTERS,
+                          .stack_pointer = LP_HOST_SP,
+                          .read = read_copied_stack,
+                          .memory = sample};
+    memcpy(frame.registers, sample->registers, LP_HOST_REGISTERS * sizeof *frame.registers);
     lp_unwound step = LP_UNWOUND_SIGNAL;
     while ((step == LP_UNWOUND_CALL || step == LP_UNWOUND_SIGNAL) &&
            stack->depth < LP_MAX_STACK_DEPTH) {
-        const lp_code_site *site =
-            add_frames(space, registers[LP_HOST_PC] - (step == LP_UNWOUND_CALL), stack);
-        step =
-            site && site->rules ? lp_unwind_frame(site->rules, sample, registers) : LP_UNWOUND_LOST;
+        const lp_code_site *site = add_frames(space, frame.pc - (step == LP_UNWOUND_CALL), stack);
+        step = site && site->rules ? lp_unwind_frame(site->rules, &frame) : LP_UNWOUND_LOST;
     }
     stack->complete = step == LP_UNWOUND_ALL;
 }

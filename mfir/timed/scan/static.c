@@ -37,11 +37,11 @@ static void set_source(lp_cell *file, lp_cell *line, const lp_place *place, uint
     line->number = known && place->frames[frame].line ? place->frames[frame].line : LP_ABSENT;
 }
 
-/* Continuations have no row, so that a join on the PC finds one instruction. */
+/* Continuations and stand-ins have no row, so that a join on the PC finds one instruction. */
 static void add_instruction(builder *self, uint32_t id)
 {
-    if (is_continuation(self, id)) return;
     const lp_instruction *instruction = lp_code_at(self->code, id);
+    if (instruction->flags & (LP_INSTRUCTION_CONTINUATION | LP_INSTRUCTION_STAND_IN)) return;
     const lp_place *place = lp_code_place(self->code, id);
     bool is_new;
     lp_cell *row = row_of(self, id, &is_new);
@@ -52,6 +52,8 @@ static void add_instruction(builder *self, uint32_t id)
     row[LP_instructions_id].number = id;
     row[LP_instructions_inlined].text = place->frame_count > 1 ? place->frames[0].function : NULL;
     row[LP_instructions_module].text = place->module;
+    row[LP_instructions_file_address].number =
+        place->file_address ? (int64_t)place->file_address : LP_ABSENT;
     row[LP_instructions_loop] = lp_loop_cell(self->code, id);
     row[LP_instructions_branch].text =
         instruction->branch ? lp_branch_kind_name(instruction->branch) : NULL;

@@ -1,5 +1,6 @@
 /* The way of an external call: to the host and into the log, or out of the log. */
 #include "sim/guest/linux/calls.h"
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -133,12 +134,24 @@ static int64_t mask_signals(lp_linux *kernel, lp_thread *thread, unsigned argume
     return lp_signal_mask_for_call(kernel, thread, mask);
 }
 
+/* A map that the program has not opened itself is left from another with its PID. */
+static void notice_perf_map(lp_linux *kernel, const lp_syscall_rule *rule, const lp_syscall *call)
+{
+    const bool has_folder = strcmp(rule->name, "openat") == 0;
+    if (!has_folder && strcmp(rule->name, "open") != 0 && strcmp(rule->name, "creat") != 0) return;
+    char own[sizeof kernel->perf_map];
+    snprintf(own, sizeof own, "/tmp/perf-%d.map", kernel->task.identity.pid);
+    const char *path = lp_syscall_string(kernel, call->arguments[has_folder]);
+    if (path && strcmp(path, own) == 0) strcpy(kernel->perf_map, own);
+}
+
 int64_t lp_syscall_external(lp_linux *kernel, lp_thread *thread, const lp_syscall_rule *rule)
 {
     lp_log *log = &kernel->log;
     lp_syscall *call = &thread->call;
     if (rule->mask_argument && mask_signals(kernel, thread, rule->mask_argument) < 0)
         return -EFAULT;
+    notice_perf_map(kernel, rule, call);
     int64_t result = lp_log_is_replaying(log) ? 0 : ask_host(kernel, thread, rule);
     /* A relative may have sent a signal before it did what this call has seen. */
     if (!lp_is_repeatable(kernel) && (kernel->is_child || kernel->task.child_count))

@@ -208,6 +208,7 @@ typedef struct {
     lp_status status; /* Of a system call that cannot be carried out. */
     lp_error error;
     lp_names warnings;
+    char perf_map[32]; /* The file in which it names the code that it generates, or empty. */
 
     /* The log's summary. A recording gathers it, and a replay starts with it. */
     lp_log_ending ending;

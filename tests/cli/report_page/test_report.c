@@ -144,9 +144,10 @@ static void the_page_draws_every_section_and_keeps_names_as_text(LP_UNUSED_STATE
               "  cells: text('#sweeps .chart text.value'), links: all('#timeline .link').length,"
               "  scripts: all('main script, main img, h1 b').length,"
               "  csv: ['findings', 'scenarios', 'functions'].map(csv)};");
-    assert_string_equal(lp_test_string(seen, "sections"),
-                        "Findings|Scenarios|Critical path|Sweeps|Top-down|Over time|Code|Timeline|"
-                        "Workload|Set-up");
+    assert_string_equal(
+        lp_test_string(seen, "sections"),
+        "Findings|Scenarios|Critical path|Sweeps|Top-down|Over time|Call stacks|Code|Timeline|"
+        "Workload|Set-up");
     assert_contains(lp_test_string(seen, "title"), "<b>names");
     assert_contains(lp_test_string(seen, "findings"), "<script>");
     assert_contains(lp_test_string(seen, "functions"), "<script>");
@@ -198,8 +199,9 @@ static void flows_alone_give_a_page_that_says_how_to_get_the_rest(LP_UNUSED_STAT
               "await null;"
               "return {sections: text('h2'), gap: text('.gap'), code: text('#code'),"
               "  chosen: text('.listing .chosen .text'), images: document.images.length};");
-    assert_string_equal(lp_test_string(seen, "sections"),
-                        "Findings|Scenarios|Critical path|Sweeps|Over time|Code|Workload|Set-up");
+    assert_string_equal(
+        lp_test_string(seen, "sections"),
+        "Findings|Scenarios|Critical path|Sweeps|Over time|Call stacks|Code|Workload|Set-up");
     assert_contains(lp_test_string(seen, "gap"), "longpole record -o");
     assert_contains(lp_test_string(seen, "chosen"), "(*at)->next");
     assert_contains(lp_test_string(seen, "code"), HOSTILE_LINE);

@@ -21,7 +21,7 @@ const lp_imported *lp_test_try_import(const void *bytes, size_t size)
     const lp_batch *batch = NULL;
     last.status = lp_stream_from_bytes(bytes, size, "trace", &stream, &last.err);
     if (last.status == LP_OK)
-        last.status = lp_input_read_stream(stream, NULL, NULL, &last.source, &last.err);
+        last.status = lp_input_read_stream(stream, &(lp_input){0}, NULL, &last.source, &last.err);
     while (last.status == LP_OK &&
            (last.status = lp_source_next(last.source, &batch, &last.err)) == LP_OK && batch)
         lp_batch_append(&last.flows, batch, (lp_cursor){0}, lp_batch_end(batch));

@@ -1,23 +1,19 @@
-#include "tracer/host/frame_rules.h"
+#include "base/symbols/unwind.h"
 #include <dwarf.h>
 #include <string.h>
 
 enum { MAX_OPERANDS = 8 };
 
 typedef struct {
-    const lp_host_sample *sample;
-    const uint64_t *registers;
+    const lp_unwinding *frame;
     uint64_t frame_address; /* DWARF's CFA. */
     uint64_t operands[MAX_OPERANDS];
     size_t depth;
 } expression_machine;
 
-static bool load(const lp_host_sample *sample, uint64_t address, uint64_t *value)
+static bool load(const expression_machine *machine, uint64_t address, uint64_t *value)
 {
-    uint64_t offset = address - sample->registers[LP_HOST_SP];
-    if (offset >= sample->stack_bytes || sample->stack_bytes - offset < sizeof *value) return false;
-    memcpy(value, sample->stack + offset, sizeof *value);
-    return true;
+    return machine->frame->read(machine->frame->memory, address, value);
 }
 
 static bool push(expression_machine *machine, uint64_t value)
@@ -29,7 +25,8 @@ static bool push(expression_machine *machine, uint64_t value)
 
 static bool push_register(expression_machine *machine, uint64_t number, uint64_t offset)
 {
-    return number < LP_HOST_REGISTERS && push(machine, machine->registers[number] + offset);
+    return number < machine->frame->register_count &&
+           push(machine, machine->frame->registers[number] + offset);
 }
 
 static bool combine(expression_machine *machine, uint8_t operation)
@@ -62,7 +59,7 @@ static bool apply(expression_machine *machine, const Dwarf_Op *op)
     case DW_OP_regx: return push_register(machine, op->number, op->number2);
     case DW_OP_call_frame_cfa: return push(machine, machine->frame_address);
     case DW_OP_plus_uconst: return push(machine, op->number) && combine(machine, DW_OP_plus);
-    case DW_OP_deref: return top && load(machine->sample, *top, top);
+    case DW_OP_deref: return top && load(machine, *top, top);
     case DW_OP_stack_value: return true;
     default: return combine(machine, op->atom);
     }
@@ -91,33 +88,32 @@ static restoration restore(expression_machine *machine, Dwarf_Frame *rules, int 
     if (!count) return ops ? UNDEFINED : RESTORED;
     if (!evaluate(machine, ops, count, &place)) return UNREADABLE;
     if (ops[count - 1].atom != DW_OP_stack_value && ops[count - 1].atom != DW_OP_regx)
-        return load(machine->sample, place, value) ? RESTORED : UNREADABLE;
+        return load(machine, place, value) ? RESTORED : UNREADABLE;
     *value = place;
     return RESTORED;
 }
 
-lp_unwound lp_unwind_frame(Dwarf_Frame *rules, const lp_host_sample *sample,
-                           uint64_t registers[LP_HOST_REGISTERS])
+lp_unwound lp_unwind_frame(Dwarf_Frame *rules, lp_unwinding *frame)
 {
-    expression_machine machine = {.sample = sample, .registers = registers};
+    expression_machine machine = {.frame = frame};
+    const int register_count = (int)frame->register_count;
     Dwarf_Op *ops;
     size_t count;
     bool is_signal;
     int link = dwarf_frame_info(rules, NULL, NULL, &is_signal);
-    if (link < 0 || link >= LP_HOST_REGISTERS || dwarf_frame_cfa(rules, &ops, &count) != 0 ||
+    if (link < 0 || link >= register_count || dwarf_frame_cfa(rules, &ops, &count) != 0 ||
         !evaluate(&machine, ops, count, &machine.frame_address))
         return LP_UNWOUND_LOST;
 
-    uint64_t caller[LP_HOST_REGISTERS];
-    memcpy(caller, registers, sizeof caller);
-    for (int number = 0; number < LP_HOST_REGISTERS; number++) {
-        restoration result = restore(&machine, rules, number, &caller[number]);
+    lp_unwinding caller = *frame;
+    for (int number = 0; number < register_count; number++) {
+        restoration result = restore(&machine, rules, number, &caller.registers[number]);
         if (number == link && result != RESTORED)
             return result == UNDEFINED ? LP_UNWOUND_ALL : LP_UNWOUND_LOST;
     }
-    caller[LP_HOST_PC] = caller[link];
-    caller[LP_HOST_SP] = machine.frame_address;
-    memcpy(registers, caller, sizeof caller);
-    if (!registers[LP_HOST_PC]) return LP_UNWOUND_ALL;
+    caller.pc = caller.registers[link];
+    caller.registers[frame->stack_pointer] = machine.frame_address;
+    *frame = caller;
+    if (!frame->pc) return LP_UNWOUND_ALL;
     return is_signal ? LP_UNWOUND_SIGNAL : LP_UNWOUND_CALL;
 }
