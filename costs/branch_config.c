@@ -12,6 +12,8 @@ void lp_branch_config_of(const lp_machine *machine, lp_branch_config *out)
                        machine->branch_indirect_bubble;
     out->near_btbs[LP_FROM_BTB_L0] = out->has_bubbles ? machine->branch_btb_l0 : 0;
     out->near_btbs[LP_FROM_BTB_L1] = out->has_bubbles ? machine->branch_btb_l1 : 0;
+    out->targets = machine->branch_targets;
+    if (out->targets != LP_TARGETS_ITTAGE) out->btb_shift = machine->branch_btb_shift;
     out->indirect = machine->branch_indirect;
     out->ras = machine->branch_ras;
     if (lp_module_is_plugin(&machine->branch_predictor)) out->seed = machine->model_seed;

@@ -38,6 +38,7 @@ typedef struct {
     double accuracy;
     uint32_t btb, indirect, ras, seed;
     uint32_t has_bubbles, near_btbs[2]; /* The sizes matter only with bubbles. */
+    uint32_t targets, btb_shift;        /* lp_target_model */
 } lp_branch_config;
 
 typedef struct lp_branch_unit lp_branch_unit;

@@ -54,7 +54,8 @@ static lp_status start_modules(lp_cache *cache, const lp_cache_config *config, l
                              .ways = cache->tags.ways,
                              .degree = config->prefetch_degree,
                              .distance = config->prefetch_distance,
-                             .max_stride = config->prefetch_max_stride};
+                             .max_stride = config->prefetch_max_stride,
+                             .crosses_pages = !config->stops_at_pages};
     lp_module_instance *replacement = &cache->replacement, *prefetcher = &cache->prefetcher;
     lp_status status =
         lp_module_start(&config->replacement, LP_ROLE_REPLACEMENT, setup, replacement, err);
@@ -140,8 +141,11 @@ static lp_plugin_access describe(const lp_request *request, lp_request_kind kind
         [LP_REQUEST_FILL] = {LP_PLUGIN_WRONG_PATH, LP_PLUGIN_WRONG_PATH},
         [LP_REQUEST_DISPLACE] = {LP_PLUGIN_WRONG_PATH, LP_PLUGIN_WRONG_PATH},
         [LP_REQUEST_PROBE] = {LP_PLUGIN_WRONG_PATH, LP_PLUGIN_WRONG_PATH}};
-    return (lp_plugin_access){
-        .address = request->address, .pc = request->pc, .kind = kinds[kind][request->is_fetch]};
+    return (lp_plugin_access){.address = request->address,
+                              .pc = request->pc,
+                              .kind = kinds[kind][request->is_fetch],
+                              .for_store = request->for_store || kind == LP_REQUEST_WRITE,
+                              .for_page_walk = request->walks};
 }
 
 /* Asks the next level for something that `cause` needs or has set off. */
@@ -150,6 +154,7 @@ static lp_request *send_down(const lp_cache *cache, const lp_request *cause, lp_
 {
     LP_PUSH(*below, *cause);
     lp_request *request = &below->items[below->count - 1];
+    request->for_store |= cause->kind == LP_REQUEST_WRITE;
     request->kind = (uint8_t)kind;
     request->walks &= address == cause->address && kind != LP_REQUEST_WRITE_BACK;
     request->address = address;

@@ -57,7 +57,8 @@ void lp_cache_config_of(const lp_machine *machine, const lp_source_facts *facts,
 
 bool lp_cache_config_split(lp_cache_config *config, lp_cache_config *prefetcher)
 {
-    if (strcmp(config->prefetcher.module.name, "stride") != 0) return false;
+    const char *name = config->prefetcher.module.name;
+    if (strcmp(name, "stride") != 0 && strcmp(name, "ip_stride") != 0) return false;
     memcpy(prefetcher, config, sizeof *config);
     prefetcher->size_bytes = LP_LINE_BYTES;
     prefetcher->ways = 1;

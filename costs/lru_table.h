@@ -13,14 +13,18 @@ typedef struct {
     uint64_t clock;
 } lp_lru_table;
 
+static inline void lp_lru_table_shape(lp_lru_table *table, uint32_t sets, uint32_t ways)
+{
+    lp_tag_array_init(&table->keys, sets, ways);
+    table->last_used = LP_NEW_ARRAY(uint64_t, (size_t)sets * ways);
+    table->clock = 0;
+}
+
 /* The sets are a power of two, with 6 to 12 ways: 96 entries are 16 sets of 6. */
 static inline void lp_lru_table_init(lp_lru_table *table, uint32_t entries)
 {
     uint32_t sets = (uint32_t)lp_floor_power_of_two(entries / LP_LRU_MIN_WAYS);
-    uint32_t ways = (LP_MAX(entries, 1) + sets - 1) / sets;
-    lp_tag_array_init(&table->keys, sets, ways);
-    table->last_used = LP_NEW_ARRAY(uint64_t, (size_t)sets * ways);
-    table->clock = 0;
+    lp_lru_table_shape(table, sets, (LP_MAX(entries, 1) + sets - 1) / sets);
 }
 
 static inline void lp_lru_table_free(lp_lru_table *table)

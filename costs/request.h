@@ -29,6 +29,7 @@ typedef struct {
     unsigned thrash_level : 2; /* As for LP_COST_THRASH_SHIFT. */
     bool walks : 1;            /* It reads a page-table entry, for the access that is its cause. */
     bool used_prefetch : 1;    /* It was the first use of a line that `level` had prefetched. */
+    bool for_store : 1;        /* Below the first level: a store set it off. */
 } lp_request;
 
 typedef LP_ARRAY(lp_request) lp_requests;

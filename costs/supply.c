@@ -161,7 +161,8 @@ static lp_prediction predict_correct_path(lp_supply *supply, lp_flow *branch)
     if (branch->site->weights->ideal_branch)
         prediction = (lp_prediction){.next_pc = branch->next_pc, .taken = branch->really_taken};
     branch->by_damage = follow_clean_returns(supply, branch->site->instruction) &&
-                        prediction.mispredicted && lp_branch_uses_tables(supply->machine);
+                        prediction.mispredicted && lp_branch_uses_tables(supply->machine) &&
+                        supply->machine->branch_ras_repair != LP_REPAIR_FULL;
     supply->return_stack_mispredictions += branch->by_damage;
     supply->counts.branches++;
     supply->counts.btb_misses += prediction.btb_miss;

@@ -14,6 +14,7 @@ typedef struct {
 
 static const dependence dependences[] = {
     {"accuracy", "predictor", "statistical", "predictor = statistical"},
+    {"btb_shift", "targets", "!(ittage)", "targets = gem5"},
     {"hit_rate", "model", "statistical", "model = statistical"},
     {"prefetch_degree", "prefetcher", "!(none)", "prefetcher = stride"},
     {"prefetch_distance", "prefetcher", "!(none|next_line)", "prefetcher = stride"},

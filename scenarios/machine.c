@@ -163,15 +163,25 @@ static lp_status set_word(lp_machine *machine, const lp_key *key, const char *va
         return LP_OK;
     }
     lp_ini_list words = lp_ini_split(key->unit, " ");
+    /* A built-in checks its own settings, when it starts. */
+    char *word = lp_format(
+        "%.*s", (int)strcspn(value, key->type == LP_KEY_MODULE ? LP_SETTING_SEPARATOR : ""), value);
+    char *settings = lp_strdup(value + strlen(word));
+    lp_lower_case(settings);
     size_t index = 0;
-    while (index < words.count && !lp_same_name(words.items[index], value)) index++;
+    while (index < words.count && !lp_same_name(words.items[index], word)) index++;
     lp_status status = LP_OK;
     if (index == words.count)
         status = fail_value(key, value, "not a choice", err);
+    else if (strlen(words.items[index]) + strlen(settings) >= sizeof(lp_module))
+        status = lp_fail(err, LP_BAD_INPUT, "%s may have %zu bytes, settings included", key->name,
+                         sizeof(lp_module) - 1);
     else if (key->type == LP_KEY_MODULE)
-        set_module(field, "", words.items[index]);
+        set_module(field, words.items[index], settings);
     else
         *(uint32_t *)field = (uint32_t)index;
+    free(word);
+    free(settings);
     lp_ini_list_free(&words);
     return status;
 }

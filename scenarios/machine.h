@@ -12,6 +12,7 @@ enum { LP_LINE_BYTES = 64, LP_MAX_PORTS = 24, LP_MAX_PLUGIN_OPTIONS = 8, LP_MAX_
 
 typedef enum { LP_CORE_OOO, LP_CORE_INORDER, LP_CORE_EDGE } lp_core_kind;
 typedef enum { LP_REPAIR_NONE, LP_REPAIR_TOP, LP_REPAIR_FULL } lp_ras_repair;
+typedef enum { LP_TARGETS_ITTAGE, LP_TARGETS_GEM5, LP_TARGETS_BASIC_BTB } lp_target_model;
 typedef enum { LP_MODEL_TAGS, LP_MODEL_STATISTICAL, LP_MODEL_RECORDED } lp_cache_model;
 typedef enum { LP_DRAIN_UNLIMITED, LP_DRAIN_SINGLE, LP_DRAIN_PAIRED } lp_store_drain;
 typedef enum { LP_PLACE_AS_VIRTUAL, LP_PLACE_AT_RANDOM } lp_page_placement;
@@ -29,10 +30,12 @@ typedef enum {
 typedef enum { LP_HALVES_SEPARATE, LP_HALVES_MERGE, LP_HALVES_BLEND } lp_upper_halves;
 
 typedef struct {
-    char name[256]; /* A built-in's name, or "plugin:FILE.so". Padded with zeros. */
+    /* "plugin:FILE.so", or a built-in's name with any ":KEY=VALUE" after it. Padded with zeros. */
+    char name[256];
 } lp_module;
 
 #define LP_PLUGIN_PREFIX "plugin:"
+#define LP_SETTING_SEPARATOR ":"
 
 /* The FILE of a value "plugin:FILE", or NULL for any other value. */
 static inline const char *lp_plugin_path(const char *value)

@@ -71,11 +71,13 @@
     X(x86, denormal_assist, SWITCH, "", "", "", "off", "drain the pipeline for it")
 
 #define LP_BRANCH_PARAMETERS(X) \
-    X(branch, predictor, MODULE, "tage_sc_l gshare bimodal perfect statistical recorded", "", "", "tage_sc_l", "direction predictor") \
+    X(branch, predictor, MODULE, "tage_sc_l gshare bimodal perfect statistical recorded ltage tage tournament hashed_perceptron gem5_local champsim_bimodal champsim_gshare", "", "", "tage_sc_l", "direction predictor") \
     X(branch, size, SIZE, "bytes", "64", "16MiB", "64KiB", "storage of the direction predictor") \
     X(branch, accuracy, SHARE, "", "0%", "100%", "95%", "of the statistical predictor") \
     X(branch, penalty, COUNT, "cycles", "0", "10000", "10", "from a branch's resolution to the next fetch") \
+    X(branch, targets, CHOICE, "ittage gem5 basic_btb", "", "", "ittage", "how the BTB and the indirect table work: our own way, gem5's or ChampSim's") \
     X(branch, btb, COUNT, "entries", "1", "1048576", "12288", "branch target buffer size") \
+    X(branch, btb_shift, COUNT, "bits", "0", "8", "2", "of the PC that gem5's and ChampSim's tables leave out") \
     X(branch, btb_miss_penalty, COUNT, "cycles", "0", "1000", "5", "fetch bubble when decode finds a taken branch") \
     X(branch, btb_l0, COUNT, "entries", "0", "1048576", "0", "first level of the BTB, which costs no bubble") \
     X(branch, btb_l1, COUNT, "entries", "0", "1048576", "0", "second level of the BTB") \
@@ -94,7 +96,7 @@
     X(cache, ways, COUNT, "ways", "1", "1024", ways_, "associativity") \
     X(cache, latency, COUNT, "cycles", "0", "10000", latency_, "load-to-use time that this level adds") \
     X(cache, mshrs, COUNT, "misses", "1", "4096", mshrs_, "misses in flight") \
-    X(cache, prefetcher, MODULE, "none next_line stride stream", "", "", prefetcher_, "prefetcher") \
+    X(cache, prefetcher, MODULE, "none next_line stride stream ip_stride gem5_stride va_ampm_lite", "", "", prefetcher_, "prefetcher") \
     X(cache, prefetch_degree, COUNT, "lines", "1", "16", "1", "lines asked for at a time") \
     X(cache, prefetch_distance, COUNT, "lines", "1", "256", "8", "how far ahead the stride and stream prefetchers run") \
     X(cache, prefetch_queue, COUNT, "lines", "0", "4096", "0", "prefetches in flight, beyond which they are dropped; 0 if they wait for MSHRs") \

@@ -1,3 +1,4 @@
+#include "costs/branch/foreign_targets.h"
 #include "costs/branch/indirect.h"
 #include "costs/branch_unit.h"
 #include "costs/draw.h"
@@ -39,6 +40,10 @@ struct lp_branch_unit {
     bool has_bubbles;
     lp_lru_table near_btbs[2]; /* One that is absent has no sets. */
     lp_indirect indirect;
+    /* With another simulator's targets, the BTB above only says what a branch costs in bubbles. */
+    const lp_foreign_targets *foreign;
+    void *foreign_tables;
+    lp_target_history foreign_history, saved_foreign_history;
     lp_return_stack returns;
     uint8_t call_lengths[CALL_LENGTHS];
 
@@ -92,7 +97,11 @@ lp_status lp_branch_unit_from_config(const lp_branch_config *config, lp_branch_u
     unit->has_bubbles = config->has_bubbles && unit->verdicts == BY_TABLES;
     for (size_t i = 0; i < LP_COUNT_OF(unit->near_btbs); i++)
         if (config->near_btbs[i]) lp_lru_table_init(&unit->near_btbs[i], config->near_btbs[i]);
-    lp_indirect_init(&unit->indirect, config->indirect);
+    if (config->targets != LP_TARGETS_ITTAGE) {
+        unit->foreign = config->targets == LP_TARGETS_GEM5 ? &lp_gem5_targets : &lp_basic_btb;
+        unit->foreign_tables = unit->foreign->create(config);
+    }
+    lp_indirect_init(&unit->indirect, unit->foreign ? 0 : config->indirect);
     unit->returns = lp_return_stack_new(config->ras);
     memset(unit->call_lengths, USUAL_CALL_LENGTH, sizeof unit->call_lengths);
 
@@ -116,6 +125,7 @@ void lp_branch_unit_free(lp_branch_unit *unit)
         lp_lru_table_free(&unit->near_btbs[i]);
     free(unit->path.items);
     lp_indirect_free(&unit->indirect);
+    if (unit->foreign) unit->foreign->destroy(unit->foreign_tables);
     lp_return_stack_free(&unit->returns);
     free(unit);
 }
@@ -128,6 +138,8 @@ static uint64_t btb_key(uint64_t pc)
 
 static uint8_t *call_length(lp_branch_unit *unit, uint64_t call_pc)
 {
+    if (unit->foreign && unit->foreign->call_lengths)
+        return &unit->call_lengths[call_pc % unit->foreign->call_lengths];
     return &unit->call_lengths[lp_index_of(lp_spread(call_pc), CALL_LENGTHS)];
 }
 
@@ -136,28 +148,33 @@ static uint64_t fall_through(const lp_branch_site *site)
     return site->length ? site->pc + site->length : 0;
 }
 
-static bool is_indirect(lp_branch_kind kind)
-{
-    return kind == LP_BRANCH_INDIRECT_JUMP || kind == LP_BRANCH_INDIRECT_CALL;
-}
-
 static void push_call(lp_branch_unit *unit, const lp_branch_site *site)
 {
     lp_return_stack_push(&unit->returns,
                          site->length ? fall_through(site) : site->pc ^ CALL_PC_FLAG);
 }
 
+/* The top two bits of a real address are equal. */
+static bool is_call_pc(uint64_t entry)
+{
+    return (entry ^ entry >> 1) & CALL_PC_FLAG;
+}
+
+static uint64_t next_return(lp_branch_unit *unit)
+{
+    uint64_t entry = unit->returns.entries[unit->returns.top], call_pc = entry ^ CALL_PC_FLAG;
+    return is_call_pc(entry) ? call_pc + *call_length(unit, call_pc) : entry;
+}
+
 /* `actual` teaches the call's length. It is 0 on a wrong path. */
 static uint64_t pop_return(lp_branch_unit *unit, uint64_t actual)
 {
-    uint64_t entry = lp_return_stack_pop(&unit->returns);
-    /* The top two bits of a real address are equal. */
-    if (!((entry ^ entry >> 1) & CALL_PC_FLAG)) return entry;
-    uint64_t call_pc = entry ^ CALL_PC_FLAG;
-    uint8_t *length = call_length(unit, call_pc);
-    uint64_t predicted = call_pc + *length;
-    if (actual > call_pc && actual - call_pc <= LP_MAX_INSTRUCTION_BYTES)
-        *length = (uint8_t)(actual - call_pc);
+    uint64_t predicted = next_return(unit), *top = &unit->returns.entries[unit->returns.top];
+    uint64_t call_pc = *top ^ CALL_PC_FLAG;
+    if (is_call_pc(*top) && actual > call_pc && actual - call_pc <= LP_MAX_INSTRUCTION_BYTES)
+        *call_length(unit, call_pc) = (uint8_t)(actual - call_pc);
+    if (unit->foreign && unit->foreign->returns_run_out) *top = 0;
+    lp_return_stack_pop(&unit->returns);
     return predicted;
 }
 
@@ -174,14 +191,55 @@ static lp_target_source find_target(lp_branch_unit *unit, const lp_branch_site *
             (learns ? lp_lru_table_use(level, key) : lp_lru_table_find(level, key) != LP_NO_SLOT))
             break;
     }
-    size_t slot = is_indirect(site->kind) ? lp_lru_table_find(&unit->btb, key) : LP_NO_SLOT;
+    size_t slot =
+        lp_branch_is_indirect(site->kind) ? lp_lru_table_find(&unit->btb, key) : LP_NO_SLOT;
     return slot != LP_NO_SLOT && unit->changes_target[slot] ? LP_FROM_INDIRECT : source;
+}
+
+static bool is_direct(lp_branch_kind kind)
+{
+    return kind != LP_BRANCH_RETURN && !lp_branch_is_indirect(kind);
+}
+
+static lp_target_question question_about(lp_branch_unit *unit, const lp_branch_site *site,
+                                         bool taken)
+{
+    return (lp_target_question){site, &unit->foreign_history, taken, next_return(unit)};
+}
+
+/* Whether decode has to find a direct branch's target. `went_to` stands in where that is unknown.
+ */
+static bool misses_target(lp_target_guess guess, const lp_branch_site *site, uint64_t went_to)
+{
+    uint64_t target = site->direct_target ? site->direct_target : went_to;
+    return is_direct(site->kind) && (!guess.target || (target && guess.target != target));
+}
+
+static lp_prediction predict_foreign(lp_branch_unit *unit, const lp_module_instance *direction,
+                                     const lp_branch_site *site, uint64_t actual_next_pc)
+{
+    const bool is_conditional = site->kind == LP_BRANCH_CONDITIONAL;
+    lp_plugin_guess way = {.taken = true};
+    if (is_conditional) way = direction->plugin->predictor->predict(direction->self, site->pc);
+    const lp_target_question question = question_about(unit, site, way.taken);
+    lp_target_guess guess = unit->foreign->predict(unit->foreign_tables, &question);
+    lp_prediction prediction = {.next_pc = guess.taken ? guess.target : fall_through(site),
+                                .taken = guess.taken || !is_conditional,
+                                .low_confidence = way.low_confidence};
+    if (prediction.taken && is_direct(site->kind)) {
+        prediction.btb_miss = misses_target(guess, site, actual_next_pc);
+        prediction.next_pc = site->direct_target ? site->direct_target : guess.target;
+    }
+    if (site->kind == LP_BRANCH_RETURN) pop_return(unit, actual_next_pc);
+    if (lp_branch_is_call(site->kind)) push_call(unit, site);
+    return prediction;
 }
 
 /* Everything but the verdict. It moves the return stack, and trains nothing else. */
 static inline lp_prediction predict(lp_branch_unit *unit, const lp_module_instance *direction,
                                     const lp_branch_site *site, uint64_t actual_next_pc)
 {
+    if (unit->foreign) return predict_foreign(unit, direction, site, actual_next_pc);
     lp_prediction prediction = {.taken = true};
     if (site->kind == LP_BRANCH_RETURN) {
         prediction.next_pc = pop_return(unit, actual_next_pc);
@@ -198,7 +256,7 @@ static inline lp_prediction predict(lp_branch_unit *unit, const lp_module_instan
     }
     size_t slot = lp_lru_table_find(&unit->btb, btb_key(site->pc));
     uint64_t last_target = slot == LP_NO_SLOT ? 0 : unit->btb_targets[slot];
-    if (is_indirect(site->kind)) {
+    if (lp_branch_is_indirect(site->kind)) {
         lp_indirect_guess guess = lp_indirect_predict(&unit->indirect, site->pc, last_target);
         prediction.next_pc = guess.target;
         prediction.low_confidence = guess.low_confidence;
@@ -215,7 +273,10 @@ static inline void record(lp_branch_unit *unit, const lp_module_instance *direct
 {
     const lp_plugin_predictor *predictor = direction->plugin->predictor;
     if (predictor->record) predictor->record(direction->self, branch);
-    if (branch->taken) lp_path_add(&unit->indirect.history, branch->pc, branch->next_pc);
+    if (unit->foreign)
+        unit->foreign->record(&unit->foreign_history, branch);
+    else if (branch->taken)
+        lp_path_add(&unit->indirect.history, branch->pc, branch->next_pc);
 }
 
 static void train_direction(const lp_module_instance *direction, uint64_t pc, bool taken)
@@ -228,7 +289,7 @@ static void train(lp_branch_unit *unit, const lp_plugin_branch *outcome)
     if (outcome->kind == LP_PLUGIN_CONDITIONAL) {
         train_direction(&unit->direction, outcome->pc, outcome->taken);
         train_direction(&unit->stand_in, outcome->pc, outcome->taken);
-    } else if (is_indirect((lp_branch_kind)outcome->kind)) {
+    } else if (lp_branch_is_indirect((lp_branch_kind)outcome->kind)) {
         lp_indirect_train(&unit->indirect, outcome->next_pc);
     }
     if (!outcome->taken || outcome->kind == LP_PLUGIN_RETURN) return;
@@ -276,6 +337,10 @@ lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site 
     lp_target_source source = outcome.taken ? find_target(unit, site, true) : LP_FROM_BTB_L0;
     if (!prediction.mispredicted && !prediction.btb_miss) prediction.target_source = source;
     train(unit, &outcome);
+    if (unit->foreign) {
+        const lp_target_question question = question_about(unit, site, prediction.taken);
+        unit->foreign->train(unit->foreign_tables, &question, &outcome, prediction.btb_miss);
+    }
     if (unit->verdicts != BY_TABLES) prediction = decree(unit, site, flow_flags, &outcome);
 
     unit->outcome_pending = prediction.mispredicted;
@@ -293,9 +358,13 @@ lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site 
 
 lp_prediction lp_branch_unit_look_up(lp_branch_unit *unit, const lp_branch_site *site)
 {
-    bool misses = unit->verdicts == BY_TABLES && site->kind != LP_BRANCH_RETURN &&
-                  !is_indirect(site->kind) &&
-                  lp_lru_table_find(&unit->btb, btb_key(site->pc)) == LP_NO_SLOT;
+    bool misses = unit->verdicts == BY_TABLES && is_direct(site->kind);
+    if (misses && unit->foreign) {
+        const lp_target_question question = question_about(unit, site, true);
+        misses = misses_target(unit->foreign->predict(unit->foreign_tables, &question), site, 0);
+    } else if (misses) {
+        misses = lp_lru_table_find(&unit->btb, btb_key(site->pc)) == LP_NO_SLOT;
+    }
     return (lp_prediction){.btb_miss = misses,
                            .target_source =
                                misses ? LP_FROM_BTB_L0 : find_target(unit, site, false)};
@@ -306,6 +375,7 @@ static void start_wrong_history(lp_branch_unit *unit)
     const lp_module_instance *direction = unit->wrong_path_direction;
     direction->plugin->predictor->save(direction->self);
     lp_path_save(&unit->indirect.history);
+    unit->saved_foreign_history = unit->foreign_history;
     if (unit->outcome_pending) record(unit, direction, &unit->as_predicted);
     unit->path_recorded = 0;
 }
@@ -315,6 +385,7 @@ static void drop_wrong_history(lp_branch_unit *unit)
     const lp_module_instance *direction = unit->wrong_path_direction;
     direction->plugin->predictor->restore(direction->self);
     lp_path_restore(&unit->indirect.history);
+    unit->foreign_history = unit->saved_foreign_history;
 }
 
 void lp_branch_unit_enter_wrong_path(lp_branch_unit *unit)

@@ -1,1 +1,1 @@
-lp_library(lp_modules USES lp_base ${CMAKE_DL_LIBS})
+lp_library(lp_modules USES lp_base m ${CMAKE_DL_LIBS})

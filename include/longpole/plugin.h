@@ -37,6 +37,7 @@ typedef struct {
     size_t setting_count;
     const lp_plugin_setting *settings;
     uint32_t max_stride; /* A cache's prefetch_max_stride. */
+    bool crosses_pages;  /* A cache's prefetch_across_pages. */
 } lp_plugin_setup;
 
 typedef enum {
@@ -87,6 +88,8 @@ typedef struct {
     lp_plugin_access_kind kind;
     bool hit;
     bool used_prefetch; /* The first hit on a line that this cache prefetched. */
+    bool for_store;     /* A store set it off, at whatever level this is. */
+    bool for_page_walk; /* It reads the page table. */
 } lp_plugin_access;
 
 typedef struct {

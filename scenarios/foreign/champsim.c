@@ -114,25 +114,26 @@ static void convert_predictor(const lp_champsim *self)
     lp_conversion *to = self->to;
     lp_ini_list names = lp_champsim_modules(self->core, "branch_predictor");
     const char *name = names.count ? names.items[names.count - 1] : "hashed_perceptron";
-    const bool is_ours = lp_foreign_matches(name, "@(bimodal|gshare)");
-    const char *ours = strcasestr(name, "bimodal")  ? "bimodal"
-                       : strcasestr(name, "gshare") ? "gshare"
-                                                    : "tage_sc_l";
+    const char *ours = strcasestr(name, "bimodal")      ? "champsim_bimodal"
+                       : strcasestr(name, "gshare")     ? "champsim_gshare"
+                       : strcasestr(name, "perceptron") ? "hashed_perceptron"
+                                                        : "tage_sc_l";
     /* The first two have 16,384 two-bit counters, and perceptron 163 rows of 25 bytes.
      * hashed_perceptron has 16 tables of 4,096 bytes, which is the championships' budget too. */
-    const bool is_small = strcmp(ours, "tage_sc_l") != 0 || lp_foreign_matches(name, "perceptron");
+    const bool is_small =
+        lp_starts_with(ours, "champsim") || lp_foreign_matches(name, "perceptron");
     lp_put_text(to, "branch.predictor", ours);
     lp_put_text(to, "branch.size", is_small ? "4KiB" : "64KiB");
-    if (!is_ours)
+    if (!lp_foreign_matches(name, "@(bimodal|gshare|hashed_perceptron)"))
         lp_note_unmapped(to, LP_RANK_STAND_IN, "branch.predictor",
-                         "branch_predictor=%.60s%s: %s stands in for it", name,
-                         names.count ? "" : " (the default)", ours);
+                         "branch_predictor=%.60s: %s stands in for it", name, ours);
     lp_ini_list_free(&names);
 
     const char *btb = lp_foreign_text(self->core, "btb");
     if (*btb && !strstr(btb, "basic_btb"))
         lp_note_unmapped(to, LP_RANK_STAND_IN, "branch.btb",
-                         "btb=%.60s: the sizes are those of basic_btb", btb);
+                         "btb=%.60s: basic_btb stands in for it", btb);
+    lp_put_text(to, "branch.targets", "basic_btb");
     lp_put_number(to, "branch.btb", 1024 * 8);
     lp_put_number(to, "branch.indirect", 4096);
     lp_put_number(to, "branch.ras", 64);

@@ -60,28 +60,44 @@ static geometry geometry_of(const lp_champsim *self, lp_foreign_object *cache,
     return it;
 }
 
-/* Before 2022 each level had its own modules, such as no_l1d and ip_stride_l2c. */
+/* `pattern` is for ChampSim's name. Before 2022 each level had its own modules, such as no_l1d and
+ * ip_stride_l2c. */
+typedef struct {
+    const char *pattern, *ours;
+    double degree, distance;
+} prefetcher;
+
+#define AT_ANY_LEVEL "?(_@(instr|l1i|l1d|l2c|llc))"
+enum { NONE, NEXT_LINE, IP_STRIDE, AMPM, UNKNOWN };
+static const prefetcher prefetchers[] = {
+    [NONE] = {"no" AT_ANY_LEVEL, "none", IP_STRIDE_DEGREE, 1},
+    [NEXT_LINE] = {"next_line" AT_ANY_LEVEL, "next_line", 1, 1},
+    [IP_STRIDE] = {"ip_stride" AT_ANY_LEVEL, "ip_stride", IP_STRIDE_DEGREE, 1},
+    [AMPM] = {"va_ampm_lite" AT_ANY_LEVEL, "va_ampm_lite", 2, 256},
+    [UNKNOWN] = {"*", "stride", IP_STRIDE_DEGREE, 1}};
+
 static void convert_modules(const lp_champsim *self, lp_foreign_object *cache, const char *level)
 {
     lp_conversion *to = self->to;
+    const bool is_code = strcmp(level, "l1i") == 0;
     lp_ini_list names = lp_champsim_modules(cache, "prefetcher");
-    const char *ours = "none";
+    size_t chosen = NONE;
     for (size_t i = 0; i < names.count; i++) {
-#define AT_ANY_LEVEL "?(_@(instr|l1i|l1d|l2c|llc))"
-        const char *name = names.items[i];
-        if (lp_foreign_matches(name, "no" AT_ANY_LEVEL)) continue;
-        const bool is_next_line = lp_foreign_matches(name, "next_line" AT_ANY_LEVEL),
-                   is_first = strcmp(ours, "none") == 0;
-        const bool is_stride = lp_foreign_matches(name, "ip_stride" AT_ANY_LEVEL);
-#undef AT_ANY_LEVEL
-        if (is_first)
-            ours =
-                is_next_line || (!is_stride && strcmp(level, "l1i") == 0) ? "next_line" : "stride";
-        if (!is_first || !(is_next_line || is_stride))
+        size_t kind = NONE;
+        while (kind < UNKNOWN && !lp_foreign_matches(names.items[i], prefetchers[kind].pattern))
+            kind++;
+        const bool is_first = chosen == NONE;
+        if (is_first) chosen = kind == UNKNOWN && is_code ? NEXT_LINE : kind;
+        if (kind == UNKNOWN || (kind != NONE && !is_first))
             lp_note_unmapped(to, LP_RANK_STAND_IN, lp_key_in(level, "prefetcher").text,
-                             "%s: prefetcher=%.60s: %s stands in for it", cache->name, name, ours);
+                             "%s: prefetcher=%.60s: %s stands in for it", cache->name,
+                             names.items[i], prefetchers[chosen].ours);
     }
-    lp_put_prefetcher(to, level, ours, strcmp(ours, "next_line") == 0 ? 1 : IP_STRIDE_DEGREE, 1);
+    lp_put_prefetcher(to, level, prefetchers[chosen].ours, prefetchers[chosen].degree,
+                      prefetchers[chosen].distance);
+    /* With physical addresses, the next page is a stranger's. */
+    if (!lp_foreign_is(cache, "virtual_prefetch", is_code ? "!(false)" : "true"))
+        lp_put_text(to, lp_key_in(level, "prefetch_across_pages").text, "off");
     lp_ini_list_free(&names);
 
     names = lp_champsim_modules(cache, "replacement");

@@ -138,6 +138,24 @@ void lp_put_prefetcher(lp_conversion *conversion, const char *level, const char 
     lp_put_level(conversion, level, "prefetch_distance", distance);
 }
 
+void lp_name_numbers(lp_text *name, const char *key, const double *numbers, const double *usual,
+                     size_t count)
+{
+    size_t same = 0;
+    while (same < count && numbers[same] == usual[same]) same++;
+    if (same == count) return;
+    lp_text_printf(name, LP_SETTING_SEPARATOR "%s=", key);
+    for (size_t i = 0; i < count; i++) lp_text_printf(name, "%s%.0f", i ? "/" : "", numbers[i]);
+}
+
+double lp_name_parameter(lp_conversion *conversion, lp_text *name, const char *key,
+                         lp_foreign_object *object, const char *their_keys, double usual)
+{
+    const double number = lp_foreign_number(conversion, object, their_keys, usual);
+    lp_name_numbers(name, key, &number, &usual, 1);
+    return number;
+}
+
 void lp_put_power_of_two(lp_conversion *conversion, const char *key, double bytes)
 {
     lp_put_number(conversion, key, exp2(round(log2(bytes))));

@@ -4,6 +4,7 @@
  * The first failure is kept, so that a converter need not check each step. */
 #ifndef LP_SCENARIOS_FOREIGN_CONVERSION_H
 #define LP_SCENARIOS_FOREIGN_CONVERSION_H
+#include "base/text.h"
 #include "scenarios/foreign/foreign.h"
 #include "scenarios/foreign/objects.h"
 
@@ -70,6 +71,12 @@ void lp_put_cache(lp_conversion *conversion, const char *level, double bytes, do
 /* `distance` is the number of steps from an access to the first line that it asks for. */
 void lp_put_prefetcher(lp_conversion *conversion, const char *level, const char *prefetcher,
                        double degree, double distance);
+/* Adds a setting to a built-in module's name, unless its numbers are the usual ones. */
+void lp_name_numbers(lp_text *name, const char *key, const double *numbers, const double *usual,
+                     size_t count);
+/* The same for one parameter of the object. Returns its value. */
+double lp_name_parameter(lp_conversion *conversion, lp_text *name, const char *key,
+                         lp_foreign_object *object, const char *their_keys, double usual);
 /* Puts the nearest power of two. */
 void lp_put_power_of_two(lp_conversion *conversion, const char *key, double bytes);
 /* Notes a line size that is not ours. */

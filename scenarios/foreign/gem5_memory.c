@@ -16,25 +16,48 @@ static const usual_cache usual_data[] = {
     {"l1d", 64 << 10, 2, 2, 4}, {"l2", 2 << 20, 8, 2 + 2 + 20, 20}, {"llc", 0, 8, 20 + 2 + 20, 20}};
 enum { USUAL_CYCLES_TO_MEMORY = 20 + 9, STRIDE_DEGREE = 4, TAGGED_DEGREE = 2 };
 
+static void add_stride_settings(lp_conversion *to, lp_foreign_object *prefetcher, lp_text *name)
+{
+    lp_name_parameter(to, name, "entries", prefetcher, "table_entries", 64);
+    lp_name_parameter(to, name, "ways", prefetcher, "table_assoc", 4);
+    lp_name_parameter(to, name, "bits", prefetcher, "confidence_counter_bits", 3);
+    lp_name_parameter(to, name, "start", prefetcher, "initial_confidence|start_conf", 4);
+    lp_name_parameter(to, name, "threshold", prefetcher, "confidence_threshold", 50);
+    /* The first switch wins over the second. */
+    if (!lp_foreign_is(prefetcher, "prefetch_on_pf_hit", "true"))
+        lp_text_add(name, lp_foreign_is(prefetcher, "prefetch_on_access", "true") &&
+                                  !lp_foreign_is(prefetcher, "on_miss|on_miss_only", "true")
+                              ? ":hits=2"
+                              : ":hits=0");
+    if (lp_foreign_is(prefetcher, "on_read", "false")) lp_text_add(name, ":loads=0");
+    if (lp_foreign_is(prefetcher, "on_write", "false")) lp_text_add(name, ":stores=0");
+}
+
 static void put_prefetcher(const lp_gem5 *self, const lp_gem5_level *found, const char *level)
 {
     lp_conversion *to = self->to;
     lp_foreign_object *prefetcher = found->prefetcher;
     const char *type = lp_foreign_text(prefetcher, "prefetch_policy|type");
-    const bool is_tagged = lp_foreign_matches(type, "Tagged*");
-    const char *ours = !prefetcher                              ? "none"
-                       : is_tagged || strcmp(level, "l1i") == 0 ? "next_line"
-                                                                : "stride";
-    lp_put_prefetcher(to, level, ours,
+    const bool is_tagged = lp_foreign_matches(type, "Tagged*"), is_code = strcmp(level, "l1i") == 0;
+    const bool is_stride = !is_code && lp_foreign_matches(type, "Stride?(Prefetcher)");
+    lp_text ours = {0};
+    lp_text_add(&ours, !prefetcher            ? "none"
+                       : is_stride            ? "gem5_stride"
+                       : is_tagged || is_code ? "next_line"
+                                              : "stride");
+    if (is_stride) add_stride_settings(to, prefetcher, &ours);
+    lp_put_prefetcher(to, level, ours.bytes,
                       lp_foreign_number(to, prefetcher, "degree|prefetch_degree|num_startup_pfs",
                                         is_tagged ? TAGGED_DEGREE : STRIDE_DEGREE),
                       1 + lp_foreign_number(to, prefetcher, "distance", 0));
-    if (!prefetcher) return;
-    prefetcher->listed = true;
-    if (!is_tagged &&
-        !(lp_foreign_matches(type, "Stride?(Prefetcher)") && strcmp(ours, "stride") == 0))
+    if (prefetcher) prefetcher->listed = true;
+    if ((is_tagged || is_stride) &&
+        !lp_foreign_is(prefetcher, "use_virtual_addresses|cross_pages", "true"))
+        lp_put_text(to, lp_key_in(level, "prefetch_across_pages").text, "off");
+    if (prefetcher && !is_tagged && !is_stride)
         lp_note_unmapped(to, LP_RANK_STAND_IN, lp_key_in(level, "prefetcher").text,
-                         "%s: %s stands in for %.60s", found->cache->name, ours, type);
+                         "%s: %s stands in for %.60s", found->cache->name, ours.bytes, type);
+    lp_text_free(&ours);
 }
 
 static void check_replacement(const lp_gem5 *self, lp_foreign_object *cache, const char *level)

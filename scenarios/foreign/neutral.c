@@ -43,7 +43,7 @@ static const struct {
      OUR_OWN, NULL},
     {"core.@(memory_wait|forward_fail_blocks|*split_penalty|alias_penalty|store_drain)", OUR_OWN,
      NULL},
-    {"branch.@(btb_l?|*_bubble)", OUR_OWN, NULL},
+    {"branch.@(targets|btb_shift|btb_l?|*_bubble)", OUR_OWN, NULL},
     {"@(l1?|l2|llc).@(prefetch_*|adjacent_line|bandwidth)", OUR_OWN, NULL},
     {"tlb.@(madvise|host_page|placement|walkers|walk_cache)", OUR_OWN, NULL},
     {"dram.@(scheduling|refresh*|turnaround)", OUR_OWN, NULL},

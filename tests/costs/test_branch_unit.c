@@ -200,8 +200,18 @@ static lp_branch_site random_site(uint64_t *seed)
 
 static void wrong_paths_of_any_length_leave_no_trace(LP_UNUSED_STATE)
 {
-    for (const char *const *name = LP_WORDS("gshare", "tage_sc_l", "statistical"); *name; name++) {
-        lp_branch_unit *plain = predictor(*name), *wandering = predictor(*name);
+    static const char *const kinds[][2] = {{"gshare", "ittage"},
+                                           {"tage_sc_l", "ittage"},
+                                           {"statistical", "ittage"},
+                                           {"ltage:delay=7", "gem5"},
+                                           {"tournament", "gem5"},
+                                           {"hashed_perceptron", "basic_btb"},
+                                           {"champsim_gshare", "basic_btb"}};
+    for (size_t kind = 0; kind < LP_COUNT_OF(kinds); kind++) {
+        lp_machine machine =
+            MACHINE(lp_test_format("branch.predictor=%s", kinds[kind][0]), "branch.size=64KiB",
+                    lp_test_format("branch.targets=%s", kinds[kind][1]));
+        lp_branch_unit *plain = unit_of(machine), *wandering = unit_of(machine);
         uint64_t seed = 3, wrong_seed = 4;
         for (unsigned i = 0; i < 20000; i++) {
             /* The program repeats itself, so that long histories matter. */

@@ -16,7 +16,7 @@ static int prepare(LP_UNUSED_STATE)
 {
     if (chdir(lp_test_path(".")) != 0) return -1;
     lp_test_write("rob.ini", "[sweep rob]\ncore.iq = 16, 64\n");
-    lp_test_write("foreign.json", "{\"ooo_cpu\": [{\"branch_predictor\": \"hashed_perceptron\"}]}");
+    lp_test_write("foreign.json", "{\"ooo_cpu\": [{\"branch_predictor\": \"my_predictor\"}]}");
     SHELL(LP "record " SMALL "-o small.mfir" PROGRAM " && gzip -k small.mfir");
     SHELL(LP "record --functional -o usual.mfir" PROGRAM);
     return 0;
@@ -144,9 +144,9 @@ static void every_command_warns_of_a_major_part_that_was_not_mapped(LP_UNUSED_ST
                                            "campaign -s none theirs.ini"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         assert_contains(SHELL(LP "%s", commands[i]).err,
-                        "foreign.json: branch_predictor=hashed_perceptron");
+                        "foreign.json: branch_predictor=my_predictor");
     assert_contains(SHELL(LP "whatif -s none -c foreign.json --format json usual.mfir").out,
-                    "hashed_perceptron");
+                    "my_predictor");
 }
 
 static void a_setting_that_does_less_than_it_says_is_told_of(LP_UNUSED_STATE)

@@ -17,7 +17,10 @@ static void champsims_own_file(LP_UNUSED_STATE)
 static void an_empty_file_has_champsims_defaults(LP_UNUSED_STATE)
 {
     const converted it = convert_text("{}");
-    assert_contains(it.warnings, "hashed_perceptron (the default)");
+    assert_string_equal(it.warnings, "");
+    assert_string_equal(it.machine.branch_predictor.name, "hashed_perceptron");
+    assert_int_equal(it.machine.branch_targets, LP_TARGETS_BASIC_BTB);
+    assert_true(it.machine.l1i_prefetch_across_pages && !it.machine.l2_prefetch_across_pages);
     assert_int_equal(it.machine.core_rob, 352);
     assert_int_equal(it.machine.core_int_regs, 128);
     assert_int_equal(it.machine.core_fp_regs, 128);
@@ -66,7 +69,7 @@ static void prefetchers_of_every_age(LP_UNUSED_STATE)
                  {"\"no_l1d\"", "none", 3, false},
                  {"\"prefetcher/no_instr/\"", "none", 3, false},
                  {"\"next_line_l1d\"", "next_line", 1, false},
-                 {"[\"no\", {\"path\": \"../prefetcher/ip_stride\"}]", "stride", 3, false},
+                 {"[\"no\", {\"path\": \"../prefetcher/ip_stride\"}]", "ip_stride", 3, false},
                  {"[\"next_line\", \"ip_stride\"]", "next_line", 1, true},
                  {"\"no_regrets\"", "stride", 3, true}};
     for (size_t i = 0; i < LP_COUNT_OF(cases); i++) {

@@ -12,7 +12,10 @@ static void a_file_that_an_old_gem5_wrote(LP_UNUSED_STATE)
 {
     const converted it = convert(lp_test_shared("traces/gem5-config.ini"));
     assert_contains(it.unmapped, "wbWidth=8");
-    assert_string_equal(it.warnings, "TournamentBP: gshare stands in for it\n");
+    assert_string_equal(it.warnings, "");
+    assert_string_equal(it.machine.branch_predictor.name, "tournament");
+    assert_int_equal(it.machine.branch_size, (2048 * 11 + 2 * (2048 + 8192 + 8192)) / 8);
+    assert_int_equal(it.machine.branch_targets, LP_TARGETS_GEM5);
     assert_near(it.machine.core_frequency, 2, 0);
     assert_int_equal(it.machine.core_rob, 192);
     assert_int_equal(it.machine.core_iq, 64);
@@ -119,6 +122,7 @@ static void json_gives_the_same_machine_as_ini(LP_UNUSED_STATE)
     const lp_machine it = convert(json).machine;
     assert_int_equal(it.core_rob, 96);
     assert_int_equal(it.l1d_latency, 1 + 2 + 3);
+    assert_string_equal(it.l1d_prefetcher.name, "gem5_stride:hits=0");
     assert_int_equal(it.l1d_prefetch_distance, 5 + 1);
     assert_int_equal(it.l2_size, 4ULL << 30);
     assert_string_equal(assert_exits(LP_LONGPOLE("config", "--keys", json), 0).out,
@@ -167,7 +171,7 @@ static void the_oldest_caches_count_in_ticks(LP_UNUSED_STATE)
     assert_string_equal(it.l2_prefetcher.name, "none");
     assert_int_equal(it.llc_size, 0);
     assert_near(it.dram_latency, 10 + 2 + 30, 1e-9);
-    assert_string_equal(it.branch_predictor.name, "bimodal");
+    assert_string_equal(it.branch_predictor.name, "gem5_local");
     assert_int_equal(it.branch_size, 4096 / 8);
     assert_int_equal(it.branch_btb, 512);
     assert_int_equal(it.branch_indirect, 0);
@@ -268,11 +272,12 @@ static void tage_is_as_large_as_its_tables(LP_UNUSED_STATE)
 {
     const converted it = convert(
         gem5_file(O3 "branchPred=s.bp [s.bp] type=LTAGE tage=s.tage indirectBranchPred=Null "
-                     "[s.tage] logTagTableSizes=12,10,9 tagTableTagWidths=0,7,11"));
+                     "[s.tage] logTagTableSizes=12,10,9 tagTableTagWidths=0,7,11 maxHist=200"));
     assert_int_equal(it.machine.branch_size,
                      (4096 + 4096 / 4 + 1024 * (7 + 3 + 2) + 512 * (11 + 3 + 2)) / 8);
     assert_int_equal(it.machine.branch_indirect, 0);
-    assert_contains(it.warnings, "LTAGE: tage_sc_l stands in");
+    assert_string_equal(it.machine.branch_predictor.name,
+                        "ltage:tables=12/10/9:tags=0/7/11:history=4/200");
 }
 
 static void the_largest_memory_is_the_main_one(LP_UNUSED_STATE)
@@ -308,13 +313,14 @@ static void a_tick_may_be_a_nanosecond(LP_UNUSED_STATE)
 static void another_simulators_memory_is_refused_until_the_user_times_it(LP_UNUSED_STATE)
 {
     const char *path = gem5_file(
-        O3 "numROBEntries=100 dcache_port=s.memory.port [s.memory] type=DRAMsim3 range=0:1000000");
+        O3 "numROBEntries=100 dcache_port=s.memory.port branchPred=s.bp [s.bp] type=BiModeBP "
+           "[s.memory] type=DRAMsim3 range=0:1000000");
     assert_contains(refusal(path), "the memory s.memory is a DRAMsim3");
     const converted it =
         convert(lp_test_write("mine.ini", "[core]\nbase = config.ini\n[dram]\nlatency = 55ns\n"));
     assert_int_equal(it.machine.core_rob, 100);
     assert_near(it.machine.dram_latency, 55, 0);
-    assert_contains(it.warnings, "TournamentBP");
+    assert_contains(it.warnings, "BiModeBP: gshare stands in");
     assert_string_equal(
         convert(lp_test_write("mine.ini", "[core]\nbase = config.ini\n[dram]\nlatency = "
                                           "55ns\n[branch]\npredictor = gshare\n"))

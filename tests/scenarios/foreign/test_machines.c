@@ -36,11 +36,13 @@ static void what_calipers_does_not_model_is_off(LP_UNUSED_STATE)
 
 static void the_printed_file_loads_as_the_same_machine(LP_UNUSED_STATE)
 {
-    const char *foreign = lp_test_write("same.json", "{\"L2C\": {\"sets\": 256, \"pq_size\": 3}}"),
-               *ours = lp_test_path("same.ini");
+    const char
+        *foreign = lp_test_write(
+            "same.json",
+            "{\"branch_predictor\": \"perceptron\", \"L2C\": {\"sets\": 256, \"pq_size\": 3}}"),
+        *ours = lp_test_path("same.ini");
     assert_exits(LP_LONGPOLE("config", foreign, "-o", ours), 0);
-    assert_contains(lp_test_read(ours, NULL),
-                    "first:\n; - major: branch_predictor=hashed_perceptron");
+    assert_contains(lp_test_read(ours, NULL), "first:\n; - major: branch_predictor=perceptron");
     assert_contains(lp_test_read(ours, NULL), "; - L2C: pq_size=3\n");
     assert_string_equal(LP_LONGPOLE("config", "--keys", ours).out,
                         LP_LONGPOLE("config", "--keys", "-c", foreign).out);
