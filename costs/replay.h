@@ -43,12 +43,13 @@ enum { LP_RECENT_FLOWS = 4096 };
 
 /* A further transfer that a fetch or a data access sets off. */
 typedef struct {
-    uint64_t line;   /* Address / LP_LINE_BYTES. */
-    uint32_t cause;  /* Index of the flow (fetch list) or access (data list); ascending. */
-    bool walks;      /* A read of its cause's page walk, from the level `from`. */
-    bool write_back; /* To DRAM. Otherwise a prefetch: */
-    uint8_t into;    /* the lp_level that asked for the line */
-    uint8_t from;    /* the lp_level that held it */
+    uint64_t line;      /* Address / LP_LINE_BYTES. */
+    uint32_t cause;     /* Index of the flow (fetch list) or access (data list); ascending. */
+    bool walks;         /* A read of its cause's page walk, from the level `from`. */
+    bool is_first_walk; /* It ends the first for its page. Set only with tlb.first_walk. */
+    bool write_back;    /* To DRAM. Otherwise a prefetch: */
+    uint8_t into;       /* the lp_level that asked for the line */
+    uint8_t from;       /* the lp_level that held it */
 } lp_traffic;
 
 typedef struct {

@@ -28,6 +28,7 @@ typedef struct {
     bool is_fetch : 1;   /* A fetch set it off, and not a data access. */
     unsigned thrash_level : 2; /* As for LP_COST_THRASH_SHIFT. */
     bool walks : 1;            /* It reads a page-table entry, for the access that is its cause. */
+    bool is_first_walk : 1;    /* Of such a read: it ends the first walk for its page. */
     bool used_prefetch : 1;    /* It was the first use of a line that `level` had prefetched. */
     bool for_store : 1;        /* Below the first level: a store set it off. */
 } lp_request;
@@ -55,6 +56,7 @@ static inline lp_traffic lp_traffic_of(const lp_request *request)
                         .cause = request->cause,
                         .write_back = request->kind == LP_REQUEST_WRITE_BACK,
                         .walks = request->walks,
+                        .is_first_walk = request->is_first_walk,
                         .into = request->into,
                         .from = request->level};
 }

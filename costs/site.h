@@ -11,7 +11,8 @@ typedef struct {
     uint32_t id, pair_id;
     uint32_t executions; /* On the correct path. */
     uint64_t
-        waits_until; /* The execution from which a load no longer waits for all older stores. */
+        waits_until;    /* The execution from which a load no longer waits for all older stores. */
+    uint64_t store_set; /* Its period's number, above the set's own. 0 for none. */
     bool may_fuse;
     bool waits_for_stores; /* Since a warm-up or a memory-order squash. */
 } lp_site;

@@ -76,6 +76,7 @@ typedef struct {
     lp_return_stack clean_returns; /* The return stack as it would be without wrong paths. */
     lp_value_predictor *values;    /* NULL without the edit. */
 
+    uint64_t accesses;     /* Of the correct path. */
     lp_cost_counts counts; /* Those of the caches only up to the latest warm-up. */
     uint64_t warmup_instructions, nested_mispredictions, mispredictions_without_path;
     uint64_t return_stack_mispredictions; /* A fully repaired stack would have been right. */
@@ -103,6 +104,7 @@ static inline lp_access_marks lp_supply_marks(lp_supply *supply, const lp_flow *
 {
     if (!lp_op_is(op, LP_LOADS | LP_CLOSES_STORE) || lp_op_is(op, LP_PREFETCHES))
         return (lp_access_marks){0};
+    supply->accesses += !flow->depth;
     return lp_mark_access(flow->depth ? NULL : &supply->stores, lp_op_is(op, LP_CLOSES_STORE),
                           supply->operands[op->access].address, op->access_bytes);
 }

@@ -1,4 +1,5 @@
 #include "costs/tlb.h"
+#include "base/map.h"
 #include "costs/lru_table.h"
 
 enum { TABLE_BITS = 9, ADDRESS_BITS = 48, TABLE_LEVELS = 4, ENTRY_BYTES = 8 };
@@ -15,6 +16,7 @@ struct lp_tlb {
     uint64_t page_walks;
     first_level itlb, dtlb;
     lp_lru_table stlb;
+    lp_map walked_pages;
     /* For the program's tables and the host's, by how many levels above the last an entry is. */
     lp_lru_table walk_caches[2][TABLE_LEVELS - 1];
 };
@@ -25,7 +27,8 @@ lp_tlb_config lp_tlb_config_of(const lp_machine *machine, const lp_source_facts 
                             .itlb = machine->l1i_model == LP_MODEL_TAGS ? machine->tlb_itlb : 0,
                             .dtlb = machine->l1d_model == LP_MODEL_TAGS ? machine->tlb_dtlb : 0,
                             .stlb = machine->tlb_stlb,
-                            .walk_cache = machine->tlb_walkers ? machine->tlb_walk_cache : 0};
+                            .walk_cache = machine->tlb_walkers ? machine->tlb_walk_cache : 0,
+                            .marks_first_walks = machine->tlb_walkers && machine->tlb_first_walk};
     config.paging.placement = 0;
     return config;
 }
@@ -50,6 +53,7 @@ void lp_tlb_free(lp_tlb *tlb)
     lp_lru_table_free(&tlb->itlb.pages);
     lp_lru_table_free(&tlb->dtlb.pages);
     lp_lru_table_free(&tlb->stlb);
+    lp_map_free(&tlb->walked_pages);
     for (unsigned i = 0; i < 2 * (TABLE_LEVELS - 1); i++)
         lp_lru_table_free(&tlb->walk_caches[i % 2][i / 2]);
     free(tlb->itlb.missed.items);
@@ -118,6 +122,9 @@ static unsigned serve_miss(lp_tlb *tlb, const lp_request *request, lp_requests *
         tlb->page_walks += walks;
     }
     if (walks && tlb->config.walk_cache) walk(tlb, request, request->address, false, reads);
+    if (walks && tlb->config.marks_first_walks && !is_probe(request))
+        reads->items[reads->count - 1].is_first_walk =
+            !(*lp_map_at(&tlb->walked_pages, page_of(tlb, request)))++;
     return LP_COST_TLB_MISS | (walks ? LP_COST_PAGE_WALK : 0);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     lp_paging paging;
     uint32_t itlb, dtlb, stlb;
     uint32_t walk_cache; /* 0 where walks read nothing. */
+    uint32_t marks_first_walks;
 } lp_tlb_config;
 
 typedef struct lp_tlb lp_tlb;

@@ -5,7 +5,8 @@ lp_booked_dram lp_booked_dram_new(const lp_dram *timings)
 {
     lp_booked_dram dram = {timings,
                            LP_NEW_ARRAY(lp_booked_bank, (size_t)timings->channels * timings->banks),
-                           LP_NEW_ARRAY(lp_occupancy, timings->channels)};
+                           LP_NEW_ARRAY(lp_occupancy, timings->channels),
+                           LP_NEW_ARRAY(lp_bus_order, timings->channels)};
     for (uint32_t i = 0; i < timings->channels; i++) dram.channels[i].capacity = 1;
     return dram;
 }
@@ -16,6 +17,7 @@ void lp_booked_dram_free(lp_booked_dram *dram)
     for (uint32_t i = 0; i < dram->timings->channels * dram->timings->banks; i++)
         free(dram->banks[i].openings.items);
     free(dram->channels);
+    free(dram->orders);
     free(dram->banks);
 }
 
@@ -71,13 +73,14 @@ lp_dram_reply lp_booked_dram_serve(lp_booked_dram *dram, lp_dram_request request
         lp_shrink(timings->latency - timings->row_hit_saving, keep_latency, request.ordinal);
     uint32_t row_cycle = (uint32_t)(timings->row_cycle * keep >> LP_KEEP_BITS);
 
+    bool is_closed = keep && lp_was_refreshed(timings, place.channel, bank->latest_request, time);
     const lp_row_opening *joined =
-        timings->open_row_first ? find_opening(bank, place.row, time) : NULL;
-    bool hits = timings->open_row_first ? joined != NULL : bank->last_row == place.row + 1;
-    uint64_t opened =
-        joined ? joined->from
-        : hits ? 0
-               : open_row(bank, (lp_row_opening){place.row, time, row_cycle}, request.horizon);
+        timings->open_row_first && !is_closed ? find_opening(bank, place.row, time) : NULL;
+    bool hits =
+        timings->open_row_first || is_closed ? joined != NULL : bank->last_row == place.row + 1;
+    lp_row_opening opening = {place.row, time - LP_MIN(time, is_closed * (miss - hit) / 2),
+                              row_cycle};
+    uint64_t opened = joined ? joined->from : hits ? 0 : open_row(bank, opening, request.horizon);
     if (!keep) opened = LP_MIN(opened, time);
     uint64_t done = LP_MAX(time + hit, hits && !joined ? 0 : opened + miss),
              unqueued = LP_MIN(done, time + miss) - (time - request.time);
@@ -88,6 +91,12 @@ lp_dram_reply lp_booked_dram_serve(lp_booked_dram *dram, lp_dram_request request
     bank->latest_request = LP_MAX(bank->latest_request, time);
     double held = (timings->line_cycles + request.writes * timings->write_cycles) * (double)keep /
                   LP_KEEP_ALL;
+    lp_bus_order *before = &dram->orders[place.channel];
+    bool keeps_order = keep && timings->in_order_bus && request.time >= before->asked;
+    if (keep && timings->in_order_bus && !keeps_order)
+        contested += LP_MIN(before->asked - request.time, miss - hit);
+    if (keeps_order) done = LP_MAX(done, before->done);
+    if (keeps_order && opened <= time) *before = (lp_bus_order){request.time, done};
     if (keep)
         contested +=
             lp_occupancy_cross(&dram->channels[place.channel], &done, held, request.horizon);

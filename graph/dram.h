@@ -15,10 +15,16 @@ typedef struct {
     uint64_t latest_request;
 } lp_booked_bank;
 
+/* Of the latest request that did not wait for its bank. */
+typedef struct {
+    uint64_t asked, done;
+} lp_bus_order;
+
 typedef struct {
     const lp_dram *timings;
     lp_booked_bank *banks;
     lp_occupancy *channels;
+    lp_bus_order *orders; /* By channel. */
 } lp_booked_dram;
 
 typedef struct {

@@ -38,6 +38,10 @@ static void note_needs(lp_group *group, const lp_model *model, uint32_t bit, uns
     if (model->binds_ports) share_binding(group, model->weights->ports, bit);
     if (model->weights->memory_wait) group->with_memory_wait |= bit;
     if (model->weights->writeback_width < LP_UNLIMITED) group->with_writeback_limit |= bit;
+    if (model->weights[false].line_latency | model->weights[true].line_latency)
+        group->with_fetch_buffer |= bit;
+    if (model->store_set_bytes) group->with_store_sets |= bit;
+    if (model->holds_squashed) group->with_squashed_entries |= bit;
     if (keeps_return_stack(model)) group->with_return_stack |= bit;
     if (model->weights[true].has[LP_EDGE_THROTTLE]) {
         group->with_throttle |= bit;

@@ -77,7 +77,8 @@ typedef struct {
     uint32_t with_where, with_values, with_return_stack, with_throttle;
     uint32_t with_confidence_gate, with_occupancy_gate;
     uint32_t with_stacks, with_recorded_fetch, with_recorded_data;
-    uint32_t with_memory_wait, with_writeback_limit;
+    uint32_t with_memory_wait, with_store_sets, with_writeback_limit;
+    uint32_t with_fetch_buffer, with_squashed_entries;
     unsigned binding_count;
     lp_shared_binding bindings[LP_MAX_WIDTH];
     uint32_t least_depth; /* A shorter wrong path ended of itself, as at a fault. */

@@ -140,7 +140,8 @@ static void bring_line(lp_lane_memory *memory, const lp_line_request *access, ui
     if (from == LP_LEVEL_DRAM)
         done = lp_visit_dram(memory, access, line, done, &arrival->queue_cycles);
     lp_fill *fill = lp_fill_for(&memory->fills, line, access->horizon);
-    if (fill->tag == lp_fill_tag(line) && from < LP_LEVEL_DRAM) {
+    if (fill->tag == lp_fill_tag(line) && from < fill->from &&
+        memory->model->caches[lp_cache_at(from, false)].has_tags) {
         /* The level that holds it may itself be waiting for it. */
         uint64_t lower =
             LP_MIN((uint64_t)fill->arrival, start - arrival->tlb_cycles + fill->duration);

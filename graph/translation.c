@@ -43,6 +43,7 @@ static uint64_t walk(lp_lane_memory *memory, const lp_line_request *access, uint
     for (size_t i = 0; i < access->traffic_count; i++) {
         const lp_traffic *read = &access->traffic[i];
         if (!read->walks) continue;
+        end += read->is_first_walk * model->first_walk;
         for (lp_level level = LP_LEVEL_L2; level <= LP_MIN(read->from, LP_LEVEL_LLC); level++)
             end += lp_shrink(lp_level_latency(model, level),
                              access->weights->keep[LP_EDGE_L1D + level], access->ordinal);

@@ -1,5 +1,6 @@
 #include "model/crack.h"
 #include "base/alloc.h"
+#include "model/coarse.h"
 #include "model/form_timing.h"
 #include "model/x86_rules.h"
 #include <assert.h>
@@ -76,6 +77,7 @@ void lp_list_ops(const lp_decoding *decoding, const lp_form_table *table, const 
         out->marks[out->count++] = uop.flags;
     }
     apply_machine(decoding, table, instruction, out);
+    lp_coarsen(decoding, instruction, out);
     out->ops->flags |= LP_OPENS_FLOW;
     assert(out->count >= 1 && out->count <= LP_MAX_PLAN_OPS);
 }
@@ -123,6 +125,12 @@ void lp_fill_slots(const lp_decoding *decoding, lp_op_list *list)
         else
             slot = op;
         slot->flags |= LP_OPENS_SLOT | (op->op_class == LP_OP_SYSTEM ? LP_SERIALIZES : 0);
+        if (decoding->grain == LP_WHOLE_INSTRUCTIONS) {
+            list->marks[i] &= (uint8_t) ~(LP_UOP_WRITES_INT | LP_UOP_WRITES_FP);
+            for (unsigned results = lp_result_count(op); results--;
+                 slot->takes |= 1U << LP_RESOURCE_INT_REGS)
+                slot->more_registers += slot->takes >> LP_RESOURCE_INT_REGS & 1;
+        }
         slot->takes |= resources_of(op, list->marks[i]);
         slot->slot_issues += !!(op->flags & LP_ISSUES);
         op->flags |= LP_CLOSES_SLOT;

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t row_lines;
     uint32_t refresh, refresh_interval;
     double write_cycles; /* Each write's share of a turnaround, beyond `line_cycles`. */
-    bool open_row_first;
+    bool open_row_first, in_order_bus;
 } lp_dram;
 
 typedef struct {
@@ -46,6 +46,7 @@ static inline lp_dram lp_dram_of(const lp_machine *machine)
                      .channels = machine->dram_channels,
                      .banks = machine->dram_banks,
                      .row_lines = (uint32_t)(machine->dram_row / LP_LINE_BYTES),
+                     .in_order_bus = machine->dram_in_order_bus,
                      .open_row_first = machine->dram_scheduling == LP_DRAM_OPEN_ROW_FIRST};
 }
 
@@ -59,6 +60,16 @@ static inline lp_dram_place lp_dram_locate(const lp_dram *dram, uint64_t line)
         ((uint32_t)(line % dram->channels) + (uint32_t)(lp_mix(turn) >> 33)) % dram->channels;
     uint32_t bank = (uint32_t)lp_mix(~row) % dram->banks;
     return (lp_dram_place){channel, channel * dram->banks + bank, row};
+}
+
+/* A refresh closes every row, so the first request to a bank after one is spared the precharge:
+ * half of what an open row saves. */
+static inline bool lp_was_refreshed(const lp_dram *dram, uint32_t channel, uint64_t since,
+                                    uint64_t until)
+{
+    uint64_t turn = (uint64_t)dram->refresh_interval * channel / dram->channels;
+    return dram->refresh &&
+           (since + turn) / dram->refresh_interval < (until + turn) / dram->refresh_interval;
 }
 
 /* The first cycle from `cycle` on in which the channel is not being refreshed. Channels take turns,

@@ -65,6 +65,9 @@ static void set_sizes(lp_weights *weights, const lp_machine *machine, const lp_s
         uint32_t size = sizes[id] > reserved ? sizes[id] - reserved : 1;
         weights->size[id] = weights->has[lp_resources[id].kind] ? LP_MIN(size, most) : most;
     }
+    if (machine->core_micro_ops == LP_WHOLE_INSTRUCTIONS)
+        weights->size[LP_RESOURCE_INT_REGS] =
+            LP_MAX(weights->size[LP_RESOURCE_INT_REGS], (uint32_t)LP_SLOT_OPS * LP_MAX_OP_DESTS);
     weights->size[LP_RESOURCE_GATES] = machine->wp_throttle_limit + 1;
     weights->issue_width = weights->has[LP_EDGE_PORT] ? machine->core_issue_width : MAX_ISSUE_WIDTH;
 }
@@ -112,6 +115,11 @@ static uint32_t width_of(scenario_side side, lp_edge_kind kind, uint32_t key)
                : LP_UNLIMITED;
 }
 
+static bool has_fetch_buffer(const lp_machine *machine)
+{
+    return machine->core_fetch_buffer && machine->core_kind != LP_CORE_EDGE;
+}
+
 static void set_front_end(lp_weights *weights, scenario_side side)
 {
     const lp_machine *machine = &side.scenario->machine;
@@ -119,6 +127,8 @@ static void set_front_end(lp_weights *weights, scenario_side side)
                                 machine->branch_indirect_bubble};
     for (lp_target_source source = 0; source < LP_TARGET_SOURCE_COUNT; source++)
         weights->bubble[source] = scaled(side, LP_EDGE_BUBBLE, bubbles[source]);
+    if (has_fetch_buffer(machine))
+        weights->line_latency = scaled(side, LP_EDGE_ICACHE, machine->l1i_latency);
     weights->fetch_blocks = width_of(side, LP_EDGE_FETCH_BLOCK, machine->core_fetch_blocks);
     weights->decode_width = width_of(side, LP_EDGE_DECODERS, machine->core_decode_width);
     weights->decode_switch = machine->core_decode_switch & weights->has[LP_EDGE_DECODERS];
@@ -130,6 +140,8 @@ static void set_loads_and_stores(lp_weights *weights, scenario_side side)
     uint32_t real = ~weights->ideal_memory;
     uint32_t gap =
         machine->core_store_drain != LP_DRAIN_UNLIMITED && weights->has[LP_EDGE_STORE_RATE];
+    weights->posted_stores = as_switch(machine->core_posted_stores);
+    weights->has[LP_EDGE_STORE_DRAIN] &= ~weights->posted_stores;
     weights->memory_wait = machine->core_memory_wait;
     weights->forward_fail_blocks = as_switch(machine->core_forward_fail_blocks);
     weights->split_penalty = scaled(side, LP_EDGE_SPLIT, machine->core_split_penalty) & real;
@@ -146,13 +158,15 @@ static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
     const lp_machine *machine = &side.scenario->machine;
     uint32_t penalty = scaled(side, LP_EDGE_MISPREDICT, machine->branch_penalty);
     lp_weights weights = {
-        .decode_depth =
-            scaled(side, LP_EDGE_DECODE, machine->core_decode_depth + machine->l1i_latency),
+        .decode_depth = scaled(side, LP_EDGE_DECODE,
+                               machine->core_decode_depth +
+                                   (has_fetch_buffer(machine) ? 0 : machine->l1i_latency)),
         .branch_penalty = penalty,
         .btb_penalty = scaled(side, LP_EDGE_BTB, machine->branch_btb_miss_penalty),
         .value_penalty = scaled(side, LP_EDGE_VALUE_SQUASH, machine->branch_penalty),
         .replay_penalty = scaled(side, LP_EDGE_MEMORY_ORDER, penalty),
         .squash_width = machine->core_squash_width,
+        .retire_cycles = 1 + machine->core_commit_delay,
         .recovery_delay = machine->core_recovery_delay,
         .forward_latency = scaled(side, LP_EDGE_STORE_FORWARD, machine->core_forward_latency),
         .forward_fail_penalty =
@@ -228,6 +242,10 @@ void lp_model_compile(const lp_scenario *scenario, const lp_source_facts *facts,
     out->walkers = machine->tlb_walkers;
     out->stlb_latency = machine->tlb_stlb_latency;
     out->walk_latency = machine->tlb_walk_latency;
+    out->first_walk = machine->tlb_first_walk;
+    out->store_set_bytes = machine->core_store_sets;
+    out->store_set_period = machine->core_store_set_period;
+    out->holds_squashed = machine->core_hold_squashed;
     out->binds_ports = machine->core_port_binding;
     out->caches[LP_L2].prefetches |= machine->l2_adjacent_line;
     out->dividers[LP_INT_DIVIDER] = (uint32_t)__builtin_popcount(machine->ports[LP_OP_INT_DIV]);

@@ -19,8 +19,8 @@ enum { LP_KEEP_BITS = 10, LP_KEEP_ALL = 1 << LP_KEEP_BITS };
     type keep[LP_EDGE_KIND_COUNT]; \
     type interval[LP_DIVIDER_COUNT], interval_keep[LP_DIVIDER_COUNT]; \
     type decode_depth, branch_penalty, btb_penalty, value_penalty, replay_penalty, squash_width; \
-    type fetch_blocks, decode_width, decode_switch, bubble[LP_TARGET_SOURCE_COUNT]; \
-    type recovery_delay, writeback_width, memory_wait; \
+    type line_latency, fetch_blocks, decode_width, decode_switch, bubble[LP_TARGET_SOURCE_COUNT]; \
+    type retire_cycles, recovery_delay, writeback_width, memory_wait; \
     /* A micro-op adds a byte for each scheduler that it enters. The sizes are 16 bits each, of \
      * the even schedulers and of the odd ones. */ \
     type scheduler_entry[LP_SCHEDULER_COUNT], scheduler_sizes[2]; \
@@ -29,8 +29,8 @@ enum { LP_KEEP_BITS = 10, LP_KEEP_ALL = 1 << LP_KEEP_BITS };
     type block_format, block_fetch_bytes, block_writes; \
     /* Switches. An edge kind that a machine `has` not makes nothing wait. */ \
     type has[LP_EDGE_KIND_COUNT]; \
-    type ideal_fetch, ideal_branch, ideal_memory, wrong_path, ras_fix, predicts_values, \
-        forward_fail_blocks;
+    type ideal_fetch, ideal_branch, ideal_memory, wrong_path, ras_fix, posted_stores, \
+        predicts_values, forward_fail_blocks;
 
 typedef struct {
     LP_WEIGHT_FIELDS(uint32_t)
@@ -57,8 +57,9 @@ typedef struct {
     lp_cache_level caches[LP_CACHE_COUNT];
     lp_dram dram;
     lp_paging paging;
-    uint32_t walkers, stlb_latency, walk_latency;
-    bool binds_ports;
+    uint32_t walkers, stlb_latency, walk_latency, first_walk;
+    uint32_t store_set_bytes, store_set_period;
+    bool binds_ports, holds_squashed;
     uint32_t dividers[LP_DIVIDER_COUNT];
     double crowded_scheduler; /* The entries at which the occupancy gate closes. */
 } lp_model;
@@ -131,6 +132,14 @@ static inline bool lp_enters_scheduler(const lp_weights *weights, const lp_op *o
 static inline uint32_t lp_scheduler_size(const lp_weights *weights, lp_scheduler_id id)
 {
     return (uint16_t)(weights->scheduler_sizes[id % 2] >> id / 2 * 16);
+}
+
+/* Whether the micro-op asks for its write-back only when its result comes, after the quicker ones.
+ */
+static inline bool lp_writes_back_late(const lp_weights *weights, const lp_op *op, uint64_t latency)
+{
+    return weights->writeback_width != LP_UNLIMITED && latency > 1 && !lp_op_is(op, LP_LOADS) &&
+           lp_op_writes_back(op);
 }
 
 /* From a squash to the next dispatch, for undoing so many slots. */

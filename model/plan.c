@@ -56,7 +56,9 @@ lp_decoding lp_decoding_of(const lp_machine *machine, const lp_source_facts *fac
                              .micro_fusion = machine->core_micro_fusion,
                              .move_elimination = machine->core_move_elimination,
                              .zeroing_idioms = machine->core_zeroing_idioms,
-                             .stack_engine = machine->core_stack_engine};
+                             .stack_engine = machine->core_stack_engine,
+                             .grain = (uint8_t)machine->core_micro_ops,
+                             .branch_chain = machine->core_branch_chain};
     if (strcmp(facts->isa, "x86-64") == 0) set_x86_rules(machine, &decoding);
     for (uint32_t i = 0; i < machine->form_key_count; i++) {
         lp_form_key *key = &decoding.form_keys[i];

@@ -12,7 +12,7 @@ enum { LP_SLOT_OPS = 2, LP_MAX_OP_SOURCES = 6, LP_MAX_OP_DESTS = 4 };
 /* Of one instruction or fused pair, and of a basic block. Longer blocks are cut. */
 enum { LP_MAX_PLAN_OPS = 96, LP_MAX_BLOCK_OPS = 2 * LP_MAX_PLAN_OPS };
 /* Pads the destinations, as LP_NO_REG does the sources, so that a reader need not count them. */
-enum { LP_UNREAD_REG = LP_REG_COUNT, LP_PLAN_REGS };
+enum { LP_UNREAD_REG = LP_REG_COUNT, LP_PC_REG /* For core.branch_chain. */, LP_PLAN_REGS };
 
 /* Latencies and ports are rows of lp_weights, so lanes that differ in them share their plans. There
  * is a row for each class, for each key of a form, and for each figure of a table of forms that no
@@ -54,7 +54,8 @@ typedef struct {
     uint32_t takes; /* On the one that opens a slot. Bit n: the slot takes lp_resource_id n. */
     lp_reg sources[LP_MAX_OP_SOURCES], dests[LP_MAX_OP_DESTS];
     uint8_t source_count, dest_count;
-    uint8_t slot_issues; /* On the one that opens a slot: its scheduler entries. */
+    uint8_t slot_issues;    /* On the one that opens a slot: its scheduler entries. */
+    uint8_t more_registers; /* Likewise: the integer ones that it takes beyond the first. */
     uint8_t flow,
         access; /* Its instruction's place in the plan, and its own or its store's access. */
     uint8_t access_bytes;
@@ -80,12 +81,26 @@ typedef struct {
 /* All that plans depend on. It holds no pointer, and can be compared with memcmp(). */
 typedef struct {
     bool cracking, macro_fusion, micro_fusion, move_elimination, zeroing_idioms, stack_engine;
+    uint8_t grain; /* lp_op_grain */
+    bool branch_chain;
     bool edge_blocks; /* Alone: a slot is then one micro-op. */
     /* The keys of [x86], which are all 0 for other code. */
     uint8_t forms, memory_renaming, upper_halves;
     bool keeps_int_moves, move_fusion, unlamination, transitions, denormals, denormal_assist;
     lp_form_key form_keys[LP_MAX_FORM_KEYS]; /* Without the values that rows of weights hold. */
 } lp_decoding;
+
+/* What goes through the ports of a store's data has no result. */
+static inline bool lp_op_writes_back(const lp_op *op)
+{
+    return op->port_row != LP_OP_STORE_DATA;
+}
+
+/* The entries of a resource that a slot takes beyond the first. */
+static inline uint32_t lp_more_entries(const lp_op *slot, lp_resource_id id)
+{
+    return id == LP_RESOURCE_INT_REGS ? slot->more_registers : 0;
+}
 
 lp_decoding lp_decoding_of(const lp_machine *machine, const lp_source_facts *facts);
 

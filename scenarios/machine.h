@@ -14,6 +14,7 @@ typedef enum { LP_CORE_OOO, LP_CORE_INORDER, LP_CORE_EDGE } lp_core_kind;
 typedef enum { LP_REPAIR_NONE, LP_REPAIR_TOP, LP_REPAIR_FULL } lp_ras_repair;
 typedef enum { LP_TARGETS_ITTAGE, LP_TARGETS_GEM5, LP_TARGETS_BASIC_BTB } lp_target_model;
 typedef enum { LP_MODEL_TAGS, LP_MODEL_STATISTICAL, LP_MODEL_RECORDED } lp_cache_model;
+typedef enum { LP_SPLIT_OPS, LP_WHOLE_STORES, LP_WHOLE_INSTRUCTIONS } lp_op_grain;
 typedef enum { LP_DRAIN_UNLIMITED, LP_DRAIN_SINGLE, LP_DRAIN_PAIRED } lp_store_drain;
 typedef enum { LP_PLACE_AS_VIRTUAL, LP_PLACE_AT_RANDOM } lp_page_placement;
 typedef enum { LP_DRAM_FCFS, LP_DRAM_OPEN_ROW_FIRST } lp_dram_scheduling;

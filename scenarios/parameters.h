@@ -19,6 +19,7 @@
     X(core, taken_branches, COUNT, "branches", "1", "128", "1", "taken branches predicted or fetched a cycle") \
     X(core, ftq, COUNT, "blocks", "1", "256", "24", "fetch blocks that the predictor may run ahead") \
     X(core, fetch_blocks, COUNT, "blocks", "1", "128", "128", "fetch blocks that fetch reads from in a cycle") \
+    X(core, fetch_buffer, SWITCH, "", "", "", "off", "hold one line, and wait l1i.latency for each other; when off, that latency is pipelined") \
     X(core, uop_cache, COUNT, "micro-ops", "0", "1048576", "0", "micro-op cache size; 0 for a core that needs none") \
     X(core, uop_cache_entry, COUNT, "micro-ops", "1", "64", "8", "in an entry of the micro-op cache") \
     X(core, decode_width, COUNT, "slots", "1", "128", "128", "slots fetched a cycle where the micro-op cache misses") \
@@ -38,7 +39,11 @@
     X(core, fp_regs, COUNT, "registers", "33", "16384", "332", "vector physical registers") \
     X(core, squash_width, COUNT, "slots", "1", "8192", "32", "wrong-path slots undone a cycle") \
     X(core, recovery_delay, COUNT, "cycles", "0", "1000", "0", "from the end of that undoing to the next dispatch") \
+    X(core, hold_squashed, SWITCH, "", "", "", "off", "keep squashed slots in the ROB until their branch commits") \
+    X(core, commit_delay, COUNT, "cycles", "0", "1000", "0", "added between a slot's completion and its commit, which frees its entries") \
     X(core, memory_wait, COUNT, "executions", "0", "1000000", "0", "for which a load that passed its store waits for all older stores' addresses; 0 to learn the store itself") \
+    X(core, store_sets, COUNT, "bytes", "0", "4096", "0", "the blocks in which a store-set predictor takes addresses to conflict; 0 for a core without one") \
+    X(core, store_set_period, COUNT, "accesses", "1", "1000000000", "250000", "after which that predictor forgets everything") \
     X(core, forward_latency, COUNT, "cycles", "0", "1000", "5", "load-to-use time of a load served by a store") \
     X(core, forward_fail_penalty, COUNT, "cycles", "0", "1000", "12", "added when the store covers only part of the load") \
     X(core, forward_fail_blocks, SWITCH, "", "", "", "off", "serve such loads one at a time") \
@@ -46,7 +51,10 @@
     X(core, page_split_penalty, COUNT, "cycles", "0", "1000", "0", "added to the drain of a store that crosses a 4 KiB page") \
     X(core, alias_penalty, COUNT, "cycles", "0", "1000", "0", "added to a load whose offset in its 4 KiB page is that of a queued store") \
     X(core, store_drain, CHOICE, "unlimited single paired", "", "", "unlimited", "stores that leave the store queue in a cycle: any number, one, or two to one line") \
+    X(core, posted_stores, SWITCH, "", "", "", "off", "let a store leave the store queue without waiting for its line, and still serve the loads that were dispatched by then") \
     X(core, cracking, SWITCH, "", "", "", "on", "let a memory access start before its instruction's other operands are ready") \
+    X(core, micro_ops, CHOICE, "split whole_stores whole", "", "", "split", "what issues as one: the decoder's micro-ops, a store with its data, or an instruction, which then takes a register for each result") \
+    X(core, branch_chain, SWITCH, "", "", "", "off", "make a conditional branch or a call wait for the branch before it") \
     X(core, macro_fusion, SWITCH, "", "", "", "on", "merge a compare with its branch") \
     X(core, micro_fusion, SWITCH, "", "", "", "on", "let two micro-ops share a slot") \
     X(core, move_elimination, SWITCH, "", "", "", "on", "do register moves at rename") \
@@ -124,11 +132,13 @@
     X(tlb, stlb_latency, COUNT, "cycles", "0", "10000", "7", "added by a first-level miss") \
     X(tlb, walk_latency, COUNT, "cycles", "0", "10000", "20", "added further by a second-level miss") \
     X(tlb, walkers, COUNT, "walks", "0", "64", "0", "at a time, each reading the page table through L2; 0 for any number that read nothing") \
+    X(tlb, first_walk, COUNT, "cycles", "0", "1000000", "0", "added to a walker's first walk for each page") \
     X(tlb, walk_cache, COUNT, "entries", "1", "4096", "32", "for each upper level of the page table") \
     X(dram, latency, NANOSECONDS, "ns", "0", "100000", "80", "of an access that has to open its row") \
     X(dram, row_hit_saving, NANOSECONDS, "ns", "0", "100000", "28", "saved when the row is open; at most half the latency") \
     X(dram, row_cycle, NANOSECONDS, "ns", "0", "100000", "45", "between two row openings in one bank") \
     X(dram, scheduling, CHOICE, "fcfs open_row_first", "", "", "fcfs", "whether a request may pass older ones to reach its row while that is open") \
+    X(dram, in_order_bus, SWITCH, "", "", "", "off", "let no line cross a channel before one that was scheduled earlier") \
     X(dram, refresh, NANOSECONDS, "ns", "0", "100000", "0", "for which a refresh stops a channel") \
     X(dram, refresh_interval, NANOSECONDS, "ns", "100", "1000000", "7800", "between two refreshes") \
     X(dram, turnaround, NANOSECONDS, "ns", "0", "100000", "0", "that a channel loses in turning to a batch of 16 writes and back") \

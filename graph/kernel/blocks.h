@@ -21,7 +21,8 @@ static vec open_block(pipeline *self, visit at, const lp_block_place *place)
         redirect(self, all, now(self, LP_STAGE_FETCH),
                  as_time(cycles_for(self->block_bytes, weights->block_fetch_bytes)),
                  LP_ROW_BLOCK_FETCH);
-        redirect(self, all, await_entry(self, LP_RESOURCE_EDGE_BLOCKS, splat(0), 0, NULL, splat(0)),
+        redirect(self, all,
+                 await_entry(self, LP_RESOURCE_EDGE_BLOCKS, 0, splat(0), 0, NULL, splat(0)),
                  splat(0), LP_ROW_BLOCK_WINDOW);
     }
     vec writing = as_time(cycles_for(self->block_writes, weights->block_writes));

@@ -15,6 +15,11 @@ static void recover(pipeline *self, const lp_node *branch, mask lanes, vec resol
             lp_recovery_cycles(weights, lanes_of(&squashed)[lane]) * LP_CYCLE;
         self->recovering = true;
     }
+    /* The right path could find the ROB full of them, until the branch commits. */
+    if (RARELY(self->group->with_squashed_entries))
+        cast_doubt(self, LP_DOUBT_ORDER, lanes & mask_of(self->group->with_squashed_entries),
+                   resolved + as_time(self->weights.branch_penalty + self->weights.decode_depth),
+                   now(self, LP_STAGE_COMMIT));
     /* What outlasts the refill rests on the exact length of the wrong path. */
     if (self->recovering)
         cast_doubt(self, LP_DOUBT_ORDER, mask_of(UINT32_MAX),

@@ -92,9 +92,11 @@ INLINE vec execute_node(pipeline *self, visit at, vec entered)
                     : book_port(self, node->op, ports_of(self, at), time_of(ready), at.wrong);
         self->path.last_issue = larger(self->path.last_issue, issue);
         if (node->flags & LP_LOADS)
-            complete =
-                complete_load(self, at, issue, is_queued(self, node->stores_back, issue, at.wrong),
-                              is_queued(self, node->alias_back, issue, at.wrong));
+            complete = complete_load(
+                self, at, issue,
+                is_queued(self, node->stores_back,
+                          pick(is_on(self->weights.posted_stores), entered, issue), at.wrong),
+                is_queued(self, node->alias_back, issue, at.wrong));
         else
             complete = issue + latency_of(self, node);
         result = time_of(complete);

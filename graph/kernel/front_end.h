@@ -31,7 +31,7 @@ INLINE vec predict_block(pipeline *self, uint32_t flow, bool after_taken, wrong_
     if (after_taken)
         time +=
             only(is_full(predict, self->weights.size[LP_RESOURCE_TAKEN_BRANCHES]), splat(LP_CYCLE));
-    time = await_entry(self, LP_RESOURCE_FTQ, time, 0, wrong, splat(0));
+    time = await_entry(self, LP_RESOURCE_FTQ, 0, time, 0, wrong, splat(0));
     predict->count = only(equal(time, predict->time), predict->count) + (uint32_t)after_taken;
     predict->time = time;
     if (wrong) wrong->fetching &= greater(wrong->resolved, time);
@@ -78,6 +78,22 @@ INLINE void choose_decoders(pipeline *self, uint32_t flow)
     self->path.decoding = decoding;
 }
 
+/* The line has come to L1I by `arrival`. Returns when it is in the fetch buffer. */
+OUT_OF_LINE vec fill_buffer(pipeline *self, const lp_node *slot, vec arrival,
+                            const wrong_path *wrong)
+{
+    vec line =
+        splat((uint32_t)(lp_code_at(self->group->code, slot->op->instruction)->pc / LP_LINE_BYTES));
+    mask fills =
+        ~equal(line, self->path.buffered_line) & greater(self->weights.line_latency, splat(0));
+    if (wrong) fills &= wrong->fetching;
+    self->path.buffered_line =
+        pick(wrong ? wrong->fetching : mask_of(UINT32_MAX), line, self->path.buffered_line);
+    return pick(fills,
+                larger(arrival, self->path.predict.time) + as_time(self->weights.line_latency),
+                arrival);
+}
+
 /* Returns when the slot's lines are there. */
 INLINE vec predict_slot(pipeline *self, const lp_node *slot, wrong_path *wrong)
 {
@@ -88,6 +104,7 @@ INLINE vec predict_slot(pipeline *self, const lp_node *slot, wrong_path *wrong)
         arrival = larger(arrival, predict_block(self, slot->flow + 1, false, wrong));
     if (slot->flags & (LP_OPENS_LINE | LP_FUSED_OPENS_LINE))
         choose_decoders(self, slot->flow + !!(slot->flags & LP_FUSED_OPENS_LINE));
+    if (RARELY(self->group->with_fetch_buffer)) arrival = fill_buffer(self, slot, arrival, wrong);
     return arrival;
 }
 

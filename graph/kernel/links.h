@@ -19,6 +19,8 @@ LINK(SELF)
 {
     lp_edge_weight weight = lp_edge_rows[row].weight;
     if (weight == LP_WEIGHS_DELAY) return vertex;
+    if (weight == LP_WEIGHS_RETIRE)
+        return edge(vertex, times.own + as_time(self->weights.retire_cycles), row);
     return edge(vertex,
                 times.own + (weight == LP_WEIGHS_DECODE ? as_time(self->weights.decode_depth)
                                                         : splat(LP_CYCLE)),
@@ -27,7 +29,7 @@ LINK(SELF)
 
 LINK(SLOT_MATE)
 {
-    return edge(vertex, times.mate + LP_CYCLE, row);
+    return edge(vertex, times.mate + as_time(self->weights.retire_cycles), row);
 }
 
 LINK(PRODUCER)
@@ -79,9 +81,10 @@ LINK(WINDOW)
 {
     lp_resource_id id = lp_edge_rows[row].argument;
     if (!takes(at.node, id)) return vertex;
-    if (at.held) return edge(vertex, entry_freed(self, id, at.held[id]), row);
+    uint32_t more = lp_more_entries(at.node->op, id);
+    if (at.held) return edge(vertex, entry_freed(self, id, at.held[id] + more), row);
     bool is_freed_wrongly = lp_resources[id].freed_at < LP_STAGE_COMMIT;
-    return await_entry(self, id, vertex, lp_row_rank(row), at.wrong,
+    return await_entry(self, id, more, vertex, lp_row_rank(row), at.wrong,
                        at.wrong && !is_freed_wrongly ? at.wrong->resolved : splat(0));
 }
 
@@ -128,7 +131,7 @@ LINK(SCHEDULER)
 LINK(GATE)
 {
     if (!RARELY(self->group->with_throttle)) return vertex;
-    return await_entry(self, LP_RESOURCE_GATES, vertex, lp_row_rank(row), NULL, splat(0));
+    return await_entry(self, LP_RESOURCE_GATES, 0, vertex, lp_row_rank(row), NULL, splat(0));
 }
 
 /* These wait in `redirect` and `recovered`, which their stage takes in at once. */

@@ -57,6 +57,10 @@ INLINE vec ready_vertex(pipeline *self, visit at, vec entered)
     const lp_group *group = self->group;
     vec ready = join_READY(self, at, splat(0), (own_times){.own = entered});
     if (at.wrong || !(at.node->flags & LP_LOADS)) return ready;
+    /* Only order of time tells which of the older stores a store set would hold. */
+    if (RARELY(group->with_store_sets))
+        cast_doubt(self, LP_DOUBT_ORDER, mask_of(group->with_store_sets), ready,
+                   self->path.addresses_known);
     uint32_t knowing = group->waits_for_store.items[at.node->op->instruction];
     uint32_t unaware = group->with_memory_wait | (at.node->flags & LP_WARMED ? 0 : ~knowing);
     const store_operands *stored = operands_of(self, at.node);

@@ -42,7 +42,8 @@ typedef struct {
 /* What a wrong path changes, and its squash puts back. */
 typedef struct {
     pace predict, paces[__builtin_popcount(LP_WIDTH_BITS)]; /* By resource. */
-    pace blocks; /* That fetch has read from in the cycle of the latest to be opened. */
+    pace blocks;       /* That fetch has read from in the cycle of the latest to be opened. */
+    vec buffered_line; /* The low bits of the one that fetch holds. */
     vec decoding,
         switching; /* Switches: the open block needs the decoders, and the one before did not. */
     vec last_issue, gate_opens;

@@ -20,13 +20,13 @@ INLINE void pass(pace *stage, vec time)
     stage->time = time;
 }
 
-/* The vertex, after an edge of this rank from whoever frees the entry that the slot takes. On a
- * wrong path that may be another wrong-path slot, which is taken to free it at `never`. */
-INLINE vec await_entry(const pipeline *self, lp_resource_id id, vec vertex, uint32_t rank,
-                       const wrong_path *wrong, vec never)
+/* The vertex, after an edge of this rank from whoever frees the slot's last entry, of 1 + `more`.
+ * On a wrong path that may be another wrong-path slot, which is taken to free it at `never`. */
+INLINE vec await_entry(const pipeline *self, lp_resource_id id, uint32_t more, vec vertex,
+                       uint32_t rank, const wrong_path *wrong, vec never)
 {
     const ring *freed = &self->rings[id];
-    uint32_t next = self->path.entries[id];
+    uint32_t next = self->path.entries[id] + more;
     uint32_t taken = wrong ? next - wrong->at_branch->entries[id] : 0;
     bool reaches_own = wrong && taken >= freed->smallest;
     if (!reaches_own) {
@@ -66,7 +66,8 @@ INLINE void free_entry(pipeline *self, lp_resource_id id, vec time, const wrong_
         pass(&self->path.paces[LP_RESOURCE_##name], time);
 #define FREE_ENTRY(stage, name, key, takers, taken_at, freed_at, ...) \
     if (LP_STAGE_##freed_at == (stage) && takes(slot, LP_RESOURCE_##name)) \
-        free_entry(self, LP_RESOURCE_##name, time, wrong);
+        for (uint32_t left = 1 + lp_more_entries(slot->op, LP_RESOURCE_##name); left--;) \
+            free_entry(self, LP_RESOURCE_##name, time, wrong);
 
 /* The slot passes a stage at `time`: it uses that stage's widths, and frees its windows. */
 INLINE void pass_stage(pipeline *self, const lp_node *slot, lp_stage stage, vec time,

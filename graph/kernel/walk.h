@@ -59,6 +59,7 @@ INLINE arrow arrow_of(const pipeline *self, const lp_node *node, uint32_t positi
     switch (row->weight) {
     case LP_WEIGHS_NOTHING: found.weight = splat(0); break;
     case LP_WEIGHS_CYCLE: found.weight = splat(LP_CYCLE); break;
+    case LP_WEIGHS_RETIRE: found.weight = as_time(self->weights.retire_cycles); break;
     case LP_WEIGHS_LOGGED: found.weight = logged_weight(self, position, number); break;
     default: found.weight = time - time_of(*vertex_at(self, position, row->source)); break;
     }

@@ -164,7 +164,7 @@ INLINE void leave_wrong_branch(pipeline *self, const lp_node *branch, wrong_path
 OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lanes, vec resolved)
 {
     lp_group *group = self->group;
-    const path_state at_branch = self->path;
+    path_state at_branch = self->path;
     wrong_path wrong = {.at_branch = &at_branch,
                         .resolved = resolved,
                         .arrived = now(self, LP_STAGE_FETCH),
@@ -172,14 +172,18 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
                         .live = mask_of(lanes)};
     vec harmless = harmless_from(self, fork, lanes, resolved), dispatched = splat(0);
     scheduler_sums stranded = {0};
-    bool predictor_matters = lanes & group->with_return_stack || may_miss_fetch(group, fork);
+    mask outrun = mask_of(0); /* The lanes that get to its end. */
+    bool predictor_matters = lanes & (group->with_return_stack | group->with_fetch_buffer) ||
+                             may_miss_fetch(group, fork);
 
     const lp_node *slot = group->wired->wrong_nodes.items + fork->first_node;
     for (uint32_t left = fork->slot_count; left; left--) {
         const lp_node *last = lp_last_node(slot);
         mask finished = wrong.live & ~greater(harmless, splat(slot->access));
         if (any(finished)) {
-            dispatched += only(finished, slots_before_squash(self, &wrong, left, dispatched));
+            vec rest = slots_before_squash(self, &wrong, left, dispatched);
+            outrun |= finished & equal(rest, splat(left));
+            dispatched += only(finished, rest);
             wrong.live &= ~finished;
             wrong.untimed |= finished;
         }
@@ -194,9 +198,10 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
         if (last->flags & LP_RESOLVES) leave_wrong_branch(self, last, &wrong);
         slot = last + 1;
     }
-    if (any(wrong.live) &&
+    outrun |= wrong.live;
+    if (any(outrun) &&
         fork->end_flow - fork->first_flow >= group->least_depth) /* It was cut short. */
-        cast_doubt(self, LP_DOUBT_WRONG_PATH, wrong.live, now(self, LP_STAGE_DISPATCH), resolved);
+        cast_doubt(self, LP_DOUBT_WRONG_PATH, outrun, now(self, LP_STAGE_DISPATCH), resolved);
     add_waiting(self, stranded);
     if (group->with_throttle) restore_gates(self, &wrong);
     while (self->saved_count) {
@@ -204,6 +209,7 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
         self->ready[reg] = self->saved_ready[self->saved_count];
         self->is_saved[reg] = false;
     }
+    at_branch.buffered_line = self->path.buffered_line;
     self->path = at_branch;
     return dispatched;
 }

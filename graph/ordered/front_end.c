@@ -105,6 +105,8 @@ static bool enter_block(ordered_lane *lane, const lp_flow *flow, bool may_wait)
     lp_ordered_look_up(lane, flow, LP_ACCESS_FETCH, (lp_operand){.address = pc});
     vec arrival = time_at(lane, lane->now);
     if (lane->hand.cost) arrival = fetch_line(lane->rules, 0, arrival, mask_of(1), false);
+    if (pc / LP_LINE_BYTES != predictor->line)
+        arrival += as_time(lane->rules->weights.line_latency);
     *predictor =
         (predictor_state){.blocks = predictor->blocks + 1,
                           .line = pc / LP_LINE_BYTES,

@@ -79,14 +79,18 @@ static uint64_t store_address_node(const lp_node *load, uint64_t number)
     return number - load->store_distance - !!(load->flags & LP_AFTER_SPLIT);
 }
 
-/* Adds the edge from the addresses of all older stores. False if one of them has yet to issue. */
+/* Adds the edge from the addresses of the older stores that it minds. False if one of them has yet
+ * to issue. */
 static bool awaits_older_stores(ordered_lane *lane, uint64_t number, vec *ready)
 {
     uint64_t store = in_flight(lane, number)->stores;
     for (uint32_t left = (uint32_t)store - lane->rules->path.entries[LP_RESOURCE_SQ]; left--;) {
         vec known;
-        if (!completion_of(lane, lane->store_addresses[--store & lane->last_index], number, &known))
-            return false;
+        uint64_t address_node = lane->store_addresses[--store & lane->last_index];
+        if (!lp_minds_store(&lane->supply, in_flight(lane, number)->flow,
+                            in_flight(lane, address_node)->flow))
+            continue;
+        if (!completion_of(lane, address_node, number, &known)) return false;
         *ready = edge(*ready, known, LP_ROW_OLDER_STORES);
     }
     return true;
@@ -101,14 +105,16 @@ void lp_ordered_await(ordered_lane *lane, uint64_t number)
     take_in_hand(lane, waiting->flow);
     node.stores_back = waiting->minds_store;
     vec *ready = vertex_of(lane, number, LP_STAGE_READY);
+    if (waiting->state == NODE_OVERTAKES) {
+        vec known;
+        if (completion_of(lane, waiting->overtaken, number, &known))
+            set_alarm(lane, number, LP_MAX(cycle_of(lane, known), lane->now));
+        return;
+    }
     if (waiting->minds_all_stores && !awaits_older_stores(lane, number, ready)) return;
     if (waiting->minds_store) {
         if (!completion_of(lane, store_address_node(&node, number), number, &stored->address_known))
             return;
-        if (waiting->state == NODE_OVERTAKES) {
-            set_alarm(lane, number, LP_MAX(cycle_of(lane, stored->address_known), lane->now));
-            return;
-        }
         if (!completion_of(lane, number - node.store_distance, number, &stored->data_known)) return;
     }
     for (unsigned i = 0; i < node.op->source_count; i++) {
@@ -125,12 +131,37 @@ void lp_ordered_await(ordered_lane *lane, uint64_t number)
 void lp_ordered_withdraw(ordered_lane *lane, uint64_t number)
 {
     node_in_flight *node = in_flight(lane, number);
-    if (!has_issued(lane, number)) count_waiting(lane, visit_of(lane, number).node->op, -1U);
+    if (node->state < NODE_EXECUTING) count_waiting(lane, visit_of(lane, number).node->op, -1U);
     set_state(lane, number, NODE_WAITING);
     if (!node->awaited) return;
     uint64_t *link = &in_flight(lane, node->awaited)->waiters;
     while (*link != number) link = &in_flight(lane, *link)->next_waiter;
     *link = node->next_waiter;
+}
+
+/* Settles when the node completes, given when its result comes. */
+static void write_back(ordered_lane *lane, uint64_t number, vec complete)
+{
+    node_in_flight *node = in_flight(lane, number);
+    visit at = visit_of(lane, number);
+    lane->writes.capacity = node->flow->site->weights->writeback_width;
+    if (lane->writes.capacity < LP_UNLIMITED && lp_op_writes_back(at.node->op)) {
+        uint64_t asked = cycle_of(lane, complete),
+                 cycle = lp_occupancy_first_free(&lane->writes, asked);
+        lp_occupancy_hold(&lane->writes, asked, cycle, 1, lane->now);
+        complete = delayed(lane->rules, at, complete, LP_ROW_WRITEBACK,
+                           as_time((uint32_t)(cycle - asked)));
+    }
+    record_vertex(lane->rules, at, LP_STAGE_COMPLETE, complete);
+    bool squashes = (at.node->flags & LP_RESOLVES && node->flow->mispredicted) ||
+                    node->operand.value == LP_VALUE_WRONG;
+    set_state(lane, number, squashes ? NODE_SQUASHES : NODE_ISSUED);
+    if (squashes) set_alarm(lane, number, cycle_of(lane, complete));
+    for (uint64_t waiter; (waiter = node->waiters);) {
+        node->waiters = in_flight(lane, waiter)->next_waiter;
+        in_flight(lane, waiter)->awaited = 0;
+        lp_ordered_await(lane, waiter);
+    }
 }
 
 void lp_ordered_ring_alarms(ordered_lane *lane)
@@ -141,10 +172,14 @@ void lp_ordered_ring_alarms(ordered_lane *lane)
         if (alarm.node >= lane->dispatched || alarm.node < lane->committed ||
             node->due != alarm.cycle)
             continue;
-        if (node->state == NODE_WAITING)
+        if (node->state == NODE_WAITING) {
             set_state(lane, alarm.node, NODE_READY);
-        else if (node->state == NODE_OVERTAKES || node->state == NODE_SQUASHES)
+        } else if (node->state == NODE_EXECUTING) {
+            write_back(lane, alarm.node, time_at(lane, alarm.cycle));
+            look_again_at(lane, lane->now + 1);
+        } else if (node->state == NODE_OVERTAKES || node->state == NODE_SQUASHES) {
             lp_ordered_squash(lane, alarm.node);
+        }
     }
 }
 
@@ -164,19 +199,63 @@ static bool passes_store(ordered_lane *lane, uint64_t number, const lp_node *nod
     set_state(lane, number,
               has_address || lp_meets_late_store(load->flow) ? NODE_WAITING : NODE_OVERTAKES);
     load->minds_store = true;
+    load->overtaken = store_address_node(node, number);
     lp_ordered_await(lane, number);
     return false;
 }
 
-static bool is_store_queued(const ordered_lane *lane, uint64_t number, uint32_t back)
+/* False, with the load waiting again, if a store that it minds has no address yet. */
+static bool passes_older_stores(ordered_lane *lane, uint64_t number)
+{
+    node_in_flight *load = in_flight(lane, number);
+    if (!lp_minds_older_stores(&lane->supply, load->flow)) return true;
+    load->minds_all_stores = true;
+    set_state(lane, number, NODE_WAITING);
+    lp_ordered_await(lane, number);
+    return load->state == NODE_READY && load->due <= lane->now;
+}
+
+/* False, with the load on its way to a squash, if an older store to its block has no address yet.
+ */
+static bool passes_its_block(ordered_lane *lane, uint64_t number)
+{
+    node_in_flight *load = in_flight(lane, number);
+    uint64_t store = load->stores;
+    for (uint32_t left = (uint32_t)store - lane->rules->path.entries[LP_RESOURCE_SQ]; left--;) {
+        uint64_t address_node = lane->store_addresses[--store & lane->last_index];
+        uint64_t last = address_node + !(flags_of(lane, address_node) & LP_CLOSES_STORE);
+        if (has_completed(lane, address_node) ||
+            !lp_share_a_block(&lane->supply, load->operand.address,
+                              visit_of(lane, number).node->op->access_bytes,
+                              in_flight(lane, last)->operand.address,
+                              visit_of(lane, last).node->op->access_bytes))
+            continue;
+        load->overtaken = address_node;
+        set_state(lane, number, NODE_OVERTAKES);
+        lp_ordered_await(lane, number);
+        return false;
+    }
+    return true;
+}
+
+static bool passes_stores(ordered_lane *lane, uint64_t number, const lp_node *load, bool has_store)
+{
+    if (!lp_checks_blocks(&lane->supply, in_flight(lane, number)->flow) ||
+        load->flags & LP_PREFETCHES)
+        return (!has_store || passes_store(lane, number, load)) &&
+               passes_older_stores(lane, number);
+    return passes_older_stores(lane, number) && passes_its_block(lane, number) &&
+           (!has_store || passes_store(lane, number, load));
+}
+
+static bool is_store_queued(const ordered_lane *lane, uint64_t number, uint32_t back, vec time)
 {
     if (!back) return false;
     const ring *left = &lane->rules->rings[LP_RESOURCE_SQ];
     uint32_t store = (uint32_t)(in_flight(lane, number)->stores - back);
     int32_t committed_since = (int32_t)(lane->rules->path.entries[LP_RESOURCE_SQ] - store);
-    return committed_since <= 0 ||
-           (committed_since <= (int32_t)left->largest &&
-            left->times[store & left->last_index] > time_at(lane, lane->now));
+    return committed_since <= 0 || (committed_since <= (int32_t)left->largest &&
+                                    left->times[store & left->last_index] > time);
 }
 
 /* A request cannot be taken back, so a wrong path makes one only when it can start. */
@@ -210,17 +289,8 @@ static bool finds_divider(ordered_lane *lane, uint64_t number, visit at)
 static bool is_oldest_unissued(ordered_lane *lane, uint64_t number)
 {
     lane->oldest_unissued = LP_MAX(lane->oldest_unissued, lane->committed);
-    while (has_issued(lane, lane->oldest_unissued)) lane->oldest_unissued++;
+    while (in_flight(lane, lane->oldest_unissued)->state >= NODE_EXECUTING) lane->oldest_unissued++;
     return lane->oldest_unissued == number;
-}
-
-static vec write_back(ordered_lane *lane, visit at, vec complete)
-{
-    lane->writes.capacity = lane->rules->weights.writeback_width;
-    uint64_t asked = cycle_of(lane, complete),
-             cycle = lp_occupancy_first_free(&lane->writes, asked);
-    lp_occupancy_hold(&lane->writes, asked, cycle, 1, lane->now);
-    return delayed(lane->rules, at, complete, LP_ROW_WRITEBACK, as_time((uint32_t)(cycle - asked)));
 }
 
 static void execute(ordered_lane *lane, uint64_t number, visit at, bool forwarded)
@@ -233,20 +303,15 @@ static void execute(ordered_lane *lane, uint64_t number, visit at, bool forwarde
         lane->result.wrong_path_misses +=
             level && node->flow->depth && !rules->weights.ideal_memory;
         complete = complete_load(rules, at, time, forwarded,
-                                 is_store_queued(lane, number, at.node->alias_back));
+                                 is_store_queued(lane, number, at.node->alias_back, time));
     }
-    if (rules->weights.writeback_width < LP_UNLIMITED) complete = write_back(lane, at, complete);
     record_vertex(rules, at, LP_STAGE_ISSUE, rules->path.last_issue = time);
-    record_vertex(rules, at, LP_STAGE_COMPLETE, complete);
     count_waiting(lane, at.node->op, -1U);
-    bool squashes = (at.node->flags & LP_RESOLVES && node->flow->mispredicted) ||
-                    node->operand.value == LP_VALUE_WRONG;
-    set_state(lane, number, squashes ? NODE_SQUASHES : NODE_ISSUED);
-    if (squashes) set_alarm(lane, number, cycle_of(lane, complete));
-    for (uint64_t waiter; (waiter = node->waiters);) {
-        node->waiters = in_flight(lane, waiter)->next_waiter;
-        in_flight(lane, waiter)->awaited = 0;
-        lp_ordered_await(lane, waiter);
+    if (lp_writes_back_late(node->flow->site->weights, at.node->op, as_cycles(complete - time))) {
+        set_state(lane, number, NODE_EXECUTING);
+        set_alarm(lane, number, cycle_of(lane, complete));
+    } else {
+        write_back(lane, number, complete);
     }
     lp_ordered_ring_alarms(lane);
 }
@@ -264,15 +329,13 @@ static bool try_issue(ordered_lane *lane, uint64_t number)
     if (!free_ports) return true;
     take_in_hand(lane, node->flow);
     bool has_store = at.node->stores_back && weights->has[LP_EDGE_STORE_FORWARD];
-    if (has_store && !passes_store(lane, number, at.node)) return true;
-    if (at.node->flags & LP_LOADS && !node->minds_all_stores &&
-        lp_waits_for_all_stores(node->flow)) {
-        node->minds_all_stores = true;
-        set_state(lane, number, NODE_WAITING);
-        lp_ordered_await(lane, number);
-        if (node->state != NODE_READY || node->due > lane->now) return true;
-    }
-    bool forwarded = has_store && is_store_queued(lane, number, at.node->stores_back);
+    if (at.node->flags & LP_LOADS && !passes_stores(lane, number, at.node, has_store)) return true;
+    vec dispatched =
+        time_of(*vertex_of(lane, number - !(at.node->flags & LP_OPENS_SLOT), LP_STAGE_DISPATCH));
+    bool forwarded =
+        has_store &&
+        is_store_queued(lane, number, at.node->stores_back,
+                        weights->posted_stores ? dispatched : time_at(lane, lane->now));
     if (at.node->flags & LP_LOADS && node->flow->depth && !forwarded && !finds_mshr(lane, number))
         return true;
     if (at.node->flags & LP_DIVIDES && weights->has[LP_EDGE_DIVIDER] &&

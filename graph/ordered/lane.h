@@ -21,6 +21,7 @@ typedef enum {
     NODE_WAITING,   /* For a producer to issue, or for the cycle `due`. */
     NODE_READY,     /* For a port, from the cycle `due` on. */
     NODE_OVERTAKES, /* A load that is squashed once its store has an address. */
+    NODE_EXECUTING, /* It has issued, and asks for its write-back in the cycle `due`. */
     NODE_SQUASHES,  /* It has issued, and squashes what follows it in the cycle `due`. */
     NODE_ISSUED
 } node_state;
@@ -35,8 +36,10 @@ typedef struct {
     uint64_t stores;               /* That are older. */
     uint64_t awaited, next_waiter; /* It is on the list of at most one producer. */
     uint64_t waiters;
-    uint64_t refused; /* When it first found every divider busy, or 0. */
+    uint64_t refused;   /* When it first found every divider busy, or 0. */
+    uint64_t overtaken; /* The address node of the store that a load has passed. */
     uint32_t ports;
+    uint32_t squashed_behind; /* The ROB entries that a branch holds until it commits. */
     node_state state;
     bool minds_store; /* A load that has been found to need its store's operands. */
     bool minds_all_stores;
@@ -95,6 +98,8 @@ typedef struct {
     LP_ARRAY(alarm_entry) alarms; /* A heap. One whose node has been squashed is ignored. */
     uint32_t held[LP_RESOURCE_COUNT], ready_count;
     uint32_t waiting[LP_SCHEDULER_COUNT];
+    uint32_t squashed_entries;
+    bool awaited_squashed;               /* They have kept the next slot out. */
     uint32_t prefetches[LP_CACHE_COUNT]; /* That the access in hand has sent. */
     lp_occupancy writes;
     bool decoding;               /* The block that was fetched last needed the decoders. */
@@ -165,6 +170,7 @@ INLINE bool is_due(ordered_lane *lane, vec vertex)
     return vertex < NOT_YET && has_come(lane, cycle_of(lane, vertex));
 }
 
+/* And its completion is settled. */
 INLINE bool has_issued(const ordered_lane *lane, uint64_t number)
 {
     return number < lane->committed || in_flight(lane, number)->state >= NODE_SQUASHES;
@@ -185,7 +191,7 @@ INLINE void take_in_hand(ordered_lane *lane, const lp_flow *flow)
 INLINE void count_entries(ordered_lane *lane, uint64_t slot, uint32_t set, uint32_t change)
 {
     LP_FOR_LANES (id, visit_of(lane, slot).node->takes & set & ~(uint32_t)LP_WIDTH_BITS)
-        lane->held[id] += change;
+        lane->held[id] += change * (1 + lp_more_entries(visit_of(lane, slot).node->op, id));
 }
 
 INLINE void count_waiting(ordered_lane *lane, const lp_op *op, uint32_t change)

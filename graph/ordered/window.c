@@ -34,6 +34,12 @@ static vec held_back_until(ordered_lane *lane, uint64_t slot)
             lp_scheduler_size(in_flight(lane, last_of_slot(lane, slot))->flow->site->weights, id))
             return NOT_YET;
     vec vertex = edge(0, rules->path.last_issue, LP_ROW_SCHEDULER);
+    if (lane->squashed_entries &&
+        lane->held[LP_RESOURCE_ROB] + lane->squashed_entries >= weights->size[LP_RESOURCE_ROB]) {
+        lane->awaited_squashed = true;
+        return NOT_YET;
+    }
+    if (lane->awaited_squashed) vertex = edge(vertex, now(rules, LP_STAGE_COMMIT), LP_ROW_ROB);
     rules->path.after_system = slot > lane->wired.first_number &&
                                node[-1 - !(node[-1].flags & LP_OPENS_SLOT)].flags & LP_SERIALIZES;
     if ((rules->path.after_system || node->flags & LP_SERIALIZES) &&
@@ -60,6 +66,7 @@ bool lp_ordered_dispatch(ordered_lane *lane)
     vec vertex =
         join_DISPATCH(rules, at, held_back_until(lane, slot), (own_times){.own = fetched + wait});
     if (!is_due(lane, vertex)) return false;
+    lane->awaited_squashed = false;
     if (wait && won(vertex, LP_ROW_DECODE)) log_wait(rules, at, LP_ROW_RECOVERY, wait);
     record_vertex(rules, at, LP_STAGE_DISPATCH, vertex);
     pass_stage(rules, at.node, LP_STAGE_DISPATCH, time_of(vertex), NULL);
@@ -70,7 +77,7 @@ bool lp_ordered_dispatch(ordered_lane *lane)
         node_in_flight *node = in_flight(lane, lane->dispatched);
         bool issues = flags_of(lane, lane->dispatched) & LP_ISSUES;
         node->state = issues ? NODE_WAITING : NODE_ISSUED;
-        node->waiters = node->awaited = node->refused = 0;
+        node->waiters = node->awaited = node->refused = node->squashed_behind = 0;
         node->minds_store = node->minds_all_stores = false;
         count_waiting(lane, visit_of(lane, lane->dispatched).node->op, 1);
         for (lp_stage stage = LP_STAGE_READY; stage <= LP_STAGE_COMPLETE; stage++)
@@ -109,6 +116,7 @@ bool lp_ordered_commit(ordered_lane *lane)
         uint32_t flags = flags_of(lane, lane->committed);
         if (flags & LP_CLOSES_STORE)
             commit_store(lane, lane->committed, visit_of(lane, last).position);
+        lane->squashed_entries -= in_flight(lane, lane->committed)->squashed_behind;
         lane->loads += !!(flags & LP_LOADS);
     }
     const lp_flow *flow = in_flight(lane, last)->flow;
@@ -136,7 +144,11 @@ static uint32_t flush(ordered_lane *lane, pending_redirect redirect)
         uint64_t number = lane->fetched - 1;
         bool dispatched = number < lane->dispatched;
         lane->group->waits.first.items[visit_of(lane, number).position] = 0;
-        if (dispatched) lp_ordered_withdraw(lane, number);
+        if (dispatched) {
+            lp_ordered_withdraw(lane, number);
+            lane->squashed_entries -= in_flight(lane, number)->squashed_behind;
+            slots += in_flight(lane, number)->squashed_behind;
+        }
         if (!(flags_of(lane, number) & LP_OPENS_SLOT)) continue;
         count_entries(lane, number, lp_taken_at(dispatched ? LP_STAGE_DISPATCH : LP_STAGE_FETCH),
                       -1U);
@@ -159,6 +171,10 @@ static void resolve_branch(ordered_lane *lane, lp_flow *branch)
                                                     LP_ROW_MISPREDICT});
     lane->rules->recovered = larger(lane->rules->recovered,
                                     time_at(lane, lane->now + lp_recovery_cycles(weights, slots)));
+    if (lane->model.holds_squashed) {
+        in_flight(lane, branch->end - 1)->squashed_behind += slots;
+        lane->squashed_entries += slots;
+    }
     lane->gate_armed_until = lane->now + lane->supply.machine->wp_throttle_recent + 1;
     if (branch->resolved) return;
     lane->result.wrong_path_slots += slots;
@@ -174,7 +190,7 @@ void lp_ordered_squash(ordered_lane *lane, uint64_t cause)
     node_in_flight *node = in_flight(lane, cause);
     const lp_weights *weights = node->flow->site->weights;
     if (node->state == NODE_OVERTAKES) {
-        lp_learn_to_wait(node->flow);
+        lp_learn_to_wait(&lane->supply, node->flow, in_flight(lane, node->overtaken)->flow);
         uint64_t slot = cause - !(flags_of(lane, cause) & LP_OPENS_SLOT);
         flush(lane, (pending_redirect){slot, lane->now, weights->replay_penalty, LP_ROW_REPLAY});
         return;

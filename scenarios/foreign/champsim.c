@@ -2,6 +2,7 @@
 #include "scenarios/foreign/champsim.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "scenarios/ports.h"
 #include <math.h>
 #include <string.h>
 
@@ -139,8 +140,7 @@ static void convert_predictor(const lp_champsim *self)
     lp_put_number(to, "branch.ras", 64);
     const double penalty = of_core(self, "mispredict_penalty", 1);
     lp_put_number(to, "branch.penalty", penalty);
-    lp_put_number(to, "branch.btb_miss_penalty",
-                  lp_number_put(to, "l1i.latency") + of_core(self, "decode_latency", 1) + penalty);
+    lp_put_number(to, "branch.btb_miss_penalty", 2 + of_core(self, "decode_latency", 1) + penalty);
     lp_put_no_wrong_path(to);
 }
 
@@ -149,18 +149,33 @@ static void convert_units(const lp_champsim *self, double l1d_width)
     lp_conversion *to = self->to;
     const double width = of_core(self, "execute_width", 4);
     to->ports[LP_OP_INT_ALU] = lp_new_units(to, width);
-    to->ports[LP_OP_LOAD] = lp_new_units(to, fmin(of_core(self, "lq_width", 2), l1d_width));
-    to->ports[LP_OP_STORE] = lp_new_units(to, of_core(self, "sq_width", 2));
+    /* Every instruction takes one of those units. Others take the lowest, so loads get the highest.
+     */
+    to->ports[LP_OP_LOAD] = to->ports[LP_OP_STORE] = to->ports[LP_OP_INT_ALU];
+    for (uint32_t *loads = &to->ports[LP_OP_LOAD];
+         lp_port_count(*loads) > fmax(fmin(of_core(self, "lq_width", 2), l1d_width), 1);)
+        *loads &= *loads - 1;
+    /* A store counts towards sq_width as it executes, and again as it leaves. */
+    lp_put_text(to, "core.store_drain", of_core(self, "sq_width", 2) <= 2 ? "single" : "unlimited");
+    lp_put_text(to, "core.posted_stores", "on");
     to->latencies[LP_OP_INT_ALU] = fmax(of_core(self, "execute_latency", 0), 1);
     lp_put_units(to);
-    lp_put_number(to, "core.issue_width", width);
+    /* A store gives its data to a load as it executes, and both complete in the next cycle. */
+    lp_put_number(to, "latency.store", of_core(self, "execute_latency", 0));
+    lp_put_number(to, "core.forward_latency", 1);
+    lp_put_number(to, "core.writeback_width", width);
+    lp_put_text(to, "core.micro_ops", "whole");
+    lp_put_text(to, "core.branch_chain", "on");
+    lp_put_number(to, "core.issue_width", 2 * width);
     lp_put_number(to, "interval.int_div", 1);
     lp_put_number(to, "interval.fp_div", 1);
 }
 
 static void convert_core(const lp_champsim *self)
 {
-    enum { FIXED_STAGES = 2 }; /* A cycle each to leave the fetch buffer and to be scheduled. */
+    enum {
+        FIXED_STAGES = 3
+    }; /* To look in the DIB, to leave the fetch buffer, and to be scheduled. */
     lp_conversion *to = self->to;
     const double width = of_core(self, "fetch_width", 6),
                  fetch_buffer = of_core(self, "ifetch_buffer_size", 64);
@@ -171,7 +186,11 @@ static void convert_core(const lp_champsim *self)
     /* Whatever is in the fetch buffer has asked for its line. */
     lp_put_number(to, "core.ftq", fmax(ceil(fetch_buffer / width), 2));
     lp_put_number(to, "core.dispatch_width",
-                  fmin(of_core(self, "decode_width", 6), of_core(self, "dispatch_width", 6)));
+                  fmin(self->is_old ? of_core(self, "decode_width", 6)
+                                    : lp_foreign_number(to, lp_champsim_part(self, "DIB"),
+                                                        "inorder_width", 5),
+                       of_core(self, "dispatch_width", 6)));
+    lp_put_number(to, "core.decode_width", of_core(self, "decode_width", 6));
     lp_put_number(to, "core.commit_width", of_core(self, "retire_width", 5));
     lp_put_number(to, "core.fetch_queue",
                   fetch_buffer + of_core(self, "decode_buffer_size", 32) +
@@ -186,9 +205,23 @@ static void convert_core(const lp_champsim *self)
     const double registers = of_core(self, "register_file_size", self->is_old ? INFINITY : 128);
     lp_put_number(to, "core.int_regs", registers);
     lp_put_number(to, "core.fp_regs", registers);
-    /* It folds the stack pointer's steps, and a store gives its data to a load as it executes. */
     lp_put_text(to, "core.stack_engine", "on");
-    lp_put_number(to, "core.forward_latency", 1);
+}
+
+/* An instruction that hits in the decoded-instruction buffer does not wait for the L1I. */
+static void convert_dib(const lp_champsim *self)
+{
+    enum { OUR_ENTRY_BYTES = LP_LINE_BYTES / 2 };
+    lp_conversion *to = self->to;
+    lp_foreign_object *dib = lp_champsim_part(self, "DIB");
+    const double bytes = lp_foreign_number(to, dib, "window_size", 16) *
+                         lp_foreign_number(to, dib, "sets", 32) *
+                         lp_foreign_number(to, dib, "ways", 8);
+    if (bytes < OUR_ENTRY_BYTES) return;
+    lp_put_number(to, "core.uop_cache", floor(bytes / OUR_ENTRY_BYTES));
+    lp_put_number(to, "core.uop_cache_entry", 1);
+    lp_put_number(to, "core.decode_switch", lp_number_put(to, "l1i.latency"));
+    lp_put_number(to, "l1i.latency", 0);
 }
 
 /* Every key is optional, so any JSON would pass for a machine, and most of all our own. */
@@ -229,7 +262,9 @@ static void convert_configuration(lp_champsim *self)
     convert_core(self);
     convert_units(self, lp_champsim_convert_caches(self));
     convert_predictor(self);
+    convert_dib(self);
     lp_champsim_convert_dram(self);
+    lp_champsim_convert_walks(self);
     if (!says_something(self))
         lp_foreign_fail(to, 0,
                         "this JSON has none of the keys of ChampSim's or gem5's machines; for "

@@ -18,7 +18,7 @@ static const usual_cache usual_l1i = {64, 8, 64, 4, 8, 2}, usual_l1d = {64, 12, 
                          usual_stlb = {64, 12, 128, 8, 16, 1};
 
 typedef struct {
-    double sets, ways, latency, mshrs, width;
+    double sets, ways, hit, fill, mshrs, width;
 } geometry;
 
 static double power(const lp_champsim *self, lp_foreign_object *cache, const char *key,
@@ -46,8 +46,8 @@ static geometry geometry_of(const lp_champsim *self, lp_foreign_object *cache,
     const double total =
         self->is_old ? NUMBER("latency", usual->old_latency)
                      : fmax(NUMBER("latency", round(0.416 * pow(it.sets * it.ways, 0.343))), 2);
-    const double fill = NUMBER("fill_latency", self->is_old ? 1 : floor((total + 1) / 2));
-    it.latency = NUMBER("hit_latency", total - fill) + fill;
+    const double fill = it.fill = NUMBER("fill_latency", self->is_old ? 1 : floor((total + 1) / 2));
+    it.hit = NUMBER("hit_latency", total - fill);
     it.width = fmax(NUMBER("max_tag_check|max_read",
                            self->is_old ? usual->old_width * sharers : floor(it.sets / 512)),
                     1);
@@ -148,8 +148,8 @@ static path path_from(const lp_champsim *self, const char *name)
 }
 
 /* A cache on both paths has the defaults of its greater depth, and the faster of its clocks. */
-static geometry convert_cache(const lp_champsim *self, const path *own, size_t depth,
-                              const path *other, bool is_code, const char *level)
+static geometry convert_cache(lp_champsim *self, const path *own, size_t depth, const path *other,
+                              bool is_code, const char *level)
 {
     lp_foreign_object *cache = own->caches[depth];
     const size_t other_depth = depth_in(other, cache);
@@ -169,7 +169,14 @@ static geometry convert_cache(const lp_champsim *self, const path *own, size_t d
     const double megahertz = on_both ? fmax(own->megahertz[depth], other->megahertz[other_depth])
                                      : own->megahertz[depth];
     lp_put_cache(self->to, level, it.sets * it.ways * self->block_bytes, it.ways);
-    lp_put_level(self->to, level, "latency", it.latency * self->megahertz / megahertz);
+    /* A request pays a cache's hit latency, the fill latency of the one above, and a cycle between
+     * them. A load also takes a cycle to be sent, and one to complete. */
+    const double clock = self->megahertz / megahertz, beside = depth     ? self->fill_cycles
+                                                               : is_code ? 0
+                                                                         : 2;
+    lp_put_level(self->to, level, "latency", it.hit * clock + 1 + beside);
+    self->fill_cycles = it.fill * clock;
+    if (depth) lp_put_level(self->to, level, "bandwidth", LP_LINE_BYTES * it.width / clock);
     lp_put_level(self->to, level, "mshrs", it.mshrs);
     convert_modules(self, cache, level);
     return it;
@@ -199,19 +206,40 @@ static void convert_tlbs(const lp_champsim *self)
     lp_conversion *to = self->to;
     lp_put_power_of_two(to, "tlb.page", lp_foreign_number(to, self->core, "page_size", 4096));
     convert_tlb(self, "ITLB", "tlb.itlb", &usual_tlb, 1);
-    convert_tlb(self, "DTLB", "tlb.dtlb", &usual_tlb, 1);
+    const geometry dtlb = convert_tlb(self, "DTLB", "tlb.dtlb", &usual_tlb, 1);
+    const geometry stlb = convert_tlb(self, "STLB", "tlb.stlb", &usual_stlb, STLB_SENDERS);
+    /* After a miss the L1D checks its tags again. */
     lp_put_number(to, "tlb.stlb_latency",
-                  convert_tlb(self, "STLB", "tlb.stlb", &usual_stlb, STLB_SENDERS).latency);
-    const double levels =
-        lp_foreign_number(to, lp_champsim_part(self, "virtual_memory"), "num_levels", 5);
-    lp_put_number(to, "tlb.walk_latency", levels * lp_number_put(to, "l1d.latency"));
-    lp_note_unmapped(to, LP_RANK_HABIT, "tlb.walk_latency",
-                     "a page walk takes the time of %g hits in the L1D; it never misses, and never "
-                     "pays minor_fault_penalty",
-                     levels);
+                  stlb.hit + 1 + dtlb.fill + fmax(lp_number_put(to, "l1d.latency") - 3, 0));
+    lp_put_number(to, "tlb.walk_latency", stlb.fill + 1);
+    lp_put_number(to, "tlb.walkers", fmin(stlb.mshrs, 64));
 }
 
-double lp_champsim_convert_caches(const lp_champsim *self)
+/* A walk reads through the L1D, and once more than the table is deep. That last read is of a line
+ * that each page has to itself, so the first time it goes to DRAM. The entry and the page each
+ * fault then. */
+void lp_champsim_convert_walks(const lp_champsim *self)
+{
+    lp_conversion *to = self->to;
+    lp_foreign_object *memory = lp_champsim_part(self, "virtual_memory"),
+                      *walker = lp_champsim_part(self, "PTW");
+    const double l1d = lp_number_put(to, "l1d.latency") - 2;
+    const double closed_row =
+        lp_number_put(to, "dram.latency") - lp_number_put(to, "dram.row_hit_saving") / 2;
+    lp_put_number(to, "tlb.walk_latency",
+                  lp_number_put(to, "tlb.walk_latency") + 2 * (l1d + 1) +
+                      lp_number_put(to, "l2.latency"));
+    lp_put_number(to, "tlb.first_walk",
+                  2 * lp_foreign_number(to, memory, "minor_fault_penalty", 200) +
+                      lp_number_put(to, "llc.latency") + closed_row * self->megahertz / 1000);
+    lp_put_number(to, "tlb.walk_cache",
+                  lp_foreign_number(to, walker, "pscl2_set", 4) *
+                      lp_foreign_number(to, walker, "pscl2_way", 8));
+    lp_put_text(to, "tlb.placement",
+                lp_foreign_is(memory, "randomization", "false") ? "virtual" : "random");
+}
+
+double lp_champsim_convert_caches(lp_champsim *self)
 {
     const path code = path_from(self, "L1I"), data = path_from(self, "L1D");
     if (self->to->status != LP_OK) return 1;

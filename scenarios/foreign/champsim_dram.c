@@ -36,17 +36,24 @@ void lp_champsim_convert_dram(const lp_champsim *self)
     const double channels = NUMBER("channels", 1), width = NUMBER("channel_width", 8);
     const double latency =
         opening + unit * NUMBER("tCAS", usual) + self->block_bytes / width * 1000 / transfers;
-    lp_put_number(to, "dram.latency", latency);
+    lp_put_number(to, "dram.latency", latency + (self->fill_cycles + 1) * 1000 / self->megahertz);
     lp_put_number(to, "dram.row_hit_saving", opening);
     lp_put_number(to, "dram.row_cycle", latency); /* A bank is busy until its data has left. */
     lp_put_number(to, "dram.channels", channels);
-    lp_put_number(to, "dram.banks",
-                  NUMBER("ranks", 1) * (self->is_old
-                                            ? NUMBER("banks", 8)
-                                            : NUMBER("bankgroups", 8) * NUMBER("banks", 4)));
-    lp_put_power_of_two(to, "dram.row",
-                        self->is_old ? NUMBER("columns", 128) * self->block_bytes
-                                     : NUMBER("bank_columns", 1024) * width);
+    const double banks =
+        NUMBER("ranks", 1) *
+        (self->is_old ? NUMBER("banks", 8) : NUMBER("bankgroups", 8) * NUMBER("banks", 4));
+    lp_put_number(to, "dram.banks", banks);
+    /* Neighbouring lines are in different banks, and pages are scattered, so a row is seldom met
+     * twice. */
+    lp_put_number(to, "dram.row", LP_LINE_BYTES);
+    if (!self->is_old) {
+        const double gibibits = 8 * NUMBER("bank_rows", 65536) * NUMBER("bank_columns", 1024) *
+                                banks / NUMBER("ranks", 1) / (1 << 30);
+        lp_put_number(to, "dram.refresh", sqrt(gibibits) * unit * NUMBER("tRAS", 52));
+        lp_put_number(to, "dram.refresh_interval",
+                      NUMBER("refresh_period", 32) * 1e6 / NUMBER("refreshes_per_period", 8192));
+    }
     lp_put_number(to, "dram.bandwidth", channels * width * transfers / 1000);
 #undef NUMBER
 }

@@ -30,15 +30,39 @@ static void convert_o3_front_end(const lp_gem5 *self)
     lp_put_number(to, "core.dispatch_width",
                   fmin(of_cpu(self, "dispatchWidth", 8),
                        fmin(of_cpu(self, "decodeWidth", 8), of_cpu(self, "renameWidth", 8))));
-    lp_put_number(to, "core.decode_depth", depth);
+    /* It can issue in the cycle of its dispatch, which is the cycle after ours. */
+    lp_put_number(to, "core.decode_depth", fmax(depth - 1, 1));
+    lp_put_number(to, "core.fetch_blocks", 1);
+    lp_put_text(to, "core.fetch_buffer", "on");
     lp_put_number(to, "core.fetch_queue", of_cpu(self, "fetchQueueSize", 32) + depth * width);
     /* Fetch spends a cycle on a squash once it has heard of it. */
     lp_put_number(to, "branch.penalty",
                   of_cpu(self, "iewToCommitDelay", 1) + of_cpu(self, "commitToFetchDelay", 1) + 1);
     lp_put_number(to, "branch.btb_miss_penalty",
                   to_decode + of_cpu(self, "decodeToFetchDelay", 1) + 1);
-    if (lp_foreign_is(self->cpu, "decoupledFrontEnd", "true"))
-        lp_put_number(to, "core.ftq", of_cpu(self, "numFTQEntries", 8));
+    lp_put_number(to, "core.ftq",
+                  lp_foreign_is(self->cpu, "decoupledFrontEnd", "true")
+                      ? of_cpu(self, "numFTQEntries", 8)
+                      : 1);
+}
+
+/* While the ROB undoes a wrong path, a stall runs back through the front end. It lasts one cycle
+ * less than the undoing, and adds to the refill. Squashed instructions then leave by the ROB's
+ * head. */
+static void convert_o3_recovery(const lp_gem5 *self)
+{
+    lp_conversion *to = self->to;
+    const bool squashes_at_once = lp_foreign_is(self->cpu, "squashWidth", "Null*");
+    lp_put_number(to, "core.squash_width",
+                  squashes_at_once ? INFINITY : of_cpu(self, "squashWidth", 8));
+    lp_put_number(to, "core.recovery_delay",
+                  lp_number_put(to, "branch.penalty") + lp_number_put(to, "core.decode_depth") - 1);
+    lp_put_text(to, "core.hold_squashed", "on");
+    /* Commit hears of a result, and retires it in the next cycle. Rename hears of the free entry,
+     * and its next instruction travels to dispatch. Ours would take two of those cycles. */
+    lp_put_number(to, "core.commit_delay",
+                  of_cpu(self, "iewToCommitDelay", 1) + of_cpu(self, "commitToRenameDelay", 1) +
+                      of_cpu(self, "renameToIEWDelay", 2) - 1);
 }
 
 static void convert_o3(const lp_gem5 *self)
@@ -59,16 +83,12 @@ static void convert_o3(const lp_gem5 *self)
         of_cpu(self,
                self->isa == LP_GEM5_ARM ? "numPhysVecRegs|numPhysFloatRegs" : "numPhysFloatRegs",
                256));
-    const bool squashes_at_once = lp_foreign_is(self->cpu, "squashWidth", "Null*");
-    lp_put_number(to, "core.squash_width",
-                  squashes_at_once ? INFINITY : of_cpu(self, "squashWidth", 8));
+    lp_put_number(to, "core.writeback_width", of_cpu(self, "wbWidth", 8));
+    lp_put_number(to, "core.store_sets", exp2(of_cpu(self, "LSQDepCheckShift", 4)));
+    lp_put_number(to, "core.store_set_period", of_cpu(self, "store_set_clear_period", 250000));
+    convert_o3_recovery(self);
     lp_gem5_convert_o3_units(self);
     lp_gem5_convert_predictor(self, true);
-
-    const double write_back = of_cpu(self, "wbWidth", 8);
-    lp_note_unmapped(
-        to, write_back < of_cpu(self, "issueWidth", 8) ? LP_RANK_STAND_IN : LP_RANK_HABIT, NULL,
-        "wbWidth=%g: any number of results may be written back in a cycle", write_back);
 }
 
 /* Minor has no window: instructions wait in Execute's input, and then in the units' pipelines. */
@@ -227,6 +247,7 @@ static void convert(lp_conversion *to, const char *text, size_t size)
     self.cpu_period = lp_gem5_period(&self, self.cpu);
     lp_put_number(to, "core.frequency", self.ticks_per_ns / self.cpu_period);
     lp_put_number(to, "core.taken_branches", 1);
+    lp_put_text(to, "core.micro_ops", "whole_stores");
     /* Only x86's microcode has a load that runs apart from the rest of its instruction. */
     if (self.isa == LP_GEM5_X86) lp_put_text(to, "core.cracking", "on");
     if (lp_gem5_is(self.cpu, "*O3CPU"))

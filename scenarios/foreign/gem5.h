@@ -52,6 +52,7 @@ typedef struct {
     double time;              /* That a hit here adds to a hit in the level above. */
     double mshrs;
     lp_foreign_object *prefetcher; /* NULL for none. */
+    double line_time; /* For which a line from it holds the busiest crossbar on its way up, or 0. */
 } lp_gem5_level;
 
 typedef struct {

@@ -11,7 +11,7 @@ enum { MOST_LEVELS = 8 };
 /* The next caches down from a port, and the time of the way there and back. */
 typedef struct {
     lp_foreign_object *cache; /* NULL when memory comes next. */
-    double banks, time;
+    double banks, time, line_time;
 } way_down;
 
 static double crossing_time(const lp_gem5 *self, lp_foreign_object *object)
@@ -26,6 +26,15 @@ static double crossing_time(const lp_gem5 *self, lp_foreign_object *object)
            lp_gem5_time(self, object, "response_latency", 0);
 }
 
+static double occupancy(const lp_gem5 *self, lp_foreign_object *object)
+{
+    const double beats =
+        ceil(LP_LINE_BYTES / lp_foreign_number(self->to, object, "width", INFINITY));
+    return beats ? beats * lp_gem5_period(self, object) +
+                       lp_gem5_time(self, object, "header_latency|header_cycles", 1)
+                 : 0;
+}
+
 /* An old bus lists the ports above it with those below, so only a cache's cpu_side leads down. */
 static way_down follow(const lp_gem5 *self, const char *ports, lp_names *crossed)
 {
@@ -36,7 +45,7 @@ static way_down follow(const lp_gem5 *self, const char *ports, lp_names *crossed
         lp_foreign_object *object = lp_gem5_owner(self, list.items[i]);
         way_down way = {0};
         if (lp_gem5_is(object, "*Cache") && lp_ends_with(list.items[i], ".cpu_side")) {
-            way = (way_down){object, 1, 0};
+            way = (way_down){object, 1, 0, 0};
         } else if (lp_gem5_is(object, "*@(XBar|Bus|Monitor|MemDelay|AddrMapper)") &&
                    lp_names_find(crossed, object->name) < 0 &&
                    crossed->texts.count < MOST_CROSSINGS) {
@@ -44,6 +53,7 @@ static way_down follow(const lp_gem5 *self, const char *ports, lp_names *crossed
             way = follow(self, lp_foreign_text(object, "mem_side_ports|mem_side_port|master|port"),
                          crossed);
             way.time += crossing_time(self, object);
+            way.line_time = fmax(way.line_time, occupancy(self, object));
         }
         if (found.cache)
             found.banks += way.banks;
@@ -76,8 +86,10 @@ static lp_gem5_level descend(const lp_gem5 *self, way_down *way)
     lp_foreign_object *prefetcher = lp_gem5_child(self, cache, "prefetcher");
     /* Until 2012 a cache had its prefetcher's parameters among its own. */
     if (!prefetcher && !lp_foreign_is(cache, "prefetch_policy", "?(none)")) prefetcher = cache;
-    const lp_gem5_level level = {cache, way->banks, way->time + hit,
-                                 lp_foreign_number(self->to, cache, "mshrs", INFINITY), prefetcher};
+    const lp_gem5_level level = {
+        cache,           way->banks,
+        way->time + hit, lp_foreign_number(self->to, cache, "mshrs", INFINITY),
+        prefetcher,      way->line_time};
     *way = way_from(self, lp_foreign_text(cache, "mem_side"));
     /* A miss is known after the tags, and pays for the response in place of the data. */
     way->time +=

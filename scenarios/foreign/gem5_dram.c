@@ -87,10 +87,18 @@ static void convert_dram(const lp_gem5 *self, lp_foreign_object *dram, double ch
                                    NUMBER("lines_per_rowbuffer", 128) * LP_LINE_BYTES / devices));
     lp_put_number(to, "dram.bandwidth",
                   channels * fmin(burst_bytes, LP_LINE_BYTES) * self->ticks_per_ns / burst);
+    lp_put_text(to, "dram.scheduling",
+                lp_foreign_is(controller, "mem_sched_policy", "fcfs") ? "fcfs" : "open_row_first");
+    lp_put_text(to, "dram.in_order_bus", "on");
+    /* Each bank is precharged first. */
+    put_time(self, "dram.refresh", TIME(dram, "tRFC", 260) + precharge);
+    put_time(self, "dram.refresh_interval", TIME(dram, "tREFI", 7800));
+    /* The first write and the first read after it each find the bus, and their rows, unprepared. */
+    put_time(self, "dram.turnaround",
+             TIME(dram, "tRTW", 2.5) + TIME(dram, "tWTR", 7.5) + TIME(dram, "tCL", 13.75) +
+                 2 * (precharge + activate));
 #undef TIME
 #undef NUMBER
-    lp_note_unmapped(to, LP_RANK_HABIT, NULL,
-                     "DRAM has no refresh, and no turnaround between reads and writes");
 }
 
 /* It counts in cycles of the memory's bus. */

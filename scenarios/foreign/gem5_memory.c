@@ -99,6 +99,9 @@ static void put_level(const lp_gem5 *self, const lp_gem5_level *found, const usu
                  lp_foreign_number(to, found->cache, "assoc", usual->ways));
     lp_put_level(to, level, "latency", pipeline_cycles + found->time / self->cpu_period);
     lp_put_level(to, level, "mshrs", found->banks * found->mshrs);
+    if (found->line_time && strncmp(level, "l1", 2) != 0)
+        lp_put_level(to, level, "bandwidth",
+                     found->banks * LP_LINE_BYTES * self->cpu_period / found->line_time);
     check_replacement(self, found->cache, level);
     if (lp_gem5_is(found->cache, "BaseCache"))
         lp_check_line_size(to, "block_size",

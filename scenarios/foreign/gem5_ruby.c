@@ -77,9 +77,12 @@ static lp_gem5_level level_of(const walk *self, lp_foreign_object *controller,
                               lp_foreign_object *cache, double time)
 {
     controller->listed = true;
-    return (lp_gem5_level){cache, 1, time,
+    return (lp_gem5_level){cache,
+                           1,
+                           time,
                            lp_foreign_number(self->gem5->to, controller, "number_of_TBEs", 256),
-                           prefetcher_of(self, controller)};
+                           prefetcher_of(self, controller),
+                           0};
 }
 
 /* `hit_time` and `miss_time` are spent in the new level's controller, and `way` on getting to it.

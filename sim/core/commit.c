@@ -12,6 +12,7 @@ static void retire_flows(lp_core *core, uint64_t last)
 
 static void commit_slot(lp_core *core, const lp_slot *slot)
 {
+    core->squashed_entries -= slot->squashed_behind;
     LP_TRACE(core, lp_trace_commit(core));
     lp_take_entries(core, slot, LP_STAGE_COMMIT);
     lp_free_entries(core, slot, lp_freed_at(LP_STAGE_COMMIT));
@@ -30,7 +31,7 @@ void lp_commit_stage(lp_core *core)
         const lp_slot *slot = lp_slot_at(core, core->committed);
         if (core->committed == core->dispatched || slot->unissued ||
             lp_find_full(core, slot, LP_STAGE_COMMIT) != LP_RESOURCE_COUNT ||
-            !lp_core_reached(core, slot->complete + 1))
+            !lp_core_reached(core, slot->complete + slot->weights->retire_cycles))
             return;
         commit_slot(core, slot);
         core->last_commit = core->now;

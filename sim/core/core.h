@@ -21,6 +21,7 @@ typedef enum {
     LP_UOP_WAITING,   /* For a producer to issue, or for a cycle to come. */
     LP_UOP_READY,     /* For a port. */
     LP_UOP_VIOLATING, /* A load that passed its store, and is squashed once that has an address. */
+    LP_UOP_EXECUTING, /* It has issued, and will ask for its write-back when it is due. */
     LP_UOP_ISSUED
 } lp_uop_state;
 
@@ -36,6 +37,8 @@ struct lp_dynamic_uop {
     uint64_t store; /* The store that a load waits for, or 0. */
     uint64_t next_store; /* The first that is younger than a load. */
     uint32_t ports;
+    bool is_covered, is_renamed; /* A load, by its store. */
+    uint64_t overtaken;          /* The store that a violating load has passed. */
     lp_access_marks marks;
     /* It is on at most one list: that of a producer, or that of the cycle in which it is due. */
     lp_dynamic_uop *next, **link;
@@ -55,6 +58,7 @@ typedef struct {
     uint64_t flow;    /* The one that it belongs to. */
     uint64_t decoded; /* The earliest cycle for its dispatch. */
     uint64_t complete;
+    uint32_t squashed_behind; /* The ROB entries that a branch holds until it commits. */
     uint8_t op_count, unissued;
     bool ends_flow;
     bool gated; /* A branch past which dispatch is throttled. */
@@ -133,8 +137,9 @@ typedef struct {
     uint64_t committed, dispatched, fetched, supplied;
     uint64_t lookahead; /* The most slots that may be supplied and not fetched. */
 
-    uint64_t producers[LP_REG_COUNT]; /* The rename table. */
+    uint64_t producers[LP_PLAN_REGS]; /* The rename table. */
     uint32_t held[LP_RESOURCE_COUNT]; /* Of each window. Of a width, in this cycle. */
+    uint32_t squashed_entries;        /* Of the ROB, beside those. */
 
     lp_supply supply;
     lp_front_end front;
@@ -180,7 +185,8 @@ static inline uint32_t lp_top_down_width(const lp_model *model)
 
 static inline bool lp_has_room(const lp_core *core, const lp_slot *slot, lp_resource_id id)
 {
-    return core->held[id] < slot->weights->size[id];
+    uint32_t squashed = id == LP_RESOURCE_ROB ? core->squashed_entries : 0;
+    return core->held[id] + squashed + lp_more_entries(slot->ops, id) < slot->weights->size[id];
 }
 
 /* The slot takes the widths and windows of a stage, or gives back the windows that a stage frees.
@@ -189,7 +195,7 @@ static inline void lp_take_entries(lp_core *core, const lp_slot *slot, lp_stage 
 {
     LP_FOR_RESOURCES (id, slot->ops->takes & lp_taken_at(stage)) {
         assert(lp_has_room(core, slot, id));
-        core->held[id]++;
+        core->held[id] += 1 + lp_more_entries(slot->ops, id);
     }
 }
 
@@ -197,7 +203,7 @@ static inline void lp_free_entries(lp_core *core, const lp_slot *slot, uint32_t 
 {
     LP_FOR_RESOURCES (id, slot->ops->takes & windows) {
         assert(core->held[id] > 0);
-        core->held[id]--;
+        core->held[id] -= 1 + lp_more_entries(slot->ops, id);
     }
 }
 
@@ -260,7 +266,8 @@ void lp_issue_stage(lp_core *core);
 void lp_commit_stage(lp_core *core);
 
 /* issue.c: the first cycle from `cycle` on in which one more result can be written back. */
-uint64_t lp_write_back(lp_core *core, const lp_weights *weights, uint64_t cycle);
+uint64_t lp_write_back(lp_core *core, const lp_dynamic_uop *uop, uint64_t cycle);
+void lp_finish_execution(lp_core *core, lp_dynamic_uop *uop);
 
 /* wakeup.c: acts on the micro-ops that are due in this cycle. */
 void lp_wakeup_stage(lp_core *core);

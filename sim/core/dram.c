@@ -5,6 +5,7 @@ void lp_dram_state_init(lp_dram_state *dram, const lp_dram *timings)
 {
     dram->timings = *timings;
     dram->banks = LP_NEW_ARRAY(lp_dram_bank, (size_t)dram->timings.channels * dram->timings.banks);
+    dram->last_scheduled = LP_NEW_ARRAY(lp_dram_visit, dram->timings.channels);
     dram->channels = LP_NEW_ARRAY(lp_channel_spans, dram->timings.channels);
 }
 
@@ -15,6 +16,7 @@ void lp_dram_state_free(lp_dram_state *dram)
     free(dram->banks);
     for (uint32_t i = 0; i < dram->timings.channels; i++) free(dram->channels[i].items);
     free(dram->channels);
+    free(dram->last_scheduled);
 }
 
 /* The activation of the row that a request in `cycle` can still join, or NULL. */
@@ -58,21 +60,31 @@ void lp_dram_serve(lp_memory_system *memory, const lp_demand *demand, uint64_t c
     if (keep) cycle = lp_after_refresh(timings, visit->place.channel, cycle);
     lp_dram_bank *bank = &dram->banks[visit->place.bank];
     uint64_t row = visit->place.row, opens = 0;
+    uint32_t miss = lp_demand_latency(demand, LP_EDGE_DRAM, timings->latency);
+    uint32_t hit =
+        lp_demand_latency(demand, LP_EDGE_DRAM, timings->latency - timings->row_hit_saving);
+    bool is_closed =
+        keep && lp_was_refreshed(timings, visit->place.channel, bank->last_visit, cycle);
     const lp_activation *joined =
-        timings->open_row_first ? find_activation(bank, row, cycle) : NULL;
-    visit->row_hit = joined || (!timings->open_row_first && bank->last_row == row + 1);
+        timings->open_row_first && !is_closed ? find_activation(bank, row, cycle) : NULL;
+    visit->row_hit =
+        joined || (!timings->open_row_first && !is_closed && bank->last_row == row + 1);
     bank->last_row = row + 1;
+    bank->last_visit = LP_MAX(bank->last_visit, cycle);
     if (joined) opens = joined->opens;
     if (!visit->row_hit)
-        opens =
-            activate(bank, row, cycle, timings->row_cycle * keep >> LP_KEEP_BITS, demand->cycle);
+        opens = activate(bank, row, cycle - LP_MIN(cycle, is_closed ? (miss - hit) / 2 : 0),
+                         timings->row_cycle * keep >> LP_KEEP_BITS, demand->cycle);
     if (!keep) opens = visit->row_hit ? LP_MIN(opens, cycle) : cycle;
     visit->served = LP_MAX(cycle, opens);
-    visit->returned =
-        cycle + lp_demand_latency(demand, LP_EDGE_DRAM, timings->latency - timings->row_hit_saving);
-    if (joined || !visit->row_hit)
-        visit->returned = LP_MAX(visit->returned,
-                                 opens + lp_demand_latency(demand, LP_EDGE_DRAM, timings->latency));
+    visit->returned = cycle + hit;
+    if (joined || !visit->row_hit) visit->returned = LP_MAX(visit->returned, opens + miss);
+    /* One that waits for its bank has not been scheduled yet. */
+    lp_dram_visit *before = &dram->last_scheduled[visit->place.channel];
+    if (keep && timings->in_order_bus && visit->queued >= before->queued) {
+        visit->returned = LP_MAX(visit->returned, before->returned);
+        if (opens <= cycle) *before = *visit;
+    }
     transfer->arrival = visit->returned;
     bool writes = transfer->purpose == LP_FOR_WRITE_BACK;
     double held =

@@ -20,9 +20,10 @@ static bool take_divider(lp_core *core, const lp_dynamic_uop *uop)
     return false;
 }
 
-uint64_t lp_write_back(lp_core *core, const lp_weights *weights, uint64_t cycle)
+uint64_t lp_write_back(lp_core *core, const lp_dynamic_uop *uop, uint64_t cycle)
 {
-    if (weights->writeback_width == LP_UNLIMITED) return cycle;
+    const lp_weights *weights = uop->flow->site->weights;
+    if (weights->writeback_width == LP_UNLIMITED || !lp_op_writes_back(uop->op)) return cycle;
     lp_scheduler *scheduler = &core->scheduler;
     for (; scheduler->writes.count && scheduler->written_until < core->now;
          scheduler->written_until++)
@@ -33,27 +34,48 @@ uint64_t lp_write_back(lp_core *core, const lp_weights *weights, uint64_t cycle)
     return cycle;
 }
 
+/* Its completion is settled. */
+static void announce(lp_core *core, lp_dynamic_uop *uop)
+{
+    lp_slot *slot = lp_slot_at(core, uop->number / LP_SLOT_OPS);
+    uop->state = LP_UOP_ISSUED;
+    slot->unissued--;
+    slot->complete = LP_MAX(slot->complete, uop->due);
+    lp_wake_consumers(core, uop);
+    if ((lp_op_is(uop->op, LP_RESOLVES) && uop->flow->mispredicted) || uop->value == LP_VALUE_WRONG)
+        lp_await_completion(core, uop);
+}
+
+void lp_finish_execution(lp_core *core, lp_dynamic_uop *uop)
+{
+    uop->due = lp_write_back(core, uop, uop->due);
+    LP_TRACE(core, lp_trace_completion(core, uop));
+    announce(core, uop);
+    lp_core_wake_at(core, core->now + 1);
+}
+
 static void execute(lp_core *core, lp_dynamic_uop *uop, unsigned port)
 {
     const lp_op *op = uop->op;
-    lp_withdraw(core, uop);
-    uop->state = LP_UOP_ISSUED;
     const lp_weights *weights = uop->flow->site->weights;
-    if (lp_op_is(op, LP_LOADS))
+    lp_withdraw(core, uop);
+    if (lp_op_is(op, LP_LOADS)) {
         uop->due = lp_issue_load(core, uop);
-    else
-        uop->due = lp_write_back(
-            core, weights,
-            core->now + lp_flow_latency(uop->flow, op->kind,
-                                        weights->latency[op->latency_row] + op->extra_latency));
+    } else {
+        uint32_t latency = lp_flow_latency(uop->flow, op->kind,
+                                           weights->latency[op->latency_row] + op->extra_latency);
+        uop->due = core->now + latency;
+        if (lp_writes_back_late(weights, op, latency))
+            uop->state = LP_UOP_EXECUTING;
+        else
+            uop->due = lp_write_back(core, uop, uop->due);
+    }
     LP_TRACE(core, lp_trace_issue(core, uop, port));
-    lp_slot *slot = lp_slot_at(core, uop->number / LP_SLOT_OPS);
-    slot->unissued--;
-    slot->complete = LP_MAX(slot->complete, uop->due);
     lp_count_waiting(core, op, -1U);
-    lp_wake_consumers(core, uop);
-    if ((lp_op_is(op, LP_RESOLVES) && uop->flow->mispredicted) || uop->value == LP_VALUE_WRONG)
+    if (uop->state == LP_UOP_EXECUTING)
         lp_await_completion(core, uop);
+    else
+        announce(core, uop);
     if (core->scheduler.squash_due) lp_wakeup_stage(core);
 }
 
@@ -62,7 +84,7 @@ static bool is_oldest_unissued(lp_core *core, const lp_dynamic_uop *uop)
     uint64_t *oldest = &core->scheduler.oldest_unissued;
     for (*oldest = LP_MAX(*oldest, core->committed * LP_SLOT_OPS); *oldest < uop->number; ++*oldest)
         if (*oldest % LP_SLOT_OPS < lp_slot_at(core, *oldest / LP_SLOT_OPS)->op_count &&
-            lp_uop_at(core, *oldest)->state != LP_UOP_ISSUED)
+            lp_uop_at(core, *oldest)->state < LP_UOP_EXECUTING)
             return false;
     return true;
 }

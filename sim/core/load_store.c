@@ -60,6 +60,11 @@ void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
                               !uop->flow->site->weights->has[LP_EDGE_STORE_FORWARD];
         uop->store = ignores_stores ? 0 : find_store(core, uop);
         uop->next_store = queue->end;
+        const lp_sq_entry *store = lp_store_at(core, uop->store);
+        uop->is_covered = store->address <= uop->address &&
+                          uop->address + bytes_of(uop) <= store->address + store->bytes;
+        uop->is_renamed = lp_op_is(uop->op, LP_RENAMED) && store->renamed &&
+                          store->address == uop->address && uop->is_covered;
     } else if (lp_op_is(uop->op, LP_OPENS_STORE)) {
         lp_sq_entry *store = lp_store_at(core, queue->end++);
         *store = (lp_sq_entry){.address = uop->address,
@@ -96,6 +101,7 @@ static bool passes_own_store(lp_core *core, lp_dynamic_uop *load)
         depend_on_store(core, load);
     } else {
         load->state = LP_UOP_VIOLATING;
+        load->overtaken = load->store;
         lp_add_producer(core, load, store->address_uop);
     }
     lp_await_producers(core, load);
@@ -106,7 +112,9 @@ static bool passes_older_stores(lp_core *core, lp_dynamic_uop *load)
 {
     for (uint64_t number = load->next_store; number-- > core->stores.uncommitted;) {
         uint64_t address_uop = lp_store_at(core, number)->address_uop;
-        if (is_complete(core, address_uop)) continue;
+        if (is_complete(core, address_uop) ||
+            !lp_minds_store(&core->supply, load->flow, lp_store_at(core, number)->flow))
+            continue;
         lp_withdraw(core, load);
         load->producer_count = 0;
         lp_add_producer(core, load, address_uop);
@@ -116,10 +124,40 @@ static bool passes_older_stores(lp_core *core, lp_dynamic_uop *load)
     return true;
 }
 
+/* False, with the load on its way to a squash, if an older store to its block has no address yet.
+ */
+static bool passes_its_block(lp_core *core, lp_dynamic_uop *load)
+{
+    for (uint64_t number = load->next_store; number-- > core->stores.uncommitted;) {
+        const lp_sq_entry *store = lp_store_at(core, number);
+        if (is_complete(core, store->address_uop) ||
+            !lp_share_a_block(&core->supply, load->address, bytes_of(load), store->address,
+                              store->bytes))
+            continue;
+        lp_withdraw(core, load);
+        load->producer_count = 0;
+        load->state = LP_UOP_VIOLATING;
+        load->overtaken = number;
+        lp_add_producer(core, load, store->address_uop);
+        lp_await_producers(core, load);
+        return false;
+    }
+    return true;
+}
+
 bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
 {
-    return passes_own_store(core, load) &&
-           (!lp_waits_for_all_stores(load->flow) || passes_older_stores(core, load));
+    bool checks_blocks =
+        lp_checks_blocks(&core->supply, load->flow) && !lp_op_is(load->op, LP_PREFETCHES);
+    return (checks_blocks || passes_own_store(core, load)) &&
+           (!lp_minds_older_stores(&core->supply, load->flow) || passes_older_stores(core, load)) &&
+           (!checks_blocks || (passes_its_block(core, load) && passes_own_store(core, load)));
+}
+
+static bool is_forwarded(const lp_core *core, const lp_dynamic_uop *load)
+{
+    return load->flow->site->weights->posted_stores ? load->store != 0
+                                                    : load->store >= core->stores.first;
 }
 
 /* A request cannot be taken back, so one that a squash may cancel is made only when it can start.
@@ -127,7 +165,7 @@ bool lp_load_may_issue(lp_core *core, lp_dynamic_uop *load)
 bool lp_wrong_path_load_may_issue(lp_core *core, lp_dynamic_uop *load)
 {
     const lp_weights *weights = load->flow->site->weights;
-    if (load->store >= core->stores.first || weights->ideal_memory || !weights->has[LP_EDGE_MSHR])
+    if (is_forwarded(core, load) || weights->ideal_memory || !weights->has[LP_EDGE_MSHR])
         return true;
     uint64_t cycle = lp_memory_system_accepts(&core->memory, load->address, core->now);
     if (cycle == core->now) return true;
@@ -138,22 +176,12 @@ bool lp_wrong_path_load_may_issue(lp_core *core, lp_dynamic_uop *load)
     return false;
 }
 
-static bool is_covered(const lp_core *core, const lp_dynamic_uop *load)
-{
-    const lp_sq_entry *store = lp_store_at(core, load->store);
-    return store->address <= load->address &&
-           load->address + bytes_of(load) <= store->address + store->bytes;
-}
-
-static uint32_t forwarding_cycles(const lp_core *core, const lp_dynamic_uop *load)
+static uint32_t forwarding_cycles(const lp_dynamic_uop *load)
 {
     const lp_weights *weights = load->flow->site->weights;
-    const lp_sq_entry *store = lp_store_at(core, load->store);
-    if (lp_op_is(load->op, LP_RENAMED) && store->renamed && store->address == load->address &&
-        is_covered(core, load))
-        return 0;
+    if (load->is_renamed) return 0;
     uint32_t cycles = weights->forward_latency + load->op->extra_latency +
-                      (is_covered(core, load) ? 0 : weights->forward_fail_penalty);
+                      (load->is_covered ? 0 : weights->forward_fail_penalty);
     return lp_flow_latency(load->flow, LP_EDGE_L1D, cycles);
 }
 
@@ -175,8 +203,8 @@ static uint64_t address_delays(lp_core *core, const lp_dynamic_uop *load, bool f
     if (!forwarded && load->marks.alias_back &&
         load->next_store >= core->stores.first + load->marks.alias_back)
         cycles += weights->alias_penalty;
-    if (forwarded && weights->forward_fail_blocks && !is_covered(core, load))
-        cycles += wait_for_unit(core, LP_FAILED_FORWARD_UNIT, forwarding_cycles(core, load));
+    if (forwarded && weights->forward_fail_blocks && !load->is_covered)
+        cycles += wait_for_unit(core, LP_FAILED_FORWARD_UNIT, forwarding_cycles(load));
     return cycles;
 }
 
@@ -192,9 +220,9 @@ static uint64_t load_completion(lp_core *core, const lp_dynamic_uop *load, const
     if (!flow->site->weights->ideal_memory) {
         if (core->machine->l1d_model == LP_MODEL_RECORDED && load->recorded_cycles) {
             hit_cycles = load->recorded_cycles;
-        } else if (load->store >= core->stores.first) {
+        } else if (is_forwarded(core, load)) {
             *source = LP_LOAD_FORWARDED;
-            return core->now + forwarding_cycles(core, load);
+            return core->now + forwarding_cycles(load);
         }
     }
     uint64_t hit = reply->translated + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles);
@@ -208,7 +236,7 @@ uint64_t lp_issue_load(lp_core *core, lp_dynamic_uop *load)
     lp_reply reply = lp_memory_system_access(&core->memory, &demand);
     lp_load_source source = LP_LOAD_HIT;
     uint64_t complete = load_completion(core, load, &reply, &source);
-    complete = lp_write_back(core, demand.weights,
+    complete = lp_write_back(core, load,
                              complete + address_delays(core, load, source == LP_LOAD_FORWARDED));
     if (load->flow->depth) {
         core->counters.wrong_path_loads++;

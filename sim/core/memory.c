@@ -196,6 +196,7 @@ static uint64_t walk(lp_memory_system *memory, const lp_demand *demand,
     for (const lp_traffic *read = outcome->traffic;
          read < outcome->traffic + outcome->traffic_count; read++) {
         if (!read->walks) continue;
+        if (read->is_first_walk) end += memory->model->first_walk;
         end +=
             lookup_cycles(memory, demand, read->from) - lookup_cycles(memory, demand, LP_LEVEL_L1);
         if (read->from != LP_LEVEL_DRAM) continue;

@@ -55,12 +55,14 @@ typedef struct {
     LP_ARRAY(lp_activation)
     activations;       /* In order: the row that is open, and those that will be. */
     uint64_t last_row; /* To be asked for, plus one. */
+    uint64_t last_visit;
 } lp_dram_bank;
 
 typedef struct {
     lp_dram timings;
     lp_dram_bank *banks;
     lp_channel_spans *channels;
+    lp_dram_visit *last_scheduled; /* By channel. */
 } lp_dram_state;
 
 typedef struct {

@@ -48,8 +48,11 @@ static bool find_block(lp_core *core, const lp_flow *flow)
     front->passed_taken += front->after_taken;
     front->after_taken = false;
     front->block_open = true;
+    push_block(core, flow,
+               line_ready(core, flow) +
+                   (line == front->line ? 0 : flow->site->weights->line_latency),
+               false);
     front->line = line;
-    push_block(core, flow, line_ready(core, flow), false);
     return true;
 }
 

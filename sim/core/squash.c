@@ -4,21 +4,26 @@
 static void undo_uop(lp_core *core, lp_dynamic_uop *uop)
 {
     const lp_op *op = uop->op;
-    if (uop->state != LP_UOP_ISSUED) lp_count_waiting(core, op, -1U);
+    if (uop->state < LP_UOP_EXECUTING) lp_count_waiting(core, op, -1U);
     lp_withdraw(core, uop);
     for (unsigned i = 0; i < op->dest_count; i++)
         core->producers[op->dests[i]] = uop->replaced[i] ? uop->number - uop->replaced[i] : 0;
     if (lp_op_is(op, LP_OPENS_STORE)) lp_cancel_store(core);
 }
 
-static void undo_youngest_slot(lp_core *core)
+/* Returns how many entries of the ROB that frees. */
+static uint32_t undo_youngest_slot(lp_core *core)
 {
     uint64_t number = --core->dispatched;
-    const lp_slot *slot = lp_slot_at(core, number);
+    lp_slot *slot = lp_slot_at(core, number);
+    uint32_t entries = 1 + slot->squashed_behind;
+    core->squashed_entries -= slot->squashed_behind;
+    slot->squashed_behind = 0;
     for (unsigned i = slot->op_count; i-- > 0;)
         undo_uop(core, lp_uop_at(core, number * LP_SLOT_OPS + i));
     lp_free_entries(core, slot, lp_freed_at(LP_STAGE_COMMIT) | lp_freed_at(LP_STAGE_DRAIN));
     core->counters.squashed_slots++;
+    return entries;
 }
 
 static void cut_ftq(lp_front_end *front, uint64_t first_slot)
@@ -40,7 +45,7 @@ static uint64_t squash_from(lp_core *core, uint64_t slot, uint64_t flow, uint64_
     LP_TRACE(core, lp_trace_victims(core, slot));
     for (; core->fetched > LP_MAX(slot, core->dispatched); core->fetched--)
         lp_free_entries(core, lp_slot_at(core, core->fetched - 1), lp_freed_at(LP_STAGE_DISPATCH));
-    for (; core->dispatched > slot; squashed++) undo_youngest_slot(core);
+    while (core->dispatched > slot) squashed += undo_youngest_slot(core);
     core->scheduler.oldest_unissued = LP_MIN(core->scheduler.oldest_unissued, slot * LP_SLOT_OPS);
     core->fetched = LP_MIN(core->fetched, slot);
     lp_front_end *front = &core->front;
@@ -64,6 +69,10 @@ static void resolve_branch(lp_core *core, lp_flow *branch)
     uint32_t recovery = lp_recovery_cycles(branch->site->weights, (uint32_t)squashed);
     core->recovered = LP_MAX(core->recovered, core->now + recovery);
     core->last_squash = core->now;
+    if (core->model.holds_squashed) {
+        lp_slot_at(core, core->dispatched - 1)->squashed_behind += (uint32_t)squashed;
+        core->squashed_entries += (uint32_t)squashed;
+    }
     if (branch->resolved) return;
     core->supplied = branch->end;
     core->supplied_flows = lp_slot_at(core, branch->end - 1)->flow + 1;
@@ -75,8 +84,8 @@ void lp_squash_after(lp_core *core, lp_dynamic_uop *cause)
     if (cause->state == LP_UOP_VIOLATING) {
         uint64_t slot = cause->number / LP_SLOT_OPS;
         core->counters.memory_order_squashes++;
-        lp_learn_to_wait(cause->flow);
-        LP_TRACE(core, lp_trace_squash(core, lp_store_at(core, cause->store)->address_uop,
+        lp_learn_to_wait(&core->supply, cause->flow, lp_store_at(core, cause->overtaken)->flow);
+        LP_TRACE(core, lp_trace_squash(core, lp_store_at(core, cause->overtaken)->address_uop,
                                        LP_SQUASH_MEMORY_ORDER));
         squash_from(core, slot, lp_slot_at(core, slot)->flow,
                     cause->flow->site->weights->replay_penalty);

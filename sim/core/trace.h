@@ -23,6 +23,7 @@ void lp_trace_dispatch(lp_core *core, uint64_t slot);
 void lp_trace_divider_wait(lp_core *core, const lp_dynamic_uop *uop);
 void lp_trace_divide(lp_core *core, const lp_dynamic_uop *uop, uint32_t divider, uint64_t until);
 void lp_trace_issue(lp_core *core, const lp_dynamic_uop *uop, unsigned port);
+void lp_trace_completion(lp_core *core, const lp_dynamic_uop *uop); /* If its issue did not say. */
 void lp_trace_load(lp_core *core, const lp_dynamic_uop *load, const lp_reply *reply,
                    lp_load_source source, uint64_t complete);
 void lp_trace_commit(lp_core *core); /* Of the oldest slot. */

@@ -128,7 +128,13 @@ void lp_trace_issue(lp_core *core, const lp_dynamic_uop *uop, unsigned port)
 {
     lp_trace *trace = core->trace;
     EVENT("issue", core->now, key_of(uop->number), port,
-          lp_op_is(uop->op, LP_LOADS) ? MTRACE_NONE : uop->due);
+          lp_op_is(uop->op, LP_LOADS) || uop->state == LP_UOP_EXECUTING ? MTRACE_NONE : uop->due);
+}
+
+void lp_trace_completion(lp_core *core, const lp_dynamic_uop *uop)
+{
+    lp_trace *trace = core->trace;
+    EVENT("complete", uop->due, key_of(uop->number), MTRACE_NONE, MTRACE_NONE, MTRACE_NONE);
 }
 
 void lp_trace_load(lp_core *core, const lp_dynamic_uop *load, const lp_reply *reply,

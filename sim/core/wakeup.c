@@ -84,12 +84,13 @@ void lp_wake_consumers(lp_core *core, lp_dynamic_uop *producer)
 void lp_wakeup_stage(lp_core *core)
 {
     lp_dynamic_uop **list = &core->scheduler.wheel[core->now % LP_WHEEL_CYCLES];
-    lp_dynamic_uop *oldest_squash = NULL;
+    lp_dynamic_uop *oldest_event = NULL;
     do {
-        if (oldest_squash) {
-            delist(oldest_squash);
-            lp_squash_after(core, oldest_squash);
-            oldest_squash = NULL;
+        if (oldest_event) {
+            delist(oldest_event);
+            (oldest_event->state == LP_UOP_EXECUTING ? lp_finish_execution
+                                                     : lp_squash_after)(core, oldest_event);
+            oldest_event = NULL;
         }
         for (lp_dynamic_uop *uop = *list, *next; uop; uop = next) {
             next = uop->next;
@@ -97,11 +98,11 @@ void lp_wakeup_stage(lp_core *core)
             if (uop->state == LP_UOP_WAITING) {
                 delist(uop);
                 make_ready(core, uop);
-            } else if (!oldest_squash || uop->number < oldest_squash->number) {
-                oldest_squash = uop;
+            } else if (!oldest_event || uop->number < oldest_event->number) {
+                oldest_event = uop;
             }
         }
-    } while (oldest_squash);
+    } while (oldest_event);
     core->scheduler.squash_due = false;
 }
 

@@ -53,6 +53,8 @@ static void read_word(char *word, step *into)
         into->jumps = true;
     else if (strcmp(word, "split") == 0)
         into->address += LP_LINE_BYTES - 4;
+    else if (strcmp(word, "beside") == 0)
+        into->address += 8;
     else if (strcmp(word, "wide") == 0)
         into->uops->access_bytes = 16;
     else if (strcmp(word, "far") == 0)

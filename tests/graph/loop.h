@@ -12,6 +12,7 @@
  *   1<2,3      writes register 1, and reads 2 and 3
  *   @5         accesses line 5;  @+64 goes on by 64 bytes each time;  @+64%4096 within a circle
  *   split      its 8 bytes cross into the next line;  wide  it has 16
+ *   beside     it is at byte 8 of its line
  *   *8         stands eight times
  *   taken  jumps (always)  mispredicted  wrong (on the wrong path)
  *   fused      a second micro-op of the instruction before, which shares its slot

@@ -192,7 +192,18 @@ static const struct {
                   {"tlb.walkers", {0}, 1, 4},
                   {"tlb.host_page", {"4KiB", "2MiB", "2MiB"}, 0, 0},
                   {"dram.refresh", {0}, 100, 400},
-                  {"dram.turnaround", {0}, 5, 40}};
+                  {"dram.turnaround", {0}, 5, 40},
+                  {"core.fetch_buffer", {"on", "on", "on"}, 0, 0},
+                  {"l1i.latency", {0}, 1, 3},
+                  {"core.hold_squashed", {"on", "on", "on"}, 0, 0},
+                  {"core.commit_delay", {0}, 1, 4},
+                  {"core.micro_ops", {"whole_stores", "whole", "whole"}, 0, 0},
+                  {"core.branch_chain", {"on", "on", "on"}, 0, 0},
+                  {"core.posted_stores", {"on", "on", "on"}, 0, 0},
+                  {"core.store_sets", {"1", "16", "16"}, 0, 0},
+                  {"core.store_set_period", {0}, 100, 2000},
+                  {"tlb.first_walk", {0}, 10, 200},
+                  {"dram.in_order_bus", {"on", "on", "on"}, 0, 0}};
 
 void randomize_mechanisms(lp_machine *machine, uint64_t seed, uint64_t chosen)
 {

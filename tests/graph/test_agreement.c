@@ -34,9 +34,10 @@ static double worst_error(uint32_t real)
         scenario.edits = (scenario.edits | ideal) & ~real;
         edit_edges(&scenario, seed);
         randomize_mechanisms(&scenario.machine, seed, lp_mix(seed));
-        /* A younger micro-op can take an older one's write-back or page walker. */
+        /* A younger micro-op can take an older one's write-back or page walker, and teach a store
+         * set. */
         scenario.machine.core_writeback_width = 128;
-        scenario.machine.tlb_walkers = 0;
+        scenario.machine.tlb_walkers = scenario.machine.core_store_sets = 0;
         /* In the simulator a younger divide or load can get ahead, and delay an older one. */
         scenario.scaled_edges |= 1ULL << LP_EDGE_DIVIDER | 1ULL << LP_EDGE_MEMORY_ORDER;
         scenario.edge_scale[LP_EDGE_DIVIDER] = scenario.edge_scale[LP_EDGE_MEMORY_ORDER] = 0;

@@ -51,6 +51,21 @@ static const paced_loop loops[] = {
     /* Misses of 144 cycles reach DRAM at 0, 144, 288 and 432, and the fifth waits for the refresh.
      */
     {"load 1<1 @+64", "dram.refresh=500; dram.refresh_interval=1000", .cycles = 1000 / 4.},
+    {FOUR_LINES, "core.fetch_buffer=on; core.ftq=1; l1i.latency=3", .cycles = 4 * 3},
+    /* An entry is held from dispatch, through issue and execution, to commit. */
+    {"int_alu", "core.rob=2; core.commit_delay=5", .cycles = (3 + 5) / 2.},
+    {"store @1; store_data fused", "core.issue_width=1", .cycles = 2},
+    {"store @1; store_data fused", "core.issue_width=1; core.micro_ops=whole_stores", .cycles = 1},
+    {"load 2<1 @1; int_alu 1<2 fused", "core.micro_ops=whole", .cycles = 4},
+    {"branch *4", "core.branch_chain=on", .cycles = 4},
+    {"store @+64", "core.sq=1; core.posted_stores=on", .cycles = 1 + 3},
+    /* The multiply finds its cycle taken by the additions that were issued after it. */
+    {"int_mul 1<1; int_alu 2<2 *4", "core.writeback_width=1", .cycles = 5,
+     .needs_order_of_time = true},
+    /* The load is in the block of the store, whose address is late, and so waits for it. */
+    {"int_mul 2<1; store <2 @1; load 1< @1 beside", "core.store_sets=16", .cycles = 3 + 1 + 4,
+     .needs_order_of_time = true},
+    {"int_mul 2<1; store <2 @1; load 1< @1 beside", "core.store_sets=8", .cycles = 1},
     /* Each line is read and written back, at 8 cycles a time. */
     {"store @+64", "dram.bandwidth=8; dram.turnaround=160", .cycles = 8 + 8 + 160 / 16.},
 };

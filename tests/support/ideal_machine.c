@@ -32,6 +32,7 @@ lp_machine lp_test_ideal_machine(lp_core_kind kind)
         .core_ftq = 64, .core_fetch_queue = 256, .core_decode_depth = 5,
         .core_fetch_blocks = 128, .core_decode_width = 128, .core_uop_cache_entry = 8,
         .core_iq_int = 1, .core_iq_fp = 1, .core_iq_memory = 1, .core_writeback_width = 128,
+        .core_store_set_period = 250000,
         .core_rob = 256, .core_iq = 256, .core_lq = 256, .core_sq = 256,
         .core_int_regs = 512, .core_fp_regs = 512,
         .core_forward_latency = 5, .core_forward_fail_penalty = 12,

@@ -41,10 +41,10 @@ static void latency_and_mshrs_follow_from_a_caches_size(LP_UNUSED_STATE)
         convert_text("{\"L1D\": {\"size\": \"64kB\", \"ways\": 8}, \"L2C\": {\"log2_size\": 20},\n"
                      " \"LLC\": {\"size\": \"8MB\", \"hit_latency\": 30}}")
             .machine;
-    /* 0.416 × lines ^ 0.343 is 4.48, 11.60 and 23.68. The larger half is the fill's. */
-    assert_int_equal(it.l1d_latency, 4);
-    assert_int_equal(it.l2_latency, 12);
-    assert_int_equal(it.llc_latency, 30 + 24 / 2);
+    /* 0.416 × lines ^ 0.343 is 4.48, 11.60 and 23.68. The larger half is the fill's, which a miss pays. */
+    assert_int_equal(it.l1d_latency, 4 / 2 + 3);
+    assert_int_equal(it.l2_latency, 12 / 2 + 1 + 4 / 2);
+    assert_int_equal(it.llc_latency, 30 + 1 + 12 / 2);
     /* Sets × fill latency × fills a cycle / 16. */
     assert_int_equal(it.l1d_mshrs, 128 * 2 * 1 / 16);
     assert_int_equal(it.l2_mshrs, 2048 * 6 * (2048 / 512) / 16);
@@ -86,14 +86,14 @@ static void an_old_file_has_the_old_units_and_defaults(LP_UNUSED_STATE)
 {
     const lp_machine old =
         convert_text("{\"physical_memory\": {\"frequency\": 3200, \"tCAS\": 12.5}}").machine;
-    assert_near(old.dram_latency, 3 * 12.5 + 8 / 3.2, 1e-9);
+    assert_near(old.dram_latency, 3 * 12.5 + 8 / 3.2 + (1 + 1) / 4.0, 1e-9);
     assert_int_equal(old.core_int_regs, 16384);
     assert_int_equal(old.l1d_size, 48 << 10);
-    assert_int_equal(old.llc_latency, 20);
+    assert_int_equal(old.llc_latency, 19 + 1 + 1);
     const lp_machine recent =
         convert_text("{\"physical_memory\": {\"frequency\": 4000, \"tCAS\": 30, \"tRAS\": 60}}")
             .machine;
-    assert_near(recent.dram_latency, (24 + 24 + 30) / 2.0 + 8 / 4.0, 1e-9);
+    assert_near(recent.dram_latency, (24 + 24 + 30) / 2.0 + 8 / 4.0 + (8 + 1) / 4.0, 1e-9);
     assert_contains(
         convert_text("{\"physical_memory\": {\"frequency\": 3200, \"tCAS\": 24}}").warnings,
         "taken as nanoseconds");
@@ -113,7 +113,7 @@ static void inner_keys_win_and_levels_can_be_cut(LP_UNUSED_STATE)
     assert_int_equal(it.machine.l1d_size, 65536);
     assert_int_equal(it.machine.l1d_ways, 8);
     assert_int_equal(it.machine.l2_size, 512 * 8 * 64);
-    assert_int_equal(it.machine.l2_latency, 7 * 4000 / 2000);
+    assert_int_equal(it.machine.l2_latency, (3 + 2) * 4000 / 2000 + 1);
     assert_int_equal(it.machine.llc_size, 0);
 }
 

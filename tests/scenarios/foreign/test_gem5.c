@@ -11,7 +11,7 @@
 static void a_file_that_an_old_gem5_wrote(LP_UNUSED_STATE)
 {
     const converted it = convert(lp_test_shared("traces/gem5-config.ini"));
-    assert_contains(it.unmapped, "wbWidth=8");
+    assert_int_equal(it.machine.core_writeback_width, 8);
     assert_string_equal(it.warnings, "");
     assert_string_equal(it.machine.branch_predictor.name, "tournament");
     assert_int_equal(it.machine.branch_size, (2048 * 11 + 2 * (2048 + 8192 + 8192)) / 8);
@@ -87,7 +87,7 @@ static void what_a_file_leaves_out_is_gem5s_default(LP_UNUSED_STATE)
     assert_false(it.machine.core_macro_fusion || it.machine.core_stack_engine);
     assert_contains(it.warnings, "has no dcache_port");
     assert_contains(it.warnings, "DDR3_1600_8x8");
-    assert_contains(it.unmapped, "neutral: core.ftq=2, ");
+    assert_contains(it.unmapped, "core.macro_fusion=off, ");
 }
 
 static void json_gives_the_same_machine_as_ini(LP_UNUSED_STATE)
