@@ -77,7 +77,9 @@ static uint32_t add_frames(builder *self, uint32_t stack, uint32_t id)
         return child_of(self, (lp_frame_node){.function = lost_calls, .parent = node});
     const lp_instruction *instruction = lp_code_at(self->code, id);
     const lp_place *place = lp_code_place(self->code, id);
-    const bool in_library = is_library_path(self, place->module);
+    /* A program may itself lie among the libraries, as a compiler's passes do. */
+    const bool in_library =
+        is_library_path(self, place->module) && strstr(lp_path_name(place->module), ".so");
     if (!place->frame_count ||
         (instruction->flags & LP_INSTRUCTION_STAND_IN && !instruction->length))
         return child_of(self, (lp_frame_node){.function = place->frame_count

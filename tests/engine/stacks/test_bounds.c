@@ -102,7 +102,7 @@ static void a_full_table_keeps_its_sum_and_its_shares(LP_UNUSED_STATE)
     assert_true(charges.count <= ROOM);
     assert_near(charges.items->cycles, STACKS, 0);
     assert_near(halves[0] + halves[1], 3 * STACKS, 0);
-    assert_near(halves[0], STACKS / 2, 0.02);
+    assert_near(halves[0], STACKS / 2.0, 0.02);
     free(charges.items);
     lp_stack_cycles_free(table);
 }
