@@ -1,7 +1,7 @@
 /* cli/command_line.h: from the words of a command line to a call of longpole/call.h. */
 #ifndef LP_CLI_COMMAND_LINE_H
 #define LP_CLI_COMMAND_LINE_H
-#include "cli/terminal.h"
+#include "cli/progress_line.h"
 #include "engine/call/call.h"
 
 /* These two are the command line's own, since they do nothing but draw. */

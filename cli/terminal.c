@@ -1,18 +1,13 @@
 #include "cli/terminal.h"
-#include "base/clock.h"
-#include "base/number.h"
 #include <langinfo.h>
 #include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define ERASE_LINE "\r\033[K"
-#define QUIET_SECONDS 0.5
-#define REDRAW_SECONDS 0.1
-enum { USUAL_COLUMNS = 80, PROGRESS_BAR_COLUMNS = 16 };
+enum { USUAL_COLUMNS = 80 };
 
-static bool is_capable_terminal(FILE *stream)
+bool lp_is_capable_terminal(FILE *stream)
 {
     const char *kind = getenv("TERM");
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
@@ -21,7 +16,7 @@ static bool is_capable_terminal(FILE *stream)
 lp_terminal lp_terminal_of(FILE *stream)
 {
     const char *no_colour = getenv("NO_COLOR");
-    lp_terminal terminal = {.colour = is_capable_terminal(stream) && !(no_colour && *no_colour),
+    lp_terminal terminal = {.colour = lp_is_capable_terminal(stream) && !(no_colour && *no_colour),
                             .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0};
     struct winsize size;
     if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0)
@@ -75,7 +70,8 @@ static LP_PRINTF(3, 0) void tell(lp_style style, const char *label, const char *
     lp_terminal terminal = lp_terminal_of(stderr);
     lp_text message = {0}, line = {0};
     lp_text_vprintf(&message, format, arguments);
-    if (is_capable_terminal(stderr)) lp_text_add(&line, ERASE_LINE); /* Progress may be there. */
+    if (lp_is_capable_terminal(stderr))
+        lp_text_add(&line, LP_ERASE_LINE); /* Progress may be there. */
     lp_paint(&line, &terminal, style, label);
     for (char *rest = message.bytes; rest;) {
         lp_text_add_terminal(&line, strsep(&rest, "\n"));
@@ -109,43 +105,4 @@ void lp_note(const char *format, ...)
     va_start(arguments, format);
     tell(LP_DIM, "longpole: note: ", format, arguments);
     va_end(arguments);
-}
-
-static void draw_progress(const lp_progress *progress, double seconds)
-{
-    const uint64_t done = progress->done;
-    lp_terminal terminal = lp_terminal_of(stderr);
-    lp_text line = {0};
-    lp_text_printf(&line, "%s: ", progress->phase);
-    lp_text_add(&line, lp_grouped_text(done).text);
-    if (progress->total) {
-        lp_text_add(&line, " of ");
-        lp_text_add(&line, lp_grouped_text(progress->total).text);
-    }
-    lp_text_printf(&line, " %s, %.0f s ", progress->unit, seconds);
-    if (progress->total)
-        lp_draw_bar(&line, &terminal, (double)done / (double)progress->total, PROGRESS_BAR_COLUMNS);
-    /* A line that wrapped could not be erased. */
-    fprintf(stderr, ERASE_LINE "%.*s", (int)lp_display_prefix(line.bytes, terminal.columns - 1),
-            line.bytes);
-    lp_text_free(&line);
-}
-
-void lp_draw_progress(void *context, const lp_progress *progress)
-{
-    lp_progress_line *line = context;
-    if (!progress->phase) {
-        if (line->drawn) fputs(ERASE_LINE, stderr);
-        line->drawn = false;
-        return;
-    }
-    double now = lp_wall_seconds();
-    if (line->started == 0) {
-        line->started = now;
-        line->next_draw = is_capable_terminal(stderr) ? now + QUIET_SECONDS : INFINITY;
-    }
-    if (now < line->next_draw) return;
-    line->next_draw = now + REDRAW_SECONDS;
-    line->drawn = true;
-    draw_progress(progress, now - line->started);
 }

@@ -12,6 +12,9 @@ typedef struct {
     size_t columns; /* 0 for a file or a pipe, which has no edge. */
 } lp_terminal;
 
+#define LP_ERASE_LINE "\r\033[K"
+
+bool lp_is_capable_terminal(FILE *stream); /* It takes escape codes. */
 lp_terminal lp_terminal_of(FILE *stream);
 
 /* Appends `string`, made safe, and in the style if the terminal has colour. */
@@ -27,13 +30,4 @@ void lp_table_print(const lp_table *table, const lp_terminal *terminal, FILE *fi
 void lp_complain(const char *format, ...) LP_PRINTF(1, 2); /* longpole: ... */
 void lp_warn(const char *format, ...) LP_PRINTF(1, 2);     /* longpole: warning: ... */
 void lp_note(const char *format, ...) LP_PRINTF(1, 2);     /* longpole: note: ... */
-
-/* One line that rewrites itself, only on a terminal and only once the work has lasted a while. It
- * starts zeroed. */
-typedef struct {
-    double started, next_draw;
-    bool drawn;
-} lp_progress_line;
-
-void lp_draw_progress(void *context, const lp_progress *progress); /* The context is the line. */
 #endif

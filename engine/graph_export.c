@@ -5,7 +5,7 @@
 static const size_t usual_uops[] = {[LP_GRAPHML] = 2000, [LP_DOT] = 100};
 
 lp_status lp_write_graph(lp_workload *workload, const lp_scenario *scenario, lp_graph_format format,
-                         FILE *file, lp_names *warnings, lp_error *err)
+                         lp_graph_options options, FILE *file, lp_names *warnings, lp_error *err)
 {
     uint64_t asked = workload->region.count;
     if (asked > LP_MAX_EXPLICIT_UOPS)
@@ -19,8 +19,9 @@ lp_status lp_write_graph(lp_workload *workload, const lp_scenario *scenario, lp_
     lp_graph_sink sink = lp_explicit_sink(graph);
     lp_scenario_set *set = lp_scenario_set_new(scenario);
     lp_answers *answers = NULL;
-    lp_status status = lp_answer_whole(
-        workload, set, &(lp_graph_options){.threads = 1, .sink = &sink}, &answers, err);
+    options.threads = 1;
+    options.sink = &sink;
+    lp_status status = lp_answer_whole(workload, set, &options, &answers, err);
     workload->region.count = asked;
     if (status == LP_OK)
         status = lp_explicit_write(graph, answers->source->code, format, file, err);

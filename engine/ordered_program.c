@@ -94,8 +94,9 @@ lp_status lp_time_program_in_order(const lp_workload *workload, const lp_scenari
     lp_status status = start_child(workload, job, &child, err);
     for (lp_message message; status == LP_OK;) {
         status = lp_process_receive(child, &message, err);
-        if (lp_process_interrupted(child) || (status == LP_OK && message.kind == PROGRESS &&
-                                              !options->progress(options->progress_context, 0)))
+        if (lp_process_interrupted(child) ||
+            (status == LP_OK && message.kind == PROGRESS &&
+             !options->progress(options->progress_context, *(const uint64_t *)message.bytes)))
             status = lp_fail(err, LP_INTERRUPTED, "interrupted");
         if (status != LP_OK || message.kind == LP_MESSAGE_END) break;
         lp_parcel parcel = lp_parcel_to_unpack(message.bytes);

@@ -11,21 +11,45 @@ typedef struct {
     const char *spooled;
     lp_answers *answers;
     const lp_graph_options *first;
-    lp_graph_options options;   /* Of a further pass. */
-    LP_ARRAY(lp_answer *) todo; /* Each becomes NULL when it is done. */
-    pthread_mutex_t lock;       /* Guards the answers and the progress callback. */
+    lp_graph_options options;      /* Of a further pass. */
+    LP_ARRAY(lp_answer *) todo;    /* Each becomes NULL when it is done. */
+    uint64_t reported;             /* Instructions. */
+    uint64_t ordered_instructions; /* Of all the lanes that are timed in order. */
+    pthread_mutex_t lock;          /* Guards the answers and the progress callback. */
 } retiming;
 
+/* One of those lanes. They run side by side, and count as one pass. */
+typedef struct {
+    retiming *work;
+    uint64_t instructions;
+} ordered_pass;
+
+static bool report(retiming *work, uint64_t instructions)
+{
+    work->reported = instructions;
+    return !work->first->progress ||
+           work->first->progress(work->first->progress_context, instructions);
+}
+
+/* 0 instructions only ask whether to go on. */
 static bool poll_progress(void *context, uint64_t instructions)
 {
-    (void)instructions;
     retiming *work = context;
-    const lp_graph_result *graph = work->answers->graph;
-    uint64_t read = graph->warmup_instructions +
-                    (graph->part_count ? graph->modelled_instructions : graph->instructions);
     pthread_mutex_lock(&work->lock);
-    bool goes_on =
-        !work->first->progress || work->first->progress(work->first->progress_context, read);
+    bool goes_on = report(work, instructions ? instructions : work->reported);
+    pthread_mutex_unlock(&work->lock);
+    return goes_on;
+}
+
+static bool poll_ordered_pass(void *context, uint64_t instructions)
+{
+    ordered_pass *pass = context;
+    retiming *work = pass->work;
+    pthread_mutex_lock(&work->lock);
+    work->ordered_instructions += instructions - pass->instructions;
+    pass->instructions = instructions;
+    bool goes_on = report(work, work->answers->graph->warmup_instructions +
+                                    work->ordered_instructions / work->todo.count);
     pthread_mutex_unlock(&work->lock);
     return goes_on;
 }
@@ -113,7 +137,8 @@ static lp_status record_own_paths(retiming *work, size_t first, lp_error *err)
 }
 
 static lp_status time_input_in_order(retiming *work, const lp_scenario *scenario,
-                                     lp_lane_timing *out, lp_error *err)
+                                     const lp_graph_options *options, lp_lane_timing *out,
+                                     lp_error *err)
 {
     lp_source *source = NULL;
     lp_status status =
@@ -123,7 +148,7 @@ static lp_status time_input_in_order(retiming *work, const lp_scenario *scenario
             : lp_workload_open_input(work->workload, &source, err);
     if (status != LP_OK) return status;
     lp_feed *feed = lp_feed_of_source(source, &scenario->machine);
-    status = lp_graph_run_in_order(feed, scenario, &work->options, out, err);
+    status = lp_graph_run_in_order(feed, scenario, options, out, err);
     free(feed);
     lp_source_close(source);
     return status;
@@ -134,10 +159,13 @@ static lp_status time_in_order(void *context, size_t index, lp_error *err)
     retiming *work = context;
     lp_answer *answer = work->todo.items[index];
     lp_lane_timing timing;
-    lp_status status = work->workload->program.argv
-                           ? lp_time_program_in_order(work->workload, answer->scenario,
-                                                      &work->options, &timing, err)
-                           : time_input_in_order(work, answer->scenario, &timing, err);
+    lp_graph_options options = work->options;
+    options.progress = poll_ordered_pass;
+    options.progress_context = &(ordered_pass){work, 0};
+    lp_status status =
+        work->workload->program.argv
+            ? lp_time_program_in_order(work->workload, answer->scenario, &options, &timing, err)
+            : time_input_in_order(work, answer->scenario, &options, &timing, err);
     if (status == LP_OK) status = adopt(work, index, &timing, err);
     answer->in_order_of_time = status == LP_OK;
     return status;

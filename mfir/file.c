@@ -13,6 +13,7 @@ typedef struct {
 
 struct lp_mfir_file {
     lp_chunk_reader reader;
+    const lp_input_watch *watch;
     lp_bytes section;
     lp_names strings; /* Owns the names of tables and columns, and the values of properties. */
     lp_names property_keys, dictionary_names;
@@ -182,6 +183,8 @@ lp_status lp_mfir_open_stream(lp_stream *stream, lp_mfir_file **out, lp_error *e
 {
     lp_mfir_file *file = LP_NEW(lp_mfir_file);
     file->reader.stream = stream;
+    file->watch = stream->watch;
+    stream->watch = NULL;
     lp_status status = lp_chunk_reader_start(&file->reader, err);
     if (status == LP_OK && !lp_stream_can_seek(stream))
         status = lp_fail(err, LP_BAD_INPUT, "%s: cannot seek in a pipe or a compressed file",
@@ -232,6 +235,16 @@ void lp_mfir_close(lp_mfir_file *file)
     free(file->tables.items);
     free(file->code_offsets.items);
     free(file);
+}
+
+const lp_input_watch *lp_mfir_watch(const lp_mfir_file *file)
+{
+    return file->watch;
+}
+
+void lp_mfir_set_watch(lp_mfir_file *file, const lp_input_watch *watch)
+{
+    file->watch = watch;
 }
 
 const char *lp_mfir_name(const lp_mfir_file *file)
@@ -335,7 +348,9 @@ lp_status lp_mfir_code(lp_mfir_file *file, const lp_code **out, lp_error *err)
 
 lp_status lp_mfir_reopen(const lp_mfir_file *file, lp_stream **out, lp_error *err)
 {
-    return lp_stream_reopen(file->reader.stream, out, err);
+    lp_status status = lp_stream_reopen(file->reader.stream, out, err);
+    if (status == LP_OK) (*out)->watch = file->watch;
+    return status;
 }
 
 lp_status lp_mfir_open_flows(lp_mfir_file *file, lp_source **out, lp_error *err)

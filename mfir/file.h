@@ -37,6 +37,11 @@ lp_status lp_mfir_open_stream(lp_stream *stream, lp_mfir_file **out, lp_error *e
 lp_status lp_mfir_reopen(const lp_mfir_file *file, lp_stream **out, lp_error *err);
 void lp_mfir_close(lp_mfir_file *file); /* Accepts NULL. */
 
+/* A file takes over the watch of its stream. It is read here and there, so those who work on it
+ * tell the watch how far they are. Only the streams of lp_mfir_reopen() do so themselves. */
+const lp_input_watch *lp_mfir_watch(const lp_mfir_file *file); /* Or NULL. */
+void lp_mfir_set_watch(lp_mfir_file *file, const lp_input_watch *watch);
+
 const char *lp_mfir_name(const lp_mfir_file *file);
 const char *lp_mfir_property(const lp_mfir_file *file, const char *key); /* NULL when absent. */
 

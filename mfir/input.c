@@ -15,11 +15,16 @@ const char *lp_input_format_name(size_t index)
     return format ? format->name : NULL;
 }
 
-static lp_status take_stream(const lp_input *input, lp_stream **out, lp_error *err)
+lp_status lp_input_open_stream(const lp_input *input, lp_stream **out, lp_error *err)
 {
-    if (!input->peeked || !*input->peeked) return lp_stream_open(input->path, out, err);
-    *out = *input->peeked;
-    *input->peeked = NULL;
+    if (input->peeked && *input->peeked) {
+        *out = *input->peeked;
+        *input->peeked = NULL;
+    } else {
+        lp_status status = lp_stream_open(input->path, out, err);
+        if (status != LP_OK) return status;
+    }
+    (*out)->watch = input->watch;
     return LP_OK;
 }
 
@@ -76,7 +81,7 @@ lp_status lp_input_peek(const lp_input *input, lp_recorded_machine *out, lp_erro
 {
     *out = (lp_recorded_machine){0};
     lp_stream *stream = NULL;
-    lp_status status = take_stream(input, &stream, err);
+    lp_status status = lp_input_open_stream(input, &stream, err);
     if (status == LP_OK) status = peek(stream, out, err);
     if (input->peeked)
         *input->peeked = stream;
@@ -98,7 +103,7 @@ void lp_recorded_machine_release(lp_recorded_machine *machine)
 static lp_status open_stream(const lp_input *input, lp_stream **stream,
                              const lp_trace_format **format, lp_error *err)
 {
-    lp_status status = take_stream(input, stream, err);
+    lp_status status = lp_input_open_stream(input, stream, err);
     if (status != LP_OK) return status;
     status = lp_trace_format_choose(*stream, input->format, format, err);
     if (status != LP_OK) lp_stream_close(*stream);
@@ -136,7 +141,7 @@ lp_status lp_input_open_flows(const lp_input *input, const lp_region *region, lp
                               lp_error *err)
 {
     lp_stream *stream = NULL;
-    lp_status status = take_stream(input, &stream, err);
+    lp_status status = lp_input_open_stream(input, &stream, err);
     return status == LP_OK ? lp_input_read_stream(stream, input, region, out, err) : status;
 }
 
@@ -176,9 +181,11 @@ lp_status lp_input_convert(lp_stream *stream, const lp_trace_format *format, lp_
     }
     const char *const temporary_name = "a temporary file in $TMPDIR";
     char *name = lp_strdup(stream->name);
+    const lp_input_watch *watch = stream->watch;
     status = format ? convert(stream, format, temporary, temporary_name, err)
                     : copy(stream, temporary, temporary_name, err);
     if (status == LP_OK) status = lp_mfir_open_descriptor(descriptor, name, out, err);
+    if (status == LP_OK) lp_mfir_set_watch(*out, watch);
     fclose(temporary);
     free(name);
     return status;

@@ -13,7 +13,11 @@ typedef struct {
      * only once. It may be NULL for a regular file. The owner closes a stream that stays there. */
     lp_stream **peeked;
     lp_stacks_wanted stacks;
+    const lp_input_watch
+        *watch; /* For all that is opened from it, which it must outlive; or NULL. */
 } lp_input;
+
+lp_status lp_input_open_stream(const lp_input *input, lp_stream **out, lp_error *err);
 
 /* What a recording says of the machine that made it. Each is NULL when it is absent. */
 typedef struct {

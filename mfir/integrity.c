@@ -41,22 +41,29 @@ static lp_status verify_checksums(lp_mfir_file *file, uint64_t *chunk_count, lp_
     return status;
 }
 
-static lp_status verify_table(lp_mfir_file *file, const lp_mfir_table *table, lp_error *err)
+static lp_status verify_table(lp_mfir_file *file, const lp_mfir_table *table,
+                              lp_work_done *progress, lp_error *err)
 {
     int64_t *values = LP_NEW_ARRAY(int64_t, LP_TABLE_CHUNK_ROWS);
     lp_status status = LP_OK;
-    for (size_t chunk = 0; chunk < table->chunk_count && status == LP_OK; chunk++)
+    for (size_t chunk = 0; chunk < table->chunk_count && status == LP_OK; chunk++) {
+        progress->done += table->chunks[chunk].row_count;
+        status = lp_watch_report(lp_mfir_watch(file), *progress, err);
         for (size_t column = 0; column < table->column_count && status == LP_OK; column++)
             status = lp_mfir_read_column(file, table, chunk, column, values, err);
+    }
     free(values);
     return status;
 }
 
 lp_status lp_mfir_verify(lp_mfir_file *file, uint64_t *chunk_count, lp_error *err)
 {
+    lp_work_done progress = {"decoding", "rows", 0, 0};
+    for (size_t i = 0; i < lp_mfir_table_count(file); i++)
+        progress.total += lp_mfir_table_at(file, i)->row_count;
     lp_status status = verify_checksums(file, chunk_count, err);
     for (size_t i = 0; i < lp_mfir_table_count(file) && status == LP_OK; i++)
-        status = verify_table(file, lp_mfir_table_at(file, i), err);
+        status = verify_table(file, lp_mfir_table_at(file, i), &progress, err);
     return status;
 }
 
@@ -89,13 +96,14 @@ static lp_status copy_chunks(lp_chunk_reader *reader, lp_chunk_writer *chunks,
     return status;
 }
 
-lp_status lp_mfir_recover(const char *path, lp_mfir_writer *writer, lp_recovery *out, lp_error *err)
+lp_status lp_mfir_recover(const lp_input *input, lp_mfir_writer *writer, lp_recovery *out,
+                          lp_error *err)
 {
     lp_chunk_writer *chunks = lp_mfir_writer_chunks(writer);
     lp_chunk_reader reader = {0};
     lp_source_facts facts = {0};
     lp_recovery recovery = {0};
-    lp_status status = lp_stream_open(path, &reader.stream, err);
+    lp_status status = lp_input_open_stream(input, &reader.stream, err);
     if (status == LP_OK) status = lp_chunk_reader_start(&reader, err);
     if (status != LP_OK) goto done;
 

@@ -2,7 +2,7 @@
  * not. */
 #ifndef LP_MFIR_INTEGRITY_H
 #define LP_MFIR_INTEGRITY_H
-#include "mfir/file.h"
+#include "mfir/input.h"
 #include "mfir/writer.h"
 
 /* Verifies every checksum, and decodes every column of every table. */
@@ -16,6 +16,6 @@ typedef struct {
 
 /* Copies the chunks before the first damage to `writer`, which the caller finishes. Fails when
  * they hold no flows. */
-lp_status lp_mfir_recover(const char *path, lp_mfir_writer *writer, lp_recovery *out,
+lp_status lp_mfir_recover(const lp_input *input, lp_mfir_writer *writer, lp_recovery *out,
                           lp_error *err);
 #endif

@@ -77,7 +77,7 @@ static lp_status count_squashed(lp_summary *summary, lp_error *err)
     lp_columns *flows = lp_timed_columns(timed, LP_STORED_FLOWS);
     const int64_t count = lp_timed_facts_of(timed)->flow_count;
     summary->wrong_path_instructions = 0;
-    for (int64_t id = 1; id <= count; id++)
+    for (int64_t id = 1; id <= count && lp_timed_goes_on(timed, "counting", id, id); id++)
         summary->wrong_path_instructions += LP_FLOW(flows, id, marks) & LP_MARK_WRONG_PATH &&
                                             LP_FLOW(flows, id, kind) == LP_KIND_INSTRUCTION;
     status = lp_timed_status(timed, err);
@@ -91,7 +91,7 @@ static lp_status open_input(const lp_input *input, lp_summary *summary, lp_sourc
 {
     lp_stream *stream = NULL;
     const lp_trace_format *format = NULL;
-    lp_status status = lp_stream_open(input->path, &stream, err);
+    lp_status status = lp_input_open_stream(input, &stream, err);
     if (status == LP_OK) status = lp_trace_format_choose(stream, input->format, &format, err);
     if (status != LP_OK) {
         lp_stream_close(stream);

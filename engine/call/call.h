@@ -6,7 +6,9 @@
 #include "base/output.h"
 #include "engine/baseline.h"
 #include "engine/call/command.h"
+#include "engine/call/meter.h"
 #include "engine/verify.h"
+#include <pthread.h>
 #include <stdatomic.h>
 
 /* The first three are those of --format. */
@@ -31,6 +33,14 @@ typedef struct {
 } lp_client;
 
 typedef struct lp_claims lp_claims;
+
+/* What a command says that it is doing. */
+typedef struct {
+    lp_work_done step;
+    bool repeats;       /* As in lp_meter_sample. */
+    bool is_under_way;  /* It has got something done. */
+    double input_share; /* How much of its input has been read; negative when unknown. */
+} lp_call_phase;
 
 struct lp_call {
     const lp_command *command;
@@ -69,7 +79,10 @@ struct lp_call {
 
     /* The work. The last four are filled by engine/call/model.h, if the command asks. */
     bool has_run;
-    lp_progress progress;
+    pthread_mutex_t progress_lock; /* Guards the next two. */
+    lp_call_phase phase;
+    lp_meter meter;
+    lp_input_watch watch;
     lp_workload workload;
     lp_stream *peeked; /* See lp_input. */
     lp_baseline baseline;
@@ -116,12 +129,15 @@ void lp_call_note(const lp_call *call, const char *format, ...) LP_PRINTF(2, 3);
 /* Gives the warnings of a source that has ended, and tells in the answer how it did. */
 void lp_call_take_facts(lp_call *call, const lp_source_facts *facts);
 
-/* A phase lasts until the next. `total` is 0 when it is unknown. */
+/* progress.c. A phase lasts until the next. `total` is 0 when it is unknown. */
 void lp_call_begin_phase(lp_call *call, const char *phase, const char *unit, uint64_t total);
 void lp_call_end_phases(lp_call *call);
 /* Callbacks whose context is the call. Each returns false once it has been cancelled. */
 bool lp_call_progress(void *context, uint64_t done);
 bool lp_call_progress_of(void *context, size_t done, size_t total);
+/* From now on, the reading of INPUT and all work on its file give progress, and a cancel makes them
+ * fail. Returns the watch, for a stream that the command opens itself. */
+const lp_input_watch *lp_call_watch_input(lp_call *call);
 /* Ask only where a cancel will be heeded; see lp_client. The flag holds a signal's number. */
 const atomic_int *lp_call_interrupt(lp_call *call);
 bool lp_call_is_cancelled(lp_call *call);

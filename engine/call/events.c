@@ -1,4 +1,4 @@
-/* What a call tells its caller while it runs, and how it learns that it is to stop. */
+/* The warnings and notes that a call gives its caller while it runs. */
 #include "base/text.h"
 #include "engine/call/call.h"
 
@@ -42,39 +42,4 @@ void lp_call_take_facts(lp_call *call, const lp_source_facts *facts)
     lp_call_warn_all(call, &facts->warnings);
     call->workload.ending = lp_ending_of(facts);
     call->ending = &call->workload.ending;
-}
-
-void lp_call_begin_phase(lp_call *call, const char *phase, const char *unit, uint64_t total)
-{
-    call->progress = (lp_progress){.phase = phase, .unit = unit, .total = total};
-}
-
-void lp_call_end_phases(lp_call *call)
-{
-    call->progress = (lp_progress){0};
-    if (call->on_progress) call->on_progress(call->context, &call->progress);
-}
-
-bool lp_call_progress(void *context, uint64_t done)
-{
-    lp_call *call = context;
-    call->progress.done = done;
-    if (call->on_progress) call->on_progress(call->context, &call->progress);
-    return !lp_call_is_cancelled(call);
-}
-
-bool lp_call_progress_of(void *context, size_t done, size_t total)
-{
-    ((lp_call *)context)->progress.total = total;
-    return lp_call_progress(context, done);
-}
-
-const atomic_int *lp_call_interrupt(lp_call *call)
-{
-    return call->client ? call->client->interrupt() : &call->cancelled;
-}
-
-bool lp_call_is_cancelled(lp_call *call)
-{
-    return *lp_call_interrupt(call) != 0;
 }

@@ -74,6 +74,7 @@ static uint64_t expected_instructions(const lp_region *region)
 void lp_call_begin_modelling(lp_call *call, const char *phase)
 {
     lp_call_begin_phase(call, phase, "instructions", expected_instructions(&call->region));
+    call->phase.repeats = call->input || call->program;
 }
 
 lp_status lp_call_begin_passes(lp_call *call, const char *scenarios, lp_pass_count passes,
@@ -85,6 +86,7 @@ lp_status lp_call_begin_passes(lp_call *call, const char *scenarios, lp_pass_cou
                            : LP_OK;
     if (status == LP_OK) status = lp_call_load_scenarios(call, scenarios, err);
     call->ending = &call->workload.ending;
+    lp_call_watch_input(call);
     lp_call_begin_modelling(call, "modelling");
     lp_call_interrupt(call);
     return status;
@@ -142,6 +144,7 @@ lp_status lp_call_open_flows(lp_call *call, const lp_program_options *options, l
 {
     const lp_workload *workload = &call->workload;
     lp_source *source = NULL;
+    lp_call_watch_input(call);
     lp_status status = call->program
                            ? lp_program_open(&workload->program, &call->baseline.scenario.machine,
                                              &call->region, options, &source, err)

@@ -9,6 +9,7 @@ lp_call *lp_call_of(const lp_command *command)
 {
     lp_call *call = LP_NEW(lp_call);
     call->command = command;
+    call->progress_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     call->own = lp_alloc(1, command->size);
     return call;
 }

@@ -22,7 +22,10 @@ static lp_status simulate_program(lp_call *call, lp_simulation *simulation, lp_s
                                .replay_log = workload->kept}};
     options.progress = call->client && simulation->recording_file ? go_on : lp_call_progress;
     options.progress_context = call;
-    lp_call_begin_phase(call, "simulating", "instructions", call->region.count);
+    const uint64_t seen = call->meter.longest_pass,
+                   measured = seen - LP_MIN(seen, call->region.warmup);
+    lp_call_begin_phase(call, "simulating", "instructions",
+                        call->region.count ? call->region.count : measured);
     lp_call_interrupt(call);
     return lp_simulate_program(&execution, simulation->scenario, &options, &simulation->counters,
                                &simulation->facts, err);

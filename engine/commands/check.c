@@ -44,7 +44,7 @@ static lp_status recover(const lp_call *call, const char *path, lp_error *err)
     lp_status status = lp_product_open(call, path, LP_OUTPUT_UNNAMED, true, &output, err);
     if (status != LP_OK) return status;
     lp_mfir_writer *writer = lp_mfir_writer_new(lp_output_file(output), lp_output_name(output));
-    status = lp_mfir_recover(call->input, writer, &recovery, err);
+    status = lp_mfir_recover(&call->workload.input, writer, &recovery, err);
     if (status == LP_OK) status = lp_mfir_writer_finish(writer, err);
     lp_mfir_writer_free(writer);
     if (status == LP_OK) protect(output);
@@ -104,6 +104,7 @@ static lp_status check(lp_call *call, lp_error *err)
 static lp_status run(lp_call *call, lp_error *err)
 {
     check_work *own = call->own;
+    lp_call_watch_input(call);
     if (own->recover) return recover(call, own->recover, err);
     lp_status status = lp_summarize(&call->workload.input, &own->summary, err);
     if (status == LP_OK) status = prove(&own->summary, call, err);

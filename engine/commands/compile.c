@@ -59,7 +59,8 @@ static lp_status compile(lp_call *call, lp_output *output, lp_error *err)
     lp_compiler_options options = {0};
     lp_stream *stream = NULL;
     lp_modules *modules = lp_modules_new();
-    lp_status status = lp_stream_open(call->input, &stream, err);
+    lp_call_watch_input(call);
+    lp_status status = lp_input_open_stream(&call->workload.input, &stream, err);
     if (status == LP_OK) status = open_locator(&own->binaries, modules, &options.locator, err);
     if (status == LP_OK) {
         lp_mfir_writer *writer = lp_mfir_writer_new(lp_output_file(output), lp_output_name(output));

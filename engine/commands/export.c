@@ -1,6 +1,7 @@
 /* longpole export: an input in another tool's format. The formats are in engine/export/. */
 #include "base/suggest.h"
 #include "engine/export/targets.h"
+#include <unistd.h>
 
 typedef struct {
     const char *name;
@@ -34,6 +35,8 @@ static lp_status check(lp_call *call, lp_error *err)
 
 static lp_status run(lp_call *call, lp_error *err)
 {
+    /* Rows on a terminal show their own progress. */
+    if (!lp_is_standard_output(call->output) || !isatty(STDOUT_FILENO)) lp_call_watch_input(call);
     return target_of(call)->write(call, err);
 }
 

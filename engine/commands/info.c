@@ -8,6 +8,7 @@
 static lp_status run(lp_call *call, lp_error *err)
 {
     lp_summary *summary = call->own;
+    lp_call_watch_input(call);
     lp_status status = lp_summarize(&call->workload.input, summary, err);
     if (status == LP_OK) lp_call_warn_all(call, &summary->facts.warnings);
     return status;

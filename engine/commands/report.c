@@ -33,7 +33,8 @@ static void tell_of_gaps(const lp_call *call, const lp_report_contents *contents
 static lp_status json_with_sources(const lp_call *call, const lp_report_contents *contents,
                                    json_t **out, lp_error *err)
 {
-    const lp_input input = lp_workload_input(&call->workload);
+    lp_input input = lp_workload_input(&call->workload);
+    input.watch = NULL; /* What was found before a cancel is still written. */
     lp_mfir_file *functional = NULL;
     lp_status status = LP_OK;
     if (!contents->recording &&

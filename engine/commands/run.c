@@ -28,7 +28,7 @@ static lp_status take_sample(lp_call *call, lp_graph_options *graph, lp_error *e
     lp_status status = lp_estimate_begin(&own->estimate, own->sample,
                                          lp_call_has(call, "warmup") ? &region->warmup : NULL,
                                          &call->workload, graph, err);
-    call->progress.total = own->estimate.instructions_read;
+    call->phase.step.total = own->estimate.instructions_read;
     return status;
 }
 

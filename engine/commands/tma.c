@@ -55,6 +55,7 @@ static lp_status run(lp_call *call, lp_error *err)
 {
     lp_tma_work *own = call->own;
     const lp_tma_options asked = {own->intervals, own->window, lp_call_progress_of, call};
+    lp_call_watch_input(call);
     lp_status status = lp_call_open_timed(call, &own->file, err);
     if (status == LP_OK) status = lp_timed_open(own->file, &own->timed, err);
     lp_call_begin_phase(call, "counting", "flows", 0);

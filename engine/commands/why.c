@@ -73,6 +73,7 @@ static lp_status run(lp_call *call, lp_error *err)
     const bool is_seeded =
         lp_present(seed.flow) || lp_present(seed.cycle) || lp_present(seed.pc) || seed.symptom >= 0;
     const bool projects = !is_seeded && !own->no_projection;
+    lp_call_watch_input(call);
     if (projects) status = lp_call_load_baseline(call, err);
     if (status == LP_OK) status = lp_call_open_timed(call, &own->file, err);
     if (status == LP_OK) status = lp_timed_open(own->file, &own->timed, err);

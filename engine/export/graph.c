@@ -13,9 +13,11 @@ static lp_status export_graph(lp_call *call, lp_graph_format format, lp_error *e
     lp_output *output = NULL;
     lp_names warnings = {0};
     status = lp_product_open(call, call->output, LP_OUTPUT_UNNAMED, false, &output, err);
+    lp_call_begin_modelling(call, "modelling");
     if (status == LP_OK)
-        status = lp_write_graph(&call->workload, &call->baseline.scenario, format,
-                                lp_output_file(output), &warnings, err);
+        status =
+            lp_write_graph(&call->workload, &call->baseline.scenario, format,
+                           lp_call_tracing_options(call), lp_output_file(output), &warnings, err);
     /* igraph does not say why a write failed. */
     if (output && ferror(lp_output_file(output))) status = lp_output_check(output, err);
     lp_call_warn_all(call, &warnings);

@@ -86,12 +86,15 @@ static lp_status find_longest_stall(lp_report_contents *contents, lp_error *err)
 
 static lp_status study_times(lp_call *call, lp_report_contents *contents, lp_error *err)
 {
-    const lp_tma_options options = {.intervals = TIME_INTERVALS};
+    const lp_tma_options options = {
+        .intervals = TIME_INTERVALS, .progress = lp_call_progress_of, .progress_context = call};
+    lp_mfir_set_watch(contents->recording, lp_call_watch_input(call));
     lp_call_warn_of_recording(call, contents->recording);
     lp_status status = lp_timed_open(contents->recording, &contents->timed, err);
     if (status != LP_OK) return status;
     if (lp_timed_facts_of(contents->timed)->dropped_events)
         lp_call_warn(call, "the recording lacks events, so causes may be wrong");
+    lp_call_begin_phase(call, "counting", "flows", 0);
     status = lp_tma_run(contents->timed, &options, &contents->tma, err);
     if (status == LP_OK) status = lp_why_find(contents->timed, &contents->why, err);
     return status == LP_OK ? find_longest_stall(contents, err) : status;

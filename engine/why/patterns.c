@@ -84,8 +84,12 @@ void lp_why_add_patterns(lp_why *why, lp_causal_walk *walk, int64_t last)
     collector self = {why, walk,
                       .numbers = LP_NEW_ARRAY(uint32_t, (why->code->count + 1ul) * LP_TIME_COUNT)};
     lp_position from = {last, walk->facts->end_cycle, LP_WALK_COMMIT};
-    for (lp_walk_from(walk, from, walk->facts->first_cycle); lp_walk_step(walk); from = walk->at)
+    int64_t steps = 0, passed = 0;
+    for (lp_walk_from(walk, from, walk->facts->first_cycle); lp_walk_step(walk); from = walk->at) {
         add_step(&self, from);
+        if (lp_present(from.flow)) passed = LP_MAX(passed, walk->facts->flow_count - from.flow + 1);
+        if (!lp_timed_goes_on(walk->timed, "searching", passed, ++steps)) break;
+    }
     free(self.numbers);
     if (why->patterns.count)
         qsort(why->patterns.items, why->patterns.count, sizeof(lp_pattern), by_cycles);

@@ -316,7 +316,8 @@ lp_status lp_studies_make(lp_timed *timed, lp_studies *studies, lp_error *err)
                      .branch_numbers = LP_NEW_ARRAY(uint32_t, facts->code->count)};
     while ((facts->end_cycle - facts->first_cycle) >> self.window_bits >= MAX_WINDOWS)
         self.window_bits++;
-    for (int64_t flow = 1; flow <= facts->flow_count; flow++) {
+    for (int64_t flow = 1; flow <= facts->flow_count && lp_timed_goes_on(timed, NULL, flow, flow);
+         flow++) {
         survey_flow(&self, flow);
         if (flow % LP_TABLE_CHUNK_ROWS && flow < facts->flow_count) continue;
         survey_tenancies(&self, flow);

@@ -24,11 +24,18 @@ extern "C" {
 
 typedef struct lp_call lp_call;
 
+/* It lasts, with its texts, until the handler returns. */
 typedef struct {
     const char *phase;    /* "modelling", "verifying", ...; NULL when the work has ended. */
     const char *unit;     /* "instructions", "scenarios", ... */
     uint64_t done, total; /* The total is 0 when it is unknown. */
+    unsigned pass; /* From 1. A phase may go over its work again, and `done` then starts anew. */
+    /* Of this pass: how much is done, from 0 to 1, and the time that the rest should take. Each is
+     * negative when it is unknown. */
+    double share, seconds_left;
 } lp_progress;
+
+enum { LP_EXIT_ABOVE_LIMIT = 3 };
 
 typedef enum { LP_NOTE, LP_WARNING } lp_message_kind;
 
@@ -39,7 +46,9 @@ typedef struct {
     /* What `--format json` prints, or CSV if "format" is set so. NULL when it went to "output", and
      * for a command that only writes a file. */
     const char *text;
-    int exit_status; /* What `longpole` would exit with: 1 if a campaign's workload failed. */
+    /* What `longpole` would exit with: 1 if a campaign's workload failed or a gate cannot be
+     * decided, and LP_EXIT_ABOVE_LIMIT if "fail-above" was exceeded. */
+    int exit_status;
     const char *const *warnings;
     size_t warning_count;
 } lp_result;

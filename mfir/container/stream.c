@@ -46,7 +46,9 @@ static lp_status read_stored(byte_stream *self, uint8_t *into, size_t most, size
     }
     self->stored_offset += (uint64_t)count;
     *got = (size_t)count;
-    return LP_OK;
+    const uint64_t size = self->random_access ? self->stored_size : 0;
+    return lp_watch_report(self->stream.watch,
+                           (lp_work_done){LP_READING, "bytes", self->stored_offset, size}, err);
 }
 
 static lp_status read_compressed(byte_stream *self, uint8_t *into, size_t most, size_t *got,

@@ -2,7 +2,7 @@
  * through a window. Offsets count decompressed bytes. */
 #ifndef LP_MFIR_CONTAINER_STREAM_H
 #define LP_MFIR_CONTAINER_STREAM_H
-#include "base/error.h"
+#include "mfir/container/watch.h"
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,6 +16,7 @@ typedef struct {
     const char *compression; /* NULL for none. */
     bool cut_short;          /* The compressed data stopped before its own end. */
     char *stated_stages; /* What the user says that a trace's stages mean, or NULL. It is owned. */
+    const lp_input_watch *watch; /* Told of each read, in stored bytes; or NULL. */
 } lp_stream;
 
 /* "-" is standard input. */

@@ -5,12 +5,21 @@
 lp_status lp_for_each_row(lp_tables *tables, lp_table_id table, lp_cells_visitor *visit,
                           void *context, lp_error *err)
 {
+    enum { ROWS_A_REPORT = 1 << 12 };
+    const lp_table_schema *schema = &lp_table_schemas[table];
+    char *phase = lp_format("exporting %s", schema->name);
+    lp_work_done progress = {phase, "flows", 0, 0};
     lp_scan *scan = NULL;
     const lp_cell *row = NULL;
     lp_status status = lp_scan_open(tables, table, NULL, &scan, err);
-    while (status == LP_OK && (status = lp_scan_next(scan, &row, err)) == LP_OK && row)
-        status = visit(context, &lp_table_schemas[table], row, err);
+    for (uint64_t count = 0;
+         status == LP_OK && (status = lp_scan_next(scan, &row, err)) == LP_OK && row; count++) {
+        if (count % ROWS_A_REPORT == 0)
+            status = lp_tables_report(tables, table, row, &progress, err);
+        if (status == LP_OK) status = visit(context, schema, row, err);
+    }
     lp_scan_close(scan);
+    free(phase);
     return status;
 }
 

@@ -20,7 +20,9 @@ static int64_t committed_instruction(const lp_walk *walk, int64_t id)
 /* The flow of the next committed instruction after `count` of them from `id`, or past the last. */
 static int64_t pass(const lp_walk *walk, int64_t id, uint64_t count, uint64_t *passed)
 {
-    for (; count && id <= walk->facts->flow_count; id++) {
+    for (;
+         count && id <= walk->facts->flow_count && lp_timed_goes_on(walk->timed, "seeking", id, id);
+         id++) {
         if (!lp_present(committed_instruction(walk, id))) continue;
         if (*passed == count) break;
         ++*passed;
@@ -30,7 +32,9 @@ static int64_t pass(const lp_walk *walk, int64_t id, uint64_t count, uint64_t *p
 
 static int64_t seek_function(const lp_walk *walk, int64_t id, const char *function)
 {
-    for (; function && id <= walk->facts->flow_count; id++) {
+    for (; function && id <= walk->facts->flow_count &&
+           lp_timed_goes_on(walk->timed, "seeking", id, id);
+         id++) {
         const int64_t instruction = committed_instruction(walk, id);
         if (!lp_present(instruction)) continue;
         const lp_place *place = lp_code_place(walk->facts->code, (uint32_t)instruction);
@@ -51,6 +55,9 @@ lp_status lp_walk_open(lp_mfir_file *file, const lp_region *region, lp_walk *wal
         seek_function(walk, pass(walk, 1, region->skip, &skipped), region->start_at);
     walk->ids.min = pass(walk, start, region->warmup, &warmed);
     walk->ids.max = region->count ? pass(walk, walk->ids.min, region->count, &counted) - 1 : last;
+    walk->watch = lp_mfir_watch(file);
+    walk->progress = (lp_work_done){"exporting", "flows", 0,
+                                    (uint64_t)LP_MAX(walk->ids.max - walk->ids.min + 1, 0)};
     if ((status = lp_timed_status(walk->timed, err)) != LP_OK || walk->ids.min <= last || !last)
         return status;
     if (region->start_at && start > last)
@@ -70,6 +77,9 @@ lp_status lp_walk_next(lp_walk *walk, unsigned parts, lp_error *err)
     walk->window.flows.count = 0;
     if (count <= 0) return LP_OK;
     walk->ids.min += count;
+    walk->progress.done += (uint64_t)count;
+    lp_status status = lp_watch_report(walk->watch, walk->progress, err);
+    if (status != LP_OK) return status;
     return lp_timed_load(walk->timed, first, (size_t)count, parts, &walk->window, err);
 }
 

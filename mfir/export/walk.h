@@ -8,6 +8,8 @@ typedef struct {
     const lp_timed_facts *facts;
     lp_range ids; /* Of the flows that are still to come. */
     lp_timed_window window;
+    const lp_input_watch *watch;
+    lp_work_done progress;
 } lp_walk;
 
 /* The region's warm-up is passed over, as its skip is. Close the walk even after a failure. */

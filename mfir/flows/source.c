@@ -9,6 +9,9 @@ typedef struct {
     bool with_stacks, has_facts, loaded;
     lp_flow_decoder *decoder;
     lp_batch batch;
+    /* A few bytes may hold millions of flows, so progress is in those where they can be counted. */
+    const lp_input_watch *watch;
+    lp_work_done progress;
 } mfir_source;
 
 static bool at_end(const mfir_source *self)
@@ -56,7 +59,8 @@ static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error 
     if (!lp_flow_decoder_next(self->decoder, &self->batch))
         return lp_chunk_damaged(&self->reader, "its flows do not fit the code", err);
     *batch = &self->batch;
-    return LP_OK;
+    self->progress.done += self->batch.count;
+    return lp_watch_report(self->watch, self->progress, err);
 }
 
 static void close_source(lp_source *source)
@@ -69,6 +73,20 @@ static void close_source(lp_source *source)
     free(self);
 }
 
+/* Damage is left for the reading itself to tell of. */
+static void count_flows(mfir_source *self)
+{
+    lp_chunk_reader *reader = &self->reader;
+    const uint64_t first = reader->chunk.end_offset;
+    self->watch = reader->stream->watch;
+    reader->stream->watch = NULL;
+    self->progress = (lp_work_done){LP_READING, "flows", 0, 0};
+    for (lp_error unused; lp_chunk_read_next(reader, &unused) == LP_OK && !at_end(self);)
+        if (reader->chunk.head.type == LP_CHUNK_FLOWS)
+            self->progress.total += reader->chunk.head.count;
+    reader->chunk.end_offset = first;
+}
+
 lp_status lp_mfir_source_open(lp_stream *stream, bool with_stacks, lp_source **out, lp_error *err)
 {
     mfir_source *self = LP_NEW(mfir_source);
@@ -77,6 +95,7 @@ lp_status lp_mfir_source_open(lp_stream *stream, bool with_stacks, lp_source **o
     self->with_stacks = with_stacks;
     self->decoder = lp_flow_decoder_new();
     lp_status status = lp_chunk_reader_start(&self->reader, err);
+    if (status == LP_OK && stream->watch && lp_stream_can_seek(stream)) count_flows(self);
     if (status == LP_OK) status = advance(self, err);
     if (status == LP_OK && !self->has_facts)
         status =
@@ -99,6 +118,7 @@ lp_status lp_mfir_source_skip(lp_source *source, uint64_t limit, uint64_t *skipp
         uint64_t measured = head->subject ? 0 : head->instructions;
         if (measured >= limit - *skipped) break;
         *skipped += measured;
+        self->progress.done += head->count;
         status = advance(self, err);
     }
     return status;

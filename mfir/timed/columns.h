@@ -30,6 +30,18 @@ typedef struct {
 lp_columns *lp_timed_columns(lp_timed *timed, lp_stored_id table);
 lp_status lp_timed_status(const lp_timed *timed, lp_error *err);
 
+/* Tells the file's watch that a phase, which may be NULL, has passed this many flows. False if the
+ * work is to stop, which then is a failure of the reader's. */
+bool lp_timed_report(lp_timed *timed, const char *phase, int64_t flows);
+
+/* The same for a loop: only some of its rounds report. */
+static inline bool lp_timed_goes_on(lp_timed *timed, const char *phase, int64_t flows,
+                                    int64_t round)
+{
+    enum { ROUNDS_A_REPORT = 1 << 14 };
+    return round % ROUNDS_A_REPORT != 1 || lp_timed_report(timed, phase, flows);
+}
+
 void lp_columns_decode(lp_columns *columns, size_t chunk, size_t column);
 void lp_columns_free(lp_columns *columns);
 

@@ -154,11 +154,13 @@ static lp_status prove_all(prover *self)
     lp_timed_window window = {0};
     lp_status status = LP_OK;
     for (int64_t id = 1; id <= self->facts->flow_count && status == LP_OK; id += WINDOW_FLOWS) {
+        if (!lp_timed_report(self->timed, "proving", id)) break;
         status =
             lp_timed_load(self->timed, id, WINDOW_FLOWS, LP_WINDOW_INNER_EDGES, &window, self->err);
         if (status == LP_OK) status = prove_window(self, &window);
     }
     lp_timed_window_free(&window);
+    if (status == LP_OK) status = lp_timed_status(self->timed, self->err);
     if (status == LP_OK && !self->facts->dropped_events) status = prove_stored_tenancies(self);
     for (size_t i = 0; i < self->facts->resource_count && status == LP_OK; i++)
         status = apply_changes(self, i, 0);

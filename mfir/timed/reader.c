@@ -233,6 +233,16 @@ lp_status lp_timed_status(const lp_timed *timed, lp_error *err)
     return LP_OK;
 }
 
+bool lp_timed_report(lp_timed *timed, const char *phase, int64_t flows)
+{
+    const lp_work_done step = {phase, "flows", (uint64_t)flows, (uint64_t)timed->facts.flow_count};
+    lp_error stop;
+    if (lp_watch_report(lp_mfir_watch(timed->file), step, &stop) == LP_OK) return true;
+    timed->tables->status = LP_INTERRUPTED;
+    timed->tables->error = stop;
+    return false;
+}
+
 const char *lp_timed_event_name(const lp_timed *timed, int64_t name)
 {
     const char *text = lp_mfir_text(timed->file, LP_EVENT_NAMES, name);

@@ -31,6 +31,11 @@ uint64_t lp_tables_estimate_rows(const lp_tables *tables, lp_table_id table);
 /* The column by which a few rows can be found without reading the rest, or -1. */
 int lp_scan_key(const lp_tables *tables, lp_table_id table);
 
+/* Tells the file's watch how far through the flows a row of a whole scan lies. *progress has the
+ * phase and the unit, and starts with nothing done. */
+lp_status lp_tables_report(const lp_tables *tables, lp_table_id table, const lp_cell *row,
+                           lp_work_done *progress, lp_error *err);
+
 /* A NULL plan gives every column of every row. A table that the file lacks is LP_UNSUPPORTED. */
 lp_status lp_scan_open(lp_tables *tables, lp_table_id table, const lp_scan_plan *plan,
                        lp_scan **out, lp_error *err);

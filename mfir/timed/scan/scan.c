@@ -68,6 +68,18 @@ int lp_scan_key(const lp_tables *tables, lp_table_id table)
     return table == LP_TABLE_flows && !tables->timed ? -1 : keys[table];
 }
 
+lp_status lp_tables_report(const lp_tables *tables, lp_table_id table, const lp_cell *row,
+                           lp_work_done *progress, lp_error *err)
+{
+    const int key = lp_scan_key(tables, table);
+    /* The other tables are small, or come from a source of flows, which reports by itself. */
+    if (!tables->timed || key < 0 || lp_table_schemas[table].columns[key].type != LP_CELL_FLOW)
+        return lp_watch_report(lp_mfir_watch(tables->file), (lp_work_done){0}, err);
+    progress->done = (uint64_t)LP_MAX((int64_t)progress->done, row[key].number);
+    progress->total = stored_rows(tables, LP_STORED_FLOWS);
+    return lp_watch_report(lp_mfir_watch(tables->file), *progress, err);
+}
+
 lp_status lp_scan_open(lp_tables *tables, lp_table_id table, const lp_scan_plan *plan,
                        lp_scan **out, lp_error *err)
 {
