@@ -3,6 +3,7 @@
   const {data, format, byId} = lp;
   const column = (heading, key, shown) => ({heading, value: row => row[key], format: shown});
   const runOf = row => row.scenario === 'baseline' ? row.workload : `${row.workload}, ${row.scenario}`;
+  const error = data.like_for_like ? 'difference' : 'error';
   const runColumn = {heading: 'run', value: runOf};
 
   function scatter(groups, label, shown) {
@@ -22,13 +23,13 @@
     const size = row => Math.abs(row.error ?? Number.MAX_VALUE);
     byId('runs').replaceChildren(lp.table(
       [runColumn, column('ours', 'ours', shown), column('reference', 'reference', shown),
-        column('error', 'error', format.change)],
+        column(error, 'error', format.change)],
       rows.sort((a, b) => b.outlier - a.outlier || size(b) - size(a)), {limit: 10}));
   }
 
   const ipc = data.metrics.find(row => row.metric === 'ipc');
   byId('facts').append(
-    lp.figures([['runs compared', format.count(data.runs)], ['mean IPC error', format.percent(ipc?.mean_error)],
+    lp.figures([['runs compared', format.count(data.runs)], [`mean IPC ${error}`, format.percent(ipc?.mean_error)],
       ['IPC bias', format.change(ipc?.bias)], ['outliers', format.count(data.outliers.length)]]),
     ...data.warnings.map(warning => lp.html('p', {class: 'hint'}, warning)));
 
@@ -39,7 +40,7 @@
 
   byId('metrics').append(lp.table(
     [column('metric', 'metric'), column('runs', 'runs', format.count),
-      column('mean error', 'mean_error', format.percent), column('bias', 'bias', format.change),
+      column(`mean ${error}`, 'mean_error', format.percent), column('bias', 'bias', format.change),
       column('worst', 'worst_error', format.change), column('correlation', 'correlation', format.real),
       column('outliers', 'outliers', format.count)], data.metrics));
 

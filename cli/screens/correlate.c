@@ -107,6 +107,10 @@ void lp_show_correlate(lp_report *report, const lp_call *call)
         lp_report_heading(report, "%s (%s) against %s (%s)", pairs->ours->path, pairs->ours->tool,
                           pairs->reference->path, pairs->reference->tool);
         lp_report_table(report, lp_comparison_table(correlation));
+        if (correlation->is_like_for_like && pairs->errors[LP_METRIC_CYCLES] != 0)
+            lp_report_line(report, LP_DIM,
+                           "For two versions of a program, `longpole diff BEFORE AFTER` says which "
+                           "is faster, and why.");
     } else {
         lp_report_heading(report, "%zu runs against the reference", count);
         lp_report_table(report, lp_agreement_table(correlation));

@@ -22,6 +22,7 @@ void lp_show_tma(lp_report *report, const lp_call *call);
 void lp_show_rank(lp_report *report, const lp_call *call);
 void lp_show_interact(lp_report *report, const lp_call *call);
 void lp_show_values(lp_report *report, const lp_call *call);
+void lp_show_diff(lp_report *report, const lp_call *call);
 void lp_show_explore(lp_report *report, const lp_call *call);
 void lp_show_campaign(lp_report *report, const lp_call *call);
 void lp_show_info(lp_report *report, const lp_call *call);

@@ -2,6 +2,7 @@
 #include "engine/call/model.h"
 #include "engine/commands/studies.h"
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 static const lp_option options[] = {
@@ -12,6 +13,9 @@ static const lp_option options[] = {
     {LP_OPTION("tolerance", SHARE, lp_correlate_work, limits.tolerance, "SHARE",
                "a larger error is an outlier"),
      .fallback = "10%"},
+    {LP_OPTION(
+        "fail-above", SHARE, lp_correlate_work, limit, "SHARE",
+        "exit with status 3 if any run's cycles or IPC are further off than this, either way")},
     {LP_OPTION("slack", COUNT, lp_correlate_work, limits.slack_cycles, "CYCLES",
                "how far two traces' commit times may drift before they differ"),
      .fallback = "0"},
@@ -85,6 +89,23 @@ static lp_status load_sides(lp_call *call, lp_runs *ours, lp_runs *reference, lp
     return status;
 }
 
+static lp_status apply_gate(lp_call *call, const lp_correlate_work *own, lp_error *err)
+{
+    const lp_correlation *correlation = &own->correlation;
+    if (!correlation->metrics[LP_METRIC_CYCLES].count && !correlation->metrics[LP_METRIC_IPC].count)
+        return lp_fail(err, LP_BAD_INPUT, "--fail-above needs cycles or IPC on both sides");
+    size_t above = 0;
+    for (size_t i = 0; i < correlation->pairs.count; i++) {
+        const double *errors = correlation->pairs.items[i].errors;
+        above += fmax(fabs(errors[LP_METRIC_CYCLES]), fabs(errors[LP_METRIC_IPC])) > own->limit;
+    }
+    if (!above) return LP_OK;
+    lp_call_warn(call, "runs that are more than %g%% off in cycles or IPC: %zu of %zu",
+                 100 * own->limit, above, correlation->pairs.count);
+    call->result.exit_status = LP_EXIT_ABOVE_LIMIT;
+    return LP_OK;
+}
+
 static lp_status run(lp_call *call, lp_error *err)
 {
     lp_correlate_work *own = call->own;
@@ -96,7 +117,7 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status == LP_OK)
         status = lp_correlate(&own->ours, &own->reference, own->limits, &own->correlation, err);
     if (status == LP_OK) lp_call_warn_all(call, &own->correlation.warnings);
-    return status;
+    return status == LP_OK && lp_call_has(call, "fail-above") ? apply_gate(call, own, err) : status;
 }
 
 static void add_table(json_t *root, const char *key, lp_table *table)
@@ -108,7 +129,8 @@ static json_t *as_json(const lp_call *call)
 {
     const lp_correlate_work *own = call->own;
     const lp_correlation *correlation = &own->correlation;
-    json_t *root = json_pack("{sI}", "runs", (json_int_t)correlation->pairs.count);
+    json_t *root = json_pack("{sI sb}", "runs", (json_int_t)correlation->pairs.count,
+                             "like_for_like", correlation->is_like_for_like);
     add_table(root, "metrics", lp_agreement_table(correlation));
     add_table(root, "comparisons", lp_comparison_table(correlation));
     add_table(root, "outliers", lp_outlier_table(correlation, SIZE_MAX));
@@ -146,10 +168,10 @@ const lp_command lp_correlate_command = {
         "its own.\n"
         "Reports the error in each metric, the outliers, the speedup error and rank agreement "
         "over scenarios, and the first instruction at which two traces differ. -o FILE.html makes "
-        "a page.",
+        "a page. To compare two versions of a program, use `longpole diff`.",
     .examples = "longpole correlate -c gem5.ini run.mfir m5out/stats.txt\n"
                 "longpole correlate -s rob.ini --warmup 50M --count 100M traces/ results/\n"
-                "longpole correlate before.mfir after.mfir",
+                "longpole correlate --fail-above 5% run.mfir m5out/stats.txt",
     .takes = LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_REPORT | LP_MAKES_PAGE,
     .operands = "OURS REFERENCE",
     .min_operands = 2,

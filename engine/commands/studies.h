@@ -47,6 +47,7 @@ size_t lp_count_cut_warmups(const lp_sample *sample); /* By the start of the run
 
 typedef struct {
     lp_correlate_options limits;
+    double limit; /* Of --fail-above. */
     lp_metric metric;
     bool model;
     uint64_t dump, cpu;

@@ -135,6 +135,16 @@ static void check_stimulus(lp_correlation *correlation, const lp_run_pair *pair)
         pair->reference->measured.values[LP_METRIC_INSTRUCTIONS]);
 }
 
+static bool is_like_for_like(const lp_correlation *correlation)
+{
+    if (correlation->pairs.count != 1) return false;
+    const lp_run_pair *pair = correlation->pairs.items;
+    return (pair->ours->is_trace && pair->reference->is_trace)
+               ? strcmp(pair->ours->tool, pair->reference->tool) == 0
+               : strcmp(pair->ours->tool, "longpole") == 0 &&
+                     strcmp(pair->reference->tool, "longpole") == 0;
+}
+
 lp_status lp_correlate(const lp_runs *ours, const lp_runs *reference, lp_correlate_options options,
                        lp_correlation *out, lp_error *err)
 {
@@ -152,6 +162,7 @@ lp_status lp_correlate(const lp_runs *ours, const lp_runs *reference, lp_correla
     }
     if (status != LP_OK) return status;
     summarize(out);
+    out->is_like_for_like = is_like_for_like(out);
     for (lp_metric metric = 0; metric < LP_METRIC_COUNT; metric++)
         if (out->metrics[metric].count) return LP_OK;
     return lp_fail(err, LP_BAD_INPUT, "the reference has no metric in common with ours");

@@ -40,6 +40,9 @@ typedef struct {
     LP_ARRAY(lp_run_pair) pairs; /* Those of a workload are together. */
     lp_metric_agreement metrics[LP_METRIC_COUNT];
     LP_ARRAY(lp_sweep_agreement) sweeps;
+    /* Both sides are one run each, measured by Longpole in one way. They may be two versions of a
+     * program, so neither is in error. */
+    bool is_like_for_like;
     lp_names warnings;
 } lp_correlation;
 

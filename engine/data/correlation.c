@@ -76,7 +76,7 @@ static void add_value(lp_table *table, const lp_measured_run *run, lp_metric met
         lp_cell_real(table, value);
 }
 
-static void add_comparison(lp_table *table, comparison row)
+static void add_comparison(lp_table *table, comparison row, lp_style outlier)
 {
     add_run(table, row.pair);
     lp_cell_text(table, lp_metric_name(row.metric));
@@ -84,17 +84,22 @@ static void add_comparison(lp_table *table, comparison row)
     add_value(table, row.pair->ours, row.metric);
     add_value(table, row.pair->reference, row.metric);
     lp_cell_real(table, row.pair->errors[row.metric]);
-    if (row.pair->is_outlier[row.metric]) lp_cell_style(table, LP_BAD);
+    if (row.pair->is_outlier[row.metric]) lp_cell_style(table, outlier);
     lp_cell_count(table, row.pair->is_outlier[row.metric]);
 }
 
 lp_table *lp_comparison_table(const lp_correlation *correlation)
 {
-    lp_table *table = table_of_runs(comparison_columns, LP_COUNT_OF(comparison_columns));
+    lp_table_column columns[LP_COUNT_OF(comparison_columns)];
+    memcpy(columns, comparison_columns, sizeof columns);
+    for (size_t i = 0; i < LP_COUNT_OF(columns) && correlation->is_like_for_like; i++)
+        if (columns[i].show == LP_SHOW_CHANGE) columns[i].heading = "difference";
+    lp_table *table = table_of_runs(columns, LP_COUNT_OF(columns));
     for (size_t i = 0; i < correlation->pairs.count; i++)
         for (lp_metric metric = 0; metric < LP_METRIC_COUNT; metric++)
             if (!isnan(correlation->pairs.items[i].errors[metric]))
-                add_comparison(table, (comparison){&correlation->pairs.items[i], metric});
+                add_comparison(table, (comparison){&correlation->pairs.items[i], metric},
+                               correlation->is_like_for_like ? LP_BOLD : LP_BAD);
     return table;
 }
 
@@ -116,7 +121,7 @@ lp_table *lp_outlier_table(const lp_correlation *correlation, size_t most_rows)
                 rows[count++] = (comparison){&correlation->pairs.items[i], metric};
     qsort(rows, count, sizeof *rows, by_error);
     lp_table *table = table_of_runs(comparison_columns, LP_COUNT_OF(comparison_columns));
-    for (size_t i = 0; i < LP_MIN(count, most_rows); i++) add_comparison(table, rows[i]);
+    for (size_t i = 0; i < LP_MIN(count, most_rows); i++) add_comparison(table, rows[i], LP_BAD);
     free(rows);
     return table;
 }

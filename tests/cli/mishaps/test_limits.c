@@ -37,6 +37,7 @@ static const excess excesses[] = {
     {"check /dev/zero", "", "", 0, "unknown format"},
     {"profile input", "", "{\"a\":", 100000, "depth"},
     {"correlate input input", "", "{\"a\":", 100000, "depth"},
+    {"diff input input", "", "{\"a\":", 100000, "depth"},
 };
 
 static void write_input(const excess *row)

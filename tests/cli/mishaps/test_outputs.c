@@ -44,6 +44,7 @@ static const writer writers[] = {
      .inner_file = "sample.json"},
     {"campaign campaign.ini -o", .input = NULL},
     {"correlate " RECORDING " " RECORDING " -o", .input = NULL},
+    {"diff " RECORDING " " RECORDING " -o", .input = NULL},
     {"config -o", .input = NULL},
     {"info -o", .input = RECORDING},
     {"check -o", .input = RECORDING},

@@ -113,7 +113,7 @@ static void each_phase_gives_its_share_and_stops_at_a_cancel(LP_UNUSED_STATE)
         {"export --to=dot --output=made flows.mfir", "reading"},
         {"export --to=folded --output=made flows.mfir", "modelling"},
         {"why --no-projection run.mfir", "searching"},
-    };
+        {"diff flows.mfir flows.mfir", "modelling"}};
     for (size_t i = 0; i < LP_COUNT_OF(cases); i++) {
         onlooker whole = {.phase = cases[i][1]}, stopped = {.phase = cases[i][1], .cancels = true};
         const lp_status status = run_watched(cases[i][0], &stopped);

@@ -21,6 +21,7 @@ static const char *const lines[] = {
     "rank --top=1 run.mfir",
     "interact --count=500 run.mfir",
     "values --count=500 run.mfir",
+    "diff --core=zen4 --fail-above=1% run.mfir run.mfir",
     "explore --scenarios=rob.ini --no-verify run.mfir",
     "campaign --scenarios=rob.ini suite.ini",
     "info run.mfir",
