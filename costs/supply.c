@@ -1,4 +1,5 @@
 #include "costs/supply.h"
+#include <assert.h>
 
 lp_status lp_supply_init(lp_supply *supply, lp_feed *feed, const lp_model *model, lp_error *err)
 {
@@ -101,6 +102,7 @@ static void warm_flow(lp_supply *supply, lp_site *site)
 /* Warm-up flows train the tables in program order, and take no time. */
 static void warm_up(lp_supply *supply)
 {
+    assert(supply->depth == 0);
     if (supply->measuring) supply->counts = lp_supply_counts(supply);
     supply->measuring = false;
     for (; supply->flow < supply->stretch.run.count; supply->flow++)
@@ -144,6 +146,7 @@ static inline lp_site *peek(lp_supply *supply)
 
 static void leave_path(lp_supply *supply, lp_flow *branch, uint64_t predicted_pc)
 {
+    assert(branch->depth == supply->depth && !supply->dead_end);
     branch->mispredicted = true;
     branch->forked = branch->site->weights->wrong_path &&
                      (supply->feed->executes || !branch->depth) &&
@@ -259,6 +262,7 @@ lp_plan lp_supply_next(lp_supply *supply, lp_flow *first, lp_flow *second)
 
 void lp_supply_resolve(lp_supply *supply, lp_flow *branch)
 {
+    assert(branch->mispredicted && !branch->resolved && branch->depth < supply->depth);
     supply->stretch.run.count = supply->flow = 0;
     supply->depth = branch->depth;
     supply->dead_end = false;

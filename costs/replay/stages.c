@@ -1,4 +1,5 @@
 #include "costs/replay/stages.h"
+#include <assert.h>
 
 static uint8_t *filled(lp_cost_column *column, size_t count, uint8_t value)
 {
@@ -67,6 +68,9 @@ static void speculate(lp_branch_unit *unit, const lp_replay_pass *pass, size_t b
 
 static uint8_t target_cost(lp_prediction prediction)
 {
+    static_assert(LP_TARGET_SOURCE_COUNT << LP_COST_TARGET_SHIFT <= UINT8_MAX + 1,
+                  "a branch's cost is one byte");
+    assert(prediction.target_source < LP_TARGET_SOURCE_COUNT);
     return (uint8_t)(prediction.btb_miss * LP_COST_BTB_MISS | prediction.target_source
                                                                   << LP_COST_TARGET_SHIFT);
 }
@@ -188,9 +192,13 @@ static void run_memory(const lp_replay_stage *stage, const lp_replay_pass *pass)
     output->fetch_traffic.count = output->data_traffic.count = 0;
     for (size_t i = 0; i < llc->below.count; i++) {
         const lp_request *request = &llc->below.items[i];
+        assert(request->cause <
+               (request->is_fetch ? pass->batch->count : pass->batch->access_count));
         uint8_t *cost = &(request->is_fetch ? fetches : accesses)[request->cause];
         *cost |= request->thrash_level << LP_COST_THRASH_SHIFT;
         if (!lp_request_is_traffic(request)) {
+            /* A second level would merge with the first, and name one that held neither line. */
+            assert(request->level <= LP_COST_LEVEL && !(*cost & LP_COST_LEVEL));
             *cost |= request->level;
         } else if (request->walks || !is_wrong_path(pass->batch, request->batch_flow)) {
             *cost |= LP_COST_TRAFFIC;
