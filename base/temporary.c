@@ -84,6 +84,16 @@ lp_status lp_temporary_folder(char **path, lp_error *err)
     return lp_fail_errno(err, "cannot make a folder in %s (set TMPDIR)", temporary_root());
 }
 
+lp_status lp_spare_folder(char **path, lp_error *err)
+{
+    static const char *const prefixes[] = {"/tmp/longpole-", "/dev/shm/longpole-"};
+    lp_status status = lp_temporary_folder(path, err);
+    lp_error also;
+    for (size_t i = 0; status != LP_OK && i < LP_COUNT_OF(prefixes); i++)
+        status = lp_temporary_folder_at(prefixes[i], path, &also);
+    return status;
+}
+
 static void remove_at(int parent, const char *name)
 {
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || unlinkat(parent, name, 0) == 0) return;

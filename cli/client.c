@@ -59,5 +59,6 @@ void lp_attach_terminal(lp_call *call, lp_progress_line *line)
     static const lp_client client = {draw, draw_table, finish, lp_catch_interrupt,
                                      lp_tell_of_running_on};
     call->client = &client;
+    call->cancel = lp_caught_signals();
     lp_call_observe(call, lp_draw_progress, tell, line);
 }

@@ -1,18 +1,13 @@
 #include "cli/interrupt.h"
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "base/file.h"
 #include "cli/terminal.h"
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* timeout(1) sends its signal twice, which must not count as the user insisting. */
-#define INSIST_AFTER_SECONDS 1.0
-
 /* A signal handler can reach nothing but statics. */
-static atomic_int caught;
-static _Atomic double caught_at;
+static lp_cancel caught;
 
 static void die_tidily(int number)
 {
@@ -41,13 +36,12 @@ void lp_tidy_on_signals(void)
 
 static void on_signal(int number)
 {
-    if (hand_to_main_thread(number)) return;
-    if (!caught) {
-        caught_at = lp_wall_seconds();
-        caught = number;
-    } else if (lp_wall_seconds() - caught_at > INSIST_AFTER_SECONDS) {
-        die_tidily(number);
-    }
+    if (!hand_to_main_thread(number) && lp_cancel_request(&caught, number) > 1) die_tidily(number);
+}
+
+lp_cancel *lp_caught_signals(void)
+{
+    return &caught;
 }
 
 /* If another thread has read a program to its end, the main one still has these blocked. */
@@ -71,7 +65,7 @@ const atomic_int *lp_catch_interrupt(void)
         sigaction(SIGTERM, &action, NULL);
     }
     unblock_after_program();
-    return &caught;
+    return &caught.signal_number;
 }
 
 void lp_tell_of_running_on(const char *changed)

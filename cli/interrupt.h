@@ -2,7 +2,7 @@
  * A command that has something to save catches it, and polls. */
 #ifndef LP_CLI_INTERRUPT_H
 #define LP_CLI_INTERRUPT_H
-#include <stdatomic.h>
+#include "base/cancel.h"
 #include <stdbool.h>
 
 /* From now on, a signal that ends the process first removes its temporary folders. */
@@ -12,6 +12,7 @@ void lp_tidy_on_signals(void);
  * signal's number. A later one, after a second has passed, ends Longpole as usual. Call it for each
  * poll. */
 const atomic_int *lp_catch_interrupt(void);
+lp_cancel *lp_caught_signals(void); /* What that flag is part of. It catches nothing. */
 
 /* For lp_program.on_running_on: tells a person at a terminal why the answer is late. */
 void lp_tell_of_running_on(const char *changed);

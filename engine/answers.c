@@ -1,24 +1,30 @@
 #include "engine/answers.h"
 #include "engine/answerable.h"
 #include "engine/cautions.h"
+#include "engine/cut_source.h"
 #include "engine/recorded_costs.h"
 #include "engine/retime.h"
-#include "engine/spool.h"
 #include "scenarios/where.h"
 #include <math.h>
 
-/* Passes progress on, and remembers whether it ended the pass. */
+/* Passes progress on, and ends the pass when told to, at a place that a second one can find. */
 typedef struct {
     const lp_graph_options *options;
     bool *interrupted;
+    lp_first_pass *pass;
+    lp_source *cut; /* NULL for a program, which ends itself so that its log is complete. */
+    uint64_t instructions;
 } watcher;
 
 static bool watch_progress(void *context, uint64_t instructions)
 {
-    const watcher *watch = context;
-    if (!watch->options->progress(watch->options->progress_context, instructions))
-        *watch->interrupted = true;
-    return !*watch->interrupted;
+    watcher *watch = context;
+    watch->instructions = instructions;
+    if (watch->options->progress(watch->options->progress_context, instructions)) return true;
+    *watch->interrupted = true;
+    if (watch->cut) watch->pass->flows = lp_cut_here(watch->cut);
+    const bool ends_by_itself = watch->cut || watch->pass->workload->program.cancel;
+    return ends_by_itself && watch->pass->extent == LP_SO_FAR;
 }
 
 static lp_status fit_to_input(lp_answers *answers, bool recorded_costs, lp_error *err)
@@ -40,7 +46,8 @@ static lp_status fit_to_input(lp_answers *answers, bool recorded_costs, lp_error
     return LP_OK;
 }
 
-static lp_status run_lanes(lp_answers *answers, const lp_graph_options *options, lp_error *err)
+static lp_status run_lanes(lp_answers *answers, lp_first_pass *pass,
+                           const lp_graph_options *options, lp_error *err)
 {
     lp_scenario *lanes = LP_NEW_ARRAY(lp_scenario, answers->count);
     size_t lane_count = 0;
@@ -50,12 +57,19 @@ static lp_status run_lanes(lp_answers *answers, const lp_graph_options *options,
         answer->lane = lane_count;
         lanes[lane_count++] = *answer->scenario;
     }
-    watcher watch = {options, &answers->interrupted};
+    watcher watch = {options, &answers->interrupted, pass, NULL, 0};
+    if (!pass->workload->program.argv) {
+        answers->source = watch.cut = lp_cut_source(answers->source, LP_ALL_FLOWS);
+        if (!lp_workload_can_reopen(pass->workload))
+            pass->spool = lp_spool_source(&answers->source);
+    }
     lp_graph_options watched = *options;
     watched.progress = options->progress ? watch_progress : NULL;
     watched.progress_context = &watch;
     lp_status status =
         lp_graph_run(answers->source, lanes, lane_count, &watched, &answers->graph, err);
+    /* A signal that a program took cancels the work only now. */
+    if (status == LP_OK && options->progress) watch_progress(&watch, watch.instructions);
     free(lanes);
     return status;
 }
@@ -100,8 +114,26 @@ static lp_status check_extent(lp_answers *answers, lp_error *err)
     return check_wheres(answers, err);
 }
 
-static lp_status answer(lp_source *source, const lp_workload *workload, const lp_scenario_set *set,
-                        const lp_graph_options *options, lp_answers **out, lp_error *err)
+static void tell_of_lost_lanes(lp_answers *answers, lp_workload *workload)
+{
+    size_t interrupted = 0;
+    for (const lp_answer *item = answers->items; item < answers->items + answers->count; item++) {
+        interrupted += item->failure == LP_INTERRUPTED;
+        if (item->failure == LP_OK || item->failure == LP_INTERRUPTED) continue;
+        workload->has_failed_lanes = true;
+        lp_names_intern(&answers->warnings, item->unanswerable);
+    }
+    if (!interrupted) return;
+    answers->interrupted = true;
+    lp_names_printf(&answers->warnings,
+                    "interrupted: there are no figures for %zu of the scenarios, which needed a "
+                    "second pass",
+                    interrupted);
+}
+
+lp_status lp_answer_opened(lp_source *source, lp_workload *workload, lp_extent extent,
+                           const lp_scenario_set *set, const lp_graph_options *options,
+                           lp_answers **out, lp_error *err)
 {
     lp_answers *answers = LP_NEW(lp_answers);
     answers->set = set;
@@ -109,21 +141,23 @@ static lp_status answer(lp_source *source, const lp_workload *workload, const lp
     answers->count = set->scenarios.count;
     answers->items = LP_NEW_ARRAY(lp_answer, answers->count);
     lp_status status = fit_to_input(answers, workload->recorded_costs, err);
-    const char *spooled = NULL;
-    if (status == LP_OK && !lp_workload_can_reopen(workload))
-        status = lp_spool(&answers->source, &spooled, err);
-    if (status == LP_OK) status = run_lanes(answers, options, err);
+    lp_first_pass pass = {workload, extent, NULL, LP_ALL_FLOWS};
+    if (status == LP_OK) status = run_lanes(answers, &pass, options, err);
+    if (answers->source->facts.log_error) workload->log_error = answers->source->facts.log_error;
     if (status == LP_OK) status = check_extent(answers, err);
+    if (status == LP_OK && extent == LP_WHOLE && answers->interrupted)
+        status = lp_fail(err, LP_INTERRUPTED, "interrupted; --count N makes each pass shorter");
+    if (status == LP_OK) status = lp_retime(&pass, answers, options, err);
     if (status != LP_OK) {
         lp_answers_free(answers);
         return status;
     }
-    lp_retime(workload, spooled, answers, options);
     for (size_t i = 0; i < answers->count; i++)
         if (!answers->items[i].unanswerable)
             answers->items[i].figures = answers->graph->lanes[answers->items[i].lane];
     lp_answers_derive(answers);
     lp_add_cautions(answers, workload->region.skip || workload->region.start_at);
+    tell_of_lost_lanes(answers, workload);
     *out = answers;
     return LP_OK;
 }
@@ -131,21 +165,23 @@ static lp_status answer(lp_source *source, const lp_workload *workload, const lp
 lp_status lp_answer_source(lp_source *source, const lp_scenario_set *set,
                            const lp_graph_options *options, lp_answers **out, lp_error *err)
 {
-    return answer(source, &(lp_workload){0}, set, options, out, err);
+    return lp_answer_opened(source, &(lp_workload){0}, LP_WHOLE, set, options, out, err);
 }
 
-lp_status lp_answer_workload(lp_workload *workload, const lp_scenario_set *set,
-                             const lp_graph_options *options, lp_answers **out, lp_error *err)
+static lp_status open_and_answer(lp_workload *workload, lp_extent extent,
+                                 const lp_scenario_set *set, const lp_graph_options *options,
+                                 lp_answers **out, lp_error *err)
 {
     bool values = false;
     for (size_t i = 0; i < set->scenarios.count; i++)
         values |= lp_scenario_reads_values(&set->scenarios.items[i]);
     lp_source *source;
     lp_workload_give_stacks(workload, options->stack_lanes > 0);
-    lp_status status = workload->program.argv ? lp_workload_keep(workload, err) : LP_OK;
+    lp_workload_try_to_keep(workload);
+    lp_status status =
+        lp_workload_open(workload, &set->scenarios.items->machine, values, &source, err);
     if (status == LP_OK)
-        status = lp_workload_open(workload, &set->scenarios.items->machine, values, &source, err);
-    if (status == LP_OK) status = answer(source, workload, set, options, out, err);
+        status = lp_answer_opened(source, workload, extent, set, options, out, err);
     lp_workload_give_stacks(workload, false);
     if (status != LP_OK) return status;
     if (!workload->has_ending) workload->ending = (*out)->ending;
@@ -154,18 +190,16 @@ lp_status lp_answer_workload(lp_workload *workload, const lp_scenario_set *set,
     return LP_OK;
 }
 
+lp_status lp_answer_workload(lp_workload *workload, const lp_scenario_set *set,
+                             const lp_graph_options *options, lp_answers **out, lp_error *err)
+{
+    return open_and_answer(workload, LP_SO_FAR, set, options, out, err);
+}
+
 lp_status lp_answer_whole(lp_workload *workload, const lp_scenario_set *set,
                           const lp_graph_options *options, lp_answers **out, lp_error *err)
 {
-    lp_answers *answers;
-    lp_status status = lp_answer_workload(workload, set, options, &answers, err);
-    if (status != LP_OK) return status;
-    if (answers->interrupted) {
-        lp_answers_free(answers);
-        return lp_fail(err, LP_INTERRUPTED, "interrupted; --count N makes each pass shorter");
-    }
-    *out = answers;
-    return LP_OK;
+    return open_and_answer(workload, LP_WHOLE, set, options, out, err);
 }
 
 void lp_answers_free(lp_answers *answers)
@@ -247,12 +281,13 @@ lp_edge_kind lp_top_kind(const lp_lane_result *figures)
 
 lp_edge_kind lp_fullest_structure(const lp_lane_result *figures)
 {
-    static const lp_edge_kind structures[] = {LP_EDGE_ROB, LP_EDGE_IQ, LP_EDGE_LQ, LP_EDGE_SQ,
-                                              LP_EDGE_REGISTERS};
-    lp_edge_kind fullest = structures[0];
-    for (size_t i = 1; i < LP_COUNT_OF(structures); i++)
-        if (figures->crossings[structures[i]] > figures->crossings[fullest])
-            fullest = structures[i];
+    lp_edge_kind fullest = LP_EDGE_ROB;
+    for (lp_resource_id id = 0; id < LP_RESOURCE_COUNT; id++) {
+        const lp_edge_kind kind = lp_resources[id].kind;
+        const bool is_window = lp_resources[id].taken_at == LP_STAGE_DISPATCH &&
+                               !(LP_WIDTH_BITS >> id & 1) && kind != LP_EDGE_ORDER;
+        if (is_window && figures->crossings[kind] > figures->crossings[fullest]) fullest = kind;
+    }
     return figures->crossings[fullest] ? fullest : LP_EDGE_ORDER;
 }
 

@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     const lp_scenario *scenario;
-    char *unanswerable; /* What the input lacks. When it is set, the rest is zero. */
+    char *unanswerable; /* What the input lacks. When it is set, there are no figures. */
+    lp_status failure;  /* If it is set, that tells instead what became of its second pass. */
     size_t lane;        /* In the graph's result. */
     lp_lane_result figures;
     bool in_order_of_time; /* A second pass timed it so (graph/timing.h). */
@@ -31,7 +32,7 @@ typedef struct {
     size_t count;
     lp_scenario *fitted; /* What the items point to: the set's, with the input's recorded costs. */
     uint64_t instructions;
-    bool interrupted;     /* The progress callback ended the pass, and the answers cover less. */
+    bool interrupted;     /* So they cover fewer instructions, or fewer scenarios. */
     bool has_margins;     /* They come from a periodic sample. */
     lp_run_ending ending; /* Of the execution, which an earlier pass may have met. */
     lp_names warnings;    /* The source's, the set's and the pass's own. */
@@ -39,16 +40,25 @@ typedef struct {
     lp_graph_result *graph;
 } lp_answers;
 
-/* Fails when a `where` matches nothing. On success the caller owns *out. */
+/* What becomes of a pass that is interrupted, or in which one lane's second pass fails. */
+typedef enum {
+    LP_SO_FAR, /* It answers all that it soundly can. */
+    LP_WHOLE   /* It fails. Several passes need that, since they must cover the same. */
+} lp_extent;
+
+/* LP_SO_FAR. Fails when a `where` matches nothing. On success the caller owns *out. */
 lp_status lp_answer_workload(lp_workload *workload, const lp_scenario_set *set,
                              const lp_graph_options *options, lp_answers **out, lp_error *err);
-/* The same for an open source, which it takes even when it fails. */
-lp_status lp_answer_source(lp_source *source, const lp_scenario_set *set,
-                           const lp_graph_options *options, lp_answers **out, lp_error *err);
-/* For one of several passes, which must all cover the same instructions: being ended early is a
- * failure, LP_INTERRUPTED. */
+/* The same with LP_WHOLE. */
 lp_status lp_answer_whole(lp_workload *workload, const lp_scenario_set *set,
                           const lp_graph_options *options, lp_answers **out, lp_error *err);
+/* For a source that gives the workload's flows, which it takes even when it fails. */
+lp_status lp_answer_opened(lp_source *source, lp_workload *workload, lp_extent extent,
+                           const lp_scenario_set *set, const lp_graph_options *options,
+                           lp_answers **out, lp_error *err);
+/* LP_WHOLE, for a source that cannot be opened again, and so is copied as it is read. */
+lp_status lp_answer_source(lp_source *source, const lp_scenario_set *set,
+                           const lp_graph_options *options, lp_answers **out, lp_error *err);
 void lp_answers_free(lp_answers *answers); /* Accepts NULL. */
 
 /* Fails with LP_UNSUPPORTED, and the reason, if any scenario is unanswerable. */

@@ -1,9 +1,10 @@
 #include "engine/lane_recording.h"
+#include "engine/answers.h"
 #include "engine/temporary_recording.h"
 #include "mfir/flow_writer.h"
-#include "mfir/region.h"
 #include "mfir/source_files.h"
 #include "mfir/timed/writer.h"
+#include <string.h>
 
 enum { REMEMBERED_UOPS = 1 << 16 }; /* More than any window. */
 
@@ -13,6 +14,9 @@ typedef struct {
 } past_uop;
 
 typedef struct {
+    lp_workload *workload;
+    lp_temporary_recording recording;
+    lp_flow_writer *code_writer;
     lp_timed_writer *timed;
     /* The sink gives times. A second reader, kept in step, says which instruction has them. */
     lp_source *source;
@@ -22,8 +26,8 @@ typedef struct {
     uint32_t instruction;
     uint8_t flags;
     size_t access;
-    lp_status status;
-    lp_error *err;
+    lp_status status; /* After a failure nothing more is written. */
+    lp_error err;
 
     lp_timed_flow held; /* The next micro-op tells whether this one was mispredicted. */
     int64_t stall;
@@ -35,7 +39,7 @@ static bool read_flow(recorder *self)
     do {
         while (!self->batch || self->batch->warmup || self->next.flow == self->batch->count) {
             if (self->status == LP_OK)
-                self->status = lp_source_next(self->source, &self->batch, self->err);
+                self->status = lp_source_next(self->source, &self->batch, &self->err);
             if (self->status != LP_OK || !self->batch) return false;
             self->next = (lp_cursor){0};
         }
@@ -139,6 +143,7 @@ static void hold(recorder *self, lp_timed_flow row, lp_flow_kind kind)
 static void receive(void *context, const lp_sink_uop *uop)
 {
     recorder *self = context;
+    if (self->status != LP_OK) return;
     past_uop *past = &self->past[uop->number % REMEMBERED_UOPS];
     for (size_t stage = 0; stage < LP_STAGE_COUNT; stage++) past->times[stage] = uop->times[stage];
     lp_timed_flow row = row_of(uop);
@@ -158,62 +163,63 @@ static void receive(void *context, const lp_sink_uop *uop)
     past->flow = self->held.id;
 }
 
-static lp_status open_region(lp_mfir_file *input, const lp_region *region, lp_source **out,
-                             lp_error *err)
-{
-    lp_source *whole;
-    lp_status status = lp_mfir_open_flows(input, &whole, err);
-    if (status == LP_OK) *out = lp_region_source(whole, lp_mfir_name(input), region, 0);
-    return status;
-}
-
-static lp_status write_lane(lp_mfir_file *input, const lp_region *region, const lp_scenario *lane,
-                            lp_graph_options options, lp_mfir_writer *file, lp_error *err)
+static lp_status begin(recorder *self, lp_workload *workload, lp_error *err)
 {
     static const lp_moment shown[] = {LP_AT_PREDICT, LP_AT_FETCH,    LP_AT_DISPATCH,
                                       LP_AT_ISSUE,   LP_AT_COMPLETE, LP_AT_COMMIT};
-    recorder *self = LP_NEW(recorder);
-    lp_source *source = NULL;
-    lp_graph_result *result = NULL;
-    lp_flow_writer *code_writer = NULL;
-    const lp_code *code;
-    lp_error reader_error;
-    self->err = &reader_error;
+    memset(self, 0, sizeof *self);
+    self->workload = workload;
     self->stall = LP_ABSENT;
-    lp_status status = lp_mfir_code(input, &code, err);
-    if (status == LP_OK) status = open_region(input, region, &source, err);
-    if (status == LP_OK) status = open_region(input, region, &self->source, err);
-    if (status != LP_OK) goto done;
-    code_writer = lp_flow_writer_new(file, code, &self->source->facts);
+    const lp_code *code;
+    lp_status status = lp_mfir_code(workload->recording, &code, err);
+    if (status == LP_OK) status = lp_workload_open_input(workload, &self->source, err);
+    if (status == LP_OK) status = lp_temporary_recording_begin(&self->recording, err);
+    if (status != LP_OK) return status;
+    lp_mfir_writer *file = self->recording.writer;
+    lp_copy_source_notes(file, workload->recording);
+    self->code_writer = lp_flow_writer_new(file, code, &self->source->facts);
     self->timed = lp_timed_writer_new(file, code, "graph");
     for (size_t i = 0; i < LP_COUNT_OF(shown); i++)
         lp_timed_name_moment(self->timed, shown[i], lp_moment_words[shown[i]]);
-    const lp_graph_sink sink = {receive, self};
-    options.sink = &sink;
-    if ((status = lp_graph_run(source, lane, 1, &options, &result, err)) != LP_OK) goto done;
-    if ((status = self->status) != LP_OK) {
-        *err = reader_error;
-        goto done;
+    return LP_OK;
+}
+
+/* As lp_temporary_recording_end(). */
+static lp_status end(recorder *self, lp_status status, const char *name, lp_mfir_file **out,
+                     lp_error *err)
+{
+    if (status == LP_OK) {
+        flush(self);
+        lp_timed_writer_finish(self->timed);
+        lp_flow_writer_finish(self->code_writer);
     }
-    flush(self);
-    lp_timed_writer_finish(self->timed);
-    lp_flow_writer_finish(code_writer);
-done:
-    lp_graph_result_free(result);
-    lp_flow_writer_free(code_writer);
+    lp_flow_writer_free(self->code_writer);
     lp_timed_writer_free(self->timed);
     lp_source_close(self->source);
-    lp_source_close(source);
-    free(self);
-    return status;
+    return lp_temporary_recording_end(&self->recording, status, name, out, err);
+}
+
+static void restart(void *context)
+{
+    recorder *self = context;
+    end(self, LP_INTERRUPTED, NULL, NULL, NULL);
+    self->status = begin(self, self->workload, &self->err);
 }
 
 lp_status lp_lane_record(lp_mfir_file *input, const lp_region *region, const lp_scenario *lane,
                          lp_graph_options options, lp_mfir_file **out, lp_error *err)
 {
-    lp_temporary_recording recording = {0};
-    lp_status status = lp_temporary_recording_begin(&recording, err);
-    if (status == LP_OK) lp_copy_source_notes(recording.writer, input);
-    if (status == LP_OK) status = write_lane(input, region, lane, options, recording.writer, err);
-    return lp_temporary_recording_end(&recording, status, lane->name, out, err);
+    lp_workload workload = {.recording = input, .region = *region};
+    lp_scenario_set *set = lp_scenario_set_new(lane);
+    recorder *self = LP_NEW(recorder);
+    lp_answers *answers = NULL;
+    options.sink = &(lp_graph_sink){.receive = receive, .context = self, .restart = restart};
+    lp_status status = begin(self, &workload, err);
+    if (status == LP_OK) status = lp_answer_whole(&workload, set, &options, &answers, err);
+    if (status == LP_OK && (status = self->status) != LP_OK) *err = self->err;
+    status = end(self, status, lane->name, out, err);
+    lp_answers_free(answers);
+    lp_scenario_set_free(set);
+    free(self);
+    return status;
 }

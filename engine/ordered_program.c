@@ -1,16 +1,19 @@
 #include "engine/ordered_program.h"
 #include "engine/answerable.h"
+#include "engine/relayed_sink.h"
 #include "scenarios/where.h"
 #include "sim/core/feed_guest.h"
 #include "sim/guest/process.h"
+#include <assert.h>
 
-enum { PROGRESS = LP_MESSAGE_USER, TIMING };
+enum { PROGRESS = LP_MESSAGE_USER, TIMING, MICRO_OPS };
 
 typedef struct {
     const lp_scenario *scenario;
     bool quick;
     const lp_graph_part *parts;
     size_t part_count, stack_lanes;
+    bool has_sink, ignores_edges;
 } lane_job;
 
 static void parcel_job(lp_parcel *parcel, lane_job *job)
@@ -41,7 +44,10 @@ static bool send_progress(void *context, uint64_t instructions)
 
 static lp_status time_guest(lp_guest *guest, const lane_job *job, lp_channel *parent, lp_error *err)
 {
+    lp_uop_sender sender = {parent, MICRO_OPS, lp_guest_code(guest), job->ignores_edges, {0}};
+    const lp_graph_sink sink = lp_uop_sender_sink(&sender);
     lp_graph_options options = {.quick = job->quick,
+                                .sink = job->has_sink ? &sink : NULL,
                                 .stack_lanes = job->stack_lanes,
                                 .progress = send_progress,
                                 .progress_context = parent,
@@ -51,6 +57,7 @@ static lp_status time_guest(lp_guest *guest, const lane_job *job, lp_channel *pa
     lp_lane_timing timing;
     lp_status status = lp_graph_run_in_order(feed, job->scenario, &options, &timing, err);
     free(feed);
+    lp_uop_sender_finish(&sender);
     if (status != LP_OK) return status;
     lp_parcel parcel = {0};
     parcel_timing(&parcel, &timing);
@@ -75,6 +82,9 @@ lp_status lp_time_guest_in_order(const lp_execution *execution, lp_parcel *detai
 static lp_status start_child(const lp_workload *workload, lane_job job, lp_process **out,
                              lp_error *err)
 {
+    lp_status status = lp_workload_check_log(workload, err);
+    if (status != LP_OK) return status;
+    assert(workload->kept);
     lp_execution replay = {&workload->program, &workload->region, workload->guest};
     replay.guest.replay_log = workload->kept;
     replay.guest.values |= lp_scenario_reads_values(job.scenario);
@@ -83,14 +93,20 @@ static lp_status start_child(const lp_workload *workload, lane_job job, lp_proce
     return lp_process_start(LP_JOB_ORDERED_LANE, replay, &details, out, err);
 }
 
-lp_status lp_time_program_in_order(const lp_workload *workload, const lp_scenario *scenario,
-                                   const lp_graph_options *options, lp_lane_timing *out,
-                                   lp_error *err)
+lp_status lp_time_program_in_order(const lp_workload *workload, const lp_answers *first,
+                                   const lp_scenario *scenario, const lp_graph_options *options,
+                                   lp_lane_timing *out, lp_error *err)
 {
     *out = (lp_lane_timing){0};
     lp_process *child = NULL;
-    lane_job job = {scenario, options->quick, options->parts, options->part_count,
-                    options->stack_lanes};
+    lane_job job = {scenario,
+                    options->quick,
+                    options->parts,
+                    options->part_count,
+                    options->stack_lanes,
+                    options->sink != NULL,
+                    options->sink && options->sink->ignores_edges};
+    lp_uop_receiver receiver = {options->sink, first->source->code, first->graph, {0}};
     lp_status status = start_child(workload, job, &child, err);
     for (lp_message message; status == LP_OK;) {
         status = lp_process_receive(child, &message, err);
@@ -101,7 +117,9 @@ lp_status lp_time_program_in_order(const lp_workload *workload, const lp_scenari
         if (status != LP_OK || message.kind == LP_MESSAGE_END) break;
         lp_parcel parcel = lp_parcel_to_unpack(message.bytes);
         if (message.kind == TIMING) parcel_timing(&parcel, out);
+        if (message.kind == MICRO_OPS) lp_uop_receiver_take(&receiver, &message);
     }
+    lp_map_free(&receiver.ids_by_pc);
     lp_process_free(child);
     if (status != LP_OK) lp_lane_timing_free(out);
     return status;

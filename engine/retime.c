@@ -1,14 +1,15 @@
 #include "engine/retime.h"
 #include "base/parallel.h"
 #include "costs/branch_unit.h"
+#include "engine/cut_source.h"
 #include "engine/ordered_program.h"
-#include "engine/spool.h"
+#include <assert.h>
 #include <pthread.h>
 #include <string.h>
 
 typedef struct {
     const lp_workload *workload;
-    const char *spooled;
+    lp_first_pass pass;
     lp_answers *answers;
     const lp_graph_options *first;
     lp_graph_options options;      /* Of a further pass. */
@@ -66,11 +67,36 @@ static lp_status adopt(retiming *work, size_t index, lp_lane_timing *timing, lp_
     return status;
 }
 
-/* A sink has had its lane's vertices, and the figures must be theirs. */
-static bool may_retime(const retiming *work, const lp_answer *answer)
+static lp_status heed_interruption(retiming *work, lp_error *err)
 {
-    return !answer->unanswerable && answer->scenario->machine.core_kind != LP_CORE_EDGE &&
-           !(work->first->sink && work->first->sink_lane == answer->lane);
+    return poll_progress(work, 0) ? LP_OK : lp_fail(err, LP_INTERRUPTED, "interrupted");
+}
+
+/* The figures of the first pass may be far off, so a lane that keeps them has none. Fails if no
+ * answer is possible without this one. */
+static lp_status give_up(retiming *work, size_t index, lp_status status, lp_error *err)
+{
+    lp_answers *answers = work->answers;
+    lp_answer *answer = work->todo.items[index];
+    if (status == LP_INTERRUPTED)
+        lp_fail(err, status,
+                "interrupted before the end of the second pass that '%s' needs; --count N makes "
+                "each pass shorter",
+                answer->scenario->name);
+    else
+        lp_fail_at(err, status, "in the second pass that '%s' needs", answer->scenario->name);
+    if (work->pass.extent == LP_WHOLE || answer == answers->items) return status;
+    pthread_mutex_lock(&work->lock);
+    answer->unanswerable = lp_strdup(err->message);
+    answer->failure = status;
+    work->todo.items[index] = NULL;
+    pthread_mutex_unlock(&work->lock);
+    return LP_OK;
+}
+
+static bool may_retime(const lp_answer *answer)
+{
+    return !answer->unanswerable && answer->scenario->machine.core_kind != LP_CORE_EDGE;
 }
 
 static bool predict_alike(const lp_machine *a, const lp_machine *b)
@@ -119,15 +145,25 @@ static lp_status record_own_paths(retiming *work, size_t first, lp_error *err)
     lp_workload again = *work->workload;
     lp_source *source = NULL;
     lp_graph_result *result = NULL;
-    lp_status status = lp_workload_open(
-        &again, &machine, work->answers->source->facts.holds & LP_COLUMN_VALUES, &source, err);
+    lp_status status = heed_interruption(work, err);
+    if (status == LP_OK)
+        status = lp_workload_open(
+            &again, &machine, work->answers->source->facts.holds & LP_COLUMN_VALUES, &source, err);
     if (status == LP_OK)
         status = lp_graph_run(source, lanes.items, lanes.count, &work->options, &result, err);
-    if (status == LP_OK && (source->facts.interrupted || !poll_progress(work, 0)))
-        status = lp_fail(err, LP_INTERRUPTED, "interrupted");
+    if (status == LP_OK) status = heed_interruption(work, err);
     for (size_t i = 0; status == LP_OK && i < lanes.count; i++) {
         lp_lane_timing timing = lp_graph_timing_of(result, i, source->code);
         status = adopt(work, indexes.items[i], &timing, err);
+    }
+    /* They shared the pass, and so its failure. */
+    const lp_status shared = status;
+    const lp_error cause = shared == LP_OK ? (lp_error){""} : *err;
+    status = LP_OK;
+    for (size_t i = 0; shared != LP_OK && status == LP_OK && i < lanes.count; i++) {
+        *err = cause;
+        if (work->todo.items[indexes.items[i]])
+            status = give_up(work, indexes.items[i], shared, err);
     }
     lp_graph_result_free(result);
     lp_source_close(source);
@@ -136,16 +172,20 @@ static lp_status record_own_paths(retiming *work, size_t first, lp_error *err)
     return status;
 }
 
+static lp_status open_input(const retiming *work, lp_source **out, lp_error *err)
+{
+    if (work->pass.spool) return lp_spool_open(work->pass.spool, out, err);
+    lp_status status = lp_workload_open_input(work->workload, out, err);
+    if (status == LP_OK) *out = lp_cut_source(*out, work->pass.flows);
+    return status;
+}
+
 static lp_status time_input_in_order(retiming *work, const lp_scenario *scenario,
                                      const lp_graph_options *options, lp_lane_timing *out,
                                      lp_error *err)
 {
     lp_source *source = NULL;
-    lp_status status =
-        work->spooled
-            ? lp_input_open_flows(&(lp_input){.path = work->spooled, .stacks = LP_STACKS_RECORDED},
-                                  NULL, &source, err)
-            : lp_workload_open_input(work->workload, &source, err);
+    lp_status status = open_input(work, &source, err);
     if (status != LP_OK) return status;
     lp_feed *feed = lp_feed_of_source(source, &scenario->machine);
     status = lp_graph_run_in_order(feed, scenario, options, out, err);
@@ -162,71 +202,94 @@ static lp_status time_in_order(void *context, size_t index, lp_error *err)
     lp_graph_options options = work->options;
     options.progress = poll_ordered_pass;
     options.progress_context = &(ordered_pass){work, 0};
-    lp_status status =
-        work->workload->program.argv
-            ? lp_time_program_in_order(work->workload, answer->scenario, &options, &timing, err)
-            : time_input_in_order(work, answer->scenario, &options, &timing, err);
+    if (answer == work->answers->items && (options.sink = work->first->sink))
+        options.sink->restart(options.sink->context);
+    lp_status status = heed_interruption(work, err);
+    if (status == LP_OK)
+        status = work->workload->program.argv
+                     ? lp_time_program_in_order(work->workload, work->answers, answer->scenario,
+                                                &options, &timing, err)
+                     : time_input_in_order(work, answer->scenario, &options, &timing, err);
     if (status == LP_OK) status = adopt(work, index, &timing, err);
     answer->in_order_of_time = status == LP_OK;
-    return status;
+    return status == LP_OK ? LP_OK : give_up(work, index, status, err);
 }
 
-/* Several lanes read a foreign trace, or a region far into an input, from one copy. */
-static lp_status spool_input(retiming *work, lp_source **source, lp_error *err)
+/* Several lanes read a foreign trace, or a region far into an input, from one copy. It only saves
+ * time: without it, each reads the input, and meets any failure there. The caller closes it. */
+static lp_source *spool_input(retiming *work)
 {
     const lp_workload *workload = work->workload;
     bool is_plain =
         strcmp(work->answers->source->facts.format, "mfir") == 0 && !workload->region.start_at;
-    if (workload->program.argv || work->spooled || work->todo.count < 2 || is_plain) return LP_OK;
-    lp_status status = lp_workload_open_input(workload, source, err);
-    if (status == LP_OK) status = lp_spool(source, &work->spooled, err);
-    for (const lp_batch *batch; status == LP_OK;) {
-        status = poll_progress(work, 0) ? lp_source_next(*source, &batch, err)
-                                        : lp_fail(err, LP_INTERRUPTED, "interrupted");
-        if (status == LP_OK && !batch) break;
-    }
+    if (workload->program.argv || work->pass.spool || work->todo.count < 2 || is_plain) return NULL;
+    lp_source *source = NULL;
+    lp_error unreported;
+    if (open_input(work, &source, &unreported) != LP_OK) return NULL;
+    const lp_spool *spool = lp_spool_source(&source);
+    const lp_batch *batch;
+    do {
+        if (lp_spool_has_failed(spool) || !poll_progress(work, 0) ||
+            lp_source_next(source, &batch, &unreported) != LP_OK)
+            return source;
+    } while (batch);
+    if (!lp_spool_has_failed(spool)) work->pass.spool = spool;
+    return source;
+}
+
+static bool needs_own_paths(const retiming *work, const lp_answer *answer)
+{
+    bool records_paths =
+        work->workload->program.argv && work->answers->items->scenario->machine.wrong_path_depth;
+    return records_paths && may_retime(answer) && lacks_own_paths(work, answer);
+}
+
+static bool needs_order_of_time(const retiming *work, const lp_answer *answer)
+{
+    return may_retime(answer) && lp_is_doubtful(&work->answers->graph->lanes[answer->lane]);
+}
+
+static lp_status time_lanes_again(retiming *work, lp_error *err)
+{
+    lp_answers *answers = work->answers;
+    lp_status status = LP_OK;
+    for (lp_answer *answer = answers->items; answer < answers->items + answers->count; answer++)
+        if (needs_own_paths(work, answer)) LP_PUSH(work->todo, answer);
+    for (size_t i = 0; status == LP_OK && i < work->todo.count; i++)
+        if (work->todo.items[i]) status = record_own_paths(work, i, err);
+    if (status != LP_OK) return status;
+
+    work->todo.count = 0;
+    for (lp_answer *answer = answers->items; answer < answers->items + answers->count; answer++)
+        if (needs_order_of_time(work, answer)) LP_PUSH(work->todo, answer);
+    lp_source *copy = spool_input(work);
+    status = lp_parallel_for(work->todo.count, work->first->threads, time_in_order, work, err);
+    lp_source_close(copy);
     return status;
 }
 
-static void warn_of_the_rest(const retiming *work, const char *cause)
+lp_status lp_retime(const lp_first_pass *pass, lp_answers *answers, const lp_graph_options *options,
+                    lp_error *err)
 {
-    size_t left = 0;
-    const lp_answer *example = NULL;
-    for (size_t i = work->todo.count; i--;)
-        if (work->todo.items[i]) left++, example = work->todo.items[i];
-    if (example)
-        lp_names_printf(&work->answers->warnings,
-                        "the figures of '%s'%s may be far off, since they needed a second pass: %s",
-                        example->scenario->name, left > 1 ? " and others" : "", cause);
-}
-
-void lp_retime(const lp_workload *workload, const char *spooled, lp_answers *answers,
-               const lp_graph_options *options)
-{
-    retiming work = {workload, spooled,  answers,
+    assert(!options->sink || (options->sink->restart && options->sink_lane == 0));
+    const lp_workload *workload = pass->workload;
+    retiming work = {workload, *pass,    answers,
                      options,  *options, .lock = PTHREAD_MUTEX_INITIALIZER};
     work.options.sink = NULL;
     work.options.progress = poll_progress;
     work.options.progress_context = &work;
-    lp_error err;
-    lp_status status = answers->interrupted ? lp_fail(&err, LP_INTERRUPTED, "interrupted") : LP_OK;
-    bool records_paths =
-        workload->program.argv && answers->items->scenario->machine.wrong_path_depth;
-    for (lp_answer *answer = answers->items;
-         records_paths && answer < answers->items + answers->count; answer++)
-        if (may_retime(&work, answer) && lacks_own_paths(&work, answer)) LP_PUSH(work.todo, answer);
-    for (size_t i = 0; status == LP_OK && i < work.todo.count; i++)
-        if (work.todo.items[i]) status = record_own_paths(&work, i, &err);
-    if (status == LP_OK) work.todo.count = 0;
+    size_t lanes = 0;
+    for (const lp_answer *answer = answers->items; answer < answers->items + answers->count;
+         answer++)
+        lanes += needs_own_paths(&work, answer) || needs_order_of_time(&work, answer);
+    if (!lanes) return LP_OK;
 
-    for (lp_answer *answer = answers->items; answer < answers->items + answers->count; answer++)
-        if (may_retime(&work, answer) && lp_is_doubtful(&answers->graph->lanes[answer->lane]))
-            LP_PUSH(work.todo, answer);
-    lp_source *copy = NULL;
-    if (status == LP_OK) status = spool_input(&work, &copy, &err);
-    if (status == LP_OK)
-        status = lp_parallel_for(work.todo.count, options->threads, time_in_order, &work, &err);
-    if (status != LP_OK) warn_of_the_rest(&work, err.message);
-    lp_source_close(copy);
+    /* The request that ended the first pass asked for the figures so far, and those need this. */
+    lp_cancel *cancel = answers->interrupted ? workload->program.cancel : NULL;
+    int request = cancel ? lp_cancel_set_aside(cancel) : 0;
+    if (request && workload->on_finishing) workload->on_finishing(workload->context, lanes);
+    lp_status status = time_lanes_again(&work, err);
+    if (cancel) lp_cancel_restore(cancel, request);
     free(work.todo.items);
+    return status;
 }

@@ -36,6 +36,15 @@ static void receive(void *context, const lp_sink_uop *uop)
     sink.receive(sink.context, uop);
 }
 
+static void restart(void *context)
+{
+    const windows *spread = context;
+    for (size_t w = 0; w < spread->count; w++) {
+        lp_graph_sink sink = lp_explicit_sink(spread->graphs[w]);
+        sink.restart(sink.context);
+    }
+}
+
 /* An instruction's slack is that of its tightest micro-op. */
 static lp_status add_executions(const lp_explicit *graph, size_t rob, executions *all,
                                 lp_error *err)
@@ -99,7 +108,7 @@ lp_status lp_measure_slack(lp_workload *workload, const lp_answers *first,
     const lp_scenario *baseline = first->items->scenario;
     windows spread = spread_windows(first->instructions);
     lp_graph_options observed = *options;
-    observed.sink = &(lp_graph_sink){receive, &spread};
+    observed.sink = &(lp_graph_sink){.receive = receive, .context = &spread, .restart = restart};
     observed.sink_lane = 0;
     lp_scenario_set *set = lp_scenario_set_new(baseline);
     lp_answers *answers = NULL;

@@ -1,54 +1,92 @@
 #include "engine/spool.h"
 #include "base/file.h"
 #include "mfir/flow_writer.h"
+#include "mfir/input.h"
 
-typedef struct {
+struct lp_spool {
     lp_source source; /* Its facts are a shallow copy of the inner source's. */
     lp_source *inner;
     char *folder, *path;
     FILE *file;
     lp_mfir_writer *writer;
-    lp_flow_writer *flows; /* NULL once it is complete. */
-} spool;
+    lp_flow_writer *flows; /* NULL once it is complete, or has failed. */
+    lp_status status;
+    lp_error failure;
+};
 
-static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error *err)
+static void drop_copy(lp_spool *self)
 {
-    spool *self = (spool *)source;
-    lp_status status = lp_source_next(self->inner, batch, err);
-    source->facts = self->inner->facts;
-    if (status != LP_OK || !self->flows) return status;
-    if (*batch) return lp_flow_writer_add(self->flows, *batch, err);
-    lp_flow_writer_finish(self->flows);
-    lp_flow_writer_free(self->flows);
-    self->flows = NULL;
-    return lp_mfir_writer_finish(self->writer, err);
-}
-
-static void close_spool(lp_source *source)
-{
-    spool *self = (spool *)source;
     lp_flow_writer_free(self->flows);
     lp_mfir_writer_free(self->writer);
     if (self->file) fclose(self->file);
     lp_remove_tree(self->folder);
     free(self->folder);
     free(self->path);
+    *self = (lp_spool){self->source, self->inner, .status = self->status, .failure = self->failure};
+}
+
+static lp_status copy_batch(lp_spool *self, const lp_batch *batch, lp_error *err)
+{
+    if (batch) return lp_flow_writer_add(self->flows, batch, err);
+    lp_flow_writer_finish(self->flows);
+    lp_flow_writer_free(self->flows);
+    self->flows = NULL;
+    return lp_mfir_writer_finish(self->writer, err);
+}
+
+static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error *err)
+{
+    lp_spool *self = (lp_spool *)source;
+    lp_status status = lp_source_next(self->inner, batch, err);
+    source->facts = self->inner->facts;
+    if (status != LP_OK || !self->flows) return status;
+    self->status = copy_batch(self, *batch, &self->failure);
+    if (self->status != LP_OK) drop_copy(self);
+    return LP_OK;
+}
+
+static void close_spool(lp_source *source)
+{
+    lp_spool *self = (lp_spool *)source;
+    drop_copy(self);
     self->inner->close(self->inner);
     free(self);
 }
 
-lp_status lp_spool(lp_source **source, const char **path, lp_error *err)
+static lp_status begin_copy(lp_spool *self, lp_error *err)
 {
-    spool *self = LP_NEW(spool);
-    self->inner = *source;
-    self->source = (lp_source){next_batch, close_spool, self->inner->code, self->inner->facts};
-    *source = &self->source;
-    lp_status status = lp_temporary_folder(&self->folder, err);
+    lp_status status = lp_spare_folder(&self->folder, err);
     if (status != LP_OK) return status;
-    *path = self->path = lp_path_in(self->folder, "flows.mfir");
+    self->path = lp_path_in(self->folder, "flows.mfir");
     if (!(self->file = fopen(self->path, "wbe")))
         return lp_fail_errno(err, "cannot write %s", self->path);
     self->writer = lp_mfir_writer_new(self->file, self->path);
     self->flows = lp_flow_writer_new(self->writer, self->inner->code, &self->inner->facts);
     return LP_OK;
+}
+
+const lp_spool *lp_spool_source(lp_source **source)
+{
+    lp_spool *self = LP_NEW(lp_spool);
+    self->inner = *source;
+    self->source = (lp_source){next_batch, close_spool, self->inner->code, self->inner->facts};
+    *source = &self->source;
+    self->status = begin_copy(self, &self->failure);
+    return self;
+}
+
+bool lp_spool_has_failed(const lp_spool *spool)
+{
+    return spool->status != LP_OK;
+}
+
+lp_status lp_spool_open(const lp_spool *spool, lp_source **out, lp_error *err)
+{
+    if (lp_spool_has_failed(spool))
+        return lp_fail(err, spool->status,
+                       "the input can be read only once, and its copy failed: %.600s; give it as a "
+                       "file, or set TMPDIR to a folder with room",
+                       spool->failure.message);
+    const lp_input copy = {.path = spool->path, .stacks = LP_STACKS_RECORDED};
+    return lp_input_open_flows(&copy, NULL, out, err);
 }

@@ -1,10 +1,15 @@
 /* engine/spool.h: a source that copies another's flows to a temporary recording as they are read.
- * So a pipe can be read again, and a trace need not be decoded again. */
+ * So a pipe can be read again, and a trace need not be decoded again. A copy that cannot be written
+ * is dropped, and only whoever opens it finds out. */
 #ifndef LP_ENGINE_SPOOL_H
 #define LP_ENGINE_SPOOL_H
 #include "mfir/schema/source.h"
 
-/* Replaces *source, which stays the caller's to close. Once it has been read to its end, and until
- * it is closed, the file *path holds its flows. */
-lp_status lp_spool(lp_source **source, const char **path, lp_error *err);
+typedef struct lp_spool lp_spool;
+
+/* Replaces *source, which stays the caller's to close. The spool lasts until then. */
+const lp_spool *lp_spool_source(lp_source **source);
+bool lp_spool_has_failed(const lp_spool *spool);
+/* Once the source has been read to its end, any thread may open its flows. */
+lp_status lp_spool_open(const lp_spool *spool, lp_source **out, lp_error *err);
 #endif

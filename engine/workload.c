@@ -3,7 +3,9 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "engine/sample/spans.h"
+#include "mfir/region.h"
 #include <assert.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -53,11 +55,31 @@ lp_status lp_workload_keep(lp_workload *workload, lp_error *err)
     assert(workload->passes == 0);
     bool is_program = workload->program.argv != NULL;
     if (!is_program && !can_be_read_once(workload->input.path)) return LP_OK;
-    lp_status status = lp_temporary_folder(&workload->folder, err);
+    lp_status status = lp_spare_folder(&workload->folder, err);
     if (status != LP_OK) return status;
     workload->kept = lp_path_in(workload->folder, is_program ? "system-calls" : "piped-input");
     return is_program ? create_log(workload, err)
                       : copy_pipe(workload->input.path, workload->kept, err);
+}
+
+void lp_workload_try_to_keep(lp_workload *workload)
+{
+    if (!workload->program.argv || workload->kept || workload->passes) return;
+    lp_error unreported;
+    workload->guest.may_lose_log = true;
+    if (lp_workload_keep(workload, &unreported) == LP_OK) return;
+    workload->log_error = errno;
+    lp_workload_release(workload);
+}
+
+lp_status lp_workload_check_log(const lp_workload *workload, lp_error *err)
+{
+    if (!workload->log_error) return LP_OK;
+    return lp_fail(err, LP_SYSTEM,
+                   "a replay needs the log of the program's system calls, which could not be "
+                   "written in %s: %s; set TMPDIR to a folder with room",
+                   workload->folder ? workload->folder : "any temporary folder",
+                   strerror(workload->log_error));
 }
 
 lp_status lp_workload_use_log(lp_workload *workload, const char *path, bool is_recorded,
@@ -77,8 +99,9 @@ void lp_workload_give_stacks(lp_workload *workload, bool gives)
 
 bool lp_workload_can_reopen(const lp_workload *workload)
 {
-    return workload->kept || (!workload->program.argv && workload->input.path &&
-                              !can_be_read_once(workload->input.path));
+    return workload->kept || workload->recording ||
+           (!workload->program.argv && workload->input.path &&
+            !can_be_read_once(workload->input.path));
 }
 
 void lp_workload_release(lp_workload *workload)
@@ -96,8 +119,18 @@ lp_input lp_workload_input(const lp_workload *workload)
     return input;
 }
 
+static lp_status open_recording(const lp_workload *workload, lp_source **out, lp_error *err)
+{
+    lp_source *whole;
+    lp_status status = lp_mfir_open_flows(workload->recording, &whole, err);
+    if (status == LP_OK)
+        *out = lp_region_source(whole, lp_mfir_name(workload->recording), &workload->region, 0);
+    return status;
+}
+
 lp_status lp_workload_open_input(const lp_workload *workload, lp_source **out, lp_error *err)
 {
+    if (workload->recording) return open_recording(workload, out, err);
     lp_input input = lp_workload_input(workload);
     lp_status status = lp_input_open_flows(&input, &workload->region, out, err);
     if (status == LP_OK && workload->guest.span_count)
@@ -110,6 +143,8 @@ lp_status lp_workload_open(lp_workload *workload, const lp_machine *machine, boo
 {
     bool is_first = workload->passes++ == 0;
     if (!workload->program.argv) return lp_workload_open_input(workload, out, err);
+    lp_status status = is_first ? LP_OK : lp_workload_check_log(workload, err);
+    if (status != LP_OK) return status;
     assert(is_first || workload->kept);
     lp_program_options options = {.wrong_paths = true, .guest = workload->guest};
     options.guest.values |= values;

@@ -12,15 +12,21 @@ typedef struct {
     lp_program program; /* Its argv is NULL for an input. */
     lp_guest_options guest;
     lp_input input;
+    lp_mfir_file *recording; /* In place of `input`: one that is open already. */
     lp_region region;
     bool recorded_costs; /* Prefer the costs that the input recorded to those of the models. */
+    /* If not NULL, it is told of the lanes that an interrupted pass goes on to time again. */
+    void (*on_finishing)(void *context, size_t lanes);
+    void *context;
 
     char *folder;
-    char *kept; /* The log, or the copy of the pipe. */
+    char *kept;    /* The log, or the copy of the pipe. */
+    int log_error; /* As in lp_source_facts. */
     unsigned passes;
     /* That of the first pass. A replay stops with its region, and so may not get that far. */
     lp_run_ending ending;
     bool has_ending;
+    bool has_failed_lanes; /* An error left some scenario of some pass without figures. */
 } lp_workload;
 
 /* Whether LONGPOLE_REPEATABLE asks for repeatable runs. */
@@ -28,7 +34,12 @@ bool lp_repeatable_by_default(void);
 
 /* Call it before the first pass, if there may be a second. */
 lp_status lp_workload_keep(lp_workload *workload, lp_error *err);
-/* In place of that, a program's log may be a file of the caller's, which stays. If the execution
+/* The same, if it only might turn out that a program needs a replay. No failure shows until then.
+ */
+void lp_workload_try_to_keep(lp_workload *workload);
+/* Fails if the log that a replay needs has been lost. */
+lp_status lp_workload_check_log(const lp_workload *workload, lp_error *err);
+/* In place of those, a program's log may be a file of the caller's, which stays. If the execution
  * has been recorded there, even the first pass is a replay. */
 lp_status lp_workload_use_log(lp_workload *workload, const char *path, bool is_recorded,
                               lp_error *err);

@@ -89,9 +89,15 @@ static void receive(void *context, const lp_sink_uop *uop)
                                                 LP_EDGE_ORDER});
 }
 
+static void restart(void *context)
+{
+    lp_explicit *graph = context;
+    graph->uops.count = graph->edges.count = 0;
+}
+
 lp_graph_sink lp_explicit_sink(lp_explicit *graph)
 {
-    return (lp_graph_sink){receive, graph};
+    return (lp_graph_sink){.receive = receive, .context = graph, .restart = restart};
 }
 
 /* `reversed` turns the edges round and numbers the vertices from the end. Bellman-Ford then meets

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t flow;        /* Counts the measured correct path's flows from 0. */
     uint32_t instruction; /* Its id in the code table. */
     uint8_t op_class;
+    uint8_t level; /* The lp_level whose tags held a load's line. */
     uint64_t times[LP_STAGE_COUNT];
     const lp_sink_edge *edges; /* Every edge into its vertices, winning or not. */
     size_t edge_count;
@@ -27,5 +28,9 @@ typedef struct {
 typedef struct {
     void (*receive)(void *context, const lp_sink_uop *uop);
     void *context;
+    /* Forgets all that it has received, since a second pass (graph/timing.h) will give the lane
+     * again. NULL for a sink that is given to one pass alone. */
+    void (*restart)(void *context);
+    bool ignores_edges; /* So they need not be sent from another process. */
 } lp_graph_sink;
 #endif

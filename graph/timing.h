@@ -41,8 +41,9 @@ void lp_timing_add_stacks(lp_lane_timing *timing, const lp_stack_cycles *stacks,
 /* Whether a lane of the first pass has to be timed again. */
 bool lp_is_doubtful(const lp_lane_result *lane);
 
-/* Reads the feed to its end, with the lane's own tags and wrong paths. It takes no sink and no EDGE
- * core, and fails with LP_INTERRUPTED when told to stop. On success the caller frees *out. */
+/* Reads the feed to its end, with the lane's own tags and wrong paths. Any sink receives this lane.
+ * It takes no EDGE core, and fails with LP_INTERRUPTED when told to stop. On success the caller
+ * frees *out. */
 lp_status lp_graph_run_in_order(lp_feed *feed, const lp_scenario *scenario,
                                 const lp_graph_options *options, lp_lane_timing *out,
                                 lp_error *err);

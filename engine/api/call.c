@@ -78,7 +78,7 @@ void lp_call_observe(lp_call *call, lp_progress_handler *progress, lp_message_ha
 
 void lp_call_cancel(lp_call *call)
 {
-    call->cancelled = SIGINT;
+    lp_cancel_request(call->cancel, SIGINT);
 }
 
 /* Before the work, so that a bad -o fails at once. */
@@ -123,11 +123,13 @@ static void release_work(lp_call *call)
 static lp_status run(lp_call *call, lp_error *err)
 {
     lp_status status = lp_call_complete(call, err);
-    if (status == LP_OK && call->cancelled) status = lp_fail(err, LP_INTERRUPTED, "interrupted");
+    if (status == LP_OK && call->cancel->requests)
+        status = lp_fail(err, LP_INTERRUPTED, "interrupted");
     if (status == LP_OK) status = lp_call_claim_outputs(call, err);
     if (status == LP_OK) status = open_answer(call, err);
     if (status == LP_OK) status = call->command->run(call, err);
     lp_call_end_phases(call);
+    if (call->workload.has_failed_lanes) call->result.exit_status = EXIT_FAILURE;
     if (status == LP_OK) lp_call_write_answer(call);
     status = close_answer(call, status, err);
     if (status == LP_OK && call->client) status = call->client->finish(call, err);

@@ -75,7 +75,7 @@ struct lp_call {
     lp_progress_handler *on_progress;
     lp_message_handler *on_message;
     void *context;
-    atomic_int cancelled;
+    lp_cancel *cancel, own_cancel; /* A client may point the first at one that outlives the call. */
 
     /* The work. The last four are filled by engine/call/model.h, if the command asks. */
     bool has_run;

@@ -64,7 +64,7 @@ const lp_input_watch *lp_call_watch_input(lp_call *call)
 
 const atomic_int *lp_call_interrupt(lp_call *call)
 {
-    return call->client ? call->client->interrupt() : &call->cancelled;
+    return call->client ? call->client->interrupt() : &call->cancel->signal_number;
 }
 
 bool lp_call_is_cancelled(lp_call *call)

@@ -11,6 +11,7 @@ lp_call *lp_call_of(const lp_command *command)
     call->command = command;
     call->progress_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     call->own = lp_alloc(1, command->size);
+    call->cancel = &call->own_cancel;
     return call;
 }
 
@@ -116,6 +117,14 @@ static bool takes_standard_output(const lp_call *call)
     return is_data && !lp_output_is_report(call->command);
 }
 
+static void tell_of_finishing(void *call, size_t lanes)
+{
+    lp_call_note(call,
+                 "interrupted: %zu scenario%s a second pass over what has run; interrupt again to "
+                 "do without the rest",
+                 lanes, lanes == 1 ? " needs" : "s need");
+}
+
 static void describe_workload(lp_call *call)
 {
     call->workload = (lp_workload){
@@ -124,8 +133,12 @@ static void describe_workload(lp_call *call)
                     .repeatable = call->repeatable || lp_repeatable_by_default(),
                     .variant = (uint32_t)call->variant,
                     .stop = call->stop,
+                    .cancel = call->cancel,
+                    .takes_signals = call->client != NULL,
                     .on_running_on = call->client ? call->client->on_running_on : NULL},
         .input = {.path = call->input, .format = call->from, .peeked = &call->peeked},
+        .on_finishing = tell_of_finishing,
+        .context = call,
         .region = call->region};
     if (call->program || call->input) call->title = lp_workload_name(&call->workload);
 }

@@ -26,14 +26,20 @@ static double load_amat(const lp_machine *machine, const uint64_t loads_at[LP_LE
                    cycles_below);
 }
 
-static double cpi_saved(const lp_graph_result *graph, size_t lane)
+/* NaN for a lane without figures. */
+static double cpi_of(const lp_answers *answers, size_t lane)
 {
-    return ((double)graph->lanes[AS_IS].cycles - (double)graph->lanes[lane].cycles) /
-           (double)graph->instructions;
+    const lp_answer *answer = &answers->items[lane];
+    return answer->unanswerable ? NAN : ratio(answer->figures.cycles, answers->instructions);
+}
+
+static double cpi_saved(const lp_answers *answers, size_t lane)
+{
+    return cpi_of(answers, AS_IS) - cpi_of(answers, lane);
 }
 
 static void check_memory(lp_characterization *characterization, const lp_machine *machine,
-                         const lp_survey *survey, const lp_graph_result *graph)
+                         const lp_survey *survey, const lp_answers *answers)
 {
     const lp_timing_totals *timing = lp_timing_totals_of(survey->timing);
     lp_cross_check *checks = characterization->checks;
@@ -42,7 +48,7 @@ static void check_memory(lp_characterization *characterization, const lp_machine
     checks[LP_CHECK_LOAD_LATENCY].graph = ratio(timing->load_cycles, timing->loads);
     checks[LP_CHECK_MEMORY_CPI].formula =
         ratio(timing->loads, characterization->instructions) * (amat - machine->l1d_latency);
-    checks[LP_CHECK_MEMORY_CPI].graph = cpi_saved(graph, IDEAL_MEMORY);
+    checks[LP_CHECK_MEMORY_CPI].graph = cpi_saved(answers, IDEAL_MEMORY);
 
     double in_flight = 0;
     for (lp_level level = LP_LEVEL_L2; level < LP_LEVEL_COUNT; level++)
@@ -57,12 +63,11 @@ static void check_memory(lp_characterization *characterization, const lp_machine
     characterization->llc_mlp =
         ratio(timing->llc_misses.miss_cycles, timing->llc_misses.busy_cycles);
     characterization->window_to_hide_dram =
-        lp_occupancy(ratio(characterization->instructions, graph->lanes[IDEAL_MEMORY].cycles),
-                     lp_load_to_use(machine, LP_LEVEL_DRAM));
+        lp_occupancy(1 / cpi_of(answers, IDEAL_MEMORY), lp_load_to_use(machine, LP_LEVEL_DRAM));
 }
 
 static void check_branches(lp_characterization *characterization, const lp_machine *machine,
-                           const lp_graph_result *graph)
+                           const lp_answers *answers)
 {
     const lp_cost_counts *counts = &characterization->counts;
     uint32_t penalty = machine->branch_penalty + machine->core_decode_depth + machine->l1i_latency +
@@ -70,7 +75,7 @@ static void check_branches(lp_characterization *characterization, const lp_machi
     characterization->checks[LP_CHECK_BRANCH_CPI].formula =
         lp_branch_cpi(ratio(counts->branches, characterization->instructions),
                       ratio(counts->mispredictions, counts->branches), penalty);
-    characterization->checks[LP_CHECK_BRANCH_CPI].graph = cpi_saved(graph, IDEAL_BRANCH);
+    characterization->checks[LP_CHECK_BRANCH_CPI].graph = cpi_saved(answers, IDEAL_BRANCH);
 }
 
 /* With every floating-point port busy on the widest vectors that the program uses. */
@@ -99,13 +104,15 @@ static void draw_rooflines(lp_characterization *characterization, const lp_machi
 #define AS_BLANK_CHECK(enumerator, name, quantity, method) {#name, quantity, method, NAN, NAN},
 
 static lp_characterization *summarize(lp_survey *survey, const lp_machine *machine,
-                                      const lp_graph_result *graph)
+                                      const lp_answers *answers)
 {
+    const lp_graph_result *graph = answers->graph;
     lp_characterization *characterization = LP_NEW(lp_characterization);
     *characterization = (lp_characterization){
         .holds = survey->inner->facts.holds,
         .instructions = graph->instructions,
         .cycles = graph->lanes[AS_IS].cycles,
+        .interrupted = answers->interrupted,
         .mix = lp_instruction_mix_of(survey->inner->code, graph->executions, graph->static_count),
         .taken_branches = survey->taken_branches,
         .counts = graph->lanes[AS_IS].counts,
@@ -122,9 +129,9 @@ static lp_characterization *summarize(lp_survey *survey, const lp_machine *machi
                 ? ratio(graph->instructions, lp_dataflow_cycles(survey->dataflow, window))
                 : NAN;
     if (characterization->holds & LP_HOLDS_ADDRESSES)
-        check_memory(characterization, machine, survey, graph);
+        check_memory(characterization, machine, survey, answers);
     if (characterization->holds & LP_HOLDS_BRANCHES)
-        check_branches(characterization, machine, graph);
+        check_branches(characterization, machine, answers);
     draw_rooflines(characterization, machine);
     lp_timeline_absorb(&characterization->timeline, &lp_timing_totals_of(survey->timing)->timeline);
     characterization->phase_count =
@@ -132,30 +139,41 @@ static lp_characterization *summarize(lp_survey *survey, const lp_machine *machi
     return characterization;
 }
 
-lp_status lp_characterize(lp_source *source, const lp_scenario *scenario,
-                          const lp_graph_options *options, lp_characterization **out, lp_error *err)
+static lp_status add_lane(lp_scenario_set *set, const char *edit, lp_error *err)
+{
+    const lp_assignment assignment = {.key = "edit", .value = edit, .origin = "characterize"};
+    return lp_scenario_set_add(set, edit, &assignment, 1, err);
+}
+
+lp_status lp_characterize(lp_source *source, lp_workload *workload, lp_extent extent,
+                          const lp_scenario *scenario, const lp_graph_options *options,
+                          lp_characterization **out, lp_error *err)
 {
     if (scenario->where)
         return lp_fail(err, LP_BAD_USAGE,
                        "a workload is characterized as a whole, so `where` cannot be set; "
                        "choose a part of it with --skip, --start-at and --count");
-    lp_scenario lanes[LANE_COUNT] = {*scenario, *scenario, *scenario};
-    lanes[IDEAL_BRANCH].edits |= 1U << LP_EDIT_IDEAL_BRANCH;
-    lanes[IDEAL_MEMORY].edits |= 1U << LP_EDIT_IDEAL_MEMORY;
-    lp_survey *survey;
-    lp_status status = lp_survey_new(source, scenario, &survey, err);
-    if (status != LP_OK) return status;
-
-    lp_graph_sink sink = lp_timing_sink(survey->timing);
-    lp_graph_options with_sink = *options;
-    with_sink.sink = &sink;
-    with_sink.sink_lane = AS_IS;
-    lp_graph_result *graph = NULL;
-    status = lp_graph_run(&survey->source, lanes, LANE_COUNT, &with_sink, &graph, err);
-    if (status == LP_OK && graph->instructions == 0)
-        status = lp_fail(err, LP_BAD_INPUT, "there are no instructions to characterize");
-    if (status == LP_OK) *out = summarize(survey, &scenario->machine, graph);
-    lp_graph_result_free(graph);
+    lp_scenario_set *set = lp_scenario_set_new(scenario);
+    lp_survey *survey = NULL;
+    lp_answers *answers = NULL;
+    lp_status status = add_lane(set, "ideal_branch", err);
+    if (status == LP_OK) status = add_lane(set, "ideal_memory", err);
+    if (status == LP_OK) status = lp_survey_new(source, scenario, &survey, err);
+    if (status == LP_OK) {
+        const lp_graph_sink sink = lp_timing_sink(survey->timing);
+        lp_graph_options with_sink = *options;
+        with_sink.sink = &sink;
+        with_sink.sink_lane = AS_IS;
+        with_sink.quick = true;
+        status =
+            lp_answer_opened(&survey->source, workload, extent, set, &with_sink, &answers, err);
+    }
+    for (size_t i = 0; status == LP_OK && i < LANE_COUNT; i++)
+        if (answers->items[i].failure != LP_OK)
+            status = lp_fail(err, answers->items[i].failure, "%s", answers->items[i].unanswerable);
+    if (status == LP_OK) *out = summarize(survey, &scenario->machine, answers);
+    lp_answers_free(answers);
     lp_survey_free(survey);
+    lp_scenario_set_free(set);
     return status;
 }

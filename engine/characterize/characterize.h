@@ -1,13 +1,13 @@
-/* engine/characterize/characterize.h: what kind of workload this is, in one pass. A figure that the
+/* engine/characterize/characterize.h: what kind of workload this is. A figure that the
  * input cannot inform is NaN. */
 #ifndef LP_ENGINE_CHARACTERIZE_H
 #define LP_ENGINE_CHARACTERIZE_H
+#include "engine/answers.h"
 #include "engine/characterize/dataflow.h"
 #include "engine/characterize/formulas.h"
 #include "engine/characterize/mix.h"
 #include "engine/characterize/reuse.h"
 #include "engine/characterize/timeline.h"
-#include "graph/graph.h"
 
 /*    enumerator, name, what is estimated, by which formula */
 #define LP_CROSS_CHECKS(X) \
@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     unsigned holds; /* The source's lp_holds. */
     uint64_t instructions, cycles;
+    bool interrupted;
     lp_instruction_mix mix;
     uint64_t taken_branches;
     lp_cost_counts counts;
@@ -45,9 +46,9 @@ typedef struct {
     lp_phase phases[LP_MAX_INTERVALS];
 } lp_characterization;
 
-/* Reads the source to its end. `options` must name no sink. The caller releases *out with free().
- */
-lp_status lp_characterize(lp_source *source, const lp_scenario *scenario,
-                          const lp_graph_options *options, lp_characterization **out,
-                          lp_error *err);
+/* Reads the source, which was opened from `workload`, to its end. `options` must name no sink. The
+ * caller releases *out with free(). */
+lp_status lp_characterize(lp_source *source, lp_workload *workload, lp_extent extent,
+                          const lp_scenario *scenario, const lp_graph_options *options,
+                          lp_characterization **out, lp_error *err);
 #endif

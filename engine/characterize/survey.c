@@ -20,8 +20,6 @@ static void survey_accesses(lp_survey *survey, const lp_instruction *instruction
         if (uop->op_class != LP_OP_LOAD) continue;
         if (uop->flags & LP_UOP_PREFETCH) level = LP_LEVEL_L1; /* Nothing waits for its line. */
         survey->loads_at[level]++;
-        if (level != LP_LEVEL_L1)
-            LP_PUSH(survey->missed_loads, (lp_missed_load){survey->flows, level});
     }
 }
 
@@ -58,7 +56,6 @@ static void survey_batch(lp_survey *survey, const lp_batch *batch)
     lp_lane_costs costs = lp_replay_costs(survey->costs, 0);
     survey->dram_lines += dram_transfers(costs.fetch_traffic, costs.fetch_traffic_count) +
                           dram_transfers(costs.data_traffic, costs.data_traffic_count);
-    survey->missed_loads.count = 0;
     for (lp_cursor at = {0}; at.flow < batch->count;) {
         const lp_instruction *instruction =
             lp_code_at(survey->source.code, batch->instructions[at.flow]);
@@ -66,16 +63,20 @@ static void survey_batch(lp_survey *survey, const lp_batch *batch)
             survey_flow(survey, batch, &costs, at, instruction);
         lp_cursor_step(&at, instruction);
     }
-    lp_timing_expect(survey->timing, survey->missed_loads.items, survey->missed_loads.count,
-                     survey->flows);
 }
 
 static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error *err)
 {
     lp_survey *survey = (lp_survey *)source;
     lp_status status = lp_source_next(survey->inner, batch, err);
+    lp_facts_update(&source->facts, &survey->inner->facts);
     if (status == LP_OK && *batch) survey_batch(survey, *batch);
     return status;
+}
+
+static void leave_open(lp_source *source)
+{
+    (void)source;
 }
 
 lp_status lp_survey_new(lp_source *inner, const lp_scenario *scenario, lp_survey **out,
@@ -87,7 +88,7 @@ lp_status lp_survey_new(lp_source *inner, const lp_scenario *scenario, lp_survey
     lp_status status = lp_replay_new(&model, 1, inner, &replay, err);
     if (status != LP_OK) return status;
     lp_survey *survey = LP_NEW(lp_survey);
-    survey->source = (lp_source){.next = next_batch, .code = inner->code};
+    survey->source = (lp_source){.next = next_batch, .close = leave_open, .code = inner->code};
     lp_facts_update(&survey->source.facts, &inner->facts);
     survey->inner = inner;
     survey->replay = replay;
@@ -102,10 +103,8 @@ lp_status lp_survey_new(lp_source *inner, const lp_scenario *scenario, lp_survey
 void lp_survey_free(lp_survey *survey)
 {
     if (!survey) return;
-    lp_source_facts_free(&survey->source.facts);
     lp_replay_result_free(survey->costs);
     lp_replay_free(survey->replay);
-    free(survey->missed_loads.items);
     lp_reuse_free(survey->reuse);
     free(survey->dataflow);
     lp_timing_free(survey->timing);

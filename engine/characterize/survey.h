@@ -9,11 +9,10 @@
 
 /* All over the measured correct path. */
 typedef struct {
-    lp_source source; /* Read it, but do not close it. */
+    lp_source source; /* Close it before the survey is freed. `inner` stays open. */
     lp_source *inner;
     lp_replay *replay;
     lp_replay_result *costs;
-    LP_ARRAY(lp_missed_load) missed_loads;
 
     uint64_t flows, taken_branches;
     uint64_t loads_at[LP_LEVEL_COUNT];

@@ -1,24 +1,13 @@
 #include "engine/characterize/timing.h"
 #include "base/alloc.h"
 #include "model/model.h"
-#include <pthread.h>
 
 typedef struct {
     uint64_t begin, end;
 } span;
 typedef LP_ARRAY(span) spans; /* Disjoint, and in no order. */
 
-typedef struct {
-    LP_ARRAY(lp_missed_load) loads;
-    uint64_t flows;
-} miss_list;
-
 struct lp_timing {
-    pthread_mutex_t lock;
-    miss_list announced; /* Under the lock. */
-    miss_list taken;     /* The sink's own. */
-    size_t next_miss;
-
     uint32_t latencies[LP_LEVEL_COUNT];
     uint64_t last_commit;
     spans l1d_busy, llc_busy;
@@ -28,7 +17,6 @@ struct lp_timing {
 lp_timing *lp_timing_new(const lp_machine *machine)
 {
     lp_timing *timing = LP_NEW(lp_timing);
-    pthread_mutex_init(&timing->lock, NULL);
     for (lp_level level = 0; level < LP_LEVEL_COUNT; level++)
         timing->latencies[level] = lp_load_to_use(machine, level);
     return timing;
@@ -37,43 +25,9 @@ lp_timing *lp_timing_new(const lp_machine *machine)
 void lp_timing_free(lp_timing *timing)
 {
     if (!timing) return;
-    pthread_mutex_destroy(&timing->lock);
-    free(timing->announced.loads.items);
-    free(timing->taken.loads.items);
     free(timing->l1d_busy.items);
     free(timing->llc_busy.items);
     free(timing);
-}
-
-void lp_timing_expect(lp_timing *timing, const lp_missed_load *loads, size_t count, uint64_t flows)
-{
-    pthread_mutex_lock(&timing->lock);
-    for (size_t i = 0; i < count; i++) LP_PUSH(timing->announced.loads, loads[i]);
-    timing->announced.flows = flows;
-    pthread_mutex_unlock(&timing->lock);
-}
-
-static void take_announced(lp_timing *timing)
-{
-    pthread_mutex_lock(&timing->lock);
-    miss_list emptied = timing->taken;
-    emptied.loads.count = 0;
-    timing->taken = timing->announced;
-    timing->announced = emptied;
-    pthread_mutex_unlock(&timing->lock);
-    timing->next_miss = 0;
-}
-
-static lp_level level_of_next_load(lp_timing *timing, uint64_t flow)
-{
-    if (flow >= timing->taken.flows) take_announced(timing);
-    while (timing->next_miss < timing->taken.loads.count) {
-        const lp_missed_load *miss = &timing->taken.loads.items[timing->next_miss];
-        if (miss->flow > flow) break;
-        timing->next_miss++;
-        if (miss->flow == flow) return miss->level;
-    }
-    return LP_LEVEL_L1;
 }
 
 /* No later miss can begin before `horizon`, so spans that end by then are forgotten. */
@@ -108,7 +62,7 @@ static void receive(void *context, const lp_sink_uop *uop)
     uint64_t cycles = complete - uop->times[LP_STAGE_ISSUE];
     totals->loads++;
     totals->load_cycles += cycles;
-    lp_level level = level_of_next_load(timing, uop->flow);
+    lp_level level = uop->level;
     if (level == LP_LEVEL_L1) return;
     totals->missed_load_cycles += cycles;
     span served = {complete - LP_MIN(cycles, timing->latencies[level]), complete};
@@ -117,9 +71,16 @@ static void receive(void *context, const lp_sink_uop *uop)
     if (level == LP_LEVEL_DRAM) add_miss(&totals->llc_misses, &timing->llc_busy, served, horizon);
 }
 
+static void restart(void *context)
+{
+    lp_timing *timing = context;
+    timing->last_commit = timing->l1d_busy.count = timing->llc_busy.count = 0;
+    timing->totals = (lp_timing_totals){0};
+}
+
 lp_graph_sink lp_timing_sink(lp_timing *timing)
 {
-    return (lp_graph_sink){receive, timing};
+    return (lp_graph_sink){receive, timing, restart, .ignores_edges = true};
 }
 
 lp_timing_totals *lp_timing_totals_of(lp_timing *timing)

@@ -6,11 +6,6 @@
 #include "graph/sink.h"
 #include "scenarios/machine.h"
 
-typedef struct {
-    uint64_t flow; /* As the sink counts them. */
-    lp_level level;
-} lp_missed_load;
-
 /* Misses are timed while they are served, and not while they wait for an MSHR. */
 typedef struct {
     uint64_t miss_cycles; /* Summed over the misses. */
@@ -29,9 +24,6 @@ typedef struct lp_timing lp_timing;
 lp_timing *lp_timing_new(const lp_machine *machine);
 void lp_timing_free(lp_timing *timing); /* Accepts NULL. */
 
-/* Tells of the loads that missed L1D, in order, before the graph reaches them. `flows` have now
- * been told of in all. It may run on another thread than the sink. */
-void lp_timing_expect(lp_timing *timing, const lp_missed_load *loads, size_t count, uint64_t flows);
 lp_graph_sink lp_timing_sink(lp_timing *timing);
 lp_timing_totals *lp_timing_totals_of(lp_timing *timing);
 #endif

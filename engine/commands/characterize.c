@@ -1,4 +1,5 @@
 /* longpole characterize */
+#include "base/number.h"
 #include "engine/answerable.h"
 #include "engine/call/model.h"
 #include "engine/commands/studies.h"
@@ -7,16 +8,22 @@ static lp_status run(lp_call *call, lp_error *err)
 {
     lp_characterized *own = call->own;
     const lp_scenario *baseline = &call->baseline.scenario;
-    lp_graph_options graph = lp_call_graph_options(call);
-    graph.progress = NULL; /* The source gives it. */
-    lp_status status = lp_call_load_baseline(call, err);
-    const lp_program_options program = {.wrong_paths = true,
-                                        .guest.values = lp_scenario_reads_values(baseline)};
-    if (status == LP_OK) status = lp_call_open_flows(call, &program, &own->source, err);
+    const lp_graph_options graph = lp_call_graph_options(call);
+    lp_workload *workload = &call->workload;
+    lp_status status = lp_call_begin_passes(call, LP_NO_SCENARIOS, LP_ONE_PASS, err);
+    if (status != LP_OK) return status;
+    lp_workload_try_to_keep(workload);
+    status = lp_workload_open(workload, &baseline->machine, lp_scenario_reads_values(baseline),
+                              &own->source, err);
     if (status == LP_OK)
-        status = lp_characterize(own->source, baseline, &graph, &own->characterization, err);
-    if (status == LP_OK) lp_call_take_facts(call, &own->source->facts);
-    return status;
+        status = lp_characterize(own->source, workload, LP_SO_FAR, baseline, &graph,
+                                 &own->characterization, err);
+    if (status != LP_OK) return status;
+    lp_call_take_facts(call, &own->source->facts);
+    if (own->characterization->interrupted)
+        lp_call_warn(call, "interrupted: the figures cover the first %s instructions",
+                     lp_grouped_text(own->characterization->instructions).text);
+    return LP_OK;
 }
 
 static json_t *as_json(const lp_call *call)
@@ -41,7 +48,7 @@ const lp_command lp_characterize_command = {
     .topic = LP_TOPIC_STUDIES,
     .summary = "describe a workload: mix, misses, locality, parallelism, phases, roofline",
     .description = "Two workloads with the same IPC can need quite different machines. This "
-                   "measures what tells them apart, in one pass, and puts the textbook formulas "
+                   "measures what tells them apart, and puts the textbook formulas "
                    "beside the graph's figures as a cross-check.",
     .examples = "longpole characterize --count 20M -- xz -c data.tar\n"
                 "longpole characterize --format json -c zen4 run.mfir",

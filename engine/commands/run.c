@@ -32,6 +32,16 @@ static lp_status take_sample(lp_call *call, lp_graph_options *graph, lp_error *e
     return status;
 }
 
+/* A campaign keeps what its job found, and has no use for a part of it. */
+static lp_status answer(lp_call *call, const lp_graph_options *graph, lp_error *err)
+{
+    lp_answers **out = &((lp_run_work *)call->own)->answers;
+    if (!call->failure) return lp_answer_workload(&call->workload, call->set, graph, out, err);
+    lp_status status = lp_answer_whole(&call->workload, call->set, graph, out, err);
+    return status == LP_INTERRUPTED ? lp_fail(err, status, "its job was stopped before its end")
+                                    : status;
+}
+
 static lp_status run(lp_call *call, lp_error *err)
 {
     lp_run_work *own = call->own;
@@ -43,8 +53,7 @@ static lp_status run(lp_call *call, lp_error *err)
         status = take_sample(call, &graph, err);
     else if (status == LP_OK && log && call->program)
         status = lp_workload_use_log(&call->workload, log, own->replay_log != NULL, err);
-    if (status == LP_OK)
-        status = lp_answer_workload(&call->workload, call->set, &graph, &own->answers, err);
+    if (status == LP_OK) status = answer(call, &graph, err);
     if (status == LP_OK && own->sample)
         status = lp_estimate_complete(&own->estimate, own->answers, err);
     if (own->answers) lp_call_warn_all(call, &own->answers->warnings);

@@ -165,19 +165,13 @@ static lp_status characterize(lp_call *call, lp_report_contents *contents, lp_er
     const lp_scenario *baseline = contents->scenarios.answers->items->scenario;
     const lp_graph_options graph = lp_call_graph_options(call);
     lp_source **source = &contents->characterized.source;
-    lp_characterization *found = NULL;
     lp_status status = begin_pass(call, contents, "characterizing", err);
     if (status == LP_OK)
         status = lp_workload_open(&call->workload, &baseline->machine,
                                   lp_scenario_reads_values(baseline), source, err);
-    if (status == LP_OK) status = lp_characterize(*source, baseline, &graph, &found, err);
-    if (status == LP_OK && (lp_call_is_cancelled(call) || (*source)->facts.interrupted))
-        status = LP_INTERRUPTED;
-    if (status == LP_OK)
-        contents->characterized.characterization = found;
-    else
-        free(found);
-    return status;
+    if (status != LP_OK) return status;
+    return lp_characterize(*source, &call->workload, LP_WHOLE, baseline, &graph,
+                           &contents->characterized.characterization, err);
 }
 
 /* The passes are in the order of their worth, since a cancel leaves out those still to come. */

@@ -28,8 +28,8 @@ typedef struct {
     lp_why *why;
     lp_chain longest_stall; /* For a run whose findings have no chain. */
 
-    bool interrupted; /* While a program runs, Ctrl-C goes to it, and the call is not cancelled. */
-    json_t *gaps;     /* Reasons, by the name of the part: "timed", "sweeps" and so on. */
+    bool interrupted;
+    json_t *gaps; /* Reasons, by the name of the part: "timed", "sweeps" and so on. */
 } lp_report_contents;
 
 /* gather.c. Release the contents even after a failure. */

@@ -87,10 +87,9 @@ lp_status lp_why_project(lp_why *why, lp_mfir_file *file, const lp_scenario *bas
 {
     if (!why->findings.count || !lp_mfir_facts(file)) return LP_OK;
     lp_scenario_set *set = lp_why_fixes(why, baseline);
-    lp_source *source = NULL;
     lp_answers *answers = NULL;
-    lp_status status = lp_mfir_open_flows(file, &source, err);
-    if (status == LP_OK) status = lp_answer_source(source, set, options, &answers, err);
+    lp_status status =
+        lp_answer_whole(&(lp_workload){.recording = file}, set, options, &answers, err);
     if (status == LP_OK) lp_why_take_answers(why, answers);
     lp_answers_free(answers);
     lp_scenario_set_free(set);

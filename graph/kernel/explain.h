@@ -63,7 +63,8 @@ static bool find_source(const pipeline *self, const lp_node *node, unsigned row,
     const lp_edge_row *edge = &lp_edge_rows[row];
     const lp_node *slot = node - !(node->flags & LP_OPENS_SLOT);
     uint64_t number = known->uop.number,
-             count = known->holder_counts[edge->argument % LP_RESOURCE_COUNT];
+             count = known->holder_counts[edge->argument % LP_RESOURCE_COUNT] +
+                     lp_more_entries(slot->op, edge->argument);
     uint32_t size = self->weights.size[edge->argument % LP_RESOURCE_COUNT];
     bool is_there = edge->weight != LP_WEIGHS_NOTHING || self->weights.has[edge->kind];
     *out = (holder){number - taken.back, 0};
@@ -136,6 +137,9 @@ static void explain_vertex(const pipeline *self, const lp_node *node, uint32_t p
         uint64_t weight = as_cycles(taken.weight + (is_delayed ? delay : 0));
         holder source;
         bool exists = find_source(self, node, row, taken, &source);
+        /* Squashed slots may still hold entries, and then a later commit made the room. */
+        if (row == winner && row == LP_ROW_ROB)
+            exists &= known->past[source.number % REMEMBERED].times[LP_STAGE_COMMIT] == cycle;
         if (!exists && row == winner && known->uop.number)
             exists = !taken.sought ||
                      seek_source(known, lp_edge_rows[row].source, cycle - weight, &source);
@@ -147,16 +151,17 @@ static void explain_vertex(const pipeline *self, const lp_node *node, uint32_t p
     }
 }
 
-static void remember_node(const pipeline *self, const lp_node *node, uint32_t position)
+/* Gives the sink what explain_node() found, and remembers it for the edges of later nodes. */
+static void give_node(const pipeline *self, const lp_node *node, uint32_t position, lp_level level,
+                      bool value_predicted)
 {
     explainer *known = self->explainer;
     const lp_node *slot = node - !(node->flags & LP_OPENS_SLOT);
-    const uint8_t *values = self->group->lanes->costs.values;
-    uint64_t number = known->uop.number;
+    known->uop.level = node->flags & LP_PREFETCHES ? LP_LEVEL_L1 : level;
+    self->group->sink->receive(self->group->sink->context, &known->uop);
+    uint64_t number = known->uop.number++;
     explained_uop *past = &known->past[number % REMEMBERED];
-    *past = (explained_uop){.issues = node->flags & LP_ISSUES,
-                            .value_predicted = values && node->flags & LP_LOADS &&
-                                               values[node->access] & LP_COST_VALUE_RIGHT};
+    *past = (explained_uop){.issues = node->flags & LP_ISSUES, .value_predicted = value_predicted};
     memcpy(past->times, known->uop.times, sizeof past->times);
     if (past->issues) known->last_issuer = number + 1;
     if (!(node->flags & LP_CLOSES_SLOT)) return;
@@ -167,22 +172,23 @@ static void remember_node(const pipeline *self, const lp_node *node, uint32_t po
         known->drained = cycle_at(self, position, LP_STAGE_DRAIN);
         known->last_store = (holder){number, (uint32_t)(known->drained - known->last_commit)};
     }
-    for (lp_resource_id id = 0; id < LP_RESOURCE_COUNT; id++)
-        if (lp_resources[id].freed_at == LP_STAGE_DRAIN ? drains : takes(slot, id))
+    for (lp_resource_id id = 0; id < LP_RESOURCE_COUNT; id++) {
+        const bool is_drained = lp_resources[id].freed_at == LP_STAGE_DRAIN;
+        if (is_drained ? !drains : !takes(slot, id)) continue;
+        for (uint32_t entry = 0; entry <= lp_more_entries(slot->op, id); entry++)
             known->holders[id][known->holder_counts[id]++ % LP_MAX_WINDOW] =
-                lp_resources[id].freed_at == LP_STAGE_DRAIN ? known->last_store
-                                                            : (holder){number, 0};
+                is_drained ? known->last_store : (holder){number, 0};
+    }
 }
 
 /* Every micro-op has all the vertices here. One that shares a slot follows its mate through fetch
  * and dispatch, and is followed by it through commit. */
 static void explain_node(pipeline *self, const lp_node *node, uint32_t position)
 {
+    if (!self->explainer) self->explainer = LP_NEW(explainer);
     explainer *known = self->explainer;
-    uint64_t number = self->group->wired->first_number + position, *times = known->uop.times;
-    select_weights(self, lp_last_node(node));
+    uint64_t number = known->uop.number, *times = known->uop.times;
     known->flows += !!(node->flags & LP_OPENS_FLOW) + !!(node->flags & LP_FUSED);
-    known->uop.number = number;
     known->uop.flow = known->flows - 1;
     known->uop.instruction = node->op->instruction;
     known->uop.op_class = node->op->op_class;
@@ -203,15 +209,20 @@ static void explain_node(pipeline *self, const lp_node *node, uint32_t position)
     }
     add_edge(known, LP_ROW_LINE_WAIT, number, LP_STAGE_FETCH, known->fetch_delay,
              times[LP_STAGE_FETCH] - times[LP_STAGE_PREDICT]);
-    self->group->sink->receive(self->group->sink->context, &known->uop);
-    remember_node(self, node, position);
 }
 
-static void explain_tile(pipeline *self)
+static inline void explain_tile(pipeline *self)
 {
     const lp_wired_tile *tile = self->group->wired;
-    if (!self->explainer) self->explainer = LP_NEW(explainer);
-    for (size_t position = tile->history; position < tile->nodes.count; position++)
-        explain_node(self, &tile->nodes.items[position], (uint32_t)position);
+    const lp_lane_costs *costs = &self->group->lanes->costs;
+    for (uint32_t position = (uint32_t)tile->history; position < tile->nodes.count; position++) {
+        const lp_node *node = &tile->nodes.items[position];
+        bool loads = node->flags & LP_LOADS;
+        select_weights(self, lp_last_node(node));
+        explain_node(self, node, position);
+        give_node(self, node, position,
+                  loads ? costs->accesses[node->access] & LP_COST_LEVEL : LP_LEVEL_L1,
+                  loads && costs->values && costs->values[node->access] & LP_COST_VALUE_RIGHT);
+    }
 }
 #endif

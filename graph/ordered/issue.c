@@ -299,9 +299,9 @@ static void execute(ordered_lane *lane, uint64_t number, visit at, bool forwarde
     node_in_flight *node = in_flight(lane, number);
     vec time = time_at(lane, lane->now), complete = time + latency_of(rules, at.node);
     if (at.node->flags & LP_LOADS) {
-        lp_level level = lp_ordered_look_up(lane, node->flow, LP_ACCESS_LOAD, node->operand);
+        node->level = lp_ordered_look_up(lane, node->flow, LP_ACCESS_LOAD, node->operand);
         lane->result.wrong_path_misses +=
-            level && node->flow->depth && !rules->weights.ideal_memory;
+            node->level && node->flow->depth && !rules->weights.ideal_memory;
         complete = complete_load(rules, at, time, forwarded,
                                  is_store_queued(lane, number, at.node->alias_back, time));
     }

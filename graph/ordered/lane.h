@@ -41,6 +41,7 @@ typedef struct {
     uint32_t ports;
     uint32_t squashed_behind; /* The ROB entries that a branch holds until it commits. */
     node_state state;
+    uint8_t level;    /* Of a load that has issued. */
     bool minds_store; /* A load that has been found to need its store's operands. */
     bool minds_all_stores;
 } node_in_flight;
@@ -199,6 +200,9 @@ INLINE void count_waiting(ordered_lane *lane, const lp_op *op, uint32_t change)
     for (lp_scheduler_id id = 0; id < LP_SCHEDULER_COUNT; id++)
         lane->waiting[id] += lp_enters_scheduler(lane->model.weights, op, id) * change;
 }
+
+/* explain.c. Gives the sink the slot that has just committed, whose first node is `slot`. */
+void lp_ordered_explain(ordered_lane *lane, uint64_t slot);
 
 /* front_end.c */
 void lp_ordered_front_end(ordered_lane *lane); /* Predict, fetch and dispatch. */

@@ -141,7 +141,8 @@ static lp_status run_lane(ordered_lane *lane, const lp_graph_options *options,
     for (;; advance_clock(lane)) {
         lane->next_cycle = NEVER;
         lp_ordered_ring_alarms(lane);
-        while (lp_ordered_commit(lane)) {
+        for (uint64_t slot = lane->committed; lp_ordered_commit(lane); slot = lane->committed) {
+            if (options->sink) lp_ordered_explain(lane, slot);
             bool ends_part = lane->instructions >= part_end;
             if (!ends_part &&
                 lane->committed - lane->wired.first_number < LP_OVERLAP + LP_TILE_UOPS)
@@ -181,6 +182,7 @@ lp_status lp_graph_run_in_order(lp_feed *feed, const lp_scenario *scenario,
 {
     assert(scenario->machine.core_kind != LP_CORE_EDGE);
     ordered_lane *lane = new_lane(feed, scenario);
+    lane->group->sink = options->sink;
     if (options->stack_lanes && feed->facts->holds & LP_COLUMN_STACKS) {
         LP_RESERVE(lane->wired.stacks, lane->wired.nodes.capacity);
         lp_group_trace_stacks(lane->group, 0, lp_stack_cycles_new(1));

@@ -46,7 +46,7 @@ typedef struct {
     /* What `--format json` prints, or CSV if "format" is set so. NULL when it went to "output", and
      * for a command that only writes a file. */
     const char *text;
-    /* What `longpole` would exit with: 1 if a campaign's workload failed or a gate cannot be
+    /* What `longpole` would exit with: 1 if a workload or a scenario failed, or a gate cannot be
      * decided, and LP_EXIT_ABOVE_LIMIT if "fail-above" was exceeded. */
     int exit_status;
     const char *const *warnings;
@@ -70,7 +70,8 @@ LP_API void lp_call_observe(lp_call *call, lp_progress_handler *progress,
 /* Runs it, once. The result lasts until the call is freed. */
 LP_API lp_status lp_call_run(lp_call *call, const lp_result **out, lp_error *err);
 /* As Ctrl-C: the run gives what it has measured, with a warning, or fails with LP_INTERRUPTED. A
- * signal handler may call it. */
+ * program gets SIGINT. Another call, a second or more later, ends a program that goes on, or the
+ * second pass that the figures were waiting for. A signal handler may call it. */
 LP_API void lp_call_cancel(lp_call *call);
 
 #ifdef __cplusplus

@@ -48,6 +48,7 @@ typedef struct {
     bool interrupted;     /* The user stopped a live program. */
     bool was_interrupted; /* That happened to the program of a recording, and not to this pass. */
     bool repeatable;      /* The program had fixed random bytes, date and PID. */
+    int log_error;        /* The errno with which a program's system-call log was lost, or 0. */
     lp_names assumptions; /* What the input lacks, and what stands in for it. */
     lp_names warnings;
     LP_ARRAY(lp_thread_facts) threads; /* Of a live program, in order of creation. */

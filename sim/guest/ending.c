@@ -289,5 +289,7 @@ lp_status lp_guest_end(lp_guest *guest, lp_error *err)
     note_fate(guest, region_fate, ending_of(guest, reaches_end_of_log));
     lp_names_add_all(&guest->facts.warnings, &kernel->warnings);
     if (kernel->log.output) lp_log_summary(kernel);
-    return lp_log_finish(&kernel->log, err);
+    status = lp_log_finish(&kernel->log, err);
+    guest->facts.log_error = kernel->log.write_error;
+    return status;
 }

@@ -35,6 +35,7 @@ static void notice_modules(lp_guest *guest)
 static lp_status open_log(lp_log *log, const lp_guest_options *options, lp_error *err)
 {
     if (options->replay_log) return lp_log_replay(log, options->replay_log, err);
+    log->may_be_lost = options->may_lose_log;
     return options->record_log ? lp_log_record(log, options->record_log, err) : LP_OK;
 }
 

@@ -6,6 +6,7 @@
  * flows of the measured thread, warm-up first. */
 #ifndef LP_SIM_GUEST_GUEST_H
 #define LP_SIM_GUEST_GUEST_H
+#include "base/cancel.h"
 #include "mfir/schema/run.h"
 #include "mfir/schema/source.h"
 
@@ -23,6 +24,10 @@ typedef struct {
     /* If not NULL, process.h calls it as the program starts to run on, with the name of a file that
      * it has changed, or with NULL if a child of its may have changed one. */
     void (*on_running_on)(const char *changed);
+    /* If not NULL, process.h passes its requests on to the program. It must outlive the process. */
+    lp_cancel *cancel;
+    /* Only for a caller that owns its process, and has a `cancel`: see process.h. */
+    bool takes_signals;
 } lp_program;
 
 /* One of several parts of a run, by the measured thread's instruction count. */
@@ -38,6 +43,7 @@ typedef struct {
      * ends no later: it reads no input and has no side effect. Any number may run at once. It is
      * refused if the program's file or its arguments are not those recorded. */
     const char *record_log, *replay_log;
+    bool may_lose_log; /* One that cannot be written is left empty, and the program goes on. */
     /* In ascending order, counted from where the region's skip and start_at end. With any, the
      * region's warm-up and count are unused. */
     const lp_span *spans;

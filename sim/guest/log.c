@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -14,9 +15,18 @@ enum { SIGNATURE_BYTES = 16, CHUNK_BYTES = 64 << 10 };
 static const char signature[SIGNATURE_BYTES] = "longpole log 3\n";
 static const char signature_2[SIGNATURE_BYTES] = "longpole log 2\n";
 
+void lp_log_lose(lp_log *log)
+{
+    log->write_error = errno;
+    /* The program may need the room. */
+    __fpurge(log->output);
+    log->may_be_lost &= ftruncate(fileno(log->output), 0) == 0;
+}
+
 static void write_file(lp_log *log, const void *bytes, size_t size)
 {
-    if (fwrite(bytes, 1, size, log->output) != size) log->write_error = errno;
+    if (!log->write_error && (fwrite(bytes, 1, size, log->output) != size || fflush(log->output)))
+        lp_log_lose(log);
 }
 
 static void write_chunk(lp_log *log, size_t size)
@@ -106,9 +116,8 @@ lp_status lp_log_check(const lp_log *log, lp_error *err)
         return lp_fail(err, LP_BAD_INPUT,
                        "the program did not repeat its first execution, so this pass has no "
                        "answer: most likely its shared memory was changed by another process, "
-                       "which cannot be replayed; use `run` without --verify or --sample, or "
-                       "`record` it and ask the recording");
-    if (!log->write_error) return LP_OK;
+                       "which cannot be replayed; `record` it, and ask the recording");
+    if (!log->write_error || log->may_be_lost) return LP_OK;
     errno = log->write_error;
     return lp_fail_errno(err, "cannot write the system-call log");
 }

@@ -26,6 +26,7 @@ typedef struct {
     uint8_t *chunk; /* What has come since the last checksum. */
     LP_ARRAY(uint64_t) checksums;
     int write_error;
+    bool may_be_lost; /* A write error only empties the file. */
 
     /* While replaying. */
     const uint8_t *input; /* The whole file, */
@@ -50,6 +51,7 @@ void lp_log_end_summary(lp_log *log, uint64_t position);
 bool lp_log_summary_goes_on(const lp_log *log);
 /* Ends a recording, which cannot be replayed without this, and checks either kind of log. */
 lp_status lp_log_finish(lp_log *log, lp_error *err);
+void lp_log_lose(lp_log *log); /* Gives up recording, for the cause in errno. */
 void lp_log_close(lp_log *log);
 
 void lp_log_bytes(lp_log *log, void *bytes, uint64_t size);

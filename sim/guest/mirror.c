@@ -162,6 +162,7 @@ static void take_facts(lp_source_facts *facts, const char *at)
     facts->interrupted = sent.interrupted;
     facts->repeatable = sent.repeatable;
     facts->exit_status = sent.exit_status;
+    facts->log_error = sent.log_error;
     LP_RESERVE(facts->threads, sent.threads.count);
     facts->threads.count = sent.threads.count;
     for (size_t i = 0; i < sent.threads.count; i++)

@@ -1,6 +1,5 @@
 #include "sim/guest/process.h"
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "sim/guest/companion.h"
 #include "sim/guest/control.h"
 #include "sim/guest/ring.h"
@@ -15,17 +14,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 1 };
+/* A signal handler may cancel, so there is nothing to wait on: it is looked for this often. */
+enum { PATIENCE_SECONDS = 1, CANCEL_POLL_MILLISECONDS = 50 };
+enum { ASKED = 1, INSISTED }; /* Counts of requests. */
 
 struct lp_process {
     pid_t pid; /* 0 once it has been waited for. */
     int fd;
     lp_ring *ring;
-    uint64_t ring_end;     /* Of the last message read from it. */
-    int interrupt_fd;      /* Ctrl-C goes to the child, which ends its region and reports. */
-    int interrupter;       /* The first such signal, or 0. */
-    double interrupted_at; /* When the last one that counts came. */
-    bool insisted, ended;
+    uint64_t ring_end;   /* Of the last message read from it. */
+    lp_cancel *cancel;   /* May be NULL. */
+    int interrupt_fd;    /* Ctrl-C goes to the child, which ends its region and reports. Or -1. */
+    lp_cancel signalled; /* What has come from there. */
+    unsigned passed_on;
+    bool is_hung_up, ended;
     pthread_t starter;
     sigset_t newly_blocked; /* In that thread. */
     LP_ARRAY(char) buffer;
@@ -84,17 +86,22 @@ static void send_job(int socket, lp_job_kind kind, lp_execution execution, const
     lp_parcel_free(&job);
 }
 
-/* Returns the child's mask. */
-static sigset_t take_over_stop_signals(lp_process *process)
+static void take_over_stop_signals(lp_process *process)
 {
-    sigset_t interrupt = stop_signals(), before, held;
+    sigset_t interrupt = stop_signals(), before;
     pthread_sigmask(SIG_BLOCK, &interrupt, &before);
     process->interrupt_fd = signalfd(-1, &interrupt, SFD_CLOEXEC | SFD_NONBLOCK);
     process->starter = pthread_self();
     process->newly_blocked = interrupt;
     for (int number = 1; number < SIGRTMIN; number++)
         if (sigismember(&before, number) == 1) sigdelset(&process->newly_blocked, number);
-    sigorset(&held, &before, &interrupt);
+}
+
+static sigset_t mask_of_child(void)
+{
+    sigset_t interrupt = stop_signals(), own, held;
+    pthread_sigmask(SIG_BLOCK, NULL, &own);
+    sigorset(&held, &own, &interrupt);
     sigaddset(&held, LP_SIGNAL_REQUEST);
     return held;
 }
@@ -111,7 +118,11 @@ lp_status lp_process_start(lp_job_kind kind, lp_execution execution, lp_parcel *
     process->fd = ends[0];
     process->ring = lp_ring_new(&ring_fd);
     process->on_running_on = execution.program->on_running_on;
-    sigset_t blocked = take_over_stop_signals(process);
+    process->cancel = execution.program->cancel;
+    process->interrupt_fd = -1;
+    if (execution.program->takes_signals && !execution.guest.replay_log)
+        take_over_stop_signals(process);
+    sigset_t blocked = mask_of_child();
     lp_status status = spawn(ends[1], ring_fd, &blocked, &process->pid, err);
     close(ends[1]);
     if (ring_fd >= 0) close(ring_fd);
@@ -147,19 +158,23 @@ static void signal_child(const lp_process *process, int signal_number, int value
     if (stopped.si_pid) kill(process->pid, SIGCONT);
 }
 
-/* The first request goes to the program, and the second ends it. False on the third. timeout(1)
- * sends its signal twice at once, which is one request. */
-static bool pass_on_interrupt(lp_process *process)
+static void take_signals(lp_process *process)
 {
-    struct signalfd_siginfo info;
-    if (read(process->interrupt_fd, &info, sizeof info) <= 0) return true;
-    if (process->interrupter && lp_wall_seconds() - process->interrupted_at < PATIENCE_SECONDS)
-        return true;
-    if (process->insisted) return false;
-    process->insisted = process->interrupter;
-    process->interrupted_at = lp_wall_seconds();
-    if (!process->insisted) process->interrupter = (int)info.ssi_signo;
-    signal_child(process, LP_SIGNAL_REQUEST, process->insisted ? SIGKILL : process->interrupter);
+    for (struct signalfd_siginfo info; read(process->interrupt_fd, &info, sizeof info) > 0;) {
+        lp_cancel_request(&process->signalled, (int)info.ssi_signo);
+        process->is_hung_up |= info.ssi_signo == SIGHUP;
+    }
+}
+
+/* The first request goes to the program, and the second ends it. False on the third. */
+static bool pass_on_request(lp_process *process)
+{
+    const lp_cancel *asked = &process->signalled;
+    if (process->cancel && process->cancel->requests > asked->requests) asked = process->cancel;
+    if (asked->requests <= process->passed_on) return true;
+    if (process->passed_on == INSISTED) return false;
+    signal_child(process, LP_SIGNAL_REQUEST,
+                 ++process->passed_on == ASKED ? asked->signal_number : SIGKILL);
     return true;
 }
 
@@ -167,9 +182,13 @@ static lp_status read_all(lp_process *process, void *bytes, size_t size, lp_erro
 {
     for (char *next = bytes; size;) {
         struct pollfd watched[] = {{process->fd, POLLIN, 0}, {process->interrupt_fd, POLLIN, 0}};
-        int limit_ms = process->insisted ? PATIENCE_SECONDS * 1000 : -1;
-        bool is_stuck = poll(watched, LP_COUNT_OF(watched), limit_ms) == 0;
-        if (is_stuck || (watched[1].revents && !pass_on_interrupt(process))) {
+        bool has_insisted = process->passed_on == INSISTED;
+        int limit_ms = has_insisted      ? PATIENCE_SECONDS * 1000
+                       : process->cancel ? CANCEL_POLL_MILLISECONDS
+                                         : -1;
+        bool is_stuck = poll(watched, LP_COUNT_OF(watched), limit_ms) == 0 && has_insisted;
+        if (watched[1].revents) take_signals(process);
+        if (is_stuck || !pass_on_request(process)) {
             kill(process->pid, SIGKILL);
             explain_death(process, err);
             return lp_fail(err, LP_INTERRUPTED, "interrupted");
@@ -223,7 +242,7 @@ lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error 
 
 bool lp_process_interrupted(const lp_process *process)
 {
-    return process->interrupter;
+    return process->passed_on;
 }
 
 /* A program that must run on does so meanwhile, and Ctrl-C still reaches it. */
@@ -236,14 +255,14 @@ static void abandon(lp_process *process)
     if (process->pid && !process->ended) kill(process->pid, SIGKILL);
 }
 
-/* Ctrl-C has had its answer in the facts. The other requests go on to the caller. */
-static void give_back_requests(const lp_process *process)
+/* The caller has had all that the child could give, and is now to stop too. */
+static void give_back_signals(lp_process *process)
 {
-    int owed = process->interrupter == SIGINT ? 0 : process->interrupter;
-    for (struct signalfd_siginfo late; read(process->interrupt_fd, &late, sizeof late) > 0;)
-        if (late.ssi_signo != SIGINT) owed = (int)late.ssi_signo;
+    take_signals(process);
     close(process->interrupt_fd);
-    if (owed) kill(getpid(), owed);
+    if (process->signalled.requests)
+        lp_cancel_request(process->cancel, process->signalled.signal_number);
+    if (process->is_hung_up) kill(getpid(), SIGHUP);
 }
 
 void lp_process_finish(lp_process *process)
@@ -251,7 +270,7 @@ void lp_process_finish(lp_process *process)
     if (process->pid && !process->ended) abandon(process);
     while (process->pid && waitpid(process->pid, NULL, 0) < 0 && errno == EINTR) continue;
     process->pid = 0;
-    if (process->interrupt_fd >= 0) give_back_requests(process);
+    if (process->interrupt_fd >= 0) give_back_signals(process);
     process->interrupt_fd = -1;
     if (!pthread_equal(process->starter, pthread_self())) return;
     pthread_sigmask(SIG_UNBLOCK, &process->newly_blocked, NULL);

@@ -128,7 +128,7 @@ static void every_vertex_has_its_time_by_weights_from_outside_the_kernel(LP_UNUS
         self->machine = &scenario.machine;
         self->explicit = lp_explicit_sink(graph);
         find_misses(self, &flows);
-        lp_graph_sink sink = {reweigh, self};
+        lp_graph_sink sink = {.receive = reweigh, .context = self};
         lp_graph_result_free(
             run_graph(&flows, &scenario, 1, (lp_graph_options){.sink = &sink}, FLOWS));
         assert_longest_paths(graph, seed);

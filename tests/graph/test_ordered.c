@@ -50,6 +50,28 @@ static void parts_are_weighted_and_quick_changes_no_cycle(LP_UNUSED_STATE)
     lp_test_flows_free(&flows);
 }
 
+static void the_sink_of_either_pass_gets_a_graph_whose_longest_paths_are_its_times(LP_UNUSED_STATE)
+{
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        lp_test_flows flows = random_flows(seed, seed % 20 ? 1500 : 25000);
+        lp_scenario scenario = random_scenario(seed);
+        if (seed % 2) randomize_mechanisms(&scenario.machine, seed, lp_mix(seed));
+        lp_explicit *graph = lp_explicit_new(0, LP_MAX_EXPLICIT_UOPS);
+        lp_graph_sink sink = lp_explicit_sink(graph);
+        lp_graph_result_free(
+            run_graph(&flows, &scenario, 1, (lp_graph_options){.sink = &sink}, 4096));
+        assert_longest_paths(graph, seed);
+        sink.restart(sink.context);
+        lp_lane_timing timing = time_with(&flows, &scenario, (lp_graph_options){.sink = &sink});
+        assert_int_equal(timing.figures.cycles, run_in_order(&flows, &scenario).cycles);
+        assert_int_equal(assert_longest_paths(graph, seed), timing.figures.cycles);
+        lp_lane_timing_free(&timing);
+        lp_explicit_free(graph);
+        lp_where_free(scenario.where);
+        lp_test_flows_free(&flows);
+    }
+}
+
 static uint64_t ordered_cycles(const lp_test_flows *flows, const lp_scenario *scenario)
 {
     return run_in_order(flows, scenario).cycles;
@@ -59,6 +81,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_agrees_with_the_simulator_and_its_path_is_whole),
+        cmocka_unit_test(the_sink_of_either_pass_gets_a_graph_whose_longest_paths_are_its_times),
         cmocka_unit_test(parts_are_weighted_and_quick_changes_no_cycle)};
     return cmocka_run_group_tests(tests, NULL, NULL) + lp_test_run_kernels(ordered_cycles);
 }

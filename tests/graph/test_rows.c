@@ -143,7 +143,7 @@ static void assert_isolated(trial *self, lp_edge_kind kind)
         return;
     }
     self->times = LP_NEW_ARRAY(uint64_t, LP_SLOT_OPS * self->flows.flows.count * LP_STAGE_COUNT);
-    lp_graph_sink sink = {count_wins, self};
+    lp_graph_sink sink = {.receive = count_wins, .context = self};
     lp_graph_result *result =
         run_graph(&self->flows, &self->scenario, 1, (lp_graph_options){.sink = &sink}, 4096);
     if (lp_edge_rows[self->row].weight == LP_WEIGHS_DELAY || self->row >= LP_ROWS_TO_DRAIN)

@@ -73,7 +73,7 @@ static void record_contents(lp_log *log, const lp_area *area, int host_fd, uint6
 {
     void *contents = mmap(NULL, size, PROT_READ, MAP_PRIVATE, host_fd, (off_t)area->offset);
     if (contents == MAP_FAILED) {
-        log->write_error = errno;
+        lp_log_lose(log);
         return;
     }
     lp_log_pages(log, contents, size);

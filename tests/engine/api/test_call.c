@@ -167,7 +167,7 @@ static void a_cancel_keeps_what_was_measured_or_fails_as_interrupted(LP_UNUSED_S
     assert_true(self.done && lp_test_number(answer, "instructions") > 0);
     assert_true(self.warnings > 0);
     assert_int_equal(self.warnings, result->warning_count);
-    assert_contains(result->warnings[result->warning_count - 1], "interrupted");
+    assert_contains(lp_test_keep(json_dumps(lp_test_at(answer, "warnings"), 0)), "interrupted");
     lp_call_free(self.call);
 
     const char *const failing[] = {"tma run.mfir", "calibrate --simulate",

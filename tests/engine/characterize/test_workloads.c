@@ -12,8 +12,8 @@ static lp_characterization *characterize(lp_test_flows *flows)
     lp_source *source = lp_test_source(flows, 4096);
     lp_characterization *characterization = NULL;
     lp_error err;
-    assert_ok(lp_characterize(source, &scenario, &(lp_graph_options){.threads = 2},
-                              &characterization, &err),
+    assert_ok(lp_characterize(source, &(lp_workload){0}, LP_WHOLE, &scenario,
+                              &(lp_graph_options){.threads = 2}, &characterization, &err),
               &err);
     lp_source_close(source);
     lp_test_flows_free(flows);
