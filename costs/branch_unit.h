@@ -61,6 +61,9 @@ bool lp_branch_uses_tables(const lp_machine *machine);
 lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site *site,
                                      unsigned flow_flags, uint64_t next_pc);
 
+/* Its LP_FLOW_DETAILS, from which the recorded predictor gives all of it again. */
+uint8_t lp_prediction_details(lp_prediction prediction);
+
 /* Gives `btb_miss` and `target_source` for a branch that is taken. It changes nothing. */
 lp_prediction lp_branch_unit_look_up(lp_branch_unit *unit, const lp_branch_site *site);
 

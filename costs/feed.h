@@ -10,13 +10,14 @@ typedef struct {
     lp_run run;
     const uint16_t *fetch_cycles, *access_cycles;
     bool mispredicted; /* Its branch, by the machine that made the recording. */
+    uint8_t details;   /* The LP_FLOW_DETAILS of that. */
 } lp_stretch;
 
 /* The lp_flow_flags of its branch. */
 static inline unsigned lp_stretch_flags(const lp_stretch *stretch)
 {
     return (stretch->run.taken ? LP_FLOW_TAKEN : 0) |
-           (stretch->mispredicted ? LP_FLOW_MISPREDICTED : 0);
+           (stretch->mispredicted ? LP_FLOW_MISPREDICTED : 0) | stretch->details;
 }
 
 /* An implementation embeds this as its first member. The calls mean what sim/guest/guest.h's do. */

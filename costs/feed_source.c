@@ -51,6 +51,7 @@ static lp_stretch take_stretch(const source_feed *self, lp_cursor *cursor)
         stretch.run.next_pc = batch->targets[begin.branch];
         stretch.run.taken = batch->flags[cursor->flow - 1] & LP_FLOW_TAKEN;
         stretch.mispredicted = batch->flags[cursor->flow - 1] & LP_FLOW_MISPREDICTED;
+        stretch.details = batch->flags[cursor->flow - 1] & LP_FLOW_DETAILS;
     }
     return stretch;
 }

@@ -108,7 +108,7 @@ void lp_replay_result_free(lp_replay_result *result); /* Accepts NULL. */
 void lp_replay_run(lp_replay *replay, const lp_batch *batch, lp_replay_result *result);
 lp_lane_costs lp_replay_costs(const lp_replay_result *result, size_t lane);
 lp_cost_counts lp_replay_counts(const lp_replay *replay, size_t lane);
-void lp_replay_reset_counts(lp_replay *replay); /* A batch of warm-up does this too. */
+void lp_replay_reset_counts(lp_replay *replay); /* A batch of warm-up adds nothing to them. */
 
 /* Equal for lanes that share all their models; the graph keeps such lanes together. */
 uint32_t lp_replay_model_set(const lp_replay *replay, size_t lane);

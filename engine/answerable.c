@@ -22,6 +22,7 @@ typedef struct {
 static const need needs[] = {
     {"*.@(model|hit_rate|accuracy)", 0, ""},
     {"l1[di].latency", 0, ""},
+    {"@(kernel.*|scale.kernel)", LP_HOLDS_KERNEL, "system calls and page faults"},
     {"@(edge.*|*.block_*)", LP_HOLDS_BLOCKS, "EDGE blocks"},
     {"@(l1d|l2|llc).@(latency|mshrs)", LP_HOLDS_ADDRESSES | MODELS_DATA, ADDRESSES},
     {"dram.*", LP_HOLDS_ADDRESSES | MODELS_DATA, ADDRESSES},

@@ -1,9 +1,12 @@
 #include "engine/answers.h"
+#include "base/number.h"
 #include "engine/answerable.h"
 #include "engine/cautions.h"
 #include "engine/cut_source.h"
 #include "engine/recorded_costs.h"
 #include "engine/retime.h"
+#include "engine/sample/margins.h"
+#include "engine/sample/predictions.h"
 #include "scenarios/where.h"
 #include <math.h>
 
@@ -46,6 +49,34 @@ static lp_status fit_to_input(lp_answers *answers, bool recorded_costs, lp_error
     return LP_OK;
 }
 
+/* A lane with another predictor than the baseline's needs windows of its own. */
+static void check_predictors(lp_answers *answers, const lp_workload *workload)
+{
+    const lp_source_facts *facts = &answers->source->facts;
+    const lp_machine baseline = lp_predicting_machine(answers->items->scenario);
+    if (lp_lacks_predictions(answers->items->scenario, facts))
+        lp_names_intern(&answers->warnings, LP_OTHER_PREDICTIONS);
+    for (lp_answer *answer = answers->items + 1; answer < answers->items + answers->count;
+         answer++) {
+        const lp_machine own = lp_predicting_machine(answer->scenario);
+        if (!answer->unanswerable && lp_lacks_predictions(answer->scenario, facts) &&
+            lp_predictor_digest(&own) != lp_predictor_digest(&baseline) &&
+            !lp_workload_can_capture_again(workload))
+            answer->unanswerable = lp_strdup(
+                "another branch predictor must learn from the whole run, and this sample cannot be "
+                "taken again; make it the baseline's with --set, or use --exact");
+    }
+}
+
+lp_graph_part *lp_parts_of(const lp_source_facts *facts)
+{
+    lp_graph_part *parts = LP_NEW_ARRAY(lp_graph_part, facts->windows.count);
+    for (size_t i = 0; i < facts->windows.count; i++)
+        parts[i] =
+            (lp_graph_part){facts->windows.items[i].instructions, facts->windows.items[i].weight};
+    return parts;
+}
+
 static lp_status run_lanes(lp_answers *answers, lp_first_pass *pass,
                            const lp_graph_options *options, lp_error *err)
 {
@@ -55,12 +86,12 @@ static lp_status run_lanes(lp_answers *answers, lp_first_pass *pass,
         lp_answer *answer = &answers->items[i];
         if (answer->unanswerable) continue;
         answer->lane = lane_count;
-        lanes[lane_count++] = *answer->scenario;
+        lanes[lane_count++] = lp_with_predictions(answer->scenario, &answers->source->facts);
     }
     watcher watch = {options, &answers->interrupted, pass, NULL, 0};
-    if (!pass->workload->program.argv) {
+    if (!pass->workload->is_running) {
         answers->source = watch.cut = lp_cut_source(answers->source, LP_ALL_FLOWS);
-        if (!lp_workload_can_reopen(pass->workload))
+        if (!pass->workload->program.argv && !lp_workload_can_reopen(pass->workload))
             pass->spool = lp_spool_source(&answers->source);
     }
     lp_graph_options watched = *options;
@@ -99,9 +130,28 @@ static lp_status check_wheres(lp_answers *answers, lp_error *err)
     return status;
 }
 
+/* The instructions of a sample's run have been counted, and need no estimate. */
+static lp_status count_instructions(lp_answers *answers, const lp_workload *workload, lp_error *err)
+{
+    const lp_source_facts *facts = &answers->source->facts;
+    uint64_t left = answers->graph->modelled_instructions;
+    size_t met = 0;
+    for (; met < facts->windows.count && facts->windows.items[met].instructions <= left; met++)
+        left -= facts->windows.items[met].instructions;
+    answers->has_all_windows = met == facts->windows.count;
+    answers->instructions = answers->has_all_windows && facts->whole_instructions
+                                ? facts->whole_instructions
+                                : answers->graph->instructions;
+    if (answers->has_all_windows || !workload->sample || answers->interrupted || facts->interrupted)
+        return LP_OK;
+    return lp_fail(err, LP_BAD_INPUT,
+                   "the run ended before the sample's region at instruction %s, so it is not the "
+                   "one that was sampled",
+                   lp_grouped_text(workload->guest.spans[met].start).text);
+}
+
 static lp_status check_extent(lp_answers *answers, lp_error *err)
 {
-    answers->instructions = answers->graph->instructions;
     answers->interrupted |= answers->source->facts.interrupted;
     answers->ending = lp_ending_of(&answers->source->facts);
     answers->ending.interrupted = answers->interrupted;
@@ -142,12 +192,23 @@ lp_status lp_answer_opened(lp_source *source, lp_workload *workload, lp_extent e
     answers->items = LP_NEW_ARRAY(lp_answer, answers->count);
     lp_status status = fit_to_input(answers, workload->recorded_costs, err);
     lp_first_pass pass = {workload, extent, NULL, LP_ALL_FLOWS};
+    check_predictors(answers, workload);
+    lp_graph_options with_parts = *options;
+    if (!options->parts) with_parts.parts = answers->parts = lp_parts_of(&source->facts);
+    with_parts.part_count = source->facts.windows.count;
+    options = &with_parts;
+    /* The request that ended a capture asked for the figures of what it holds. */
+    lp_cancel *cancel =
+        source->facts.interrupted && extent == LP_SO_FAR ? workload->program.cancel : NULL;
+    const int request = cancel ? lp_cancel_set_aside(cancel) : 0;
     if (status == LP_OK) status = run_lanes(answers, &pass, options, err);
     if (answers->source->facts.log_error) workload->log_error = answers->source->facts.log_error;
+    if (status == LP_OK) status = count_instructions(answers, workload, err);
     if (status == LP_OK) status = check_extent(answers, err);
     if (status == LP_OK && extent == LP_WHOLE && answers->interrupted)
         status = lp_fail(err, LP_INTERRUPTED, "interrupted; --count N makes each pass shorter");
     if (status == LP_OK) status = lp_retime(&pass, answers, options, err);
+    if (cancel) lp_cancel_restore(cancel, request);
     if (status != LP_OK) {
         lp_answers_free(answers);
         return status;
@@ -156,6 +217,7 @@ lp_status lp_answer_opened(lp_source *source, lp_workload *workload, lp_extent e
         if (!answers->items[i].unanswerable)
             answers->items[i].figures = answers->graph->lanes[answers->items[i].lane];
     lp_answers_derive(answers);
+    if (lp_answers_are_sampled(answers) && answers->has_all_windows) lp_add_margins(answers);
     lp_add_cautions(answers, workload->region.skip || workload->region.start_at);
     tell_of_lost_lanes(answers, workload);
     *out = answers;
@@ -173,13 +235,15 @@ static lp_status open_and_answer(lp_workload *workload, lp_extent extent,
                                  lp_answers **out, lp_error *err)
 {
     bool values = false;
-    for (size_t i = 0; i < set->scenarios.count; i++)
+    for (size_t i = 0; i < set->scenarios.count; i++) {
         values |= lp_scenario_reads_values(&set->scenarios.items[i]);
+        lp_workload_warm_for(workload, &set->scenarios.items[i].machine);
+    }
     lp_source *source;
     lp_workload_give_stacks(workload, options->stack_lanes > 0);
     lp_workload_try_to_keep(workload);
-    lp_status status =
-        lp_workload_open(workload, &set->scenarios.items->machine, values, &source, err);
+    const lp_machine machine = lp_predicting_machine(set->scenarios.items);
+    lp_status status = lp_workload_open(workload, &machine, values, &source, err);
     if (status == LP_OK)
         status = lp_answer_opened(source, workload, extent, set, options, out, err);
     lp_workload_give_stacks(workload, false);
@@ -211,6 +275,7 @@ void lp_answers_free(lp_answers *answers)
     }
     free(answers->items);
     free(answers->fitted);
+    free(answers->parts);
     lp_names_free(&answers->warnings);
     lp_graph_result_free(answers->graph);
     lp_source_close(answers->source);
@@ -223,6 +288,24 @@ lp_status lp_answers_require_all(const lp_answers *answers, lp_error *err)
         if (answers->items[i].unanswerable)
             return lp_fail(err, LP_UNSUPPORTED, "%s", answers->items[i].unanswerable);
     return LP_OK;
+}
+
+uint64_t lp_thread_cycles(const lp_answers *answers, const lp_answer *answer, size_t thread)
+{
+    const lp_graph_result *graph = answers->graph;
+    const lp_source_facts *facts = &answers->source->facts;
+    if (!graph->part_count || !facts->warm_lines) { /* It has one thread. */
+        size_t first = 0;
+        while (first < thread && !facts->threads.items[first].measured) first++;
+        return first == thread && facts->threads.items[thread].measured ? answer->figures.cycles
+                                                                        : 0;
+    }
+    double cycles = 0;
+    for (size_t i = 0; i < graph->part_count; i++)
+        if (facts->windows.items[i].thread == thread)
+            cycles += facts->windows.items[i].weight *
+                      (double)graph->part_cycles[answer->lane * graph->part_count + i];
+    return (uint64_t)round(cycles);
 }
 
 void lp_answers_derive(lp_answers *answers)

@@ -33,11 +33,13 @@ typedef struct {
     lp_scenario *fitted; /* What the items point to: the set's, with the input's recorded costs. */
     uint64_t instructions;
     bool interrupted;     /* So they cover fewer instructions, or fewer scenarios. */
-    bool has_margins;     /* They come from a periodic sample. */
+    bool has_all_windows; /* The pass was not cut short before the last. */
+    bool has_margins;     /* They come from a sample. */
     lp_run_ending ending; /* Of the execution, which an earlier pass may have met. */
     lp_names warnings;    /* The source's, the set's and the pass's own. */
     lp_source *source;    /* At its end, and kept for its code and facts. */
     lp_graph_result *graph;
+    lp_graph_part *parts; /* Its windows, as the graph takes them. */
 } lp_answers;
 
 /* What becomes of a pass that is interrupted, or in which one lane's second pass fails. */
@@ -52,7 +54,8 @@ lp_status lp_answer_workload(lp_workload *workload, const lp_scenario_set *set,
 /* The same with LP_WHOLE. */
 lp_status lp_answer_whole(lp_workload *workload, const lp_scenario_set *set,
                           const lp_graph_options *options, lp_answers **out, lp_error *err);
-/* For a source that gives the workload's flows, which it takes even when it fails. */
+/* For a source that gives the workload's flows, which it takes even when it fails. Its windows have
+ * their own weights, unless the options have parts. */
 lp_status lp_answer_opened(lp_source *source, lp_workload *workload, lp_extent extent,
                            const lp_scenario_set *set, const lp_graph_options *options,
                            lp_answers **out, lp_error *err);
@@ -63,6 +66,16 @@ void lp_answers_free(lp_answers *answers); /* Accepts NULL. */
 
 /* Fails with LP_UNSUPPORTED, and the reason, if any scenario is unanswerable. */
 lp_status lp_answers_require_all(const lp_answers *answers, lp_error *err);
+
+/* The facts' windows. The caller frees them. */
+lp_graph_part *lp_parts_of(const lp_source_facts *facts);
+/* Of one of the facts' threads; 0 if no window fell in it. */
+uint64_t lp_thread_cycles(const lp_answers *answers, const lp_answer *answer, size_t thread);
+
+static inline bool lp_answers_are_sampled(const lp_answers *answers)
+{
+    return answers->source->facts.whole_instructions;
+}
 
 /* Works out `ipc`, `seconds` and `speedup` again, after `figures` or `instructions` changed. */
 void lp_answers_derive(lp_answers *answers);

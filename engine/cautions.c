@@ -25,6 +25,7 @@ static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
     uint64_t warmup = answers->graph->warmup_instructions;
     /* A program that is measured from its start to its exit really does start cold. */
     const lp_source_facts *facts = &answers->source->facts;
+    if (facts->starts_warm || (facts->warm_lines && answers->graph->part_count)) return;
     bool is_whole_run =
         facts->exited && !facts->ran_on && !skipped_ahead && !answers->graph->part_count;
     /* So does a sample whose warm-ups leave next to nothing out. */
@@ -51,6 +52,19 @@ static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
                                             "--quick cannot tell by how much; use a --warmup");
 }
 
+static void warn_of_large_caches(lp_answers *answers)
+{
+    const lp_source_facts *facts = &answers->source->facts;
+    for (size_t i = 0; facts->whole_instructions && facts->warm_lines && i < answers->count; i++) {
+        const lp_machine *machine = &answers->items[i].scenario->machine;
+        if (machine->l2_size + machine->llc_size > facts->warm_lines * LP_LINE_BYTES)
+            lp_names_printf(&answers->warnings,
+                            "this sample can warm %s of cache, so a larger one may miss too often; "
+                            "sample the program with that size",
+                            lp_size_text(facts->warm_lines * LP_LINE_BYTES).text);
+    }
+}
+
 void lp_add_cautions(lp_answers *answers, bool skipped_ahead)
 {
     lp_names_add_all(&answers->warnings, &answers->set->warnings);
@@ -59,6 +73,7 @@ void lp_add_cautions(lp_answers *answers, bool skipped_ahead)
     if (idle) lp_names_printf(&answers->warnings, "in the baseline, %s", idle);
     free(idle);
     warn_of_cold_start(answers, skipped_ahead);
+    warn_of_large_caches(answers);
     if (answers->interrupted)
         lp_names_printf(&answers->warnings,
                         "interrupted: the figures cover the first %s instructions",

@@ -12,6 +12,7 @@ lp_status lp_write_graph(lp_workload *workload, const lp_scenario *scenario, lp_
         return lp_fail(err, LP_BAD_USAGE, "a graph holds at most %s micro-ops; lower --count",
                        lp_grouped_text(LP_MAX_EXPLICIT_UOPS).text);
     size_t uops = asked ? LP_MAX_EXPLICIT_UOPS : usual_uops[format];
+    workload->exact = true;
     /* Fusion at most halves the count, so this many instructions fill the window. */
     if (!asked) workload->region.count = 2 * uops + 1;
 

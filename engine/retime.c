@@ -1,8 +1,8 @@
 #include "engine/retime.h"
 #include "base/parallel.h"
-#include "costs/branch_unit.h"
 #include "engine/cut_source.h"
 #include "engine/ordered_program.h"
+#include "engine/sample/predictions.h"
 #include <assert.h>
 #include <pthread.h>
 #include <string.h>
@@ -99,19 +99,22 @@ static bool may_retime(const lp_answer *answer)
     return !answer->unanswerable && answer->scenario->machine.core_kind != LP_CORE_EDGE;
 }
 
-static bool predict_alike(const lp_machine *a, const lp_machine *b)
+static bool predict_alike(const lp_scenario *a, const lp_scenario *b, const lp_source_facts *facts)
 {
-    lp_branch_config configs[2];
-    lp_branch_config_of(a, &configs[0]);
-    lp_branch_config_of(b, &configs[1]);
-    return a->branch_ras_repair == b->branch_ras_repair &&
-           !memcmp((char *)&configs[0], (char *)&configs[1], sizeof *configs);
+    /* Only verdicts that are taken as recorded cannot follow an edit of the return stack. */
+    const lp_machine machines[] = {facts->predictor ? lp_predicting_machine(a) : a->machine,
+                                   facts->predictor ? lp_predicting_machine(b) : b->machine};
+    return lp_predictor_digest(&machines[0]) == lp_predictor_digest(&machines[1]);
 }
 
 static bool lacks_own_paths(const retiming *work, const lp_answer *answer)
 {
-    return work->answers->graph->lanes[answer->lane].mispredictions_without_path &&
-           !predict_alike(&answer->scenario->machine, &work->answers->items->scenario->machine);
+    const lp_source_facts *facts = &work->answers->source->facts;
+    const lp_scenario *baseline = work->answers->items->scenario;
+    bool lacks_paths = work->workload->program.argv && baseline->machine.wrong_path_depth &&
+                       work->answers->graph->lanes[answer->lane].mispredictions_without_path;
+    return (lacks_paths || lp_lacks_predictions(answer->scenario, facts)) &&
+           !predict_alike(answer->scenario, baseline, facts);
 }
 
 /* The lanes of a pass must not depend on each other, so only the predictor is taken from them. */
@@ -132,12 +135,14 @@ static lp_machine baseline_with_predictor(const lp_machine *baseline, const lp_m
 /* Runs the program again for the lane at `first` and all later ones with its predictor. */
 static lp_status record_own_paths(retiming *work, size_t first, lp_error *err)
 {
-    const lp_machine *lane = &work->todo.items[first]->scenario->machine;
-    lp_machine machine = baseline_with_predictor(&work->answers->items->scenario->machine, lane);
+    const lp_source_facts *facts = &work->answers->source->facts;
+    const lp_scenario *lane = work->todo.items[first]->scenario;
+    lp_machine machine = facts->predictor ? lp_predicting_machine(lane) : lane->machine;
+    machine = baseline_with_predictor(&work->answers->items->scenario->machine, &machine);
     LP_ARRAY(lp_scenario) lanes = {0};
     LP_ARRAY(size_t) indexes = {0};
     for (size_t i = first; i < work->todo.count; i++) {
-        if (!work->todo.items[i] || !predict_alike(lane, &work->todo.items[i]->scenario->machine))
+        if (!work->todo.items[i] || !predict_alike(lane, work->todo.items[i]->scenario, facts))
             continue;
         LP_PUSH(lanes, *work->todo.items[i]->scenario);
         LP_PUSH(indexes, i);
@@ -146,10 +151,13 @@ static lp_status record_own_paths(retiming *work, size_t first, lp_error *err)
     lp_source *source = NULL;
     lp_graph_result *result = NULL;
     lp_status status = heed_interruption(work, err);
+        /* Other windows have other wrong paths, and so could not be cut at the same place. */
+    if (work->pass.flows != LP_ALL_FLOWS && !lp_workload_replays(&again)) status = LP_INTERRUPTED;
     if (status == LP_OK)
-        status = lp_workload_open(
-            &again, &machine, work->answers->source->facts.holds & LP_COLUMN_VALUES, &source, err);
-    if (status == LP_OK)
+        status = lp_workload_open(&again, &machine, facts->holds & LP_COLUMN_VALUES, &source, err);
+    for (size_t i = 0; status == LP_OK && i < lanes.count; i++)
+        lanes.items[i] = lp_with_predictions(&lanes.items[i], &source->facts);
+if (status == LP_OK)
         status = lp_graph_run(source, lanes.items, lanes.count, &work->options, &result, err);
     if (status == LP_OK) status = heed_interruption(work, err);
     for (size_t i = 0; status == LP_OK && i < lanes.count; i++) {
@@ -172,10 +180,10 @@ static lp_status record_own_paths(retiming *work, size_t first, lp_error *err)
     return status;
 }
 
-static lp_status open_input(const retiming *work, lp_source **out, lp_error *err)
+static lp_status open_input(const retiming *work, const lp_machine *machine, lp_source **out, lp_error *err)
 {
     if (work->pass.spool) return lp_spool_open(work->pass.spool, out, err);
-    lp_status status = lp_workload_open_input(work->workload, out, err);
+    lp_status status = lp_workload_reopen(work->workload, machine, out, err);
     if (status == LP_OK) *out = lp_cut_source(*out, work->pass.flows);
     return status;
 }
@@ -185,10 +193,12 @@ static lp_status time_input_in_order(retiming *work, const lp_scenario *scenario
                                      lp_error *err)
 {
     lp_source *source = NULL;
-    lp_status status = open_input(work, &source, err);
+    const lp_machine machine = lp_predicting_machine(scenario);
+    lp_status status = open_input(work, &machine, &source, err);
     if (status != LP_OK) return status;
-    lp_feed *feed = lp_feed_of_source(source, &scenario->machine);
-    status = lp_graph_run_in_order(feed, scenario, options, out, err);
+    const lp_scenario fitted = lp_with_predictions(scenario, &source->facts);
+    lp_feed *feed = lp_feed_of_source(source, &fitted.machine);
+    status = lp_graph_run_in_order(feed, &fitted, options, out, err);
     free(feed);
     lp_source_close(source);
     return status;
@@ -206,7 +216,7 @@ static lp_status time_in_order(void *context, size_t index, lp_error *err)
         options.sink->restart(options.sink->context);
     lp_status status = heed_interruption(work, err);
     if (status == LP_OK)
-        status = work->workload->program.argv
+        status = lp_workload_replays(work->workload)
                      ? lp_time_program_in_order(work->workload, work->answers, answer->scenario,
                                                 &options, &timing, err)
                      : time_input_in_order(work, answer->scenario, &options, &timing, err);
@@ -222,10 +232,10 @@ static lp_source *spool_input(retiming *work)
     const lp_workload *workload = work->workload;
     bool is_plain =
         strcmp(work->answers->source->facts.format, "mfir") == 0 && !workload->region.start_at;
-    if (workload->program.argv || work->pass.spool || work->todo.count < 2 || is_plain) return NULL;
+    if (!lp_workload_reads_input(workload) || work->pass.spool || work->todo.count < 2 || is_plain) return NULL;
     lp_source *source = NULL;
     lp_error unreported;
-    if (open_input(work, &source, &unreported) != LP_OK) return NULL;
+    if (open_input(work, NULL, &source, &unreported) != LP_OK) return NULL;
     const lp_spool *spool = lp_spool_source(&source);
     const lp_batch *batch;
     do {
@@ -240,7 +250,7 @@ static lp_source *spool_input(retiming *work)
 static bool needs_own_paths(const retiming *work, const lp_answer *answer)
 {
     bool records_paths =
-        work->workload->program.argv && work->answers->items->scenario->machine.wrong_path_depth;
+        lp_workload_replays(work->workload) || lp_workload_can_capture_again(work->workload);
     return records_paths && may_retime(answer) && lacks_own_paths(work, answer);
 }
 
@@ -272,7 +282,11 @@ lp_status lp_retime(const lp_first_pass *pass, lp_answers *answers, const lp_gra
                     lp_error *err)
 {
     assert(!options->sink || (options->sink->restart && options->sink_lane == 0));
-    const lp_workload *workload = pass->workload;
+    /* A captured program has run further than a pass that was cut, or than its log tells. */
+    lp_workload so_far = *pass->workload;
+    if (answers->interrupted && lp_workload_replays(&so_far) && !so_far.is_running)
+        so_far.region.count = answers->instructions;
+    const lp_workload *workload = &so_far;
     retiming work = {workload, *pass,    answers,
                      options,  *options, .lock = PTHREAD_MUTEX_INITIALIZER};
     work.options.sink = NULL;

@@ -1,6 +1,7 @@
 #include "engine/spool.h"
 #include "base/file.h"
 #include "mfir/flow_writer.h"
+#include "mfir/flows/facts.h"
 #include "mfir/input.h"
 
 struct lp_spool {
@@ -34,15 +35,20 @@ static lp_status copy_batch(lp_spool *self, const lp_batch *batch, lp_error *err
     return lp_mfir_writer_finish(self->writer, err);
 }
 
+static void keep_batch(lp_spool *self, const lp_batch *batch)
+{
+    if (!self->flows) return;
+    self->status = copy_batch(self, batch, &self->failure);
+    if (self->status != LP_OK) drop_copy(self);
+}
+
 static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error *err)
 {
     lp_spool *self = (lp_spool *)source;
     lp_status status = lp_source_next(self->inner, batch, err);
     source->facts = self->inner->facts;
-    if (status != LP_OK || !self->flows) return status;
-    self->status = copy_batch(self, *batch, &self->failure);
-    if (self->status != LP_OK) drop_copy(self);
-    return LP_OK;
+        if (status == LP_OK) keep_batch(self, *batch);
+    return status;
 }
 
 static void close_spool(lp_source *source)
@@ -65,7 +71,7 @@ static lp_status begin_copy(lp_spool *self, lp_error *err)
     return LP_OK;
 }
 
-const lp_spool *lp_spool_source(lp_source **source)
+lp_spool *lp_spool_source(lp_source **source)
 {
     lp_spool *self = LP_NEW(lp_spool);
     self->inner = *source;
@@ -89,4 +95,37 @@ lp_status lp_spool_open(const lp_spool *spool, lp_source **out, lp_error *err)
                        spool->failure.message);
     const lp_input copy = {.path = spool->path, .stacks = LP_STACKS_RECORDED};
     return lp_input_open_flows(&copy, NULL, out, err);
+}
+
+void lp_spool_finish(lp_spool *spool)
+{
+    keep_batch(spool, NULL);
+}
+
+typedef struct {
+    lp_source source;
+    lp_source *copy;
+} spool_reader;
+
+static lp_status read_copy(lp_source *source, const lp_batch **batch, lp_error *err)
+{
+    return lp_source_next(((spool_reader *)source)->copy, batch, err);
+}
+
+static void close_copy(lp_source *source)
+{
+    lp_source_close(((spool_reader *)source)->copy);
+    free(source);
+}
+
+lp_status lp_spool_reopen(const lp_spool *spool, lp_source **out, lp_error *err)
+{
+    lp_source *copy;
+    lp_status status = lp_spool_open(spool, &copy, err);
+    if (status != LP_OK) return status;
+    spool_reader *self = LP_NEW(spool_reader);
+    *self = (spool_reader){{read_copy, close_copy, copy->code, {.holds = 0}}, copy};
+    lp_facts_update(&self->source.facts, &spool->source.facts);
+    *out = &self->source;
+    return LP_OK;
 }

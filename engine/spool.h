@@ -8,8 +8,12 @@
 typedef struct lp_spool lp_spool;
 
 /* Replaces *source, which stays the caller's to close. The spool lasts until then. */
-const lp_spool *lp_spool_source(lp_source **source);
+lp_spool *lp_spool_source(lp_source **source);
 bool lp_spool_has_failed(const lp_spool *spool);
 /* Once the source has been read to its end, any thread may open its flows. */
 lp_status lp_spool_open(const lp_spool *spool, lp_source **out, lp_error *err);
+/* Completes the copy with what has been read so far. */
+void lp_spool_finish(lp_spool *spool);
+/* As lp_spool_open(), with the facts of the original and not those of a recording. */
+lp_status lp_spool_reopen(const lp_spool *spool, lp_source **out, lp_error *err);
 #endif

@@ -1,6 +1,7 @@
 #include "engine/verify.h"
 #include "base/number.h"
 #include "base/parallel.h"
+#include "engine/sample/predictions.h"
 #include "sim/core/execution.h"
 #include <assert.h>
 #include <inttypes.h>
@@ -54,7 +55,7 @@ static lp_status simulate(verification *work, const lp_scenario *scenario,
 {
     const lp_workload *workload = work->workload;
     lp_sim_options options = {.progress = poll_progress, .progress_context = work};
-    if (workload->program.argv) {
+    if (lp_workload_replays(workload)) {
         assert(workload->kept);
         lp_execution execution = {&workload->program, &workload->region, workload->guest};
         execution.guest.replay_log = workload->kept;
@@ -66,8 +67,11 @@ static lp_status simulate(verification *work, const lp_scenario *scenario,
         return status;
     }
     lp_source *source = NULL;
-    lp_status status = lp_workload_open_input(workload, &source, err);
-    if (status == LP_OK) status = lp_simulate_source(source, scenario, &options, counters, err);
+    const lp_machine machine = lp_predicting_machine(scenario);
+    lp_status status = lp_workload_reopen(workload, &machine, &source, err);
+    if (status != LP_OK) return status;
+    const lp_scenario fitted = lp_with_predictions(scenario, &source->facts);
+    status = lp_simulate_source(source, &fitted, &options, counters, err);
     lp_source_close(source);
     return status;
 }
@@ -104,7 +108,7 @@ static lp_status judge(verification *work, lp_answer *answer, lp_error *err)
         (lp_verdict){.done = true,
                      .cycles = (uint64_t)simulated,
                      .error = ((double)answer->figures.cycles - simulated) / LP_MAX(simulated, 1),
-                     .mode = work->workload->program.argv ? "execution" : "trace"};
+                     .mode = lp_workload_replays(work->workload) ? "execution" : "trace"};
     return LP_OK;
 }
 

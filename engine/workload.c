@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "engine/sample/captures.h"
 #include "engine/sample/spans.h"
 #include "mfir/region.h"
 #include <assert.h>
@@ -99,6 +100,7 @@ void lp_workload_give_stacks(lp_workload *workload, bool gives)
 
 bool lp_workload_can_reopen(const lp_workload *workload)
 {
+    if (workload->captures && workload->captures->spool) return true;
     return workload->kept || workload->recording ||
            (!workload->program.argv && workload->input.path &&
             !can_be_read_once(workload->input.path));
@@ -106,10 +108,21 @@ bool lp_workload_can_reopen(const lp_workload *workload)
 
 void lp_workload_release(lp_workload *workload)
 {
+    lp_captures_free(workload->captures);
+    workload->captures = NULL;
     lp_remove_tree(workload->folder);
     free(workload->folder);
     free(workload->kept);
     workload->folder = workload->kept = NULL;
+}
+
+void lp_workload_warm_for(lp_workload *workload, const lp_machine *machine)
+{
+    /* Lines do not spread evenly over the sets, so a quarter more are needed to fill them all. */
+    uint64_t lines = (machine->l2_size + machine->llc_size) / LP_LINE_BYTES * 5 / 4;
+    workload->window_lines = LP_MAX(workload->window_lines, lines);
+    if (workload->region.warm_lines)
+        workload->region.warm_lines = LP_MAX(workload->region.warm_lines, lines);
 }
 
 lp_input lp_workload_input(const lp_workload *workload)
@@ -128,29 +141,89 @@ static lp_status open_recording(const lp_workload *workload, lp_source **out, lp
     return status;
 }
 
+bool lp_workload_takes_all(const lp_workload *workload)
+{
+    const lp_region *region = &workload->region;
+    return !region->skip && !region->start_at && !region->warmup && !region->count &&
+           !region->thread && !region->only && region->markers != LP_MARKERS_ON;
+}
+
+bool lp_workload_may_have_windows(const lp_workload *workload)
+{
+    if (workload->region.count || workload->guest.span_count) return false;
+    if (workload->program.argv) return !workload->exact || lp_workload_takes_all(workload);
+    return !workload->exact && !workload->recorded_costs && !workload->recording;
+}
+
+bool lp_workload_replays(const lp_workload *workload)
+{
+    return workload->program.argv && !lp_captured_for(workload->captures, NULL);
+}
+
+bool lp_workload_reads_input(const lp_workload *workload)
+{
+    const lp_captures *captures = workload->captures;
+    return !workload->program.argv && !(captures && (captures->spool || captures->all.count));
+}
+
+bool lp_workload_can_capture_again(const lp_workload *workload)
+{
+    const lp_windows *windows = lp_captured_for(workload->captures, NULL);
+    return windows && windows->can_be_repeated && !windows->facts.interrupted &&
+           lp_workload_can_reopen(workload);
+}
+
+static void describe_spans(const lp_workload *workload, lp_source_facts *facts)
+{
+    const lp_source_facts *sample = workload->sample;
+    for (size_t i = 0; sample && i < sample->windows.count; i++)
+        LP_PUSH(facts->windows, sample->windows.items[i]);
+    if (sample) facts->whole_instructions = sample->whole_instructions;
+}
+
 lp_status lp_workload_open_input(const lp_workload *workload, lp_source **out, lp_error *err)
 {
     if (workload->recording) return open_recording(workload, out, err);
+    const lp_captures *captures = workload->captures;
+    if (captures && captures->spool) return lp_spool_reopen(captures->spool, out, err);
     lp_input input = lp_workload_input(workload);
     lp_status status = lp_input_open_flows(&input, &workload->region, out, err);
-    if (status == LP_OK && workload->guest.span_count)
-        *out = lp_spans_source(*out, workload->guest.spans, workload->guest.span_count);
-    return status;
+    if (status != LP_OK || !workload->guest.span_count) return status;
+    *out = lp_spans_source(*out, workload->guest.spans, workload->guest.span_count);
+    describe_spans(workload, &(*out)->facts);
+    return LP_OK;
+}
+
+lp_status lp_workload_reopen(const lp_workload *workload, const lp_machine *machine,
+                             lp_source **out, lp_error *err)
+{
+    lp_windows *windows = lp_captured_for(workload->captures, machine);
+    if (!windows) return lp_workload_open_input(workload, out, err);
+    *out = lp_windows_open(windows);
+    return LP_OK;
 }
 
 lp_status lp_workload_open(lp_workload *workload, const lp_machine *machine, bool values,
                            lp_source **out, lp_error *err)
 {
+    lp_source *captured = NULL;
+    lp_status status = lp_workload_may_have_windows(workload)
+                           ? lp_open_captured(workload, machine, values, &captured, err)
+                           : LP_OK;
+    workload->is_running = workload->program.argv && !captured;
+    if (captured) *out = captured;
+    if (captured || status != LP_OK) return status;
     bool is_first = workload->passes++ == 0;
     if (!workload->program.argv) return lp_workload_open_input(workload, out, err);
-    lp_status status = is_first ? LP_OK : lp_workload_check_log(workload, err);
-    if (status != LP_OK) return status;
+    if (!is_first && (status = lp_workload_check_log(workload, err)) != LP_OK) return status;
     assert(is_first || workload->kept);
-    lp_program_options options = {.wrong_paths = true, .guest = workload->guest};
+    lp_program_options options = {.wrong_paths = machine, .guest = workload->guest};
     options.guest.values |= values;
     options.guest.record_log = is_first ? workload->kept : NULL;
     options.guest.replay_log = is_first ? NULL : workload->kept;
-    return lp_program_open(&workload->program, machine, &workload->region, &options, out, err);
+    status = lp_program_open(&workload->program, machine, &workload->region, &options, out, err);
+    if (status == LP_OK) describe_spans(workload, &(*out)->facts);
+    return status;
 }
 
 char *lp_workload_name(const lp_workload *workload)

@@ -128,8 +128,8 @@ lp_status lp_input_read_stream(lp_stream *stream, const lp_input *input, const l
     /* Inference needs the calls that are made before the region too. */
     if (status == LP_OK && input->stacks == LP_STACKS_ANY && lp_can_infer_stacks(&source->facts))
         source = lp_infer_stacks(source);
-    else if (status == LP_OK && !format && region->skip)
-        status = lp_mfir_source_skip(source, region->skip, &skipped, err);
+    else if (status == LP_OK && !format && lp_unread_skip(region))
+        status = lp_mfir_source_skip(source, lp_unread_skip(region), &skipped, err);
     if (status == LP_OK)
         *out = lp_region_source(source, stream->name, region, skipped);
     else

@@ -119,7 +119,7 @@ lp_status lp_mfir_recover(const lp_input *input, lp_mfir_writer *writer, lp_reco
                       "recovered from a damaged recording: what followed its first %" PRIu64
                       " instructions, if anything, is lost",
                       recovery.instructions);
-        lp_facts_write(chunks, &facts);
+        lp_facts_write(chunks, &facts, facts.huge_pages.count);
         status = LP_OK;
     }
     *out = recovery;

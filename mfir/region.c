@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-typedef enum { SKIPPING, SEEKING, WARMING, MEASURING, FINISHED } phase;
+typedef enum { SKIPPING, SKIPPING_WARM, SEEKING, WARMING, MEASURING, FINISHED } phase;
 
 typedef struct {
     lp_source source;
@@ -25,6 +25,12 @@ bool lp_names_function(const char *function, const char *wanted)
            (function[length] == '\0' || function[length] == '(');
 }
 
+uint64_t lp_unread_skip(const lp_region *region)
+{
+    enum { WARMING_INSTRUCTIONS = 10000000 };
+    return region->skip - (region->warm_lines ? LP_MIN(region->skip, WARMING_INSTRUCTIONS) : 0);
+}
+
 static bool is_start(region_source *self, uint32_t id)
 {
     while (self->is_start.count <= id) {
@@ -34,10 +40,24 @@ static bool is_start(region_source *self, uint32_t id)
     return self->is_start.items[id];
 }
 
+/* A part of a sample stands for nothing but itself. */
+static void take_facts(region_source *self)
+{
+    lp_source_facts whole = self->whole->facts;
+    whole.windows.count = 0;
+    lp_facts_update(&self->source.facts, &whole);
+    if (whole.whole_instructions)
+        lp_facts_warn(&self->source.facts,
+                      "%s is a sample, so the region counts only the instructions of its windows, "
+                      "and the figures are for those alone",
+                      self->name);
+}
+
 static uint64_t phase_length(const region_source *self)
 {
     switch (self->phase) {
-    case SKIPPING: return self->region.skip;
+    case SKIPPING: return lp_unread_skip(&self->region);
+    case SKIPPING_WARM: return self->region.skip - lp_unread_skip(&self->region);
     case SEEKING: return self->region.start_at ? UINT64_MAX : 0;
     case WARMING: return self->region.warmup;
     default: return self->region.count ? self->region.count : UINT64_MAX;
@@ -69,7 +89,7 @@ static void advance(region_source *self)
 static lp_status explain_early_end(const region_source *self, lp_error *err)
 {
     const lp_region *region = &self->region;
-    if (self->phase == SKIPPING && region->skip)
+    if (self->phase < SEEKING && region->skip)
         return lp_fail(err, LP_BAD_INPUT,
                        "%s: --skip %" PRIu64 " leaves nothing to measure: the input holds %" PRIu64
                        " instructions",
@@ -105,9 +125,11 @@ static lp_status reach_end(region_source *self, lp_error *err)
 static const lp_batch *cut(region_source *self)
 {
     const lp_batch *batch = self->batch;
+    const bool warms = self->region.warm_lines;
     if (batch->warmup) {
         self->batch = NULL;
-        return self->region.skip || self->region.start_at ? NULL : batch;
+        bool has_gap = lp_unread_skip(&self->region) || (self->region.start_at && !warms);
+        return has_gap && self->phase < WARMING ? NULL : batch;
     }
     if (self->phase == MEASURING && !self->region.count && self->at.flow == 0) {
         self->batch = NULL;
@@ -118,11 +140,11 @@ static const lp_batch *cut(region_source *self)
     advance(self);
     if (self->at.flow == batch->count) self->batch = NULL;
     if (self->phase == FINISHED) self->source.facts.exited = self->source.facts.ran_on = false;
-    if (current < WARMING || self->at.flow == begin.flow) return NULL;
+    if (current < (warms ? SKIPPING_WARM : WARMING) || self->at.flow == begin.flow) return NULL;
     if (current == MEASURING && self->at.flow - begin.flow == batch->count) return batch;
     lp_batch_clear(&self->piece);
     lp_batch_append(&self->piece, batch, begin, self->at);
-    self->piece.warmup = current == WARMING;
+    self->piece.warmup = current < MEASURING;
     return &self->piece;
 }
 
@@ -134,7 +156,7 @@ static lp_status next_in_region(lp_source *source, const lp_batch **batch, lp_er
         if (!self->batch) {
             lp_status status = lp_source_next(self->whole, &self->batch, err);
             if (status != LP_OK) return status;
-            lp_facts_update(&self->source.facts, &self->whole->facts);
+            take_facts(self);
             if (!self->batch) return reach_end(self, err);
             self->at = (lp_cursor){0};
         }
@@ -165,6 +187,8 @@ lp_source *lp_region_source(lp_source *whole, const char *name, const lp_region 
     self->region = *region;
     self->region.start_at = lp_strdup(region->start_at);
     self->in_phase = self->in_all = skipped;
-    lp_facts_update(&self->source.facts, &self->whole->facts);
+    take_facts(self);
+    self->source.facts.starts_warm |=
+        region->warm_lines && !lp_unread_skip(region) && (region->skip || region->start_at);
     return &self->source;
 }

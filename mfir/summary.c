@@ -14,6 +14,7 @@ const lp_holding lp_holdings[] = {{LP_HOLDS_PCS, "pcs"},
                                   {LP_COLUMN_ACCESS_CYCLES, "access_latencies"},
                                   {LP_COLUMN_FETCH_CYCLES, "fetch_latencies"},
                                   {LP_COLUMN_STACKS, "call_stacks"},
+                                  {LP_HOLDS_KERNEL, "kernel_work"},
                                   {0}};
 
 /* Of one static instruction. */

@@ -38,6 +38,7 @@ static void eliminate(const lp_decoding *decoding, const lp_uop *uop, lp_op *op)
 static void apply_machine(const lp_decoding *decoding, const lp_form_table *table,
                           const lp_instruction *instruction, lp_op_list *list)
 {
+    if (lp_is_pseudo_instruction(instruction)) return;
     bool is_x86 = decoding->forms || decoding->memory_renaming || decoding->unlamination;
     if (is_x86 || *decoding->form_keys->pattern) {
         lp_form form = lp_form_of(instruction);
@@ -124,7 +125,8 @@ void lp_fill_slots(const lp_decoding *decoding, lp_op_list *list)
             slot->flags &= ~(uint32_t)LP_CLOSES_SLOT;
         else
             slot = op;
-        slot->flags |= LP_OPENS_SLOT | (op->op_class == LP_OP_SYSTEM ? LP_SERIALIZES : 0);
+        bool serializes = op->op_class == LP_OP_SYSTEM || op->op_class == LP_OP_KERNEL_CALL;
+        slot->flags |= LP_OPENS_SLOT | (serializes ? LP_SERIALIZES : 0);
         if (decoding->grain == LP_WHOLE_INSTRUCTIONS) {
             list->marks[i] &= (uint8_t) ~(LP_UOP_WRITES_INT | LP_UOP_WRITES_FP);
             for (unsigned results = lp_result_count(op); results--;

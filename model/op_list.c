@@ -14,6 +14,9 @@ static lp_edge_kind latency_kind(lp_op_class op_class)
     case LP_OP_BLOCK_NULL: return LP_EDGE_BLOCK_NULL;
     case LP_OP_ATOMIC:
     case LP_OP_SYSTEM: return LP_EDGE_SERIALIZE;
+    case LP_OP_KERNEL_CALL:
+    case LP_OP_KERNEL_FAULT:
+    case LP_OP_KERNEL_COPY: return LP_EDGE_KERNEL;
     default:
         return op_class >= LP_OP_FP_ADD && op_class <= LP_OP_TRANSFER ? LP_EDGE_FP
                                                                       : LP_EDGE_INT_ALU;
@@ -23,6 +26,7 @@ static lp_edge_kind latency_kind(lp_op_class op_class)
 void lp_op_set_class(lp_op *op, lp_op_class op_class)
 {
     op->op_class = op->latency_row = op->port_row = op_class;
+    if (lp_is_kernel_class(op_class)) op->port_row = LP_OP_SYSTEM;
     op->kind = latency_kind(op_class);
     op->divider = op_class == LP_OP_FP_DIV ? LP_FP_DIVIDER : LP_INT_DIVIDER;
     op->flags &= ~(uint32_t)(LP_ISSUES | LP_COPIES | LP_DIVIDES);

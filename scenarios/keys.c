@@ -24,6 +24,16 @@ enum { KIB = 1024 };
     AS_CLASS_ROW("ports", ports, LP_KEY_PORTS, "", "", "", LP_OP_##enumerator, #name, help)
 #define AS_UNITS(enumerator, name, help) \
     AS_CLASS_ROW("units", ports, LP_KEY_UNITS, "ports", "1", "24", LP_OP_##enumerator, #name, help)
+#define AS_KERNEL(key, enumerator, initial, help) \
+    {"kernel." #key, \
+     LP_KEY_COUNT, \
+     "cycles", \
+     "0", \
+     "10000", \
+     initial, \
+     help, \
+     offsetof(lp_machine, latency[LP_OP_##enumerator]), \
+     0},
 _Static_assert(LP_MAX_PORTS == 24, "the range of units.CLASS names the limit");
 
 /* clang-format off */
@@ -42,17 +52,18 @@ static const lp_key keys[] = {
     LP_X86_PARAMETERS(AS_ROW)
     LP_BRANCH_PARAMETERS(AS_ROW)
     LP_MEMORY_PARAMETERS(AS_ROW)
+    LP_KERNEL_PARAMETERS(AS_KERNEL)
     LP_EDIT_PARAMETERS(AS_ROW)
 };
 /* clang-format on */
 
-/* A nop does not issue, and a load's latency is l1d.latency. */
+/* A nop does not issue, a load's latency is l1d.latency, and the kernel has a section. */
 static bool is_meaningless(const lp_key *key)
 {
     if (key->type == LP_KEY_LATENCY && key->op_class == LP_OP_LOAD) return true;
     bool of_class =
         key->type == LP_KEY_LATENCY || key->type == LP_KEY_PORTS || key->type == LP_KEY_UNITS;
-    return of_class && key->op_class == LP_OP_NOP;
+    return of_class && (key->op_class == LP_OP_NOP || lp_is_kernel_class(key->op_class));
 }
 
 const lp_key *lp_key_next(const lp_key *key)

@@ -82,7 +82,8 @@ typedef struct {
     LP_PARAMETERS(LP_AS_FIELD)
     /* By lp_op_class. A load's latency is l1d_latency, and its entry here is unused. */
     uint32_t latency[LP_OP_CLASS_COUNT];
-    /* Bit n: port n runs the class. Never 0, but for LP_OP_NOP. The lowest free one is used. */
+    /* Bit n: port n runs the class. Never 0, but for LP_OP_NOP and the kernel's. The lowest free
+     * one is used. */
     uint32_t ports[LP_OP_CLASS_COUNT];
     uint32_t form_key_count;
     lp_form_key form_keys[LP_MAX_FORM_KEYS]; /* A later one overrides an earlier one. */

@@ -148,6 +148,13 @@
     X(dram, bandwidth, BANDWIDTH, "GB/s", "0.01", "100000", "76.8", "of all channels together") \
     X(model, seed, COUNT, "", "0", "4294967295", "1", "seeds every statistical model")
 
+/* These are the latencies of operation classes, and so have no fields of their own.
+ *    key, lp_op_class, initial value, help */
+#define LP_KERNEL_PARAMETERS(X) \
+    X(call, KERNEL_CALL, "0", "that the kernel spends on a system call") \
+    X(page_fault, KERNEL_FAULT, "0", "that it spends on the first touch of a page, and on freeing that page") \
+    X(copy, KERNEL_COPY, "0", "that it spends on each 4 KiB that a call copies")
+
 /* The settings of edits are parameters too, so that they can be swept. */
 #define LP_EDIT_PARAMETERS(X) \
     X(faster, by, SHARE, "", "0%", "100%", "30%", "how much latencies shrink") \

@@ -57,18 +57,18 @@ static void show_assumptions(lp_report *report, const lp_names *assumptions)
 static void describe_sample(lp_report *report, const lp_answers *answers)
 {
     const lp_graph_result *graph = answers->graph;
-    lp_report_line(report, LP_DIM,
-                   "Estimated from %zu regions: %s instructions, %.1f%% of the run.",
-                   graph->part_count, lp_rounded_text(graph->modelled_instructions).text,
-                   100 * lp_share_of(graph->modelled_instructions, graph->instructions));
+    lp_text line = {0};
+    lp_text_printf(&line, "Sampled %.1f%%",
+                   100 * lp_share_of(graph->modelled_instructions, answers->instructions));
     double widest = 0;
     for (size_t i = 0; i < answers->count; i++)
         widest = LP_MAX(widest, answers->items[i].speedup * answers->items[i].speedup_margin);
     if (answers->has_margins)
-        lp_report_line(
-            report, LP_DIM,
-            "With 95%% confidence, cycles are within %.1f%% and each gain within %.1f points.",
-            100 * answers->items->cycles_margin, 100 * widest);
+        lp_text_printf(&line, "; with 95%% confidence, cycles are within %.1f%%",
+                       100 * answers->items->cycles_margin);
+    if (widest > 0) lp_text_printf(&line, ", and gains %.1f points", 100 * widest);
+    lp_report_line(report, LP_DIM, "%s.", line.bytes);
+    lp_text_free(&line);
 }
 
 void lp_introduce(lp_report *report, const lp_call *call, const lp_answers *answers)
@@ -85,7 +85,7 @@ void lp_introduce(lp_report *report, const lp_call *call, const lp_answers *answ
     add_misses(&line, answers);
     lp_report_line(report, LP_PLAIN, "%s", lp_text_string(&line));
     lp_text_free(&line);
-    if (answers->graph->part_count) describe_sample(report, answers);
+    if (lp_answers_are_sampled(answers)) describe_sample(report, answers);
     char *recorded = lp_recorded_costs_text(&baseline->scenario->machine, facts->holds);
     if (recorded) lp_report_line(report, LP_DIM, "Taken as recorded: %s", recorded);
     free(recorded);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CAUSE_ROWS = 5, PLACE_ROWS = 3 };
+enum { CAUSE_ROWS = 5, PLACE_ROWS = 3, THREAD_ROWS = 6 };
 
 static void add_place(lp_table *table, const lp_breakdown *places, size_t row, uint64_t cycles)
 {
@@ -72,6 +72,47 @@ static void show_places(lp_report *report, const lp_answers *answers)
     lp_breakdown_free(&narrow);
 }
 
+typedef struct {
+    size_t index;
+    uint64_t cycles;
+} thread_row;
+
+static int by_cycles(const void *a, const void *b)
+{
+    const thread_row *first = a, *second = b;
+    if (first->cycles != second->cycles) return first->cycles > second->cycles ? -1 : 1;
+    return first->index < second->index ? -1 : 1;
+}
+
+static void show_threads(lp_report *report, const lp_answers *answers, bool all)
+{
+    static const lp_table_column columns[] = {
+        {NULL, "Thread", LP_SHOW_TEXT, 0},   {NULL, "process", LP_SHOW_PLAIN, 0},
+        {NULL, "number", LP_SHOW_PLAIN, 0},  {NULL, "instructions", LP_SHOW_NUMBER, 0},
+        {NULL, "cycles", LP_SHOW_NUMBER, 0}, {NULL, "share", LP_SHOW_PERCENT, 1}};
+    const lp_source_facts *facts = &answers->source->facts;
+    LP_ARRAY(thread_row) rows = {0};
+    for (size_t i = 0; facts->windows.count && i < facts->threads.count; i++)
+        if (facts->threads.items[i].measured)
+            LP_PUSH(rows, (thread_row){i, lp_thread_cycles(answers, answers->items, i)});
+    size_t shown = rows.count < 2 ? 0 : all ? rows.count : LP_MIN(rows.count, THREAD_ROWS);
+    if (shown) qsort(rows.items, rows.count, sizeof *rows.items, by_cycles);
+    lp_table *table = LP_TABLE_OF(columns);
+    for (size_t i = 0; i < shown; i++) {
+        const lp_thread_facts *thread = &facts->threads.items[rows.items[i].index];
+        lp_cell_text(table, thread->name);
+        lp_cell_count(table, thread->process);
+        lp_cell_count(table, thread->number);
+        lp_cell_count(table, thread->instructions);
+        lp_cell_real(table, rows.items[i].cycles ? (double)rows.items[i].cycles : NAN);
+        lp_cell_real(table, lp_share_of(rows.items[i].cycles, answers->items->figures.cycles));
+    }
+    lp_report_block(report, table);
+    if (shown && shown < rows.count)
+        lp_report_line(report, LP_DIM, "%zu more; --all lists them", rows.count - shown);
+    free(rows.items);
+}
+
 /* A terminal would cut off the end of a long name, which is what tells a sweep's points apart. So
  * there it has only the values; the table of sweeps names their axes. */
 static void add_name(lp_table *table, const lp_terminal *terminal, const lp_scenario_set *set,
@@ -100,6 +141,7 @@ static void add_scenario(lp_table *table, const lp_terminal *terminal, const lp_
     const lp_verdict *verdict = &answer->verified;
     add_name(table, terminal, answers->set, index);
     lp_cell_gain(table, answer->speedup);
+    lp_cell_real(table, answer->speedup * answer->speedup_margin);
     lp_cell_real(table, answer->ipc);
     lp_cell_gain(table, lp_simulated_speedup(answer, baseline));
     lp_cell_change(table, verdict->done ? verdict->error : NAN);
@@ -114,6 +156,7 @@ static void show_ranking(lp_report *report, const lp_answers *answers,
     const lp_table_column columns[] = {
         {NULL, "What if", LP_SHOW_TEXT, 0},
         {NULL, "gain", LP_SHOW_CHANGE, 1},
+        {NULL, answers->has_margins ? "+/-" : NULL, LP_SHOW_PERCENT, 1},
         {NULL, "IPC", LP_SHOW_NUMBER, 2},
         {NULL, verified ? "simulated" : NULL, LP_SHOW_CHANGE, 1},
         {NULL, verified ? "error" : NULL, LP_SHOW_CHANGE, 1},
@@ -226,6 +269,7 @@ void lp_show_run(lp_report *report, const lp_call *call)
         lp_show_window(report, answers->items, answers->instructions);
         show_places(report, answers);
     }
+    show_threads(report, answers, own->all);
     lp_scenario_rows chosen = lp_choose_rows(answers, scenario_rows);
     show_ranking(report, answers, &chosen);
     show_sweeps(report, answers);

@@ -46,6 +46,9 @@ void lp_show_record(lp_report *report, const lp_call *call)
     lp_note("%s holds %s instruction%s in %s bytes", call->output,
             lp_grouped_text(own->instructions).text, own->instructions == 1 ? "" : "s",
             lp_grouped_text(own->bytes).text);
+    if (own->whole_instructions)
+        lp_note("they are a sample of the run's %s; --exact records them all",
+                lp_rounded_text(own->whole_instructions).text);
     char *ending = lp_ending_text(call->ending);
     if (ending) lp_note("%s", ending);
     free(ending);

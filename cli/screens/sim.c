@@ -43,6 +43,9 @@ void lp_show_sim(lp_report *report, const lp_call *call)
                     lp_share_of(all->instructions, all->cycles));
     lp_report_line(report, LP_PLAIN, "%s instructions in %s cycles",
                    lp_grouped_text(all->instructions).text, lp_grouped_text(all->cycles).text);
+    if (facts->whole_instructions)
+        lp_report_line(report, LP_DIM, "Estimated from a sample of %s instructions.",
+                       lp_rounded_text(lp_sampled_instructions(facts)).text);
     for (size_t i = 0; i < simulation->scenario->setting_count; i++)
         lp_report_line(report, LP_DIM, "With %s = %s", simulation->scenario->settings[i].key,
                        simulation->scenario->settings[i].value);

@@ -319,11 +319,25 @@ static lp_prediction decree(lp_branch_unit *unit, const lp_branch_site *site, un
     if (unit->verdicts == BY_DRAW && conditional)
         wrong = !lp_draw(unit->draw_key, unit->draws++, unit->accuracy);
     lp_prediction prediction = {.taken = true, .mispredicted = wrong, .low_confidence = wrong};
+    if (unit->verdicts == AS_RECORDED) {
+        prediction.low_confidence ^= (flow_flags & LP_FLOW_MISJUDGED) != 0;
+        unsigned source = (flow_flags & LP_FLOW_TARGET) >> LP_FLOW_TARGET_SHIFT;
+        prediction.btb_miss = source == LP_FROM_INDIRECT && !lp_branch_is_indirect(site->kind);
+        prediction.target_source = prediction.btb_miss ? LP_FROM_BTB_L0 : (uint8_t)source;
+    }
     if (conditional) {
         prediction.taken = outcome->taken != wrong;
         prediction.next_pc = prediction.taken ? site->direct_target : fall_through(site);
     }
     return prediction;
+}
+
+uint8_t lp_prediction_details(lp_prediction prediction)
+{
+    unsigned source = prediction.btb_miss ? LP_FROM_INDIRECT : prediction.target_source;
+    return (
+        uint8_t)(source << LP_FLOW_TARGET_SHIFT |
+                 (prediction.low_confidence != prediction.mispredicted ? LP_FLOW_MISJUDGED : 0));
 }
 
 lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site *site,

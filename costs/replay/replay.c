@@ -10,6 +10,8 @@ struct lp_replay {
     LP_ARRAY(lp_replay_stage *) by_kind[LP_REPLAY_KIND_COUNT];
     unsigned threads;
     uint64_t loads;
+    bool has_measured;                      /* Since the stages' counts were cleared. */
+    LP_ARRAY(lp_cost_counts) before_warmup; /* By lane. */
 };
 
 struct lp_replay_result {
@@ -23,6 +25,8 @@ lp_status lp_replay_new(const lp_model *lanes, size_t lane_count, const lp_sourc
 {
     lp_replay *replay = LP_NEW(lp_replay);
     replay->code = source->code;
+    while (replay->before_warmup.count < lane_count)
+        LP_PUSH(replay->before_warmup, (lp_cost_counts){0});
     lp_status status = lp_replay_plan_build(&replay->plan, lanes, lane_count, &source->facts, err);
     for (size_t i = 0; i < replay->plan.stages.count; i++) {
         lp_replay_stage *stage = replay->plan.stages.items[i];
@@ -40,6 +44,7 @@ void lp_replay_free(lp_replay *replay)
     if (!replay) return;
     lp_replay_plan_free(&replay->plan);
     lp_streams_free(&replay->streams);
+    free(replay->before_warmup.items);
     for (lp_replay_kind kind = 0; kind < LP_REPLAY_KIND_COUNT; kind++)
         free(replay->by_kind[kind].items);
     free(replay);
@@ -67,8 +72,9 @@ void lp_replay_result_free(lp_replay_result *result)
     free(result);
 }
 
-void lp_replay_reset_counts(lp_replay *replay)
+static void clear_stages(lp_replay *replay)
 {
+    replay->has_measured = false;
     replay->loads = 0;
     for (size_t i = 0; i < replay->plan.stages.count; i++) {
         lp_replay_stage *stage = replay->plan.stages.items[i];
@@ -76,6 +82,13 @@ void lp_replay_reset_counts(lp_replay *replay)
         if (stage->cache) lp_cache_reset_counts(stage->cache);
         if (stage->tlb) lp_tlb_reset_counts(stage->tlb);
     }
+}
+
+void lp_replay_reset_counts(lp_replay *replay)
+{
+    clear_stages(replay);
+    for (size_t lane = 0; lane < replay->before_warmup.count; lane++)
+        replay->before_warmup.items[lane] = (lp_cost_counts){0};
 }
 
 void lp_replay_use_threads(lp_replay *replay, unsigned threads)
@@ -111,12 +124,16 @@ static void run_kind(lp_replay *replay, lp_replay_kind kind, const lp_replay_pas
 
 void lp_replay_run(lp_replay *replay, const lp_batch *batch, lp_replay_result *result)
 {
+    for (size_t lane = 0;
+         batch->warmup && replay->has_measured && lane < replay->before_warmup.count; lane++)
+        replay->before_warmup.items[lane] = lp_replay_counts(replay, lane);
+    replay->has_measured = true;
     lp_streams_read(&replay->streams, batch, replay->code);
     replay->loads += replay->streams.load_count;
     lp_replay_pass pass = {batch, replay->code, &replay->streams, result->outputs};
     for (lp_replay_kind kind = 0; kind < LP_REPLAY_KIND_COUNT; kind++)
         run_kind(replay, kind, &pass);
-    if (batch->warmup) lp_replay_reset_counts(replay);
+    if (batch->warmup) clear_stages(replay);
 }
 
 lp_lane_costs lp_replay_costs(const lp_replay_result *result, size_t lane)
@@ -149,6 +166,7 @@ lp_cost_counts lp_replay_counts(const lp_replay *replay, size_t lane)
         counts.values_right = stages[LP_REPLAY_VALUES]->counts.values_right;
         counts.values_wrong = stages[LP_REPLAY_VALUES]->counts.values_wrong;
     }
+    lp_add_cost_counts(&counts, &replay->before_warmup.items[lane]);
     return counts;
 }
 

@@ -116,6 +116,7 @@ static void release_work(lp_call *call)
     lp_names_free(&call->bases);
     lp_stream_close(call->peeked);
     lp_workload_release(&call->workload);
+    lp_estimate_release(&call->estimate);
     lp_call_release_outputs(call);
     free(call->title);
 }

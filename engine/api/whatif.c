@@ -174,7 +174,9 @@ static lp_whatif_answer *summarize(const lp_answers *answers)
                                .ipc = answer->ipc,
                                .seconds = answer->seconds,
                                .speedup = answer->speedup,
-                               .simulated_cycles = answer->verified.cycles};
+                               .simulated_cycles = answer->verified.cycles,
+                               .cycles_margin = answer->cycles_margin,
+                               .speedup_margin = answer->speedup_margin};
     }
     return summaries;
 }
@@ -190,9 +192,11 @@ static lp_status run(lp_whatif *job, lp_workload workload, const lp_whatif_optio
     workload.region = (lp_region){.skip = options.skip,
                                   .start_at = options.start_at,
                                   .warmup = options.warmup,
-                                  .count = options.count};
+                                  .count = options.count,
+                                  .warm_lines = options.cold ? 0 : LP_WARM_LINES};
     workload.program.repeatable = options.repeatable || lp_repeatable_by_default();
     workload.program.variant = options.variant;
+    workload.exact = options.exact;
     workload.program.stop = options.stop;
     lp_graph_options graph = {.threads = options.threads, .simd = getenv("LONGPOLE_SIMD")};
     lp_verify_options checks = {.threads = options.threads};

@@ -124,6 +124,7 @@ lp_status lp_calibrate(const lp_calibrate_options *options, lp_calibration *out,
     survey_throughput(&calibrator, false);
     survey_mispredictions(&calibrator);
     lp_survey_caches(&calibrator);
+    if (!options->simulate) lp_survey_kernel(&calibrator);
     return calibrator.status;
 }
 

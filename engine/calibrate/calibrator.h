@@ -22,4 +22,5 @@ void lp_calibrator_note_whole(lp_calibrator *calibrator, const char *section, co
                               double measured, const char *unit);
 
 void lp_survey_caches(lp_calibrator *calibrator); /* caches.c */
+void lp_survey_kernel(lp_calibrator *calibrator); /* kernel.c: of the host. */
 #endif

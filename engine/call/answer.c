@@ -11,12 +11,26 @@ lp_status lp_call_open_stream(const lp_call *call, lp_output **out, lp_error *er
                                err);
 }
 
+static void set_warnings(const lp_call *call, json_t *root)
+{
+    if (json_object_get(root, "warnings"))
+        json_object_set_new(root, "warnings", lp_json_names(&call->warnings));
+}
+
+/* Debug information is read only as the answer names places. */
+static void warn_of_places(lp_call *call)
+{
+    lp_names warnings = {0};
+    if (call->code) lp_code_add_warnings(call->code, &warnings);
+    lp_call_warn_all(call, &warnings);
+    lp_names_free(&warnings);
+}
+
 json_t *lp_call_json(const lp_call *call)
 {
     json_t *root = call->command->json ? call->command->json(call) : NULL;
     if (root && call->ending) lp_json_set_ending(root, call->ending);
-    if (json_object_get(root, "warnings"))
-        json_object_set_new(root, "warnings", lp_json_names(&call->warnings));
+    set_warnings(call, root);
     return root;
 }
 
@@ -45,14 +59,17 @@ void lp_call_write_table(const lp_call *call, lp_table *table)
     lp_table_free(table);
 }
 
-void lp_call_write_answer(const lp_call *call)
+void lp_call_write_answer(lp_call *call)
 {
     json_t *json = call->format == LP_FORMAT_JSON ? lp_call_json(call) : NULL;
     const bool is_data = call->format == LP_FORMAT_JSON || call->format == LP_FORMAT_CSV;
+    warn_of_places(call);
+    set_warnings(call, json);
     if (json)
         write_json(call, json);
     else if (is_data && call->command->table)
         lp_call_write_table(call, call->command->table(call));
     else if (call->client && call->file)
         call->client->draw(call);
+    warn_of_places(call);
 }

@@ -7,6 +7,7 @@
 #include "engine/baseline.h"
 #include "engine/call/command.h"
 #include "engine/call/meter.h"
+#include "engine/sample/estimate.h"
 #include "engine/verify.h"
 #include <pthread.h>
 #include <stdatomic.h>
@@ -55,7 +56,10 @@ struct lp_call {
     bool quick;
     uint64_t threads; /* Never 0. */
     lp_region region;
-    const char *input; /* NULL when a program was given. */
+    bool exact;
+    uint64_t sample_size; /* 0 for the usual one. */
+    const char *sample; /* A folder, or NULL. */
+    const char *input;  /* NULL when a program was given. */
     const char *from;
     lp_words sources; /* Folders. */
     char **program;   /* Ends with NULL; NULL when an input was given. */
@@ -84,7 +88,8 @@ struct lp_call {
     lp_meter meter;
     lp_input_watch watch;
     lp_workload workload;
-    lp_stream *peeked; /* See lp_input. */
+    lp_estimate estimate; /* Empty without --sample. */
+    lp_stream *peeked;    /* See lp_input. */
     lp_baseline baseline;
     lp_scenario_set *set;
     lp_names bases; /* The machine files that have been warned of. */
@@ -98,6 +103,7 @@ struct lp_call {
     FILE *file;
     lp_output *side_output;      /* A further file, which is kept with the answer. */
     const lp_run_ending *ending; /* If a command sets it, every format tells it. */
+    const lp_code *code;         /* Whose places the answer names; or NULL. */
     lp_names warnings;
     char *text;
     size_t text_size;
@@ -118,7 +124,7 @@ bool lp_call_has_region(const lp_call *call); /* Whether it leaves out any instr
 lp_status lp_call_open_stream(const lp_call *call, lp_output **out, lp_error *err);
 json_t *lp_call_json(const lp_call *call); /* A new value. */
 /* Writes what the command found to `file`, in the call's format. */
-void lp_call_write_answer(const lp_call *call);
+void lp_call_write_answer(lp_call *call);
 /* The same for one table, which is freed. */
 void lp_call_write_table(const lp_call *call, lp_table *table);
 
@@ -126,6 +132,8 @@ void lp_call_write_table(const lp_call *call, lp_table *table);
 void lp_call_warn(lp_call *call, const char *format, ...) LP_PRINTF(2, 3);
 void lp_call_warn_all(lp_call *call, const lp_names *warnings);
 void lp_call_note(const lp_call *call, const char *format, ...) LP_PRINTF(2, 3);
+/* Gives the warnings of the pass that the answer is about, which must last until it is written. */
+void lp_call_take_answers(lp_call *call, const lp_answers *answers);
 /* Gives the warnings of a source that has ended, and tells in the answer how it did. */
 void lp_call_take_facts(lp_call *call, const lp_source_facts *facts);
 
@@ -135,6 +143,7 @@ void lp_call_end_phases(lp_call *call);
 /* Callbacks whose context is the call. Each returns false once it has been cancelled. */
 bool lp_call_progress(void *context, uint64_t done);
 bool lp_call_progress_of(void *context, size_t done, size_t total);
+bool lp_call_progress_of_capture(void *context, uint64_t done); /* In a phase of its own. */
 /* From now on, the reading of INPUT and all work on its file give progress, and a cancel makes them
  * fail. Returns the watch, for a stream that the command opens itself. */
 const lp_input_watch *lp_call_watch_input(lp_call *call);

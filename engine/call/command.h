@@ -58,6 +58,8 @@ enum lp_takes {
     LP_QUOTES_SOURCE = 1 << 13,    /* --source */
     LP_TAKES_VERIFY = 1 << 14,     /* --verify */
     LP_TAKES_QUICK = 1 << 15,      /* --quick */
+    LP_SAMPLES = 1 << 16,          /* --exact, --sample-size */
+    LP_TAKES_SAMPLE = 1 << 17,     /* --sample */
     LP_TAKES_MODEL = LP_TAKES_MACHINE | LP_TAKES_SCENARIOS | LP_TAKES_THREADS,
     LP_TAKES_WORKLOAD = LP_TAKES_INPUT | LP_TAKES_PROGRAM,
     LP_TAKES_REPORT = LP_TAKES_FORMAT | LP_TAKES_OUTPUT

@@ -37,6 +37,12 @@ void lp_call_note(const lp_call *call, const char *format, ...)
     free(text);
 }
 
+void lp_call_take_answers(lp_call *call, const lp_answers *answers)
+{
+    lp_call_warn_all(call, &answers->warnings);
+    call->code = answers->source->code;
+}
+
 void lp_call_take_facts(lp_call *call, const lp_source_facts *facts)
 {
     lp_call_warn_all(call, &facts->warnings);

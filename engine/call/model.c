@@ -1,4 +1,5 @@
 #include "engine/call/model.h"
+#include "base/number.h"
 #include "engine/call/destination.h"
 #include <string.h>
 
@@ -44,6 +45,12 @@ lp_status lp_call_load_baseline(lp_call *call, lp_error *err)
 {
     const lp_input input = lp_workload_input(&call->workload);
     lp_status status = lp_call_baseline_for(call, &input, &call->baseline, err);
+    if (status == LP_OK && call->sample)
+        status = lp_estimate_begin(&call->estimate, call->sample,
+                                   lp_call_has(call, "warmup") ? &call->region.warmup : NULL,
+                                   &call->workload, err);
+    lp_call_warn_all(call, &call->estimate.warnings);
+    lp_workload_warm_for(&call->workload, &call->baseline.scenario.machine);
     return status == LP_OK ? lp_call_check_outputs(call, err) : status;
 }
 
@@ -66,14 +73,15 @@ lp_status lp_call_load_scenarios(lp_call *call, const char *scenarios, lp_error 
     return status == LP_OK ? lp_call_accept_set(call, call->set, err) : status;
 }
 
-static uint64_t expected_instructions(const lp_region *region)
+static uint64_t expected_instructions(const lp_call *call)
 {
-    return region->count ? region->warmup + region->count : 0;
+    return call->region.count ? call->region.warmup + call->region.count
+                              : call->estimate.instructions_read;
 }
 
 void lp_call_begin_modelling(lp_call *call, const char *phase)
 {
-    lp_call_begin_phase(call, phase, "instructions", expected_instructions(&call->region));
+    lp_call_begin_phase(call, phase, "instructions", expected_instructions(call));
     call->phase.repeats = call->input || call->program;
 }
 
@@ -139,23 +147,35 @@ lp_status lp_call_verify(lp_call *call, const char *which, lp_answers *answers, 
     return LP_OK;
 }
 
-lp_status lp_call_open_flows(lp_call *call, const lp_program_options *options, lp_source **out,
+lp_status lp_call_open_flows(lp_call *call, const lp_machine *machine, bool values, lp_source **out,
                              lp_error *err)
 {
-    const lp_workload *workload = &call->workload;
+    lp_workload *workload = &call->workload;
     lp_source *source = NULL;
     lp_call_watch_input(call);
-    lp_status status = call->program
-                           ? lp_program_open(&workload->program, &call->baseline.scenario.machine,
-                                             &call->region, options, &source, err)
-                           : lp_workload_open_input(workload, &source, err);
-    if (status == LP_OK) *out = lp_call_watch(call, source, expected_instructions(&call->region));
+    lp_call_interrupt(call);
+    bool may_replay = call->program && workload->exact && lp_workload_may_have_windows(workload);
+    lp_status status = may_replay ? lp_workload_keep(workload, err) : LP_OK;
+    if (status == LP_OK) status = lp_workload_open(workload, machine, values, &source, err);
+    if (status == LP_OK) *out = lp_call_watch(call, source, expected_instructions(call));
     return status;
+}
+
+void lp_call_tell_of_sample(const lp_call *call, const lp_source_facts *facts)
+{
+    if (facts->whole_instructions)
+        lp_call_note(call,
+                     "these counts are of a sample, %s of the run's %s instructions; shares hold "
+                     "for the whole run",
+                     lp_rounded_text(lp_sampled_instructions(facts)).text,
+                     lp_rounded_text(facts->whole_instructions).text);
 }
 
 void lp_call_warn_of_recording(lp_call *call, const lp_mfir_file *file)
 {
-    if (lp_mfir_facts(file)) lp_call_warn_all(call, &lp_mfir_facts(file)->warnings);
+    if (!lp_mfir_facts(file)) return;
+    lp_call_warn_all(call, &lp_mfir_facts(file)->warnings);
+    lp_call_tell_of_sample(call, lp_mfir_facts(file));
 }
 
 lp_status lp_call_open_timed(lp_call *call, lp_mfir_file **out, lp_error *err)

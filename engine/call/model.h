@@ -37,10 +37,11 @@ lp_status lp_call_baseline_tree(lp_call *call, const lp_answers *answers, lp_cal
  * reached so far. */
 lp_status lp_call_verify(lp_call *call, const char *which, lp_answers *answers, lp_error *err);
 
-/* The flows of the region, from INPUT or PROGRAM, through lp_call_watch(). `options` serves only a
- * program, whose wrong paths are the baseline's. */
-lp_status lp_call_open_flows(lp_call *call, const lp_program_options *options, lp_source **out,
+/* The flows of the region, as lp_workload_open() gives them, through lp_call_watch(). */
+lp_status lp_call_open_flows(lp_call *call, const lp_machine *machine, bool values, lp_source **out,
                              lp_error *err);
+/* For a command whose counts are not scaled up to the whole run. */
+void lp_call_tell_of_sample(const lp_call *call, const lp_source_facts *facts);
 /* INPUT as a file with times, and its warnings given. */
 lp_status lp_call_open_timed(lp_call *call, lp_mfir_file **out, lp_error *err);
 void lp_call_warn_of_recording(lp_call *call, const lp_mfir_file *file);

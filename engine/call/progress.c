@@ -40,6 +40,18 @@ bool lp_call_progress_of(void *context, size_t done, size_t total)
     return lp_call_progress(context, done);
 }
 
+bool lp_call_progress_of_capture(void *context, uint64_t done)
+{
+    lp_call *call = context;
+    const lp_work_done step = {call->program ? "running" : LP_READING, "instructions", done, 0};
+    pthread_mutex_lock(&call->progress_lock);
+    call->phase.is_under_way |= done > 0;
+    tell(call, step, false, call->phase.input_share);
+    call->phase.input_share = -1; /* It says nothing of the pass over the windows. */
+    pthread_mutex_unlock(&call->progress_lock);
+    return !lp_call_is_cancelled(call);
+}
+
 /* Once a phase has something to show for its reading, it heeds a cancel itself, and keeps that. */
 static bool watch_input(void *context, lp_work_done step)
 {

@@ -98,6 +98,23 @@ static lp_status check_operands(lp_call *call, lp_error *err)
     return LP_OK;
 }
 
+static lp_status check_sample(const lp_call *call, lp_error *err)
+{
+    const lp_region *region = &call->region;
+    if (call->exact && (call->sample || call->sample_size))
+        return lp_fail(err, LP_BAD_USAGE, "--exact models every instruction, so leave out --%s",
+                       call->sample ? "sample" : "sample-size");
+    if (call->sample_size && (call->sample || region->count))
+        return lp_fail(err, LP_BAD_USAGE, "--%s says what is modelled, so leave out --sample-size",
+                       call->sample ? "sample" : "count");
+    if (call->sample && (region->skip || region->start_at || region->count || region->thread ||
+                         region->only || region->markers))
+        return lp_fail(err, LP_BAD_USAGE,
+                       "with --sample, only --warmup can change; give the rest of the region to "
+                       "`longpole sample`");
+    return LP_OK;
+}
+
 static lp_status check_sources(const lp_call *call, lp_error *err)
 {
     struct stat folder;
@@ -137,9 +154,14 @@ static void describe_workload(lp_call *call)
                     .takes_signals = call->client != NULL,
                     .on_running_on = call->client ? call->client->on_running_on : NULL},
         .input = {.path = call->input, .format = call->from, .peeked = &call->peeked},
+        .region = call->region,
         .on_finishing = tell_of_finishing,
-        .context = call,
-        .region = call->region};
+        .exact = call->exact,
+        .sample_size = call->sample_size,
+        .progress = lp_call_progress_of_capture,
+        .context = call};
+    if (call->region.warmup || !lp_call_has(call, "warmup"))
+        call->workload.region.warm_lines = LP_WARM_LINES;
     if (call->program || call->input) call->title = lp_workload_name(&call->workload);
 }
 
@@ -153,6 +175,7 @@ lp_status lp_call_complete(lp_call *call, lp_error *err)
     if (!call->threads) call->threads = lp_processor_count();
     if (status == LP_OK) status = choose_format(call, err);
     if (status == LP_OK) status = check_operands(call, err);
+    if (status == LP_OK) status = check_sample(call, err);
     if (status == LP_OK) status = check_sources(call, err);
     if (status == LP_OK && call->verify)
         status = lp_verify_parse(call->verify, &(lp_verify_options){0}, err);

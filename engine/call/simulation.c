@@ -2,7 +2,10 @@
 #include "engine/answerable.h"
 #include "engine/call/destination.h"
 #include "engine/call/model.h"
+#include "engine/sample/predictions.h"
 #include "sim/core/execution.h"
+#include <math.h>
+#include <string.h>
 
 /* Ctrl-C goes to the program, whose end then ends the recording. Failing here would lose that. */
 static bool go_on(void *call, uint64_t instructions)
@@ -15,11 +18,10 @@ static lp_status simulate_program(lp_call *call, lp_simulation *simulation, lp_s
                                   lp_error *err)
 {
     const lp_workload *workload = &call->workload;
-    lp_execution execution = {&workload->program,
-                              &workload->region,
-                              {.values = simulation->values,
-                               .stacks = workload->guest.stacks,
-                               .replay_log = workload->kept}};
+    lp_execution execution = {&workload->program, &workload->region, workload->guest};
+    execution.guest.values = simulation->values;
+    execution.guest.replay_log = workload->passes ? workload->kept : NULL;
+    simulation->executes = true;
     options.progress = call->client && simulation->recording_file ? go_on : lp_call_progress;
     options.progress_context = call;
     const uint64_t seen = call->meter.longest_pass,
@@ -31,17 +33,18 @@ static lp_status simulate_program(lp_call *call, lp_simulation *simulation, lp_s
                                &simulation->facts, err);
 }
 
-static lp_status simulate_input(lp_call *call, lp_simulation *simulation, lp_sim_options options,
-                                lp_error *err)
+/* Takes the source. */
+static lp_status simulate_source(lp_call *call, lp_simulation *simulation, lp_source *source,
+                                 lp_sim_options options, lp_error *err)
 {
-    lp_source *source = NULL;
-    lp_status status = lp_call_open_flows(call, NULL, &source, err);
-    if (status != LP_OK) return status;
     if (simulation->recording_file) lp_product_protect(simulation->recording_file, &source->facts);
     char *lack = lp_why_unanswerable(simulation->scenario, source->facts.holds);
     if (lack) lp_call_warn(call, "%s", lack);
     free(lack);
-    status = lp_simulate_source(source, simulation->scenario, &options, &simulation->counters, err);
+    const lp_scenario fitted = lp_with_predictions(simulation->scenario, &source->facts);
+    if (lp_lacks_predictions(simulation->scenario, &source->facts))
+        lp_call_warn(call, LP_OTHER_PREDICTIONS);
+    lp_status status = lp_simulate_source(source, &fitted, &options, &simulation->counters, err);
     simulation->facts = source->facts;
     source->facts = (lp_source_facts){0};
     lp_source_close(source);
@@ -52,5 +55,35 @@ lp_status lp_call_simulate(lp_call *call, lp_simulation *simulation, lp_error *e
 {
     const lp_sim_options options = {.stuck_cycles = simulation->stuck_cycles,
                                     .recording = simulation->recording};
-    return (call->program ? simulate_program : simulate_input)(call, simulation, options, err);
+    lp_workload *workload = &call->workload;
+    if (call->program && !lp_workload_may_have_windows(workload) && !workload->sample)
+        return simulate_program(call, simulation, options, err);
+    const lp_machine machine = lp_predicting_machine(simulation->scenario);
+    const bool values = simulation->values || lp_scenario_reads_values(simulation->scenario);
+    lp_source *source = NULL;
+    lp_workload_warm_for(workload, &machine);
+    lp_status status = call->program ? lp_workload_keep(workload, err) : LP_OK;
+    if (status == LP_OK &&
+        (workload->sample || !workload->passes || !lp_workload_replays(workload)))
+        status = lp_call_open_flows(call, &machine, values, &source, err);
+    if (status != LP_OK) return status;
+    if (source && (!lp_workload_replays(workload) || workload->sample || source->facts.interrupted))
+        return simulate_source(call, simulation, source, options, err);
+    lp_source_close(source);
+    return simulate_program(call, simulation, options, err);
+}
+
+void lp_scale_to_whole_run(lp_simulation *simulation)
+{
+    const uint64_t whole = simulation->facts.whole_instructions;
+    lp_sim_counters *all = &simulation->counters;
+    if (!whole) return;
+    const double weight = (double)whole / (double)lp_sampled_instructions(&simulation->facts);
+    const uint64_t warmup = all->warmup_instructions;
+    uint64_t counters[sizeof *all / sizeof(uint64_t)];
+    memcpy(counters, all, sizeof counters);
+    for (size_t i = 0; i < LP_COUNT_OF(counters); i++)
+        counters[i] = (uint64_t)round((double)counters[i] * weight);
+    memcpy(all, counters, sizeof counters);
+    all->warmup_instructions = warmup;
 }

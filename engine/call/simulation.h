@@ -19,6 +19,7 @@ typedef struct {
     lp_output *recording_file; /* NULL unless that is the call's product. */
     bool values;               /* Record what loads read. */
 
+    bool executes; /* The program ran beside the core. */
     lp_sim_counters counters;
     lp_source_facts facts;
 } lp_simulation;
@@ -26,4 +27,6 @@ typedef struct {
 /* A program is replayed if an earlier pass has kept its log. A cancel ends the region of an
  * input early, and fails a program with LP_INTERRUPTED. */
 lp_status lp_call_simulate(lp_call *call, lp_simulation *simulation, lp_error *err);
+/* The counters of a sample, whose windows are taken to weigh alike. */
+void lp_scale_to_whole_run(lp_simulation *simulation);
 #endif

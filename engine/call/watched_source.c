@@ -6,6 +6,7 @@ typedef struct {
     lp_source *inner;
     lp_call *call;
     uint64_t instructions;
+    bool is_heedless; /* The source has met the cancel already, and holds what came before. */
 } watched_source;
 
 static lp_status end_early(watched_source *self, const lp_batch **batch, lp_error *err)
@@ -25,14 +26,15 @@ static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error 
 {
     watched_source *self = (watched_source *)source;
     lp_status status = LP_OK;
-    if (!lp_call_is_cancelled(self->call)) {
+    if (self->is_heedless || !lp_call_is_cancelled(self->call)) {
         /* There is one set of facts, which the inner source holds only while it reads. */
         self->inner->facts = source->facts;
         status = lp_source_next(self->inner, batch, err);
         source->facts = self->inner->facts;
     }
     /* Ctrl-C reaches the program too, so a failure or an end at this point is its doing. */
-    if (lp_call_is_cancelled(self->call)) status = end_early(self, batch, err);
+    if (!self->is_heedless && lp_call_is_cancelled(self->call))
+        status = end_early(self, batch, err);
     if (status != LP_OK || !*batch) return status;
     for (size_t i = 0; i < (*batch)->count; i++)
         self->instructions += !((*batch)->flags[i] & LP_FLOW_WRONG_PATH);
@@ -54,6 +56,7 @@ lp_source *lp_call_watch(void *context, lp_source *source, uint64_t expected)
     self->source = (lp_source){next_batch, close_source, source->code, source->facts};
     self->inner = source;
     self->call = context;
+    self->is_heedless = source->facts.interrupted;
     lp_call_begin_phase(self->call, "running", "instructions", expected);
     lp_call_interrupt(self->call);
     return &self->source;

@@ -30,6 +30,7 @@ static void add_question(lp_text *text, const lp_job_context *context,
     lp_text_printf(text, " %s --format=json%s", workload->program.count ? "run" : "whatif", extra);
     add_words(text, &context->model->options);
     add_words(text, &workload->options);
+    if (workload->exact) add_word(text, "--exact");
     if (workload->program.count) {
         if (workload->repeatable)
             lp_text_printf(text, " --repeatable --variant=%" PRIu32, workload->variant);

@@ -14,7 +14,7 @@ enum { COUNTED_KEYS = 3, BARE_KEYS = 4 };
 static const char *const region_keys[] = {"skip",     "warmup", "count", "markers",
                                           "start_at", "thread", "only",  NULL};
 
-static const char *const switch_keys[] = {"repeatable", "stop", NULL};
+static const char *const switch_keys[] = {"repeatable", "stop", "exact", NULL};
 
 static const char *const workload_keys[] = {"program",     "stdin",  "environment", "reads",
                                             "exit_status", "traces", "weights",     "from",
@@ -120,6 +120,8 @@ static lp_status read_switches(const reader *self, const lp_ini_section *default
     workload->repeatable = lp_repeatable_by_default();
     lp_status status =
         read_switch(self, inherit(self, defaults, "repeatable"), &workload->repeatable);
+    if (status == LP_OK && !find(self->section, "sample"))
+        status = read_switch(self, inherit(self, defaults, "exact"), &workload->exact);
     return status == LP_OK ? read_switch(self, inherit(self, defaults, "stop"), &workload->stop)
                            : status;
 }

@@ -18,8 +18,9 @@ typedef struct {
     char *standard_input;
     lp_ini_list environment; /* NAME=VALUE */
     int exit_status;         /* Any other is a failure. */
-    bool repeatable, stop;   /* As in lp_program. */
-    uint32_t variant;        /* The file gives each workload its own. */
+    bool exact;
+    bool repeatable, stop; /* As in lp_program. */
+    uint32_t variant;      /* The file gives each workload its own. */
 
     lp_ini_list traces;
     double *weights; /* One for each trace; they sum to 1. */

@@ -1,5 +1,7 @@
 #include "engine/characterize/characterize.h"
+#include "engine/answers.h"
 #include "engine/characterize/survey.h"
+#include "engine/sample/predictions.h"
 #include "model/model.h"
 
 enum { AS_IS, IDEAL_BRANCH, IDEAL_MEMORY, LANE_COUNT };
@@ -158,13 +160,18 @@ lp_status lp_characterize(lp_source *source, lp_workload *workload, lp_extent ex
     lp_answers *answers = NULL;
     lp_status status = add_lane(set, "ideal_branch", err);
     if (status == LP_OK) status = add_lane(set, "ideal_memory", err);
-    if (status == LP_OK) status = lp_survey_new(source, scenario, &survey, err);
+    const lp_scenario fitted = lp_with_predictions(scenario, &source->facts);
+    if (status == LP_OK) status = lp_survey_new(source, &fitted, &survey, err);
+    /* The survey counts what the windows hold, and so the graph must too. */
+    lp_graph_part *parts = lp_parts_of(&source->facts);
+    for (size_t i = 0; i < source->facts.windows.count; i++) parts[i].weight = 1;
     if (status == LP_OK) {
         const lp_graph_sink sink = lp_timing_sink(survey->timing);
         lp_graph_options with_sink = *options;
         with_sink.sink = &sink;
         with_sink.sink_lane = AS_IS;
         with_sink.quick = true;
+        with_sink.parts = parts;
         status =
             lp_answer_opened(&survey->source, workload, extent, set, &with_sink, &answers, err);
     }
@@ -175,5 +182,6 @@ lp_status lp_characterize(lp_source *source, lp_workload *workload, lp_extent ex
     lp_answers_free(answers);
     lp_survey_free(survey);
     lp_scenario_set_free(set);
+    free(parts);
     return status;
 }

@@ -119,6 +119,14 @@ void lp_reuse_touch(lp_reuse *reuse, uint64_t line)
     if (displaced != VACANT && is_followed(reuse, displaced)) take_slot(reuse, displaced);
 }
 
+void lp_reuse_warm(lp_reuse *reuse, uint64_t line)
+{
+    lp_reuse_histogram counted = reuse->histogram;
+    lp_reuse_touch(reuse, line);
+    counted.sampling = reuse->histogram.sampling;
+    reuse->histogram = counted;
+}
+
 /* A sample may hold more or less than its share of the accesses. The hottest lines are to blame,
  * so the shortest sampled distances take up the difference. */
 static void make_total_exact(lp_reuse_histogram *histogram)

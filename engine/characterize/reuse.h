@@ -23,6 +23,7 @@ typedef struct lp_reuse lp_reuse;
 lp_reuse *lp_reuse_new(size_t most_lines);
 void lp_reuse_free(lp_reuse *reuse); /* Accepts NULL. */
 void lp_reuse_touch(lp_reuse *reuse, uint64_t line);
+void lp_reuse_warm(lp_reuse *reuse, uint64_t line); /* The same, and it is not counted. */
 lp_reuse_histogram lp_reuse_histogram_of(const lp_reuse *reuse);
 
 /* The smallest power-of-two number of lines in which `share` of the reuses hit; 0 without any. */

@@ -52,6 +52,9 @@ static uint64_t dram_transfers(const lp_traffic *traffic, size_t count)
 static void survey_batch(lp_survey *survey, const lp_batch *batch)
 {
     lp_replay_run(survey->replay, batch, survey->costs);
+    for (size_t i = 0; batch->warmup && survey->inner->facts.warm_lines && i < batch->access_count;
+         i++)
+        if (batch->addresses[i]) lp_reuse_warm(survey->reuse, batch->addresses[i] / LP_LINE_BYTES);
     if (batch->warmup) return;
     lp_lane_costs costs = lp_replay_costs(survey->costs, 0);
     survey->dram_lines += dram_transfers(costs.fetch_traffic, costs.fetch_traffic_count) +

@@ -7,16 +7,14 @@
 #include "engine/interactions.h"
 #include "engine/next_paths.h"
 #include "engine/ranking.h"
-#include "engine/sample/estimate.h"
 #include "engine/slack.h"
 #include "engine/value_curve.h"
 
 /* That of whatif too. */
 typedef struct {
     bool all, recorded;
-    const char *sample, *record_log, *replay_log;
+    const char *record_log, *replay_log;
 
-    lp_estimate estimate; /* Empty without a sample. */
     lp_answers *answers;
 } lp_run_work;
 

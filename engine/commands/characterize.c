@@ -20,6 +20,7 @@ static lp_status run(lp_call *call, lp_error *err)
                                  &own->characterization, err);
     if (status != LP_OK) return status;
     lp_call_take_facts(call, &own->source->facts);
+    lp_call_tell_of_sample(call, &own->source->facts);
     if (own->characterization->interrupted)
         lp_call_warn(call, "interrupted: the figures cover the first %s instructions",
                      lp_grouped_text(own->characterization->instructions).text);
@@ -52,7 +53,7 @@ const lp_command lp_characterize_command = {
                    "beside the graph's figures as a cross-check.",
     .examples = "longpole characterize --count 20M -- xz -c data.tar\n"
                 "longpole characterize --format json -c zen4 run.mfir",
-    .takes = LP_TAKES_MACHINE | LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_INPUT |
+    .takes = LP_SAMPLES | LP_TAKES_MACHINE | LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_INPUT |
              LP_TAKES_PROGRAM | LP_TAKES_REPORT,
     .size = sizeof(lp_characterized),
     .run = run,

@@ -141,8 +141,8 @@ const lp_command lp_explore_command = {
                 "longpole explore -s window gzip.mfir\n"
                 "longpole explore -s space.ini --method sobol --points 512 gzip.mfir\n"
                 "longpole explore --campaign suite.ini --executor slurm",
-    .takes = LP_TAKES_QUICK | LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_WORKLOAD |
-             LP_MAY_LACK_WORKLOAD | LP_TAKES_REPORT | LP_MAKES_PAGE,
+    .takes = LP_SAMPLES | LP_TAKES_SAMPLE | LP_TAKES_QUICK | LP_TAKES_MODEL | LP_TAKES_REGION |
+             LP_TAKES_WORKLOAD | LP_MAY_LACK_WORKLOAD | LP_TAKES_REPORT | LP_MAKES_PAGE,
     .options = options,
     .size = sizeof(lp_explore_work),
     .run = run,

@@ -10,6 +10,7 @@ typedef struct {
     lp_simulation simulation; /* It does not run for a functional recording. */
 
     uint64_t instructions, bytes;
+    uint64_t whole_instructions; /* Of the run, if the recording is a sample; or 0. */
 } lp_record_work;
 
 /* That of info is an lp_summary. This is its JSON as rows of a key and a value. A person gets

@@ -43,6 +43,10 @@ static json_t *holdings(unsigned holds)
 static void add_counts(json_t *object, const lp_summary *summary)
 {
     lp_json_set_count(object, "instructions", summary->instructions);
+    if (summary->facts.whole_instructions) {
+        lp_json_set_count(object, "sample_of", summary->facts.whole_instructions);
+        lp_json_set_count(object, "windows", summary->facts.windows.count);
+    }
     lp_json_set_count(object, "warmup_instructions", summary->warmup_instructions);
     lp_json_set_count(object, "wrong_path_instructions", summary->wrong_path_instructions);
     lp_json_set_count(object, "static_instructions", summary->static_instructions);

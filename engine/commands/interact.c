@@ -12,7 +12,7 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status == LP_OK)
         status = lp_answer_workload(&call->workload, own->combined, &graph, &own->answers, err);
     if (status != LP_OK) return status;
-    lp_call_warn_all(call, &own->answers->warnings);
+    lp_call_take_answers(call, own->answers);
     return lp_interactions_of(own->answers, &own->found, err);
 }
 
@@ -69,8 +69,8 @@ const lp_command lp_interact_command = {
                    "answers every combination of up to 10 of them.",
     .examples = "longpole interact -- gzip -c data.tar\n"
                 "longpole interact -s my-fixes.ini gzip.mfir",
-    .takes =
-        LP_TAKES_QUICK | LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
+    .takes = LP_SAMPLES | LP_TAKES_SAMPLE | LP_TAKES_QUICK | LP_TAKES_MODEL | LP_TAKES_REGION |
+             LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
     .size = sizeof(lp_interact_work),
     .run = run,
     .json = as_json,

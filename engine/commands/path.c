@@ -67,7 +67,7 @@ static lp_status run(lp_call *call, lp_error *err)
                                       has_slack ? LP_SEVERAL_PASSES : LP_ONE_PASS, err);
     if (status == LP_OK)
         status = lp_answer_workload(workload, call->set, &first, &own->answers, err);
-    if (status == LP_OK) lp_call_warn_all(call, &own->answers->warnings);
+    if (status == LP_OK) lp_call_take_answers(call, own->answers);
     if (status == LP_OK && first.stack_lanes) status = take_stacks(call, err);
     if (status != LP_OK || own->answers->interrupted) return status;
     if (own->by != LP_PATH_BY_KIND && !(own->answers->source->facts.holds & LP_HOLDS_PCS))
@@ -189,6 +189,7 @@ static json_t *as_json(const lp_call *call)
         json_t *path = path_json(found, &answers->items[i]);
         if (!i) json_object_update(root, path);
         json_object_update_new(row, path);
+        lp_json_set_confidence(row, answers, &answers->items[i]);
         json_array_append_new(scenarios, row);
     }
     json_t *paths = lp_rows_json(lp_next_paths_table(&found->paths));
@@ -232,8 +233,8 @@ const lp_command lp_path_command = {
     .examples = "longpole path --by line gzip.mfir\n"
                 "longpole path --by caller --folded run.folded -- ./solver\n"
                 "longpole path --paths 3 --count 10M -- xz -9 -c data.tar",
-    .takes =
-        LP_TAKES_QUICK | LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
+    .takes = LP_SAMPLES | LP_TAKES_SAMPLE | LP_TAKES_QUICK | LP_TAKES_MODEL | LP_TAKES_REGION |
+             LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
     .options = options,
     .size = sizeof(lp_path_work),
     .check = check,

@@ -18,7 +18,7 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status == LP_OK)
         status = lp_rank_places(&call->workload, own->first, own->top, &graph, &own->ranking, err);
     if (status != LP_OK) return status;
-    lp_call_warn_all(call, &own->first->warnings);
+    lp_call_take_answers(call, own->first);
     lp_call_warn_all(call, &own->ranking.answers->warnings);
     return lp_call_verify(call, call->verify, own->ranking.answers, err);
 }
@@ -72,8 +72,12 @@ static lp_table *as_table(const lp_call *call)
 
 static json_t *as_json(const lp_call *call)
 {
-    json_t *root = lp_pass_json(((lp_rank_work *)call->own)->ranking.answers);
-    json_object_set_new(root, "places", lp_rows_json(as_table(call)));
+    const lp_ranking *ranking = &((lp_rank_work *)call->own)->ranking;
+    json_t *root = lp_pass_json(ranking->answers), *places = lp_rows_json(as_table(call));
+    for (size_t i = 0; i < ranking->fixes.count; i++)
+        lp_json_set_confidence(json_array_get(places, i), ranking->answers,
+                               &ranking->answers->items[ranking->fixes.items[i].scenario]);
+    json_object_set_new(root, "places", places);
     return root;
 }
 
@@ -93,8 +97,8 @@ const lp_command lp_rank_command = {
                    "each a scenario of its own.",
     .examples = "longpole rank -- ./sort input.txt\n"
                 "longpole rank --top 20 --verify=top:3 gzip.mfir",
-    .takes = LP_TAKES_VERIFY | LP_TAKES_QUICK | LP_TAKES_MACHINE | LP_TAKES_THREADS |
-             LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
+    .takes = LP_SAMPLES | LP_TAKES_SAMPLE | LP_TAKES_VERIFY | LP_TAKES_QUICK | LP_TAKES_MACHINE |
+             LP_TAKES_THREADS | LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
     .options = options,
     .size = sizeof(lp_rank_work),
     .run = run,

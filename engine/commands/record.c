@@ -24,15 +24,16 @@ static const lp_option options[] = {
 static lp_status record_flows(lp_call *call, lp_output *output, lp_mfir_writer *writer,
                               lp_error *err)
 {
-    const lp_record_work *own = call->own;
-    const lp_program_options program = {
-        .wrong_paths = !own->no_wrong_path,
-        .guest = {.values = own->simulation.values, .stacks = !own->no_stacks}};
+    lp_record_work *own = call->own;
+    const lp_machine *machine = own->no_wrong_path ? NULL : &call->baseline.scenario.machine;
     lp_source *source = NULL;
-    lp_status status = lp_call_open_flows(call, &program, &source, err);
+    call->workload.exact |= !call->program; /* A copy leaves nothing out. */
+    lp_status status = lp_call_open_flows(call, machine, own->simulation.values, &source, err);
     if (status == LP_OK) lp_product_protect(output, &source->facts);
     if (status == LP_OK) status = lp_write_flows(writer, source, err);
+    if (status == LP_OK) lp_code_add_warnings(source->code, &source->facts.warnings);
     if (status == LP_OK) lp_call_take_facts(call, &source->facts);
+    if (status == LP_OK) own->whole_instructions = source->facts.whole_instructions;
     lp_source_close(source);
     return status;
 }
@@ -46,6 +47,7 @@ static lp_status record_cycles(lp_call *call, lp_output *output, lp_mfir_writer 
     simulation->recording_file = output;
     lp_status status = lp_call_simulate(call, simulation, err);
     lp_call_take_facts(call, &simulation->facts);
+    ((lp_record_work *)call->own)->whole_instructions = simulation->facts.whole_instructions;
     lp_source_facts_free(&simulation->facts);
     return status;
 }
@@ -147,9 +149,11 @@ static json_t *as_json(const lp_call *call)
 {
     const lp_record_work *own = call->own;
     const uint64_t cycles = own->simulation.counters.cycles;
-    return json_pack("{so sI sI so}", "output", lp_json_text(call->output), "instructions",
-                     (json_int_t)own->instructions, "bytes", (json_int_t)own->bytes, "cycles",
-                     lp_json_count_if(cycles > 0, cycles));
+    json_t *root = json_pack("{so sI sI so}", "output", lp_json_text(call->output), "instructions",
+                             (json_int_t)own->instructions, "bytes", (json_int_t)own->bytes,
+                             "cycles", lp_json_count_if(cycles > 0, cycles));
+    if (own->whole_instructions) lp_json_set_count(root, "sample_of", own->whole_instructions);
+    return root;
 }
 
 static lp_table *as_table(const lp_call *call)
@@ -181,8 +185,8 @@ const lp_command lp_record_command = {
     .examples = "longpole record --functional -o gzip.mfir -- gzip -c data.tar\n"
                 "longpole record --skip 1G --count 2M -o part.mfir -- ./solver\n"
                 "longpole record -c skylake -o timed.mfir trace.champsim.xz",
-    .takes = LP_TAKES_MACHINE | LP_TAKES_REGION | LP_TAKES_INPUT | LP_TAKES_PROGRAM |
-             LP_TAKES_FORMAT | LP_NEEDS_OUTPUT,
+    .takes = LP_SAMPLES | LP_TAKES_SAMPLE | LP_TAKES_MACHINE | LP_TAKES_REGION | LP_TAKES_INPUT |
+             LP_TAKES_PROGRAM | LP_TAKES_FORMAT | LP_NEEDS_OUTPUT,
     .options = options,
     .size = sizeof(lp_record_work),
     .check = check,

@@ -103,8 +103,9 @@ const lp_command lp_report_command = {
         "writes the page's data in its place, and --format csv the scenarios.",
     .examples = "longpole report -o run.html run.mfir\n"
                 "longpole report --verify -o xz.html --skip 20M --count 1M -- xz -c data.tar",
-    .takes = LP_TAKES_VERIFY | LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_WORKLOAD |
-             LP_TAKES_FORMAT | LP_NEEDS_OUTPUT | LP_MAKES_PAGE | LP_QUOTES_SOURCE,
+    .takes = LP_SAMPLES | LP_TAKES_SAMPLE | LP_TAKES_VERIFY | LP_TAKES_MODEL | LP_TAKES_REGION |
+             LP_TAKES_WORKLOAD | LP_TAKES_FORMAT | LP_NEEDS_OUTPUT | LP_MAKES_PAGE |
+             LP_QUOTES_SOURCE,
     .options = options,
     .size = sizeof(report_work),
     .run = run,

@@ -6,31 +6,13 @@ static const lp_option whatif_options[] = {
     {LP_OPTION(
         "recorded", FLAG, lp_run_work, recorded, NULL,
         "take load latencies, fetch delays and predictions from the input, not from models")},
-    {LP_OPTION("sample", TEXT, lp_run_work, sample, "DIR",
-               "model only the regions that `longpole sample` chose")},
-    {LP_OPTION("all", FLAG, lp_run_work, all, NULL, "list every scenario in the table")},
+    {LP_OPTION("all", FLAG, lp_run_work, all, NULL, "list every scenario and thread in the table")},
     {LP_OPTION("record-log", TEXT, lp_run_work, record_log, "FILE", "keep the execution there"),
      .is_hidden = true},
     {LP_OPTION("replay-log", TEXT, lp_run_work, replay_log, "FILE", "repeat that execution"),
      .is_hidden = true},
     {0}};
 #define RUN_OPTIONS (whatif_options + 1) /* A live program has no recorded costs. */
-
-static lp_status take_sample(lp_call *call, lp_graph_options *graph, lp_error *err)
-{
-    lp_run_work *own = call->own;
-    const lp_region *region = &call->region;
-    if (region->skip || region->start_at || region->count || region->thread || region->only ||
-        region->markers)
-        return lp_fail(err, LP_BAD_USAGE,
-                       "with --sample, only --warmup can change; give the rest of the region to "
-                       "`longpole sample`");
-    lp_status status = lp_estimate_begin(&own->estimate, own->sample,
-                                         lp_call_has(call, "warmup") ? &region->warmup : NULL,
-                                         &call->workload, graph, err);
-    call->phase.step.total = own->estimate.instructions_read;
-    return status;
-}
 
 /* A campaign keeps what its job found, and has no use for a part of it. */
 static lp_status answer(lp_call *call, const lp_graph_options *graph, lp_error *err)
@@ -49,14 +31,10 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_graph_options graph = lp_call_graph_options(call);
     call->workload.recorded_costs = own->recorded;
     lp_status status = lp_call_begin_passes(call, call->scenarios, LP_ONE_PASS, err);
-    if (status == LP_OK && own->sample)
-        status = take_sample(call, &graph, err);
-    else if (status == LP_OK && log && call->program)
+    if (status == LP_OK && log && call->program && !call->sample)
         status = lp_workload_use_log(&call->workload, log, own->replay_log != NULL, err);
     if (status == LP_OK) status = answer(call, &graph, err);
-    if (status == LP_OK && own->sample)
-        status = lp_estimate_complete(&own->estimate, own->answers, err);
-    if (own->answers) lp_call_warn_all(call, &own->answers->warnings);
+    if (own->answers) lp_call_take_answers(call, own->answers);
     return status == LP_OK ? lp_call_verify(call, call->verify, own->answers, err) : status;
 }
 
@@ -75,21 +53,21 @@ static lp_table *as_table(const lp_call *call)
 
 static void release(void *work)
 {
-    lp_run_work *own = work;
-    lp_answers_free(own->answers);
-    lp_estimate_release(&own->estimate);
+    lp_answers_free(((lp_run_work *)work)->answers);
 }
 
 const lp_command lp_run_command = {
     .name = "run",
     .topic = LP_TOPIC_ASK,
     .summary = "run a program once, and answer what-if questions about it",
-    .description = "Reports what the critical path is made of, where in the source it runs, and "
-                   "what each scenario would gain. Ctrl-C reports what has been measured so far.",
+    .description =
+        "Reports what the critical path is made of, where in the source it runs, and "
+        "what each scenario would gain. A long run is answered from a sample, with a 95% interval "
+        "for each figure. Ctrl-C reports what has been measured so far.",
     .examples = "longpole run -- gzip -c data.tar\n"
                 "longpole run -s ideas.ini --skip 100M --warmup 5M --count 20M -- ./server",
-    .takes = LP_TAKES_VERIFY | LP_TAKES_QUICK | LP_TAKES_MODEL | LP_TAKES_REGION |
-             LP_TAKES_PROGRAM | LP_TAKES_REPORT,
+    .takes = LP_SAMPLES | LP_TAKES_SAMPLE | LP_TAKES_VERIFY | LP_TAKES_QUICK | LP_TAKES_MODEL |
+             LP_TAKES_REGION | LP_TAKES_PROGRAM | LP_TAKES_REPORT,
     .options = RUN_OPTIONS,
     .size = sizeof(lp_run_work),
     .run = run,
@@ -106,8 +84,8 @@ const lp_command lp_whatif_command = {
                    "is marked unanswerable, with what it needs.",
     .examples = "longpole whatif -s ideas.ini gzip.mfir\n"
                 "longpole whatif -c skylake --warmup 10M --count 50M mcf.champsimtrace.xz",
-    .takes = LP_TAKES_VERIFY | LP_TAKES_QUICK | LP_TAKES_MODEL | LP_TAKES_REGION | LP_TAKES_INPUT |
-             LP_TAKES_REPORT,
+    .takes = LP_SAMPLES | LP_TAKES_SAMPLE | LP_TAKES_VERIFY | LP_TAKES_QUICK | LP_TAKES_MODEL |
+             LP_TAKES_REGION | LP_TAKES_INPUT | LP_TAKES_REPORT,
     .options = whatif_options,
     .size = sizeof(lp_run_work),
     .run = run,

@@ -46,6 +46,7 @@ static lp_status run(lp_call *call, lp_error *err)
     own->simulation.scenario = find_scenario(call->set, own->scenario);
     if (!own->simulation.scenario) return fail_to_choose(call, call->set, err);
     status = lp_call_simulate(call, &own->simulation, err);
+    if (status == LP_OK) lp_scale_to_whole_run(&own->simulation);
     lp_call_take_facts(call, &own->simulation.facts);
     return status;
 }
@@ -126,17 +127,20 @@ static json_t *as_json(const lp_call *call)
     const lp_simulation *simulation = &((lp_sim_work *)call->own)->simulation;
     const lp_sim_counters *all = &simulation->counters;
     const lp_source_facts *facts = &simulation->facts;
-    json_t *root = json_pack(
-        "{sI sI so so so ss so so sI}", "instructions", (json_int_t)all->instructions, "cycles",
-        (json_int_t)all->cycles, "ipc", lp_json_real(lp_share_of(all->instructions, all->cycles)),
-        "seconds", lp_json_real(seconds_of(simulation)), "machine",
-        lp_json_text(simulation->scenario->machine.name), "mode",
-        call->program ? "execution" : "trace", "scenario", lp_json_text(simulation->scenario->name),
-        "settings", lp_settings_json(simulation->scenario), "warmup_instructions",
-        (json_int_t)all->warmup_instructions);
+    json_t *root = json_pack("{sI sI so so so ss so so sI}", "instructions",
+                             (json_int_t)all->instructions, "cycles", (json_int_t)all->cycles,
+                             "ipc", lp_json_real(lp_share_of(all->instructions, all->cycles)),
+                             "seconds", lp_json_real(seconds_of(simulation)), "machine",
+                             lp_json_text(simulation->scenario->machine.name), "mode",
+                             simulation->executes ? "execution" : "trace", "scenario",
+                             lp_json_text(simulation->scenario->name), "settings",
+                             lp_settings_json(simulation->scenario), "warmup_instructions",
+                             (json_int_t)all->warmup_instructions);
     lp_sim_counter_list counters = lp_list_counters(all);
     set_counts(root, counters.items, counters.count);
     free(counters.items);
+    if (facts->whole_instructions)
+        lp_json_set_count(root, "sampled_instructions", lp_sampled_instructions(facts));
     json_object_update_new(root, slots_json(all));
     json_object_set_new(root, "assumptions", lp_json_names(&facts->assumptions));
     json_object_set_new(root, "warnings", lp_json_names(&facts->warnings));
@@ -178,7 +182,7 @@ const lp_command lp_sim_command = {
     .examples = "longpole sim --count 10M -- gzip -c FILE\n"
                 "longpole sim -c skylake --set edit=ideal_branch run.mfir\n"
                 "longpole sim -s ideas.ini --scenario 'bigger window' -- ./program",
-    .takes = LP_TAKES_MACHINE | LP_TAKES_SCENARIOS | LP_TAKES_REGION | LP_TAKES_INPUT |
+    .takes = LP_SAMPLES | LP_TAKES_MACHINE | LP_TAKES_SCENARIOS | LP_TAKES_REGION | LP_TAKES_INPUT |
              LP_TAKES_PROGRAM | LP_TAKES_REPORT,
     .options = options,
     .size = sizeof(lp_sim_work),

@@ -84,8 +84,8 @@ const lp_command lp_values_command = {
                    "Real last-value and stride predictors follow, with the cost of their mistakes.",
     .examples = "longpole values --count 20M -- ./interpreter\n"
                 "longpole values --format csv gzip.mfir",
-    .takes = LP_TAKES_QUICK | LP_TAKES_MACHINE | LP_TAKES_THREADS | LP_TAKES_REGION |
-             LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
+    .takes = LP_SAMPLES | LP_TAKES_SAMPLE | LP_TAKES_QUICK | LP_TAKES_MACHINE | LP_TAKES_THREADS |
+             LP_TAKES_REGION | LP_TAKES_WORKLOAD | LP_TAKES_REPORT,
     .size = sizeof(lp_value_curve),
     .run = run,
     .json = as_json,

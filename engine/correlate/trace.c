@@ -43,7 +43,8 @@ static lp_measurement measurement_of(const lp_answers *answers, const lp_answer 
 static lp_status add_answers(const lp_trace_model *model, const lp_scenario_set *set,
                              lp_reading *reading, lp_error *err)
 {
-    lp_workload workload = {.input.path = reading->label.path, .region = model->region};
+    lp_workload workload = {
+        .input.path = reading->label.path, .region = model->region, .exact = true};
     lp_answers *answers;
     lp_status status = lp_answer_whole(&workload, set, &model->graph, &answers, err);
     if (status != LP_OK) return status;

@@ -162,17 +162,37 @@ static json_t *places_json(const lp_answers *answers, lp_grouping by)
     return lp_rows_json(table);
 }
 
-static json_t *threads_json(const lp_source_facts *facts)
+static json_t *threads_json(const lp_answers *answers)
 {
+    const lp_source_facts *facts = &answers->source->facts;
     json_t *threads = json_array();
     for (size_t i = 0; i < facts->threads.count; i++) {
         const lp_thread_facts *thread = &facts->threads.items[i];
-        json_array_append_new(threads, json_pack("{so so so sb}", "thread", lp_json_count(i),
-                                                 "name", lp_json_text(thread->name), "instructions",
-                                                 lp_json_count(thread->instructions), "measured",
-                                                 thread->measured));
+        uint64_t cycles = lp_thread_cycles(answers, answers->items, i);
+        json_array_append_new(
+            threads,
+            json_pack("{so so so so sb so}", "process", lp_json_count(thread->process), "thread",
+                      lp_json_count(thread->number), "name", lp_json_text(thread->name),
+                      "instructions", lp_json_count(thread->instructions), "measured",
+                      thread->measured, "cycles", lp_json_count_if(cycles > 0, cycles)));
     }
     return threads;
+}
+
+static json_t *interval_json(double value, double margin)
+{
+    return json_pack("[oo]", lp_json_real(value * fmax(1 - margin, 0)),
+                     lp_json_real(value * (1 + margin)));
+}
+
+void lp_json_set_confidence(json_t *row, const lp_answers *answers, const lp_answer *answer)
+{
+    if (answers->has_margins && !answer->unanswerable)
+        json_object_set_new(
+            row, "confidence_95",
+            json_pack("{so so}", "cycles",
+                      interval_json((double)answer->figures.cycles, answer->cycles_margin),
+                      "speedup", interval_json(answer->speedup, answer->speedup_margin)));
 }
 
 json_t *lp_pass_json(const lp_answers *answers)
@@ -188,28 +208,9 @@ json_t *lp_pass_json(const lp_answers *answers)
                   lp_json_count(answers->graph->wrong_path_instructions), "interrupted",
                   answers->interrupted, "warnings", lp_json_names(&answers->warnings),
                   "assumptions", lp_json_names(&facts->assumptions)));
+    if (lp_answers_are_sampled(answers))
+        lp_json_set_count(root, "sampled_instructions", answers->graph->modelled_instructions);
     return root;
-}
-
-static json_t *interval_json(double value, double margin)
-{
-    return json_pack("[oo]", lp_json_real(value * (1 - margin)),
-                     lp_json_real(value * (1 + margin)));
-}
-
-static void add_sample(json_t *root, json_t *scenarios, const lp_answers *answers)
-{
-    json_object_set_new(root, "sampled_instructions",
-                        lp_json_count(answers->graph->modelled_instructions));
-    for (size_t i = 0; answers->has_margins && i < answers->count; i++) {
-        const lp_answer *answer = &answers->items[i];
-        if (answer->unanswerable) continue;
-        json_object_set_new(
-            json_array_get(scenarios, i), "confidence_95",
-            json_pack("{so so}", "cycles",
-                      interval_json((double)answer->figures.cycles, answer->cycles_margin),
-                      "speedup", interval_json(answer->speedup, answer->speedup_margin)));
-    }
 }
 
 json_t *lp_answers_json(const lp_answers *answers)
@@ -219,10 +220,11 @@ json_t *lp_answers_json(const lp_answers *answers)
         json_array_append_new(scenarios, answer_json(answers, &answers->items[i]));
     for (size_t i = 0; i < answers->set->sweeps.count; i++)
         json_array_append_new(sweeps, sweep_json(answers, &answers->set->sweeps.items[i]));
-    if (answers->graph->part_count) add_sample(root, scenarios, answers);
+    for (size_t i = 0; i < answers->count; i++)
+        lp_json_set_confidence(json_array_get(scenarios, i), answers, &answers->items[i]);
     json_object_set_new(root, "scenarios", scenarios);
     json_object_set_new(root, "sweeps", sweeps);
-    json_object_set_new(root, "threads", threads_json(&answers->source->facts));
+    json_object_set_new(root, "threads", threads_json(answers));
     json_object_set_new(root, "functions", places_json(answers, LP_BY_FUNCTION));
     json_object_set_new(root, "lines", places_json(answers, LP_BY_LINE));
     return root;

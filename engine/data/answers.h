@@ -45,4 +45,6 @@ void lp_cell_file_address(lp_table *table, const lp_hot_place *place);
 /* Whether any of the first places has such an address that is not its PC. */
 bool lp_has_moved_code(const lp_breakdown *places, size_t rows);
 void lp_cell_line_number(lp_table *table, const lp_hot_place *place);
+/* Adds `confidence_95` to an answer's row, if it comes from a sample. */
+void lp_json_set_confidence(json_t *row, const lp_answers *answers, const lp_answer *answer);
 #endif

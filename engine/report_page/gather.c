@@ -111,7 +111,7 @@ static lp_status answer_scenarios(lp_call *call, lp_report_contents *contents, l
     graph.stack_lanes = 1;
     lp_status status = lp_answer_workload(&call->workload, call->set, &graph, answers, err);
     if (status != LP_OK) return status;
-    lp_call_warn_all(call, &(*answers)->warnings);
+    lp_call_take_answers(call, *answers);
     contents->interrupted = (*answers)->interrupted;
     return lp_has_stacks(*answers, (*answers)->items)
                ? lp_call_baseline_tree(call, *answers, &contents->stacks, err)
@@ -133,6 +133,7 @@ static lp_status answer_fixes(lp_call *call, lp_report_contents *contents, lp_er
     lp_report_pass *pass = &contents->fixes;
     lp_workload *workload = &call->workload;
     const lp_graph_options graph = lp_call_graph_options(call);
+    const lp_region region = workload->region;
     if (!call->program) workload->region = (lp_region){0}; /* The findings have none. */
     pass->set = lp_why_fixes(contents->why, &call->baseline.scenario);
     lp_status status = begin_pass(call, contents, "projecting", err);
@@ -142,7 +143,7 @@ static lp_status answer_fixes(lp_call *call, lp_report_contents *contents, lp_er
         /* Findings are few, and each is checked. */
         status = check_answers(call, contents, call->verify ? "all" : NULL, pass->answers, err);
     }
-    workload->region = call->region;
+    workload->region = region;
     /* A recovered recording may have times for code that its flows do not reach. */
     bool is_damaged = lp_mfir_facts(contents->recording)->warnings.texts.count > 0;
     return status == LP_BAD_INPUT && is_damaged ? LP_UNSUPPORTED : status;

@@ -20,7 +20,7 @@ static lp_status survey_run(sampler *self, lp_block_vectors *vectors, uint64_t i
     const lp_workload *workload = self->workload;
     lp_sample *sample = &self->result->sample;
     lp_region region = workload->region;
-    region.warmup = 0;
+    region.warmup = region.warm_lines = 0;
     lp_program_options recording = {.guest.record_log = self->log};
     lp_status status =
         sample->of_program

@@ -84,17 +84,6 @@ static int64_t find_oldest(lp_tma_walk *walk, int64_t cycle)
     return 0;
 }
 
-static lp_tma_node node_of_wait(lp_commit_part part)
-{
-    static const lp_tma_node nodes[] = {
-        [LP_PART_PORTS] = LP_TMA_PORTS,     [LP_PART_EXECUTION] = LP_TMA_EXECUTION,
-        [LP_PART_DIVIDER] = LP_TMA_DIVIDER, [LP_PART_L1] = LP_TMA_L1,
-        [LP_PART_DTLB] = LP_TMA_DTLB,       [LP_PART_MSHRS] = LP_TMA_MSHRS,
-        [LP_PART_L2] = LP_TMA_L2,           [LP_PART_LLC] = LP_TMA_LLC,
-        [LP_PART_DRAM] = LP_TMA_DRAM,       [LP_PART_LOAD] = LP_TMA_OTHER_LOADS};
-    return nodes[part];
-}
-
 /* A full window is the doing of the oldest work in it that is unfinished. */
 static void charge_window(lp_tma_walk *walk, const lp_visit *next, int64_t end, lp_tma_move move)
 {
@@ -108,7 +97,7 @@ static void charge_window(lp_tma_walk *walk, const lp_visit *next, int64_t end, 
         int64_t instruction = LP_FLOW(walk->flows, oldest, instruction);
         for (size_t i = 0; i < dispatch->oldest_waits.count; i++) {
             const struct lp_wait *wait = &dispatch->oldest_waits.spans[i];
-            charge_until(walk, LP_MIN(wait->end_cycle, end), node_of_wait(wait->part),
+            charge_until(walk, LP_MIN(wait->end_cycle, end), lp_node_of_part(wait->part),
                          move == LP_STAYS ? wait->move : move, instruction);
         }
     }

@@ -135,6 +135,7 @@ static lp_commit_part service_of(int64_t op_class, int64_t served)
     default: break;
     }
     if (op_class == LP_OP_LOAD) return LP_PART_LOAD;
+    if (op_class >= 0 && lp_is_kernel_class((lp_op_class)op_class)) return LP_PART_KERNEL;
     return is_divide(op_class) ? LP_PART_DIVIDER : LP_PART_EXECUTION;
 }
 

@@ -210,6 +210,12 @@ static void add_line_finding(lp_why *why, lp_causal_walk *walk, const lp_line_gr
         count_instances(&text, &line->sum, "mispredictions");
         lp_text_add(&text, " That is the refill alone; the wait for the branch to resolve is "
                            "charged to its operands.");
+    } else if (line->top->topic == LP_TIME_KERNEL) {
+        kind = LP_FOUND_KERNEL;
+        edit = "scale.kernel = 0";
+        count_instances(&text, &line->sum, "calls, copies and page faults");
+        lp_text_add(&text, " Make fewer and larger calls, or use memory again rather than ask for "
+                           "more.");
     } else {
         kind = LP_FOUND_DIVIDE;
         edit = "edit = faster\nfaster.by = 75%";
@@ -352,6 +358,9 @@ void lp_why_add_findings(lp_why *why, lp_causal_walk *walk)
     add_line_findings(why, walk, &misses);
     add_line_findings(why, walk, &branches);
     add_line_findings(why, walk, &divides);
+    lp_line_groups kernel = group_by_line(why, LP_TIME_KERNEL);
+    add_line_findings(why, walk, &kernel);
+    free(kernel.items);
     add_whole_findings(why, walk);
     add_forwarding_finding(why, walk);
     add_rest_finding(why, walk, &branches, lp_add_burst_finding(why, walk, &branches));

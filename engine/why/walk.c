@@ -205,7 +205,10 @@ static void from_complete(lp_causal_walk *walk, int64_t flow)
     walk->followed_data = true;
     go(walk, LP_WALK_ISSUE, flow);
     if (op_class != LP_OP_LOAD || !lp_present(issue)) {
-        spend(walk, divides(op_class) ? LP_CAUSE_DIVIDE : LP_CAUSE_EXECUTE, flow, issue);
+        lp_cause cause = divides(op_class) ? LP_CAUSE_DIVIDE : LP_CAUSE_EXECUTE;
+        if (lp_present(op_class) && lp_is_kernel_class((lp_op_class)op_class))
+            cause = LP_CAUSE_KERNEL;
+        spend(walk, cause, flow, issue);
         return;
     }
     int64_t since = LP_MAX(issue, AT(flow, TRANSLATED));

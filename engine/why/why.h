@@ -44,6 +44,7 @@ typedef struct {
     X(RETURN_STACK, return_stack, "Return-stack corruption: wrong paths make returns mispredict") \
     X(ICACHE, icache, "Instruction-cache overflow: fetch waits for code") \
     X(BTB, btb, "BTB overflow: decode has to redirect fetch") \
+    X(KERNEL, kernel, "Time in the kernel: system calls and first touches of pages") \
     X(MANY_MISSES, many_misses, "Data-cache misses, spread over many lines") \
     X(MANY_BRANCHES, many_branches, "Branch mispredictions, spread over many lines") \
     X(BURSTS, bursts, "Misprediction bursts: one refill runs into the next") \

@@ -40,6 +40,8 @@ typedef struct {
     /* Not 0: end the program at `count` even if it has changed a file, as with --stop. Otherwise
      * such a program runs on to its end, unmeasured. */
     int stop;
+    int exact; /* Not 0: model every instruction of a long run, and not a sample. */
+    int cold;  /* Not 0: caches and predictors start the region empty, as with --warmup 0. */
 } lp_whatif_options;
 
 typedef struct {
@@ -48,6 +50,8 @@ typedef struct {
     uint64_t instructions, cycles;
     double ipc, seconds, speedup;
     uint64_t simulated_cycles; /* 0 unless it was verified. */
+    /* Of a sample: half the width of each 95% interval, as a share of its figure. Otherwise 0. */
+    double cycles_margin, speedup_margin;
 } lp_whatif_answer;
 
 typedef enum {

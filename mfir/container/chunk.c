@@ -62,10 +62,10 @@ lp_status lp_chunk_reader_start(lp_chunk_reader *reader, lp_error *err)
     if (!lp_is_mfir(stream->at, lp_stream_available(stream)))
         return lp_fail(err, LP_BAD_INPUT, "%s: offset 0: this is not an MFIR file", stream->name);
     if ((status = copy_from(stream, 0, &preamble, sizeof preamble, err)) != LP_OK) return status;
-    if (preamble.version != LP_MFIR_VERSION)
+    if (!preamble.version || preamble.version > LP_MFIR_VERSION)
         return lp_fail(err, LP_BAD_INPUT,
                        "%s: offset %zu: the file is MFIR version %" PRIu64
-                       ", and this Longpole reads version %d; use a newer one",
+                       ", and this Longpole reads up to version %d; use a newer one",
                        stream->name, offsetof(lp_preamble, version), preamble.version,
                        LP_MFIR_VERSION);
     reader->chunk.end_offset = sizeof preamble;

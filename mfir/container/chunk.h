@@ -12,7 +12,7 @@
 #define LP_CHUNK_MAGIC "CHNK"
 
 enum {
-    LP_MFIR_VERSION = 1,
+    LP_MFIR_VERSION = 2, /* Version 1 is the same, without what that added. */
     LP_MAX_SECTIONS = LP_MAX_TABLE_COLUMNS + 1,
     LP_MAX_SECTION_BYTES = 256 << 20
 };

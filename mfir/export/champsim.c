@@ -128,7 +128,8 @@ static lp_status write_batch(exporter *self, const lp_batch *batch, lp_error *er
     for (lp_cursor at = {0}; at.flow < batch->count;) {
         const lp_instruction *instruction =
             lp_code_at(self->source->code, batch->instructions[at.flow]);
-        if (!(batch->flags[at.flow] & LP_FLOW_WRONG_PATH)) add_flow(self, batch, at, instruction);
+        if (!(batch->flags[at.flow] & LP_FLOW_WRONG_PATH) && !lp_is_pseudo_instruction(instruction))
+            add_flow(self, batch, at, instruction);
         lp_cursor_step(&at, instruction);
     }
     return lp_output_write(self->output, self->records.items,

@@ -156,7 +156,7 @@ static lp_site *take_run(lp_flow_decoder *self, side *in, lp_model_path *shared_
             self->invalid = true;
             break;
         }
-        lp_site *site = &self->model.sites.items[id];
+        lp_site *site = lp_model_site(&self->model, id);
         if (self->columns & LP_COLUMN_FETCH_CYCLES)
             batch->fetch_cycles[flow] =
                 (uint16_t)take_optional(in, LP_FLOWS_FETCH_CYCLES, UINT16_MAX);
@@ -170,7 +170,8 @@ static lp_site *take_run(lp_flow_decoder *self, side *in, lp_model_path *shared_
             lp_path_follow(&path, &site->successor);
         }
         batch->instructions[flow] = id;
-        batch->flags[flow] = (flags & LP_OWN_FLAGS) | kind;
+        batch->flags[flow] =
+            (flags & (kind ? LP_OWN_FLAGS : LP_OWN_FLAGS | LP_FLOW_DETAILS)) | kind;
     }
     batch->count = flow;
     self->flows_left -= flow - first;

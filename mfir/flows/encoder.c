@@ -23,6 +23,8 @@ struct lp_flow_writer {
     const lp_code *code;
     const lp_source_facts *facts;
     lp_written_code written_code;
+    size_t written_ranges; /* Of huge pages. */
+    bool has_written_facts;
     uint64_t chunk_size;
 
     /* The open chunk. */
@@ -127,7 +129,7 @@ static lp_site *put_run(lp_flow_writer *self, side *out, lp_model_path *shared_p
     do {
         const uint32_t id = batch->instructions[at.flow];
         const uint8_t flags = batch->flags[at.flow] & LP_OWN_FLAGS;
-        site = &self->model.sites.items[id];
+        site = lp_model_site(&self->model, id);
         if (id != path.expected_id || (flags && !site->branch)) {
             put_surprise(out, id, site->branch ? 0 : flags);
             *path.link = id;
@@ -144,7 +146,8 @@ static lp_site *put_run(lp_flow_writer *self, side *out, lp_model_path *shared_p
         switches = at.flow < batch->count && (batch->flags[at.flow] & LP_FLOW_WRONG_PATH) != kind;
         if (site->branch)
             put_branch(self, out, &path, site,
-                       switches && !kind ? flags | LP_OUTCOME_WRONG_PATH_FOLLOWS : flags,
+                       flags | (batch->flags[at.flow - 1] & LP_FLOW_DETAILS) |
+                           (switches && !kind ? LP_OUTCOME_WRONG_PATH_FOLLOWS : 0),
                        batch->targets[at.branch++]);
         else
             lp_path_follow(&path, &site->successor);
@@ -167,17 +170,28 @@ static void move_sections(side *from, lp_bytes *to)
     from->since_surprise = from->last_surprise = 0;
 }
 
-static void write_code_and_facts(lp_flow_writer *self, lp_chunk_writer *chunks)
+/* Finding the places of the code shows what is wrong with its debug information. */
+static void write_facts_and_code(lp_flow_writer *self, lp_chunk_writer *chunks)
 {
-    lp_facts_write(chunks, self->facts);
+    for (uint32_t id = self->written_code.instructions; id < self->code->count; id++)
+        lp_code_place(self->code, id);
+    lp_source_facts facts = *self->facts;
+    facts.warnings = (lp_names){0};
+    lp_names_add_all(&facts.warnings, &self->facts->warnings);
+    lp_code_add_warnings(self->code, &facts.warnings);
+    if (self->has_written_facts) facts.windows.count = 0; /* They never change. */
+    self->has_written_facts = true;
+    lp_facts_write(chunks, &facts, self->written_ranges);
+    lp_names_free(&facts.warnings);
     lp_code_write(chunks, self->code, &self->written_code);
+    self->written_ranges = facts.huge_pages.count;
 }
 
 static void end_chunk(lp_flow_writer *self)
 {
     if (!self->flow_count) return;
     lp_chunk_writer *chunks = lp_mfir_writer_chunks(self->writer);
-    write_code_and_facts(self, chunks);
+    write_facts_and_code(self, chunks);
     lp_draft *draft = lp_chunk_begin(chunks, LP_CHUNK_FLOWS, LP_FLOWS_STACKS + self->has_stacks);
     draft->head.subject = self->warmup;
     draft->head.count = (uint32_t)self->flow_count;
@@ -262,7 +276,7 @@ void lp_flow_writer_finish(lp_flow_writer *flows)
 {
     end_chunk(flows);
     lp_chunk_writer *chunks = lp_mfir_writer_chunks(flows->writer);
-    write_code_and_facts(flows, chunks);
+    write_facts_and_code(flows, chunks);
     lp_code_write_late_names(chunks, flows->code, &flows->written_code);
     if (strcmp(flows->facts->format, "program") == 0) lp_note_sources(flows->writer, flows->code);
 }

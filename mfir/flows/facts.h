@@ -5,7 +5,8 @@
 #include "mfir/container/chunk_writer.h"
 #include "mfir/schema/source.h"
 
-void lp_facts_write(lp_chunk_writer *chunks, const lp_source_facts *facts);
+/* Earlier chunks hold the first `known_ranges` of the huge pages. */
+void lp_facts_write(lp_chunk_writer *chunks, const lp_source_facts *facts, size_t known_ranges);
 /* Updates *facts from the chunk in hand. */
 lp_status lp_facts_read(lp_chunk_reader *reader, lp_source_facts *facts, lp_error *err);
 

@@ -27,7 +27,7 @@ typedef enum {
 /* Where the flows have call stacks, those come after both sets (stack_column.h). */
 enum { LP_FLOWS_STACKS = 2 * LP_FLOWS_SECTION_COUNT };
 
-/* An outcome byte is the flow's own flags, and these. */
+/* An outcome byte is the flow's own flags, its LP_FLOW_DETAILS, and these. */
 enum {
     LP_OWN_FLAGS = LP_FLOW_TAKEN | LP_FLOW_MISPREDICTED,
     LP_OWN_FLAG_BITS = 3,
@@ -63,6 +63,7 @@ typedef struct {
     uint32_t successor;   /* Of an instruction that is not a branch. */
     uint32_t diverted[2]; /* The first flow of the wrong path after a branch: not taken, taken. */
     uint32_t first_access;
+    uint32_t chunk; /* In which all this was learned. */
     uint8_t access_count, branch;
     bool continuation;
 } lp_site;
@@ -83,6 +84,8 @@ typedef struct {
     lp_model_path path;
     uint32_t episode_count;
     uint32_t first_id;
+    uint32_t chunk; /* Counts them. A site starts afresh only once a chunk uses it. */
+    const lp_code *code;
     LP_ARRAY(lp_site) sites;
     LP_ARRAY(lp_access_history) accesses;
     lp_access_history *wrong_accesses;
@@ -94,6 +97,14 @@ void lp_flow_model_reset(lp_flow_model *model);
 /* Takes in the ids below `count`. */
 void lp_flow_model_extend(lp_flow_model *model, const lp_code *code, uint32_t count);
 void lp_flow_model_free(lp_flow_model *model);
+
+void lp_flow_model_renew(lp_flow_model *model, uint32_t id);
+
+static inline lp_site *lp_model_site(lp_flow_model *model, uint32_t id)
+{
+    if (model->sites.items[id].chunk != model->chunk) lp_flow_model_renew(model, id);
+    return &model->sites.items[id];
+}
 
 static inline void lp_path_follow(lp_model_path *path, uint32_t *link)
 {

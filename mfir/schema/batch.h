@@ -13,7 +13,14 @@ enum lp_flow_flags {
     LP_FLOW_MISPREDICTED = 1 << 2,
     /* The same bit, on a wrong-path load that is no branch: that machine got as far as issuing it.
      */
-    LP_FLOW_ISSUED = LP_FLOW_MISPREDICTED
+    LP_FLOW_ISSUED = LP_FLOW_MISPREDICTED,
+    /* The windows of a sample keep the rest of that machine's prediction of a correct-path branch.
+     * Two bits say where its target came from, as an lp_target_source; the last value is a miss of
+     * the BTB for a direct branch. */
+    LP_FLOW_TARGET_SHIFT = 5,
+    LP_FLOW_TARGET = 3 << LP_FLOW_TARGET_SHIFT,
+    LP_FLOW_MISJUDGED = 1 << 7, /* It was sure and wrong, or unsure and right. */
+    LP_FLOW_DETAILS = LP_FLOW_TARGET | LP_FLOW_MISJUDGED
 };
 
 /* The columns that only some inputs hold. */

@@ -59,6 +59,7 @@
     X(PORTS, 3, ports, "ports") \
     X(EXECUTION, 3, execution_latency, "execution latency") \
     X(SERIALIZING, 3, serializing, "serializing instructions") \
+    X(KERNEL, 3, kernel, "system calls and page faults") \
     X(OTHER_CORE, 3, other_core, "other")
 
 /* A group is a node and all below it. The last has no node of its own, and takes the rest.
@@ -94,6 +95,7 @@
     X(PORTS, ports, "ports", PORTS) \
     X(EXECUTION, execution, "execution", EXECUTION) \
     X(DIVIDER, divider, "divider", DIVIDER) \
+    X(KERNEL, kernel, "kernel", KERNEL) \
     X(L1, l1, "L1", L1) \
     X(DTLB, dtlb, "TLB", DTLB) \
     X(MSHRS, mshr, "MSHR", MSHRS) \
@@ -117,6 +119,7 @@
     X(EXECUTE, execute, "execution") \
     X(DIVIDE, divide, "divides") \
     X(MEMORY, memory, "data-cache misses") \
+    X(KERNEL, kernel, "system calls and page faults") \
     X(OTHER, other, "other waits")
 
 /* What a walk back through a recording can see. Each is part of the nearest kind of edge.
@@ -155,6 +158,7 @@
     X(DRAM_QUEUE, dram_queue, "waits in the DRAM queue", DRAM_QUEUE, MEMORY) \
     X(DRAM_SERVICE, dram_service, "is served by its DRAM bank", DRAM, MEMORY) \
     X(DRAM_RETURN, dram_return, "has its line on the way back from DRAM", DRAM, MEMORY) \
+    X(KERNEL, kernel, "waits for the kernel", KERNEL, KERNEL) \
     X(UNKNOWN, unknown, "waits for something that the recording does not show", SEAM, OTHER)
 
 #define LP_AS_TMA_NODE(enumerator, ...) LP_TMA_##enumerator,

@@ -129,3 +129,9 @@ bool lp_code_has_late_names(const lp_code *code)
     pthread_mutex_unlock(&code->private_part->lock);
     return has_any;
 }
+
+void lp_code_add_warnings(const lp_code *code, lp_names *warnings)
+{
+    const lp_locator *locator = &code->private_part->locator;
+    if (locator->add_warnings) locator->add_warnings(locator->context, warnings);
+}

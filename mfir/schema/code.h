@@ -4,7 +4,7 @@
  * name, which only the thread that adds may read until the source has ended. */
 #ifndef LP_MFIR_SCHEMA_CODE_H
 #define LP_MFIR_SCHEMA_CODE_H
-#include "base/alloc.h"
+#include "base/names.h"
 #include "mfir/schema/instruction.h"
 #include <stddef.h>
 
@@ -44,6 +44,7 @@ typedef struct {
     void (*locate)(void *context, const lp_instruction *instruction, lp_place *place);
     void (*release)(void *context);
     void *context;
+    void (*add_warnings)(void *context, lp_names *warnings); /* May be NULL. */
 } lp_locator;
 
 typedef struct lp_code_private lp_code_private;
@@ -90,6 +91,10 @@ static inline bool lp_place_is_empty(const lp_place *place)
 {
     return !place->module && !place->frame_count && !place->function_pc && !place->loop_count;
 }
+
+/* Adds a sentence for each file whose debug information was needed so far, and could not be read.
+ */
+void lp_code_add_warnings(const lp_code *code, lp_names *warnings);
 
 /* The real function's name, or NULL. */
 static inline const char *lp_place_function(const lp_place *place)

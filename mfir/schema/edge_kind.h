@@ -67,6 +67,7 @@ typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_free
     X(BLOCK_READ, block_read, SCALABLE, "READ latency", EXECUTION, NONE) \
     X(BLOCK_MOV, block_mov, SCALABLE, "MOV latency", EXECUTION, NONE) \
     X(BLOCK_NULL, block_null, SCALABLE, "NULL latency", EXECUTION, NONE) \
+    X(KERNEL, kernel, SCALABLE, "system calls and page faults", KERNEL, NONE) \
     X(SEAM, seam, FIXED, "untraced seams", BACKEND, NONE)
 
 #define LP_AS_EDGE_KIND(enumerator, ...) LP_EDGE_##enumerator,

@@ -34,10 +34,15 @@
     X(SYSTEM, system, "system call and other instructions that drain the pipeline") \
     X(BLOCK_READ, block_read, "EDGE: READ, which brings a register into a block") \
     X(BLOCK_MOV, block_mov, "EDGE: MOV, which fans a value out") \
-    X(BLOCK_NULL, block_null, "EDGE: NULL, which stands for a write that a predicate skipped")
+    X(BLOCK_NULL, block_null, "EDGE: NULL, which stands for a write that a predicate skipped") \
+    X(KERNEL_CALL, kernel_call, "the kernel's work for a system call") \
+    X(KERNEL_FAULT, kernel_fault, "its work for the first touch of a page") \
+    X(KERNEL_COPY, kernel_copy, "its copying of LP_KERNEL_COPY_BYTES")
 
 #define LP_AS_OP_CLASS(enumerator, ...) LP_OP_##enumerator,
 typedef enum { LP_OP_CLASSES(LP_AS_OP_CLASS) LP_OP_CLASS_COUNT } lp_op_class;
+
+enum { LP_KERNEL_COPY_BYTES = 4096 };
 
 typedef enum {
     LP_NOT_A_BRANCH,
@@ -104,6 +109,8 @@ enum lp_instruction_flags {
     /* A further step of the flow before it, such as one more piece of a `rep` string. It has that
      * instruction's PC, and does not count as an instruction. */
     LP_INSTRUCTION_CONTINUATION = 1 << 1,
+    /* A continuation, in a warm-up, that stands for a line or a branch of code that ran before. */
+    LP_INSTRUCTION_WARMS = 1 << 2,
     /* No flow runs it. It gives a place to a caller that was found on a stack; with no length, only
      * that caller's function is known. */
     LP_INSTRUCTION_STAND_IN = 1 << 4,
@@ -136,6 +143,18 @@ const char *lp_branch_kind_name(lp_branch_kind kind);
 /* The micro-op as a core that does not crack instructions runs it: a load or store also waits for
  * the registers that the rest of its instruction reads, as far as it has room for them. */
 lp_uop lp_uncracked_uop(const lp_instruction *instruction, unsigned index);
+
+static inline bool lp_is_kernel_class(lp_op_class op_class)
+{
+    return op_class >= LP_OP_KERNEL_CALL && op_class <= LP_OP_KERNEL_COPY;
+}
+
+/* The program never executed it. */
+static inline bool lp_is_pseudo_instruction(const lp_instruction *instruction)
+{
+    return instruction->flags & LP_INSTRUCTION_WARMS ||
+           lp_is_kernel_class(instruction->uops->op_class);
+}
 
 static inline bool lp_uop_accesses_memory(const lp_uop *uop)
 {

@@ -17,6 +17,7 @@ enum lp_holds {
     LP_HOLDS_WRONG_PATH = 1 << 14,
     LP_HOLDS_PREDICTIONS = 1 << 15, /* LP_FLOW_MISPREDICTED means something. */
     LP_HOLDS_BLOCKS = 1 << 16,      /* Its instructions have an lp_block_place. */
+    LP_HOLDS_KERNEL = 1 << 17,      /* Flows stand for the kernel's work. */
     LP_HOLDS_PROGRAM = LP_HOLDS_REGISTERS | LP_HOLDS_CLASSES | LP_HOLDS_ADDRESSES |
                        LP_HOLDS_BRANCHES | LP_HOLDS_PCS | LP_HOLDS_SYMBOLS
 };
@@ -25,7 +26,18 @@ typedef struct {
     char name[16];
     uint64_t instructions; /* All that it ran, measured or not. */
     bool measured;
+    uint32_t process, number; /* Within that process. Both count from 0, in order of creation. */
 } lp_thread_facts;
+
+/* Consecutive measured flows of one thread. */
+typedef struct {
+    uint64_t instructions; /* Not 0. */
+    uint64_t flows;        /* Those by which it was sampled. */
+    double weight;         /* Each stands for so many of the whole run. */
+    uint32_t thread;       /* Among the facts' threads, if there are any. */
+    /* Neighbours that were chosen together have the same. It is 0 if chance had no part in it. */
+    uint32_t cluster;
+} lp_window;
 
 typedef struct {
     uint64_t begin, end;
@@ -38,6 +50,12 @@ typedef struct {
     unsigned holds;  /* lp_holds and lp_optional_columns */
     /* Physical registers that architectural state takes up. */
     uint32_t int_registers, fp_registers;
+    bool starts_warm; /* Its warm-up stands for all that ran before it. */
+    /* With any, the measured flows are these, in order, and a warm-up may come before each. */
+    LP_ARRAY(lp_window) windows;
+    uint64_t whole_instructions; /* That they stand for; 0 unless they are only a sample. */
+    uint64_t warm_lines;         /* The most that the warm-up of a window brings back; or 0. */
+    uint64_t predictor;          /* Names the one whose verdicts the windows hold; or 0. */
     /* For which the program has asked for huge pages so far. It grows as batches are read. */
     lp_address_ranges huge_pages;
 
@@ -63,6 +81,9 @@ typedef struct {
     const char *start_at; /* A function, or NULL. */
     uint64_t warmup;
     uint64_t count; /* 0 for all the rest. */
+    /* With any, what comes before the region warms the predictors, and caches of up to this many
+     * lines. With 0 they start empty. */
+    uint64_t warm_lines;
 
     /* These narrow what the warm-up and the count apply to, in a live program. */
     const char *thread; /* Its number or name; NULL for the first to reach the region. */
@@ -90,8 +111,16 @@ static inline void lp_source_facts_free(lp_source_facts *facts)
     lp_names_free(&facts->assumptions);
     lp_names_free(&facts->warnings);
     free(facts->threads.items);
+    free(facts->windows.items);
     free(facts->huge_pages.items);
     *facts = (lp_source_facts){0};
+}
+
+static inline uint64_t lp_sampled_instructions(const lp_source_facts *facts)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < facts->windows.count; i++) sum += facts->windows.items[i].instructions;
+    return sum;
 }
 
 /* Accepts NULL. */

@@ -49,6 +49,7 @@ static const struct {
     {"@(l1?|l2|llc).@(prefetch_*|adjacent_line|bandwidth)", OUR_OWN, NULL},
     {"tlb.@(madvise|host_page|placement|walkers|first_walk|walk_cache)", OUR_OWN, NULL},
     {"dram.@(scheduling|in_order_bus|refresh*|turnaround)", OUR_OWN, NULL},
+    {"kernel.*", OFF, "0"},
     {"*.@(model|replacement|hit_rate|accuracy)", OUR_OWN, NULL},
     {"@(edge|wrong_path|model|faster|wp_throttle|value_predict).*", OUR_OWN, NULL},
 };

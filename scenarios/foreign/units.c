@@ -48,7 +48,7 @@ void lp_put_units(lp_conversion *conversion)
     if (conversion->port_count + lp_port_count(ports[LP_OP_STORE]) <= LP_MAX_PORTS &&
         ports[LP_OP_STORE])
         ports[LP_OP_STORE_DATA] = lp_new_units(conversion, lp_port_count(ports[LP_OP_STORE]));
-    for (lp_op_class op_class = LP_OP_INT_ALU; op_class < LP_OP_CLASS_COUNT; op_class++) {
+    for (lp_op_class op_class = LP_OP_INT_ALU; !lp_is_kernel_class(op_class); op_class++) {
         char text[4 * LP_MAX_PORTS];
         if (!ports[op_class]) ports[op_class] = ports[kin_of(op_class)];
         lp_ports_format(ports[op_class], text, sizeof text);

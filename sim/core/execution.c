@@ -98,6 +98,7 @@ static lp_status listen_to_child(const simulation *work, lp_process *child, lp_s
     } while (status == LP_OK);
     program->facts.interrupted |= lp_process_interrupted(child);
     if (status == LP_OK) status = lp_relay_finish(work->relay, err);
+    lp_code_add_warnings(program->code, &program->facts.warnings);
     lp_mirror_free(mirror);
     return status;
 }

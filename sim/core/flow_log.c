@@ -9,6 +9,7 @@ void lp_flow_log_free(lp_flow_log *log)
     lp_batch_free(&log->waiting);
     lp_batch_free(&log->spare);
     free(log->places.items);
+    free(log->turns.items);
     lp_scout_free(log->scout);
 }
 
@@ -36,7 +37,8 @@ static void end_branch(lp_batch *batch, bool taken, uint64_t next_pc)
 void lp_log_stretch(lp_flow_log *log, const lp_stretch *stretch, const lp_code *code)
 {
     const lp_run *run = &stretch->run;
-    log->waiting.warmup = run->warmup;
+    if (run->warmup != (log->waiting.warmup ^ (log->turns.count & 1)))
+        LP_PUSH(log->turns, log->first + log->places.count);
     lp_scout_follow(log->scout, code, run, NULL);
     for (uint32_t i = 0, access = 0; i < run->count; i++) {
         const lp_instruction *instruction = lp_code_at(code, run->instructions[i]);
@@ -44,6 +46,7 @@ void lp_log_stretch(lp_flow_log *log, const lp_stretch *stretch, const lp_code *
         add_flow(&log->waiting, run, i, &access, instruction, 0);
         if (instruction->branch) end_branch(&log->waiting, run->taken, run->next_pc);
     }
+    log->waiting.flags[log->waiting.count - 1] |= stretch->details;
 }
 
 /* False when fetch has nowhere to go. */
@@ -123,11 +126,17 @@ size_t lp_log_count_before(const lp_flow_log *log, uint64_t number)
 
 const lp_batch *lp_log_take_before(lp_flow_log *log, uint64_t number)
 {
+    const bool turns = log->turns.count && *log->turns.items <= number;
+    if (turns) {
+        number = *log->turns.items;
+        memmove(log->turns.items, log->turns.items + 1, --log->turns.count * sizeof number);
+    }
     lp_cursor cut = place_of(log, number);
     lp_batch taken = log->waiting;
     log->waiting = log->spare;
     lp_batch_clear(&log->waiting);
     lp_batch_append(&log->waiting, &taken, cut, lp_batch_end(&taken));
+    log->waiting.warmup ^= turns;
     taken.count = cut.flow;
     taken.access_count = cut.access;
     taken.branch_count = cut.branch;

@@ -40,11 +40,13 @@ static void announce_code(lp_core *core)
 static void send_flows_before(lp_core *core, uint64_t number)
 {
     lp_trace *trace = core->trace;
-    const lp_batch *batch = lp_log_take_before(&trace->flows, number);
     announce_code(core);
-    if (core->supply.status == LP_OK && batch->count)
-        core->supply.status =
-            trace->recorder->add_flows(trace->recorder->events.context, batch, core->supply.err);
+    while (core->supply.status == LP_OK && trace->flows.first < number) {
+        const lp_batch *batch = lp_log_take_before(&trace->flows, number);
+        if (batch->count)
+            core->supply.status = trace->recorder->add_flows(trace->recorder->events.context, batch,
+                                                             core->supply.err);
+    }
     if (core->supply.status == LP_OK)
         core->supply.status = mtrace_status(trace->tracer, core->supply.err);
 }
@@ -56,7 +58,9 @@ static void trace_stretch(void *context)
     lp_flow_log *log = &core->trace->flows;
     announce_code(core);
     if (supply->depth || !supply->stretch.run.count) return;
-    if (log->waiting.warmup && (!supply->stretch.run.warmup || log->waiting.count >= BATCH_FLOWS))
+    if (supply->stretch.run.warmup) lp_hierarchy_log_evictions(core->memory.tags, NULL);
+    /* A later warm-up waits behind the flows that are still in the core. */
+    if (!core->supplied_flows && !supply->measuring && log->waiting.count >= BATCH_FLOWS)
         send_flows_before(core, supply->correct_flows);
     lp_log_stretch(log, &supply->stretch, supply->feed->code);
 }
@@ -64,8 +68,7 @@ static void trace_stretch(void *context)
 static void trace_measure(void *context)
 {
     lp_core *core = context;
-    if (core->supplied_flows) return;
-    core->trace->committed_flows = core->supply.correct_flows;
+    if (!core->supplied_flows) core->trace->committed_flows = core->supply.correct_flows;
     lp_hierarchy_log_evictions(core->memory.tags, &core->trace->memory.evictions);
 }
 

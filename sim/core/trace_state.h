@@ -34,6 +34,8 @@ typedef struct {
     lp_batch waiting, spare;
     LP_ARRAY(lp_cursor) places; /* In `waiting`, of each correct-path flow from `first` on. */
     uint64_t first;
+    /* The flows at which a warm-up begins or ends. `waiting` says which holds before the first. */
+    LP_ARRAY(uint64_t) turns;
     lp_scout *scout;
 } lp_flow_log;
 
@@ -65,6 +67,6 @@ void lp_log_fetch_cycles(lp_flow_log *log, const lp_flow *flow, uint64_t cycles)
 void lp_log_access_cycles(lp_flow_log *log, const lp_dynamic_uop *load, uint64_t cycles);
 /* The waiting flows, wrong paths included, that come before the correct-path flow `number`. */
 size_t lp_log_count_before(const lp_flow_log *log, uint64_t number);
-/* Takes those out. The batch lasts until the next call. */
+/* Takes those out, up to the first turn. The batch lasts until the next call. */
 const lp_batch *lp_log_take_before(lp_flow_log *log, uint64_t number);
 #endif

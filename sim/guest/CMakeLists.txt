@@ -1,5 +1,5 @@
 # Everything that runs in a guest's process, for any instruction set.
-lp_library(lp_guest FOLDERS linux USES lp_schema lp_locator lp_model lp_branch_unit lp_scenarios
+lp_library(lp_guest FOLDERS linux USES lp_sample lp_locator lp_model lp_branch_unit lp_scenarios
   PACKAGES libdw libelf libxxhash libzstd)
 get_target_property(sources lp_guest SOURCES)
 list(FILTER sources EXCLUDE REGEX "/program\\.c$")

@@ -139,8 +139,9 @@ static void catch_up(lp_guest_callers *self, followed_thread *followed)
     const uint64_t handlers = thread->handlers_entered - followed->handlers;
     if (self->known_modules != kernel->modules.count) forget_code(self);
     if (!followed->has_run || followed->instructions != thread->instructions || handlers > 1)
-        lp_open_calls_reset(&followed->open,
-                            thread->instructions ? LP_UNKNOWN_CALLERS : LP_NO_CALLERS);
+        lp_open_calls_reset(&followed->open, thread->instructions || kernel->is_child
+                                                 ? LP_UNKNOWN_CALLERS
+                                                 : LP_NO_CALLERS);
     else if (handlers || pc != followed->open.next_pc)
         lp_open_calls_divert(&self->follower, &followed->open, pc, handlers);
     if (followed->open.is_doubtful) look_at_stack(self, &followed->open);
@@ -153,7 +154,8 @@ lp_status lp_step_with_callers(lp_guest_callers *self, bool is_measured, uint64_
     lp_engine *engine = kernel->engine;
     LP_RESERVE(self->threads, kernel->threads.count);
     followed_thread *followed = &self->threads.items[kernel->task.current];
-    if (!followed->unfinished) catch_up(self, followed);
+    if (!followed->unfinished || followed->instructions != lp_current_thread(kernel)->instructions)
+        catch_up(self, followed);
     lp_status status = engine->step(engine, limit, run, stop, err);
     if (status != LP_OK) return status;
     run->stack =

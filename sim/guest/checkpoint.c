@@ -1,7 +1,7 @@
 #include "sim/guest/checkpoint.h"
 #include "base/text.h"
 #include "sim/guest/linux/origin.h"
-#include "sim/guest/snapshot.h"
+#include "sim/guest/state.h"
 #include <dirent.h>
 #include <inttypes.h>
 #include <string.h>
@@ -93,8 +93,10 @@ static void transfer_threads(lp_snapshot *snapshot, lp_linux *kernel)
     engine->restore(engine, lp_current_thread(kernel)->registers);
 }
 
-static lp_status transfer(lp_snapshot snapshot, lp_linux *kernel, lp_roi *roi)
+static lp_status transfer(lp_snapshot snapshot, lp_guest *guest)
 {
+    lp_linux *kernel = &guest->kernel;
+    lp_roi *roi = &guest->roi;
     transfer_origin(&snapshot, &kernel->log, roi->region);
     transfer_modules(&snapshot, kernel);
     transfer_threads(&snapshot, kernel);
@@ -104,6 +106,7 @@ static lp_status transfer(lp_snapshot snapshot, lp_linux *kernel, lp_roi *roi)
     LP_SNAPSHOT_VALUE(&snapshot, roi->state);
     lp_gate_transfer(&roi->gate, &snapshot, kernel, roi->state.thread, roi->state.after_call);
     lp_snapshot_memory(&snapshot, &kernel->memory, &kernel->stand_ins);
+    lp_warmth_transfer(guest, &snapshot);
     return lp_snapshot_finish(&snapshot);
 }
 
@@ -117,11 +120,11 @@ static char *path_of(const char *folder, uint64_t position)
     return lp_format("%s/%" PRIu64 SUFFIX, folder, position);
 }
 
-lp_status lp_checkpoint_save(const char *folder, lp_linux *kernel, lp_roi *roi, lp_error *err)
+lp_status lp_checkpoint_save(const char *folder, lp_guest *guest, lp_error *err)
 {
-    char *path = path_of(folder, roi->state.position);
+    char *path = path_of(folder, guest->roi.state.position);
     lp_status status =
-        transfer(lp_snapshot_create(path, version_for(&kernel->log), err), kernel, roi);
+        transfer(lp_snapshot_create(path, version_for(&guest->kernel.log), err), guest);
     free(path);
     return status;
 }
@@ -152,7 +155,7 @@ lp_status lp_checkpoint_find(const char *folder, uint64_t position, const lp_lin
     return status;
 }
 
-lp_status lp_checkpoint_load(const char *path, lp_linux *kernel, lp_roi *roi, lp_error *err)
+lp_status lp_checkpoint_load(const char *path, lp_guest *guest, lp_error *err)
 {
-    return transfer(lp_snapshot_open(path, version_for(&kernel->log), err), kernel, roi);
+    return transfer(lp_snapshot_open(path, version_for(&guest->kernel.log), err), guest);
 }

@@ -5,8 +5,8 @@
 #include "sim/guest/roi.h"
 
 /* Both are for a guest that is between two runs on its correct path. */
-lp_status lp_checkpoint_save(const char *folder, lp_linux *kernel, lp_roi *roi, lp_error *err);
-lp_status lp_checkpoint_load(const char *path, lp_linux *kernel, lp_roi *roi, lp_error *err);
+lp_status lp_checkpoint_save(const char *folder, lp_guest *guest, lp_error *err);
+lp_status lp_checkpoint_load(const char *path, lp_guest *guest, lp_error *err);
 /* The last checkpoint at or before `position`, if that is ahead of the guest; or else NULL. The
  * caller frees *path. */
 lp_status lp_checkpoint_find(const char *folder, uint64_t position, const lp_linux *kernel,

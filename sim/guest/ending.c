@@ -140,6 +140,14 @@ static lp_log_ending ending_of(lp_guest *guest, bool reaches_end_of_log)
     return kernel->ending;
 }
 
+static void note_interruption(lp_guest *guest)
+{
+    if (!lp_roi_takes_all(&guest->roi) || !guest->kernel.task.child_count)
+        lp_names_printf(&guest->facts.warnings,
+                        "interrupted: the figures cover the first %s instructions",
+                        lp_grouped_text(guest->roi.measured).text);
+}
+
 static void note_fate(lp_guest *guest, lp_fate region_fate, lp_log_ending ending)
 {
     const lp_linux *kernel = &guest->kernel;
@@ -153,9 +161,7 @@ static void note_fate(lp_guest *guest, lp_fate region_fate, lp_log_ending ending
     if (kernel->fate == LP_KILLED && ending.exited && !ending.interrupted) add_death(guest, &death);
     keep_text(&facts->warnings, &death);
     if (region_fate != LP_RUNNING && ending.interrupted)
-        lp_names_printf(&facts->warnings,
-                        "interrupted: the figures cover the first %s instructions",
-                        lp_grouped_text(roi->measured).text);
+        note_interruption(guest);
     else if (region_fate == LP_EXITED && roi->measured < roi->region->count &&
              !guest->options->span_count)
         lp_names_printf(
@@ -227,12 +233,13 @@ static void note_threads(lp_guest *guest)
     for (size_t i = 0; i < kernel->threads.count; i++) {
         lp_thread_facts thread = {
             .instructions = kernel->threads.items[i].instructions,
-            .measured = i == guest->roi.state.thread ||
+            .number = (uint32_t)i,
+            .measured = lp_roi_takes_all(&guest->roi) || i == guest->roi.state.thread ||
                         (i < gate->threads.count && gate->threads.items[i].has_been_open)};
         memcpy(thread.name, kernel->threads.items[i].name, sizeof thread.name);
         LP_PUSH(guest->facts.threads, thread);
     }
-    if (kernel->threads.count == 1) return;
+    if (kernel->threads.count == 1 || lp_roi_takes_all(&guest->roi)) return;
     if (gate->roams && !guest->roi.region->thread)
         lp_names_number(&guest->facts.assumptions,
                         "the function's calls move between threads: those of every thread are "
@@ -246,10 +253,10 @@ static void note_children(lp_guest *guest)
 {
     uint32_t count = guest->kernel.task.child_count;
     lp_text text = {0};
-    if (count)
+    if (count && !lp_roi_takes_all(&guest->roi))
         lp_text_printf(&text,
-                       "%s started %u child process%s, whose work is not measured; a launcher "
-                       "script is followed only through `exec`",
+                       "%s started %u child process%s, whose work is not measured: a region is of "
+                       "one thread, and follows a launcher script only through `exec`",
                        lp_path_name(guest->program->argv[0]), count, count == 1 ? "" : "es");
     keep_text(&guest->facts.warnings, &text);
 }
@@ -269,6 +276,14 @@ static lp_status explain_nothing(const lp_guest *guest, lp_error *err)
     }
     lp_text_free(&cause);
     return status;
+}
+
+lp_status lp_guest_end_replay(lp_guest *guest)
+{
+    guest->facts.interrupted = true;
+    note_threads(guest);
+    note_interruption(guest);
+    return LP_OK;
 }
 
 lp_status lp_guest_end(lp_guest *guest, lp_error *err)

@@ -5,6 +5,7 @@
 #include "sim/guest/guest.h"
 #include "sim/guest/log.h"
 #include "sim/guest/memory.h"
+#include "sim/sample/trail.h"
 #include <signal.h>
 #include <sys/stat.h>
 
@@ -66,6 +67,11 @@ struct lp_engine {
     /* Executes `limit` instructions exactly, unless something stops it first, and records nothing.
      * Both fail on an instruction that cannot be run, with the PC left at it. */
     lp_status (*run)(lp_engine *engine, uint64_t limit, lp_stop *stop, lp_error *err);
+    /* The same, and appends to the trail. It may end early, and does so once an indirect branch
+     * finds the stack pointer above its limit. Where it executes nothing, a step must. It is NULL
+     * for an engine that has only steps. */
+    lp_status (*trace)(lp_engine *engine, uint64_t limit, uint64_t stack_limit, lp_trail *trail,
+                       lp_stop *stop, lp_error *err);
     /* Executes one run of at most `limit` instructions. On a wrong path it never fails, and gives
      * an empty run where it cannot go on. */
     lp_status (*step)(lp_engine *engine, uint64_t limit, lp_run *run, lp_stop *stop, lp_error *err);

@@ -1,138 +1,44 @@
 #include "sim/guest/flows.h"
-#include "base/alloc.h"
 #include "sim/guest/batch_message.h"
 #include "sim/guest/mirror.h"
-#include <string.h>
 
 /* A few batches fit the channel, so that neither process waits for the other. */
 enum { BATCH_FLOWS = 1 << 14 };
 
-typedef struct {
-    const lp_flow_job *job;
-    lp_channel *parent;
-    lp_guest *guest;
-    const lp_code *code;
-    lp_branch_unit *predictor;
-    lp_scout *scout; /* NULL without wrong paths. */
-    lp_batch batch;
-    uint32_t span;
-} sender;
-
-static lp_status send_batch(sender *self, lp_error *err)
+static lp_status send_batch(const lp_speculator *self, lp_channel *parent, lp_error *err)
 {
-    if (!self->batch.count) return LP_OK;
-    lp_status status = lp_mirror_send_code(self->guest, self->parent, err);
-    if (status == LP_OK) status = lp_send_batch(self->parent, &self->batch, err);
-    lp_batch_clear(&self->batch);
+    if (!self->batch->count) return LP_OK;
+    lp_status status = lp_mirror_send_code(self->guest, parent, err);
+    if (status == LP_OK) status = lp_send_batch(parent, self->batch, err);
+    lp_batch_clear(self->batch);
     return status;
 }
 
-/* Most runs are short, and a copy of a fixed size takes neither a call nor a branch. */
-static inline void copy_padded(void *to, const void *from, size_t count, size_t size)
+static lp_status send_runs(const lp_speculator *self, lp_channel *parent, lp_error *err)
 {
-    memcpy(to, from, LP_RUN_PADDING * size);
-    if (count > LP_RUN_PADDING) memcpy(to, from, count * size);
-}
-
-/* Adds all but a branch's target, and returns the last instruction. */
-static inline const lp_instruction *add_run(sender *self, const lp_run *run, uint8_t flags)
-{
-    lp_batch *batch = &self->batch;
-    size_t flow = batch->count, access = batch->access_count;
-    batch->count += run->count;
-    batch->access_count += run->access_count;
-    size_t flows = batch->count + LP_RUN_PADDING, accesses = batch->access_count + LP_RUN_PADDING;
-    if (flows > batch->flow_capacity || accesses > batch->access_capacity)
-        lp_batch_reserve(batch, flows, accesses, 0);
-    copy_padded(batch->instructions + flow, run->instructions, run->count, sizeof(uint32_t));
-    memset(batch->flags + flow, flags, LP_RUN_PADDING);
-    if (run->count > LP_RUN_PADDING) memset(batch->flags + flow, flags, run->count);
-    copy_padded(batch->addresses + access, run->addresses, run->access_count, sizeof(uint64_t));
-    if (run->values)
-        copy_padded(batch->values + access, run->values, run->access_count, sizeof(uint64_t));
-    if (batch->columns & LP_COLUMN_STACKS)
-        for (size_t i = flow; i < batch->count; i++)
-            batch->stacks[i] = flags ? LP_UNKNOWN_CALLERS : run->stack;
-    if (self->scout) lp_scout_follow(self->scout, self->code, run, batch->flags + flow);
-    return lp_code_at(self->code, run->instructions[run->count - 1]);
-}
-
-static inline void end_branch(lp_batch *batch, bool taken, uint64_t next_pc)
-{
-    batch->flags[batch->count - 1] |= taken ? LP_FLOW_TAKEN : 0;
-    lp_batch_add_target(batch, next_pc);
-}
-
-static void shorten(const lp_code *code, lp_run *run, uint64_t count)
-{
-    for (; run->count > count; run->count--)
-        run->access_count -= lp_code_at(code, run->instructions[run->count - 1])->access_count;
-}
-
-/* Fetch goes where the predictor says, unless a branch on the way resolves in time. */
-static void follow_wrong_path(sender *self, uint64_t pc)
-{
-    lp_guest_fork(self->guest, pc);
-    lp_branch_unit_enter_wrong_path(self->predictor);
-    for (uint32_t room; pc && (room = lp_scout_room(self->scout));) {
-        lp_run run;
-        lp_error unused;
-        if (lp_guest_step(self->guest, &run, &unused) != LP_OK || !run.count) break;
-        shorten(self->code, &run, room);
-        const lp_instruction *last = add_run(self, &run, LP_FLOW_WRONG_PATH);
-        if (!last->branch) continue;
-        lp_prediction prediction = lp_scout_steer(self->scout, self->predictor, last, &run);
-        if (prediction.mispredicted)
-            self->batch.flags[self->batch.count - 1] |= LP_FLOW_MISPREDICTED;
-        pc = prediction.next_pc;
-        end_branch(&self->batch, prediction.taken, pc);
-        if (pc != run.next_pc) lp_guest_redirect(self->guest, pc);
-    }
-    lp_branch_unit_leave_wrong_path(self->predictor, self->job->ras_repair);
-    lp_guest_undo(self->guest, 0);
-}
-
-static void predict(sender *self, const lp_instruction *branch, const lp_run *run)
-{
-    uint8_t *flags = &self->batch.flags[self->batch.count - 1];
-    lp_branch_site site = lp_branch_site_of(branch);
-    lp_prediction prediction = lp_branch_unit_resolve(self->predictor, &site, *flags, run->next_pc);
-    if (!prediction.mispredicted) return;
-    *flags |= LP_FLOW_MISPREDICTED;
-    if (!self->scout) return;
-    lp_scout_fork(self->scout);
-    if (prediction.next_pc && !run->warmup) follow_wrong_path(self, prediction.next_pc);
-    lp_scout_squash(self->scout);
-}
-
-static lp_status send_runs(sender *self, lp_error *err)
-{
-    lp_batch *batch = &self->batch;
+    lp_batch *batch = self->batch;
+    uint32_t span = 0;
     lp_run run;
     lp_status status;
     while ((status = lp_guest_step(self->guest, &run, err)) == LP_OK && run.count) {
-        if (batch->count >= BATCH_FLOWS || run.warmup != batch->warmup || run.span != self->span) {
-            if ((status = send_batch(self, err)) != LP_OK) break;
+        if (batch->count >= BATCH_FLOWS || run.warmup != batch->warmup || run.span != span) {
+            if ((status = send_batch(self, parent, err)) != LP_OK) break;
             batch->warmup = run.warmup;
-            self->span = run.span;
+            span = run.span;
         }
-        const lp_instruction *last = add_run(self, &run, 0);
-        if (!last->branch) continue;
-        end_branch(batch, run.taken, run.next_pc);
-        if (self->predictor) predict(self, last, &run);
+        lp_speculator_add(self, &run);
     }
-    return status == LP_OK ? send_batch(self, err) : status;
+    return status == LP_OK ? send_batch(self, parent, err) : status;
 }
 
 lp_status lp_send_flows(const lp_execution *execution, lp_parcel *details, lp_channel *parent,
                         lp_error *err)
 {
-    lp_flow_job job;
+    lp_speculation job;
     LP_PARCEL_VALUE(details, job);
-    sender self = {.job = &job, .parent = parent};
-    self.batch.columns = (execution->guest.values ? LP_COLUMN_VALUES : 0) |
-                         (execution->guest.stacks ? LP_COLUMN_STACKS : 0);
-    lp_batch_reserve(&self.batch, BATCH_FLOWS, BATCH_FLOWS, BATCH_FLOWS);
+    lp_batch batch = {.columns = lp_guest_columns(&execution->guest)};
+    lp_speculator self = {.ras_repair = job.ras_repair, .batch = &batch};
+    lp_batch_reserve(&batch, BATCH_FLOWS, BATCH_FLOWS, BATCH_FLOWS);
     lp_status status = LP_OK;
     if (job.scout.least_depth) self.scout = lp_scout_new(&job.scout);
     if (job.predicts) status = lp_branch_unit_from_config(&job.predictor, &self.predictor, err);
@@ -143,11 +49,11 @@ lp_status lp_send_flows(const lp_execution *execution, lp_parcel *details, lp_ch
         self.code = lp_guest_code(self.guest);
         status = lp_mirror_send_facts(self.guest, parent, err);
     }
-    if (status == LP_OK) status = send_runs(&self, err);
+    if (status == LP_OK) status = send_runs(&self, parent, err);
     if (status == LP_OK) status = lp_mirror_send_facts(self.guest, parent, err);
     lp_guest_close(self.guest);
     lp_branch_unit_free(self.predictor);
     lp_scout_free(self.scout);
-    lp_batch_free(&self.batch);
+    lp_batch_free(&batch);
     return status;
 }

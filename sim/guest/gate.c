@@ -248,6 +248,14 @@ bool lp_gate_take_run(lp_gate *gate, const lp_linux *kernel, const lp_run *run)
     return last == LP_BRANCH_RETURN && !was_measured;
 }
 
+bool lp_gate_needs_no_runs(const lp_gate *gate, const lp_linux *kernel, uint64_t *stack_limit)
+{
+    if (!gate->region->only) return true;
+    uint64_t call_stack = gate->threads.items[kernel->task.current].call_stack;
+    if (call_stack) *stack_limit = call_stack;
+    return call_stack && !gate->running.items[kernel->task.current].shadow.frames.count;
+}
+
 static void transfer_calls(lp_gate *gate, lp_snapshot *snapshot, lp_gate_call *calls, size_t count)
 {
     for (lp_gate_call *call = calls; call < calls + count; call++) {

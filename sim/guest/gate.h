@@ -49,6 +49,9 @@ bool lp_gate_follows_thread(lp_gate *gate, const lp_linux *kernel);
 bool lp_gate_admits(lp_gate *gate, const lp_linux *kernel);
 /* True when the run has returned from a function whose call instruction was outside. */
 bool lp_gate_take_run(lp_gate *gate, const lp_linux *kernel, const lp_run *run);
+/* For a thread that is inside: whether it is enough to ask again at a stop, and where an indirect
+ * branch finds the stack pointer above *stack_limit, which this may lower. */
+bool lp_gate_needs_no_runs(const lp_gate *gate, const lp_linux *kernel, uint64_t *stack_limit);
 
 /* For a checkpoint. The last two are what one of version 1 keeps in its lp_roi_state. */
 void lp_gate_transfer(lp_gate *gate, lp_snapshot *snapshot, const lp_linux *kernel,

@@ -3,7 +3,7 @@
  * A guest takes over fixed addresses and the fault signals of the process that opens it, so open
  * one at a time, in a child made by process.h, and use it from that thread only. The guest applies
  * the region itself: it runs at full speed wherever nothing is measured, and its steps give the
- * flows of the measured thread, warm-up first. */
+ * flows of the measured thread, warm-up first, with those of the kernel's work for it. */
 #ifndef LP_SIM_GUEST_GUEST_H
 #define LP_SIM_GUEST_GUEST_H
 #include "base/cancel.h"
@@ -39,6 +39,9 @@ typedef struct {
 typedef struct {
     bool values; /* Give the values that loads read. */
     bool stacks; /* Give the call stack of each run. */
+    /* Unless markers choose one, the steps are those of whichever thread runs. Only for a region
+     * that leaves nothing out. */
+    bool every_thread;
     /* Paths of system-call logs, or NULL. A replay repeats the recorded run, with any region that
      * ends no later: it reads no input and has no side effect. Any number may run at once. It is
      * refused if the program's file or its arguments are not those recorded. */
@@ -57,6 +60,11 @@ typedef struct {
     void (*on_running_on)(void *context, const char *changed);
     void *context;
 } lp_guest_options;
+
+static inline unsigned lp_guest_columns(const lp_guest_options *options)
+{
+    return (options->values ? LP_COLUMN_VALUES : 0) | (options->stacks ? LP_COLUMN_STACKS : 0);
+}
 
 typedef struct lp_guest lp_guest;
 

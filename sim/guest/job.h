@@ -7,6 +7,7 @@
 
 typedef enum {
     LP_JOB_FLOWS,        /* sim/guest/flows.h */
+    LP_JOB_CAPTURE,      /* sim/guest/capture.h */
     LP_JOB_SIMULATION,   /* sim/core/execution.h */
     LP_JOB_ORDERED_LANE, /* engine/ordered_program.h */
     LP_JOB_KIND_COUNT

@@ -116,7 +116,7 @@ lp_status lp_log_check(const lp_log *log, lp_error *err)
         return lp_fail(err, LP_BAD_INPUT,
                        "the program did not repeat its first execution, so this pass has no "
                        "answer: most likely its shared memory was changed by another process, "
-                       "which cannot be replayed; `record` it, and ask the recording");
+                       "which cannot be replayed; `record --functional` it, and ask the recording");
     if (!log->write_error || log->may_be_lost) return LP_OK;
     errno = log->write_error;
     return lp_fail_errno(err, "cannot write the system-call log");

@@ -85,6 +85,7 @@ static void forget(lp_memory *memory, uint64_t start, uint64_t end, bool unmap)
     for (size_t i = first; i < past; i++) {
         const lp_area *area = &memory->areas.items[i];
         memory->code_version += lp_area_is_fixed_code(area);
+        memory->exec_version += (area->protection & PROT_EXEC) != 0;
         if (unmap) munmap(lp_guest_pointer(area->start), area->end - area->start);
     }
     if (memory->backing && unmap) lp_backing_zero(memory->backing, start, end);
@@ -179,6 +180,7 @@ int lp_memory_protect(lp_memory *memory, uint64_t start, uint64_t end, int prote
     for (size_t i = first; i < past; i++) {
         lp_area *area = &memory->areas.items[i];
         memory->code_version += lp_area_is_fixed_code(area) && area->protection != protection;
+        memory->exec_version += (area->protection & ~protection & PROT_EXEC) != 0;
         area->protection = protection;
     }
     for (size_t i = past + 1; i-- > first;) merge_with_previous(memory, i);

@@ -32,6 +32,7 @@ typedef struct {
     LP_ARRAY(lp_area) areas; /* Ascending. */
     uint64_t version;        /* Grows with each change to the areas. */
     uint64_t code_version;   /* Grows when an area of fixed code changes. */
+    uint64_t exec_version;   /* Grows when any executable area is unmapped or protected. */
     uint64_t file_bytes;     /* Address space given to files so far. */
     lp_names paths;
     int backing; /* The file of backing.h that holds the private areas, or 0. */

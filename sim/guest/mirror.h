@@ -4,8 +4,8 @@
 #include "sim/guest/guest.h"
 #include "sim/guest/process.h"
 
-/* In the child. Sends the instructions and ELF files that are new since the last call; call it
- * before sending anything that names them. */
+/* In the child. Sends the instructions, ELF files and huge pages that are new since the last call;
+ * call it before sending anything that names them. */
 lp_status lp_mirror_send_code(lp_guest *guest, lp_channel *parent, lp_error *err);
 /* In the child: once after opening the guest, and again when it has ended. */
 lp_status lp_mirror_send_facts(const lp_guest *guest, lp_channel *parent, lp_error *err);

@@ -240,6 +240,12 @@ lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error 
     return status;
 }
 
+bool lp_process_has_news(const lp_process *process, int milliseconds)
+{
+    struct pollfd watched[] = {{process->fd, POLLIN, 0}, {process->interrupt_fd, POLLIN, 0}};
+    return poll(watched, LP_COUNT_OF(watched), milliseconds) > 0;
+}
+
 bool lp_process_interrupted(const lp_process *process)
 {
     return process->passed_on;

@@ -25,6 +25,8 @@ lp_status lp_process_start(lp_job_kind kind, lp_execution execution, lp_parcel *
 /* Waits for the next message. Gives LP_MESSAGE_END once the job has returned LP_OK. Fails with the
  * job's own error, or with an account of its crash. */
 lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error *err);
+/* Waits at most so long for a message, or for Ctrl-C. */
+bool lp_process_has_news(const lp_process *process, int milliseconds);
 /* Whether a request was passed on. A child that is about to end may not notice it. */
 bool lp_process_interrupted(const lp_process *process);
 /* Abandons a child that still runs, and waits for it. The thread that started it has any signals

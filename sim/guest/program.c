@@ -40,6 +40,16 @@ static void close_program(lp_source *source)
     free(self);
 }
 
+lp_speculation lp_speculation_of(const lp_machine *machine)
+{
+    lp_speculation speculation = {.predicts = machine};
+    if (!machine) return speculation;
+    lp_branch_config_of(machine, &speculation.predictor);
+    speculation.ras_repair = machine->branch_ras_repair;
+    speculation.scout = lp_scout_config_of(machine);
+    return speculation;
+}
+
 lp_status lp_program_open(const lp_program *program, const lp_machine *machine,
                           const lp_region *region, const lp_program_options *options,
                           lp_source **out, lp_error *err)
@@ -48,14 +58,8 @@ lp_status lp_program_open(const lp_program *program, const lp_machine *machine,
     self->source = (lp_source){.next = next_batch, .close = close_program, .code = lp_code_new()};
     self->mirror = lp_mirror_new(self->source.code, &self->source.facts);
 
-    lp_flow_job job = {.predicts = options->wrong_paths};
-    if (options->wrong_paths) {
-        lp_branch_config_of(machine, &job.predictor);
-        job.ras_repair = machine->branch_ras_repair;
-        job.scout = lp_scout_config_of(machine);
-        self->source.facts.holds =
-            LP_HOLDS_PREDICTIONS | (job.scout.least_depth ? LP_HOLDS_WRONG_PATH : 0);
-    }
+    lp_speculation job = lp_speculation_of(options->wrong_paths ? machine : NULL);
+    self->source.facts.holds = lp_speculation_holds(&job);
     lp_message facts;
     lp_parcel details = {0};
     LP_PARCEL_VALUE(&details, job);

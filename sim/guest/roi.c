@@ -6,6 +6,7 @@ void lp_roi_open(lp_roi *roi, const lp_region *region, const lp_guest_options *o
 {
     uint64_t all_the_rest = UINT64_MAX - region->warmup;
     *roi = (lp_roi){.region = region,
+                    .every_thread = options->every_thread,
                     .gate = {.region = region},
                     .spans = options->span_count ? options->spans : &roi->whole,
                     .span_count = LP_MAX(options->span_count, 1),
@@ -31,6 +32,7 @@ static bool may_be_measured(lp_roi *roi, const lp_linux *kernel)
 {
     lp_roi_state *state = &roi->state;
     uint32_t current = kernel->task.current;
+    if (lp_roi_takes_all(roi)) return true;
     if (state->thread != LP_ANY_THREAD)
         return state->thread == current || lp_gate_follows_thread(&roi->gate, kernel);
     const char *name = roi->region->thread;

@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     const lp_region *region;
+    bool every_thread;
     lp_gate gate;
     const lp_span *spans;
     size_t span_count, span;
@@ -55,6 +56,11 @@ uint64_t lp_roi_span_begin(const lp_roi *roi);
 
 /* Why the program ended with nothing measured. */
 lp_status lp_roi_explain_nothing(const lp_roi *roi, const lp_linux *kernel, lp_error *err);
+
+static inline bool lp_roi_takes_all(const lp_roi *roi)
+{
+    return roi->every_thread && !lp_gate_can_close(&roi->gate);
+}
 
 static inline void lp_roi_count(lp_roi *roi, lp_roi_mode_kind kind, uint64_t instructions)
 {

@@ -108,6 +108,11 @@ static inline ticks touch_line(lp_scout *scout, uint64_t address, ticks start)
     return done;
 }
 
+void lp_scout_touch(lp_scout *scout, uint64_t address)
+{
+    touch_line(scout, address, 0);
+}
+
 static inline ticks *stored_at(lp_scout *scout, uint64_t address)
 {
     return &scout->stored[address / WORD_BYTES % STORED_WORDS];

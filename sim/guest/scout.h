@@ -30,6 +30,8 @@ void lp_scout_free(lp_scout *scout); /* Accepts NULL. */
 /* Takes every run, of either path, and adds LP_FLOW_ISSUED to the `flags` of its flows. */
 void lp_scout_follow(lp_scout *scout, const lp_code *code, const lp_run *run, uint8_t *flags);
 
+void lp_scout_touch(lp_scout *scout, uint64_t address); /* For code that it has not followed. */
+
 /* The last run's branch was mispredicted. Call both, with its wrong path, if any, in between. */
 void lp_scout_fork(lp_scout *scout);
 void lp_scout_squash(lp_scout *scout);

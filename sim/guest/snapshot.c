@@ -50,6 +50,11 @@ lp_status lp_snapshot_finish(lp_snapshot *snapshot)
     return lp_output_finish(snapshot->output, snapshot->status, snapshot->err);
 }
 
+bool lp_snapshot_has_ended(lp_snapshot *snapshot)
+{
+    return snapshot->input && ungetc(getc(snapshot->input), snapshot->input) == EOF;
+}
+
 bool lp_snapshot_require(lp_snapshot *snapshot, bool holds)
 {
     if (!holds && snapshot->input && snapshot->status == LP_OK)

@@ -35,6 +35,7 @@ void lp_snapshot_bytes(lp_snapshot *snapshot, void *bytes, size_t size);
         (array).count = stored_count; \
         lp_snapshot_bytes((snapshot), (array).items, stored_count * sizeof *(array).items); \
     } while (0)
+bool lp_snapshot_has_ended(lp_snapshot *snapshot); /* Never while writing. */
 /* A file that was read is damaged unless this holds. True if all is well so far. */
 bool lp_snapshot_require(lp_snapshot *snapshot, bool holds);
 /* The area's path is kept in `paths`. */

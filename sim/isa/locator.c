@@ -30,6 +30,7 @@ struct lp_modules {
     LP_ARRAY(module) files;
     LP_ARRAY(mapping) mappings; /* Oldest first. */
     lp_perf_map *generated;     /* Or NULL. */
+    lp_map pins;                /* By an instruction's address in its table: its mapping, or -1. */
     LP_ARRAY(lp_frame) frames;  /* These two hold the last place given. */
     LP_ARRAY(uint64_t) headers;
 };
@@ -62,6 +63,7 @@ void lp_modules_free(lp_modules *modules)
     lp_perf_map_free(modules->generated);
     free(modules->files.items);
     free(modules->mappings.items);
+    lp_map_free(&modules->pins);
     free(modules->frames.items);
     free(modules->headers.items);
     pthread_mutex_destroy(&modules->lock);
@@ -78,8 +80,8 @@ static void retire_mappings(lp_modules *modules, uint64_t address, uint64_t leng
     }
 }
 
-void lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uint64_t length,
-                    uint64_t file_offset)
+uint32_t lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uint64_t length,
+                        uint64_t file_offset)
 {
     pthread_mutex_lock(&modules->lock);
     retire_mappings(modules, address, length);
@@ -87,7 +89,25 @@ void lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uin
     if (number == modules->files.count)
         LP_PUSH(modules->files, (module){.path = modules->paths.texts.items[number]});
     LP_PUSH(modules->mappings, (mapping){address, length, file_offset, number, false});
+    uint32_t added = (uint32_t)modules->mappings.count - 1;
     pthread_mutex_unlock(&modules->lock);
+    return added;
+}
+
+void lp_modules_pin(lp_modules *modules, const lp_instruction *instruction, int64_t mapped)
+{
+    pthread_mutex_lock(&modules->lock);
+    *lp_map_at(&modules->pins, (uintptr_t)instruction) = (uint64_t)mapped;
+    pthread_mutex_unlock(&modules->lock);
+}
+
+void lp_modules_pin_like(lp_modules *modules, const lp_instruction *instruction,
+                         const lp_instruction *pinned)
+{
+    pthread_mutex_lock(&modules->lock);
+    uint64_t mapped = *lp_map_at(&modules->pins, (uintptr_t)pinned);
+    pthread_mutex_unlock(&modules->lock);
+    lp_modules_pin(modules, instruction, (int64_t)mapped);
 }
 
 void lp_modules_use_perf_map(lp_modules *modules, const char *path)
@@ -124,6 +144,8 @@ static bool holds_bytes(lp_modules *modules, const mapping *mapped,
 /* After an exec, two files may have held one address. The instruction's bytes tell which. */
 static const mapping *mapping_of(lp_modules *modules, const lp_instruction *instruction)
 {
+    const uint64_t *pin = lp_map_find(&modules->pins, (uintptr_t)instruction);
+    if (pin) return *pin < modules->mappings.count ? &modules->mappings.items[*pin] : NULL;
     const mapping *newest = NULL;
     for (size_t i = modules->mappings.count; i-- > 0;) {
         const mapping *each = &modules->mappings.items[i];
@@ -161,6 +183,7 @@ static lp_place find_generated(lp_modules *modules, uint64_t pc)
 
 static lp_place find_place(lp_modules *modules, const lp_instruction *instruction)
 {
+    if (instruction->flags & LP_INSTRUCTION_WARMS) return (lp_place){0};
     const mapping *mapped = mapping_of(modules, instruction);
     if (!mapped) return find_generated(modules, instruction->pc);
     module *file = &modules->files.items[mapped->module];
@@ -198,6 +221,20 @@ static void locate(void *context, const lp_instruction *instruction, lp_place *p
     pthread_mutex_unlock(&modules->lock);
 }
 
+void lp_modules_add_warnings(lp_modules *modules, lp_names *warnings)
+{
+    pthread_mutex_lock(&modules->lock);
+    for (size_t i = 0; i < modules->files.count; i++)
+        if (modules->files.items[i].elf)
+            lp_names_intern(warnings, lp_elf_debug_problem(modules->files.items[i].elf));
+    pthread_mutex_unlock(&modules->lock);
+}
+
+static void add_warnings(void *context, lp_names *warnings)
+{
+    lp_modules_add_warnings(context, warnings);
+}
+
 static void release(void *context)
 {
     lp_modules_free(context);
@@ -208,16 +245,7 @@ lp_locator lp_modules_locator(lp_modules *modules)
     pthread_mutex_lock(&modules->lock);
     modules->references++;
     pthread_mutex_unlock(&modules->lock);
-    return (lp_locator){locate, release, modules};
-}
-
-void lp_modules_add_warnings(lp_modules *modules, lp_names *warnings)
-{
-    pthread_mutex_lock(&modules->lock);
-    for (size_t i = 0; i < modules->files.count; i++)
-        if (modules->files.items[i].elf)
-            lp_names_intern(warnings, lp_elf_debug_problem(modules->files.items[i].elf));
-    pthread_mutex_unlock(&modules->lock);
+    return (lp_locator){locate, release, modules, add_warnings};
 }
 
 typedef struct {

@@ -13,9 +13,15 @@ lp_modules *lp_modules_new(void);
 void lp_modules_free(lp_modules *modules); /* Accepts NULL. */
 
 /* Reports an executable mapping of a file, in the terms of mmap(). It replaces whatever it
- * overlaps. A file that is not ELF, or that cannot be read, gives places with no function. */
-void lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uint64_t length,
-                    uint64_t file_offset);
+ * overlaps. A file that is not ELF, or that cannot be read, gives places with no function. Returns
+ * the mapping's number. */
+uint32_t lp_modules_map(lp_modules *modules, const char *path, uint64_t address, uint64_t length,
+                        uint64_t file_offset);
+/* For a code table of several processes: says which mapping an instruction of it came from, or -1
+ * for none; or that it is that of another. */
+void lp_modules_pin(lp_modules *modules, const lp_instruction *instruction, int64_t mapped);
+void lp_modules_pin_like(lp_modules *modules, const lp_instruction *instruction,
+                         const lp_instruction *pinned);
 
 /* Names the perf map of the code that no file holds. Only the first call counts. */
 void lp_modules_use_perf_map(lp_modules *modules, const char *path);

@@ -28,7 +28,7 @@ static void every_shipped_machine_has_a_port_for_every_class(LP_UNUSED_STATE)
         lp_error err;
         assert_ok(lp_machine_load(names.items[i], &machine, &err), &err);
         assert_string_equal(machine.name, names.items[i]);
-        for (int op_class = LP_OP_NOP + 1; op_class < LP_OP_CLASS_COUNT; op_class++)
+        for (int op_class = LP_OP_NOP + 1; !lp_is_kernel_class(op_class); op_class++)
             assert_int_not_equal(machine.ports[op_class], 0);
     }
     lp_ini_list_free(&names);

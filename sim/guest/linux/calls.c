@@ -47,12 +47,13 @@ int64_t lp_syscall_try(lp_linux *kernel, lp_thread *thread)
 {
     uint64_t number = thread->call.number;
     const char *name = lp_linux_call_name(kernel, number);
+    kernel->outputs.count = kernel->effects.count = 0;
+    kernel->has_discarded = false;
     if (!name) return -ENOSYS;
     LP_RESERVE(kernel->rules, kernel->isa->call_count);
     if (!kernel->rules.items[number]) kernel->rules.items[number] = rule_named(kernel, name);
     const lp_syscall_rule *rule = kernel->rules.items[number];
     if (!rule) return refuse(kernel, number, name);
-    kernel->outputs.count = kernel->effects.count = 0;
     if (rule->external) return lp_syscall_external(kernel, thread, rule);
     return rule->handler ? rule->handler(kernel, thread, thread->call.arguments) : rule->number;
 }

@@ -124,6 +124,11 @@ bool lp_is_stored(int host_fd);                                  /* As in lp_fil
 /* The host's name for a descriptor, in PATH_MAX bytes. False if it has none. */
 bool lp_name_of_fd(int host_fd, char *name);
 
+/* work.c */
+void lp_charge_touches(lp_linux *kernel, lp_address_range range);
+/* Once the call, whose instruction is at `pc`, has ended. */
+void lp_charge_call(lp_linux *kernel, const lp_syscall *call, int64_t result, uint64_t pc);
+
 /* summary.c */
 void lp_note_input(lp_linux *kernel, int host_fd);
 

@@ -1,5 +1,5 @@
-/* Processes that the guest starts. A child is a real process, and is not measured: it goes on in
- * its copy of the engine, and runs natively once it calls exec. */
+/* Processes that the guest starts. A child is a real process, and goes on in its copy of the
+ * engine. Unless it is measured, it runs natively once it calls exec. */
 #include "sim/guest/backing.h"
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/safe_fork.h"
@@ -42,14 +42,17 @@ static void die_by(int signal_number)
 
 static _Noreturn void run_as_child(lp_linux *kernel)
 {
+    if (kernel->follower) kernel->follower->on_fork(kernel->follower->context);
     if (kernel->vfork_fd >= 0) lp_vfork_run_child(kernel);
     lp_error err;
-    lp_status status = lp_linux_run(kernel, &err);
+    const lp_follower *follower = kernel->follower;
+    lp_status status = follower ? follower->run(follower->context, &err) : LP_OK;
+    if (status == LP_OK) status = lp_linux_run(kernel, &err);
     if (kernel->fate == LP_KILLED) die_by(kernel->end_info.si_signo);
     /* No caller is left to hand an error to, so it goes where the child's own would. */
     if (status != LP_OK)
-        dprintf(lp_host_fd(kernel, STDERR_FILENO), "longpole: in a child process: %s\n",
-                err.message);
+        dprintf(lp_host_fd(kernel, STDERR_FILENO), "longpole: in a child process: %s%s\n",
+                err.message, follower ? "\n    With --thread 0, children run natively." : "");
     _exit(kernel->fate == LP_EXITED ? kernel->exit_status : CANNOT_RUN_STATUS);
 }
 

@@ -1,9 +1,10 @@
-/* execve. The first process loads the new program into the engine, so that it is measured. A child
- * becomes a native process. */
+/* execve. A process that is measured loads the new program into the engine. Any other child becomes
+ * a native process. */
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/linux/loader.h"
 #include <fcntl.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* One of the host's descriptors that must hold a file of the guest's for the exec. */
@@ -78,6 +79,14 @@ static int64_t exec_natively(lp_linux *kernel, const lp_thread *thread, const ch
     return failure;
 }
 
+/* Only the host can give a program its privileges. */
+static bool is_privileged(const char *host_name)
+{
+    struct stat status;
+    return (stat(host_name, &status) == 0 && status.st_mode & (S_ISUID | S_ISGID)) ||
+           getxattr(host_name, "security.capability", NULL, 0) > 0;
+}
+
 /* `name` is what the guest would call the file, from its working folder. */
 static int64_t exec_named(lp_linux *kernel, lp_thread *thread, const char *name,
                           const uint64_t *lists)
@@ -86,6 +95,12 @@ static int64_t exec_named(lp_linux *kernel, lp_thread *thread, const char *name,
     lp_path_resolve(kernel, (uint64_t)AT_FDCWD, name, &path);
     const char *host_name = path.own ? path.host : name;
     if (kernel->is_child) {
+        const lp_follower *follower = kernel->follower;
+        if (follower && !is_privileged(host_name)) {
+            int64_t result = lp_exec(kernel, thread, name, host_name, lists[0], lists[1]);
+            if (result != -ENOEXEC) return result;
+        }
+        if (follower) follower->on_native_exec(follower->context, name);
         lp_catch_up_with_clock(kernel);
         int64_t result = exec_natively(kernel, thread, name, host_name, lists);
         /* The host cannot run a program of an emulated instruction set, but the engine can. */

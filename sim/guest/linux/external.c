@@ -12,13 +12,14 @@ static void log_outputs(lp_linux *kernel)
     uint32_t count = (uint32_t)kernel->outputs.count;
     LP_LOG_VALUE(log, count);
     for (uint32_t i = 0; i < count && !log->diverged; i++) {
-        lp_address_range range =
-            lp_log_is_replaying(log) ? (lp_address_range){0} : kernel->outputs.items[i];
-        LP_LOG_VALUE(log, range);
+        if (i == kernel->outputs.count) LP_PUSH(kernel->outputs, (lp_address_range){0});
+        LP_LOG_VALUE(log, kernel->outputs.items[i]);
+        lp_address_range range = kernel->outputs.items[i];
         uint64_t size = range.end - range.begin;
         log->diverged |= lp_memory_extent(&kernel->memory, range.begin, size, PROT_WRITE) != size;
         if (!log->diverged) lp_log_bytes(log, lp_guest_pointer(range.begin), size);
     }
+    if (log->diverged) kernel->outputs.count = 0;
 }
 
 static void log_name(lp_linux *kernel, uint64_t index)
@@ -58,6 +59,7 @@ static void log_effect(lp_linux *kernel, lp_thread *thread, lp_effect effect)
     switch (effect.kind) {
     case LP_EFFECT_RENAMED: log_name(kernel, effect.value); break;
     case LP_EFFECT_DATED: LP_LOG_VALUE(log, kernel->task.identity.calendar); break;
+    case LP_EFFECT_DISCARDED: kernel->has_discarded = true; break;
     case LP_EFFECT_TOOK_SIGNAL:
         log->diverged |= !lp_is_signal((int)effect.value);
         if (lp_log_is_replaying(log) && !log->diverged)

@@ -73,6 +73,8 @@ void lp_linux_close(lp_linux *kernel)
     free(kernel->threads.items);
     free(kernel->modules.items);
     free(kernel->rules.items);
+    free(kernel->costs.items);
+    lp_pages_free(&kernel->pages);
     free(kernel->queued_signals.items);
     lp_names_free(&kernel->warnings);
     lp_stand_ins_free(&kernel->stand_ins);

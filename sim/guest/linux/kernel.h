@@ -4,6 +4,7 @@
 #define LP_SIM_GUEST_LINUX_KERNEL_H
 #include "sim/guest/engine.h"
 #include "sim/guest/named_functions.h"
+#include "sim/guest/pages.h"
 #include "sim/guest/stand_ins.h"
 #include <limits.h>
 #include <poll.h>
@@ -134,6 +135,7 @@ typedef struct {
     bool nonblocking;   /* For our input and output, whose real flags are not the guest's to set. */
     bool is_output;     /* It is our standard output or error. */
     bool is_stored;     /* To write to it is to change a file of the user's. */
+    int8_t is_null;     /* 1 for /dev/null and -1 for any other, once it has been written to. */
     bool takes_signals; /* It is the event counter that stands for a signalfd, */
     uint64_t signals;   /* with this mask. */
     uint32_t timer;     /* One more than its id, for the event counter that stands for a timerfd. */
@@ -155,7 +157,8 @@ typedef enum {
     LP_EFFECT_DATED,       /* The calendar has moved. */
     LP_EFFECT_TOOK_SIGNAL, /* Of this number. */
     LP_EFFECT_PATCHED,     /* Memory has changed, whatever its protection. */
-    LP_EFFECT_CUT          /* The same, and past the end of its file it is zeros. */
+    LP_EFFECT_CUT,         /* The same, and past the end of its file it is zeros. */
+    LP_EFFECT_DISCARDED    /* What it wrote went nowhere, and so was never copied. */
 } lp_effect_kind;
 
 typedef struct {
@@ -187,6 +190,21 @@ typedef enum {
     LP_STOPPED /* By the user, or because Longpole has no more use for it. */
 } lp_fate;
 
+/* What a real kernel would have spent time on, for the instruction at `pc`. */
+typedef struct {
+    uint64_t pc, calls, faults;
+    uint64_t bytes; /* Copied or cleared. */
+} lp_kernel_work;
+
+/* Measures the guest's children, which then stay in the engine across an exec. Each is called in a
+ * child, and may take the follower away. */
+typedef struct {
+    void (*on_fork)(void *context);
+    lp_status (*run)(void *context, lp_error *err); /* For as long as it likes. */
+    void (*on_native_exec)(void *context, const char *path);
+    void *context;
+} lp_follower;
+
 typedef struct lp_syscall_rule lp_syscall_rule;
 
 typedef struct {
@@ -201,6 +219,11 @@ typedef struct {
     LP_ARRAY(const lp_syscall_rule *) rules; /* By call number, as they are first needed. */
 
     LP_ARRAY(lp_queued_signal) queued_signals;
+
+    lp_pages pages;
+    lp_kernel_work work;     /* Of the current thread's last call, until the guest takes it. */
+    LP_ARRAY(uint8_t) costs; /* By call number, for work.c. */
+    bool has_discarded;      /* In the call in hand. */
 
     lp_fate fate;
     int exit_status;
@@ -226,6 +249,7 @@ typedef struct {
     struct rusage children_usage;
     pid_t first_group, first_session; /* The host's, as the guest began. */
     bool is_child;                    /* The guest has forked this process. */
+    const lp_follower *follower;      /* May be NULL. */
     int vfork_fd;                     /* Tells its parent of a failure to exec; or -1. */
     bool has_signal_files, has_passed_files;
     LP_ARRAY(struct pollfd) awaited;    /* What the waiting threads would be woken by. */
@@ -267,6 +291,9 @@ lp_status lp_linux_run(lp_linux *kernel, lp_error *err);
 /* changes.c: whether a guest whose region has ended is to go on, for the sake of its files or of
  * the signal that the user has sent it. */
 bool lp_linux_must_run_on(const lp_linux *kernel);
+
+/* work.c: adds to *work if this is the first touch of a page. */
+void lp_linux_touch(lp_linux *kernel, uint64_t address, bool writes, lp_kernel_work *work);
 
 /* summary.c */
 uint64_t lp_linux_digest(const lp_linux *kernel); /* Of the clock and the registers. */

@@ -219,6 +219,7 @@ static lp_status start(lp_linux *kernel, launch *job, lp_error *err)
         return lp_fail(err, LP_BAD_INPUT, "cannot run %s: its arguments and environment pass 4 MiB",
                        job->name);
     lp_memory_clear(&kernel->memory);
+    lp_pages_forget_all(&kernel->pages);
     bool linked = *job->linker.path;
     int64_t bias = lp_image_map(kernel, &job->program, true);
     int64_t linker_bias = linked && bias >= 0 ? lp_image_map(kernel, &job->linker, false) : 0;
@@ -320,7 +321,9 @@ int64_t lp_exec(lp_linux *kernel, lp_thread *thread, const char *path, const cha
         result = -open_images(kernel, job, job->name, host_path);
     if (result == 0 && is_too_long(job)) result = -E2BIG;
     if (result == 0 && job->program.header.e_machine != kernel->isa->elf_machine)
-        result = lp_syscall_unsupported(kernel, "an exec of %s, of another instruction set,", path);
+        result = kernel->is_child ? -ENOEXEC
+                                  : lp_syscall_unsupported(
+                                        kernel, "an exec of %s, of another instruction set,", path);
     if (result == 0) {
         forget_old_program(kernel, thread);
         kernel->status = start(kernel, job, &kernel->error);

@@ -22,6 +22,7 @@ void lp_note_module(lp_linux *kernel, uint64_t start, uint64_t end)
 static int64_t map_zeros(lp_linux *kernel, uint64_t start, uint64_t end)
 {
     lp_area area = {.start = start, .end = end, .protection = PROT_READ | PROT_WRITE};
+    lp_pages_forget(&kernel->pages, (lp_address_range){start, end});
     return lp_memory_map(&kernel->memory, &area, MAP_PRIVATE, -1, 0);
 }
 
@@ -54,13 +55,17 @@ static int64_t call_mmap(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
     bool fixed = flags & (MAP_FIXED | MAP_FIXED_NOREPLACE), anonymous = flags & MAP_ANONYMOUS;
     if (!arguments[1] || arguments[5] % LP_PAGE_BYTES || (fixed && start % LP_PAGE_BYTES))
         return -EINVAL;
-    if (!size || flags & MAP_HUGETLB) return -ENOMEM;
+    const uint64_t page_bytes = flags & MAP_HUGETLB ? LP_GUEST_HUGE_PAGE_BYTES : LP_PAGE_BYTES;
+    size = (size + page_bytes - 1) & -page_bytes;
+    if (!size || (flags & MAP_HUGETLB && (!anonymous || kernel->log.is_version_2))) return -ENOMEM;
     if (!(flags & MAP_FIXED) && !lp_limits_allow_mapping(kernel, size)) return -ENOMEM;
     start = lp_page_down(start);
     if (!(flags & MAP_FIXED) && !lp_memory_is_free(memory, start, start + size)) {
         if (fixed) return -EEXIST;
-        start = flags & MAP_BELOW_2_GIB ? place_low(memory, size)
-                                        : lp_memory_place(memory, size, !anonymous);
+        uint64_t room = size + page_bytes - LP_PAGE_BYTES;
+        start = flags & MAP_BELOW_2_GIB ? place_low(memory, room)
+                                        : lp_memory_place(memory, room, !anonymous);
+        start = (start + page_bytes - 1) & -page_bytes;
     }
     lp_area area = {.start = start,
                     .end = start + size,
@@ -83,7 +88,12 @@ static int64_t call_mmap(lp_linux *kernel, lp_thread *thread, const uint64_t *ar
         return lp_syscall_unsupported(
             kernel, "mapping memory at 0x%" PRIx64 ", as a program built with a sanitizer does,",
             start);
-    return result < 0 ? result : (int64_t)start;
+    if (result < 0) return result;
+    const lp_address_range range = {area.start, area.end};
+    lp_pages_forget(&kernel->pages, range);
+    if (flags & MAP_HUGETLB) lp_pages_want_huge(&kernel->pages, range);
+    if (flags & MAP_POPULATE && anonymous && area.protection) lp_charge_touches(kernel, range);
+    return (int64_t)start;
 }
 
 static int64_t call_munmap(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
@@ -125,7 +135,11 @@ static int64_t call_mremap(lp_linux *kernel, lp_thread *thread, const uint64_t *
     int result = lp_memory_move(memory, from, (lp_address_range){start, start + size});
     if (result < 0) return result;
     const lp_area *moved = lp_memory_area(memory, start);
-    uint64_t kept = from.end - from.begin;
+    uint64_t kept = from.end - from.begin, stays = start == from.begin ? LP_MIN(kept, size) : 0;
+    lp_pages_forget(&kernel->pages, (lp_address_range){start + stays, start + size});
+    if (!stays)
+        lp_pages_move(&kernel->pages,
+                      (lp_address_range){from.begin, from.begin + LP_MIN(kept, size)}, start);
     if (moved->file && kernel->log.output) lp_map_at(&kernel->stand_ins.copied, moved->file);
     if (moved->file && size > kept)
         lp_log_mapped_contents(kernel, (lp_address_range){start + kept, start + size},
@@ -175,7 +189,7 @@ static int64_t punch_hole(lp_linux *kernel, const lp_area *area, lp_address_rang
     return result;
 }
 
-/* Only two pieces of advice have an effect that a program can count on. */
+/* Only two pieces of advice have an effect that a program can see. */
 static int64_t call_madvise(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     enum { POPULATE_WRITE = 23 };
@@ -186,8 +200,12 @@ static int64_t call_madvise(lp_linux *kernel, lp_thread *thread, const uint64_t 
         advice > (is_old ? MADV_PAGEOUT : POPULATE_WRITE) || (is_old && advice == MADV_REMOVE))
         return -EINVAL;
     if (!is_mapped(kernel, start, end - start)) return -ENOMEM;
+    const lp_address_range range = {lp_page_down(start), lp_page_up(end)};
+    if (advice == MADV_HUGEPAGE) lp_pages_want_huge(&kernel->pages, range);
+    if (advice == POPULATE_WRITE) lp_charge_touches(kernel, range);
     if (advice != MADV_DONTNEED && advice != MADV_REMOVE) return 0;
     if (start % LP_PAGE_BYTES) return -EINVAL;
+    lp_pages_forget(&kernel->pages, range);
     int64_t result = 0;
     for (lp_address_range part = {start, start}; part.end < end && result == 0;) {
         const lp_area *area = lp_memory_area(&kernel->memory, part.end);

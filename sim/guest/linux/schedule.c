@@ -46,6 +46,9 @@ static bool restarts(const lp_linux *kernel, int64_t result, int interrupter)
 /* Tries a thread's system call. If that ends it, the thread gets the engine. */
 static bool finish_call(lp_linux *kernel, uint32_t index)
 {
+    lp_engine *engine = kernel->engine;
+    /* The call may change the PC, but only on its first try. */
+    uint64_t pc = index == kernel->task.current ? engine->get(engine, LP_ABI_PC) : 0;
     int64_t result = lp_syscall_try(kernel, &kernel->threads.items[index]);
     lp_thread *thread = &kernel->threads.items[index];
     int interrupter = lp_signal_next(kernel, thread);
@@ -55,6 +58,8 @@ static bool finish_call(lp_linux *kernel, uint32_t index)
     if (thread->waiting) return false;
 
     switch_to(kernel, index);
+    if (!pc) pc = engine->get(engine, LP_ABI_PC);
+    lp_charge_call(kernel, &thread->call, result, pc - kernel->isa->call_bytes);
     lp_release_held_fd(thread);
     thread->futex = 0;
     if (!lp_syscall_is_waiting(result)) {
@@ -71,8 +76,7 @@ static bool finish_call(lp_linux *kernel, uint32_t index)
         lp_signal_send(kernel, thread, (siginfo_t){.si_signo = SIGPIPE});
     if (result == -EFBIG && kernel->task.limits[RLIMIT_FSIZE].rlim_cur != RLIM_INFINITY)
         lp_signal_send(kernel, thread, (siginfo_t){.si_signo = SIGXFSZ});
-    if (result != LP_SYSCALL_NO_RESULT)
-        kernel->engine->set(kernel->engine, LP_ABI_RESULT, (uint64_t)result);
+    if (result != LP_SYSCALL_NO_RESULT) engine->set(engine, LP_ABI_RESULT, (uint64_t)result);
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -166,10 +167,24 @@ static int64_t write_at(lp_linux *kernel, const lp_file *file, const buffers *al
     return result;
 }
 
+/* A repeatable guest takes the same time wherever its output goes. */
+static void note_discarding(lp_linux *kernel, lp_file *file)
+{
+    struct stat status;
+    if (!file->is_null)
+        file->is_null = file->kind != LP_FILE_OUTPUT && fstat(file->host_fd, &status) == 0 &&
+                                S_ISCHR(status.st_mode) && status.st_rdev == makedev(1, 3)
+                            ? 1
+                            : -1;
+    kernel->has_discarded = file->is_null > 0;
+    if (kernel->has_discarded) lp_syscall_effect(kernel, LP_EFFECT_DISCARDED, 0, 0);
+}
+
 static int64_t write_buffers(lp_linux *kernel, lp_syscall *call, buffers *all)
 {
-    const lp_file *file = lp_file_at(kernel, call->arguments[0]);
+    lp_file *file = lp_file_at(kernel, call->arguments[0]);
     if (!file) return -EBADF;
+    note_discarding(kernel, file);
     if (file->thread && all->count) return rename_thread(kernel, file, all->pieces[0]);
     advance(all, call->progress, NULL);
     /* A datagram may be empty. */

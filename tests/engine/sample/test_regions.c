@@ -1,4 +1,5 @@
 #include "engine/sample/estimate.h"
+#include "engine/sample/margins.h"
 #include "tests/support/flows.h"
 #include "tests/support/scratch.h"
 #include <math.h>
@@ -159,14 +160,14 @@ static void files_that_do_not_fit_are_refused_with_the_cause(LP_UNUSED_STATE)
     assert_refused("# maxK=10\n", "1 0\n", "is empty");
 }
 
-/* 8, 10, 12 and 10 have a deviation of sqrt(8/3), and Student's t for 3 degrees is 3.182. */
+/* Neighbours differ by 2, 2 and -2, so a term's variance is 12 / (2 * 3), and the sum's four times
+ * that. Student's t for two thirds of 3 degrees is 4.303. */
 static void the_margin_is_students_interval_for_a_finite_run(LP_UNUSED_STATE)
 {
-    const uint64_t cycles[] = {8, 10, 12, 10}, doubled[] = {16, 20, 24, 20};
-    double margin = 3.182 * sqrt(8.0 / 3) / sqrt(4) / 10;
-    assert_near(lp_ratio_margin(cycles, NULL, 4, 0), margin, 1e-3);
-    assert_near(lp_ratio_margin(cycles, NULL, 4, 0.75), margin / 2, 1e-3);
-    assert_true(lp_ratio_margin(doubled, cycles, 4, 0) == 0);
+    const double residuals[] = {-2, 0, 2, 0}, none[] = {0, 0, 0, 0};
+    assert_near(lp_margin_of(residuals, 4, 0), 4.303 * sqrt(8), 1e-3);
+    assert_near(lp_margin_of(residuals, 4, 0.75), 4.303 * sqrt(8) / 2, 1e-3);
+    assert_true(lp_margin_of(none, 4, 0) == 0);
 }
 
 static void a_sample_of_version_1_is_read(LP_UNUSED_STATE)

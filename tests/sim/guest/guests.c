@@ -56,6 +56,7 @@ static void mix_in(lp_test_tally *tally, uint64_t word)
 static void add_flow(lp_test_tally *tally, const lp_batch *batch, lp_cursor at,
                      const lp_instruction *instruction)
 {
+    if (lp_is_pseudo_instruction(instruction)) return;
     if (batch->flags[at.flow] & LP_FLOW_WRONG_PATH) {
         tally->wrong_path_flows++;
         return;
@@ -83,7 +84,7 @@ static void read_flows(lp_source *source, const lp_test_job *job, lp_test_tally 
             const lp_instruction *instruction =
                 lp_code_at(source->code, batch->instructions[at.flow]);
             add_flow(tally, batch, at, instruction);
-            if (job->visit)
+            if (job->visit && (job->visits_pseudo || !lp_is_pseudo_instruction(instruction)))
                 job->visit(job->context, instruction, batch->flags[at.flow],
                            batch->addresses + at.access,
                            batch->values ? batch->values + at.access : NULL);

@@ -39,6 +39,7 @@ typedef struct {
     lp_region region;
     lp_program_options options;
     lp_test_visitor *visit; /* Sees each flow. May be NULL. */
+    bool visits_pseudo;     /* Also those that stand for the kernel and for warm state. */
     void *context;
 } lp_test_job;
 

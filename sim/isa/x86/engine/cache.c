@@ -49,6 +49,18 @@ lp_status lp_x86_cache_open(lp_x86_cache *cache, const lp_engine_host *host, lp_
     return LP_OK;
 }
 
+static void forget_indirect_links(lp_x86_cache *cache)
+{
+    for (size_t i = 0; i < LP_X86_INDIRECT_ENTRIES; i++)
+        cache->context->indirect[i] = cache->indirect_miss;
+}
+
+void lp_x86_cache_link_mode(lp_x86_cache *cache, unsigned mode)
+{
+    if (mode != cache->linked_mode) forget_indirect_links(cache);
+    cache->linked_mode = mode;
+}
+
 void lp_x86_cache_flush(lp_x86_cache *cache)
 {
     for (size_t i = 0; i < cache->owned_count; i++) {
@@ -59,8 +71,7 @@ void lp_x86_cache_flush(lp_x86_cache *cache)
     cache->last_stepped[0] = cache->last_stepped[1] = NULL;
     lp_map_free(&cache->blocks);
     memset(cache->recent, 0, sizeof cache->recent);
-    for (size_t i = 0; i < LP_X86_INDIRECT_ENTRIES; i++)
-        cache->context->indirect[i] = cache->indirect_miss;
+    forget_indirect_links(cache);
     cache->context->link = 0;
     cache->out.at = cache->first_block;
     cache->flushes++;
@@ -85,6 +96,14 @@ static bool is_current(const lp_x86_cache *cache, const lp_x86_block *block)
            memcmp(block->original, lp_guest_pointer(block->pc), size) == 0;
 }
 
+/* Other blocks still jump to code that has changed. */
+static void forward(const lp_x86_cache *cache, const lp_x86_block *stale, const lp_x86_block *block)
+{
+    if (!stale->chained || !block->chained || lp_map_find(cache->host.stops, block->pc)) return;
+    lp_x86_emit_jump(&(lp_x86_emitter){(uint8_t *)stale->direct_entry, cache->context},
+                     block->direct_entry);
+}
+
 lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsigned mode)
 {
     if (pc >= LP_VAST_END) return NULL;
@@ -95,12 +114,15 @@ lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsigned mod
         if (cache->context->code_end - cache->out.at < LARGEST_BLOCK_BYTES ||
             cache->owned_count == MAX_BLOCKS)
             lp_x86_cache_flush(cache);
+        const lp_x86_block *stale = cache->owned_count ? block : NULL;
         block = &cache->owned[cache->owned_count];
         *block = (lp_x86_block){
             .pc = pc, .mode = (uint8_t)mode, .first_mark = (uint32_t)cache->marks.count};
         if (!lp_x86_translate(cache, block)) return NULL;
         *lp_map_at(&cache->blocks, key) = cache->owned_count++;
+        if (stale) forward(cache, stale, block);
     }
+    block->checked_version = cache->host.memory->exec_version;
     if (!block->original) cache->recent[lp_x86_recent_slot(pc, mode)] = block;
     return block;
 }

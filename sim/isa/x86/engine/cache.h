@@ -11,7 +11,8 @@ typedef enum {
     LP_X86_FAST,       /* Counts instructions, and jumps straight to the next block. */
     LP_X86_STEP,       /* Notes addresses and values, and leaves the cache at its end. */
     LP_X86_WRONG_PATH, /* The same, and probes each access. */
-    LP_X86_SINGLE = 4, /* Added to the first two: one instruction only. */
+    LP_X86_TRACE,      /* As fast, and leaves a trail. */
+    LP_X86_SINGLE = 4, /* Added to any but a wrong path: one instruction only. */
     LP_X86_MODE_COUNT = 8
 } lp_x86_mode;
 
@@ -37,7 +38,9 @@ struct lp_x86_block {
     uint8_t mode, needs;
     bool chained, always_taken;
     uint32_t ids[LP_X86_BLOCK_INSTRUCTIONS];
-    uint8_t *original; /* The guest's bytes, where they can change unseen, or NULL. */
+    uint8_t *original;        /* The guest's bytes, where they can change unseen, or NULL. */
+    uint64_t checked_version; /* The memory's exec_version when those were last executable. */
+    uint32_t trail_words;
     const uint8_t *direct_entry, *indirect_entry; /* For other chained blocks. */
     lp_x86_entry special_entry;
     lp_x86_vector_use vector_use;
@@ -58,6 +61,7 @@ typedef struct {
     lp_x86_emitter out;
     unsigned vector_needs; /* What a block needs on this host to use vector registers. */
     uint64_t flushes;
+    unsigned linked_mode; /* Of the blocks that indirect branches go to. */
 
     /* Ways out of the cache. */
     const uint8_t *leave, *leave_with_rax_saved, *indirect_miss;
@@ -78,6 +82,7 @@ typedef struct {
 lp_status lp_x86_cache_open(lp_x86_cache *cache, const lp_engine_host *host, lp_error *err);
 void lp_x86_cache_close(lp_x86_cache *cache);
 void lp_x86_cache_flush(lp_x86_cache *cache); /* Frees every block. */
+void lp_x86_cache_link_mode(lp_x86_cache *cache, unsigned mode);
 
 /* Finds or makes a block, which may flush the rest. NULL when there is no code at `pc`. */
 lp_x86_block *lp_x86_cache_search(lp_x86_cache *cache, uint64_t pc, unsigned mode);

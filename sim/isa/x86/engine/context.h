@@ -61,7 +61,7 @@ typedef struct {
     const uint8_t *entry;
     uint32_t needs, host_mxcsr;
 
-    uint64_t operand;          /* The address to probe. */
+    uint64_t operand;          /* The address to probe, or a third spill. */
     lp_x86_old_word *undo;     /* Where the next one goes. */
     const uint8_t *stopped_at; /* In translated code, after a fault or a refused probe. */
     struct {
@@ -74,6 +74,10 @@ typedef struct {
     int64_t counter; /* Rises by each block's instructions, which run only while it is negative. */
     uint32_t refund; /* What the counter holds of a block that did not run. */
     uint32_t link;   /* Offset of the jump that left the cache, if it can be patched. */
+    uint64_t *trail; /* Its end. */
+    int64_t stack_bound;   /* A stack pointer that this makes positive has passed its limit. */
+    uint64_t exec_version; /* Of the memory. */
+    uint8_t indexes[32];   /* Of a gather. */
     void (*leave)(void), (*probe)(void);
     const uint8_t *code_start, *code_end;
     int signal, signal_code;

@@ -3,10 +3,11 @@
 
 enum { REX_W = 0x48, REX_R = 4, REX_X = 2, REX_B = 1, ADDRESS_32 = 0x67 };
 enum { MOV_STORE = 0x89, MOV_LOAD = 0x8b, LEA = 0x8d, MOV_CONSTANT = 0xb8, MOV_IMMEDIATE = 0xc7 };
+enum { MOV_BYTE = 0xc6, MOVSXD = 0x63, COMPARE = 0x3b };
 enum { GROUP_5 = 0xff, GROUP_5_CALL = 2, GROUP_5_JUMP = 4 };
 /* Values of the r/m, index and base fields that name no register. */
 enum { RM_SIB = 4, RM_PC_RELATIVE = 5, NO_INDEX = 4, NO_BASE = 5 };
-enum { MOD_PLAIN = 0, MOD_DISPLACEMENT_32 = 2 };
+enum { MOD_PLAIN = 0, MOD_DISPLACEMENT_8 = 1, MOD_DISPLACEMENT_32 = 2 };
 
 void lp_x86_emit_bytes(lp_x86_emitter *out, const void *bytes, size_t size)
 {
@@ -44,6 +45,45 @@ void lp_x86_emit_store(lp_x86_emitter *out, size_t field, unsigned reg)
     emit_with_field(out, MOV_STORE, reg, field);
 }
 
+void lp_x86_emit_load_signed(lp_x86_emitter *out, unsigned reg, size_t field)
+{
+    emit_with_field(out, MOVSXD, reg, field);
+}
+
+void lp_x86_emit_compare(lp_x86_emitter *out, unsigned reg, size_t field)
+{
+    emit_with_field(out, COMPARE, reg, field);
+}
+
+void lp_x86_emit_store_vector(lp_x86_emitter *out, size_t field, unsigned reg)
+{
+    LP_X86_EMIT(out, 0xc5, reg & 8 ? 0x7e : 0xfe, 0x7f); /* vmovdqu, with a ymm register */
+    emit_field(out, reg, field, 0);
+}
+
+static void emit_place(lp_x86_emitter *out, unsigned reg, unsigned base, int32_t displacement)
+{
+    bool is_short = displacement == (int8_t)displacement;
+    LP_X86_EMIT(out, fields(is_short ? MOD_DISPLACEMENT_8 : MOD_DISPLACEMENT_32, reg, base));
+    if (base % 8 == RM_SIB) LP_X86_EMIT(out, fields(0, NO_INDEX, base));
+    lp_x86_emit_bytes(out, &displacement, is_short ? 1 : sizeof displacement);
+}
+
+void lp_x86_emit_store_at(lp_x86_emitter *out, unsigned base, int32_t displacement, unsigned reg)
+{
+    LP_X86_EMIT(out, REX_W | (reg & 8 ? REX_R : 0) | (base & 8 ? REX_B : 0), MOV_STORE);
+    emit_place(out, reg, base, displacement);
+}
+
+void lp_x86_emit_store_byte_at(lp_x86_emitter *out, unsigned base, int32_t displacement,
+                               uint8_t value)
+{
+    if (base & 8) LP_X86_EMIT(out, (REX_W & ~8) | REX_B);
+    LP_X86_EMIT(out, MOV_BYTE);
+    emit_place(out, 0, base, displacement);
+    LP_X86_EMIT(out, value);
+}
+
 void lp_x86_emit_field_address(lp_x86_emitter *out, unsigned reg, size_t field)
 {
     emit_with_field(out, LEA, reg, field);
@@ -76,7 +116,7 @@ void lp_x86_emit_constant(lp_x86_emitter *out, unsigned reg, uint64_t value)
     lp_x86_emit_bytes(out, &value, wide ? sizeof(uint64_t) : sizeof(uint32_t));
 }
 
-static void emit_lea(lp_x86_emitter *out, unsigned reg, unsigned base, unsigned index,
+void lp_x86_emit_lea(lp_x86_emitter *out, unsigned reg, unsigned base, unsigned index,
                      unsigned scale, int32_t displacement)
 {
     bool has_base = base != LP_X86_NO_REGISTER, has_index = index != LP_X86_NO_REGISTER;
@@ -90,7 +130,7 @@ static void emit_lea(lp_x86_emitter *out, unsigned reg, unsigned base, unsigned 
 
 void lp_x86_emit_add(lp_x86_emitter *out, unsigned reg, unsigned base, int32_t displacement)
 {
-    emit_lea(out, reg, base, LP_X86_NO_REGISTER, 0, displacement);
+    lp_x86_emit_lea(out, reg, base, LP_X86_NO_REGISTER, 0, displacement);
 }
 
 void lp_x86_emit_address(lp_x86_emitter *out, unsigned reg, const lp_x86_instruction *instruction,
@@ -105,7 +145,8 @@ void lp_x86_emit_address(lp_x86_emitter *out, unsigned reg, const lp_x86_instruc
         lp_x86_emit_constant(out, reg, narrow ? (uint32_t)address : address);
     } else {
         if (narrow) LP_X86_EMIT(out, ADDRESS_32);
-        emit_lea(out, reg, base, index, operand->mem.scale, (int32_t)operand->mem.disp.value);
+        lp_x86_emit_lea(out, reg, base, index, operand->mem.scale,
+                        (int32_t)operand->mem.disp.value);
     }
     if (displacement) lp_x86_emit_add(out, reg, reg, displacement);
 
@@ -114,7 +155,7 @@ void lp_x86_emit_address(lp_x86_emitter *out, unsigned reg, const lp_x86_instruc
     unsigned helper = reg == LP_RDX ? LP_RAX : LP_RDX;
     lp_x86_emit_store(out, LP_X86_AT(second_spill), helper);
     lp_x86_emit_load(out, helper, segment_base);
-    emit_lea(out, reg, reg, helper, 1, 0);
+    lp_x86_emit_lea(out, reg, reg, helper, 1, 0);
     lp_x86_emit_load(out, helper, LP_X86_AT(second_spill));
 }
 

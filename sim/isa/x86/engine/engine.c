@@ -94,6 +94,7 @@ static lp_status new_engine(const void *abi, const lp_engine_host *host, lp_engi
         return status;
     }
     engine->interface = (lp_engine){.run = lp_x86_run,
+                                    .trace = lp_x86_trace,
                                     .step = lp_x86_step,
                                     .fork = lp_x86_fork_path,
                                     .undo = lp_x86_undo_paths,

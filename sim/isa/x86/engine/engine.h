@@ -40,6 +40,8 @@ extern const lp_isa lp_x86_isa;
 
 /* execute.c */
 lp_status lp_x86_run(lp_engine *interface, uint64_t limit, lp_stop *stop, lp_error *err);
+lp_status lp_x86_trace(lp_engine *interface, uint64_t limit, uint64_t stack_limit, lp_trail *trail,
+                       lp_stop *stop, lp_error *err);
 lp_status lp_x86_step(lp_engine *interface, uint64_t limit, lp_run *run, lp_stop *stop,
                       lp_error *err);
 void lp_x86_fork_path(lp_engine *interface);

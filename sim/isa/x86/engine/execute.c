@@ -126,32 +126,65 @@ static lp_status run_blocks(lp_x86_engine *engine, const lp_x86_block *block, ui
     if (finished) return LP_OK;
     const lp_x86_mark *mark = lp_x86_cache_mark(&engine->cache, block, context->stopped_at);
     stop->instructions -= mark->block->count - mark->index;
+    if (mark->block->trail_words) context->trail -= mark->block->trail_words; /* Some are unset. */
     return recover(engine, mark, stop, err);
 }
 
-lp_status lp_x86_run(lp_engine *interface, uint64_t limit, lp_stop *stop, lp_error *err)
+/* A trace leaves a string to a step, and rather ends early than take a block apart. */
+static bool ends_trace(lp_x86_context *context, const lp_x86_block *block, uint64_t limit,
+                       const lp_stop *stop)
 {
-    lp_x86_engine *engine = lp_x86_engine_of(interface);
+    if (!block->special)
+        return block->count > limit - stop->instructions && limit >= LP_X86_BLOCK_INSTRUCTIONS;
+    if (block->special->treatment == LP_X86_STRING) return true;
+    *context->trail++ = lp_trail_block_word((lp_trail_block){block->pc, .bytes = 1});
+    return false;
+}
+
+static lp_status run_freely(lp_x86_engine *engine, unsigned mode, uint64_t limit,
+                            uint64_t stack_limit, lp_stop *stop, lp_error *err)
+{
     lp_x86_cache *cache = &engine->cache;
     lp_x86_context *context = cache->context;
     follow_memory(engine);
+    lp_x86_cache_link_mode(cache, mode);
     *stop = (lp_stop){0};
     context->link = 0;
+    context->stack_bound = ~(int64_t)stack_limit;
+    context->exec_version = cache->host.memory->exec_version;
     lp_status status = LP_OK;
     while (status == LP_OK && stop->kind == LP_STOP_PAUSE && stop->instructions < limit) {
         uint64_t pc = context->registers.pc, left = limit - stop->instructions;
-        if (stop->instructions && lp_map_find(cache->host.stops, pc)) break;
-        const lp_x86_block *block = lp_x86_cache_block(cache, pc, LP_X86_FAST);
+        if (stop->instructions && (lp_map_find(cache->host.stops, pc) ||
+                                   context->registers.general[LP_RSP] > stack_limit))
+            break;
+        const lp_x86_block *block = lp_x86_cache_block(cache, pc, mode);
         if (!block) {
             fault_on_fetch(engine, stop);
             break;
         }
         chain_to(cache, block);
         context->link = 0;
-        if (block->count > left) block = lp_x86_cache_block(cache, pc, LP_X86_FAST | LP_X86_SINGLE);
+        if (mode == LP_X86_TRACE && ends_trace(context, block, limit, stop)) break;
+        if (block->count > left) block = lp_x86_cache_block(cache, pc, mode | LP_X86_SINGLE);
         status = block->code ? run_blocks(engine, block, left, stop, err)
                              : execute_in_c(engine, block->special, stop, err);
     }
+    return status;
+}
+
+lp_status lp_x86_run(lp_engine *interface, uint64_t limit, lp_stop *stop, lp_error *err)
+{
+    return run_freely(lp_x86_engine_of(interface), LP_X86_FAST, limit, UINT64_MAX, stop, err);
+}
+
+lp_status lp_x86_trace(lp_engine *interface, uint64_t limit, uint64_t stack_limit, lp_trail *trail,
+                       lp_stop *stop, lp_error *err)
+{
+    lp_x86_engine *engine = lp_x86_engine_of(interface);
+    engine->cache.context->trail = trail->words + trail->count;
+    lp_status status = run_freely(engine, LP_X86_TRACE, limit, stack_limit, stop, err);
+    trail->count = (size_t)(engine->cache.context->trail - trail->words);
     return status;
 }
 

@@ -61,4 +61,10 @@ static inline bool lp_x86_writes_memory(const ZydisDecodedOperand *operand)
     return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
            (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE);
 }
+
+static inline bool lp_x86_is_stack_push(const ZydisDecodedOperand *operand)
+{
+    return operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
+           operand->mem.base == ZYDIS_REGISTER_RSP && lp_x86_writes_memory(operand);
+}
 #endif

@@ -1,6 +1,6 @@
 /* Rewrites one block. Guest registers stay in the host's registers of the same name; where the
  * translation needs one, it keeps the guest's value in the context's spill meanwhile. */
-#include "sim/isa/x86/engine/cache.h"
+#include "sim/isa/x86/engine/trail.h"
 
 typedef struct {
     lp_x86_cache *cache;
@@ -15,6 +15,12 @@ enum { JRCXZ = 0xe3, SHORT_JUMP = 0xeb, JUMP_BYTES = 5 };
 static unsigned base_mode(const lp_x86_block *block)
 {
     return block->mode & ~(unsigned)LP_X86_SINGLE;
+}
+
+/* It gives no flows, and so may jump straight to the next block. */
+static bool runs_freely(const lp_x86_block *block)
+{
+    return base_mode(block) == LP_X86_FAST || base_mode(block) == LP_X86_TRACE;
 }
 
 static uint32_t code_offset(const translation *work, const uint8_t *code)
@@ -63,6 +69,26 @@ static void emit_go_to(const translation *work, uint64_t pc)
     emit_exit(work, work->block->chained ? lp_x86_emit_jump(work->out, NULL) : NULL, pc);
 }
 
+/* jrcxz is the one test that leaves the flags alone. It follows this to test rcx's sign. */
+static void emit_top_byte(lp_x86_emitter *out)
+{
+    LP_X86_EMIT(out, 0x48, 0x0f, 0xc9, 0x0f, 0xb6, 0xc9); /* bswap rcx; movzx ecx, cl */
+}
+
+/* A return, an exception and a longjmp all leave a call by an indirect branch. */
+static void emit_stack_check(const translation *work)
+{
+    lp_x86_emitter *out = work->out;
+    lp_x86_emit_load(out, LP_RCX, LP_X86_AT(stack_bound));
+    lp_x86_emit_lea(out, LP_RCX, LP_RSP, LP_RCX, 1, 0);
+    emit_top_byte(out);
+    LP_X86_EMIT(out, JRCXZ, 2, SHORT_JUMP, 0);
+    uint8_t *after_test = out->at;
+    unspill(out, LP_RCX);
+    lp_x86_emit_jump(out, work->cache->leave);
+    after_test[-1] = (uint8_t)(out->at - after_test);
+}
+
 /* Goes to the PC in the context. rcx is spilled. */
 static void emit_go_indirect(const translation *work)
 {
@@ -72,6 +98,8 @@ static void emit_go_indirect(const translation *work)
         lp_x86_emit_jump(out, work->cache->leave);
         return;
     }
+    /* Only a program that has stops is ever given a limit. */
+    if (work->block->mode == LP_X86_TRACE && work->cache->host.stops->count) emit_stack_check(work);
     lp_x86_emit_store(out, LP_X86_AT(second_spill), LP_RDX);
     lp_x86_emit_load(out, LP_RDX, LP_X86_AT(registers.pc));
     LP_X86_EMIT(out, 0x0f, 0xb7, 0xd2); /* movzx edx, dx */
@@ -79,12 +107,44 @@ static void emit_go_indirect(const translation *work)
     LP_X86_EMIT(out, 0xff, 0x24, 0xd1); /* jmp [rcx + 8 * rdx] */
 }
 
-/* The ways into a chained block, which all add its instructions to the counter. jrcxz is the one
- * test that leaves the flags alone. */
+static void emit_restore_flags(lp_x86_emitter *out)
+{
+    LP_X86_EMIT(out, 0x04, 0x7f, 0x9e); /* add al, 0x7f, which sets the overflow flag; sahf */
+    lp_x86_emit_load(out, LP_RAX, LP_X86_AT(second_spill));
+}
+
+/* Code that a compiler writes at run time goes to `changed` unless it is as it was translated. */
+static void emit_check_of_bytes(const translation *work, const uint8_t *changed)
+{
+    enum { NOT_EQUAL = 5 };
+    lp_x86_emitter *out = work->out;
+    const lp_x86_block *block = work->block;
+    lp_x86_emit_store(out, LP_X86_AT(second_spill), LP_RAX);
+    LP_X86_EMIT(out, 0x9f, 0x0f, 0x90, 0xc0); /* lahf; seto al */
+    lp_x86_emit_load(out, LP_RCX,
+                     (size_t)((const char *)&block->checked_version - (const char *)out->context));
+    lp_x86_emit_compare(out, LP_RCX, LP_X86_AT(exec_version));
+    lp_x86_patch_jump(lp_x86_emit_jump_if(out, NOT_EQUAL), changed);
+    lp_x86_emit_constant(out, LP_RCX, block->pc);
+    uint32_t size = (uint32_t)(block->end_pc - block->pc), piece = size < 4 ? 1 : 4;
+    for (uint32_t done = 0; done < size; done += piece) {
+        uint32_t offset = LP_MIN(done, size - piece);
+        LP_X86_EMIT(out, piece == 1 ? 0x80 : 0x81, 0xb9); /* cmp [rcx + offset], these bytes */
+        lp_x86_emit_bytes(out, &offset, sizeof offset);
+        lp_x86_emit_bytes(out, block->original + offset, piece);
+        lp_x86_patch_jump(lp_x86_emit_jump_if(out, NOT_EQUAL), changed);
+    }
+    emit_restore_flags(out);
+}
+
+/* The ways into a chained block, which all add its instructions to the counter. They leave rcx
+ * spilled. */
 static void emit_chained_entries(const translation *work)
 {
     lp_x86_emitter *out = work->out;
     lp_x86_block *block = work->block;
+    const uint8_t *changed = out->at;
+    if (block->original) emit_restore_flags(out);
     const uint8_t *give_up = out->at;
     unspill(out, LP_RCX);
     lp_x86_emit_store_word(out, LP_X86_AT(refund), block->count);
@@ -109,16 +169,10 @@ static void emit_chained_entries(const translation *work)
     lp_x86_emit_load(out, LP_RCX, LP_X86_AT(counter));
     lp_x86_emit_add(out, LP_RCX, LP_RCX, block->count);
     lp_x86_emit_store(out, LP_X86_AT(counter), LP_RCX);
-    LP_X86_EMIT(out, 0x48, 0x0f, 0xc9, 0x0f, 0xb6, 0xc9); /* bswap rcx; movzx ecx, cl */
+    emit_top_byte(out);
     assert(out_of_budget - (out->at + 2) >= INT8_MIN);
     LP_X86_EMIT(out, JRCXZ, (uint8_t)(out_of_budget - (out->at + 2)));
-    unspill(out, LP_RCX);
-}
-
-static bool is_stack_push(const ZydisDecodedOperand *operand)
-{
-    return operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
-           operand->mem.base == ZYDIS_REGISTER_RSP && lp_x86_writes_memory(operand);
+    if (block->original) emit_check_of_bytes(work, changed);
 }
 
 /* Reads of the stack, of globals and of thread-local storage are not probed: they seldom go wild,
@@ -143,7 +197,8 @@ static void emit_probes(const translation *work)
         if (!needs_probe(operand)) continue;
         int size = LP_MIN(operand->size / 8, LP_X86_MAX_PROBE_BYTES);
         spill(out, LP_RAX);
-        lp_x86_emit_address(out, LP_RAX, instruction, operand, is_stack_push(operand) ? -size : 0);
+        lp_x86_emit_address(out, LP_RAX, instruction, operand,
+                            lp_x86_is_stack_push(operand) ? -size : 0);
         lp_x86_emit_store(out, LP_X86_AT(operand), LP_RAX);
         lp_x86_emit_store(out, LP_X86_AT(spilled_stack), LP_RSP);
         lp_x86_emit_field_address(out, LP_RSP, LP_X86_PROBE_STACK_TOP);
@@ -330,7 +385,8 @@ static void emit_branch(const translation *work)
 static bool is_special(const lp_x86_block *block, const lp_x86_instruction *instruction)
 {
     if (base_mode(block) == LP_X86_WRONG_PATH && !lp_x86_can_be_undone(instruction)) return true;
-    if (base_mode(block) == LP_X86_FAST) return instruction->treatment >= LP_X86_SYSTEM_CALL;
+    if (base_mode(block) == LP_X86_TRACE && instruction->treatment == LP_X86_STRING) return true;
+    if (runs_freely(block)) return instruction->treatment >= LP_X86_SYSTEM_CALL;
     return instruction->treatment > LP_X86_BRANCH;
 }
 
@@ -340,10 +396,20 @@ static bool is_fixed(const lp_memory *memory, const lp_x86_instruction *instruct
            lp_area_is_fixed_code(lp_memory_area(memory, lp_x86_next_pc(instruction) - 1));
 }
 
-static bool may_write_memory(const lp_x86_instruction *instruction)
+/* In code that can change, a store may change the very next instruction. Compilers write most of
+ * theirs to the stack, and short blocks are slow. */
+static bool may_change_code(const lp_x86_cache *cache, const lp_x86_block *block,
+                            const lp_x86_instruction *instruction)
 {
-    for (unsigned i = 0; i < instruction->zydis.operand_count; i++)
-        if (lp_x86_writes_memory(&instruction->operands[i])) return true;
+    const lp_memory *memory = cache->host.memory;
+    const lp_area *stack = lp_memory_area(memory, cache->context->registers.general[LP_RSP]);
+    bool spares_stack = runs_freely(block) && stack != lp_memory_area(memory, instruction->pc);
+    for (unsigned i = 0; i < instruction->zydis.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &instruction->operands[i];
+        if (lp_x86_writes_memory(operand) &&
+            !(spares_stack && operand->mem.base == ZYDIS_REGISTER_RSP && !operand->mem.index))
+            return true;
+    }
     return false;
 }
 
@@ -356,12 +422,15 @@ static bool gather(const lp_x86_cache *cache, lp_x86_block *block, lp_x86_instru
         lp_x86_instruction *next = &instructions[block->count];
         if (!lp_x86_fetch(cache->host.memory, block->end_pc, next)) break;
         bool alone = is_special(block, next);
+        if (base_mode(block) == LP_X86_TRACE &&
+            lp_x86_next_pc(next) - block->pc > LP_TRAIL_BLOCK_BYTES)
+            break;
         if (block->count && (alone || lp_map_find(cache->host.stops, next->pc))) break;
         block->count++;
         block->end_pc = lp_x86_next_pc(next);
         fixed &= is_fixed(cache->host.memory, next);
-        /* In code that can change, a store may change the very next instruction. */
-        if (alone || next->treatment == LP_X86_BRANCH || (!fixed && may_write_memory(next))) break;
+        if (alone || next->treatment == LP_X86_BRANCH) break;
+        if (!fixed && may_change_code(cache, block, next)) break;
         if (!lp_x86_can_be_undone(next)) break; /* These can have many accesses. */
     }
     return fixed;
@@ -371,7 +440,7 @@ static void emit_instruction(const translation *work)
 {
     lp_x86_block *block = work->block;
     if (base_mode(block) == LP_X86_WRONG_PATH) emit_probes(work);
-    if (base_mode(block) != LP_X86_FAST && !block->special) {
+    if (!runs_freely(block) && !block->special) {
         lp_x86_entry entry = lp_x86_cache_entry(work->cache, work->instruction);
         block->ids[work->index] = entry.id;
         emit_access_notes(work, entry);
@@ -394,7 +463,8 @@ static bool keep_special(lp_x86_cache *cache, lp_x86_block *block,
     block->special = lp_duplicate(instruction, sizeof *instruction);
     bool wrong_path = base_mode(block) == LP_X86_WRONG_PATH;
     if (wrong_path && !lp_x86_can_be_undone(instruction)) return false;
-    if (base_mode(block) != LP_X86_FAST && instruction->zydis.mnemonic != ZYDIS_MNEMONIC_INVALID) {
+    if (runs_freely(block)) return false;
+    if (instruction->zydis.mnemonic != ZYDIS_MNEMONIC_INVALID) {
         block->special_entry = lp_x86_cache_entry(cache, instruction);
         block->ids[0] = block->special_entry.id;
     }
@@ -411,7 +481,7 @@ bool lp_x86_translate(lp_x86_cache *cache, lp_x86_block *block)
     if (is_special(block, instructions) && !keep_special(cache, block, instructions)) return true;
 
     translation work = {cache, &cache->out, block, NULL, 0};
-    block->chained = block->mode == LP_X86_FAST && fixed;
+    block->chained = runs_freely(block) && !(block->mode & LP_X86_SINGLE);
     if (block->chained) {
         emit_chained_entries(&work);
         block->needs = LP_X86_NEEDS_XMM | LP_X86_NEEDS_X87; /* For whatever it jumps to. */
@@ -419,8 +489,17 @@ bool lp_x86_translate(lp_x86_cache *cache, lp_x86_block *block)
         block->code = work.out->at;
         LP_X86_EMIT(work.out, 0x48, 0x8b, 0x00); /* mov rax, [rax] */
     }
+    bool traces = base_mode(block) == LP_X86_TRACE;
+    lp_x86_trail_plan plan;
+    if (traces) {
+        lp_x86_plan_trail(instructions, block->count, &plan);
+        block->trail_words = plan.words;
+    }
+    if (block->chained && !traces) unspill(work.out, LP_RCX);
+    if (!block->chained && traces) spill(work.out, LP_RCX);
     for (; work.index < block->count; work.index++) {
         work.instruction = &instructions[work.index];
+        if (traces) lp_x86_emit_trail(work.out, &plan, work.index);
         emit_instruction(&work);
     }
     if (block->needs) block->needs |= (uint8_t)cache->vector_needs;

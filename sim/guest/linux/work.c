@@ -1,0 +1,58 @@
+/* What a real kernel would have spent time on for the guest. */
+#include "sim/guest/linux/calls.h"
+#include <fnmatch.h>
+#include <time.h>
+
+enum { UNKNOWN, ENTERS, COPIES, IN_VDSO, READS_CLOCK };
+
+static uint8_t cost_of(const char *name)
+{
+    static const struct {
+        const char *pattern;
+        uint8_t cost;
+    } costs[] = {{"?(p)@(read|write)?(v|64)", COPIES},
+                 {"@(send@(to|msg|file)|recv@(from|msg)|getdents?(64)|getrandom)", COPIES},
+                 {"@(gettimeofday|time|getcpu|clock_getres)", IN_VDSO},
+                 {"clock_gettime", READS_CLOCK}};
+    for (size_t i = 0; i < LP_COUNT_OF(costs); i++)
+        if (fnmatch(costs[i].pattern, name, FNM_EXTMATCH) == 0) return costs[i].cost;
+    return ENTERS;
+}
+
+static bool is_processor_time(int clock_id)
+{
+    return clock_id < 0 || clock_id == CLOCK_PROCESS_CPUTIME_ID ||
+           clock_id == CLOCK_THREAD_CPUTIME_ID;
+}
+
+void lp_linux_touch(lp_linux *kernel, uint64_t address, bool writes, lp_kernel_work *work)
+{
+    uint64_t cleared = lp_pages_touch(&kernel->pages, &kernel->memory, address, writes);
+    work->faults += cleared != 0;
+    if (cleared > LP_PAGE_BYTES) work->bytes += cleared;
+}
+
+void lp_charge_touches(lp_linux *kernel, lp_address_range range)
+{
+    for (uint64_t page = lp_page_down(range.begin); page < range.end; page += LP_PAGE_BYTES)
+        lp_linux_touch(kernel, page, true, &kernel->work);
+}
+
+void lp_charge_call(lp_linux *kernel, const lp_syscall *call, int64_t result, uint64_t pc)
+{
+    const char *name = lp_linux_call_name(kernel, call->number);
+    uint8_t cost = ENTERS;
+    if (name) {
+        LP_RESERVE(kernel->costs, kernel->isa->call_count);
+        uint8_t *known = &kernel->costs.items[call->number];
+        cost = *known = *known == UNKNOWN ? cost_of(name) : *known;
+    }
+    kernel->work.pc = pc;
+    for (size_t i = 0; i < kernel->outputs.count; i++)
+        lp_charge_touches(kernel, kernel->outputs.items[i]);
+    if (cost == COPIES && result > 0 && !kernel->has_discarded)
+        kernel->work.bytes += (uint64_t)result;
+    /* Linux answers these without entering the kernel. */
+    kernel->work.calls +=
+        cost != IN_VDSO && (cost != READS_CLOCK || is_processor_time((int)call->arguments[0]));
+}

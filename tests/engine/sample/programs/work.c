@@ -1,0 +1,103 @@
+/* Work whose cost follows from arithmetic. The argument's first letter chooses it. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define KEPT __attribute__((noipa))
+enum { UNIT = 50000, PAGE = 4096, LINES = 4096 };
+static volatile unsigned long sink = 3;
+
+/* Each step waits for one multiply. */
+KEPT static void multiply(long steps)
+{
+    unsigned long x = sink;
+    while (steps--) x *= x;
+    sink = x;
+}
+
+KEPT static void outer(void)
+{
+    multiply(3 * UNIT);
+    sink++;
+}
+
+KEPT static void inner(void)
+{
+    multiply(UNIT);
+    sink++;
+}
+
+static void *thread_main(void *unused)
+{
+    outer();
+    return unused;
+}
+
+/* A ring of 256 KiB in an order that no prefetcher follows. */
+static struct line {
+    struct line *next;
+} __attribute__((aligned(64))) ring[LINES];
+
+KEPT static void make_ring(void)
+{
+    for (unsigned i = 0; i < LINES; i++) ring[i].next = &ring[(i * 1237 + 1) % LINES];
+}
+
+KEPT static void chase(long steps)
+{
+    struct line *at = ring;
+    while (steps--) at = at->next;
+    sink = (unsigned long)at;
+}
+
+/* 100 calls that copy 16 pages each, and 300 first touches. */
+KEPT static void use_kernel(int zeros, char *used, volatile char *fresh)
+{
+    for (int i = 0; i < 100; i++) sink += (unsigned long)read(zeros, used, 16 * PAGE);
+    for (int i = 0; i < 300; i++) fresh[i * PAGE] = 1;
+}
+
+int main(int argc, char **argv)
+{
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+    pthread_t thread;
+    switch (*argv[argc - 1]) {
+    case 'p': /* Phases. */
+        outer();
+        make_ring();
+        chase(UNIT);
+        inner();
+        break;
+    case 'c':
+        make_ring();
+        chase(LINES);
+        break;
+    case 't':
+        pthread_create(&thread, NULL, thread_main, NULL);
+        inner();
+        pthread_join(thread, NULL);
+        break;
+    case 'f':
+        if (!fork()) execl(argv[0], argv[0], "outer", NULL);
+        inner();
+        wait(NULL);
+        break;
+    case 'o': outer(); break;
+    case 'K': outer(); /* Falls through. */
+    case 'k':
+        use_kernel(open("/dev/zero", O_RDONLY),
+                   mmap(NULL, 16 * PAGE, PROT_READ | PROT_WRITE, flags | MAP_POPULATE, -1, 0),
+                   mmap(NULL, 300 * PAGE, PROT_READ | PROT_WRITE, flags, -1, 0));
+        break;
+    case 'e': /* Endless. */
+        outer();
+        puts("under way");
+        fflush(stdout);
+        for (;;) inner();
+    }
+    return 0;
+}

@@ -1,0 +1,200 @@
+/* Long runs, with a sample so small that half a million instructions are long. */
+#include "tests/support/process.h"
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SMALL "--sample-size", "40k"
+#define JSON "--format", "json"
+#define RUN(...) LP_LONGPOLE_JSON("run", JSON, "--repeatable", __VA_ARGS__)
+#define NO_KERNEL "--set", "kernel.call=0", "--set", "kernel.page_fault=0", "--set", "kernel.copy=0"
+#define CYCLES "scenarios.0.cycles"
+#define STORED LP_SOURCE_DIR "/tests/mfir/samples/windows-2.mfir"
+
+enum { UNIT_CYCLES = 3 * 50000 }; /* Of programs/work.c. */
+
+static int prepare(LP_UNUSED_STATE)
+{
+    lp_test_compile("work",
+                    lp_test_read(LP_SOURCE_DIR "/tests/engine/sample/programs/work.c", NULL),
+                    "-static -pthread");
+    lp_test_write("ideas.ini", "[scenario multiply]\nlatency.int_mul = 6\n"
+                               "[scenario small]\nl2.size = 128KiB\n");
+    lp_test_write("gshare.ini", "[scenario gshare]\nbranch.predictor = gshare\n");
+    return chdir(lp_test_path("."));
+}
+
+static json_t *row_named(json_t *rows, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (strcmp(lp_test_string(json_array_get(rows, i), "name"), name) == 0)
+            return json_array_get(rows, i);
+    fail_msg("no row is named %s", name);
+    return NULL;
+}
+
+static void assert_brackets(json_t *sampled, json_t *exact, const char *row, const char *figure)
+{
+    const char *interval = lp_test_format("%s.confidence_95.%s", row, figure);
+    const double value = lp_test_number(exact, lp_test_format("%s.%s", row, figure));
+    const double low = lp_test_number(sampled, lp_test_format("%s.0", interval));
+    const double high = lp_test_number(sampled, lp_test_format("%s.1", interval));
+    if (value < low || value > high || high - low > 0.3 * value)
+        fail_msg("%s is %g to %g, for %g", interval, low, high, value);
+}
+
+static void a_long_run_is_answered_from_windows_of_all_its_phases(LP_UNUSED_STATE)
+{
+    json_t *sampled = RUN(SMALL, "-s", "ideas.ini", "--verify", "--", "./work", "phases");
+    json_t *exact = RUN("--exact", "-s", "ideas.ini", "--", "./work", "phases");
+    assert_null(json_object_get(exact, "sampled_instructions"));
+    assert_int_equal(lp_test_number(sampled, "instructions"),
+                     lp_test_number(exact, "instructions"));
+    assert_near(lp_test_number(sampled, "sampled_instructions"), 40000, 0.15);
+    assert_brackets(sampled, exact, "scenarios.0", "cycles");
+    assert_brackets(sampled, exact, "scenarios.1", "speedup");
+    assert_brackets(sampled, exact, "scenarios.2", "speedup");
+    assert_true(fabs(lp_test_number(sampled, "scenarios.2.verified.error")) < 0.03);
+    assert_int_equal(lp_test_number(RUN(SMALL, "-s", "none", "--", "./work", "phases"), CYCLES),
+                     lp_test_number(sampled, CYCLES));
+}
+
+static void a_count_is_modelled_whole_and_a_region_is_sampled_within(LP_UNUSED_STATE)
+{
+    json_t *outer = RUN(SMALL, "-s", "none", "--only", "outer", "--", "./work", "phases");
+    assert_true(lp_test_number(outer, "sampled_instructions") < 50000);
+    assert_near(lp_test_number(outer, CYCLES), 3 * UNIT_CYCLES, 0.02);
+    assert_contains(assert_exits(LP_LONGPOLE("run", SMALL, "--count", "1M", "--", "./work"), 2).err,
+                    "leave out --sample-size");
+}
+
+static void a_region_starts_as_warm_as_it_is_in_the_whole_run(LP_UNUSED_STATE)
+{
+    json_t *whole = RUN("-s", "none", "--", "./work", "chase");
+    const double in_place =
+        lp_test_number(row_named(lp_test_at(whole, "functions"), "chase"), "cycles");
+    json_t *warm = RUN("-s", "none", "--only", "chase", "--", "./work", "chase");
+    json_t *cold = RUN("-s", "none", "--only", "chase", "--warmup", "0", "--", "./work", "chase");
+    assert_near(lp_test_number(warm, CYCLES), in_place, 0.05);
+    assert_true(lp_test_number(cold, CYCLES) > 4 * in_place);
+}
+
+static void every_thread_and_child_counts_and_has_a_row(LP_UNUSED_STATE)
+{
+    const char *const modes[] = {"threads", "fork"};
+    for (size_t i = 0; i < 2; i++) {
+        json_t *all = RUN(SMALL, NO_KERNEL, "-s", "none", "--", "./work", modes[i]);
+        assert_int_equal(lp_test_number(all, "threads.1.process"), i);
+        assert_int_equal(lp_test_number(all, "instructions"),
+                         lp_test_number(all, "threads.0.instructions") +
+                             lp_test_number(all, "threads.1.instructions"));
+        assert_near(lp_test_number(row_named(lp_test_at(all, "functions"), "multiply"), "cycles"),
+                    4 * UNIT_CYCLES, 0.1);
+        assert_true(lp_test_number(all, "threads.1.cycles") > 2.7 * UNIT_CYCLES);
+        assert_contains(lp_test_keep(json_dumps(lp_test_at(all, "assumptions"), 0)), "contention");
+    }
+    json_t *one = RUN(SMALL, NO_KERNEL, "-s", "none", "--thread", "1", "--", "./work", "threads");
+    assert_near(lp_test_number(one, CYCLES), 3 * UNIT_CYCLES, 0.05);
+}
+
+static void the_kernel_is_charged_for_calls_copies_and_first_touches(LP_UNUSED_STATE)
+{
+    lp_test_write("kernel.ini", "[scenario call]\nkernel.call = 1000\n"
+                                "[scenario copy]\nkernel.copy = 1000\n"
+                                "[scenario fault]\nkernel.page_fault = 1000\n");
+    json_t *answer = RUN(NO_KERNEL, "-s", "kernel.ini", "--only", "use_kernel", "--verify", "--",
+                         "./work", "kernel");
+    const double pieces[] = {100, 100 * 16, 300};
+    for (size_t i = 0; i < 3; i++) {
+        json_t *row = json_array_get(lp_test_at(answer, "scenarios"), i + 1);
+        assert_near(lp_test_number(row, "critical_path.kernel"), 1000 * pieces[i], 0.02);
+        assert_true(fabs(lp_test_number(row, "verified.error")) < 0.02);
+    }
+    /* A sample counts them all, though few fall in its windows. */
+    json_t *sampled = RUN(SMALL, NO_KERNEL, "--set", "kernel.copy=1000", "-s", "none", "--",
+                          "./work", "Kernel");
+    assert_true(lp_test_number(sampled, "sampled_instructions") < 50000);
+    assert_near(lp_test_number(sampled, "scenarios.0.critical_path.kernel"), 1000 * 1600, 0.03);
+}
+
+static void callers_have_their_shares_in_a_sample(LP_UNUSED_STATE)
+{
+    json_t *path = LP_LONGPOLE_JSON("path", JSON, "--repeatable", SMALL, NO_KERNEL, "--by",
+                                    "caller", "--", "./work", "phases");
+    json_t *rows = lp_test_at(path, "breakdown");
+    assert_near(lp_test_number(row_named(rows, "outer"), "inclusive_cycles"), 3 * UNIT_CYCLES, 0.05);
+    assert_near(lp_test_number(row_named(rows, "inner"), "inclusive_cycles"), UNIT_CYCLES, 0.1);
+}
+
+static void a_recording_keeps_its_windows_and_no_trace_is_made_of_them(LP_UNUSED_STATE)
+{
+    json_t *live = RUN(SMALL, "-s", "none", "--", "./work", "phases");
+    assert_exits(
+        LP_LONGPOLE("record", "--repeatable", SMALL, "-o", "made.mfir", "--", "./work", "phases"),
+        0);
+    assert_exits(LP_LONGPOLE("check", "made.mfir"), 0);
+    json_t *stored = LP_LONGPOLE_JSON("whatif", JSON, "-s", "none", "made.mfir");
+    assert_int_equal(lp_test_number(stored, "instructions"), lp_test_number(live, "instructions"));
+    assert_near(lp_test_number(stored, CYCLES), lp_test_number(live, CYCLES), 0.01);
+    assert_contains(assert_exits(LP_LONGPOLE("tma", "made.mfir"), 0).err, "of a sample");
+    assert_contains(assert_exits(LP_LONGPOLE("why", "made.mfir"), 0).out, "chase");
+    assert_contains(
+        assert_exits(LP_LONGPOLE("export", "--to", "champsim", "-o", "t", "made.mfir"), 1).err,
+        "only a sample");
+    json_t *other = LP_LONGPOLE_JSON("whatif", JSON, "-s", "gshare.ini", "made.mfir");
+    assert_contains(lp_test_string(other, "scenarios.1.unanswerable"), "whole run");
+}
+
+static void a_long_trace_is_sampled_too(LP_UNUSED_STATE)
+{
+    assert_exits(LP_LONGPOLE("record", "--functional", "--exact", "-o", "whole.mfir", "--",
+                             "./work", "phases"),
+                 0);
+    json_t *exact = LP_LONGPOLE_JSON("whatif", JSON, "-s", "none", "whole.mfir");
+    json_t *sampled = lp_test_json(
+        assert_exits(lp_test_shell("cat whole.mfir | \"$LONGPOLE\" whatif --format json "
+                                   "--sample-size 40k -s gshare.ini -"),
+                     0)
+            .out);
+    assert_brackets(sampled, exact, "scenarios.0", "cycles");
+    assert_near(lp_test_number(sampled, "scenarios.1.speedup"), 1, 0.05);
+}
+
+static void an_interruption_gives_the_answer_so_far(LP_UNUSED_STATE)
+{
+    lp_test_process process = lp_test_start((lp_test_command){
+        .words = LP_WORDS(LP_BINARY, "run", JSON, SMALL, NO_KERNEL, "-s", "none", "--", "./work",
+                          "endless")});
+    lp_test_await_output(process, "under way");
+    kill(-process.pid, SIGINT);
+    json_t *answer = lp_test_json(lp_test_wait(process).out);
+    assert_true(json_is_true(lp_test_at(answer, "interrupted")));
+    assert_true(lp_test_number(answer, CYCLES) > 2.7 * UNIT_CYCLES);
+    assert_non_null(lp_test_at(answer, "scenarios.0.confidence_95"));
+}
+
+/* It is `record --functional --sample-size 20k --only outer` of `work outer`. */
+static void a_stored_sample_of_version_2_is_read(LP_UNUSED_STATE)
+{
+    json_t *answer = LP_LONGPOLE_JSON("whatif", JSON, "-s", "none", STORED);
+    assert_near(lp_test_number(answer, "sampled_instructions"), 20000, 0.15);
+    assert_near(lp_test_number(answer, CYCLES), 3 * UNIT_CYCLES, 0.02);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_long_run_is_answered_from_windows_of_all_its_phases),
+        cmocka_unit_test(a_count_is_modelled_whole_and_a_region_is_sampled_within),
+        cmocka_unit_test(a_region_starts_as_warm_as_it_is_in_the_whole_run),
+        cmocka_unit_test(every_thread_and_child_counts_and_has_a_row),
+        cmocka_unit_test(the_kernel_is_charged_for_calls_copies_and_first_touches),
+        cmocka_unit_test(callers_have_their_shares_in_a_sample),
+        cmocka_unit_test(a_recording_keeps_its_windows_and_no_trace_is_made_of_them),
+        cmocka_unit_test(a_long_trace_is_sampled_too),
+        cmocka_unit_test(an_interruption_gives_the_answer_so_far),
+        cmocka_unit_test(a_stored_sample_of_version_2_is_read),
+    };
+    return cmocka_run_group_tests(tests, prepare, NULL);
+}
