@@ -1,5 +1,6 @@
 #include "base/claim.h"
 #include "base/alloc.h"
+#include "base/hash.h"
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
@@ -23,9 +24,23 @@ static stamp stamp_of(const struct stat *file)
     return made;
 }
 
+/* Its time, with the part below a millisecond drawn from the rest of its stamp. */
+static struct timespec marked_time(const struct stat *file)
+{
+    enum { MILLISECOND = 1000000 };
+    struct timespec time = file->st_mtim;
+    time.tv_nsec -= time.tv_nsec % MILLISECOND;
+    uint64_t digest = lp_mix(lp_mix(file->st_ino) + (uint64_t)file->st_size);
+    digest = lp_mix(lp_mix(digest + (uint64_t)time.tv_sec) + (uint64_t)time.tv_nsec);
+    time.tv_nsec += 1 + (long)(digest % (MILLISECOND - 1));
+    return time;
+}
+
 void lp_mark_own_output(int fd)
 {
     struct stat file;
+    if (fstat(fd, &file) != 0) return;
+    futimens(fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, marked_time(&file)});
     if (fstat(fd, &file) != 0) return;
     const stamp mark = stamp_of(&file);
     fsetxattr(fd, MARK, mark.text, strlen(mark.text), 0);
@@ -35,7 +50,9 @@ bool lp_is_own_output(const char *path)
 {
     struct stat file;
     stamp mark = {""};
-    return stat(path, &file) == 0 && getxattr(path, MARK, mark.text, sizeof mark.text - 1) > 0 &&
+    if (stat(path, &file) != 0) return false;
+    if (file.st_mtim.tv_nsec == marked_time(&file).tv_nsec) return true;
+    return getxattr(path, MARK, mark.text, sizeof mark.text - 1) > 0 &&
            strcmp(mark.text, stamp_of(&file).text) == 0;
 }
 
@@ -69,7 +86,9 @@ lp_claim_state lp_claim_check(lp_claim *claim)
     if (!claim->existed || strcmp(stamp_of(&now).text, stamp_of(&claim->before).text) != 0)
         return is_own ? LP_CLAIM_SHARED : LP_CLAIM_LOST;
     /* While the file is the same one, any event is an open. */
-    if (poll(&(struct pollfd){.fd = claim->events, .events = POLLIN}, 1, 0) <= 0)
+    if (claim->was_read || poll(&(struct pollfd){.fd = claim->events, .events = POLLIN}, 1, 0) > 0)
+        return is_own ? LP_CLAIM_SHARED : LP_CLAIM_LOST;
+    if (claim->doubt == LP_CLAIM_WATCHED || !now.st_size || lp_is_own_output(claim->path))
         return LP_CLAIM_HOLDS;
-    return is_own ? LP_CLAIM_SHARED : LP_CLAIM_LOST;
+    return claim->doubt == LP_CLAIM_SUSPECTED ? LP_CLAIM_DOUBTFUL : LP_CLAIM_SHARED;
 }

@@ -183,11 +183,9 @@ lp_status lp_output_check(const lp_output *output, lp_error *err)
     return lp_fail_errno(err, "cannot write %s", output->name);
 }
 
-/* A backup of ours makes way for the next, so that they do not pile up. */
 static bool keep_earlier_output(const lp_output *output)
 {
     char *usual = lp_format("%s.old", output->destination);
-    if (lp_is_own_output(usual)) unlink(usual);
     char *backup = lp_unused_name(usual);
     free(usual);
     if (link(output->destination, backup) != 0) {
@@ -196,12 +194,6 @@ static bool keep_earlier_output(const lp_output *output)
     }
     output->claim->backup = backup;
     return true;
-}
-
-static bool may_replace(const lp_output *output)
-{
-    const lp_claim_state state = output->claim ? lp_claim_check(output->claim) : LP_CLAIM_HOLDS;
-    return state == LP_CLAIM_HOLDS || (state == LP_CLAIM_SHARED && keep_earlier_output(output));
 }
 
 static bool move_to(lp_output *output, const char *path)
@@ -218,7 +210,8 @@ static bool move_to(lp_output *output, const char *path)
 
 static lp_status move_into_place(lp_output *output, lp_error *err)
 {
-    if (may_replace(output))
+    const lp_claim_state state = output->claim ? lp_claim_check(output->claim) : LP_CLAIM_HOLDS;
+    if (state == LP_CLAIM_HOLDS || (state == LP_CLAIM_SHARED && keep_earlier_output(output)))
         return move_to(output, output->destination)
                    ? LP_OK
                    : lp_fail_errno(err, "cannot write %s", output->name);
@@ -226,9 +219,13 @@ static lp_status move_into_place(lp_output *output, lp_error *err)
     lp_status status =
         move_to(output, aside)
             ? lp_fail(err, LP_BAD_USAGE,
-                      "%s was read or written while the command ran, so it is not overwritten; the "
-                      "result is in %s. Next time, choose another name",
-                      output->name, aside)
+                      "%s %s, so it is not overwritten; the result is in %s. Next time, choose "
+                      "another name",
+                      output->name,
+                      state == LP_CLAIM_LOST
+                          ? "was read or written during this command's work"
+                          : "may be an input of the program, which was not watched to its end",
+                      aside)
             : lp_fail_errno(err, "%s was in use, and cannot write %s", output->name, aside);
     free(aside);
     free(usual);

@@ -132,6 +132,7 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_call_end_phases(call);
     if (call->workload.has_failed_lanes) call->result.exit_status = EXIT_FAILURE;
     if (status == LP_OK) lp_call_write_answer(call);
+    if (status == LP_OK) lp_call_heed_ending(call);
     status = close_answer(call, status, err);
     if (status == LP_OK && call->client) status = call->client->finish(call, err);
     release_work(call);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "engine/call/extension.h"
+#include "engine/call/likely_input.h"
 #include "engine/call/options.h"
 #include "scenarios/keys.h"
 #include <string.h>
@@ -151,8 +152,8 @@ void lp_call_release_outputs(lp_call *call)
     for (size_t i = 0; i < call->claims->all.count; i++) {
         lp_claim *claim = call->claims->all.items[i];
         if (claim->backup)
-            lp_call_note(call, "the earlier %s was in use meanwhile, and is kept as %s",
-                         claim->path, claim->backup);
+            lp_call_note(call, "the earlier %s may still be needed, and is kept as %s", claim->path,
+                         claim->backup);
         lp_claim_release(claim);
         free(claim);
     }
@@ -164,6 +165,31 @@ void lp_call_release_outputs(lp_call *call)
 lp_status lp_call_will_replace(const lp_call *call, const char *path, lp_error *err)
 {
     return spare_what_is_named(call, &(lp_claim){.path = (char *)path, .existed = true}, err);
+}
+
+void lp_call_doubt_outputs(const lp_call *call, const char *folder, char *const *argv)
+{
+    for (size_t i = 0; i < call->claims->all.count; i++) {
+        lp_claim *claim = call->claims->all.items[i];
+        if (!claim->existed || claim->doubt == LP_CLAIM_SUSPECTED) continue;
+        claim->doubt = claim->is_named || lp_is_likely_input(claim->path, folder, argv)
+                           ? LP_CLAIM_SUSPECTED
+                           : LP_CLAIM_UNSEEN;
+    }
+}
+
+void lp_call_has_read(const lp_call *call, const char *input)
+{
+    for (size_t i = 0; i < call->claims->all.count; i++) {
+        lp_claim *claim = call->claims->all.items[i];
+        claim->was_read |= lp_same_file(input, claim->path);
+    }
+}
+
+void lp_call_heed_ending(const lp_call *call)
+{
+    if (call->program && call->ending && call->ending->kind == LP_STOPPED)
+        lp_call_doubt_outputs(call, ".", call->program);
 }
 
 lp_status lp_call_check_outputs(const lp_call *call, lp_error *err)

@@ -21,6 +21,13 @@ void lp_product_protect(lp_output *output, const lp_source_facts *facts);
 /* For a file that is replaced by other means: fails if the command line shows it to be an input. */
 lp_status lp_call_will_replace(const lp_call *call, const char *path, lp_error *err);
 
+/* The watch sees nothing of a program that is stopped, replayed or run elsewhere. The first is for
+ * such a one, which starts in `folder`, and the second for a file that it is known to have read. */
+void lp_call_doubt_outputs(const lp_call *call, const char *folder, char *const *argv);
+void lp_call_has_read(const lp_call *call, const char *input);
+/* Before a commit: doubts the outputs if the call's own program was stopped. */
+void lp_call_heed_ending(const lp_call *call);
+
 /* These spare a command long work that would end in a refusal. The first fails if an output has
  * been read by now, and the second if one is this file, which is going to be. */
 lp_status lp_call_check_outputs(const lp_call *call, lp_error *err);

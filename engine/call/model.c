@@ -1,4 +1,6 @@
 #include "engine/call/model.h"
+#include "base/file.h"
+#include "sim/guest/reads.h"
 #include "base/number.h"
 #include "engine/call/destination.h"
 #include <string.h>
@@ -41,6 +43,24 @@ lp_status lp_call_baseline_for(lp_call *call, const lp_input *input, lp_baseline
     return lp_call_will_model(call, &out->scenario, 1, err);
 }
 
+/* A replay opens none of the files that its program read. */
+static lp_status review_log(lp_call *call, lp_names *warnings, lp_error *err)
+{
+    lp_reads reads;
+    lp_status status = lp_reads_load(call->workload.kept, &reads, err);
+    for (size_t i = 0; status == LP_OK && i < reads.paths.texts.count; i++) {
+        const char *here = reads.paths.texts.items[i];
+        char *there = lp_path_in(reads.folder ? reads.folder : ".", here);
+        status = lp_call_will_read(call, here, err);
+        if (status == LP_OK) status = lp_call_will_read(call, there, err);
+        free(there);
+    }
+    if (status == LP_OK) lp_reads_compare(&reads, warnings);
+    lp_reads_free(&reads);
+    lp_call_doubt_outputs(call, ".", call->program);
+    return status;
+}
+
 lp_status lp_call_load_baseline(lp_call *call, lp_error *err)
 {
     const lp_input input = lp_workload_input(&call->workload);
@@ -49,6 +69,8 @@ lp_status lp_call_load_baseline(lp_call *call, lp_error *err)
         status = lp_estimate_begin(&call->estimate, call->sample,
                                    lp_call_has(call, "warmup") ? &call->region.warmup : NULL,
                                    &call->workload, err);
+    if (status == LP_OK && call->sample && call->program && call->estimate.sample.of_program)
+        status = review_log(call, &call->estimate.warnings, err);
     lp_call_warn_all(call, &call->estimate.warnings);
     lp_workload_warm_for(&call->workload, &call->baseline.scenario.machine);
     return status == LP_OK ? lp_call_check_outputs(call, err) : status;

@@ -105,9 +105,27 @@ lp_status lp_suite_open(lp_call *call, const char *path, lp_suite_options option
     return status;
 }
 
+static void tell_outputs_of_programs(const lp_call *call, const lp_suite *suite)
+{
+    const lp_campaign *campaign = &suite->campaign;
+    for (size_t i = 0; i < campaign->reads.texts.count; i++)
+        lp_call_has_read(call, campaign->reads.texts.items[i]);
+    const bool is_watched = !campaign->jobs_reused && campaign->executor == LP_EXECUTE_LOCALLY &&
+                            campaign->ending.kind == LP_FINISHED;
+    for (size_t w = 0; w < suite->file.workloads.count; w++) {
+        const lp_campaign_workload *workload = &suite->file.workloads.items[w];
+        if (!workload->program.count || (is_watched && !workload->is_sampled)) continue;
+        char **argv = LP_NEW_ARRAY(char *, workload->program.count + 1);
+        memcpy(argv, workload->program.items, workload->program.count * sizeof *argv);
+        lp_call_doubt_outputs(call, workload->directory, argv);
+        free(argv);
+    }
+}
+
 void lp_suite_finished(lp_call *call, const lp_suite *suite)
 {
     const lp_campaign *campaign = &suite->campaign;
+    tell_outputs_of_programs(call, suite);
     lp_call_note(call, "%zu jobs run, %zu reused from %s", campaign->jobs_run,
                  campaign->jobs_reused, suite->store.folder);
     lp_call_warn_all(call, &campaign->warnings);

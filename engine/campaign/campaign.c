@@ -1,5 +1,6 @@
 #include "engine/campaign/campaign.h"
 #include "base/file.h"
+#include "engine/campaign/freshness.h"
 
 static const lp_executor *const executors[] = {
     [LP_EXECUTE_LOCALLY] = &lp_local_executor, [LP_EXECUTE_ON_SLURM] = &lp_slurm_executor};
@@ -65,7 +66,7 @@ static bool is_finished(const round_of_jobs *round, const job *planned)
     lp_status status =
         lp_job_result(&planned->files, planned->workload, round->scenarios, &answers, &unused);
     lp_stored_answers_release(&answers);
-    return status == LP_OK;
+    return status == LP_OK && lp_job_is_fresh(&planned->files);
 }
 
 static lp_status run_unfinished(round_of_jobs *round, lp_error *err)
@@ -155,6 +156,8 @@ lp_status lp_campaign_run(lp_campaign *campaign, const lp_scenario_set *set, con
     if (status == LP_OK) status = lp_store_save_digests(campaign->store, err);
     if (status == LP_OK) status = run_unfinished(&round, err);
     for (size_t j = 0; j < round.jobs.count; j++) {
+        if (status == LP_OK)
+            status = lp_job_note_reads(&round.jobs.items[j].files, &campaign->reads, err);
         if (status == LP_OK) collect(&round, &round.jobs.items[j]);
         lp_job_files_release(&round.jobs.items[j].files);
     }
@@ -186,6 +189,7 @@ void lp_campaign_release(lp_campaign *campaign)
     lp_remove_tree(campaign->executions);
     free(campaign->executions);
     lp_names_free(&campaign->warnings);
+    lp_names_free(&campaign->reads);
     lp_names_free(&campaign->left_out);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 
     size_t jobs_run, jobs_reused;
     lp_names warnings;
+    lp_names reads; /* The files that its programs have read, in jobs that were reused too. */
     /* In a study, the workloads that failed its first round and are left out of the rest. */
     lp_names left_out;
     size_t rounds;

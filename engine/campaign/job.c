@@ -95,9 +95,10 @@ lp_status lp_job_name(const lp_job_context *context, const lp_campaign_workload 
     for (char *at = label; *at; at++)
         if (!isascii(*at) || !isalnum(*at)) *at = '_';
     char *stem = lp_format("%s/%s-%s", context->store->folder, label, digest.text);
-    *files = (lp_job_files){lp_format("%s.sh", stem), lp_format("%s.json", stem),
-                            lp_format("%s.log", stem), lp_format("%s.failure", stem),
-                            lp_format("%s.profile.json", stem)};
+    *files = (lp_job_files){lp_format("%s.sh", stem),           lp_format("%s.json", stem),
+                            lp_format("%s.log", stem),          lp_format("%s.failure", stem),
+                            lp_format("%s.profile.json", stem), lp_format("%s.reads", stem),
+                            lp_format("%s.states", stem)};
     free(stem);
     free(label);
     return LP_OK;
@@ -152,6 +153,10 @@ lp_status lp_job_prepare(const lp_job_context *context, const lp_campaign_worklo
     add_word(&extra, files->failure);
     lp_text_add(&extra, " --jobs=\"${1:-1}\" --private --output");
     add_word(&extra, files->result);
+    if (workload->program.count) {
+        add_word(&extra, "--read-list");
+        add_word(&extra, files->reads);
+    }
     if (history->system_calls) {
         add_word(&extra, replays ? "--replay-log" : "--record-log");
         add_word(&extra, history->system_calls);
@@ -168,6 +173,8 @@ lp_status lp_job_prepare(const lp_job_context *context, const lp_campaign_worklo
     unlink(files->log);
     unlink(files->failure);
     unlink(files->profile);
+    unlink(files->reads);
+    unlink(files->states);
     lp_status status = lp_write_private_file(files->script, script.bytes, script.length, err);
     lp_text_free(&script);
     lp_text_free(&extra);
@@ -181,6 +188,8 @@ void lp_job_files_release(lp_job_files *files)
     free(files->log);
     free(files->failure);
     free(files->profile);
+    free(files->reads);
+    free(files->states);
     *files = (lp_job_files){0};
 }
 

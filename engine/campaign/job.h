@@ -16,8 +16,9 @@ typedef struct {
 
 typedef struct {
     char *script, *result, *log;
-    char *failure; /* Longpole's message, if it failed. */
-    char *profile; /* The watchdog's, with its alarms. */
+    char *failure;        /* Longpole's message, if it failed. */
+    char *profile;        /* The watchdog's, with its alarms. */
+    char *reads, *states; /* See freshness.h. */
 } lp_job_files;
 
 /* What the rounds of a study share of one workload. Its program runs in the first job that is not

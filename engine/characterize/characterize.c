@@ -32,7 +32,7 @@ static double load_amat(const lp_machine *machine, const uint64_t loads_at[LP_LE
 static double cpi_of(const lp_answers *answers, size_t lane)
 {
     const lp_answer *answer = &answers->items[lane];
-    return answer->unanswerable ? NAN : ratio(answer->figures.cycles, answers->instructions);
+    return answer->unanswerable ? NAN : ratio(answer->figures.cycles, answers->graph->instructions);
 }
 
 static double cpi_saved(const lp_answers *answers, size_t lane)

@@ -13,7 +13,7 @@
 /* That of whatif too. */
 typedef struct {
     bool all, recorded;
-    const char *record_log, *replay_log;
+    const char *record_log, *replay_log, *read_list;
 
     lp_answers *answers;
 } lp_run_work;

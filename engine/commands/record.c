@@ -137,6 +137,7 @@ static lp_status run(lp_call *call, lp_error *err)
     if (status == LP_OK) {
         own->bytes = lp_mfir_writer_bytes(writer);
         own->instructions = lp_mfir_writer_instructions(writer);
+        lp_call_heed_ending(call);
     }
     lp_error write_error;
     const bool write_failed = lp_mfir_writer_status(writer, &write_error) != LP_OK;

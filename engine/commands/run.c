@@ -11,6 +11,8 @@ static const lp_option whatif_options[] = {
      .is_hidden = true},
     {LP_OPTION("replay-log", TEXT, lp_run_work, replay_log, "FILE", "repeat that execution"),
      .is_hidden = true},
+    {LP_OPTION("read-list", TEXT, lp_run_work, read_list, "FILE", "list what it read there"),
+     .is_hidden = true},
     {0}};
 #define RUN_OPTIONS (whatif_options + 1) /* A live program has no recorded costs. */
 
@@ -30,6 +32,7 @@ static lp_status run(lp_call *call, lp_error *err)
     const char *log = own->replay_log ? own->replay_log : own->record_log;
     lp_graph_options graph = lp_call_graph_options(call);
     call->workload.recorded_costs = own->recorded;
+    call->workload.program.read_list = own->read_list;
     lp_status status = lp_call_begin_passes(call, call->scenarios, LP_ONE_PASS, err);
     if (status == LP_OK && log && call->program && !call->sample)
         status = lp_workload_use_log(&call->workload, log, own->replay_log != NULL, err);

@@ -1,4 +1,5 @@
 #include "engine/sample/estimate.h"
+#include "sim/guest/file_state.h"
 #include <sys/stat.h>
 
 static void bind_workload(lp_estimate *estimate, const char *folder, lp_workload *workload)
@@ -22,7 +23,9 @@ static void bind_workload(lp_estimate *estimate, const char *folder, lp_workload
         if (stat(estimate->checkpoints, &file) == 0)
             workload->guest.load_checkpoints = estimate->checkpoints;
     } else if (workload->program.argv || stat(workload->input.path, &file) != 0 ||
-               (uint64_t)file.st_size != sample->input_bytes) {
+               !S_ISREG(file.st_mode) || (uint64_t)file.st_size != sample->input_bytes ||
+               (sample->input_digest &&
+                lp_file_digest(workload->input.path) != sample->input_digest)) {
         lp_names_intern(&estimate->warnings, "the sample was made from something else; the answers "
                                              "hold only if this is the same execution");
     }

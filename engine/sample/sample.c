@@ -70,6 +70,8 @@ static lp_status read_fields(json_t *root, lp_sample *sample, lp_error *err)
     if (of_program) strcpy(facts.format, "program");
     sample->ending = lp_ending_of(&facts);
     sample->input_bytes = (uint64_t)input_bytes;
+    const char *digest = json_string_value(json_object_get(root, "input_digest"));
+    sample->input_digest = digest ? strtoull(digest, NULL, 16) : 0;
     sample->whole = (lp_region){.skip = (uint64_t)skip,
                                 .start_at = lp_names_intern(&sample->names, start_at),
                                 .thread = lp_names_intern(&sample->names, thread),
@@ -90,6 +92,9 @@ void lp_sample_write_manifest(const lp_sample *sample, FILE *file)
         "input_bytes", (json_int_t)sample->input_bytes, "skip", (json_int_t)whole->skip, "markers",
         (int)whole->markers, "start_at", whole->start_at, "thread", whole->thread, "only",
         whole->only, "ran_on", ending->ran_on, "repeatable", ending->repeatable);
+    if (sample->input_digest)
+        json_object_set_new(root, "input_digest",
+                            json_sprintf("%016" PRIx64, sample->input_digest));
     json_dumpf(root, file, JSON_INDENT(2));
     fputc('\n', file);
     json_decref(root);

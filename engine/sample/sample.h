@@ -26,8 +26,8 @@ typedef struct {
     lp_region whole; /* Where the run starts, and what counts in it. It has no warm-up or count. */
     bool of_program;
     lp_run_ending ending;
-    uint64_t input_bytes; /* The size of the trace that was sampled, or 0. */
-    lp_names names;       /* Owns the strings of `whole`. */
+    uint64_t input_bytes, input_digest; /* Of the trace that was sampled, or 0. */
+    lp_names names;                     /* Owns the strings of `whole`. */
 } lp_sample;
 
 /* Fills a zeroed sample. Release it after a failure too. */

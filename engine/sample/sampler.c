@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "engine/sample/draft.h"
+#include "sim/guest/file_state.h"
 #include <sys/stat.h>
 
 typedef struct {
@@ -22,9 +23,11 @@ static lp_status survey_run(sampler *self, lp_block_vectors *vectors, uint64_t i
     lp_region region = workload->region;
     region.warmup = region.warm_lines = 0;
     lp_program_options recording = {.guest.record_log = self->log};
+    lp_program program = workload->program;
+    program.logs_reads = true;
     lp_status status =
         sample->of_program
-            ? lp_program_open(&workload->program, NULL, &region, &recording, &self->source, err)
+            ? lp_program_open(&program, NULL, &region, &recording, &self->source, err)
             : lp_input_open_flows(&workload->input, &region, &self->source, err);
     if (status != LP_OK) return status;
     if (self->options->watch)
@@ -35,8 +38,10 @@ static lp_status survey_run(sampler *self, lp_block_vectors *vectors, uint64_t i
     lp_names_add_all(&self->result->warnings, &facts->warnings);
     sample->ending = lp_ending_of(facts);
     struct stat file;
-    if (!sample->of_program && stat(workload->input.path, &file) == 0)
+    if (!sample->of_program && stat(workload->input.path, &file) == 0 && S_ISREG(file.st_mode)) {
         sample->input_bytes = (uint64_t)file.st_size;
+        sample->input_digest = lp_file_digest(workload->input.path);
+    }
     sample->instructions = vectors->instructions;
     sample->interval = vectors->interval;
     return LP_OK;

@@ -303,8 +303,10 @@ lp_status lp_guest_end(lp_guest *guest, lp_error *err)
     run_on(guest);
     note_fate(guest, region_fate, ending_of(guest, reaches_end_of_log));
     lp_names_add_all(&guest->facts.warnings, &kernel->warnings);
+    lp_reads_end(&kernel->reads);
     if (kernel->log.output) lp_log_summary(kernel);
     status = lp_log_finish(&kernel->log, err);
     guest->facts.log_error = kernel->log.write_error;
-    return status;
+    const char *list = guest->program->read_list;
+    return status == LP_OK && list ? lp_reads_save_paths(&kernel->reads, list, err) : status;
 }

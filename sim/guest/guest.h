@@ -21,6 +21,9 @@ typedef struct {
     /* End it at the region's count even if it has changed a file. Otherwise such a program runs on
      * to its end, unmeasured. */
     bool stop;
+    /* Note all that it reads (reads.h): in its log, or as paths in a file that is not NULL. */
+    bool logs_reads;
+    const char *read_list;
     /* If not NULL, process.h calls it as the program starts to run on, with the name of a file that
      * it has changed, or with NULL if a child of its may have changed one. */
     void (*on_running_on)(const char *changed);

@@ -15,6 +15,7 @@ void lp_parcel_execution(lp_parcel *parcel, lp_execution *execution)
     lp_program *program = lp_parcel_array(parcel, execution->program, sizeof *program);
     POINTER(program->argv, lp_parcel_words(parcel, program->argv));
     POINTER(program->environment, lp_parcel_words(parcel, program->environment));
+    STRING(program->read_list);
     execution->program = program;
 
     lp_region *region = lp_parcel_array(parcel, execution->region, sizeof *region);

@@ -129,9 +129,6 @@ void lp_charge_touches(lp_linux *kernel, lp_address_range range);
 /* Once the call, whose instruction is at `pc`, has ended. */
 void lp_charge_call(lp_linux *kernel, const lp_syscall *call, int64_t result, uint64_t pc);
 
-/* summary.c */
-void lp_note_input(lp_linux *kernel, int host_fd);
-
 /* descriptors.c */
 void lp_files_inherit(lp_linux *kernel, bool output_to_stderr);
 void lp_files_close(lp_linux *kernel, bool only_for_exec);

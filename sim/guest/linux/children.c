@@ -74,6 +74,7 @@ static void forget_parent(lp_linux *kernel, const lp_thread *forker)
         kernel->relatives.items[i].is_child = false;
     kernel->children_usage = (struct rusage){0};
     kernel->log = (lp_log){0};
+    kernel->reads.is_noting = false;
     kernel->interrupter = 0;
 }
 

@@ -55,11 +55,10 @@ static int64_t add(lp_linux *kernel, lp_file file, uint32_t lowest)
     return -EMFILE;
 }
 
-static lp_file describe(lp_linux *kernel, int host_fd, lp_file_kind kind)
+static lp_file describe(int host_fd, lp_file_kind kind)
 {
     lp_file file = {.kind = kind, .host_fd = host_fd};
     file.is_stored = kind == LP_FILE_PLAIN && lp_is_stored(host_fd);
-    if (file.is_stored) lp_note_input(kernel, host_fd);
     return file;
 }
 
@@ -67,7 +66,7 @@ int64_t lp_file_adopt(lp_linux *kernel, int64_t host_fd, lp_file_kind kind, bool
 {
     if (host_fd < 0) return host_fd;
     fcntl((int)host_fd, F_SETFD, FD_CLOEXEC);
-    lp_file file = describe(kernel, (int)host_fd, kind);
+    lp_file file = describe((int)host_fd, kind);
     file.close_on_exec = close_on_exec;
     return add(kernel, file, 0);
 }
@@ -85,10 +84,14 @@ int64_t lp_file_duplicate(lp_linux *kernel, const lp_file *file, int lowest, boo
 /* Standard input, or another that the shell has opened, as for `3<file` or `<(command)`. */
 static void inherit(lp_linux *kernel, int fd)
 {
-    lp_file file = describe(kernel, fd, lp_file_kind_of(kernel, fd));
+    lp_file file = describe(fd, lp_file_kind_of(kernel, fd));
     bool is_input = fd == STDIN_FILENO || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
     if (file.kind == LP_FILE_EXTERNAL && is_input && !isatty(fd) && lp_is_repeatable(kernel))
         file.kind = LP_FILE_INPUT;
+    if (is_input) file.stream = lp_reads_follow(&kernel->reads, fd);
+    char name[PATH_MAX];
+    if (file.is_stored && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_WRONLY && lp_name_of_fd(fd, name))
+        lp_reads_note(&kernel->reads, AT_FDCWD, name, true);
     lp_file_duplicate(kernel, &file, fd, false);
 }
 

@@ -51,7 +51,10 @@ lp_status lp_linux_load(lp_linux *kernel, const lp_program *program, lp_error *e
     if (!program->argv || !program->argv[0])
         return lp_fail(err, LP_BAD_USAGE, "no program was named");
     kernel->stops = program->stop;
-    if (lp_log_is_replaying(&kernel->log)) lp_log_summary(kernel);
+    if (lp_log_is_replaying(&kernel->log))
+        lp_log_summary(kernel);
+    else if (program->logs_reads || program->read_list)
+        lp_reads_begin(&kernel->reads, program->environment ? program->environment : environ);
     lp_identity_choose(kernel, program);
     lp_limits_inherit(kernel);
     lp_host_signals_inherit(kernel);
@@ -80,7 +83,7 @@ void lp_linux_close(lp_linux *kernel)
     lp_stand_ins_free(&kernel->stand_ins);
     free(kernel->bus_errors.items);
     lp_named_functions_free(&kernel->functions);
-    lp_names_free(&kernel->inputs);
+    lp_reads_free(&kernel->reads);
     free(kernel->files);
     lp_names_free(&kernel->proc_paths);
     free(kernel->mapped_files.items);

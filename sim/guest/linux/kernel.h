@@ -5,6 +5,7 @@
 #include "sim/guest/engine.h"
 #include "sim/guest/named_functions.h"
 #include "sim/guest/pages.h"
+#include "sim/guest/reads.h"
 #include "sim/guest/stand_ins.h"
 #include <limits.h>
 #include <poll.h>
@@ -140,6 +141,7 @@ typedef struct {
     uint64_t signals;   /* with this mask. */
     uint32_t timer;     /* One more than its id, for the event counter that stands for a timerfd. */
     uint32_t thread;    /* One more than its index, for the file in /proc that holds its name. */
+    uint32_t stream;    /* Its number in lp_reads, or 0. */
     const char *proc_path; /* Of a folder in /proc, as the guest knows it; or NULL. */
     uint64_t listed;       /* How far the guest has read that folder, if we make it up. */
 } lp_file;
@@ -238,7 +240,7 @@ typedef struct {
     lp_stand_ins stand_ins;
     LP_ARRAY(lp_bus_error) bus_errors;
     lp_named_functions functions;
-    lp_names inputs; /* The files that a recording has opened to read. */
+    lp_reads reads;
 
     /* The outside world. A replay has none. */
     lp_file *files;      /* LP_MAX_FILES of them, */

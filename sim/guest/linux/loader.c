@@ -3,6 +3,7 @@
 #include "sim/guest/linux/calls.h"
 #include "sim/guest/linux/image.h"
 #include "sim/guest/linux/origin.h"
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -49,13 +50,19 @@ static void prepend(lp_word_list *list, const char *word)
     list->items[0] = lp_strdup(word);
 }
 
+static void open_image(lp_linux *kernel, lp_image *image, const char *path, const char *host_path)
+{
+    lp_image_open(image, &kernel->log, path, host_path);
+    if (*host_path) lp_reads_note(&kernel->reads, AT_FDCWD, host_path, true);
+}
+
 /* Follows #! lines down to an ELF file. Returns an errno or 0. */
 static int open_images(lp_linux *kernel, launch *job, const char *path, const char *host_path)
 {
     lp_image *program = &job->program;
     job->culprit = program;
     if (!job->arguments.count) prepend(&job->arguments, "");
-    lp_image_open(program, &kernel->log, path, host_path);
+    open_image(kernel, program, path, host_path);
     for (int depth = 0; !program->error && program->is_script; depth++) {
         if (depth == MAX_SCRIPT_DEPTH) return program->error = ELOOP;
         free(job->arguments.items[0]);
@@ -63,14 +70,14 @@ static int open_images(lp_linux *kernel, launch *job, const char *path, const ch
         if (*program->script_argument) prepend(&job->arguments, program->script_argument);
         prepend(&job->arguments, program->interpreter);
         lp_image_close(program);
-        lp_image_open(program, &kernel->log, job->arguments.items[0], job->arguments.items[0]);
+        open_image(kernel, program, job->arguments.items[0], job->arguments.items[0]);
     }
     if (program->error || !*program->interpreter) return program->error;
     job->culprit = &job->linker;
     char buffer[PATH_MAX];
     const lp_isa *isa = lp_isa_of(program->header.e_machine);
     const char *linker = lp_sysroot_path(isa, program->interpreter, buffer);
-    lp_image_open(&job->linker, &kernel->log, linker, linker);
+    open_image(kernel, &job->linker, linker, linker);
     return job->linker.is_script ? job->linker.error = ELIBBAD : job->linker.error;
 }
 

@@ -1,11 +1,6 @@
 #include "sim/guest/linux/origin.h"
 #include "base/text.h"
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <xxhash.h>
 
 void lp_word_list_add_all(lp_word_list *list, char *const *words)
 {
@@ -17,21 +12,6 @@ void lp_word_list_free(lp_word_list *list)
     for (size_t i = 0; i < list->count; i++) free(list->items[i]);
     free(list->items);
     *list = (lp_word_list){0};
-}
-
-uint64_t lp_file_digest(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) return 0;
-    struct stat file;
-    void *bytes = MAP_FAILED;
-    if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode))
-        bytes = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    close(fd);
-    if (bytes == MAP_FAILED) return 0;
-    uint64_t digest = XXH3_64bits(bytes, (size_t)file.st_size);
-    munmap(bytes, (size_t)file.st_size);
-    return digest;
 }
 
 /* Gives the words as the log has them. */

@@ -2,15 +2,13 @@
 #ifndef LP_SIM_GUEST_LINUX_ORIGIN_H
 #define LP_SIM_GUEST_LINUX_ORIGIN_H
 #include "base/alloc.h"
+#include "sim/guest/file_state.h"
 #include "sim/guest/log.h"
 
 typedef LP_ARRAY(char *) lp_word_list; /* It owns the words. */
 
 void lp_word_list_add_all(lp_word_list *list, char *const *words);
 void lp_word_list_free(lp_word_list *list);
-
-/* Of a file's contents; 0 when it cannot be read. */
-uint64_t lp_file_digest(const char *path);
 
 /* Records the program's file, its arguments and its environment. A replay fails unless the first
  * two are as recorded, and replaces the environment, and the program's name in the arguments. */

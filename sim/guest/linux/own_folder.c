@@ -202,6 +202,7 @@ static int64_t call_getdents64(lp_linux *kernel, lp_thread *thread, const uint64
         return list(kernel, folder, of_threads, arguments[1], (uint32_t)arguments[2]);
     int64_t size =
         lp_host_result(syscall(SYS_getdents64, folder->host_fd, arguments[1], arguments[2]));
+    if (size > 0 && folder->is_stored) lp_reads_note(&kernel->reads, folder->host_fd, "", true);
     if (size > 0) lp_syscall_wrote(kernel, arguments[1], (uint64_t)size);
     return size;
 }

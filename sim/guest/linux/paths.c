@@ -69,6 +69,24 @@ static int64_t open_made_up(lp_linux *kernel, const lp_path *path, char *text, s
     return fd;
 }
 
+/* `status` is NULL if there is no such file. */
+static void note_read(lp_linux *kernel, const lp_path *path, const struct stat *status,
+                      bool is_opened)
+{
+    if (!path->proc && *path->host && (!status || S_ISREG(status->st_mode)))
+        lp_reads_note(&kernel->reads, path->folder, path->host, is_opened);
+}
+
+static void note_opened(lp_linux *kernel, const lp_path *path, int flags, int64_t host_fd)
+{
+    struct stat status;
+    if (!kernel->reads.is_noting || flags & O_WRONLY) return;
+    if (host_fd == -ENOENT) note_read(kernel, path, NULL, false);
+    if (host_fd < 0 || fstat((int)host_fd, &status) != 0) return;
+    const bool is_output = flags & O_RDWR && !status.st_size;
+    if (!is_output) note_read(kernel, path, &status, true);
+}
+
 static int64_t call_openat(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     const char *name = lp_syscall_string(kernel, arguments[1]);
@@ -87,6 +105,7 @@ static int64_t call_openat(lp_linux *kernel, lp_thread *thread, const uint64_t *
     bool may_change = flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC);
     if (may_change) lp_change_begin(kernel);
     int64_t fd = open_on_host(kernel, thread, &path, flags, (mode_t)arguments[3]);
+    note_opened(kernel, &path, flags, fd);
     if (fd < 0) return fd;
     bool is_memory = path.own && strcmp(path.own, "mem") == 0;
     fd = lp_file_adopt(kernel, fd, is_memory ? LP_FILE_MEMORY : lp_file_kind_of(kernel, (int)fd),
@@ -94,6 +113,7 @@ static int64_t call_openat(lp_linux *kernel, lp_thread *thread, const uint64_t *
     if (fd < 0) return fd;
     kernel->files[fd].proc_path =
         lp_names_intern(&kernel->proc_paths, path.file ? NULL : path.proc);
+    if (path.file) kernel->files[fd].stream = path.file->stream;
     if (may_change) lp_change_note_file(kernel, &kernel->files[fd]);
     return fd;
 }
@@ -151,7 +171,10 @@ static int64_t call_fstatat(lp_linux *kernel, lp_thread *thread, const uint64_t 
     lp_path path;
     lp_path_resolve(kernel, arguments[0], name, &path);
     struct stat status;
-    if (fstatat(path.folder, path.host, &status, (int)arguments[3]) != 0) return -errno;
+    int64_t result = lp_host_result(fstatat(path.folder, path.host, &status, (int)arguments[3]));
+    /* Python examines a module's source, and reads only its compiled copy. */
+    if (!result || result == -ENOENT) note_read(kernel, &path, result ? NULL : &status, false);
+    if (result < 0) return result;
     /* Some programs count their threads by this. */
     if (path.own && strcmp(path.own, "task") == 0) status.st_nlink = 2 + lp_live_threads(kernel);
     return put_status(kernel, status, path.file, arguments[2]);

@@ -48,10 +48,21 @@ static void advance(buffers *all, uint64_t bytes, lp_linux *filled)
     }
 }
 
+static void note_stream(lp_linux *kernel, const lp_file *file, const buffers *all, size_t bytes)
+{
+    if (!bytes) lp_reads_take(&kernel->reads, file->stream, NULL, 0);
+    for (const struct iovec *piece = all->pieces + all->first; bytes; piece++) {
+        const size_t used = LP_MIN(bytes, piece->iov_len);
+        if (used) lp_reads_take(&kernel->reads, file->stream, piece->iov_base, used);
+        bytes -= used;
+    }
+}
+
 static int64_t read_some(lp_linux *kernel, const lp_file *file, buffers *all)
 {
     int64_t got = lp_host_result(
         syscall(SYS_readv, file->host_fd, all->pieces + all->first, all->count - all->first));
+    if (got >= 0 && file->stream) note_stream(kernel, file, all, (size_t)got);
     if (got > 0) advance(all, (uint64_t)got, kernel);
     return got;
 }

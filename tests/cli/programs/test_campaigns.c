@@ -97,6 +97,28 @@ static void results_are_reused_only_if_they_are_as_repeatable(LP_UNUSED_STATE)
     assert_true(json_is_false(lp_test_at(report, "repeatable")));
 }
 
+static void a_job_runs_again_once_anything_that_it_read_has_changed(LP_UNUSED_STATE)
+{
+    lp_test_write("one.c", "int g(void) { return VALUE; }\n");
+    lp_test_write("user.c", "#include <dirent.h>\n#include <stdio.h>\nint g(void);\n"
+                            "int main(void) { readdir(opendir(\"listed\"));\n"
+                            "    fopen(\"optional\", \"r\"); return !g(); }\n");
+    SHELL("mkdir listed; cc -shared -DVALUE=1 -o libg.so one.c; cc -w -o user user.c -L. -lg "
+          "-Wl,-rpath,\"$PWD\"");
+    lp_test_write("reads.ini", PLAIN "[workload w]\nprogram = ./user\n");
+    static const struct {
+        const char *change, *outcome;
+    } runs[] = {{":", "1 jobs run"},
+                {"touch libg.so unrelated", "0 jobs run"},
+                {"cc -shared -DVALUE=2 -o libg.so one.c", "1 jobs run"},
+                {"touch listed/new", "1 jobs run"},
+                {"echo text >optional", "1 jobs run"},
+                {":", "0 jobs run"}};
+    for (size_t i = 0; i < LP_COUNT_OF(runs); i++)
+        assert_contains(SHELL("%s; \"$LONGPOLE\" campaign reads.ini", runs[i].change).err,
+                        runs[i].outcome);
+}
+
 static void a_value_reaches_the_program_whole(LP_UNUSED_STATE)
 {
     lp_test_write("sharp.ini", PLAIN "[workload w]\nprogram = sh -c 'echo \"$0 $1 $A\" >said' C#x "
@@ -133,6 +155,7 @@ int main(void)
         cmocka_unit_test(a_resumed_study_runs_it_once_too),
         cmocka_unit_test(each_format_says_how_each_program_ended),
         cmocka_unit_test(results_are_reused_only_if_they_are_as_repeatable),
+        cmocka_unit_test(a_job_runs_again_once_anything_that_it_read_has_changed),
         cmocka_unit_test(a_value_reaches_the_program_whole),
         cmocka_unit_test(every_slurm_command_is_told_the_clusters)};
     return cmocka_run_group_tests(tests, prepare_guest, NULL);

@@ -3,6 +3,7 @@
 #include "base/claim.h"
 #include "tests/cli/programs/commands.h"
 #include <string.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #define FLOWS LP_SOURCE_DIR "/tests/mfir/samples/flows-1.mfir"
@@ -118,6 +119,45 @@ static void what_a_program_opens_is_kept_and_so_is_the_result(LP_UNUSED_STATE)
     assert_refused("", "campaign hidden.ini -o data", true);
 }
 
+static void what_a_replayed_or_reused_program_read_is_kept(LP_UNUSED_STATE)
+{
+    assert_refused("\"$LONGPOLE\" sample --interval 1000 -o of-reader -- ./guest read",
+                   "run -s none --sample of-reader -o data -- ./guest read", false);
+    assert_exits(lp_test_shell("mkdir away; cd away; \"$LONGPOLE\" run -s none --sample "
+                               "../of-reader -o ../data -- ../guest read"),
+                 2);
+    /* Neither the program nor its arguments hold the name. */
+    lp_test_write("reader", "read word <data\n:\n");
+    lp_test_write("reused.ini",
+                  "[campaign]\nscenarios = none\n[workload w]\nprogram = sh reader\n");
+    assert_refused("\"$LONGPOLE\" campaign reused.ini", "campaign reused.ini -o data", true);
+}
+
+static void what_a_stopped_program_looks_likely_to_read_is_kept(LP_UNUSED_STATE)
+{
+    assert_refused("", "sim --count 5 -o data -- ./guest read", true);
+    assert_refused("", "record --functional --count 1k -o data -- grep -fdata two.ini", true);
+    assert_refused("", "run -s none --count 1k -o data -- grep -r word .", true);
+    assert_refused("chmod +x data", "sim --count 1k -o data -- true", true);
+}
+
+static void any_other_file_of_the_users_is_put_aside_if_the_program_is_stopped(LP_UNUSED_STATE)
+{
+    const char *const backups[] = {"mine.txt.old", "mine.txt.old2"};
+    for (size_t i = 0; i < LP_COUNT_OF(backups); i++) {
+        lp_test_write("mine.txt", backups[i]);
+        for (int again = 0; again < 3; again++) {
+            /* As on a file system that has none. */
+            if (again == 2) removexattr("mine.txt", "user.longpole.output");
+            assert_exits(LP_LONGPOLE("sim", "--count", "5", "-o", "mine.txt", "--", "./guest"), 0);
+            assert_contains(lp_test_read("mine.txt", NULL), "Dispatch slots");
+        }
+    }
+    for (size_t i = 0; i < LP_COUNT_OF(backups); i++)
+        assert_string_equal(lp_test_read(backups[i], NULL), backups[i]);
+    assert_false(lp_test_exists("mine.txt.old3"));
+}
+
 static void what_a_program_writes_is_kept_too(LP_UNUSED_STATE)
 {
     const char *const setups[] = {"", "rm data"};
@@ -160,15 +200,16 @@ static void a_report_that_is_being_looked_at_is_replaced_and_kept(LP_UNUSED_STAT
     lp_test_write("waiter", "echo >ready\nread word\n");
     assert_exits(LP_LONGPOLE("config", "--kinds", "--format", "csv", "-o", "viewed"), 0);
     if (!lp_is_own_output("viewed")) {
-        print_message("skipped: this file system has no extended attributes\n");
+        print_message("skipped: this file system keeps no mark\n");
         skip();
     }
     for (int again = 0; again < 2; again++) {
         assert_contains(assert_exits(run_while_reading("viewed"), 0).err, "is kept as");
         assert_contains(lp_test_read("viewed", NULL), "Dispatch slots");
-        assert_string_equal(lp_test_read("viewed.old", NULL), lp_test_read("seen", NULL));
+        assert_string_equal(lp_test_read(again ? "viewed.old2" : "viewed.old", NULL),
+                            lp_test_read("seen", NULL));
     }
-    assert_false(lp_test_exists("viewed.old2"));
+    assert_null(strstr(lp_test_read("viewed.old", NULL), "Dispatch slots"));
 
     /* Once it has been edited or named, it is as any other file. */
     assert_exits(lp_test_shell("echo a note >>viewed"), 0);
@@ -221,6 +262,9 @@ int main(void)
         cmocka_unit_test(what_the_program_is_given_is_refused_before_it_runs),
         cmocka_unit_test(a_link_is_the_same_file),
         cmocka_unit_test(what_a_program_opens_is_kept_and_so_is_the_result),
+        cmocka_unit_test(what_a_replayed_or_reused_program_read_is_kept),
+        cmocka_unit_test(what_a_stopped_program_looks_likely_to_read_is_kept),
+        cmocka_unit_test(any_other_file_of_the_users_is_put_aside_if_the_program_is_stopped),
         cmocka_unit_test(what_a_program_writes_is_kept_too),
         cmocka_unit_test(a_profile_keeps_the_file_and_both_its_outputs),
         cmocka_unit_test(the_last_report_is_replaced),
