@@ -69,9 +69,9 @@ static int open_unnamed(const lp_output *output)
     return fd;
 }
 
-/* The descriptor that the path stands for, or -1. Were it treated as a link, the file that the
- * shell has opened there, perhaps to append to, would be replaced. */
-static int descriptor_named(const char *path)
+/* Were such a path treated as a link, the file that the shell has opened there, perhaps to append
+ * to, would be replaced. */
+int lp_descriptor_named(const char *path)
 {
     static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
     if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) return STDOUT_FILENO;
@@ -87,13 +87,14 @@ static int descriptor_named(const char *path)
 
 bool lp_is_standard_output(const char *path)
 {
-    return descriptor_named(path) == STDOUT_FILENO;
+    return lp_descriptor_named(path) == STDOUT_FILENO;
 }
 
 char *lp_output_destination(const char *path)
 {
     struct stat existing;
-    if (descriptor_named(path) >= 0 || (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)))
+    if (lp_descriptor_named(path) >= 0 ||
+        (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)))
         return NULL;
     char *target = follow_links(path), *beside = lp_path_beside(target, ".");
     char *folder = realpath(beside, NULL);
@@ -124,7 +125,7 @@ static int open_destination(lp_output *output, const char *path, lp_output_mode 
 lp_status lp_output_open(const char *path, lp_output_mode mode, lp_output **out, lp_error *err)
 {
     lp_output *output = LP_NEW(lp_output);
-    int named = descriptor_named(path);
+    int named = lp_descriptor_named(path);
     output->name = lp_strdup(named == STDOUT_FILENO ? "standard output" : path);
     if (named == STDOUT_FILENO || named == STDERR_FILENO) {
         output->file = named == STDOUT_FILENO ? stdout : stderr;

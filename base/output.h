@@ -20,6 +20,8 @@ typedef enum {
     LP_OUTPUT_PRIVATE = 1 << 1
 } lp_output_mode;
 
+/* The descriptor that an output's path stands for, or -1. */
+int lp_descriptor_named(const char *path);
 /* NULL, "-", /dev/stdout and its other names. */
 bool lp_is_standard_output(const char *path);
 /* The absolute name of the file that an output to `path` would replace or make, which the caller

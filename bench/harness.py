@@ -59,6 +59,9 @@ class Bench:
     def measure(self, command: Command, stdin: Path = Path("/dev/null")) -> Measurement:
         """Runs a command once. GNU time starts it, so that Python's own size is not counted."""
         words = [str(word) for word in command]
+        if "--" in words and "--count" in words[: words.index("--")]:
+            # Or the captured output would have it run on.
+            words.insert(words.index("--"), "--stop")
         usage = self.scratch / ".usage"
         with stdin.open("rb") as source:
             before = resource.getrusage(resource.RUSAGE_CHILDREN)

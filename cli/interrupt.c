@@ -68,10 +68,9 @@ const atomic_int *lp_catch_interrupt(void)
     return &caught.signal_number;
 }
 
-void lp_tell_of_running_on(const char *changed)
+void lp_tell_of_running_on(const char *cause, bool is_long)
 {
-    if (!isatty(STDERR_FILENO)) return;
-    lp_note(
-        "the program runs on to its end, unmeasured, since it has %s%s; Ctrl-C or --stop ends it",
-        changed ? "changed " : "started a process", changed ? changed : "");
+    if (isatty(STDERR_FILENO) == is_long) return;
+    lp_note("the program runs on to its end, unmeasured, since %s; Ctrl-C or --stop ends it",
+            cause);
 }

@@ -14,6 +14,7 @@ void lp_tidy_on_signals(void);
 const atomic_int *lp_catch_interrupt(void);
 lp_cancel *lp_caught_signals(void); /* What that flag is part of. It catches nothing. */
 
-/* For lp_program.on_running_on: tells a person at a terminal why the answer is late. */
-void lp_tell_of_running_on(const char *changed);
+/* For lp_program.on_running_on: tells why the answer is late. A terminal is told at once, and a log
+ * only of a long wait. */
+void lp_tell_of_running_on(const char *cause, bool is_long);
 #endif

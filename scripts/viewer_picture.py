@@ -20,7 +20,7 @@ from pathlib import Path
 COLUMNS, LINES = 124, 40
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 8, 17, 14
 PAPER, INK = "#16181d", "#d8dee9"
-REGION = ["--skip", "1M", "--warmup", "200k", "--count", "200k"]
+REGION = ["--skip", "1M", "--warmup", "200k", "--count", "200k", "--stop"]
 # Keys, and a text that the screen shows once they have had their effect.
 STEPS = [
     (":pin fetch,commit\r:50%\r:search mispredicted rows=issue\r", " matches"),

@@ -63,8 +63,8 @@ static lp_status simulate(char *path, const lp_probe_trial *trial, const lp_scen
     uint64_t lap = trial->circle_bytes / LP_PROBE_LINE_BYTES / LP_PROBE_OPERATIONS + 1;
     lp_region region = {.warmup = (WARM_LAPS * lap + WARM_ITERATIONS) * each,
                         .count = trial->iterations * each};
-    lp_execution execution = {.program = &(lp_program){.argv = (char *[]){path, NULL}},
-                              .region = &region};
+    lp_execution execution = {
+        .program = &(lp_program){.argv = (char *[]){path, NULL}, .stop = true}, .region = &region};
     lp_scenario with_huge_pages = *scenario;
     with_huge_pages.machine.tlb_page = LP_HUGE_PAGE_BYTES;
     lp_sim_counters counters;

@@ -30,7 +30,7 @@ typedef struct {
     /* Gives the flag that cancels the call. From the first time on, Ctrl-C only sets that flag, so
      * work that never asks is still ended at once. */
     const atomic_int *(*interrupt)(void);
-    void (*on_running_on)(const char *changed); /* As in lp_program. */
+    void (*on_running_on)(const char *cause, bool is_long); /* As in lp_program. */
 } lp_client;
 
 typedef struct lp_claims lp_claims;

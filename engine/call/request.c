@@ -147,6 +147,7 @@ static void describe_workload(lp_call *call)
     call->workload = (lp_workload){
         .program = {.argv = call->program,
                     .output_to_stderr = takes_standard_output(call),
+                    .report_fd = call->output ? LP_MAX(lp_descriptor_named(call->output), 0) : 0,
                     .repeatable = call->repeatable || lp_repeatable_by_default(),
                     .variant = (uint32_t)call->variant,
                     .stop = call->stop,

@@ -37,8 +37,8 @@ typedef struct {
      * then need a `variant` each, or they draw the same bytes and have the same PID. */
     int repeatable;
     uint32_t variant;
-    /* Not 0: end the program at `count` even if it has changed a file, as with --stop. Otherwise
-     * such a program runs on to its end, unmeasured. */
+    /* Not 0: end the program at `count` in every case, as with --stop. Otherwise one that has
+     * changed a file, or whose output goes to a file or a pipe, runs on to its end, unmeasured. */
     int stop;
     int exact; /* Not 0: model every instruction of a long run, and not a sample. */
     int cold;  /* Not 0: caches and predictors start the region empty, as with --warmup 0. */

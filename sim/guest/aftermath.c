@@ -32,8 +32,12 @@ lp_status lp_guest_run_on(lp_guest *guest, lp_error *err)
     bool can_go_on = (kernel->fate == LP_RUNNING || kernel->fate == LP_STOPPED) && !guest->is_stuck;
     if (kernel->runs_on || !can_go_on || !lp_linux_must_run_on(kernel)) return LP_OK;
     const lp_guest_options *options = guest->options;
+    char *cause = kernel->changed      ? lp_format("it has changed %s", kernel->changed)
+                  : kernel->has_forked ? lp_strdup("it has started a process")
+                                       : lp_strdup("its output goes to a file or a pipe");
     if (options->on_running_on && !kernel->interrupter)
-        options->on_running_on(options->context, kernel->changed);
+        options->on_running_on(options->context, cause);
+    free(cause);
     if (guest->depth) lp_guest_undo(guest, 0);
     lp_map_free(&guest->roi.gate.stops);
     kernel->engine->forget_code(kernel->engine);

@@ -66,11 +66,10 @@ lp_status lp_channel_send_parcel(lp_channel *parent, uint32_t kind, lp_parcel *p
     return status;
 }
 
-static void tell_of_running_on(void *parent, const char *changed)
+static void tell_of_running_on(void *parent, const char *cause)
 {
     lp_error unsent;
-    lp_channel_send(parent, LP_MESSAGE_RUNNING_ON, changed, changed ? strlen(changed) + 1 : 0,
-                    &unsent);
+    lp_channel_send(parent, LP_MESSAGE_RUNNING_ON, cause, strlen(cause) + 1, &unsent);
 }
 
 static bool receive_all(int socket, void *bytes, size_t size)

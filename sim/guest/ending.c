@@ -178,6 +178,7 @@ static void note_fate(lp_guest *guest, lp_fate region_fate, lp_log_ending ending
 static void run_on(lp_guest *guest)
 {
     lp_error failure;
+    guest->kernel.owes_output = lp_has_awaited_output(&guest->kernel);
     lp_status status = lp_guest_run_on(guest, &failure);
     if (status != LP_OK)
         lp_guest_fail_here(guest, status, &failure);

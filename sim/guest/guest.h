@@ -14,19 +14,20 @@ typedef struct {
     char *const *argv;        /* Ends with NULL. argv[0] is looked for on PATH. */
     char *const *environment; /* Ends with NULL; NULL for ours. */
     bool output_to_stderr;    /* Its standard output goes to our standard error. */
+    int report_fd;            /* A descriptor that carries an output of ours, or 0. */
     /* Fixed random bytes, date and PID, so that every run takes the same cycles. Programs that run
      * side by side get different bytes and PIDs from different values of `variant`. */
     bool repeatable;
     uint32_t variant;
-    /* End it at the region's count even if it has changed a file. Otherwise such a program runs on
-     * to its end, unmeasured. */
+    /* End it at the region's count even if it has changed a file, or its output goes to a file or
+     * a pipe. Otherwise such a program runs on to its end, unmeasured. */
     bool stop;
     /* Note all that it reads (reads.h): in its log, or as paths in a file that is not NULL. */
     bool logs_reads;
     const char *read_list;
-    /* If not NULL, process.h calls it as the program starts to run on, with the name of a file that
-     * it has changed, or with NULL if a child of its may have changed one. */
-    void (*on_running_on)(const char *changed);
+    /* If not NULL, process.h calls it as the program starts to run on, with a clause that says why,
+     * and once more if that takes long. */
+    void (*on_running_on)(const char *cause, bool is_long);
     /* If not NULL, process.h passes its requests on to the program. It must outlive the process. */
     lp_cancel *cancel;
     /* Only for a caller that owns its process, and has a `cancel`: see process.h. */
@@ -60,7 +61,7 @@ typedef struct {
      * if it has one ahead, and does not run what lies between. */
     const char *save_checkpoints, *load_checkpoints;
     /* For channel.h to pass on to lp_program's. May be NULL. */
-    void (*on_running_on)(void *context, const char *changed);
+    void (*on_running_on)(void *context, const char *cause);
     void *context;
 } lp_guest_options;
 

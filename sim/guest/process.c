@@ -31,7 +31,7 @@ struct lp_process {
     pthread_t starter;
     sigset_t newly_blocked; /* In that thread. */
     LP_ARRAY(char) buffer;
-    void (*on_running_on)(const char *changed);
+    void (*on_running_on)(const char *cause, bool is_long);
 };
 
 /* A signal that is ignored, as under nohup, asks for nothing. A shell ignores Ctrl-C for each job
@@ -231,12 +231,20 @@ static lp_status receive(lp_process *process, lp_message *message, lp_error *err
     return result->status;
 }
 
+static void tell_of_running_on(const lp_process *process, const char *cause)
+{
+    enum { LONG_MS = 10000 };
+    struct pollfd watched[] = {{process->fd, POLLIN, 0}, {process->interrupt_fd, POLLIN, 0}};
+    process->on_running_on(cause, false);
+    if (poll(watched, LP_COUNT_OF(watched), LONG_MS) == 0) process->on_running_on(cause, true);
+}
+
 lp_status lp_process_receive(lp_process *process, lp_message *message, lp_error *err)
 {
     lp_status status;
     while ((status = receive(process, message, err)) == LP_OK &&
            message->kind == LP_MESSAGE_RUNNING_ON)
-        if (process->on_running_on) process->on_running_on(message->size ? message->bytes : NULL);
+        if (process->on_running_on) tell_of_running_on(process, message->bytes);
     return status;
 }
 

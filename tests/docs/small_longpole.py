@@ -30,7 +30,7 @@ def cut_down(command: str, options: list[str], has_program: bool) -> list[str]:
         for before, word in zip(["", *options], options)
     ]
     if has_program and command != "profile" and not {"--count", "--sample"} & set(options):
-        cut += ["--count", str(MOST["--count"])]
+        cut += ["--count", str(MOST["--count"]), "--stop"]
     if command in ADDED and ADDED[command][0] not in options:
         cut += ADDED[command]
     return cut

@@ -56,7 +56,7 @@ class Package(unittest.TestCase):
     def test_it_runs_the_main_job_natively_and_emulated(self) -> None:
         for compiler in ["cc", "riscv64-linux-gnu-gcc"]:
             output(compiler, "-O2", "-static", "-o", "sort", installed("sort.c"))
-            region = ["--start-at", "partition", "--count", "5k"]
+            region = ["--start-at", "partition", "--count", "5k", "--stop"]
             report = json.loads(output(LONGPOLE, "run", "--format=json", *region, "--", "./sort"))
             self.assertEqual(report["instructions"], 5000)
             self.assertEqual(report["functions"][0]["function"], "partition")

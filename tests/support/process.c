@@ -26,6 +26,8 @@ static _Noreturn void become(lp_test_command command, const char *in_path,
     redirect(STDIN_FILENO, in_path, O_RDONLY);
     redirect(STDOUT_FILENO, process->out_path, O_WRONLY | O_APPEND);
     redirect(STDERR_FILENO, process->err_path, O_WRONLY | O_APPEND);
+    /* ctest leaks its log, which would pass for a program's output. */
+    closefrom(STDERR_FILENO + 1);
     setenv("LONGPOLE", LP_BINARY, 1);
     /* Otherwise a sanitizer's report would pass for status 1, bad input. */
     setenv("ASAN_OPTIONS", "exitcode=99", 0);

@@ -49,9 +49,9 @@ static void a_killed_recording_keeps_its_finished_chunks(LP_UNUSED_STATE)
     kill(-recorder.pid, SIGKILL);
     assert_exits(lp_test_wait(recorder), 128 + SIGKILL);
     const char *whole = lp_test_path("whole.mfir");
-    assert_exits(
-        LP_LONGPOLE("record", "--start-at", "main", "--count", "25k", "-o", whole, "--", program),
-        0);
+    assert_exits(LP_LONGPOLE("record", "--start-at", "main", "--stop", "--count", "25k", "-o",
+                             whole, "--", program),
+                 0);
     assert_earlier_is_whole_and_the_start_is_recovered(recording, whole);
 }
 
@@ -59,8 +59,8 @@ static void a_recording_that_fills_the_disk_keeps_its_finished_chunks(LP_UNUSED_
 {
     const char *recording = lp_test_write("full.mfir", "earlier");
     const char *flows = lp_test_path("flows.mfir");
-    assert_exits(LP_LONGPOLE("record", "--functional", "--start-at", "main", "--count", "500k",
-                             "-o", flows, "--", program),
+    assert_exits(LP_LONGPOLE("record", "--functional", "--start-at", "main", "--stop", "--count",
+                             "500k", "-o", flows, "--", program),
                  0);
     lp_test_result result =
         lp_test_shell("trap '' XFSZ; ulimit -f %d; $LONGPOLE record -o '%s' '%s'",

@@ -121,6 +121,9 @@ void lp_change_begin(lp_linux *kernel);
 void lp_change_note(lp_linux *kernel, const char *name);
 void lp_change_note_file(lp_linux *kernel, const lp_file *file); /* Accepts NULL. */
 bool lp_is_stored(int host_fd);                                  /* As in lp_file. */
+/* Whether a descriptor of ours is the program's to write to, and leads to a file or a process. */
+bool lp_is_awaited(const lp_program *program, int fd);
+bool lp_has_awaited_output(const lp_linux *kernel);
 /* The host's name for a descriptor, in PATH_MAX bytes. False if it has none. */
 bool lp_name_of_fd(int host_fd, char *name);
 
@@ -130,7 +133,7 @@ void lp_charge_touches(lp_linux *kernel, lp_address_range range);
 void lp_charge_call(lp_linux *kernel, const lp_syscall *call, int64_t result, uint64_t pc);
 
 /* descriptors.c */
-void lp_files_inherit(lp_linux *kernel, bool output_to_stderr);
+void lp_files_inherit(lp_linux *kernel, const lp_program *program);
 void lp_files_close(lp_linux *kernel, bool only_for_exec);
 lp_file *lp_file_at(const lp_linux *kernel, uint64_t fd); /* NULL when it is not open. */
 int lp_host_fd(const lp_linux *kernel, uint64_t fd);      /* -1 when it is not open. */

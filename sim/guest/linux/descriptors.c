@@ -106,15 +106,18 @@ static void inherit_output(lp_linux *kernel, int host_fd, int fd)
     lp_file_duplicate(kernel, &file, fd, false);
 }
 
-void lp_files_inherit(lp_linux *kernel, bool output_to_stderr)
+void lp_files_inherit(lp_linux *kernel, const lp_program *program)
 {
     enum { SEARCHED = 1024 };
     /* All that we open ourselves is closed on exec. */
     if (fcntl(STDIN_FILENO, F_GETFD) == 0) inherit(kernel, STDIN_FILENO);
-    inherit_output(kernel, output_to_stderr ? STDERR_FILENO : STDOUT_FILENO, STDOUT_FILENO);
+    inherit_output(kernel, program->output_to_stderr ? STDERR_FILENO : STDOUT_FILENO,
+                   STDOUT_FILENO);
     inherit_output(kernel, STDERR_FILENO, STDERR_FILENO);
     for (int fd = STDERR_FILENO + 1; fd < SEARCHED; fd++)
         if (fcntl(fd, F_GETFD) == 0) inherit(kernel, fd);
+    for (uint32_t fd = 0; fd < kernel->file_count; fd++)
+        kernel->files[fd].is_awaited = lp_file_at(kernel, fd) && lp_is_awaited(program, (int)fd);
 }
 
 void lp_release_held_fd(lp_thread *thread)

@@ -60,7 +60,7 @@ lp_status lp_linux_load(lp_linux *kernel, const lp_program *program, lp_error *e
     lp_host_signals_inherit(kernel);
     if (!lp_log_is_replaying(&kernel->log)) {
         lp_relatives_found(kernel);
-        lp_files_inherit(kernel, program->output_to_stderr);
+        lp_files_inherit(kernel, program);
     }
     return lp_load_program(kernel, program, err);
 }

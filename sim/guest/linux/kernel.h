@@ -137,6 +137,7 @@ typedef struct {
     bool is_output;     /* It is our standard output or error. */
     bool is_stored;     /* To write to it is to change a file of the user's. */
     int8_t is_null;     /* 1 for /dev/null and -1 for any other, once it has been written to. */
+    bool is_awaited;    /* It was inherited, and what is written there is kept or read. */
     bool takes_signals; /* It is the event counter that stands for a signalfd, */
     uint64_t signals;   /* with this mask. */
     uint32_t timer;     /* One more than its id, for the event counter that stands for a timerfd. */
@@ -266,6 +267,7 @@ typedef struct {
     bool stops;       /* lp_program.stop */
     char *changed;    /* The first file that it has changed, or NULL. */
     bool has_forked;  /* A child may have changed any file. */
+    bool owes_output; /* Its region is complete, and its output may not be. */
     bool is_shielded; /* From LP_SIGNAL_ABANDON. */
     bool runs_on;     /* Its region has ended. */
     int interrupter;  /* The signal by which the user has asked it to stop, or 0. */

@@ -113,7 +113,8 @@ static int64_t call_openat(lp_linux *kernel, lp_thread *thread, const uint64_t *
     if (fd < 0) return fd;
     kernel->files[fd].proc_path =
         lp_names_intern(&kernel->proc_paths, path.file ? NULL : path.proc);
-    if (path.file) kernel->files[fd].stream = path.file->stream;
+    kernel->files[fd].stream = path.file ? path.file->stream : 0;
+    kernel->files[fd].is_awaited = path.file && path.file->is_awaited;
     if (may_change) lp_change_note_file(kernel, &kernel->files[fd]);
     return fd;
 }

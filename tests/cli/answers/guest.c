@@ -37,7 +37,8 @@ const char *guest_recording(const char *function)
     const char *path = lp_test_path(lp_test_format("%s.mfir", function));
     if (!lp_test_exists(path))
         assert_exits(LP_LONGPOLE("record", "--functional", "--start-at", function, "--warmup", "2k",
-                                 "--count", "20k", "-o", path, "--", guest_program(), function),
+                                 "--count", "20k", "--stop", "-o", path, "--", guest_program(),
+                                 function),
                      0);
     return path;
 }

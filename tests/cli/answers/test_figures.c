@@ -23,7 +23,7 @@ static int prepare(LP_UNUSED_STATE)
         "space.ini",
         "[sweep s]\ncore.rob = 16..256 step 16\nl1d.mshrs = 2..16 step 2\ncore.iq = 16, 32, 64\n");
     lp_test_write("suite.ini", "[workload w]\ntraces = run.mfir\n");
-    SHELL(LP "record --functional --start-at walk --count 4k -o run.mfir -- ./stream");
+    SHELL(LP "record --functional --start-at walk --count 4k --stop -o run.mfir -- ./stream");
     return 0;
 }
 

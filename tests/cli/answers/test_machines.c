@@ -9,7 +9,7 @@
 #define SHELL(...) assert_exits(lp_test_shell(__VA_ARGS__), 0)
 #define REFUSED(...) assert_exits(lp_test_shell(__VA_ARGS__), 1).err
 #define LP "\"$LONGPOLE\" "
-#define PROGRAM " --start-at partition --count 3k -- " LP_BUILD_DIR "/examples/sort"
+#define PROGRAM " --start-at partition --count 3k --stop -- " LP_BUILD_DIR "/examples/sort"
 #define SMALL "-c skylake --set core.rob=24 "
 
 static int prepare(LP_UNUSED_STATE)

@@ -19,9 +19,9 @@ static void run_and_whatif_keep_the_contract_and_agree(LP_UNUSED_STATE)
 {
     const char *ideas = lp_test_write("ideas.ini", "[scenario slow]\nlatency.int_mul = 6\n"
                                                    "[sweep rob]\ncore.rob = 64, 128\n");
-    json_t *live =
-        LP_LONGPOLE_JSON("run", AS_JSON, "-s", ideas, "--verify", "--start-at", "multiply",
-                         "--warmup", "2k", "--count", "20k", "--", guest_program(), "multiply");
+    json_t *live = LP_LONGPOLE_JSON("run", AS_JSON, "-s", ideas, "--verify", "--start-at",
+                                    "multiply", "--warmup", "2k", "--count", "20k", "--stop", "--",
+                                    guest_program(), "multiply");
     assert_int_equal(lp_test_number(live, "instructions"), RECORDED_INSTRUCTIONS);
     assert_true(json_is_null(json_object_get(live, "exit_status")));
     assert_string_equal(lp_test_string(live, "scenarios.0.name"), "baseline");
@@ -154,7 +154,7 @@ static void shapley_shares_sum_to_the_total_gain(LP_UNUSED_STATE)
 static void predicting_only_the_critical_loads_gives_the_whole_gain(LP_UNUSED_STATE)
 {
     json_t *root = LP_LONGPOLE_JSON("values", AS_JSON, "--start-at", "load", "--warmup", "2k",
-                                    "--count", "8k", "--", guest_program(), "load");
+                                    "--count", "8k", "--stop", "--", guest_program(), "load");
     json_t *points = lp_test_at(root, "points"), *critical = json_array_get(points, 10);
     assert_string_equal(lp_test_string(critical, "choice"), "critical");
     assert_near(lp_test_number(critical, "share"), 0.5, 0.01);
@@ -170,7 +170,8 @@ static void predicting_only_the_critical_loads_gives_the_whole_gain(LP_UNUSED_ST
 static const char *warnings_on_chase(const char *warmup)
 {
     return assert_exits(LP_LONGPOLE("run", "-s", "none", "--start-at", "chase", "--warmup", warmup,
-                                    "--count", "2k", "--", LP_BUILD_DIR "/examples/chase", "4096"),
+                                    "--count", "2k", "--stop", "--", LP_BUILD_DIR "/examples/chase",
+                                    "4096"),
                         0)
         .err;
 }
@@ -186,7 +187,8 @@ static void recorded_latencies_outlast_a_change_of_machine(LP_UNUSED_STATE)
 {
     const char *timed = lp_test_path("timed.mfir");
     assert_exits(LP_LONGPOLE("record", "--set", "l1d.latency=9", "--start-at", "load", "--warmup",
-                             "1k", "--count", "8k", "-o", timed, "--", guest_program(), "load"),
+                             "1k", "--count", "8k", "--stop", "-o", timed, "--", guest_program(),
+                             "load"),
                  0);
     json_t *recorded =
         LP_LONGPOLE_JSON("whatif", AS_JSON, "-s", "none", "-c", "golden-cove", "--recorded", timed);

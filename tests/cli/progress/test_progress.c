@@ -83,13 +83,14 @@ static lp_status run_watched(const char *line, onlooker *self)
 static int prepare(LP_UNUSED_STATE)
 {
     if (chdir(lp_test_path(".")) != 0) return -1;
-    assert_exits(lp_test_shell(
-                     "$LONGPOLE record --start-at partition --count 6k -o run.mfir -- " LP_BUILD_DIR
-                     "/examples/sort && "
-                     "$LONGPOLE record --functional --start-at partition --count 60k -o flows.mfir "
-                     "-- " LP_BUILD_DIR "/examples/sort && "
-                     "$LONGPOLE export --to champsim -o - flows.mfir | gzip -1 > trace.gz"),
-                 0);
+    assert_exits(
+        lp_test_shell(
+            "$LONGPOLE record --start-at partition --count 6k --stop -o run.mfir -- " LP_BUILD_DIR
+            "/examples/sort && "
+            "$LONGPOLE record --functional --start-at partition --count 60k --stop -o flows.mfir "
+            "-- " LP_BUILD_DIR "/examples/sort && "
+            "$LONGPOLE export --to champsim -o - flows.mfir | gzip -1 > trace.gz"),
+        0);
     return 0;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define REGION "--start-at", "work", "--warmup", "5k", "--count", "12k"
+#define REGION "--start-at", "work", "--warmup", "5k", "--count", "12k", "--stop"
 #define HOSTILE_LINE "</script><img src=x onerror=alert(1)>"
 enum { CHASE_LINE = 7, BRANCH_LINE = 14 };
 

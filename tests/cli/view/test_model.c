@@ -66,7 +66,7 @@ static void every_level_counts_every_event_once(LP_UNUSED_STATE)
 static void the_path_of_a_window_is_that_of_the_whole_run(LP_UNUSED_STATE)
 {
     const char *path = lp_test_path("search.mfir");
-    assert_exits(LP_LONGPOLE("record", "--skip", "1M", "--count", "30k", "-o", path, "--",
+    assert_exits(LP_LONGPOLE("record", "--skip", "1M", "--count", "30k", "--stop", "-o", path, "--",
                              LP_BUILD_DIR "/examples/search"),
                  0);
     lp_view_trace *trace = lp_test_open_trace(path, false);

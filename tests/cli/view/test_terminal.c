@@ -195,7 +195,7 @@ static void two_lanes_open_from_a_functional_recording(LP_UNUSED_STATE)
         "divide", "volatile long n = 7; int main(void) { for (;;) n = 1000003 / (n | 1); }", "");
     const char *flows = lp_test_path("flows.mfir");
     assert_exits(LP_LONGPOLE("record", "--functional", "--start-at", "main", "--count", "3000",
-                             "-o", flows, "--", program),
+                             "--stop", "-o", flows, "--", program),
                  0);
     const char *ideas = lp_test_write("ideas.ini", "[scenario slow]\nlatency.int_div = 40\n");
     json_t *answers = LP_LONGPOLE_JSON("whatif", "-s", ideas, "--format", "json", flows);

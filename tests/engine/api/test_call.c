@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #define SHELL(...) assert_exits(lp_test_shell(__VA_ARGS__), 0)
-#define PROGRAM "--start-at=partition --count=4k -- " LP_BUILD_DIR "/examples/sort"
+#define PROGRAM "--start-at=partition --count=4k --stop -- " LP_BUILD_DIR "/examples/sort"
 
 /* An option is one word, so that these are easily given to either. */
 static const char *const lines[] = {
-    "run --repeatable --verify=top:1 --count=4k -- ./bare",
+    "run --repeatable --verify=top:1 --count=4k --stop -- ./bare",
     "whatif --core=zen4 --set=core.rob=64 --set=core.iq=32 run.mfir",
     "whatif --quick --format=csv run.mfir",
     "record --output=again.mfir run.mfir",

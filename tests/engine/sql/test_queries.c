@@ -20,7 +20,7 @@ static const char source[] =
 static const char *record(const char *name, const char *option)
 {
     const char *path = lp_test_path(name);
-    assert_exits(LP_LONGPOLE("record", option, "--start-at", "main", "--count",
+    assert_exits(LP_LONGPOLE("record", option, "--start-at", "main", "--stop", "--count",
                              lp_test_format("%d", INSTRUCTIONS), "-o", path, "--",
                              lp_test_compile("program", source, "")),
                  0);

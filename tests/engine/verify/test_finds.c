@@ -2,7 +2,7 @@
 #include "tests/support/process.h"
 #include <math.h>
 
-#define REGION "--start-at", "kernel", "--warmup", "40k", "--count", "20k"
+#define REGION "--start-at", "kernel", "--warmup", "40k", "--count", "20k", "--stop"
 
 static const char *finds(void)
 {
@@ -69,7 +69,7 @@ static void a_pipe_and_a_foreign_trace_are_timed_again_as_a_recording_is(LP_UNUS
     const char *recording = lp_test_path("columns.mfir"), *trace = lp_test_path("columns.champsim");
     const char *set = lp_test_write("two.ini", "[scenario small]\ncore.rob = 256\n");
     assert_exits(LP_LONGPOLE("record", "--functional", "--start-at", "kernel", "--count", "20k",
-                             "-o", recording, "--", finds(), "columns"),
+                             "--stop", "-o", recording, "--", finds(), "columns"),
                  0);
     assert_exits(LP_LONGPOLE("export", "--to", "champsim", "-o", trace, recording), 0);
     const char *const inputs[] = {recording, trace};

@@ -21,7 +21,7 @@ static const char *record(const char *name, const char *setting)
     const char *recording = lp_test_path(lp_test_format("%s %s.mfir", name, setting));
     if (!lp_test_exists(recording))
         assert_exits(LP_LONGPOLE("record", "--set", setting, "--start-at", name, "--warmup", "20k",
-                                 "--count", "20k", "-o", recording, "--", program, name),
+                                 "--count", "20k", "--stop", "-o", recording, "--", program, name),
                      0);
     return recording;
 }

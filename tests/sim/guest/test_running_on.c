@@ -18,7 +18,8 @@ static const char *changing(void)
 
 static bool finishes(const char *command, const char *arguments)
 {
-    assert_exits(lp_test_shell("\"$LONGPOLE\" %s -- '%s' %s", command, changing(), arguments), 0);
+    assert_exits(
+        lp_test_shell("\"$LONGPOLE\" >/dev/null %s -- '%s' %s", command, changing(), arguments), 0);
     return lp_test_exists("finished");
 }
 
@@ -35,12 +36,50 @@ static void each_kind_of_change_has_it_run_on_and_nothing_else_does(LP_UNUSED_ST
     static const char *const changes[] = {"open",        "create", "truncate",     "rename",
                                           "unlink",      "chmod",  "print >>data", "print 1<>data",
                                           "map 5<>data", "child"};
-    static const char *const others[] = {"read",   "read 5<>data",     "fail",       "null",
-                                         "memory", "complain 2>>data", "print | cat"};
+    static const char *const others[] = {"read", "read 5<data", "fail",
+                                         "null", "memory",      "complain 2>>data"};
     for (size_t i = 0; i < LP_COUNT_OF(changes); i++)
         if (!finishes("sim " REGION, changes[i])) fail_msg("%s was stopped", changes[i]);
     for (size_t i = 0; i < LP_COUNT_OF(others); i++)
         if (finishes("sim " REGION, others[i])) fail_msg("%s ran on", others[i]);
+}
+
+static void output_that_someone_awaits_is_whole(LP_UNUSED_STATE)
+{
+    assert_exits(lp_test_shell("seq 1 2000 >d; lp() { \"$LONGPOLE\" sim --count 1k -- \"$@\"; }; "
+                               "lp gzip -c d >d.gz && gzip -dc d.gz | cmp - d && "
+                               "test $(lp sort -r d | wc -l) = 2000"),
+                 0);
+}
+
+static void only_the_programs_own_output_is_awaited(LP_UNUSED_STATE)
+{
+    static const struct {
+        const char *options, *rest;
+        bool runs_on;
+    } cases[] = {{"", ">out", true},
+                 {"", ">out 2>&1", true},
+                 {"", "5<>data", true},
+                 {"", "3>out", true},
+                 {"--repeatable", ">out", true},
+                 {"--format json -o report.json", ">out", true},
+                 {"--format json", "3>out", true},
+                 {"--stop", ">out", false},
+                 {"--format json", ">out 2>messages 3>&1", false},
+                 {"-o -", ">out", false},
+                 {"-o /dev/fd/3", "3>out", false},
+                 {"", "3>&2", false}};
+    for (size_t i = 0; i < LP_COUNT_OF(cases); i++)
+        if (finishes(lp_test_format("sim %s " REGION, cases[i].options),
+                     lp_test_format("read %s", cases[i].rest)) != cases[i].runs_on)
+            fail_msg("%s -- ... %s", cases[i].options, cases[i].rest);
+    assert_false(finishes("sim " REGION, "close >out"));
+    /* The pipe's reader has gone by the time that the FIFO opens. */
+    assert_exits(lp_test_shell("mkfifo gone; { : <gone; \"$LONGPOLE\" sim " REGION
+                               " -- '%s' read; } | { exec <&-; : >gone; }",
+                               changing()),
+                 0);
+    assert_false(lp_test_exists("finished"));
 }
 
 static void every_command_lets_it_unless_told_to_stop(LP_UNUSED_STATE)
@@ -179,6 +218,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sort_leaves_its_file_whole),
         cmocka_unit_test(each_kind_of_change_has_it_run_on_and_nothing_else_does),
+        cmocka_unit_test(output_that_someone_awaits_is_whole),
+        cmocka_unit_test(only_the_programs_own_output_is_awaited),
         cmocka_unit_test(every_command_lets_it_unless_told_to_stop),
         cmocka_unit_test(the_facts_tell_of_it_in_each_pass_and_in_a_recording),
         cmocka_unit_test(closing_the_source_early_lets_it_too),

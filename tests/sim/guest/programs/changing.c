@@ -38,6 +38,7 @@ static void change(const char *how)
     if (IS(how, "child")) system(":");
 
     if (IS(how, "read")) read(open("data", O_RDONLY), &(char){0}, 1);
+    if (IS(how, "close")) close(STDOUT_FILENO);
     if (IS(how, "fail")) unlink("absent");
     if (IS(how, "null")) write(open("/dev/null", O_WRONLY), "x", 1);
     if (IS(how, "memory")) write(memfd_create("scratch", 0), "x", 1);
