@@ -129,6 +129,7 @@ static void set_front_end(lp_weights *weights, scenario_side side)
         weights->bubble[source] = scaled(side, LP_EDGE_BUBBLE, bubbles[source]);
     if (has_fetch_buffer(machine))
         weights->line_latency = scaled(side, LP_EDGE_ICACHE, machine->l1i_latency);
+    weights->fetch_across_lines = as_switch(machine->core_fetch_across_lines);
     weights->fetch_blocks = width_of(side, LP_EDGE_FETCH_BLOCK, machine->core_fetch_blocks);
     weights->decode_width = width_of(side, LP_EDGE_DECODERS, machine->core_decode_width);
     weights->decode_switch = machine->core_decode_switch & weights->has[LP_EDGE_DECODERS];
@@ -167,6 +168,7 @@ static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
         .replay_penalty = scaled(side, LP_EDGE_MEMORY_ORDER, penalty),
         .squash_width = machine->core_squash_width,
         .retire_cycles = 1 + machine->core_commit_delay,
+        .renamed_ahead = machine->core_hold_squashed ? machine->core_dispatch_width : 0,
         .recovery_delay = machine->core_recovery_delay,
         .forward_latency = scaled(side, LP_EDGE_STORE_FORWARD, machine->core_forward_latency),
         .forward_fail_penalty =

@@ -20,7 +20,7 @@ enum { LP_KEEP_BITS = 10, LP_KEEP_ALL = 1 << LP_KEEP_BITS };
     type interval[LP_DIVIDER_COUNT], interval_keep[LP_DIVIDER_COUNT]; \
     type decode_depth, branch_penalty, btb_penalty, value_penalty, replay_penalty, squash_width; \
     type line_latency, fetch_blocks, decode_width, decode_switch, bubble[LP_TARGET_SOURCE_COUNT]; \
-    type retire_cycles, recovery_delay, writeback_width, memory_wait; \
+    type retire_cycles, renamed_ahead, recovery_delay, writeback_width, memory_wait; \
     /* A micro-op adds a byte for each scheduler that it enters. The sizes are 16 bits each, of \
      * the even schedulers and of the odd ones. */ \
     type scheduler_entry[LP_SCHEDULER_COUNT], scheduler_sizes[2]; \
@@ -30,7 +30,7 @@ enum { LP_KEEP_BITS = 10, LP_KEEP_ALL = 1 << LP_KEEP_BITS };
     /* Switches. An edge kind that a machine `has` not makes nothing wait. */ \
     type has[LP_EDGE_KIND_COUNT]; \
     type ideal_fetch, ideal_branch, ideal_memory, wrong_path, ras_fix, posted_stores, \
-        predicts_values, forward_fail_blocks;
+        fetch_across_lines, predicts_values, forward_fail_blocks;
 
 typedef struct {
     LP_WEIGHT_FIELDS(uint32_t)
@@ -145,6 +145,7 @@ static inline bool lp_writes_back_late(const lp_weights *weights, const lp_op *o
 /* From a squash to the next dispatch, for undoing so many slots. */
 static inline uint32_t lp_recovery_cycles(const lp_weights *weights, uint32_t slots)
 {
+    slots += weights->renamed_ahead;
     uint32_t cycles =
         (slots + weights->squash_width - 1) / weights->squash_width + weights->recovery_delay;
     return (cycles * weights->keep[LP_EDGE_RECOVERY] + LP_KEEP_ALL / 2) >> LP_KEEP_BITS;

@@ -19,6 +19,7 @@
     X(core, taken_branches, COUNT, "branches", "1", "128", "1", "taken branches predicted or fetched a cycle") \
     X(core, ftq, COUNT, "blocks", "1", "256", "24", "fetch blocks that the predictor may run ahead") \
     X(core, fetch_blocks, COUNT, "blocks", "1", "128", "128", "fetch blocks that fetch reads from in a cycle") \
+    X(core, fetch_across_lines, SWITCH, "", "", "", "off", "count towards fetch_blocks only a block that a taken branch leads to") \
     X(core, fetch_buffer, SWITCH, "", "", "", "off", "hold one line, and wait l1i.latency for each other; when off, that latency is pipelined") \
     X(core, uop_cache, COUNT, "micro-ops", "0", "1048576", "0", "micro-op cache size; 0 for a core that needs none") \
     X(core, uop_cache_entry, COUNT, "micro-ops", "1", "64", "8", "in an entry of the micro-op cache") \

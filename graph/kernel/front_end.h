@@ -154,7 +154,9 @@ INLINE void fetch_slot(pipeline *self, visit at, vec arrival)
     if (opens) {
         vec time = time_of(vertex);
         self->path.blocks =
-            (pace){time, only(equal(time, now(self, LP_STAGE_FETCH)), blocks_read(self)) + 1};
+            (pace){time, pick(equal(time, now(self, LP_STAGE_FETCH)),
+                              blocks_read(self) + only(counts_as_block(self, at.node), splat(1)),
+                              splat(1))};
     }
     record_vertex(self, at, LP_STAGE_FETCH, vertex);
     pass_stage(self, at.node, LP_STAGE_FETCH, time_of(vertex), at.wrong);

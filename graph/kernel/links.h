@@ -107,11 +107,19 @@ INLINE vec blocks_read(pipeline *self)
                 splat(1));
 }
 
+/* The lanes in which the block that a slot opens counts towards fetch_blocks. */
+INLINE mask counts_as_block(const pipeline *self, const lp_node *slot)
+{
+    return slot->flags & LP_AFTER_TAKEN ? mask_of(UINT32_MAX)
+                                        : ~is_on(self->weights.fetch_across_lines);
+}
+
 LINK(BLOCKS)
 {
     if (!(at.node->flags & (LP_OPENS_LINE | LP_FUSED_OPENS_LINE))) return vertex;
-    return pick(greater(self->weights.fetch_blocks, blocks_read(self)), vertex,
-                edge(vertex, now(self, LP_STAGE_FETCH) + LP_CYCLE, row));
+    return pick(greater(self->weights.fetch_blocks, blocks_read(self)) |
+                    ~counts_as_block(self, at.node),
+                vertex, edge(vertex, now(self, LP_STAGE_FETCH) + LP_CYCLE, row));
 }
 
 /* A wrong path's branch commits after it has resolved, so this edge ends the path. */

@@ -134,14 +134,17 @@ static bool predict(ordered_lane *lane)
     if (flags_of(lane, first->end - 1) & LP_FUSED)
         first = &lane->flows[(uint64_t)(last - lane->flows - 1) & lane->last_index];
     uint64_t blocks = predictor->blocks;
+    uint32_t opening = LP_OPENS_LINE | (predictor->after_taken ? LP_AFTER_TAKEN : 0);
     if (!enter_block(lane, first, true)) return false;
     uint64_t arrival = predictor->arrival;
     enter_block(lane, last, false);
-    for (uint32_t opens = predictor->blocks == blocks ? 0 : LP_OPENS_LINE;
-         lane->predicted < last->end; lane->predicted++, opens = 0) {
+    for (uint32_t opens = predictor->blocks == blocks ? 0 : opening; lane->predicted < last->end;
+         lane->predicted++, opens = 0) {
         lp_node *node = &lane->wired.nodes.items[lane->predicted - lane->wired.first_number];
         node_in_flight *passed = in_flight(lane, lane->predicted);
-        node->flags = (node->flags & ~(uint32_t)(LP_OPENS_LINE | LP_FUSED_OPENS_LINE)) | opens;
+        node->flags =
+            (node->flags & ~(uint32_t)(LP_OPENS_LINE | LP_FUSED_OPENS_LINE | LP_AFTER_TAKEN)) |
+            opens;
         passed->due = LP_MAX(arrival, predictor->arrival);
         passed->predicted = predictor->taken_cycle;
         passed->block = predictor->blocks;

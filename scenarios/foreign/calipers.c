@@ -206,8 +206,10 @@ static void convert(lp_conversion *to, const char *text, size_t size)
                   number(&self, "Decode_Cycles") + number(&self, "Dispatch_Cycles") - 1);
     lp_put_number(to, "core.rob", in_order ? IN_ORDER_WINDOW : number(&self, "Instr_Buffer_Size"));
     lp_put_number(to, "core.iq", optional(&self, "Instr_Queue_Size"));
-    lp_put_number(to, "core.lq", optional(&self, "LQ_Size|Max_Mem_Accesses"));
-    lp_put_number(to, "core.sq", optional(&self, "SQ_Size|Max_Mem_Accesses"));
+    /* Max_Mem_Accesses limits the accesses under way, and not those that wait to start or commit.
+     */
+    lp_put_number(to, "core.lq", optional(&self, "LQ_Size"));
+    lp_put_number(to, "core.sq", optional(&self, "SQ_Size"));
     lp_put_no_wrong_path(to);
     convert_units(&self, in_order);
     convert_predictor(&self);

@@ -183,6 +183,8 @@ static void convert_core(const lp_champsim *self)
     lp_put_number(to, "core.frequency", self->megahertz / 1000);
     lp_put_number(to, "core.fetch_width", width);
     lp_put_number(to, "core.taken_branches", 1);
+    lp_put_number(to, "core.fetch_blocks", 1);
+    lp_put_text(to, "core.fetch_across_lines", "on");
     /* Whatever is in the fetch buffer has asked for its line. */
     lp_put_number(to, "core.ftq", fmax(ceil(fetch_buffer / width), 2));
     lp_put_number(to, "core.dispatch_width",

@@ -44,7 +44,7 @@ static const struct {
     {"core.@(memory_wait|forward_fail_blocks|*split_penalty|alias_penalty|store_drain)", OUR_OWN,
      NULL},
     {"core.@(fetch_buffer|hold_squashed|commit_delay|micro_ops|branch_chain)", OUR_OWN, NULL},
-    {"core.@(posted_stores|store_set*)", OUR_OWN, NULL},
+    {"core.@(posted_stores|fetch_across_lines|store_set*)", OUR_OWN, NULL},
     {"branch.@(targets|btb_shift|btb_l?|*_bubble)", OUR_OWN, NULL},
     {"@(l1?|l2|llc).@(prefetch_*|adjacent_line|bandwidth)", OUR_OWN, NULL},
     {"tlb.@(madvise|host_page|placement|walkers|first_walk|walk_cache)", OUR_OWN, NULL},

@@ -68,7 +68,7 @@ typedef struct {
     uint64_t first_slot, end_slot;
     uint64_t entered, ready;
     uint64_t switched; /* When the decoders have taken over. */
-    bool continues;    /* It is the rest of one that was longer than the lookahead. */
+    bool continues;    /* It counts as one with the block before it. */
     bool decoded;
 } lp_fetch_block;
 

@@ -46,12 +46,12 @@ static bool find_block(lp_core *core, const lp_flow *flow)
     front->block_open = false;
     if (!may_start_block(core, flow)) return false;
     front->passed_taken += front->after_taken;
-    front->after_taken = false;
     front->block_open = true;
     push_block(core, flow,
                line_ready(core, flow) +
                    (line == front->line ? 0 : flow->site->weights->line_latency),
-               false);
+               !front->after_taken && flow->site->weights->fetch_across_lines);
+    front->after_taken = false;
     front->line = line;
     return true;
 }

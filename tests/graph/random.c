@@ -193,6 +193,7 @@ static const struct {
                   {"tlb.host_page", {"4KiB", "2MiB", "2MiB"}, 0, 0},
                   {"dram.refresh", {0}, 100, 400},
                   {"dram.turnaround", {0}, 5, 40},
+                  {"core.fetch_across_lines", {"on", "on", "on"}, 0, 0},
                   {"core.fetch_buffer", {"on", "on", "on"}, 0, 0},
                   {"l1i.latency", {0}, 1, 3},
                   {"core.hold_squashed", {"on", "on", "on"}, 0, 0},

@@ -20,6 +20,7 @@ typedef struct {
 static const paced_loop loops[] = {
     {FOUR_LINES, "core.fetch_blocks=1", .cycles = 4},
     {FOUR_LINES, "core.fetch_blocks=2", .cycles = 2},
+    {FOUR_LINES "; branch taken", "core.fetch_blocks=1; core.fetch_across_lines=on", .cycles = 1},
     {"nop *7; branch taken", DECODERS, .cycles = 1},
     {"nop *7; branch taken", DECODERS, .cycles = 8 / 2., true},
     {"branch mispredicted far", DECODERS "branch.predictor=recorded; core.decode_switch=9",
