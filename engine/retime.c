@@ -151,13 +151,13 @@ static lp_status record_own_paths(retiming *work, size_t first, lp_error *err)
     lp_source *source = NULL;
     lp_graph_result *result = NULL;
     lp_status status = heed_interruption(work, err);
-        /* Other windows have other wrong paths, and so could not be cut at the same place. */
+    /* Other windows have other wrong paths, and so could not be cut at the same place. */
     if (work->pass.flows != LP_ALL_FLOWS && !lp_workload_replays(&again)) status = LP_INTERRUPTED;
     if (status == LP_OK)
         status = lp_workload_open(&again, &machine, facts->holds & LP_COLUMN_VALUES, &source, err);
     for (size_t i = 0; status == LP_OK && i < lanes.count; i++)
         lanes.items[i] = lp_with_predictions(&lanes.items[i], &source->facts);
-if (status == LP_OK)
+    if (status == LP_OK)
         status = lp_graph_run(source, lanes.items, lanes.count, &work->options, &result, err);
     if (status == LP_OK) status = heed_interruption(work, err);
     for (size_t i = 0; status == LP_OK && i < lanes.count; i++) {
@@ -180,7 +180,8 @@ if (status == LP_OK)
     return status;
 }
 
-static lp_status open_input(const retiming *work, const lp_machine *machine, lp_source **out, lp_error *err)
+static lp_status open_input(const retiming *work, const lp_machine *machine, lp_source **out,
+                            lp_error *err)
 {
     if (work->pass.spool) return lp_spool_open(work->pass.spool, out, err);
     lp_status status = lp_workload_reopen(work->workload, machine, out, err);
@@ -232,7 +233,8 @@ static lp_source *spool_input(retiming *work)
     const lp_workload *workload = work->workload;
     bool is_plain =
         strcmp(work->answers->source->facts.format, "mfir") == 0 && !workload->region.start_at;
-    if (!lp_workload_reads_input(workload) || work->pass.spool || work->todo.count < 2 || is_plain) return NULL;
+    if (!lp_workload_reads_input(workload) || work->pass.spool || work->todo.count < 2 || is_plain)
+        return NULL;
     lp_source *source = NULL;
     lp_error unreported;
     if (open_input(work, NULL, &source, &unreported) != LP_OK) return NULL;

@@ -47,7 +47,7 @@ static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error 
     lp_spool *self = (lp_spool *)source;
     lp_status status = lp_source_next(self->inner, batch, err);
     source->facts = self->inner->facts;
-        if (status == LP_OK) keep_batch(self, *batch);
+    if (status == LP_OK) keep_batch(self, *batch);
     return status;
 }
 

@@ -58,8 +58,8 @@ struct lp_call {
     lp_region region;
     bool exact;
     uint64_t sample_size; /* 0 for the usual one. */
-    const char *sample; /* A folder, or NULL. */
-    const char *input;  /* NULL when a program was given. */
+    const char *sample;   /* A folder, or NULL. */
+    const char *input;    /* NULL when a program was given. */
     const char *from;
     lp_words sources; /* Folders. */
     char **program;   /* Ends with NULL; NULL when an input was given. */

@@ -1,8 +1,8 @@
 #include "engine/call/model.h"
 #include "base/file.h"
-#include "sim/guest/reads.h"
 #include "base/number.h"
 #include "engine/call/destination.h"
+#include "sim/guest/reads.h"
 #include <string.h>
 
 static lp_status split_setting(const char *setting, lp_names *keys, lp_assignment *out,

@@ -59,9 +59,9 @@ static lp_status find_length(const lp_workload *workload, bool *is_long, lp_erro
     if (status != LP_OK) return status;
     const bool may_sample =
         !source->facts.windows.count && !(source->facts.holds & LP_HOLDS_BLOCKS);
-        lp_spool *spool = is_pipe ? lp_spool_source(&source) : NULL;
+    lp_spool *spool = is_pipe ? lp_spool_source(&source) : NULL;
     if (may_sample || is_pipe)
-status = read_on(workload, source, is_pipe ? UINT64_MAX : most, &count, &interrupted, err);
+        status = read_on(workload, source, is_pipe ? UINT64_MAX : most, &count, &interrupted, err);
     if (status == LP_OK && is_pipe) lp_spool_finish(spool);
     *is_long = may_sample && (count > most || (is_pipe && interrupted));
     if (status == LP_OK && is_pipe) {

@@ -57,8 +57,7 @@ lp_status lp_fuzz_checkpoint(lp_error *err)
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     lp_status status = lp_guest_open(&program, &region, &options, &guest, err);
-    if (status == LP_OK)
-        status = lp_checkpoint_load("1.checkpoint", guest, err);
+    if (status == LP_OK) status = lp_checkpoint_load("1.checkpoint", guest, err);
     lp_guest_close(guest);
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     return status;

@@ -112,8 +112,8 @@ static void the_kernel_is_charged_for_calls_copies_and_first_touches(LP_UNUSED_S
         assert_true(fabs(lp_test_number(row, "verified.error")) < 0.02);
     }
     /* A sample counts them all, though few fall in its windows. */
-    json_t *sampled = RUN(SMALL, NO_KERNEL, "--set", "kernel.copy=1000", "-s", "none", "--",
-                          "./work", "Kernel");
+    json_t *sampled =
+        RUN(SMALL, NO_KERNEL, "--set", "kernel.copy=1000", "-s", "none", "--", "./work", "Kernel");
     assert_true(lp_test_number(sampled, "sampled_instructions") < 50000);
     assert_near(lp_test_number(sampled, "scenarios.0.critical_path.kernel"), 1000 * 1600, 0.03);
 }
@@ -123,7 +123,8 @@ static void callers_have_their_shares_in_a_sample(LP_UNUSED_STATE)
     json_t *path = LP_LONGPOLE_JSON("path", JSON, "--repeatable", SMALL, NO_KERNEL, "--by",
                                     "caller", "--", "./work", "phases");
     json_t *rows = lp_test_at(path, "breakdown");
-    assert_near(lp_test_number(row_named(rows, "outer"), "inclusive_cycles"), 3 * UNIT_CYCLES, 0.05);
+    assert_near(lp_test_number(row_named(rows, "outer"), "inclusive_cycles"), 3 * UNIT_CYCLES,
+                0.05);
     assert_near(lp_test_number(row_named(rows, "inner"), "inclusive_cycles"), UNIT_CYCLES, 0.1);
 }
 
@@ -163,9 +164,9 @@ static void a_long_trace_is_sampled_too(LP_UNUSED_STATE)
 
 static void an_interruption_gives_the_answer_so_far(LP_UNUSED_STATE)
 {
-    lp_test_process process = lp_test_start((lp_test_command){
-        .words = LP_WORDS(LP_BINARY, "run", JSON, SMALL, NO_KERNEL, "-s", "none", "--", "./work",
-                          "endless")});
+    lp_test_process process = lp_test_start(
+        (lp_test_command){.words = LP_WORDS(LP_BINARY, "run", JSON, SMALL, NO_KERNEL, "-s", "none",
+                                            "--", "./work", "endless")});
     lp_test_await_output(process, "under way");
     kill(-process.pid, SIGINT);
     json_t *answer = lp_test_json(lp_test_wait(process).out);
