@@ -153,7 +153,7 @@ int64_t lp_syscall_external(lp_linux *kernel, lp_thread *thread, const lp_syscal
     lp_syscall *call = &thread->call;
     if (rule->mask_argument && mask_signals(kernel, thread, rule->mask_argument) < 0)
         return -EFAULT;
-    notice_perf_map(kernel, rule, call);
+    if (rule->name) notice_perf_map(kernel, rule, call); /* A part of a call has no name. */
     int64_t result = lp_log_is_replaying(log) ? 0 : ask_host(kernel, thread, rule);
     /* A relative may have sent a signal before it did what this call has seen. */
     if (!lp_is_repeatable(kernel) && (kernel->is_child || kernel->task.child_count))
