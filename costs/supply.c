@@ -162,7 +162,9 @@ static lp_prediction predict_correct_path(lp_supply *supply, lp_flow *branch)
 {
     lp_prediction prediction = train_predictor(supply, branch->site->instruction);
     if (branch->site->weights->ideal_branch)
-        prediction = (lp_prediction){.next_pc = branch->next_pc, .taken = branch->really_taken};
+        prediction = (lp_prediction){.next_pc = branch->next_pc,
+                                     .taken = branch->really_taken,
+                                     .target_source = prediction.target_source};
     branch->by_damage = follow_clean_returns(supply, branch->site->instruction) &&
                         prediction.mispredicted && lp_branch_uses_tables(supply->machine) &&
                         supply->machine->branch_ras_repair != LP_REPAIR_FULL;

@@ -7,6 +7,7 @@
 
 /* What the simulator made of a scenario. */
 typedef struct {
+    bool is_unwanted; /* Set by a caller, so that even "all" leaves it out. */
     bool done;
     uint64_t cycles;
     double error;     /* (graph - simulator) / simulator */

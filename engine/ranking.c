@@ -1,33 +1,61 @@
 #include "engine/ranking.h"
 
+#define DIVIDES "int_div, fp_div, divider"
+
+/* `edits` or `removed` may be NULL. */
 static const struct {
-    const char *name, *edits;
-} fix_kinds[] = {[LP_FIX_BRANCH] = {"branch", "ideal_branch"},
-                 [LP_FIX_LOAD] = {"load", "ideal_memory"},
-                 [LP_FIX_FUNCTION] = {"function", "ideal_fetch, ideal_branch, ideal_memory"}};
+    const char *name;
+    lp_grouping by;
+    const char *edits, *removed;
+} fix_kinds[] = {[LP_FIX_BRANCH] = {"branch", LP_BY_PC, "ideal_branch", NULL},
+                 [LP_FIX_LOAD] = {"load", LP_BY_PC, "ideal_memory", NULL},
+                 [LP_FIX_DIVIDE] = {"divide", LP_BY_PC, NULL, DIVIDES},
+                 [LP_FIX_CHAIN] = {"chain", LP_BY_LINE, NULL, "data"},
+                 [LP_FIX_FUNCTION] = {"function", LP_BY_FUNCTION,
+                                      "ideal_fetch, ideal_branch, ideal_memory", DIVIDES}};
 
 const char *lp_fix_kind_name(lp_fix_kind kind)
 {
     return fix_kinds[kind].name;
 }
 
-static bool suits(lp_fix_kind kind, const lp_hot_place *place)
+static bool divides(const lp_instruction *instruction)
 {
-    if (kind == LP_FIX_BRANCH) return place->instruction->branch != LP_NOT_A_BRANCH;
-    return kind == LP_FIX_LOAD ? lp_instruction_loads(place->instruction) : place->known;
+    for (size_t i = 0; i < instruction->uop_count; i++)
+        if (instruction->uops[i].op_class == LP_OP_INT_DIV ||
+            instruction->uops[i].op_class == LP_OP_FP_DIV)
+            return true;
+    return false;
 }
 
-static lp_status add_fix(lp_ranking *ranking, lp_fix_kind kind, const lp_hot_place *place,
-                         lp_error *err)
+static bool suits(lp_fix_kind kind, const lp_hot_place *place)
 {
-    char *where = lp_hot_place_where(place, kind == LP_FIX_FUNCTION ? LP_BY_FUNCTION : LP_BY_PC);
+    const lp_instruction *instruction = place->instruction;
+    switch (kind) {
+    case LP_FIX_BRANCH: return instruction->branch != LP_NOT_A_BRANCH;
+    case LP_FIX_LOAD: return lp_instruction_loads(instruction);
+    case LP_FIX_DIVIDE: return divides(instruction);
+    case LP_FIX_CHAIN: return place->known && instruction->branch == LP_NOT_A_BRANCH;
+    default: return place->known;
+    }
+}
+
+static lp_status add_fix(lp_ranking *ranking, lp_fix_kind kind, lp_grouping by, unsigned holds,
+                         const lp_hot_place *place, lp_error *err)
+{
+    char *where = lp_hot_place_where(place, by);
     char *name = lp_format("%s %s", fix_kinds[kind].name, place->name);
-    const lp_assignment keys[] = {{.key = "edit", .value = fix_kinds[kind].edits},
-                                  {.key = "where", .value = where}};
+    lp_assignment keys[3] = {{.key = "where", .value = where}};
+    size_t count = 1;
+    if (fix_kinds[kind].edits)
+        keys[count++] = (lp_assignment){.key = "edit", .value = fix_kinds[kind].edits};
+    /* An input without classes shows no divides, and its functions can still be ranked. */
+    if (fix_kinds[kind].removed && (kind != LP_FIX_FUNCTION || holds & LP_HOLDS_CLASSES))
+        keys[count++] = (lp_assignment){.key = "remove", .value = fix_kinds[kind].removed};
     lp_fix fix = {kind, *place, ranking->set->scenarios.count};
     fix.place.name = lp_strdup(place->name);
     LP_PUSH(ranking->fixes, fix);
-    lp_status status = lp_scenario_set_add(ranking->set, name, keys, LP_COUNT_OF(keys), err);
+    lp_status status = lp_scenario_set_add(ranking->set, name, keys, count, err);
     free(where);
     free(name);
     return status;
@@ -36,12 +64,19 @@ static lp_status add_fix(lp_ranking *ranking, lp_fix_kind kind, const lp_hot_pla
 static lp_status add_fixes(lp_ranking *ranking, const lp_answers *first, lp_fix_kind kind,
                            size_t count, lp_error *err)
 {
-    lp_breakdown places =
-        lp_breakdown_of(first, first->items, kind == LP_FIX_FUNCTION ? LP_BY_FUNCTION : LP_BY_PC);
+    lp_grouping by = fix_kinds[kind].by;
+    lp_breakdown places = lp_breakdown_of(first, first->items, by);
+    if (by == LP_BY_LINE && places.count && !places.items->known) {
+        lp_breakdown_free(&places);
+        places = lp_breakdown_of(first, first->items, by = LP_BY_PC);
+    }
     lp_status status = LP_OK;
     for (size_t i = 0, added = 0; status == LP_OK && i < places.count && added < count; i++) {
+        /* Any line has operands, so only one that holds some of the path counts as a chain. */
+        if (kind == LP_FIX_CHAIN && places.items[i].cycles * 100 < first->items->figures.cycles)
+            break;
         if (!suits(kind, &places.items[i])) continue;
-        status = add_fix(ranking, kind, &places.items[i], err);
+        status = add_fix(ranking, kind, by, first->source->facts.holds, &places.items[i], err);
         added++;
     }
     lp_breakdown_free(&places);

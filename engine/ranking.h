@@ -5,7 +5,14 @@
 #define LP_ENGINE_RANKING_H
 #include "engine/breakdown.h"
 
-typedef enum { LP_FIX_BRANCH, LP_FIX_LOAD, LP_FIX_FUNCTION, LP_FIX_KIND_COUNT } lp_fix_kind;
+typedef enum {
+    LP_FIX_BRANCH,
+    LP_FIX_LOAD,
+    LP_FIX_DIVIDE,
+    LP_FIX_CHAIN,
+    LP_FIX_FUNCTION,
+    LP_FIX_KIND_COUNT
+} lp_fix_kind;
 
 typedef struct {
     lp_fix_kind kind;

@@ -116,7 +116,7 @@ static lp_status verify_one(void *context, size_t index, lp_error *err)
 {
     verification *work = context;
     lp_answer *answer = &work->answers->items[work->chosen[index]];
-    lp_status status = judge(work, answer, err);
+    lp_status status = answer->verified.is_unwanted ? LP_OK : judge(work, answer, err);
     if (status != LP_OK) return lp_fail_at(err, status, "simulating '%s'", answer->scenario->name);
     if (report_progress(work, 1)) return LP_OK;
     return lp_fail(err, LP_INTERRUPTED, "verification was interrupted");

@@ -18,7 +18,7 @@
     const {speedup, simulated_speedup: simulated} = finding;
     return html('summary', {}, html('span', {class: 'rank'}, index + 1),
       html('span', {class: 'what'}, html('b', {}, name), rest.length > 0 && `: ${rest.join(': ')}`,
-        html('span', {class: 'code dim'}, report.placeOf(finding))),
+        html('span', {class: 'code dim'}, report.placeOf(finding), finding.place_count > 1 && ` and ${finding.place_count - 1} more`)),
       html('span', {class: 'costs'},
         finding.cycles > 0 && figure(format.percent(finding.share), 'of the cycles'),
         figure(report.gain(speedup), 'projected', report.tone(speedup)),
@@ -32,11 +32,15 @@
         `Worst instance: ${format.count(finding.chain.cycles)} cycles`));
   }
 
+  const FIXERS = {programmer: 'A programmer can', architect: 'An architect can', either: 'No one fix gains, but one can'};
+  const remedy = fix => [
+    html('p', {}, `${FIXERS[fix.by]} ${fix.action}`, fix.speedup !== null && [': ', html('b', {}, report.gain(fix.speedup))], '.'),
+    fix.unanswerable && html('p', {class: 'caution'}, 'No gain is projected: ', report.prose(fix.unanswerable)),
+    html('pre', {class: 'scenario', tip: 'The scenario behind the gain. Save it as a file for -s.'}, fix.scenario.trim())];
+
   const card = (finding, index) => html('details', {class: 'finding', open: index < OPEN_AT_FIRST ? '' : null},
     heading(finding, index), report.panels(
-      html('div', {}, html('p', {}, finding.explanation),
-        finding.unanswerable && html('p', {class: 'caution'}, 'No gain is projected: ', report.prose(finding.unanswerable)),
-        html('pre', {class: 'scenario', tip: 'The scenario behind the gain. Save it as a file for -s.'}, finding.scenario.trim())),
+      html('div', {}, html('p', {}, finding.explanation), finding.fixes.map(remedy)),
       html('div', {}, excerpt(finding) || (finding.pc && html('pre', {}, `${finding.pc}  ${finding.instruction}`)), links(finding))));
 
   // All that the graph alone can say of places.
@@ -54,7 +58,7 @@
     const cold = why.cold_cycles / why.cycles;
     return [
       why.findings.length === 0
-        ? report.hint('Nothing stands out in the recorded times: no recurring miss, misprediction or divide holds up much of the run.')
+        ? report.hint('Nothing stands out in the recorded times: no recurring stall or limit holds up much of the run.')
         : report.hint('Each stall is followed back to its cause, and no cycle counts twice. A gain comes from modelling ' +
                       'the run without that cause, so it can be more or less than the share. ', report.download('findings')),
       cold >= NOTABLE_COLD_SHARE && html('p', {class: 'caution'},

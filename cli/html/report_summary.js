@@ -18,29 +18,34 @@
     return lp.figures(pairs);
   }
 
+  // What fixing each cause would save, where that is known; otherwise the critical path.
+  const causes = data.tma?.causes?.map(({words, group, share, name}) => ({words, share, isWork: name === 'retiring',
+                                                                         group: groups.find(({key}) => key === group)}));
+  const parts = causes ?? (baseline && largestFirst(baseline.critical_path).map(([kind, cycles]) =>
+    ({words: data.words.edges[kind], share: cycles / baseline.cycles, group: groupOf(kind)})));
+
   function verdict() {
-    const [kind, cycles] = largestFirst(baseline.critical_path)[0];
+    const top = parts.find(part => !part.isWork) ?? parts[0];
     const best = report.leadingScenarios()[0], [hottest] = data.whatif.functions;
     const strong = text => html('b', {}, text);
     return html('p', {class: 'verdict'},
-      `On ${data.about.machine}, the largest single cause on the critical path is `,
-      strong(data.words.edges[kind]), ` (${format.percent(cycles / baseline.cycles)})`,
+      `On ${data.about.machine}, the largest single cause ${causes ? 'of lost cycles' : 'on the critical path'} is `,
+      strong(top.words), ` (${format.percent(top.share)})`,
       hottest?.function && [', and the hottest function is ', strong(report.brief(hottest.name)), ` (${format.percent(hottest.share)})`], '.',
       best?.speedup >= 1.005 && [' The scenario that gains most is ', strong(best.name), ', at ', strong(report.gain(best.speedup)), '.']);
   }
 
-  function pathByFamily() {
-    const parts = groups.map(group => {
-      const kinds = largestFirst(baseline.critical_path).filter(([kind]) => groupOf(kind) === group);
-      const share = lp.sum(kinds.map(([, cycles]) => cycles)) / baseline.cycles;
+  function byGroup() {
+    const sums = groups.map(group => {
+      const own = parts.filter(part => part.group === group), share = lp.sum(own.map(part => part.share));
       return {colour: group.colour, share, name: `${group.name} ${format.percent(share)}`,
-              tip: kinds.map(([kind, cycles]) => `${data.words.edges[kind]}: ${format.percent(cycles / baseline.cycles)}`).join('\n')};
-    }).filter(part => part.share >= 0.0005).sort((a, b) => b.share - a.share);
-    return [report.meter(parts, 'thick'), report.legend(parts)];
+              tip: own.map(part => `${part.words}: ${format.percent(part.share)}`).join('\n')};
+    }).filter(sum => sum.share >= 0.0005).sort((a, b) => b.share - a.share);
+    return [report.meter(sums, 'thick'), report.legend(sums)];
   }
 
   report.summary = () => [
-    figures(), baseline && [verdict(), pathByFamily()],
+    figures(), baseline && [verdict(), byGroup()],
     lp.ending(),
     data.warnings.map(warning => html('p', {class: 'caution'}, report.prose(`${report.capital(warning)}.`)))];
 

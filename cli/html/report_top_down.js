@@ -22,19 +22,22 @@
       const path = ancestors(key);
       const cells = slots => [html('td', {class: 'number'}, format.percent(slots[key] / tma.slots)), html('td', {class: 'bar'},
         report.meter([{share: slots[key] / tma.slots, colour: lp.pale(COLOURS[path[0]], 1.25 - 0.25 * path.length)}]))];
-      return html('tr', {class: `level-${path.length}`}, html('td', {}, words.nodes[key]), cells(before), cells(after));
+      return html('tr', {class: `level-${path.length}`}, html('td', {}, words.nodes[key]), cells(before), cells(after),
+        html('td', {class: 'number'}, key in tma.speedups && report.gain(tma.speedups[key])));
     };
     const isShown = key => key in COLOURS || Math.max(before[key], after[key]) >= LEAST_SHARE * tma.slots;
     return html('table', {class: 'tree'},
-      html('thead', {}, html('tr', {}, html('th', {}, 'Slots'), html('th', {colspan: 2}, 'As counted'), html('th', {colspan: 2}, 'Reattributed'))),
+      html('thead', {}, html('tr', {}, html('th', {}, 'Slots'), html('th', {colspan: 2}, 'As counted'), html('th', {colspan: 2}, 'Reattributed'),
+        html('th', {class: 'number'}, tma.causes && 'Gain if fixed'))),
       html('tbody', {}, Object.keys(words.nodes).filter(isShown).map(row)));
   }
 
-  const moves = () => report.panel('Moved to bad speculation', tma.moves.length === 0
+  const moves = () => report.panel('What wrong paths held', tma.moves.length === 0
     ? report.hint('Nothing: no wrong path cost the front or the back end a slot.')
-    : lp.table([{heading: 'Because', value: move => words.moves[move.cause]},
-                {heading: 'From', value: move => words.nodes[move.from], class: 'dim'},
-                {heading: 'Slots', value: move => move.slots / tma.slots, format: format.percent}], tma.moves));
+    : lp.table([{heading: 'Lost while', value: move => words.moves[move.cause]},
+                {heading: 'Counted as', value: move => words.nodes[move.from], class: 'dim'},
+                {heading: 'Slots', value: move => move.held / tma.slots, format: format.percent},
+                {heading: 'Moved to bad speculation', value: move => move.slots / tma.slots, format: format.percent}], tma.moves));
 
   function byFunction() {
     const places = tma.functions.filter(place => place.slots >= LEAST_SHARE * tma.slots);
@@ -44,7 +47,8 @@
 
   report.topDown = () => tma && [
     report.hint(`All ${format.short(tma.slots)} dispatch slots, ${tma.width} to a cycle. A lost slot is counted where dispatch saw it ` +
-                'lost; reattribution follows it to its cause, which may be a wrong path.'),
+                'lost; reattribution gives each cause the slots that fixing it would save.'),
+    tma.causes_unknown && html('p', {class: 'caution'}, 'Causes are not weighed by their gain: ', report.prose(`${tma.causes_unknown}.`)),
     levelOne('As counted', tma.level1), levelOne('Reattributed', tma.reattributed), report.legend(roots),
     report.panels(tree(), html('div', {}, moves(), byFunction()))];
 

@@ -3,6 +3,7 @@
 #ifndef LP_CLI_SCREENS_SCREENS_H
 #define LP_CLI_SCREENS_SCREENS_H
 #include "cli/report.h"
+#include "engine/bottlenecks.h"
 #include "engine/call/call.h"
 
 /* Each field may be NULL. */
@@ -49,6 +50,9 @@ void lp_show_window(lp_report *report, const lp_answer *answer, uint64_t instruc
 /* Appends a sparkline, with a gap for each NaN. */
 void lp_cell_curve(lp_table *table, const lp_terminal *terminal, const double *speedups,
                    size_t count);
+
+/* bottlenecks.c: what the cycles go to, or why that is not known. */
+void lp_show_bottlenecks(lp_report *report, const lp_bottlenecks *found);
 
 /* footnotes.c. The error of a verification, missing wrong paths, and why scenarios have no answer.
  */

@@ -8,9 +8,10 @@ void lp_show_rank(lp_report *report, const lp_call *call)
 {
     lp_introduce(report, call, ((lp_rank_work *)call->own)->ranking.answers);
     lp_report_block(report, call->command->table(call));
-    lp_report_line(report, LP_DIM,
-                   "A fixed branch is always predicted, and a fixed load always hits. A fixed "
-                   "function has both, and no fetch misses.");
+    lp_report_line(
+        report, LP_DIM,
+        "A fixed branch is always predicted, a load always hits, a divide takes no time, and a "
+        "chain waits for no operand. A fixed function has the first three, and no fetch misses.");
 }
 
 void lp_show_values(lp_report *report, const lp_call *call)

@@ -26,22 +26,25 @@ static void show_reattribution(lp_report *report, const lp_tma *tma)
     lp_report_block(report, lp_tma_matrix_table(tma));
     lp_report_block(report, lp_tma_moves_table(tma));
     lp_report_line(report, LP_PLAIN, "%s", "");
+    lp_report_line(report, LP_PLAIN, "Bad speculation is %.1f%% as counted, and %.1f%% by cause.",
+                   percent_of_slots(tma, tma->slots.counted[LP_TMA_BAD_SPECULATION]),
+                   percent_of_slots(tma, tma->slots.reattributed[LP_TMA_BAD_SPECULATION]));
     lp_report_line(
         report, LP_PLAIN,
-        "Bad speculation is %.1f%% as counted, %.1f%% by cause, and %.1f%% by squash proximity.",
-        percent_of_slots(tma, tma->slots.counted[LP_TMA_BAD_SPECULATION]),
-        percent_of_slots(tma, tma->slots.reattributed[LP_TMA_BAD_SPECULATION]),
-        percent_of_slots(tma, proximity->bad_speculation));
+        "Wrong paths and refills held another %.1f%% of the slots; Microflow's estimate, "
+        "by squash proximity, is %.1f%%.",
+        percent_of_slots(tma, tma->wrong_path_held), percent_of_slots(tma, proximity->slots));
     lp_report_line(report, LP_DIM,
                    "%.0f%% of core-bound slots are within %" PRIu64
                    " cycles of a squash; chance gives %.0f%%.",
                    100 * proximity->share, proximity->window_cycles, 100 * proximity->chance);
 }
 
-static void show_tree(lp_report *report, const lp_tma *tma, unsigned levels)
+static void show_tree(lp_report *report, const lp_tma *tma, const lp_bottlenecks *found,
+                      unsigned levels)
 {
-    lp_report_block(report, lp_tma_tree_table(&tma->slots, levels, true));
-    if (tma->slots.reattributed[LP_TMA_SIDE_EFFECTS]) show_reattribution(report, tma);
+    lp_report_block(report, lp_tma_tree_table(&tma->slots, found, levels, true));
+    if (tma->wrong_path_held) show_reattribution(report, tma);
     lp_table *symptoms = lp_tma_symptoms_table(tma, 1);
     if (!lp_table_rows(symptoms)) {
         lp_table_free(symptoms);
@@ -55,10 +58,13 @@ void lp_show_tma(lp_report *report, const lp_call *call)
 {
     const lp_tma_work *own = call->own;
     introduce(report, call->input, own->tma);
+    lp_show_bottlenecks(report, &own->bottlenecks);
     if (own->has_places || own->by == LP_TMA_BY_TIME || own->symptoms)
         lp_report_block(report, call->command->table(call));
     else
-        show_tree(report, own->tma, (unsigned)own->levels);
+        show_tree(report, own->tma, &own->bottlenecks, (unsigned)own->levels);
+    if (own->by == LP_TMA_BY_TIME || (own->has_places && own->rank == LP_RANK_BY_SLOTS))
+        lp_report_line(report, LP_DIM, "The categories are those after reattribution.");
     if (own->rows < own->places.count)
         lp_report_line(report, LP_DIM, "%zu more; --top N lists them",
                        own->places.count - own->rows);

@@ -5,7 +5,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { TOLD_FINDINGS = 3, SHOWN_PATTERNS = 5, SHOWN_SEGMENTS = 16, COLD_PERCENT = 10 };
+enum {
+    TOLD_FINDINGS = 3,
+    NAMED_PLACES = 3,
+    SHOWN_PATTERNS = 5,
+    SHOWN_SEGMENTS = 16,
+    COLD_PERCENT = 10
+};
 
 #define GROUPED(count) lp_grouped_text((uint64_t)(count)).text
 
@@ -22,21 +28,37 @@ static double share_of(int64_t part, int64_t whole)
     return whole ? (double)part / (double)whole : 0;
 }
 
-static void show_scenario(lp_report *report, const lp_finding *finding)
+static void show_remedy(lp_report *report, const lp_remedy *remedy)
 {
-    if (isfinite(finding->speedup))
-        lp_report_line(report, finding->speedup >= 1.01 ? LP_GOOD : LP_PLAIN,
-                       "   Projected speedup %.2fx, with:", finding->speedup);
+    lp_report_line(report, LP_PLAIN, "   %s %s.", lp_fixer_terms[remedy->by].words, remedy->action);
+    if (isfinite(remedy->speedup))
+        lp_report_line(report, LP_GOOD, "   Projected speedup %.2fx, with:", remedy->speedup);
     else
         lp_report_line(report, LP_PLAIN, "   To try:");
     /* It is to be pasted into a file, so it is never wrapped. */
     size_t columns = report->terminal.columns;
     report->terminal.columns = 0;
-    for (const char *line = finding->scenario; *line; line += strcspn(line, "\n") + 1)
+    for (const char *line = remedy->scenario; *line; line += strcspn(line, "\n") + 1)
         lp_report_line(report, LP_ACCENT, "     %.*s", (int)strcspn(line, "\n"), line);
     report->terminal.columns = columns;
-    if (finding->no_speedup)
-        lp_report_line(report, LP_DIM, "   No projection: %s", finding->no_speedup);
+    if (remedy->no_speedup)
+        lp_report_line(report, LP_DIM, "   No projection: %s", remedy->no_speedup);
+}
+
+static void show_further_places(lp_report *report, const lp_why *why, const lp_finding *finding)
+{
+    const size_t named = LP_MIN(finding->places.count, NAMED_PLACES);
+    lp_text text = {0};
+    for (size_t i = 1; i < named; i++) {
+        const lp_spot spot = lp_spot_of(why->code, finding->places.items[i]);
+        char *place = lp_spot_text(&spot);
+        lp_text_printf(&text, "%s%s", i > 1 ? ", " : "", place);
+        free(place);
+    }
+    if (finding->place_count > named)
+        lp_text_printf(&text, " and %s more", GROUPED(finding->place_count - named));
+    if (text.length) lp_report_line(report, LP_PLAIN, "   Also in %s", text.bytes);
+    lp_text_free(&text);
 }
 
 static void show_finding(lp_report *report, const lp_why *why, size_t index)
@@ -48,13 +70,15 @@ static void show_finding(lp_report *report, const lp_why *why, size_t index)
                    100 * share_of(finding->cycles, why->cycles), place,
                    finding->spot.text ? finding->spot.text : "");
     free(place);
+    show_further_places(report, why, finding);
     lp_report_line(report, LP_PLAIN, "   %s", finding->explanation);
     const lp_chain *chain = &finding->chain;
     if (chain->flow)
         lp_report_line(report, LP_DIM, "   Worst: %s cycles; see --flow %" PRId64 " --symptom %s",
                        GROUPED(chain->end - chain->begin), chain->flow,
                        lp_seen_terms[chain->symptom].name);
-    show_scenario(report, finding);
+    for (size_t i = 0; i < finding->remedies.count; i++)
+        show_remedy(report, &finding->remedies.items[i]);
 }
 
 static void show_further_findings(lp_report *report, const lp_why *why, size_t first)
@@ -62,15 +86,17 @@ static void show_further_findings(lp_report *report, const lp_why *why, size_t f
     static const lp_table_column columns[] = {{NULL, "cycles", LP_SHOW_PERCENT, 1},
                                               {NULL, "speedup", LP_SHOW_RATIO, 2},
                                               {NULL, "finding", LP_SHOW_TEXT, 0},
-                                              {NULL, "where", LP_SHOW_NAME, 0}};
+                                              {NULL, "where", LP_SHOW_NAME, 0},
+                                              {NULL, "places", LP_SHOW_NUMBER, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = first; i < why->findings.count; i++) {
         const lp_finding *finding = &why->findings.items[i];
         const char *title = lp_finding_terms[finding->kind].words;
         lp_cell_real(table, share_of(finding->cycles, why->cycles));
-        lp_cell_real(table, finding->speedup);
+        lp_cell_real(table, finding->remedies.items->speedup);
         lp_cell_printf(table, "%.*s", (int)strcspn(title, ":"), title);
-        spot_cell(table, why->code, finding->instruction);
+        spot_cell(table, why->code, finding->places.items[0]);
+        lp_cell_count(table, finding->place_count);
     }
     lp_report_heading(report, "Further findings (--all tells them in full)");
     lp_report_table(report, table);
@@ -113,15 +139,18 @@ static void add_ranked(lp_text *text, const int64_t *totals, const lp_term *term
 }
 
 /* Without `all`, only the largest findings are told in full. */
-static void show_run(lp_report *report, const char *name, const lp_why *why, bool all)
+static void show_run(lp_report *report, const char *name, const lp_why *why,
+                     const lp_bottlenecks *found, bool all)
 {
     lp_report_heading(report, "%s: %s instructions in %s cycles, IPC %.2f", name,
                       lp_rounded_text((uint64_t)why->studies.instructions).text,
                       lp_rounded_text((uint64_t)why->cycles).text,
                       share_of(why->studies.instructions, why->cycles));
+    lp_show_bottlenecks(report, found);
     lp_text topics = {0};
     add_ranked(&topics, why->by_topic, lp_time_terms, LP_TIME_COUNT, why->cycles, false);
-    lp_report_line(report, LP_PLAIN, "The cycles go to: %s.", lp_text_string(&topics));
+    if (all || !found->is_known)
+        lp_report_line(report, LP_PLAIN, "On the critical path: %s.", lp_text_string(&topics));
     lp_text_free(&topics);
     if (why->cold_cycles * 100 >= why->cycles * COLD_PERCENT)
         lp_report_line(
@@ -133,7 +162,7 @@ static void show_run(lp_report *report, const char *name, const lp_why *why, boo
     while (!all && told > 1 && why->findings.items[told - 1].cycles * 100 < why->cycles) told--;
     for (size_t i = 0; i < told; i++) show_finding(report, why, i);
     if (told < why->findings.count) show_further_findings(report, why, told);
-    if (!told) lp_report_heading(report, "No findings: no stall takes a share worth fixing");
+    if (!told) lp_report_heading(report, "No findings: nothing takes a share worth fixing");
     if (all || !told) show_patterns(report, why, all ? SHOWN_PATTERNS * 4 : SHOWN_PATTERNS);
 }
 
@@ -207,7 +236,7 @@ void lp_show_why(lp_report *report, const lp_call *call)
 {
     const lp_why_work *own = call->own;
     if (own->why)
-        show_run(report, call->input, own->why, own->all);
+        show_run(report, call->input, own->why, &own->bottlenecks, own->all);
     else
         show_chain(report, &own->chain, lp_timed_facts_of(own->timed)->code, own->all);
 }

@@ -110,7 +110,9 @@ static void run_branches(lp_replay_stage *stage, const lp_replay_pass *pass)
     for (size_t branch = 0; branch < batch->branch_count; branch++) {
         uint32_t flow = pass->streams->branch_flows.items[branch];
         uint8_t cost = predicted[flow];
-        if (stage->edit.edited && cost && is_selected(stage, pass, flow)) cost = 0;
+        /* A right answer comes no sooner for being right, so the bubble stays. */
+        if (stage->edit.edited && cost && is_selected(stage, pass, flow))
+            cost &= (uint8_t)(UINT8_MAX << LP_COST_TARGET_SHIFT);
         costs[flow] = cost;
         branches += !is_wrong_path(batch, flow);
         mispredictions += (cost & LP_COST_MISPREDICTED) != 0;

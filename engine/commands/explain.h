@@ -11,12 +11,13 @@ enum { LP_TMA_BY_TIME = LP_BY_LOOP + 1 }; /* After the values of lp_grouping. */
 
 typedef struct {
     unsigned by, anchor;
-    bool symptoms;
+    bool symptoms, no_projection;
     uint64_t levels, top, intervals, window;
 
     lp_mfir_file *file;
     lp_timed *timed;
     lp_tma *tma;
+    lp_bottlenecks bottlenecks;
     bool has_places; /* They were asked for. */
     lp_tma_rank rank;
     lp_tma_places places;
@@ -32,6 +33,7 @@ typedef struct {
     lp_timed *timed;
     lp_why *why;    /* NULL when one stall was asked about, */
     lp_chain chain; /* and this is its chain. */
+    lp_bottlenecks bottlenecks;
 } lp_why_work;
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* longpole rank: what fixing one branch, one load or one function would gain. */
+/* longpole rank: what fixing one branch, load, divide, chain or function would gain. */
 #include "engine/call/model.h"
 #include "engine/commands/ask.h"
 
@@ -39,7 +39,8 @@ static lp_table *new_table(bool verified)
         {"file", NULL, LP_SHOW_TEXT, 0},
         {"line", NULL, LP_SHOW_PLAIN, 0},
         {"edit", NULL, LP_SHOW_TEXT, 0},
-        {"where", NULL, LP_SHOW_TEXT, 0}};
+        {"where", NULL, LP_SHOW_TEXT, 0},
+        {"remove", NULL, LP_SHOW_TEXT, 0}};
     return LP_TABLE_OF(columns);
 }
 
@@ -66,6 +67,7 @@ static lp_table *as_table(const lp_call *call)
         lp_cell_line_number(table, &fix->place);
         lp_cell_text(table, lp_scenario_setting(answer->scenario, "edit"));
         lp_cell_text(table, lp_where_text(answer->scenario->where));
+        lp_cell_text(table, lp_scenario_setting(answer->scenario, "remove"));
     }
     return table;
 }
@@ -91,7 +93,7 @@ static void release(void *work)
 const lp_command lp_rank_command = {
     .name = "rank",
     .topic = LP_TOPIC_ASK,
-    .summary = "rank branches, loads and functions by the gain of fixing only that one",
+    .summary = "rank branches, loads, chains and functions by the gain of each fix",
     .description = "A place's share of the critical path does not give its gain, since another "
                    "path may lie just behind it. A first pass picks the places, and a second gives "
                    "each a scenario of its own.",

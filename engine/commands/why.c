@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "engine/call/model.h"
+#include "engine/call/projection.h"
 #include "engine/commands/explain.h"
 
 static const lp_option options[] = {
@@ -52,16 +53,9 @@ static lp_status project(lp_call *call, lp_error *err)
     if (!call->machine && !call->baseline.is_of_input)
         lp_call_note(call, "%s names no machine, so gains are projected on %s; -c gives another",
                      call->input, baseline->machine.name);
-    const lp_graph_options graph = lp_call_graph_options(call);
-    lp_call_begin_modelling(call, "projecting");
-    lp_status status = lp_why_project(own->why, own->file, baseline, &graph, err);
-    if (lp_call_is_cancelled(call)) status = lp_fail(err, LP_INTERRUPTED, "interrupted");
-    /* A recovered recording may have times for code that its flows do not reach. */
-    if (status != LP_INTERRUPTED &&
-        (status != LP_BAD_INPUT || !lp_mfir_facts(own->file)->warnings.texts.count))
-        return status;
-    lp_call_warn(call, "no gain is projected: %s", err->message);
-    return LP_OK;
+    const lp_projection asked = {own->file, (uint64_t)own->why->cycles, &own->bottlenecks, 0,
+                                 own->why};
+    return lp_call_project(call, &asked, err);
 }
 
 static lp_status run(lp_call *call, lp_error *err)
@@ -84,13 +78,13 @@ static lp_status run(lp_call *call, lp_error *err)
                      lp_grouped_text(dropped).text);
     if (is_seeded) return lp_chain_trace(own->timed, seed, &own->chain, err);
     status = lp_why_find(own->timed, &own->why, err);
-    return status == LP_OK && own->why->findings.count && projects ? project(call, err) : status;
+    return status == LP_OK && projects ? project(call, err) : status;
 }
 
 static json_t *as_json(const lp_call *call)
 {
     const lp_why_work *own = call->own;
-    return own->why ? lp_why_json(own->why)
+    return own->why ? lp_why_json(own->why, &own->bottlenecks)
                     : lp_chain_json(&own->chain, lp_timed_facts_of(own->timed)->code);
 }
 
@@ -105,6 +99,7 @@ static void release(void *work)
 {
     lp_why_work *own = work;
     lp_chain_release(&own->chain);
+    lp_bottlenecks_release(&own->bottlenecks);
     lp_why_free(own->why);
     lp_timed_close(own->timed);
     lp_mfir_close(own->file);

@@ -1,6 +1,7 @@
 /* A top-down analysis as JSON. */
 #include "engine/data/tma.h"
 #include "engine/data/answers.h"
+#include "engine/data/bottlenecks.h"
 #include <inttypes.h>
 
 static json_t *level_json(const uint64_t *tree, unsigned level)
@@ -42,10 +43,7 @@ static json_t *matrix_json(const lp_tma *tma)
     json_t *matrix = json_object();
     for (lp_tma_node from = 0; from < LP_TMA_NODE_COUNT; from++) {
         if (lp_tma_level(from) != 1) continue;
-        uint64_t row[LP_TMA_NODE_COUNT];
-        for (lp_tma_node to = 0; to < LP_TMA_NODE_COUNT; to++)
-            row[to] = lp_tma_matrix(tma, from, to);
-        json_object_set_new(matrix, lp_tma_node_terms[from].name, level_json(row, 1));
+        json_object_set_new(matrix, lp_tma_node_terms[from].name, level_json(tma->matrix[from], 1));
     }
     return matrix;
 }
@@ -82,7 +80,17 @@ static json_t *intervals_json(const lp_tma *tma)
     return intervals;
 }
 
-json_t *lp_tma_json(const lp_tma *tma, size_t leaders)
+static json_t *speedups_json(const lp_bottlenecks *found)
+{
+    json_t *speedups = json_object();
+    for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++)
+        if (found->speedup[node])
+            json_object_set_new(speedups, lp_tma_node_terms[node].name,
+                                lp_json_real(found->speedup[node]));
+    return speedups;
+}
+
+json_t *lp_tma_json(const lp_tma *tma, const lp_bottlenecks *found, size_t leaders)
 {
     json_t *root = slots_json(&tma->slots);
     json_object_update_new(
@@ -95,6 +103,9 @@ json_t *lp_tma_json(const lp_tma *tma, size_t leaders)
                         proximity_json(&tma->proximity), "stacks", stacks_json(&tma->stacks),
                         "symptoms", lp_rows_json(lp_tma_symptoms_table(tma, leaders)), "intervals",
                         intervals_json(tma), "assumptions", lp_json_names(&tma->assumptions)));
+    json_object_set_new(root, "wrong_path_held", lp_json_count(tma->wrong_path_held));
+    json_object_set_new(root, "speedups", speedups_json(found));
+    lp_json_set_bottlenecks(root, found);
     return root;
 }
 

@@ -29,17 +29,21 @@ static bool is_worth_showing(const lp_tma_slots *slots, lp_tma_node node)
            NOTABLE_SHARE;
 }
 
-lp_table *lp_tma_tree_table(const lp_tma_slots *slots, unsigned levels, bool for_person)
+lp_table *lp_tma_tree_table(const lp_tma_slots *slots, const lp_bottlenecks *found, unsigned levels,
+                            bool for_person)
 {
-    static const lp_table_column columns[] = {{"level", NULL, LP_SHOW_PLAIN, 0},
-                                              {"name", NULL, LP_SHOW_TEXT, 0},
-                                              {"parent", NULL, LP_SHOW_TEXT, 0},
-                                              {NULL, "Slots", LP_SHOW_TEXT, 0},
-                                              {"slots", NULL, LP_SHOW_NUMBER, 0},
-                                              {"share", "counted", LP_SHOW_PERCENT, 1},
-                                              {"reattributed", NULL, LP_SHOW_NUMBER, 0},
-                                              {NULL, "reattributed", LP_SHOW_PERCENT, 1},
-                                              {NULL, "", LP_SHOW_BAR, 0}};
+    const lp_table_column columns[] = {
+        {"level", NULL, LP_SHOW_PLAIN, 0},
+        {"name", NULL, LP_SHOW_TEXT, 0},
+        {"parent", NULL, LP_SHOW_TEXT, 0},
+        {NULL, "Slots", LP_SHOW_TEXT, 0},
+        {"slots", NULL, LP_SHOW_NUMBER, 0},
+        {"share", "counted", LP_SHOW_PERCENT, 1},
+        {"reattributed", NULL, LP_SHOW_NUMBER, 0},
+        {NULL, "reattributed", LP_SHOW_PERCENT, 1},
+        {"speedup", NULL, LP_SHOW_NUMBER, 0},
+        {NULL, found->is_known ? "gain if fixed" : NULL, LP_SHOW_CHANGE, 1},
+        {NULL, "", LP_SHOW_BAR, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++) {
         unsigned level = lp_tma_level(node);
@@ -54,6 +58,11 @@ lp_table *lp_tma_tree_table(const lp_tma_slots *slots, unsigned levels, bool for
         lp_cell_real(table, lp_share_of(slots->counted[node], slots->total));
         lp_cell_count(table, slots->reattributed[node]);
         lp_cell_real(table, lp_share_of(slots->reattributed[node], slots->total));
+        lp_cell_real(table, found->speedup[node] ? found->speedup[node] : NAN);
+        if (found->speedup[node])
+            lp_cell_gain(table, found->speedup[node]);
+        else
+            lp_cell_text(table, "");
         lp_cell_real(table, lp_share_of(slots->reattributed[node], slots->total));
         lp_cell_style(table, level == 1 ? LP_ACCENT : LP_DIM);
     }
@@ -69,7 +78,7 @@ lp_table *lp_tma_matrix_table(const lp_tma *tma)
     for (size_t from = 0; from < LP_COUNT_OF(level1); from++) {
         lp_cell_text(table, lp_tma_node_terms[level1[from].node].words);
         for (size_t to = 0; to < LP_COUNT_OF(level1); to++) {
-            uint64_t slots = lp_tma_matrix(tma, level1[from].node, level1[to].node);
+            uint64_t slots = tma->matrix[level1[from].node][level1[to].node];
             lp_cell_real(table, slots ? lp_share_of(slots, tma->slots.total) : NAN);
         }
     }
@@ -79,20 +88,24 @@ lp_table *lp_tma_matrix_table(const lp_tma *tma)
 lp_table *lp_tma_moves_table(const lp_tma *tma)
 {
     static const lp_table_column columns[] = {
-        {"cause", NULL, LP_SHOW_TEXT, 0},      {NULL, "Moved because", LP_SHOW_TEXT, 0},
-        {"from", NULL, LP_SHOW_TEXT, 0},       {NULL, "from", LP_SHOW_TEXT, 0},
-        {"slots", "slots", LP_SHOW_NUMBER, 0}, {NULL, "share", LP_SHOW_PERCENT, 1}};
+        {"cause", NULL, LP_SHOW_TEXT, 0},   {NULL, "Lost while", LP_SHOW_TEXT, 0},
+        {"from", NULL, LP_SHOW_TEXT, 0},    {NULL, "counted as", LP_SHOW_TEXT, 0},
+        {"held", NULL, LP_SHOW_NUMBER, 0},  {NULL, "share", LP_SHOW_PERCENT, 1},
+        {"slots", NULL, LP_SHOW_NUMBER, 0}, {NULL, "moved to bad spec", LP_SHOW_PERCENT, 1}};
     lp_table *table = LP_TABLE_OF(columns);
     for (lp_tma_move move = 0; move < LP_MOVE_COUNT; move++)
         for (size_t from = 0; from < LP_COUNT_OF(level1); from++) {
-            uint64_t slots = tma->moves[level1[from].node][move];
-            if (!slots) continue;
+            const uint64_t moved = tma->moves[level1[from].node][move],
+                           held = move == LP_STAYS ? moved : tma->held[level1[from].node][move];
+            if (!held) continue;
             lp_cell_text(table, lp_tma_move_terms[move].name);
             lp_cell_text(table, lp_tma_move_terms[move].words);
             lp_cell_text(table, lp_tma_node_terms[level1[from].node].name);
             lp_cell_text(table, level1[from].heading);
-            lp_cell_count(table, slots);
-            lp_cell_real(table, lp_share_of(slots, tma->slots.total));
+            lp_cell_count(table, held);
+            lp_cell_real(table, lp_share_of(held, tma->slots.total));
+            lp_cell_count(table, moved);
+            lp_cell_real(table, lp_share_of(moved, tma->slots.total));
         }
     return table;
 }
@@ -116,9 +129,10 @@ static const char *largest_loss(const lp_tma_slots *slots)
 {
     lp_tma_node largest = LP_TMA_CONDITIONAL;
     for (lp_tma_node node = largest; node < LP_TMA_NODE_COUNT; node++)
-        if (lp_tma_level(node) == LP_TMA_LEVELS && slots->counted[node] > slots->counted[largest])
+        if (lp_tma_level(node) == LP_TMA_LEVELS &&
+            slots->reattributed[node] > slots->reattributed[largest])
             largest = node;
-    return slots->counted[largest] ? lp_tma_node_terms[largest].name : NULL;
+    return slots->reattributed[largest] ? lp_tma_node_terms[largest].name : NULL;
 }
 
 static void add_slot_cells(lp_table *table, const lp_tma_slots *slots)
@@ -129,7 +143,7 @@ static void add_slot_cells(lp_table *table, const lp_tma_slots *slots)
         lp_cell_count(table, slots->counted[node]);
     for (size_t i = 0; i < LP_COUNT_OF(level1); i++) {
         lp_cell_count(table, slots->reattributed[level1[i].node]);
-        lp_cell_real(table, lp_share_of(slots->counted[level1[i].node], slots->total));
+        lp_cell_real(table, lp_share_of(slots->reattributed[level1[i].node], slots->total));
     }
     lp_cell_text(table, largest_loss(slots));
 }

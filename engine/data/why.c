@@ -1,4 +1,5 @@
 #include "engine/data/why.h"
+#include "engine/data/bottlenecks.h"
 #include <inttypes.h>
 
 enum { LISTED_PATTERNS = 50, LISTED_BRANCHES = 20 };
@@ -92,8 +93,9 @@ json_t *lp_chain_json(const lp_chain *chain, const lp_code *code)
 lp_table *lp_findings_table(const lp_why *why)
 {
     static const lp_table_column columns[] = {
-        TEXT("title"),    TEXT("kind"),      NUMBER("cycles"),     NUMBER("share"),    SPOT_COLUMNS,
-        TEXT("scenario"), NUMBER("speedup"), TEXT("unanswerable"), TEXT("explanation")};
+        TEXT("title"),       TEXT("kind"),          NUMBER("cycles"),     NUMBER("share"),
+        SPOT_COLUMNS,        TEXT("scenario"),      NUMBER("speedup"),    TEXT("unanswerable"),
+        TEXT("explanation"), NUMBER("path_cycles"), NUMBER("place_count")};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = 0; i < why->findings.count; i++) {
         const lp_finding *finding = &why->findings.items[i];
@@ -101,11 +103,13 @@ lp_table *lp_findings_table(const lp_why *why)
         lp_cell_text(table, lp_finding_terms[finding->kind].name);
         lp_cell_integer(table, finding->cycles);
         lp_cell_real(table, (double)finding->cycles / (double)why->cycles);
-        spot_cells(table, why->code, finding->instruction);
-        lp_cell_text(table, finding->scenario);
-        lp_cell_real(table, finding->speedup);
-        lp_cell_text(table, finding->no_speedup);
+        spot_cells(table, why->code, finding->places.items[0]);
+        lp_cell_text(table, finding->remedies.items->scenario);
+        lp_cell_real(table, finding->remedies.items->speedup);
+        lp_cell_text(table, finding->remedies.items->no_speedup);
         lp_cell_text(table, finding->explanation);
+        lp_cell_integer(table, finding->path_cycles);
+        lp_cell_count(table, finding->place_count);
     }
     return table;
 }
@@ -204,18 +208,50 @@ static json_t *squashes_json(const lp_why *why)
     return object;
 }
 
-json_t *lp_why_json(const lp_why *why)
+static json_t *remedies_json(const lp_finding *finding)
+{
+    static const lp_table_column columns[] = {TEXT("by"), TEXT("action"), TEXT("scenario"),
+                                              NUMBER("speedup"), TEXT("unanswerable")};
+    lp_table *table = LP_TABLE_OF(columns);
+    for (size_t i = 0; i < finding->remedies.count; i++) {
+        const lp_remedy *remedy = &finding->remedies.items[i];
+        lp_cell_text(table, lp_fixer_terms[remedy->by].name);
+        lp_cell_text(table, remedy->action);
+        lp_cell_text(table, remedy->scenario);
+        lp_cell_real(table, remedy->speedup);
+        lp_cell_text(table, remedy->no_speedup);
+    }
+    return lp_rows_json(table);
+}
+
+static json_t *details_json(const lp_why *why, const lp_finding *finding)
+{
+    static const lp_table_column columns[] = {SPOT_COLUMNS};
+    lp_table *places = LP_TABLE_OF(columns);
+    for (size_t i = 0; i < finding->places.count; i++)
+        spot_cells(places, why->code, finding->places.items[i]);
+    json_t *merged = json_array();
+    for (lp_finding_kind kind = 0; kind < LP_FOUND_COUNT; kind++)
+        if (finding->merged >> kind & 1)
+            json_array_append_new(merged, json_string(lp_finding_terms[kind].name));
+    return json_pack("{so so so so}", "chain", lp_chain_json(&finding->chain, why->code), "fixes",
+                     remedies_json(finding), "places", lp_rows_json(places), "merged", merged);
+}
+
+json_t *lp_why_json(const lp_why *why, const lp_bottlenecks *found)
 {
     json_t *findings = lp_rows_json(lp_findings_table(why)), *topics = json_object();
     for (size_t i = 0; i < why->findings.count; i++)
-        json_object_set_new(json_array_get(findings, i), "chain",
-                            lp_chain_json(&why->findings.items[i].chain, why->code));
+        json_object_update_new(json_array_get(findings, i),
+                               details_json(why, &why->findings.items[i]));
     for (size_t i = 0; i < LP_TIME_COUNT; i++)
         set_number(topics, lp_time_terms[i].name, why->by_topic[i]);
-    return json_pack("{sI sI sI so so so s{so so so}}", "instructions",
-                     (json_int_t)why->studies.instructions, "cycles", (json_int_t)why->cycles,
-                     "cold_cycles", (json_int_t)why->cold_cycles, "findings", findings,
-                     "critical_path", topics, "patterns", patterns_json(why), "studies", "mshrs",
-                     mshrs_json(&why->studies.mshrs), "issue_queue",
-                     queue_json(&why->studies.issue_queue), "squashes", squashes_json(why));
+    json_t *root = json_pack(
+        "{sI sI sI so so so s{so so so}}", "instructions", (json_int_t)why->studies.instructions,
+        "cycles", (json_int_t)why->cycles, "cold_cycles", (json_int_t)why->cold_cycles, "findings",
+        findings, "critical_path", topics, "patterns", patterns_json(why), "studies", "mshrs",
+        mshrs_json(&why->studies.mshrs), "issue_queue", queue_json(&why->studies.issue_queue),
+        "squashes", squashes_json(why));
+    lp_json_set_bottlenecks(root, found);
+    return root;
 }

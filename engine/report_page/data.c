@@ -31,8 +31,9 @@ static json_t *groups_json(void)
     json_t *groups = json_array();
     for (lp_blame_group group = 0; group < LP_GROUP_COUNT; group++)
         json_array_append_new(
-            groups, json_pack("{ss si s[] s[] s[]}", "name", lp_group_terms[group].words, "colour",
-                              (int)lp_group_colour(group), "edges", "causes", "commit_parts"));
+            groups, json_pack("{ss ss si s[] s[] s[]}", "key", lp_group_terms[group].name, "name",
+                              lp_group_terms[group].words, "colour", (int)lp_group_colour(group),
+                              "edges", "causes", "commit_parts"));
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
         add_member(groups, lp_group_of_kind(kind), "edges", lp_edge_kind_name(kind));
     for (lp_cause cause = 0; cause < LP_CAUSE_COUNT; cause++)
@@ -102,10 +103,10 @@ static json_t *commit_stacks_json(const lp_tma *tma)
     return stacks;
 }
 
-static json_t *top_down_json(const lp_tma *tma)
+static json_t *top_down_json(const lp_tma *tma, const lp_bottlenecks *found)
 {
     if (!tma) return json_null();
-    json_t *root = lp_tma_json(tma, SYMPTOM_LEADERS);
+    json_t *root = lp_tma_json(tma, found, SYMPTOM_LEADERS);
     json_object_set_new(root, "functions",
                         places_json(tma, LP_BY_FUNCTION, LP_RANK_BY_SLOTS, TOP_DOWN_FUNCTIONS));
     json_object_set_new(root, "commit_stacks", commit_stacks_json(tma));
@@ -125,7 +126,7 @@ static lp_status add_why(json_t *root, const lp_report_contents *contents, lp_er
 {
     const lp_why *why = contents->why;
     const lp_answers *fixes = contents->fixes.answers;
-    json_t *why_json = lp_why_json(why),
+    json_t *why_json = lp_why_json(why, &contents->bottlenecks),
            *stall = lp_chain_json(&contents->longest_stall, why->code);
     json_object_set_new(root, "why", why_json);
     json_object_set_new(why_json, "longest_stall", stall);
@@ -133,9 +134,9 @@ static lp_status add_why(json_t *root, const lp_report_contents *contents, lp_er
     for (size_t i = 0; status == LP_OK && i < why->findings.count; i++) {
         const lp_finding *finding = &why->findings.items[i];
         json_t *row = json_array_get(json_object_get(why_json, "findings"), i);
-        double simulated = fixes && finding->fix
-                               ? lp_simulated_speedup(&fixes->items[finding->fix], fixes->items)
-                               : NAN;
+        const size_t lane = finding->remedies.items->lane;
+        double simulated =
+            fixes && lane ? lp_simulated_speedup(&fixes->items[lane], fixes->items) : NAN;
         json_object_set_new(row, "simulated_speedup", lp_json_real(simulated));
         status = add_timeline(json_object_get(row, "chain"), contents->timed, &finding->chain, err);
     }
@@ -219,16 +220,16 @@ lp_status lp_report_contents_json(const lp_call *call, const lp_report_contents 
                                   lp_quoting *quoting, json_t **out, lp_error *err)
 {
     const lp_answers *answers = contents->scenarios.answers;
-    json_t *root = json_pack("{so so sO so so so sn so so so so}", "about",
-                             about_json(call, contents), "warnings", lp_json_names(&call->warnings),
-                             "gaps", contents->gaps, "whatif", answers_json(&contents->scenarios),
-                             "usual_sweeps", answers_json(&contents->sweeps), "tma",
-                             top_down_json(contents->tma), "why", "characterize",
-                             contents->characterized.characterization
-                                 ? lp_characterization_json(&contents->characterized)
-                                 : json_null(),
-                             "listings", answers ? lp_listings_json(answers) : json_array(), "csv",
-                             downloads_json(contents), "words", words_json());
+    json_t *root = json_pack(
+        "{so so sO so so so sn so so so so}", "about", about_json(call, contents), "warnings",
+        lp_json_names(&call->warnings), "gaps", contents->gaps, "whatif",
+        answers_json(&contents->scenarios), "usual_sweeps", answers_json(&contents->sweeps), "tma",
+        top_down_json(contents->tma, &contents->bottlenecks), "why", "characterize",
+        contents->characterized.characterization
+            ? lp_characterization_json(&contents->characterized)
+            : json_null(),
+        "listings", answers ? lp_listings_json(answers) : json_array(), "csv",
+        downloads_json(contents), "words", words_json());
     if (contents->characterized.characterization)
         lp_json_set_ending(json_object_get(root, "characterize"), &answers->ending);
     add_stacks(root, contents);

@@ -96,8 +96,7 @@ static lp_status study_times(lp_call *call, lp_report_contents *contents, lp_err
         lp_call_warn(call, "the recording lacks events, so causes may be wrong");
     lp_call_begin_phase(call, "counting", "flows", 0);
     status = lp_tma_run(contents->timed, &options, &contents->tma, err);
-    if (status == LP_OK) status = lp_why_find(contents->timed, &contents->why, err);
-    return status == LP_OK ? find_longest_stall(contents, err) : status;
+    return status == LP_OK ? lp_why_find(contents->timed, &contents->why, err) : status;
 }
 
 static lp_status answer_scenarios(lp_call *call, lp_report_contents *contents, lp_error *err)
@@ -128,19 +127,33 @@ static lp_status check_answers(lp_call *call, lp_report_contents *contents, cons
     return status;
 }
 
+/* Findings are few, and the first remedy of each is checked. */
+static void verify_only_remedies(const lp_why *why, lp_answers *answers)
+{
+    for (size_t i = 1; i < answers->count; i++) answers->items[i].verified.is_unwanted = true;
+    for (size_t i = 0; i < why->findings.count; i++)
+        answers->items[why->findings.items[i].remedies.items->lane].verified.is_unwanted = false;
+}
+
 static lp_status answer_fixes(lp_call *call, lp_report_contents *contents, lp_error *err)
 {
     lp_report_pass *pass = &contents->fixes;
     lp_workload *workload = &call->workload;
-    const lp_graph_options graph = lp_call_graph_options(call);
+    lp_graph_options graph = lp_call_graph_options(call);
+    graph.quick = true;
     const lp_region region = workload->region;
     if (!call->program) workload->region = (lp_region){0}; /* The findings have none. */
-    pass->set = lp_why_fixes(contents->why, &call->baseline.scenario);
+    pass->set = lp_scenario_set_new(&call->baseline.scenario);
+    lp_bottlenecks_ask(&contents->bottlenecks, pass->set, lp_mfir_facts(contents->recording)->holds,
+                       lp_tma_suspects(contents->tma));
+    lp_why_add_remedies(contents->why, pass->set);
     lp_status status = begin_pass(call, contents, "projecting", err);
     if (status == LP_OK) status = lp_answer_whole(workload, pass->set, &graph, &pass->answers, err);
     if (status == LP_OK) {
-        lp_why_take_answers(contents->why, pass->answers);
-        /* Findings are few, and each is checked. */
+        lp_bottlenecks_take(&contents->bottlenecks, pass->answers, contents->tma->cycles);
+        lp_tma_reattribute(contents->tma, &contents->bottlenecks);
+        lp_why_weigh(contents->why, &contents->bottlenecks, pass->answers);
+        verify_only_remedies(contents->why, pass->answers);
         status = check_answers(call, contents, call->verify ? "all" : NULL, pass->answers, err);
     }
     workload->region = region;
@@ -186,10 +199,11 @@ lp_status lp_report_contents_gather(lp_call *call, lp_report_contents *contents,
         status = attempt(call, contents, "timed", record_program, err);
     if (status == LP_OK && contents->recording)
         status = attempt(call, contents, "timed", study_times, err);
-    if (status != LP_OK || !contents->scenarios.answers) return status;
-    if (contents->why && contents->why->findings.count)
+    if (status == LP_OK && contents->why && contents->scenarios.answers)
         status = attempt(call, contents, "fixes", answer_fixes, err);
-    if (status == LP_OK) status = attempt(call, contents, "character", characterize, err);
+    if (status == LP_OK && contents->why) status = find_longest_stall(contents, err);
+    if (status != LP_OK || !contents->scenarios.answers) return status;
+    status = attempt(call, contents, "character", characterize, err);
     if (status == LP_OK && !call->scenarios)
         status = attempt(call, contents, "sweeps", answer_sweeps, err);
     return status == LP_OK
@@ -212,6 +226,7 @@ void lp_report_contents_release(lp_report_contents *contents)
     free(contents->characterized.characterization);
     lp_source_close(contents->characterized.source);
     lp_chain_release(&contents->longest_stall);
+    lp_bottlenecks_release(&contents->bottlenecks);
     lp_why_free(contents->why);
     lp_tma_free(contents->tma);
     lp_timed_close(contents->timed);

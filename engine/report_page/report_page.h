@@ -26,6 +26,7 @@ typedef struct {
     lp_timed *timed;
     lp_tma *tma;
     lp_why *why;
+    lp_bottlenecks bottlenecks;
     lp_chain longest_stall; /* For a run whose findings have no chain. */
 
     bool interrupted;

@@ -121,6 +121,9 @@ static void dispatch_slot(lp_tma_walk *walk, const lp_visit *flow, bool is_victi
     }
     if (after_loss) lp_charge_empty_slots(walk, flow, flow->dispatch);
     dispatch->was_resteered = false;
+    dispatch->rate.used++;
+    if (flow->dispatch != dispatch->rate_cycle) dispatch->rate.offered += walk->tma->width;
+    dispatch->rate_cycle = flow->dispatch;
     dispatch->overflowed |= dispatch->position >= (flow->dispatch + 1) * walk->facts->width;
     if (!is_victim) redirect->is_open = false;
     if (!(flow->marks & LP_MARK_WRONG_PATH)) {

@@ -1,5 +1,6 @@
 /* The slots that dispatch left empty: what it waited for, and whether a wrong path was behind it.
  */
+#include "engine/slots.h"
 #include "engine/tma/walk.h"
 
 static int64_t cycle_of(const lp_tma_walk *walk)
@@ -42,9 +43,12 @@ static void charge_fetch(lp_tma_walk *walk, const lp_visit *next, int64_t end, l
     } else if (dispatch->branch_marks & LP_MARK_TAKEN) {
         charge_until(walk, end, LP_TMA_TAKEN_BRANCHES, move, previous);
     } else {
-        int64_t cycle = cycle_of(walk);
+        /* Fetch goes on past a taken branch, and stops short of the first that is one too many. */
+        int64_t cycle = cycle_of(walk), branch = lp_taken_branch_in_slot(walk->flows, next->id);
         if (dispatch->position > cycle * walk->facts->width)
-            charge_until(walk, LP_MIN(cycle + 1, end), LP_TMA_FETCH_WIDTH, move, next->instruction);
+            charge_until(walk, LP_MIN(cycle + 1, end),
+                         branch ? LP_TMA_TAKEN_BRANCHES : LP_TMA_FETCH_WIDTH, move,
+                         branch ? LP_FLOW(walk->flows, branch, instruction) : next->instruction);
         charge_until(walk, end, LP_TMA_OTHER_LATENCY, move, next->instruction);
     }
 }
@@ -84,6 +88,12 @@ static int64_t find_oldest(lp_tma_walk *walk, int64_t cycle)
     return 0;
 }
 
+/* A counter has the latency of a hit under memory. Only reattribution knows better. */
+static lp_tma_node counted_node(lp_commit_part part)
+{
+    return part == LP_PART_L1 ? LP_TMA_L1 : lp_node_of_part(part);
+}
+
 /* A full window is the doing of the oldest work in it that is unfinished. */
 static void charge_window(lp_tma_walk *walk, const lp_visit *next, int64_t end, lp_tma_move move)
 {
@@ -97,7 +107,7 @@ static void charge_window(lp_tma_walk *walk, const lp_visit *next, int64_t end, 
         int64_t instruction = LP_FLOW(walk->flows, oldest, instruction);
         for (size_t i = 0; i < dispatch->oldest_waits.count; i++) {
             const struct lp_wait *wait = &dispatch->oldest_waits.spans[i];
-            charge_until(walk, LP_MIN(wait->end_cycle, end), lp_node_of_part(wait->part),
+            charge_until(walk, LP_MIN(wait->end_cycle, end), counted_node(wait->part),
                          move == LP_STAYS ? wait->move : move, instruction);
         }
     }
@@ -122,6 +132,20 @@ static void charge_back_end(lp_tma_walk *walk, const lp_visit *next, int64_t end
         break;
     default: charge_window(walk, next, end, move); break;
     }
+}
+
+static void charge_missing_path(lp_tma_walk *walk, const lp_visit *next, int64_t end)
+{
+    const lp_dispatch_walk *dispatch = &walk->dispatch;
+    const lp_tma_redirect *redirect = &dispatch->redirect;
+    const int64_t end_position = end * walk->facts->width;
+    const lp_missing_path path = lp_count_missing_path(
+        (uint64_t)(end_position - dispatch->position), dispatch->rate, walk->rob_entries);
+    lp_charge_slots(walk, dispatch->position + (int64_t)path.bad_speculation, redirect->node,
+                    LP_STAYS, redirect->instruction);
+    lp_charge_slots(walk, end_position - (int64_t)path.backend_bound, LP_TMA_UNRESOLVED,
+                    LP_MOVE_FETCH, redirect->instruction);
+    charge_window(walk, next, end, LP_MOVE_QUEUES);
 }
 
 static void read_stall(lp_tma_walk *walk, int64_t cycle)
@@ -152,7 +176,10 @@ static void charge_stall(lp_tma_walk *walk, const lp_visit *next, int64_t end)
 {
     const lp_dispatch_walk *dispatch = &walk->dispatch;
     const lp_tma_redirect *redirect = &dispatch->redirect;
-    if (dispatch->stall == LP_STALL_FRONTEND)
+    if (dispatch->stall == LP_STALL_FRONTEND && walk->lacks_wrong_paths &&
+        is_on_wrong_path(walk, cycle_of(walk)))
+        charge_missing_path(walk, next, end);
+    else if (dispatch->stall == LP_STALL_FRONTEND)
         charge_front_end(walk, next, end);
     else if (dispatch->stall != LP_STALL_RECOVERY)
         charge_back_end(walk, next, end, dispatch->stall);

@@ -4,7 +4,7 @@
 static void count_in(lp_tma_slots *slots, lp_tma_node node, lp_tma_move move, uint64_t count)
 {
     slots->counted[node] += count;
-    slots->reattributed[move == LP_STAYS ? node : LP_TMA_SIDE_EFFECTS] += count;
+    slots->shadows[node][lp_shadow_of(move)] += count;
 }
 
 static void count_proximity(lp_tma_walk *walk, int64_t from, int64_t to)
@@ -25,7 +25,7 @@ void lp_charge_slots(lp_tma_walk *walk, int64_t end_position, lp_tma_node node, 
     walk->dispatch.position = end_position;
     count_in(&lp_account_of(walk, instruction)->slots, node, move,
              (uint64_t)(end_position - position));
-    if (move != LP_STAYS) tma->moves[node][move] += (uint64_t)(end_position - position);
+    tma->held[node][move] += (uint64_t)(end_position - position);
     if (node > LP_TMA_CORE) count_proximity(walk, position, end_position);
     for (;; walk->interval++) {
         lp_tma_interval *interval = &tma->intervals.items[walk->interval];
@@ -68,6 +68,8 @@ void lp_add_slots(lp_tma_slots *sum, const lp_tma_slots *added)
     for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++) {
         sum->counted[node] += added->counted[node];
         sum->reattributed[node] += added->reattributed[node];
+        for (lp_shadow shadow = 0; shadow < LP_SHADOW_COUNT; shadow++)
+            sum->shadows[node][shadow] += added->shadows[node][shadow];
     }
 }
 
@@ -78,25 +80,30 @@ void lp_add_stacks(lp_cycle_stacks *sum, const lp_cycle_stacks *added)
         sum->at_dispatch[i] += added->at_dispatch[i];
 }
 
-static void sum_upwards(lp_tma_slots *slots)
-{
-    for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++) {
-        if (lp_tma_level(node) != LP_TMA_LEVELS) continue;
-        slots->total += slots->counted[node];
-        for (unsigned level = 1; level < LP_TMA_LEVELS; level++) {
-            slots->counted[lp_tma_ancestor(node, level)] += slots->counted[node];
-            slots->reattributed[lp_tma_ancestor(node, level)] += slots->reattributed[node];
-        }
-    }
-}
-
-static void sum_moves_upwards(lp_tma *tma)
+void lp_sum_upwards(uint64_t tree[LP_TMA_NODE_COUNT])
 {
     for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++)
         for (unsigned level = 1; lp_tma_level(node) == LP_TMA_LEVELS && level < LP_TMA_LEVELS;
              level++)
-            for (lp_tma_move move = 0; move < LP_MOVE_COUNT; move++)
-                tma->moves[lp_tma_ancestor(node, level)][move] += tma->moves[node][move];
+            tree[lp_tma_ancestor(node, level)] += tree[node];
+}
+
+static void sum_upwards(lp_tma_slots *slots)
+{
+    for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++)
+        slots->total += slots->counted[node];
+    lp_sum_upwards(slots->counted);
+}
+
+static void sum_held_upwards(lp_tma *tma)
+{
+    for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++)
+        for (lp_tma_move move = 0; lp_tma_level(node) == LP_TMA_LEVELS && move < LP_MOVE_COUNT;
+             move++) {
+            if (move != LP_STAYS) tma->wrong_path_held += tma->held[node][move];
+            for (unsigned level = 1; level < LP_TMA_LEVELS; level++)
+                tma->held[lp_tma_ancestor(node, level)][move] += tma->held[node][move];
+        }
 }
 
 void lp_close_ledger(lp_tma_walk *walk)
@@ -112,7 +119,7 @@ void lp_close_ledger(lp_tma_walk *walk)
         lp_add_slots(&tma->slots, &account->slots);
         lp_add_stacks(&tma->stacks, &account->stacks);
     }
-    sum_moves_upwards(tma);
+    sum_held_upwards(tma);
     lp_squash_proximity *proximity = &tma->proximity;
     proximity->share = lp_share_of(proximity->slots, tma->slots.counted[LP_TMA_CORE]);
     proximity->chance = lp_share_of(walk->dispatch.near_cycles, tma->cycles);

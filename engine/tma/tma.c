@@ -1,4 +1,5 @@
 /* Finds what a recording can tell, and walks its flows. */
+#include "base/suggest.h"
 #include "engine/tma/walk.h"
 
 static bool has_column(const lp_tma_walk *walk, size_t column)
@@ -57,6 +58,14 @@ static int64_t least_refill(lp_tma_walk *walk)
     return least == INT64_MAX ? 0 : least;
 }
 
+static uint64_t rob_entries(const lp_timed_facts *facts)
+{
+    for (size_t i = 0; i < facts->resource_count; i++)
+        if (lp_same_name(facts->resources[i].name, "rob") && facts->resources[i].capacity > 0)
+            return (uint64_t)facts->resources[i].capacity;
+    return UINT32_MAX;
+}
+
 static void survey(lp_tma_walk *walk)
 {
     const lp_timed_facts *facts = walk->facts;
@@ -88,6 +97,12 @@ static void survey(lp_tma_walk *walk)
         assume(walk, "no cache levels: memory-bound slots are not divided among them");
     if (!walk->knows_producers)
         assume(walk, "no dependences: waits for ports count as execution latency");
+    walk->lacks_wrong_paths = source && !(source->holds & LP_HOLDS_WRONG_PATH);
+    walk->rob_entries = rob_entries(facts);
+    if (walk->lacks_wrong_paths)
+        assume(walk,
+               "no wrong paths: after a misprediction, dispatch is taken to go on at its usual "
+               "rate until the ROB is full or the branch resolves");
     if (!walk->knows_commits) assume(walk, "no commit times: the stacks at commit mean nothing");
     if (facts->dropped_events)
         assume(walk, "the recording dropped events: the slots of lost instructions count as empty");
@@ -125,6 +140,7 @@ static lp_status walk_flows(lp_tma_walk *walk, const lp_tma_options *options, lp
     walk->dispatch = (lp_dispatch_walk){.position = first * walk->facts->width,
                                         .stall_ends = first,
                                         .oldest = 1,
+                                        .rate_cycle = LP_ABSENT,
                                         .redirect.cycle = LP_ABSENT,
                                         .previous.instruction = LP_ABSENT,
                                         .near_from = first,
@@ -153,6 +169,7 @@ static lp_status walk_flows(lp_tma_walk *walk, const lp_tma_options *options, lp
     lp_finish_dispatch(walk);
     lp_finish_commit(walk);
     lp_close_ledger(walk);
+    lp_tma_reattribute(walk->tma, NULL);
     if (walk->dispatch.overflowed)
         assume(walk, "some instructions dispatch out of order, or more in a cycle than the width: "
                      "each takes the next free slot");
@@ -188,12 +205,4 @@ void lp_tma_free(lp_tma *tma)
     free(tma->intervals.items);
     lp_names_free(&tma->assumptions);
     free(tma);
-}
-
-uint64_t lp_tma_matrix(const lp_tma *tma, lp_tma_node from, lp_tma_node to)
-{
-    uint64_t moved = 0;
-    for (lp_tma_move move = 0; move < LP_MOVE_COUNT; move++) moved += tma->moves[from][move];
-    if (from == to) return tma->slots.counted[from] - moved;
-    return to == LP_TMA_BAD_SPECULATION ? moved : 0;
 }

@@ -2,6 +2,7 @@
  * pass, with reattribution, cycle stacks and symptoms. docs/top-down.md gives the method. */
 #ifndef LP_ENGINE_TMA_TMA_H
 #define LP_ENGINE_TMA_TMA_H
+#include "engine/bottlenecks.h"
 #include "engine/breakdown.h"
 #include "engine/tma/tree.h"
 #include "mfir/timed/reader.h"
@@ -9,8 +10,9 @@
 /* Each level of each tree sums to `total`. */
 typedef struct {
     uint64_t total;
-    uint64_t counted[LP_TMA_NODE_COUNT];      /* By what dispatch saw. */
-    uint64_t reattributed[LP_TMA_NODE_COUNT]; /* With what a wrong path cost under SIDE_EFFECTS. */
+    uint64_t counted[LP_TMA_NODE_COUNT];                  /* By what dispatch saw. */
+    uint64_t reattributed[LP_TMA_NODE_COUNT];             /* By cause. */
+    uint64_t shadows[LP_TMA_NODE_COUNT][LP_SHADOW_COUNT]; /* The counted leaves, divided. */
     uint64_t instructions;
 } lp_tma_slots;
 
@@ -53,7 +55,13 @@ typedef struct {
     uint64_t width, cycles;
     lp_tma_slots slots;
     lp_cycle_stacks stacks;
-    uint64_t moves[LP_TMA_NODE_COUNT][LP_MOVE_COUNT]; /* To bad speculation: from where, and why. */
+    /* By where they were counted, and by what a misprediction had to do with them: all slots, and
+     * those that became its side effects. */
+    uint64_t held[LP_TMA_NODE_COUNT][LP_MOVE_COUNT], moves[LP_TMA_NODE_COUNT][LP_MOVE_COUNT];
+    uint64_t wrong_path_held; /* All of the first but LP_STAYS. */
+    /* The slots that were counted under one node of level 1 and end up under another, or the same.
+     */
+    uint64_t matrix[LP_TMA_NODE_COUNT][LP_TMA_NODE_COUNT];
     lp_squash_proximity proximity;
     LP_ARRAY(lp_tma_interval) intervals;
     /* By instruction id, NULL where nothing is charged. The last is for what has no instruction. */
@@ -76,8 +84,11 @@ typedef struct {
 lp_status lp_tma_run(lp_timed *timed, const lp_tma_options *options, lp_tma **out, lp_error *err);
 void lp_tma_free(lp_tma *tma); /* Accepts NULL. */
 
-/* The slots that were counted under one node of level 1 and end up under another, or the same. */
-uint64_t lp_tma_matrix(const lp_tma *tma, lp_tma_node from, lp_tma_node to);
+/* The nodes that the recording shows enough of to ask what fixing each would gain. */
+lp_node_set lp_tma_suspects(const lp_tma *tma);
+/* Reattributes again, by these causes. If they are NULL or not known it goes by the recording
+ * alone, as lp_tma_run() does. */
+void lp_tma_reattribute(lp_tma *tma, const lp_bottlenecks *found);
 
 typedef struct {
     lp_hot_place place; /* Its `instruction` is NULL for what has none. `cycles` is unused. */

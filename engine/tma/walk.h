@@ -3,6 +3,7 @@
 #ifndef LP_ENGINE_TMA_WALK_H
 #define LP_ENGINE_TMA_WALK_H
 #include "engine/tma/tma.h"
+#include "mfir/schema/missing_path.h"
 #include "mfir/timed/columns.h"
 
 /* What every part needs of a micro-op. */
@@ -49,6 +50,8 @@ typedef struct {
     uint64_t unclaimed[LP_DISPATCH_PART_COUNT]; /* Slots that go to the next on the correct path. */
     int64_t near_from, near_until; /* The cycles within the window of the latest squashes. */
     uint64_t near_cycles;
+    lp_dispatch_rate rate;
+    int64_t rate_cycle; /* The last that it counts. */
 } lp_dispatch_walk;
 
 /* The commit stage. */
@@ -73,7 +76,8 @@ typedef struct {
     int64_t front_depth;
     int64_t refill_limit; /* The cycles after a squash that it can be blamed for; 0 for any. */
     int64_t issue_depth;  /* The least time from dispatch to issue. */
-    bool knows_producers, knows_commits;
+    bool knows_producers, knows_commits, lacks_wrong_paths;
+    uint64_t rob_entries;
     size_t interval;
     lp_dispatch_walk dispatch;
     lp_commit_walk commit;
@@ -112,6 +116,7 @@ void lp_note_symptom(lp_tma_walk *walk, lp_tma_symptom symptom, const lp_visit *
                      int64_t cycles);
 void lp_note_misprediction(lp_tma_walk *walk, int64_t squash_cycle);
 void lp_close_ledger(lp_tma_walk *walk);
+void lp_sum_upwards(uint64_t tree[LP_TMA_NODE_COUNT]); /* From its leaves. */
 void lp_add_slots(lp_tma_slots *sum, const lp_tma_slots *added);
 void lp_add_stacks(lp_cycle_stacks *sum, const lp_cycle_stacks *added);
 

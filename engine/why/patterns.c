@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "engine/why/chain_walk.h"
+#include "engine/why/findings.h"
 
 typedef struct {
     lp_why *why;
@@ -9,7 +10,7 @@ typedef struct {
     uint32_t *numbers; /* By instruction, from the absent one, and topic: a pattern, from 1. */
     /* The latest miss, for as long as the walk follows data from it. */
     uint32_t miss_pattern;
-    int64_t miss_cycles;
+    int64_t miss_cycles; /* 0 once they have been counted as chained. */
 } collector;
 
 static lp_pattern *pattern_of(collector *self, int64_t instruction, lp_time_topic topic)
@@ -23,12 +24,16 @@ static lp_pattern *pattern_of(collector *self, int64_t instruction, lp_time_topi
     return &self->why->patterns.items[*number - 1];
 }
 
-static void note_miss(collector *self, const lp_pattern *pattern, int64_t cycles)
+/* A miss that gives another its address starts a chain, and counts for it if they share a line. */
+static void note_miss(collector *self, lp_pattern *pattern, int64_t cycles)
 {
     lp_pattern *patterns = self->why->patterns.items;
-    if (self->miss_pattern) patterns[self->miss_pattern - 1].chained_cycles += self->miss_cycles;
+    lp_pattern *fed = self->miss_pattern ? &patterns[self->miss_pattern - 1] : NULL;
+    const bool counts = fed && lp_on_same_line(self->why, fed->instruction, pattern->instruction);
+    if (fed) fed->chained_cycles += self->miss_cycles;
+    if (counts) pattern->chained_cycles += cycles;
     self->miss_pattern = (uint32_t)(pattern - patterns) + 1;
-    self->miss_cycles = cycles;
+    self->miss_cycles = counts ? 0 : cycles;
 }
 
 /* Takes all the step's segments that have the topic of segment `first`: one instance. */

@@ -47,51 +47,32 @@ void lp_explain_cascades(const lp_why *why, lp_text *text)
                        GROUPED(study->cascades), study->longest_cascade);
 }
 
-static const lp_pattern *pattern_at(const lp_why *why, lp_time_topic topic, int64_t instruction)
+/* The finding about this branch; or else the first about any. NULL if there is none. */
+static lp_finding *finding_of_branch(lp_why *why, int64_t branch)
 {
-    for (size_t i = 0; i < why->patterns.count; i++)
-        if (why->patterns.items[i].topic == topic &&
-            why->patterns.items[i].instruction == instruction)
-            return &why->patterns.items[i];
-    return NULL;
-}
-
-/* The caller frees the keys. */
-static char *predict_these(const lp_why *why, const lp_branch_record *branches, size_t count)
-{
-    lp_text keys = {0};
-    lp_text_add(&keys, "edit = ideal_branch\nwhere = ");
-    for (size_t i = 0; i < count; i++)
-        lp_text_printf(&keys, "%spc:0x%" PRIx64, i ? ", " : "",
-                       lp_spot_of(why->code, branches[i].instruction).pc);
-    return lp_text_take(&keys);
-}
-
-static int by_bursts(const void *a, const void *b)
-{
-    const lp_branch_record *first = a, *second = b;
-    if (first->in_burst != second->in_burst) return first->in_burst > second->in_burst ? -1 : 1;
-    return first->instruction < second->instruction ? -1 : 1;
-}
-
-/* The refills that follow another closely, at the lines that have no finding of their own. */
-static int64_t burst_cycles(const lp_why *why, const lp_line_groups *lines)
-{
-    const lp_squash_study *study = &why->studies.squashes;
-    lp_map records = {0};
-    for (size_t i = 0; i < study->branches.count; i++)
-        *lp_map_at(&records, (uint64_t)study->branches.items[i].instruction) = i;
-    double cycles = 0;
-    for (size_t i = 0; i < lines->count; i++) {
-        const lp_line_group *line = &lines->items[i];
-        const uint64_t *number = lp_map_find(&records, (uint64_t)line->top->instruction);
-        if (line->has_finding || !number) continue;
-        const lp_branch_record *branch = &study->branches.items[*number];
-        cycles +=
-            (double)line->sum.cycles * (double)branch->in_burst / (double)branch->mispredictions;
+    lp_finding *first = NULL;
+    for (size_t i = 0; i < why->findings.count; i++) {
+        lp_finding *finding = &why->findings.items[i];
+        if (finding->kind != LP_FOUND_BRANCH && finding->kind != LP_FOUND_MANY_BRANCHES) continue;
+        if (!first) first = finding;
+        for (size_t j = 0; j < finding->places.count; j++)
+            if (lp_on_same_line(why, finding->places.items[j], branch)) return finding;
     }
-    lp_map_free(&records);
-    return (int64_t)cycles;
+    return first;
+}
+
+/* What a study finds of mispredictions has the same fix as they have, so it joins their finding.
+ * Frees the text. */
+static void merge_into_branch(lp_why *why, int64_t branch, lp_finding_kind kind, lp_text *text)
+{
+    lp_finding *finding = finding_of_branch(why, branch);
+    if (finding) {
+        char *both = lp_format("%s %s", finding->explanation, text->bytes);
+        free(finding->explanation);
+        finding->explanation = both;
+        finding->merged |= 1U << kind;
+    }
+    lp_text_free(text);
 }
 
 static bool branches_matter(const lp_why *why)
@@ -106,35 +87,26 @@ static bool branches_matter(const lp_why *why)
            lp_percent(cycles, why->cycles) >= BRANCH_CYCLES_PERCENT;
 }
 
-int64_t lp_add_burst_finding(lp_why *why, lp_causal_walk *walk, const lp_line_groups *lines)
+static void tell_of_bursts(lp_why *why)
 {
     const lp_squash_study *study = &why->studies.squashes;
     double percent = lp_percent(study->in_bursts, study->mispredictions);
-    if (!branches_matter(why) || percent < BURST_PERCENT) return 0;
-    lp_branch_record *ranked =
-        lp_duplicate(study->branches.items, study->branches.count * sizeof *ranked);
-    qsort(ranked, study->branches.count, sizeof *ranked, by_bursts);
-    size_t count = 0;
-    while (count < LP_MIN(study->branches.count, NAMED_BRANCHES) && ranked[count].in_burst) count++;
-
+    if (percent < BURST_PERCENT) return;
+    const lp_branch_record *top = study->branches.items;
+    for (size_t i = 1; i < study->branches.count; i++)
+        if (study->branches.items[i].in_burst > top->in_burst) top = &study->branches.items[i];
     lp_text text = {0};
     lp_text_printf(&text,
-                   "%.0f%% of the %s mispredictions come in bursts of up to %" PRId64
-                   ", each fetched within %d cycles of the squash before. %.0f%% of those are in "
-                   "bursts that cross functions.",
-                   percent, GROUPED(study->mispredictions), study->longest_burst,
-                   LP_BURST_GAP_CYCLES,
-                   lp_percent(study->in_bursts_across_functions, study->in_bursts));
-    int64_t cycles = burst_cycles(why, lines);
-    char *keys = predict_these(why, ranked, count);
-    lp_add_finding(why, walk, LP_FOUND_BURSTS, cycles, ranked->instruction,
-                   pattern_at(why, LP_TIME_BRANCH, ranked->instruction), &text, keys);
-    free(keys);
-    free(ranked);
-    return cycles;
+                   "%.0f%% of the run's mispredictions come in bursts of up to %" PRId64
+                   ", each fetched within %d cycles of the squash before.",
+                   percent, study->longest_burst, LP_BURST_GAP_CYCLES);
+    if (study->in_bursts_across_functions)
+        lp_text_printf(&text, " %.0f%% of those are in bursts that cross functions.",
+                       lp_percent(study->in_bursts_across_functions, study->in_bursts));
+    merge_into_branch(why, top->instruction, LP_FOUND_BURSTS, &text);
 }
 
-static void add_work_finding(lp_why *why, lp_causal_walk *walk)
+static void tell_of_squashed_work(lp_why *why)
 {
     const lp_squash_study *study = &why->studies.squashes;
     const lp_branch_record *top = study->branches.items;
@@ -149,19 +121,17 @@ static void add_work_finding(lp_why *why, lp_causal_walk *walk)
     lp_text text = {0};
     lp_text_printf(&text,
                    "%s micro-ops are fetched and squashed, beside %s instructions that commit. "
-                   "This branch spawns %.0f%% of them, %.0f for each misprediction",
-                   GROUPED(study->squashed), GROUPED(why->studies.instructions),
+                   "The branch in ",
+                   GROUPED(study->squashed), GROUPED(why->studies.instructions));
+    lp_text_add_spot(&text, why->code, top->instruction);
+    lp_text_printf(&text, " spawns %.0f%% of them, %.0f for each misprediction",
                    lp_percent(top->squashed, study->squashed),
                    (double)top->squashed / (double)top->mispredictions);
     if (count > 1)
         lp_text_printf(&text, "; the top %zu spawn %.0f%%", count,
                        lp_percent(squashed, study->squashed));
-    lp_text_add(&text, ". The cycles are those in which undoing that work outlasts the refill.");
-    char *keys = predict_these(why, top, count);
-    lp_add_finding(why, walk, LP_FOUND_WRONG_PATH_WORK, why->by_topic[LP_TIME_RECOVERY],
-                   top->instruction, pattern_at(why, LP_TIME_RECOVERY, top->instruction), &text,
-                   keys);
-    free(keys);
+    lp_text_add(&text, ".");
+    merge_into_branch(why, top->instruction, LP_FOUND_WRONG_PATH_WORK, &text);
 }
 
 static void add_queue_finding(lp_why *why, lp_causal_walk *walk, int64_t branch)
@@ -179,9 +149,10 @@ static void add_queue_finding(lp_why *why, lp_causal_walk *walk, int64_t branch)
                        study->windows.count, study->ipc_slope, study->ipc_correlation);
     lp_text_printf(&text, " It keeps the correct path out of a full queue for %s cycles.",
                    GROUPED(study->stolen_cycles));
-    lp_add_finding(why, walk, LP_FOUND_WRONG_PATH_IQ,
-                   LP_MIN(study->stolen_cycles, why->by_topic[LP_TIME_OTHER]), branch, NULL, &text,
-                   "edit = wp_throttle\nwp_throttle.limit = 16");
+    const int64_t cycles = LP_MIN(study->stolen_cycles, why->by_topic[LP_TIME_OTHER]);
+    lp_add_remedy(lp_add_finding(why, walk, LP_FOUND_WRONG_PATH_IQ, cycles, branch, NULL, &text),
+                  LP_BY_ARCHITECT, "throttle the wrong path",
+                  "edit = wp_throttle\nwp_throttle.limit = 16");
 }
 
 static void add_mshr_finding(lp_why *why, lp_causal_walk *walk, int64_t branch, int64_t cycles)
@@ -197,8 +168,8 @@ static void add_mshr_finding(lp_why *why, lp_causal_walk *walk, int64_t branch, 
                    percent, study->resource);
     lp_explain_mshr_tenancy(why, &text);
     lp_text_add(&text, " They also fetch lines early, so stopping them may lose.");
-    lp_add_finding(why, walk, LP_FOUND_WRONG_PATH_MSHR, cycles, branch, NULL, &text,
-                   "edit = no_wrong_path");
+    lp_add_remedy(lp_add_finding(why, walk, LP_FOUND_WRONG_PATH_MSHR, cycles, branch, NULL, &text),
+                  LP_BY_ARCHITECT, "at best fetch no wrong path", "edit = no_wrong_path");
 }
 
 void lp_add_wrong_path_findings(lp_why *why, lp_causal_walk *walk, int64_t mshr_cycles)
@@ -208,6 +179,7 @@ void lp_add_wrong_path_findings(lp_why *why, lp_causal_walk *walk, int64_t mshr_
     int64_t branch = study->branches.items[0].instruction;
     add_mshr_finding(why, walk, branch, mshr_cycles);
     if (!branches_matter(why)) return;
-    add_work_finding(why, walk);
+    tell_of_bursts(why);
+    tell_of_squashed_work(why);
     add_queue_finding(why, walk, branch);
 }

@@ -6,6 +6,9 @@
 
 const lp_term lp_seen_terms[] = {LP_SYMPTOMS(LP_AS_TERM)};
 const lp_term lp_finding_terms[] = {LP_FINDING_KINDS(LP_AS_TERM)};
+const lp_term lp_fixer_terms[] = {{"programmer", "A programmer can"},
+                                  {"architect", "An architect can"},
+                                  {"either", "No one fix gains, but one can"}};
 
 lp_spot lp_spot_of(const lp_code *code, int64_t instruction)
 {

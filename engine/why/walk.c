@@ -1,4 +1,5 @@
 #include "engine/why/walk.h"
+#include "engine/slots.h"
 
 /* How many flows back a step looks for the one that freed an entry. */
 enum { LOOK_BACK_FLOWS = 16384, STEPS_A_FLOW = 8, SAMPLED_FLOWS = LP_TABLE_CHUNK_ROWS };
@@ -408,11 +409,16 @@ static void from_fetch(lp_causal_walk *walk, int64_t flow)
     /* Where the recording has no lines, a gap longer than the whole front end is a miss. */
     bool missed = walk->guesses_lines && walk->at.cycle - since > walk->front_end_cycles + 2 &&
                   !waited_in_fetch_queue(walk, flow);
-    spend(walk,
-          redirected ? LP_CAUSE_BTB
-          : missed   ? LP_CAUSE_ICACHE
-                     : LP_CAUSE_FETCH,
-          redirected ? older : flow, since);
+    /* Fetch breaks off after a taken branch, or short of one that is one too many. */
+    int64_t taken = older && FIELD(older, marks) & LP_MARK_TAKEN
+                        ? older
+                        : lp_taken_branch_in_slot(walk->flows, flow);
+    if (redirected)
+        spend(walk, LP_CAUSE_BTB, older, since);
+    else if (missed)
+        spend(walk, LP_CAUSE_ICACHE, flow, since);
+    else
+        spend(walk, taken ? LP_CAUSE_TAKEN : LP_CAUSE_FETCH, taken ? taken : flow, since);
 }
 
 bool lp_walk_step(lp_causal_walk *walk)

@@ -1,6 +1,5 @@
 #include "base/parallel.h"
-#include "engine/why/patterns.h"
-#include <string.h>
+#include "engine/why/findings.h"
 
 /* The studies read the flows forwards while the walk reads them backwards. */
 typedef struct {
@@ -47,67 +46,14 @@ lp_status lp_why_find(lp_timed *timed, lp_why **out, lp_error *err)
     return status;
 }
 
-/* The lane is made from the very text that the user is given. Returns 0 if there is none. */
-static size_t add_scenario(lp_scenario_set *set, lp_finding *finding)
-{
-    lp_error refusal;
-    lp_ini *ini = NULL;
-    lp_status status =
-        lp_ini_parse("its scenario", finding->scenario, strlen(finding->scenario), &ini, &refusal);
-    if (status == LP_OK) status = lp_scenario_set_add_file(set, ini, &refusal);
-    lp_ini_free(ini);
-    if (status == LP_OK) return set->scenarios.count - 1;
-    finding->no_speedup = lp_strdup(refusal.message);
-    return 0;
-}
-
-lp_scenario_set *lp_why_fixes(lp_why *why, const lp_scenario *baseline)
-{
-    lp_scenario_set *set = lp_scenario_set_new(baseline);
-    for (size_t i = 0; i < why->findings.count; i++)
-        why->findings.items[i].fix = add_scenario(set, &why->findings.items[i]);
-    return set;
-}
-
-void lp_why_take_answers(lp_why *why, const lp_answers *answers)
-{
-    for (size_t i = 0; !answers->interrupted && i < why->findings.count; i++) {
-        lp_finding *finding = &why->findings.items[i];
-        const lp_answer *answer = &answers->items[finding->fix];
-        if (!finding->fix) continue;
-        if (answer->unanswerable)
-            finding->no_speedup = lp_strdup(answer->unanswerable);
-        else
-            finding->speedup = answer->speedup;
-    }
-}
-
-lp_status lp_why_project(lp_why *why, lp_mfir_file *file, const lp_scenario *baseline,
-                         const lp_graph_options *options, lp_error *err)
-{
-    if (!why->findings.count || !lp_mfir_facts(file)) return LP_OK;
-    lp_scenario_set *set = lp_why_fixes(why, baseline);
-    lp_answers *answers = NULL;
-    lp_status status =
-        lp_answer_whole(&(lp_workload){.recording = file}, set, options, &answers, err);
-    if (status == LP_OK) lp_why_take_answers(why, answers);
-    lp_answers_free(answers);
-    lp_scenario_set_free(set);
-    return status;
-}
-
 void lp_why_free(lp_why *why)
 {
     if (!why) return;
-    for (size_t i = 0; i < why->findings.count; i++) {
-        lp_finding *finding = &why->findings.items[i];
-        lp_chain_release(&finding->chain);
-        free(finding->explanation);
-        free(finding->scenario);
-        free(finding->no_speedup);
-    }
+    for (size_t i = 0; i < why->findings.count; i++) lp_finding_release(&why->findings.items[i]);
+    for (size_t i = 0; i < why->set_aside.count; i++) lp_finding_release(&why->set_aside.items[i]);
     lp_studies_release(&why->studies);
     free(why->findings.items);
+    free(why->set_aside.items);
     free(why->patterns.items);
     free(why);
 }

@@ -90,7 +90,9 @@ INLINE vec complete_load(pipeline *self, visit at, vec issue, mask forwarded, ma
     mask lanes = before_squash(at.wrong, issue);
     vec cycles = weights->latency[node->op->latency_row];
     if (node->stores_back) {
-        forwarded &= is_on(weights->has[LP_EDGE_STORE_FORWARD] & ~weights->ideal_memory);
+        /* A renamed load makes no access, so a perfect cache must not slow it to a hit. */
+        vec as_hit = node->flags & LP_RENAMED ? splat(0) : weights->ideal_memory;
+        forwarded &= is_on(weights->has[LP_EDGE_STORE_FORWARD] & ~as_hit);
         vec partial = node->flags & LP_AFTER_PART ? weights->forward_fail_penalty : splat(0);
         cycles = pick(forwarded, weights->forward_latency + partial, cycles);
     }

@@ -58,6 +58,7 @@
     X(DIVIDER, 3, divider, "divider") \
     X(PORTS, 3, ports, "ports") \
     X(EXECUTION, 3, execution_latency, "execution latency") \
+    X(LOAD_LATENCY, 3, load_latency, "latency of L1 hits") \
     X(SERIALIZING, 3, serializing, "serializing instructions") \
     X(KERNEL, 3, kernel, "system calls and page faults") \
     X(OTHER_CORE, 3, other_core, "other")
@@ -96,7 +97,7 @@
     X(EXECUTION, execution, "execution", EXECUTION) \
     X(DIVIDER, divider, "divider", DIVIDER) \
     X(KERNEL, kernel, "kernel", KERNEL) \
-    X(L1, l1, "L1", L1) \
+    X(L1, l1, "L1", LOAD_LATENCY) \
     X(DTLB, dtlb, "TLB", DTLB) \
     X(MSHRS, mshr, "MSHR", MSHRS) \
     X(L2, l2, "L2", L2) \
@@ -109,6 +110,7 @@
 #define LP_TOPICS_OF_TIME(X) \
     X(WIDTH, width, "pipeline width") \
     X(FRONT_END, front_end, "fetch and decode") \
+    X(TAKEN, taken_branch, "taken branches") \
     X(ICACHE, icache, "instruction-cache misses") \
     X(BTB, btb, "BTB misses") \
     X(BRANCH, branch, "mispredictions") \
@@ -128,6 +130,7 @@
     X(DISPATCH, dispatch, "takes its turn to dispatch", DISPATCH_WIDTH, WIDTH) \
     X(COMMIT, commit, "takes its turn to commit", COMMIT_WIDTH, WIDTH) \
     X(FETCH, fetch, "takes its turn to be fetched", FETCH_WIDTH, FRONT_END) \
+    X(TAKEN, taken_branch, "is a taken branch, at which fetch breaks off", TAKEN_BRANCH, TAKEN) \
     X(DECODE, decode, "goes through decode", DECODE, FRONT_END) \
     X(ICACHE, icache, "waits for its instruction line", ICACHE, ICACHE) \
     X(BTB, btb, "missed the BTB, so decode redirects fetch", BTB, BTB) \
@@ -147,7 +150,7 @@
     X(FORWARD, forward, "takes its data from a store", STORE_FORWARD, EXECUTE) \
     X(SLOW_FORWARD, slow_forward, "waits for a store that cannot forward to it", STORE_FORWARD, \
       EXECUTE) \
-    X(STORE, store, "waits to leave the store queue", STORE_DRAIN, OTHER) \
+    X(STORE, store, "waits to leave the store queue", STORE_RATE, PORT) \
     X(TLB, tlb, "waits for its address to be translated", TLB, MEMORY) \
     X(MSHR, mshr, "waits for an MSHR", MSHR, MEMORY) \
     X(MISS, miss, "waits for its line", DRAM, MEMORY) \

@@ -36,8 +36,8 @@ typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_free
     X(THROTTLE, throttle, REMOVABLE, "wrong-path throttling", SIDE_EFFECTS, THROTTLE) \
     X(PIPELINE, pipeline, FIXED, "issue and commit stages", RETIRING, NONE) \
     X(DATA, data, REMOVABLE, "register dependences", EXECUTION, NONE) \
-    X(STORE_FORWARD, store_forward, SCALABLE, "store-to-load forwarding", L1, NONE) \
-    X(STORE_WAIT, store_wait, REMOVABLE, "loads waiting for all older stores", L1, NONE) \
+    X(STORE_FORWARD, store_forward, SCALABLE, "store-to-load forwarding", LOAD_LATENCY, NONE) \
+    X(STORE_WAIT, store_wait, REMOVABLE, "loads waiting for all older stores", LOAD_LATENCY, NONE) \
     X(ALIAS, alias, SCALABLE, "4K aliasing", L1, NONE) \
     X(SPLIT, split, SCALABLE, "accesses across lines or pages", L1, NONE) \
     X(IN_ORDER, in_order, REMOVABLE, "in-order issue", OTHER_CORE, NONE) \
@@ -52,7 +52,7 @@ typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_free
     X(FALSE_DEPENDENCE, false_dependence, FIXED, "false dependences", EXECUTION, NONE) \
     X(UPPER_HALVES, upper_halves, FIXED, "SSE code with dirty upper halves", EXECUTION, NONE) \
     X(DENORMAL, denormal, SCALABLE, "denormal numbers", SERIALIZING, NONE) \
-    X(L1D, l1d, SCALABLE, "L1 hit latency", L1, NONE) \
+    X(L1D, l1d, SCALABLE, "L1 hit latency", LOAD_LATENCY, NONE) \
     X(L2, l2, SCALABLE, "loads from L2", L2, NONE) \
     X(LLC, llc, SCALABLE, "loads from the LLC", LLC, NONE) \
     X(DRAM, dram, SCALABLE, "loads from DRAM", DRAM, NONE) \
@@ -61,7 +61,7 @@ typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_free
     X(MSHR, mshr, REMOVABLE, "MSHRs full", MSHRS, NONE) \
     X(TLB, tlb, SCALABLE, "data TLB misses", DTLB, NONE) \
     X(STORE_DRAIN, store_drain, REMOVABLE, "stores waiting for their line", STORES, SQ) \
-    X(STORE_RATE, store_rate, REMOVABLE, "stores leaving one at a time", STORES, SQ) \
+    X(STORE_RATE, store_rate, REMOVABLE, "stores leaving one at a time", PORTS, SQ) \
     X(COMMIT_WIDTH, commit_width, REMOVABLE, "commit width", RETIRING, NONE) \
     X(BLOCK_FORMAT, block_format, SCALABLE, "waiting for bytes of a block", FETCH_BANDWIDTH, NONE) \
     X(BLOCK_READ, block_read, SCALABLE, "READ latency", EXECUTION, NONE) \

@@ -115,6 +115,12 @@ typedef struct {
     uint16_t filter[LP_STORE_FILTER];
 } lp_store_queue;
 
+typedef struct {
+    bool is_needed; /* The input has no wrong paths. */
+    lp_dispatch_rate rate;
+    uint64_t idle_slots; /* Since the misprediction that dispatch is waiting for. */
+} lp_path_stand_in;
+
 typedef struct lp_trace lp_trace;
 
 typedef struct {
@@ -128,6 +134,7 @@ typedef struct {
     uint64_t last_commit, last_squash;
     uint64_t recovered; /* Dispatch waits until then. */
     lp_stall stall;
+    lp_path_stand_in stand_in;
 
     lp_flow *flows;
     lp_slot *slots;
@@ -172,6 +179,9 @@ static inline bool lp_uop_in_flight(const lp_core *core, uint64_t number)
 {
     return number >= core->committed * LP_SLOT_OPS;
 }
+
+/* missing_path.c: call it for each cycle, with the slots that are empty until the next. */
+void lp_note_missing_path(lp_core *core, uint64_t empty_slots);
 
 /* The slots of a cycle, for top-down analysis. */
 static inline uint32_t lp_top_down_width(const lp_model *model)

@@ -217,13 +217,12 @@ static uint64_t load_completion(lp_core *core, const lp_dynamic_uop *load, const
         flow->site->weights->latency[load->op->latency_row] + load->op->extra_latency;
     if (lp_op_is(load->op, LP_PREFETCHES))
         return core->now + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles);
-    if (!flow->site->weights->ideal_memory) {
-        if (core->machine->l1d_model == LP_MODEL_RECORDED && load->recorded_cycles) {
-            hit_cycles = load->recorded_cycles;
-        } else if (is_forwarded(core, load)) {
-            *source = LP_LOAD_FORWARDED;
-            return core->now + forwarding_cycles(load);
-        }
+    const bool is_ideal = flow->site->weights->ideal_memory;
+    if (!is_ideal && core->machine->l1d_model == LP_MODEL_RECORDED && load->recorded_cycles) {
+        hit_cycles = load->recorded_cycles;
+    } else if ((!is_ideal || load->is_renamed) && is_forwarded(core, load)) {
+        *source = LP_LOAD_FORWARDED;
+        return core->now + forwarding_cycles(load);
     }
     uint64_t hit = reply->translated + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles);
     if (reply->arrival > hit) *source = LP_LOAD_WAITED;

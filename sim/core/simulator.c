@@ -49,6 +49,7 @@ static lp_status build_core(lp_core *core, lp_feed *feed, const lp_scenario *sce
     core->machine = &scenario->machine;
     lp_model_compile(scenario, feed->facts, &core->model);
     core->last_squash = LP_NEVER;
+    core->stand_in.is_needed = !feed->executes && !(feed->facts->holds & LP_HOLDS_WRONG_PATH);
     allocate_queues(core);
     lp_status status = lp_supply_init(&core->supply, feed, &core->model, err);
     lp_memory_system_init(&core->memory, &core->model, core->supply.tags, &core->counters);
@@ -105,9 +106,10 @@ static void step(lp_core *core)
     lp_wakeup_look_ahead(core);
     LP_TRACE(core, lp_trace_cycle(core));
     assert(core->next_cycle > core->now);
-    core->counters.empty_slots[core->stall] +=
-        (core->next_cycle - core->now) * lp_top_down_width(&core->model) -
-        core->held[LP_RESOURCE_DISPATCH_WIDTH];
+    const uint64_t empty = (core->next_cycle - core->now) * lp_top_down_width(&core->model) -
+                           core->held[LP_RESOURCE_DISPATCH_WIDTH];
+    core->counters.empty_slots[core->stall] += empty;
+    if (core->stand_in.is_needed) lp_note_missing_path(core, empty);
     core->now = core->next_cycle;
 }
 

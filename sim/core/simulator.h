@@ -4,6 +4,7 @@
 #ifndef LP_SIM_CORE_SIMULATOR_H
 #define LP_SIM_CORE_SIMULATOR_H
 #include "costs/replay.h"
+#include "mfir/schema/missing_path.h"
 #include "mfir/schema/timed.h"
 #include "mfir/writer.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     uint64_t memory_order_squashes, value_squashes;
     uint64_t forwarded_loads, merged_misses;
     uint64_t dram_reads, dram_writes, dram_row_hits;
+    lp_missing_path missing_paths; /* Of the slots that the front end left empty. */
     lp_cost_counts costs;
 } lp_sim_counters;
 

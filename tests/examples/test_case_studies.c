@@ -26,11 +26,11 @@ static double projected(const char *text, const char *scenario)
     return 1 + number_after(after(text, "== Projection"), scenario) / 100;
 }
 
-/* Its 2,048 nodes overflow L1D, and each is a miss to DRAM in the first lap. */
+/* Its 2,048 nodes overflow L1D, and L2's 11 cycles are 69% of each hop's 16. */
 static void laying_the_list_out_in_order_gains_what_a_larger_queue_cannot(LP_UNUSED_STATE)
 {
     const char *out = run_study("chase", "2048");
-    assert_true(number_after(out, "memory bound") > 80);
+    assert_true(number_after(out, "memory bound") > 65);
     assert_contains(after(out, "== Cause"), "1. Pointer chase");
     assert_near(projected(out, "issue queue x4"), 1, 0.01);
     assert_near(projected(out, "MSHRs x4"), 1, 0.01);
@@ -57,8 +57,9 @@ static void the_fixes_of_the_search_bear_out_their_projections(LP_UNUSED_STATE)
 static const char *record(const char *name, const char *size)
 {
     const char *recording = lp_test_path(lp_test_format("%s.mfir", name));
-    assert_exits(LP_LONGPOLE("record", "-c", "generic", "--only", name, "-o", recording, "--",
-                             lp_test_format(LP_BUILD_DIR "/examples/%s", name), size),
+    assert_exits(LP_LONGPOLE("record", "-c", "generic", "--warmup", "0", "--only", name, "-o",
+                             recording, "--", lp_test_format(LP_BUILD_DIR "/examples/%s", name),
+                             size),
                  0);
     return recording;
 }

@@ -4,11 +4,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#define REGION "--start-at", "work", "--warmup", "5k", "--count", "12k", "--stop"
+/* A warm start would find the nodes in the cache, where main() has just put them. */
+#define REGION "--start-at", "work", "--warmup", "0", "--count", "16k", "--stop"
 #define HOSTILE_LINE "</script><img src=x onerror=alert(1)>"
 enum { CHASE_LINE = 7, BRANCH_LINE = 14 };
 
-/* Two faults, in functions whose names a browser and a spreadsheet would like to run. */
+/* Two faults, in functions whose names a browser and a spreadsheet would like to run. The wrong
+ * paths of guess() run into chase() and prefetch its first hop, so it needs more than two to be a
+ * chain. */
 static const char source[] =
     "#include <stdio.h>\n"
     "typedef struct node { struct node *next; long value, pad[6]; } node;\n"
@@ -16,7 +19,7 @@ static const char source[] =
     "long chase(node **at) __asm__(\"\\\"<script>\\\"\");\n"
     "__attribute__((noinline)) long chase(node **at)\n"
     "{   /* " HOSTILE_LINE " */\n"
-    "    long sum = 1; for (int i = 0; i < 2; i++) sum = sum * 3 + (*at)->value, *at = "
+    "    long sum = 1; for (int i = 0; i < 4; i++) sum = sum * 3 + (*at)->value, *at = "
     "(*at)->next;\n"
     "    return sum;\n"
     "}\n"

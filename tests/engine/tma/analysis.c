@@ -22,6 +22,8 @@ static void subtract(lp_tma_slots *rest, const lp_tma_slots *part)
     for (lp_tma_node node = 0; node < LP_TMA_NODE_COUNT; node++) {
         rest->counted[node] -= part->counted[node];
         rest->reattributed[node] -= part->reattributed[node];
+        for (lp_shadow shadow = 0; shadow < LP_SHADOW_COUNT; shadow++)
+            rest->shadows[node][shadow] -= part->shadows[node][shadow];
     }
 }
 
@@ -60,12 +62,20 @@ static void assert_matrix_sums(const lp_tma *tma)
     for (size_t i = 0; i < LP_COUNT_OF(top); i++) {
         uint64_t row = 0, column = 0;
         for (size_t j = 0; j < LP_COUNT_OF(top); j++) {
-            row += lp_tma_matrix(tma, top[i], top[j]);
-            column += lp_tma_matrix(tma, top[j], top[i]);
+            row += tma->matrix[top[i]][top[j]];
+            column += tma->matrix[top[j]][top[i]];
         }
         assert_int_equal(row, tma->slots.counted[top[i]]);
         assert_int_equal(column, tma->slots.reattributed[top[i]]);
     }
+}
+
+void assert_slots_sum(const lp_tma *tma)
+{
+    assert_int_equal(tma->slots.total, tma->cycles * tma->width);
+    for (lp_grouping by = LP_BY_FUNCTION; by <= LP_BY_LOOP; by++) assert_places_sum(tma, by);
+    assert_intervals_sum(tma);
+    assert_matrix_sums(tma);
 }
 
 analysis analyse(const char *path)
@@ -75,10 +85,7 @@ analysis analyse(const char *path)
     assert_ok(lp_input_open_timed(&(lp_input){.path = path}, &result.file, &err), &err);
     assert_ok(lp_timed_open(result.file, &result.timed, &err), &err);
     assert_ok(lp_tma_run(result.timed, &(lp_tma_options){0}, &result.tma, &err), &err);
-    assert_int_equal(result.tma->slots.total, result.tma->cycles * result.tma->width);
-    for (lp_grouping by = LP_BY_FUNCTION; by <= LP_BY_LOOP; by++) assert_places_sum(result.tma, by);
-    assert_intervals_sum(result.tma);
-    assert_matrix_sums(result.tma);
+    assert_slots_sum(result.tma);
     return result;
 }
 

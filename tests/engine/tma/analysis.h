@@ -12,6 +12,7 @@ typedef struct {
 
 /* Fails unless the slots sum exactly at every level, in every grouping and over time, before and
  * after reattribution, and both cycle stacks sum to the cycles. */
-analysis analyse(const char *path);
+void assert_slots_sum(const lp_tma *tma);
+analysis analyse(const char *path); /* With that check. */
 void analysis_free(analysis *result);
 #endif

@@ -3,6 +3,7 @@
 #include "tests/engine/tma/analysis.h"
 #include "tests/graph/run.h"
 #include "tests/sim/core/simulate.h"
+#include <math.h>
 
 enum { SEEDS = 10, FLOWS = 3000, DATA = 0x100000, FAR = 1 << 20, WRONG = LP_FLOW_WRONG_PATH };
 enum { WIDTH = 8, MISS = 4 + 10 + 30 + 100 };
@@ -24,6 +25,23 @@ static analysis simulate(lp_test_flows *flows, const lp_scenario *scenario)
     return result;
 }
 
+/* Whatever the causes are said to cost, each gets that and every sum holds. */
+static void assert_any_shares_are_met(lp_tma *tma, uint64_t seed)
+{
+    lp_bottlenecks found = {.is_known = true};
+    double left = 1 - lp_share_of(tma->slots.counted[LP_TMA_RETIRING], tma->slots.total);
+    for (lp_tma_node node = LP_TMA_BAD_SPECULATION; node < LP_TMA_NODE_COUNT; node++)
+        if (lp_bottleneck_words(node))
+            left -= found.share[node] = left * (double)(lp_test_random(&seed) % 4) / 8;
+    lp_tma_reattribute(tma, &found);
+    assert_slots_sum(tma);
+    assert_int_equal(tma->slots.reattributed[LP_TMA_RETIRING], tma->slots.counted[LP_TMA_RETIRING]);
+    for (lp_tma_node node = LP_TMA_BAD_SPECULATION; node < LP_TMA_NODE_COUNT; node++)
+        if (lp_bottleneck_words(node))
+            assert_true(fabs((double)tma->slots.reattributed[node] -
+                             found.share[node] * (double)tma->slots.total) <= 1);
+}
+
 static void slots_sum_and_match_the_simulator_on_random_machines(LP_UNUSED_STATE)
 {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
@@ -31,6 +49,7 @@ static void slots_sum_and_match_the_simulator_on_random_machines(LP_UNUSED_STATE
         lp_test_flows flows = random_flows(seed, FLOWS);
         lp_scenario scenario = random_scenario(seed);
         analysis result = simulate(&flows, &scenario);
+        assert_any_shares_are_met(result.tma, seed);
         analysis_free(&result);
         lp_where_free(scenario.where);
     }
@@ -158,6 +177,37 @@ static void a_wait_for_a_divider_that_a_wrong_path_held_is_bad_speculation(LP_UN
     analysis_free(&result);
 }
 
+/* The same execution with its wrong paths says what a real core counts. */
+static void a_trace_without_wrong_paths_is_counted_as_if_it_had_them(LP_UNUSED_STATE)
+{
+#define SORT_REGION "--skip", "1M", "--count", "30k", "--", LP_BUILD_DIR "/examples/sort"
+    const char *flows = lp_test_path("sort.mfir"), *trace = lp_test_path("sort.champsim"),
+               *timed = lp_test_path("timed.mfir");
+    assert_exits(LP_LONGPOLE("record", "--functional", "-o", flows, SORT_REGION), 0);
+    assert_exits(LP_LONGPOLE("export", "--to", "champsim", "-o", trace, flows), 0);
+    assert_exits(LP_LONGPOLE("record", "-o", timed, trace), 0);
+    json_t *tma = LP_LONGPOLE_JSON("tma", "--format", "json", timed),
+           *real = LP_LONGPOLE_JSON("sim", "--format", "json", flows);
+    assert_true(
+        json_equal(lp_test_at(tma, "level1"),
+                   lp_test_at(LP_LONGPOLE_JSON("sim", "--format", "json", trace), "level1")));
+    assert_near(lp_test_number(tma, "level1.bad_speculation") / lp_test_number(tma, "slots"),
+                lp_test_number(real, "level1.bad_speculation") / lp_test_number(real, "slots"),
+                0.3);
+    analysis result = analyse(timed);
+    analysis_free(&result);
+}
+
+/* At half of the width, a ROB of 100 is full after 200 slots. */
+static void a_missing_path_fills_the_rob_and_then_is_back_end_bound(LP_UNUSED_STATE)
+{
+    const lp_dispatch_rate half = {30, 60};
+    assert_int_equal(lp_count_missing_path(80, half, 100).bad_speculation, 40);
+    assert_int_equal(lp_count_missing_path(80, half, 100).backend_bound, 0);
+    assert_int_equal(lp_count_missing_path(900, half, 100).bad_speculation, 100);
+    assert_int_equal(lp_count_missing_path(900, half, 100).backend_bound, 700);
+}
+
 static void a_program_is_divided_among_its_functions(LP_UNUSED_STATE)
 {
 #define SEARCH_REGION \
@@ -191,6 +241,8 @@ int main(void)
         cmocka_unit_test(each_bottleneck_takes_most_of_the_lost_slots),
         cmocka_unit_test(a_wait_for_an_mshr_that_a_wrong_path_held_is_bad_speculation),
         cmocka_unit_test(a_wait_for_a_divider_that_a_wrong_path_held_is_bad_speculation),
+        cmocka_unit_test(a_trace_without_wrong_paths_is_counted_as_if_it_had_them),
+        cmocka_unit_test(a_missing_path_fills_the_rob_and_then_is_back_end_bound),
         cmocka_unit_test(a_program_is_divided_among_its_functions)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,41 +1,22 @@
 /* `longpole why` on recordings of programs/planted.c. */
 #include "engine/why/why.h"
 #include "mfir/input.h"
-#include "tests/support/process.h"
+#include "tests/engine/why/planted.h"
 #include <string.h>
 
-#define SOURCE LP_SOURCE_DIR "/tests/engine/why/programs/planted.c"
-
-static const char *program, *source;
-
-static int build_program(LP_UNUSED_STATE)
+static const char *keys_of(json_t *why, size_t finding)
 {
-    source = lp_test_read(SOURCE, NULL);
-    program = lp_test_compile("planted", source, "");
-    return 0;
+    return strchr(lp_test_string(why, lp_test_format("findings.%zu.scenario", finding)), '\n');
 }
 
-/* Each name is recorded once. `setting` changes the machine. */
-static const char *record(const char *name, const char *setting)
+static void assert_has_fixes_of_its_own_that_gain(json_t *why, size_t finding)
 {
-    const char *recording = lp_test_path(lp_test_format("%s %s.mfir", name, setting));
-    if (!lp_test_exists(recording))
-        assert_exits(LP_LONGPOLE("record", "--set", setting, "--start-at", name, "--warmup", "20k",
-                                 "--count", "20k", "--stop", "-o", recording, "--", program, name),
-                     0);
-    return recording;
-}
-
-#define USUAL "core.kind=ooo"
-#define IN_ORDER "core.kind=inorder"
-
-static int marked_line(const char *name)
-{
-    const char *mark = strstr(source, lp_test_format("/* %s */", name));
-    int line = 1;
-    assert_non_null(mark);
-    for (const char *at = source; at < mark; at++) line += *at == '\n';
-    return line;
+    json_t *fixes = lp_test_at(why, lp_test_format("findings.%zu.fixes", finding));
+    assert_true(json_array_size(fixes) > 0);
+    for (size_t i = 0; i < json_array_size(fixes); i++)
+        assert_true(lp_test_number(json_array_get(fixes, i), "speedup") > 1);
+    for (size_t i = 0; i < finding; i++)
+        assert_string_not_equal(keys_of(why, i), keys_of(why, finding));
 }
 
 static json_t *assert_first_finding(const char *name, const char *setting, const char *kind)
@@ -47,6 +28,7 @@ static json_t *assert_first_finding(const char *name, const char *setting, const
     assert_true(lp_test_number(why, "findings.0.speedup") > 1.2);
     double sum = 0, last = lp_test_number(why, "cycles");
     for (size_t i = 0; i < json_array_size(lp_test_at(why, "findings")); i++) {
+        assert_has_fixes_of_its_own_that_gain(why, i);
         double cycles = lp_test_number(why, lp_test_format("findings.%zu.cycles", i));
         assert_true(cycles <= last);
         sum += last = cycles;
@@ -63,6 +45,11 @@ static bool has_finding(json_t *why, const char *kind)
     return false;
 }
 
+static json_t *unprojected(const char *name, const char *setting)
+{
+    return LP_LONGPOLE_JSON("why", "--no-projection", "--format", "json", record(name, setting));
+}
+
 static void a_pointer_chase_is_found_on_either_kind_of_core(LP_UNUSED_STATE)
 {
     json_t *why = assert_first_finding("chase", USUAL, "pointer_chase");
@@ -73,9 +60,12 @@ static void a_pointer_chase_is_found_on_either_kind_of_core(LP_UNUSED_STATE)
 static void an_unpredictable_branch_is_found_with_what_its_wrong_path_does(LP_UNUSED_STATE)
 {
     json_t *why = assert_first_finding("branch", USUAL, "branch");
-    assert_true(has_finding(why, "bursts"));
-    assert_true(has_finding(why, "wrong_path_work"));
-    assert_true(has_finding(why, "wrong_path_iq"));
+    assert_string_equal(lp_test_string(why, "findings.0.merged.0"), "bursts");
+    assert_string_equal(lp_test_string(why, "findings.0.merged.1"), "wrong_path_work");
+    assert_string_equal(lp_test_string(why, "findings.0.fixes.0.by"), "programmer");
+    /* Throttling is worth a try here, and gains nothing. */
+    assert_false(has_finding(why, "wrong_path_iq"));
+    assert_true(has_finding(unprojected("branch", USUAL), "wrong_path_iq"));
     assert_int_equal(lp_test_number(why, "studies.squashes.branches.0.line"),
                      marked_line("branch"));
     json_t *counted = LP_LONGPOLE_JSON(
@@ -135,8 +125,7 @@ static void a_load_is_found_only_if_it_is_wider_than_the_store_before_it(LP_UNUS
 
 static void wrong_path_loads_that_hold_mshrs_are_found(LP_UNUSED_STATE)
 {
-    json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("squander", "l1d.mshrs=2"));
-    assert_true(has_finding(why, "wrong_path_mshr"));
+    assert_true(has_finding(unprojected("squander", "l1d.mshrs=2"), "wrong_path_mshr"));
 }
 
 static void return_stack_corruption_is_found_unless_the_stack_is_repaired(LP_UNUSED_STATE)
@@ -153,13 +142,30 @@ static void an_instruction_cache_overflow_is_found(LP_UNUSED_STATE)
     assert_first_finding("icache", "l2.size=80KiB", "icache");
 }
 
-static void a_clean_loop_raises_no_finding(LP_UNUSED_STATE)
+static void a_loop_that_never_stalls_has_its_limit_found(LP_UNUSED_STATE)
 {
-    const char *const settings[] = {USUAL, IN_ORDER};
-    for (size_t i = 0; i < LP_COUNT_OF(settings); i++) {
-        json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("clean", settings[i]));
-        assert_int_equal(json_array_size(lp_test_at(why, "findings")), 0);
-    }
+    static const char *const limits[] = {"chain", "port", "taken_branches", "width"};
+    for (size_t i = 0; i < LP_COUNT_OF(limits); i++)
+        assert_first_finding(limits[i], USUAL, limits[i]);
+}
+
+/* Six multiplies share one port, and each waits 3 cycles for itself: 6 cycles a round, and 3 with
+ * two ports. */
+static void a_fix_gains_what_arithmetic_says(LP_UNUSED_STATE)
+{
+    json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("port", USUAL));
+    assert_contains(lp_test_string(why, "findings.0.fixes.1.scenario"), "units.int_mul = 2x");
+    assert_near(lp_test_number(why, "findings.0.fixes.1.speedup"), 6.0 / 3, 0.02);
+}
+
+static void lines_that_one_fix_cures_make_one_finding(LP_UNUSED_STATE)
+{
+    json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", record("scan", "l1d.mshrs=4"));
+    assert_string_equal(lp_test_string(why, "findings.0.kind"), "mshr");
+    assert_int_equal(lp_test_number(why, "findings.0.place_count"), 2);
+    assert_contains(lp_test_string(why, "findings.0.fixes.1.scenario"), ", line:planted.c:");
+    for (size_t i = 0; i < json_array_size(lp_test_at(why, "findings")); i++)
+        assert_has_fixes_of_its_own_that_gain(why, i);
 }
 
 static void starting_up_raises_no_finding(LP_UNUSED_STATE)
@@ -317,7 +323,9 @@ int main(void)
         cmocka_unit_test(wrong_path_loads_that_hold_mshrs_are_found),
         cmocka_unit_test(return_stack_corruption_is_found_unless_the_stack_is_repaired),
         cmocka_unit_test(an_instruction_cache_overflow_is_found),
-        cmocka_unit_test(a_clean_loop_raises_no_finding),
+        cmocka_unit_test(a_loop_that_never_stalls_has_its_limit_found),
+        cmocka_unit_test(a_fix_gains_what_arithmetic_says),
+        cmocka_unit_test(lines_that_one_fix_cures_make_one_finding),
         cmocka_unit_test(starting_up_raises_no_finding),
         cmocka_unit_test(the_simulator_bears_out_the_scenario_of_a_finding),
         cmocka_unit_test(segments_sum_to_their_stall_and_patterns_to_the_whole_run),

@@ -157,6 +157,88 @@ KEPT uint64_t clean(void)
     return sum;
 }
 
+KEPT uint64_t chain(void)
+{
+    float sum = 1;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        sum = sum * 0.75f + 3; /* chain */
+    }
+    return (uint64_t)sum;
+}
+
+/* Six chains, each slack enough, through the one port that multiplies. */
+KEPT uint64_t port(void)
+{
+    uint64_t a = 3, b = 5, c = 7, d = 9, e = 11, f = 13;
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        a *= a, b *= b, c *= c, d *= d, e *= e, f *= f; /* port */
+        USE(a);
+    }
+    return a ^ b ^ c ^ d ^ e ^ f;
+}
+
+KEPT static void nothing(void)
+{
+}
+
+static void (*volatile callee)(void) = nothing;
+
+KEPT uint64_t taken_branches(void)
+{
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        callee(), callee(); /* taken_branches */
+    }
+    return 0;
+}
+
+KEPT static void nothing_else(void)
+{
+    __asm__ volatile("nop");
+}
+
+/* The targets take turns, so they are predicted right, but only after a bubble. */
+KEPT uint64_t bubbles(void)
+{
+    static void (*volatile const callees[])(void) = {nothing, nothing_else};
+    for (unsigned i = 0; i < ROUNDS; i++) callees[i % 2]();
+    return 0;
+}
+
+/* A core that renames memory passes the count on sooner than a hit would. */
+KEPT uint64_t renamed(void)
+{
+    volatile uint64_t count = 0;
+    for (unsigned i = 0; i < ROUNDS; i++) count = count + i;
+    return count;
+}
+
+KEPT uint64_t width(void)
+{
+    for (unsigned i = 0; i < ROUNDS; i++) {
+        __asm__ volatile(".rept 100\n nop\n .endr"); /* width */
+    }
+    return 0;
+}
+
+/* Independent misses at two lines, and a rare branch on what they read. While that waits for its
+ * line, its wrong path fills the window. */
+KEPT uint64_t scan(void)
+{
+    uint64_t found = 0;
+    for (uint64_t i = 0; i < ROUNDS; i++) {
+        uint64_t line = i * i * 40503 % LINES ^ i % LINES;
+        USE(line);
+        uint64_t value = memory[line][0]; /* scan */
+        USE(value);
+        value += memory[line ^ LINES / 2][0];
+        if (value % 32 == 0) {
+            found += i;
+            USE(found);
+        }
+    }
+    return found;
+}
+
 /* Sattolo's shuffle, which makes one cycle of all the lines. */
 static void link_lines(void)
 {
@@ -173,10 +255,25 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         uint64_t (*run)(void);
-    } faults[] = {{"chase", chase},     {"branch", branch},         {"divide", divide},
-                  {"mshr", mshr},       {"icache", icache},         {"return_stack", return_stack},
-                  {"clean", clean},     {"squander", squander},     {"scatter", scatter},
-                  {"strings", strings}, {"forwarding", forwarding}, {"forwarded", forwarded}};
+    } faults[] = {{"chase", chase},
+                  {"branch", branch},
+                  {"divide", divide},
+                  {"mshr", mshr},
+                  {"icache", icache},
+                  {"return_stack", return_stack},
+                  {"clean", clean},
+                  {"squander", squander},
+                  {"scatter", scatter},
+                  {"strings", strings},
+                  {"forwarding", forwarding},
+                  {"forwarded", forwarded},
+                  {"chain", chain},
+                  {"port", port},
+                  {"taken_branches", taken_branches},
+                  {"width", width},
+                  {"scan", scan},
+                  {"bubbles", bubbles},
+                  {"renamed", renamed}};
     link_lines();
     for (size_t i = 0; i < sizeof coins; i++) coins[i] = draw() & 1;
     for (size_t i = 0; count == 2 && i < sizeof faults / sizeof *faults; i++)
