@@ -26,7 +26,7 @@ typedef struct {
     lp_process_file *process;
     size_t next_other; /* Of its segments, for the huge pages. */
     uint32_t row;      /* Of the thread, among the facts' threads. */
-    uint32_t cluster;
+    uint32_t cluster, windows_in_tract;
     double kernel_share[KERNEL_CLASSES]; /* Of a flow, that is owed to the sample. */
 } assembler;
 
@@ -206,12 +206,13 @@ static void add_flows(assembler *self, lp_batch *flows, lp_window *window)
     lp_batch_append(batch, flows, begin, at);
 }
 
-/* Neighbours tell how far a sample may be off. Where tracts are left out, theirs count as one. */
+/* Neighbours tell how far a sample may be off. A tract gains and loses its windows a group at a
+ * time, so a phase may have that many too few, and that many count as one. */
 static uint32_t cluster_of(assembler *self, uint64_t slot, uint64_t last_slot)
 {
-    bool takes_every_tract = self->threshold >= LP_EVERY_SLOT / LP_TRACT_GROUPS;
     if (is_whole(self)) return 0;
-    self->cluster += takes_every_tract || slot / LP_TRACT_SLOTS != last_slot / LP_TRACT_SLOTS;
+    if (slot / LP_TRACT_SLOTS != last_slot / LP_TRACT_SLOTS) self->windows_in_tract = 0;
+    self->cluster += self->windows_in_tract++ % (LP_TRACT_SLOTS / LP_TRACT_GROUPS) == 0;
     return self->cluster;
 }
 

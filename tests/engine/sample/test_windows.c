@@ -46,8 +46,9 @@ static void assert_brackets(json_t *sampled, json_t *exact, const char *row, con
 
 static void a_long_run_is_answered_from_windows_of_all_its_phases(LP_UNUSED_STATE)
 {
-    json_t *sampled = RUN(SMALL, "-s", "ideas.ini", "--verify", "--", "./work", "phases");
-    json_t *exact = RUN("--exact", "-s", "ideas.ini", "--", "./work", "phases");
+#define PHASES "--", "./work", "phases"
+    json_t *sampled = RUN(SMALL, "-s", "ideas.ini", "--verify", PHASES);
+    json_t *exact = RUN("--exact", "-s", "ideas.ini", PHASES);
     assert_null(json_object_get(exact, "sampled_instructions"));
     assert_int_equal(lp_test_number(sampled, "instructions"),
                      lp_test_number(exact, "instructions"));
@@ -56,7 +57,7 @@ static void a_long_run_is_answered_from_windows_of_all_its_phases(LP_UNUSED_STAT
     assert_brackets(sampled, exact, "scenarios.1", "speedup");
     assert_brackets(sampled, exact, "scenarios.2", "speedup");
     assert_true(fabs(lp_test_number(sampled, "scenarios.2.verified.error")) < 0.03);
-    assert_int_equal(lp_test_number(RUN(SMALL, "-s", "none", "--", "./work", "phases"), CYCLES),
+    assert_int_equal(lp_test_number(RUN(SMALL, "-s", "none", PHASES), CYCLES),
                      lp_test_number(sampled, CYCLES));
 }
 
