@@ -111,11 +111,13 @@ static void lanes_share_the_models_that_they_have_in_common(LP_UNUSED_STATE)
     for (uint32_t lane = BIGGER_ROB; lane < LANES; lane++)
         assert_int_equal(lp_replay_model_set(replay, lane), lane - 1);
 
-    /* Warm-up trains, and is not counted. */
+    /* A warm-up between two windows trains, and leaves the counts as they were. */
+    const lp_cost_counts before = lp_replay_counts(replay, VALUES);
+    assert_true(before.caches[LP_L1D].misses > 0);
     flows.flows.warmup = true;
     lp_replay_run(replay, &flows.flows, result);
-    lp_cost_counts counts = lp_replay_counts(replay, VALUES), none = {0};
-    assert_memory_equal(&counts, &none, sizeof none);
+    const lp_cost_counts after = lp_replay_counts(replay, VALUES);
+    assert_memory_equal(&after, &before, sizeof before);
 
     lp_replay_free(replay);
     lp_replay_result_free(result);

@@ -66,8 +66,9 @@ static uint32_t own_weight(oracle *self, const lp_sink_uop *uop, const lp_sink_e
     const lp_machine *machine = self->machine;
     const uint64_t *times = self->times[uop->number];
     uint32_t dram = lp_machine_cycles(machine, machine->dram_latency);
+    lp_op_class port_class = lp_is_kernel_class(uop->op_class) ? LP_OP_SYSTEM : uop->op_class;
     if (edge->target_stage == LP_STAGE_ISSUE)
-        return issues ? port_wait(self, machine->ports[uop->op_class], times[LP_STAGE_READY]) : 0;
+        return issues ? port_wait(self, machine->ports[port_class], times[LP_STAGE_READY]) : 0;
     if (edge->target_stage == LP_STAGE_COMPLETE)
         return !issues ? 0
                : uop->op_class == LP_OP_LOAD

@@ -45,10 +45,10 @@ static void finish(uint64_t cycles)
 /* What a round takes in the graph, on a machine that only latencies hold back. */
 static double round_cycles(const char *recording)
 {
-    json_t *answer =
-        LP_LONGPOLE_JSON("whatif", "-s", "none", "--format", "json", "--set",
-                         "edit=ideal_fetch,ideal_memory", "--set", "core.width=64", "--set",
-                         "units.int_alu=12", "--set", "units.int_mul=4", recording);
+    json_t *answer = LP_LONGPOLE_JSON("whatif", "-s", "none", "--format", "json", "--set",
+                                      "edit=ideal_fetch,ideal_memory", "--set", "core.width=64",
+                                      "--set", "units.int_alu=12", "--set", "units.int_mul=4",
+                                      "--set", "latency.store_data=1", recording);
     return lp_test_number(answer, "scenarios.0.cycles") / ROUNDS;
 }
 

@@ -39,9 +39,9 @@ static void a_killed_recording_keeps_its_finished_chunks(LP_UNUSED_STATE)
 {
     const char *recording = lp_test_write("killed.mfir", "earlier");
     const char *partial = lp_test_path("killed.mfir.partial");
-    lp_test_process recorder =
-        lp_test_start((lp_test_command){.words = LP_WORDS(LP_BINARY, "record", "--start-at", "main",
-                                                          "-o", recording, "--", program)});
+    lp_test_process recorder = lp_test_start(
+        (lp_test_command){.words = LP_WORDS(LP_BINARY, "record", "--start-at", "main", "--count",
+                                            "1G", "-o", recording, "--", program)});
     struct stat file = {0};
     for (int waits = 0; waits < 10000 && (stat(partial, &file) || file.st_size < ENOUGH_BYTES);
          waits++)

@@ -15,7 +15,7 @@
 static int prepare(LP_UNUSED_STATE)
 {
     if (chdir(lp_test_path(".")) != 0) return -1;
-    lp_test_write("rob.ini", "[sweep rob]\ncore.iq = 16, 64\n");
+    lp_test_write("rob.ini", "[sweep rob]\ncore.rob = 16, 64\n");
     lp_test_write("foreign.json", "{\"ooo_cpu\": [{\"branch_predictor\": \"my_predictor\"}]}");
     SHELL(LP "record " SMALL "-o small.mfir" PROGRAM " && gzip -k small.mfir");
     SHELL(LP "record --functional -o usual.mfir" PROGRAM);

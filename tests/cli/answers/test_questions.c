@@ -167,20 +167,29 @@ static void predicting_only_the_critical_loads_gives_the_whole_gain(LP_UNUSED_ST
     assert_near(lp_test_number(points, "9.speedup"), lp_test_number(critical, "speedup"), 0.01);
 }
 
-static const char *warnings_on_chase(const char *warmup)
+#define CHASE "--start-at", "chase", "--stop", "--", LP_BUILD_DIR "/examples/chase", "4096"
+
+static const char *warnings_after(const char *warmup, const char *recording)
 {
-    return assert_exits(LP_LONGPOLE("run", "-s", "none", "--start-at", "chase", "--warmup", warmup,
-                                    "--count", "2k", "--stop", "--", LP_BUILD_DIR "/examples/chase",
-                                    "4096"),
-                        0)
+    return assert_exits(
+               LP_LONGPOLE("whatif", "-s", "none", "--warmup", warmup, "--count", "2k", recording),
+               0)
         .err;
 }
 
-/* A lap of the list's 4,096 nodes takes four or five instructions for each. */
+/* A lap of the list's 4,096 nodes takes four or five instructions for each. A program starts warm
+ * from all that it has touched, but this recording holds nothing of that. */
 static void a_warm_up_that_misses_most_of_the_data_gets_a_warning(LP_UNUSED_STATE)
 {
-    assert_contains(warnings_on_chase("4k"), "use a longer --warmup");
-    assert_null(strstr(warnings_on_chase("30k"), "cold start"));
+    const char *cold = lp_test_path("cold.mfir");
+    assert_exits(
+        LP_LONGPOLE("record", "--functional", "--warmup", "0", "--count", "32k", "-o", cold, CHASE),
+        0);
+    assert_contains(warnings_after("1k", cold), "use a longer --warmup");
+    assert_null(strstr(warnings_after("30k", cold), "cold start"));
+    json_t *live = LP_LONGPOLE_JSON("run", AS_JSON, "-s", "none", "--count", "2k", CHASE);
+    assert_int_equal(json_array_size(lp_test_at(live, "warnings")), 0);
+    assert_true(lp_test_number(live, "scenarios.0.mpki.llc") < 2);
 }
 
 static void recorded_latencies_outlast_a_change_of_machine(LP_UNUSED_STATE)

@@ -34,12 +34,15 @@ static void every_command_lets_a_writer_finish_unless_told_to_stop(LP_UNUSED_STA
 
 static void a_program_that_ran_on_was_not_measured_whole(LP_UNUSED_STATE)
 {
-    lp_test_result result = SHELL("\"$LONGPOLE\" run -s none --count 3000 -- ./guest write");
+    lp_test_result result =
+        SHELL("\"$LONGPOLE\" run -s none --warmup 0 --count 3000 -- ./guest write");
     assert_contains(result.err, "The program ran on unmeasured, and finished.");
     assert_contains(result.err, "a cold start");
-    assert_null(strstr(SHELL("\"$LONGPOLE\" run -s none -- ./guest write").err, "a cold start"));
+    assert_null(
+        strstr(SHELL("\"$LONGPOLE\" run -s none --warmup 0 -- ./guest write").err, "a cold start"));
 
-    SHELL("\"$LONGPOLE\" record --functional --count 3000 -o part.mfir -- ./guest write");
+    SHELL(
+        "\"$LONGPOLE\" record --functional --warmup 0 --count 3000 -o part.mfir -- ./guest write");
     assert_contains(SHELL("\"$LONGPOLE\" whatif -s none part.mfir").err, "a cold start");
     assert_string_equal(
         lp_test_string(LP_LONGPOLE_JSON("info", "--format", "json", "part.mfir"), "ending"),

@@ -158,8 +158,8 @@ static void a_temporary_log_is_private(LP_UNUSED_STATE)
 {
     lp_test_folder("tmp");
     const char *modes = SHELL("TMPDIR=$PWD/tmp \"$LONGPOLE\" run -s none --verify -- "
-                              "sh -c 'stat -c %%a tmp/* tmp/*/*; :'");
-    assert_string_equal(modes, "700\n600\n");
+                              "sh -c 'stat -c \"%%a %%A\" tmp/* tmp/*/*; :' | sort -u");
+    assert_string_equal(modes, "600 -rw-------\n700 drwx------\n");
 }
 
 static void a_recording_with_loaded_values_is_private_wherever_it_goes(LP_UNUSED_STATE)

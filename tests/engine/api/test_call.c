@@ -171,7 +171,7 @@ static void a_cancel_keeps_what_was_measured_or_fails_as_interrupted(LP_UNUSED_S
     lp_call_free(self.call);
 
     const char *const failing[] = {"tma run.mfir", "calibrate --simulate",
-                                   lp_test_format("sim -- %s", endless)};
+                                   lp_test_format("sim --count=1G -- %s", endless)};
     for (size_t i = 0; i < sizeof failing / sizeof *failing; i++) {
         self.call = call_of(failing[i]);
         lp_call_observe(self.call, cancel_at_once, NULL, &self);

@@ -7,6 +7,7 @@ static const char odd_machine[] =
     "[latency]\nint_shift = 2\nint_lea = 1\nint_bit = 2\nint_mul = 5\nint_div = 21\nfp_add = 3\n"
     "fp_mul = 6\nfp_fma = 7\nfp_div = 17\nfp_convert = 5\nvec_alu = 2\nvec_shift = 3\n"
     "vec_shuffle = 4\nvec_permute = 8\nvec_mul = 9\ntransfer = 2\n"
+    "store_data = 0\n" /* No probe can tell it from the rest of a store's way to a load. */
     "[interval]\nint_div = 8\nfp_div = 6\n"
     "[units]\nint_alu = 3\nint_mul = 2\nload = 2\nstore = 1\nfp_add = 1\nfp_mul = 3\n"
     "[branch]\npenalty = 14\n"

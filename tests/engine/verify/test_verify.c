@@ -33,8 +33,8 @@ static speedups on_lookups(const char *scenario, const char *mode)
 {
     return speedups_in(
         LP_LONGPOLE_JSON("run", "--verify", "-s", lp_test_write("edit.ini", scenario), "--set",
-                         "branch.ras_repair=none", "--start-at", "look_up", "--count", "40k",
-                         "--format", "json", "--", lookups(), mode));
+                         "branch.ras_repair=none", "--set", "kernel.page_fault=0", "--start-at",
+                         "look_up", "--count", "40k", "--format", "json", "--", lookups(), mode));
 }
 
 static const char ras_fix[] = "[scenario fix]\nedit = ras_fix\n";

@@ -17,8 +17,9 @@ static const char *recording(void)
     static const char *path;
     if (path) return path;
     path = lp_test_path("run.mfir");
-    assert_exits(LP_LONGPOLE("record", "--start-at", "main", "--count", "3000", "--stop", "-o",
-                             path, "--", lp_test_compile("steps", program_text, "")),
+    assert_exits(LP_LONGPOLE("record", "--start-at", "main", "--warmup", "0", "--count", "3000",
+                             "--stop", "-o", path, "--",
+                             lp_test_compile("steps", program_text, "")),
                  0);
     return path;
 }

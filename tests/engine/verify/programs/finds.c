@@ -51,6 +51,8 @@ __attribute__((noipa)) static word kernel(const char *name, volatile word *table
 
 int main(int argc, char **argv)
 {
-    void *table = mmap(NULL, 1 << 25, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    /* Or page faults would take most of a short region. */
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
+    void *table = mmap(NULL, 1 << 25, PROT_READ | PROT_WRITE, flags, -1, 0);
     return argc < 2 || table == MAP_FAILED || !kernel(argv[1], table);
 }
