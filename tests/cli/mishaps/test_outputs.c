@@ -159,7 +159,11 @@ static void expect_tidy(const trial *run)
     expect(run, kept || run->result.status == 0, "keep the earlier output");
     expect(run, lp_test_count_entries("tmp") == 0, "remove its temporary files");
     const bool partial = run->command->keeps_partial && says(run, "out/o.partial");
-    expect(run, lp_test_count_entries("out") == 1U + partial, "remove its partial output");
+    /* A program that was stopped might have gone on to read the earlier file. */
+    const bool put_aside = says(run, "is kept as out/o.old") &&
+                           strcmp(lp_test_read("out/o.old", NULL), run->earlier_text) == 0;
+    expect(run, lp_test_count_entries("out") == 1U + partial + put_aside,
+           "remove its partial output");
     if (run->command->inner_file && kept)
         expect(run, lp_test_count_entries("out/o") == 1, "leave the folder as it was");
 }

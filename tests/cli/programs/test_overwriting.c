@@ -135,10 +135,11 @@ static void what_a_replayed_or_reused_program_read_is_kept(LP_UNUSED_STATE)
 
 static void what_a_stopped_program_looks_likely_to_read_is_kept(LP_UNUSED_STATE)
 {
-    assert_refused("", "sim --count 5 -o data -- ./guest read", true);
-    assert_refused("", "record --functional --count 1k -o data -- grep -fdata two.ini", true);
-    assert_refused("", "run -s none --count 1k -o data -- grep -r word .", true);
-    assert_refused("chmod +x data", "sim --count 1k -o data -- true", true);
+    assert_refused("", "sim --count 5 --stop -o data -- ./guest read", true);
+    assert_refused("", "record --functional --count 1k --stop -o data -- grep -fdata two.ini",
+                   true);
+    assert_refused("", "run -s none --count 1k --stop -o data -- grep -r word .", true);
+    assert_refused("chmod +x data", "sim --count 1k --stop -o data -- true", true);
 }
 
 static void any_other_file_of_the_users_is_put_aside_if_the_program_is_stopped(LP_UNUSED_STATE)
@@ -149,7 +150,8 @@ static void any_other_file_of_the_users_is_put_aside_if_the_program_is_stopped(L
         for (int again = 0; again < 3; again++) {
             /* As on a file system that has none. */
             if (again == 2) removexattr("mine.txt", "user.longpole.output");
-            assert_exits(LP_LONGPOLE("sim", "--count", "5", "-o", "mine.txt", "--", "./guest"), 0);
+            assert_exits(
+                LP_LONGPOLE("sim", "--count", "5", "--stop", "-o", "mine.txt", "--", "./guest"), 0);
             assert_contains(lp_test_read("mine.txt", NULL), "Dispatch slots");
         }
     }
