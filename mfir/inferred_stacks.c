@@ -82,9 +82,11 @@ static lp_status next_batch(lp_source *source, const lp_batch **out, lp_error *e
     for (lp_cursor at = {0}; at.flow < batch->count;) {
         const lp_instruction *instruction = lp_code_at(source->code, batch->instructions[at.flow]);
         if (!(batch->flags[at.flow] & LP_FLOW_WRONG_PATH)) {
-            arrive(self, instruction);
+            /* A branch that only warms a predictor belongs to no function. */
+            const bool was_run = !lp_is_pseudo_instruction(instruction);
+            if (was_run) arrive(self, instruction);
             if (!batch->warmup) stack = lp_open_calls_stack(&self->follower, &self->thread);
-            leave(self, instruction, at);
+            if (was_run) leave(self, instruction, at);
         }
         batch->stacks[at.flow] = stack;
         lp_cursor_step(&at, instruction);

@@ -13,8 +13,10 @@ enum { PROGRESS_MS = 50 };
 static lp_status watch_job(const lp_workload *workload, lp_process *process, lp_ledger *ledger,
                            lp_error *err)
 {
+    const lp_cancel *cancel = workload->program.cancel;
     while (!lp_process_has_news(process, PROGRESS_MS)) {
         if (lp_capture_goes_on(workload, ledger->instructions)) continue;
+        if (cancel && cancel->requests) break; /* Receiving passes it on to the program. */
         if (!ledger->flows)
             return lp_fail(err, LP_INTERRUPTED, "interrupted before the measured region began");
         ledger->is_closed = true;
@@ -102,6 +104,7 @@ lp_status lp_capture_program(lp_workload *workload, const lp_capture_request *re
     if (status == LP_OK && (interrupted || !ledger->has_given_up))
         status = lp_windows_new(NULL, &windows, err);
     if (windows) {
+        workload->guest.has_perf_map = ledger->has_perf_map; /* A replay has the same names. */
         windows->facts.interrupted = interrupted;
         windows->facts.warm_lines = request->warm_lines;
         windows->facts.predictor = request->machine ? lp_predictor_digest(request->machine) : 0;

@@ -215,6 +215,7 @@ static lp_status finish(capture *self, lp_error *err)
     lp_text bytes = {0};
     lp_pack_facts(facts, &bytes);
     const char *perf_map = self->guest->kernel.perf_map;
+    if (*perf_map && !self->guest->kernel.is_child) self->ledger->has_perf_map = true;
     lp_status status = settle_all(self, err);
     if (status == LP_OK && *perf_map)
         status = lp_collector_write(self->collector, LP_SEGMENT_PERF_MAP, perf_map,

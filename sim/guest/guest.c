@@ -89,6 +89,7 @@ lp_status lp_guest_open(const lp_program *program, const lp_region *region,
         return status;
     }
     state_facts(guest);
+    if (options->has_perf_map) lp_linux_name_perf_map(kernel, kernel->perf_map);
     if (options->stacks) guest->callers = lp_guest_callers_new(kernel, guest->modules);
     *out = guest;
     return LP_OK;

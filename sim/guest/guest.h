@@ -50,6 +50,7 @@ typedef struct {
      * ends no later: it reads no input and has no side effect. Any number may run at once. It is
      * refused if the program's file or its arguments are not those recorded. */
     const char *record_log, *replay_log;
+    bool has_perf_map; /* It is known to write one, whose names then hold from its start. */
     bool may_lose_log; /* One that cannot be written is left empty, and the program goes on. */
     /* In ascending order, counted from where the region's skip and start_at end. With any, the
      * region's warm-up and count are unused. */

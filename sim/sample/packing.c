@@ -124,6 +124,7 @@ void lp_unpack_facts(const char *bytes, lp_source_facts *facts)
     facts->interrupted = sent.interrupted;
     facts->repeatable = sent.repeatable;
     facts->exit_status = sent.exit_status;
+    facts->log_error = sent.log_error;
     LP_RESERVE(facts->threads, sent.threads.count);
     facts->threads.count = sent.threads.count;
     for (size_t i = 0; i < sent.threads.count; i++)

@@ -1,7 +1,7 @@
 /* The tables that have one row for each stored row. Only the wanted columns are decoded. */
 #include "mfir/timed/scan/state.h"
 
-typedef enum { AS_IT_IS, WORD, MARK, CLASS, PC, FUNCTION, LOOP, SINCE_PREVIOUS } conversion;
+typedef enum { AS_IT_IS, WORD, KIND, MARK, CLASS, PC, FUNCTION, LOOP, SINCE_PREVIOUS } conversion;
 
 typedef struct {
     size_t stored;
@@ -19,7 +19,7 @@ static const column_origin flow_origins[] = {
     [LP_flows_pc] = {FLOW(instruction), PC},
     [LP_flows_function] = {FLOW(instruction), FUNCTION},
     [LP_flows_wrong_path] = {FLOW(marks), MARK, .mark = LP_MARK_WRONG_PATH},
-    [LP_flows_kind] = {FLOW(kind), WORD, lp_flow_kind_words},
+    [LP_flows_kind] = {FLOW(kind), KIND},
     [LP_flows_parent] = {FLOW(parent)},
     [LP_flows_instruction] = {FLOW(instruction)},
     [LP_flows_class] = {FLOW(op_class), CLASS},
@@ -77,12 +77,24 @@ typedef struct {
     uint64_t row, end_row;
 } stored_scan;
 
+/* A piece of a `rep` string or of the kernel's work is stored as an instruction, and is none. */
+static int64_t kind_of(const stored_scan *self, int64_t stored)
+{
+    if (stored != LP_KIND_INSTRUCTION) return stored;
+    const int64_t id = lp_cell_at(self->columns, self->row, LP_FLOW_FIELD(instruction));
+    const bool continues =
+        lp_present(id) &&
+        lp_code_at(self->scan.tables->code, (uint32_t)id)->flags & LP_INSTRUCTION_CONTINUATION;
+    return continues ? LP_KIND_MICRO_OP : stored;
+}
+
 static lp_cell cell_of(const stored_scan *self, const column_origin *origin)
 {
     const lp_code *code = self->scan.tables->code;
     int64_t value = lp_cell_at(self->columns, self->row, origin->stored);
     switch (origin->conversion) {
     case WORD: return lp_text_cell(lp_word_at(origin->words, value));
+    case KIND: return lp_text_cell(lp_word_at(lp_flow_kind_words, kind_of(self, value)));
     case MARK: return lp_number_cell((value & origin->mark) != 0);
     case CLASS:
         return lp_text_cell(lp_present(value) ? lp_op_class_name((lp_op_class)value) : NULL);

@@ -136,13 +136,18 @@ static int64_t mask_signals(lp_linux *kernel, lp_thread *thread, unsigned argume
     return lp_signal_mask_for_call(kernel, thread, mask);
 }
 
+void lp_linux_name_perf_map(const lp_linux *kernel, char *name)
+{
+    snprintf(name, sizeof kernel->perf_map, "/tmp/perf-%d.map", kernel->task.identity.pid);
+}
+
 /* A map that the program has not opened itself is left from another with its PID. */
 static void notice_perf_map(lp_linux *kernel, const lp_syscall_rule *rule, const lp_syscall *call)
 {
     const bool has_folder = strcmp(rule->name, "openat") == 0;
     if (!has_folder && strcmp(rule->name, "open") != 0 && strcmp(rule->name, "creat") != 0) return;
     char own[sizeof kernel->perf_map];
-    snprintf(own, sizeof own, "/tmp/perf-%d.map", kernel->task.identity.pid);
+    lp_linux_name_perf_map(kernel, own);
     const char *path = lp_syscall_string(kernel, call->arguments[has_folder]);
     if (path && strcmp(path, own) == 0) strcpy(kernel->perf_map, own);
 }

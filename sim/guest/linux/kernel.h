@@ -295,6 +295,8 @@ lp_status lp_linux_run(lp_linux *kernel, lp_error *err);
 /* changes.c: whether a guest whose region has ended is to go on, for the sake of its files or of
  * the signal that the user has sent it. */
 bool lp_linux_must_run_on(const lp_linux *kernel);
+/* Where the guest would write its perf map, in as many bytes as `perf_map` has. */
+void lp_linux_name_perf_map(const lp_linux *kernel, char *name);
 
 /* work.c: adds to *work if this is the first touch of a page. */
 void lp_linux_touch(lp_linux *kernel, uint64_t address, bool writes, lp_kernel_work *work);

@@ -109,7 +109,7 @@ static void inclusive_shares_are_right_within_two_points(LP_UNUSED_STATE)
                  {"switcher", 1}, {"coroutine", 1}};
     const char *folded = lp_test_path("paths.folded");
     json_t *root = LP_LONGPOLE_JSON("path", "--by", "caller", "--format", "json", "--folded",
-                                    folded, OF_MAIN, paths());
+                                    folded, "--set", "remove=kernel", OF_MAIN, paths());
     json_t *rows = lp_test_at(root, "breakdown");
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         assert_points(known[i].function,
@@ -286,8 +286,8 @@ static void generated_code_is_named_by_the_perf_map_that_the_program_wrote(LP_UN
     const char *program = build("cc", "generator.c", "-static"),
                *recording = lp_test_path("generated.mfir");
     const char *folded = lp_test_path("generated.folded"), *named = ";main;JS:*hot: loop ";
-    const char *map = assert_exits(LP_LONGPOLE("record", "--functional", "--repeatable", "-o",
-                                               recording, "--", program, "late"),
+    const char *map = assert_exits(LP_LONGPOLE("record", "--functional", "--repeatable", "--count",
+                                               "1M", "-o", recording, "--", program, "late"),
                                    0)
                           .out;
     /* The map of that run is still there, under the same repeatable PID. */
@@ -301,6 +301,11 @@ static void generated_code_is_named_by_the_perf_map_that_the_program_wrote(LP_UN
         lp_test_write("where.ini", "[scenario hot]\nedit = faster\nwhere = function:JS*\n");
     assert_contains(assert_exits(LP_LONGPOLE("whatif", "-s", ideas, recording), 0).err,
                     "only after that had run");
+
+    /* Without a count, the program has ended before any of it is modelled. */
+    json_t *whole = LP_LONGPOLE_JSON("run", "--repeatable", "--format", "json", "-s", ideas, "--",
+                                     program, "late");
+    assert_true(lp_test_number(whole, "scenarios.1.speedup") > 1.1);
 
     lp_test_result result =
         assert_exits(LP_LONGPOLE("path", "--folded", "-", "--repeatable", "--skip", "100k",
