@@ -4,6 +4,7 @@ The output that follows a prompt is held to the command's own, by shown_output.p
 A page's commands run in order, in a folder of their own that holds the files of files.sh.
 """
 
+import functools
 import os
 import platform
 import re
@@ -57,14 +58,22 @@ def shown_commands(page: Path) -> list[Shown]:
     return commands
 
 
+@functools.cache
+def messages() -> str:
+    """Its constants alone: under ASan and with debug information, the whole file is vast."""
+    section = ["readelf", "--string-dump=.rodata", BUILD / "longpole"]
+    return subprocess.check_output(section).decode(errors="replace")
+
+
+@functools.cache
 def vocabulary(page: Path) -> str:
     """All the words that a command could print."""
-    messages = re.findall(rb"[ -~]{2,}", (BUILD / "longpole").read_bytes())
     examples = [path.read_text() for path in ROOT.glob("examples/*.*") if path.is_file()]
     typed = [command.line for command in shown_commands(page)]
-    return "\n".join([b"\n".join(messages).decode(), *examples, *typed])
+    return "\n".join([messages(), *examples, *typed])
 
 
+@functools.cache
 def has_the_manuals_compiler() -> bool:
     example = (BUILD / "examples/sort").read_bytes()
     return platform.machine() == "x86_64" and b"GNU C17 12." in example
