@@ -9,8 +9,9 @@
 typedef struct {
     lp_run run;
     const uint16_t *fetch_cycles, *access_cycles;
-    bool mispredicted; /* Its branch, by the machine that made the recording. */
-    uint8_t details;   /* The LP_FLOW_DETAILS of that. */
+    uint32_t replaced_instructions; /* As in a batch. */
+    bool mispredicted;              /* Its branch, by the machine that made the recording. */
+    uint8_t details;                /* The LP_FLOW_DETAILS of that. */
 } lp_stretch;
 
 /* The lp_flow_flags of its branch. */

@@ -39,6 +39,7 @@ static lp_stretch take_stretch(const source_feed *self, lp_cursor *cursor)
                                   .instructions = batch->instructions + begin.flow,
                                   .stack = stack,
                                   .warmup = batch->warmup}};
+    if (!begin.flow) stretch.replaced_instructions = batch->replaced_instructions;
     if (batch->columns & LP_COLUMN_FETCH_CYCLES)
         stretch.fetch_cycles = batch->fetch_cycles + begin.flow;
     if (stretch.run.access_count) {

@@ -22,6 +22,7 @@ lp_site *lp_add_site(lp_sites *sites, uint32_t id)
         .weights = &model->weights[lp_where_matches(model->scenario->where, sites->code, id)],
         .alone = lp_plan_instruction(sites->planner, id),
         .id = id,
+        .is_source = lp_where_matches(model->scenario->from, sites->code, id),
         .may_fuse = lp_may_fuse(sites->planner, id)};
     LP_RESERVE(sites->by_id, (size_t)id + 1);
     return sites->by_id.items[id] = site;

@@ -14,6 +14,7 @@ typedef struct {
         waits_until;    /* The execution from which a load no longer waits for all older stores. */
     uint64_t store_set; /* Its period's number, above the set's own. 0 for none. */
     bool may_fuse;
+    bool is_source;        /* `from` selects it, or there is none. */
     bool waits_for_stores; /* Since a warm-up or a memory-order squash. */
 } lp_site;
 

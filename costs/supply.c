@@ -105,6 +105,7 @@ static void warm_up(lp_supply *supply)
     assert(supply->depth == 0);
     if (supply->measuring) supply->counts = lp_supply_counts(supply);
     supply->measuring = false;
+    supply->warmup_instructions += supply->stretch.replaced_instructions;
     for (; supply->flow < supply->stretch.run.count; supply->flow++)
         warm_flow(supply,
                   lp_site_of(&supply->sites, supply->stretch.run.instructions[supply->flow]));
@@ -225,6 +226,9 @@ static inline void take_flow(lp_supply *supply, lp_site *site, lp_flow *flow, lp
                       .number = supply->correct_flows,
                       .execution = site->executions,
                       .stack = stretch->run.stack,
+                      .instructions = !(site->instruction->flags & LP_INSTRUCTION_CONTINUATION) +
+                                      (supply->flow ? 0 : stretch->replaced_instructions),
+                      .is_source = site->is_source,
                       .depth = supply->depth};
     follow_blocks(supply, site->instruction->pc);
     flow->decoded = supply->blocks[flow->depth > 0].decoded;
@@ -257,8 +261,9 @@ lp_plan lp_supply_next(lp_supply *supply, lp_flow *first, lp_flow *second)
         site->pair_id = next->id;
     }
     first->fused = site->pair.flow_count == 2;
-    if (first->fused)
-        take_flow(supply, next, second, supply->operands + site->instruction->access_count);
+    if (!first->fused) return site->pair;
+    take_flow(supply, next, second, supply->operands + site->instruction->access_count);
+    second->is_source |= first->is_source;
     return site->pair;
 }
 

@@ -19,9 +19,11 @@ typedef struct {
     uint64_t end;     /* For the reader: where it ends in the reader's own queues. */
     uint64_t next_pc; /* Where a branch really goes. */
     uint32_t execution, stack;
-    uint32_t depth; /* Unresolved mispredictions before it; 0 on the correct path. */
+    uint32_t instructions; /* That it counts as. */
+    uint32_t depth;        /* Unresolved mispredictions before it; 0 on the correct path. */
     uint16_t fetch_cycles;
-    bool fused; /* With the next flow. */
+    bool fused;     /* With the next flow. */
+    bool is_source; /* As its site is, or that of a flow that is fused into it. */
     bool really_taken;
     bool taken; /* By fetch. */
     bool mispredicted, btb_miss, low_confidence;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "mfir/schema/source.h"
 #include "scenarios/edits.h"
+#include "scenarios/where.h"
 #include <fnmatch.h>
 #include <string.h>
 
@@ -38,7 +39,9 @@ static const need needs[] = {
     {"@(branch.ras_repair|core.squash_width|scale.recovery)", LP_HOLDS_WRONG_PATH, WRONG_PATHS},
     {"branch.predictor", LP_HOLDS_BRANCHES | MODELS_BRANCHES, OUTCOMES},
     {"branch.*", LP_HOLDS_BRANCHES, OUTCOMES},
-    {"@(edit.value_predict|scale.data|core.*_regs)", LP_HOLDS_REGISTERS, "registers"},
+    {"edit.prefetch", LP_HOLDS_ADDRESSES, ADDRESSES},
+    {"@(edit.@(value_predict|fuse|replace)|scale.data|core.*_regs)", LP_HOLDS_REGISTERS,
+     "registers"},
     {"@(latency|units|ports).@(int_alu|load|store|store_data|branch)", 0, ""},
     {"@(latency|units|ports|interval).*", LP_HOLDS_CLASSES, "operation classes"},
     {"scale.@(int_mul|int_div|fp|fp_div|divider)", LP_HOLDS_CLASSES, "operation classes"},
@@ -113,6 +116,18 @@ static char *check_fixed_by_recording(const lp_scenario *scenario)
     return NULL;
 }
 
+static char *check_selector(const char *key, const lp_where *where, unsigned holds)
+{
+    const unsigned reads = lp_where_needs(where);
+    if (where && !(holds & LP_HOLDS_PCS)) return explain(key, PCS);
+    if (reads & LP_NEEDS_LEVELS && !(holds & LP_HOLDS_ADDRESSES))
+        return explain("level:", ADDRESSES);
+    if (reads & LP_NEEDS_PREDICTIONS && !(holds & (LP_HOLDS_BRANCHES | LP_HOLDS_PREDICTIONS)))
+        return explain("mispredicted", OUTCOMES);
+    if (reads & LP_NEEDS_STACKS && !(holds & LP_HOLDS_BRANCHES)) return explain("calls:", OUTCOMES);
+    return NULL;
+}
+
 char *lp_why_unanswerable(const lp_scenario *scenario, unsigned holds)
 {
     holds |= stand_ins(&scenario->machine);
@@ -122,13 +137,13 @@ char *lp_why_unanswerable(const lp_scenario *scenario, unsigned holds)
     for (lp_edit edit = 0; !why && edit < LP_EDIT_COUNT; edit++)
         if (lp_scenario_has(scenario, edit)) why = check("edit.", lp_edit_name(edit), holds);
     for (lp_edge_kind kind = 0; !why && kind < LP_EDGE_KIND_COUNT; kind++)
-        if (scenario->scaled_edges >> kind & 1)
+        if ((scenario->scaled_edges | scenario->delayed_edges) >> kind & 1)
             why = check(LP_SCALE_PREFIX, lp_edge_kind_name(kind), holds);
     if (!why) why = check_fixed_by_recording(scenario);
     if (why) return why;
     if (lp_scenario_reads_values(scenario) && !(holds & LP_COLUMN_VALUES))
         return lp_strdup("a real value predictor needs the values that loads read, which this "
                          "input lacks; `longpole run` and `longpole record --values` give them");
-    if (scenario->where && !(holds & LP_HOLDS_PCS)) return explain("where", PCS);
-    return NULL;
+    why = check_selector("where", scenario->where, holds);
+    return why ? why : check_selector("from", scenario->from, holds);
 }

@@ -86,7 +86,11 @@ static lp_status run_lanes(lp_answers *answers, lp_first_pass *pass,
         lp_answer *answer = &answers->items[i];
         if (answer->unanswerable) continue;
         answer->lane = lane_count;
-        lanes[lane_count++] = lp_with_predictions(answer->scenario, &answers->source->facts);
+        lp_scenario *lane = &lanes[lane_count++];
+        *lane = lp_with_predictions(answer->scenario, &answers->source->facts);
+        /* This pass only keeps its place. */
+        if (lp_scenario_rewrites(lane))
+            *lane = (lp_scenario){.name = lane->name, .machine = lane->machine};
     }
     watcher watch = {options, &answers->interrupted, pass, NULL, 0};
     if (!pass->workload->is_running) {
@@ -109,10 +113,11 @@ static lp_status check_wheres(lp_answers *answers, lp_error *err)
 {
     lp_names checked = {0};
     lp_status status = LP_OK;
-    for (size_t i = 0; status == LP_OK && i < answers->count; i++) {
-        const lp_where *where = answers->items[i].scenario->where;
+    for (size_t i = 0; status == LP_OK && i < 2 * answers->count; i++) {
+        const lp_answer *answer = &answers->items[i / 2];
+        const lp_where *where = i % 2 ? answer->scenario->from : answer->scenario->where;
         size_t known = checked.texts.count;
-        if (!where || answers->items[i].unanswerable) continue;
+        if (!where || answer->unanswerable || lp_scenario_rewrites(answer->scenario)) continue;
         if (lp_names_number(&checked, lp_where_text(where)) < known) continue;
         status = lp_where_check(where, answers->source->code, answers->graph->executions,
                                 answers->graph->static_count, &answers->warnings, err);
@@ -164,6 +169,20 @@ static lp_status check_extent(lp_answers *answers, lp_error *err)
     return check_wheres(answers, err);
 }
 
+static void tell_of_idle_edits(lp_answers *answers)
+{
+    for (const lp_answer *item = answers->items; item < answers->items + answers->count; item++) {
+        const lp_scenario *scenario = item->scenario;
+        if (item->unanswerable || !scenario->from || item->figures.edges_from_sources ||
+            !(scenario->scaled_edges | scenario->delayed_edges))
+            continue;
+        lp_names_printf(&answers->warnings,
+                        "%sfrom = %.80s and where = %.80s share no edge, so nothing changes",
+                        lp_where_place(scenario->from), lp_where_text(scenario->from),
+                        scenario->where ? lp_where_text(scenario->where) : "everywhere");
+    }
+}
+
 static void tell_of_lost_lanes(lp_answers *answers, lp_workload *workload)
 {
     size_t interrupted = 0;
@@ -191,6 +210,7 @@ lp_status lp_answer_opened(lp_source *source, lp_workload *workload, lp_extent e
     answers->count = set->scenarios.count;
     answers->items = LP_NEW_ARRAY(lp_answer, answers->count);
     lp_status status = fit_to_input(answers, workload->recorded_costs, err);
+    if (status == LP_OK && options->sink) status = lp_refuse_rewriting(set->scenarios.items, err);
     lp_first_pass pass = {workload, extent, NULL, LP_ALL_FLOWS};
     check_predictors(answers, workload);
     lp_graph_options with_parts = *options;
@@ -219,6 +239,7 @@ lp_status lp_answer_opened(lp_source *source, lp_workload *workload, lp_extent e
     lp_answers_derive(answers);
     if (lp_answers_are_sampled(answers) && answers->has_all_windows) lp_add_margins(answers);
     lp_add_cautions(answers, workload->region.skip || workload->region.start_at);
+    tell_of_idle_edits(answers);
     tell_of_lost_lanes(answers, workload);
     *out = answers;
     return LP_OK;
@@ -234,13 +255,14 @@ static lp_status open_and_answer(lp_workload *workload, lp_extent extent,
                                  const lp_scenario_set *set, const lp_graph_options *options,
                                  lp_answers **out, lp_error *err)
 {
-    bool values = false;
+    bool values = false, stacks = options->stack_lanes > 0;
     for (size_t i = 0; i < set->scenarios.count; i++) {
         values |= lp_scenario_reads_values(&set->scenarios.items[i]);
+        stacks |= lp_scenario_needs(&set->scenarios.items[i]) & LP_NEEDS_STACKS;
         lp_workload_warm_for(workload, &set->scenarios.items[i].machine);
     }
     lp_source *source;
-    lp_workload_give_stacks(workload, options->stack_lanes > 0);
+    lp_workload_give_stacks(workload, stacks);
     lp_workload_try_to_keep(workload);
     const lp_machine machine = lp_predicting_machine(set->scenarios.items);
     lp_status status = lp_workload_open(workload, &machine, values, &source, err);
@@ -276,6 +298,7 @@ void lp_answers_free(lp_answers *answers)
     free(answers->items);
     free(answers->fitted);
     free(answers->parts);
+    lp_map_free(&answers->criticality.ahead);
     lp_names_free(&answers->warnings);
     lp_graph_result_free(answers->graph);
     lp_source_close(answers->source);

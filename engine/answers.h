@@ -1,6 +1,7 @@
 /* engine/answers.h: one pass of the graph over one execution, for a set of scenarios. */
 #ifndef LP_ENGINE_ANSWERS_H
 #define LP_ENGINE_ANSWERS_H
+#include "engine/rewrite/rewrite.h"
 #include "engine/workload.h"
 #include "graph/graph.h"
 #include "scenarios/set.h"
@@ -40,7 +41,8 @@ typedef struct {
     lp_names warnings;    /* The source's, the set's and the pass's own. */
     lp_source *source;    /* At its end, and kept for its code and facts. */
     lp_graph_result *graph;
-    lp_graph_part *parts; /* Its windows, as the graph takes them. */
+    lp_criticality criticality; /* Of the baseline, if a scenario selects by it. */
+    lp_graph_part *parts;       /* Its windows, as the graph takes them. */
 } lp_answers;
 
 /* What becomes of a pass that is interrupted, or in which one lane's second pass fails. */

@@ -9,12 +9,14 @@ static lp_status check_wheres(const lp_scenario *causes, size_t count, lp_error 
 {
     const lp_scenario *first = NULL;
     for (const lp_scenario *cause = causes; cause < causes + count; cause++) {
-        if (!cause->edits && !cause->scaled_edges) continue;
+        if (!lp_scenario_has_edits(cause)) continue;
         if (!first) first = cause;
-        if (strcmp(lp_where_text(first->where), lp_where_text(cause->where)) != 0)
-            return lp_fail(err, LP_BAD_INPUT,
-                           "\"%s\" and \"%s\" cannot be combined: give their edits the same where",
-                           first->name, cause->name);
+        if (strcmp(lp_where_text(first->where), lp_where_text(cause->where)) != 0 ||
+            strcmp(lp_where_text(first->from), lp_where_text(cause->from)) != 0)
+            return lp_fail(
+                err, LP_BAD_INPUT,
+                "\"%s\" and \"%s\" cannot be combined: give their edits the same where and from",
+                first->name, cause->name);
     }
     return LP_OK;
 }

@@ -30,10 +30,10 @@ lp_status lp_find_next_paths(lp_workload *workload, const lp_answers *first, siz
 {
     const lp_answer *baseline = &first->items[0];
     LP_PUSH(*paths, (lp_next_path){.figures = baseline->figures, .speedup = 1});
-    if (count > 1 && baseline->scenario->where)
+    if (count > 1 && (baseline->scenario->where || baseline->scenario->from))
         return lp_fail(
             err, LP_BAD_USAGE,
-            "further paths remove a cause everywhere, so the baseline may have no where");
+            "further paths remove a cause everywhere, so the baseline may have no where or from");
     lp_scenario_set *set = lp_scenario_set_new(baseline->scenario);
     lp_status status = LP_OK;
     for (lp_edge_kind cause;

@@ -76,6 +76,7 @@ lp_status lp_time_guest_in_order(const lp_execution *execution, lp_parcel *detai
     if (status == LP_OK) status = time_guest(guest, &job, parent, err);
     lp_guest_close(guest);
     lp_where_free(job.scenario->where);
+    lp_where_free(job.scenario->from);
     return status;
 }
 

@@ -1,8 +1,10 @@
 #include "engine/retime.h"
 #include "base/parallel.h"
 #include "engine/cut_source.h"
+#include "engine/lane_source.h"
 #include "engine/ordered_program.h"
 #include "engine/sample/predictions.h"
+#include "scenarios/where.h"
 #include <assert.h>
 #include <pthread.h>
 #include <string.h>
@@ -117,90 +119,120 @@ static bool lacks_own_paths(const retiming *work, const lp_answer *answer)
            !predict_alike(answer->scenario, baseline, facts);
 }
 
-/* The lanes of a pass must not depend on each other, so only the predictor is taken from them. */
-static lp_machine baseline_with_predictor(const lp_machine *baseline, const lp_machine *lane)
+static bool needs_own_paths(const retiming *work, const lp_answer *answer)
 {
-    lp_machine machine = *baseline;
-#define COPY_KEY(section, key, ...) machine.section##_##key = lane->section##_##key;
-    LP_BRANCH_PARAMETERS(COPY_KEY)
-    machine.model_seed = lane->model_seed;
-    machine.plugin_option_count = lane->plugin_option_count;
-    memcpy(machine.plugin_options, lane->plugin_options, sizeof machine.plugin_options);
-    machine.branch_penalty = baseline->branch_penalty;
-    machine.wrong_path_depth = baseline->wrong_path_depth;
-    machine.wrong_path_max_depth = baseline->wrong_path_max_depth;
-    return machine;
+    bool records_paths =
+        lp_workload_replays(work->workload) || lp_workload_can_capture_again(work->workload);
+    return records_paths && may_retime(answer) && lacks_own_paths(work, answer);
 }
 
-/* Runs the program again for the lane at `first` and all later ones with its predictor. */
-static lp_status record_own_paths(retiming *work, size_t first, lp_error *err)
+static bool needs_own_flows(const retiming *work, const lp_answer *answer)
 {
-    const lp_source_facts *facts = &work->answers->source->facts;
-    const lp_scenario *lane = work->todo.items[first]->scenario;
-    lp_machine machine = facts->predictor ? lp_predicting_machine(lane) : lane->machine;
-    machine = baseline_with_predictor(&work->answers->items->scenario->machine, &machine);
-    LP_ARRAY(lp_scenario) lanes = {0};
-    LP_ARRAY(size_t) indexes = {0};
-    for (size_t i = first; i < work->todo.count; i++) {
-        if (!work->todo.items[i] || !predict_alike(lane, work->todo.items[i]->scenario, facts))
-            continue;
-        LP_PUSH(lanes, *work->todo.items[i]->scenario);
-        LP_PUSH(indexes, i);
-    }
-    lp_workload again = *work->workload;
-    lp_source *source = NULL;
-    lp_graph_result *result = NULL;
-    lp_status status = heed_interruption(work, err);
-    /* Other windows have other wrong paths, and so could not be cut at the same place. */
-    if (work->pass.flows != LP_ALL_FLOWS && !lp_workload_replays(&again)) status = LP_INTERRUPTED;
-    if (status == LP_OK)
-        status = lp_workload_open(&again, &machine, facts->holds & LP_COLUMN_VALUES, &source, err);
-    for (size_t i = 0; status == LP_OK && i < lanes.count; i++)
-        lanes.items[i] = lp_with_predictions(&lanes.items[i], &source->facts);
-    if (status == LP_OK)
-        status = lp_graph_run(source, lanes.items, lanes.count, &work->options, &result, err);
-    if (status == LP_OK) status = heed_interruption(work, err);
-    for (size_t i = 0; status == LP_OK && i < lanes.count; i++) {
-        lp_lane_timing timing = lp_graph_timing_of(result, i, source->code);
-        status = adopt(work, indexes.items[i], &timing, err);
-    }
-    /* They shared the pass, and so its failure. */
-    const lp_status shared = status;
-    const lp_error cause = shared == LP_OK ? (lp_error){""} : *err;
-    status = LP_OK;
-    for (size_t i = 0; shared != LP_OK && status == LP_OK && i < lanes.count; i++) {
-        *err = cause;
-        if (work->todo.items[indexes.items[i]])
-            status = give_up(work, indexes.items[i], shared, err);
-    }
-    lp_graph_result_free(result);
-    lp_source_close(source);
-    free(lanes.items);
-    free(indexes.items);
-    return status;
+    return !answer->unanswerable &&
+           (lp_scenario_rewrites(answer->scenario) || needs_own_paths(work, answer));
 }
 
-static lp_status open_input(const retiming *work, const lp_machine *machine, lp_source **out,
-                            lp_error *err)
+static bool share_flows(const retiming *work, const lp_scenario *a, const lp_scenario *b)
+{
+    if (!predict_alike(a, b, &work->answers->source->facts)) return false;
+    if (!lp_scenario_rewrites(a)) return !lp_scenario_rewrites(b);
+    return lp_scenario_rewrites(b) && lp_rewrite_alike(a, b);
+}
+
+static lp_status reopen(const retiming *work, const lp_scenario *scenario, lp_source **out,
+                        lp_error *err)
 {
     if (work->pass.spool) return lp_spool_open(work->pass.spool, out, err);
-    lp_status status = lp_workload_reopen(work->workload, machine, out, err);
-    if (status == LP_OK) *out = lp_cut_source(*out, work->pass.flows);
+    const lp_workload own = lp_workload_for(work->workload, work->answers, scenario);
+    const lp_machine machine = lp_speculating_machine(work->answers, scenario);
+    lp_status status = lp_workload_reopen(&own, &machine, out, err);
+    if (status == LP_OK && !lp_workload_replays(&own)) *out = lp_cut_source(*out, work->pass.flows);
     return status;
 }
 
-static lp_status time_input_in_order(retiming *work, const lp_scenario *scenario,
-                                     const lp_graph_options *options, lp_lane_timing *out,
-                                     lp_error *err)
+static lp_status capture_again(const retiming *work, const lp_scenario *scenario, lp_source **out,
+                               lp_error *err)
+{
+    /* Other windows have other wrong paths, and so could not be cut at the same place. */
+    if (work->pass.flows != LP_ALL_FLOWS) return LP_INTERRUPTED;
+    lp_workload own = lp_workload_for(work->workload, work->answers, scenario);
+    const lp_machine machine = lp_speculating_machine(work->answers, scenario);
+    return lp_workload_open(&own, &machine, own.guest.values, out, err);
+}
+
+/* The lanes that share one further pass. */
+typedef struct {
+    LP_ARRAY(lp_scenario) lanes;
+    LP_ARRAY(size_t) indexes; /* In `todo`. */
+    lp_source *source;
+} shared_pass;
+
+static lp_status run_shared(retiming *work, shared_pass *pass, lp_error *err)
+{
+    const lp_answer *first = work->todo.items[*pass->indexes.items];
+    const bool captures = !lp_workload_replays(work->workload) && needs_own_paths(work, first);
+    lp_graph_result *result = NULL;
+    lp_status status = heed_interruption(work, err);
+    if (status == LP_OK)
+        status = (captures ? capture_again : reopen)(work, first->scenario, &pass->source, err);
+    for (size_t i = 0; status == LP_OK && i < pass->lanes.count; i++)
+        pass->lanes.items[i] = lp_with_predictions(&pass->lanes.items[i], &pass->source->facts);
+    if (status == LP_OK)
+        status = lp_fit_source(&pass->source, work->answers, pass->lanes.items, err);
+    if (status == LP_OK)
+        status = lp_graph_run(pass->source, pass->lanes.items, pass->lanes.count, &work->options,
+                              &result, err);
+    if (status == LP_OK) status = heed_interruption(work, err);
+    for (size_t i = 0; status == LP_OK && i < pass->lanes.count; i++) {
+        lp_lane_timing timing = lp_graph_timing_of(result, i, pass->source->code);
+        if (lp_scenario_rewrites(pass->lanes.items)) lp_rewrite_restore(pass->source, &timing);
+        status = adopt(work, pass->indexes.items[i], &timing, err);
+    }
+    lp_graph_result_free(result);
+    return status;
+}
+
+/* One more pass, for the lane at `first` and all later ones that read the same flows. */
+static lp_status time_on_own_flows(retiming *work, size_t first, lp_error *err)
+{
+    const lp_scenario *lane = work->todo.items[first]->scenario;
+    shared_pass pass = {.source = NULL};
+    for (size_t i = first; i < work->todo.count; i++) {
+        if (!work->todo.items[i] || !share_flows(work, lane, work->todo.items[i]->scenario))
+            continue;
+        LP_PUSH(pass.lanes, *work->todo.items[i]->scenario);
+        LP_PUSH(pass.indexes, i);
+    }
+    lp_error cause = {""};
+    const lp_status shared = run_shared(work, &pass, &cause);
+    lp_status status = LP_OK;
+    if (shared == LP_OK && lp_scenario_rewrites(lane) && !work->answers->interrupted)
+        status = lp_rewrite_check(pass.source, &work->answers->warnings, err);
+    for (size_t i = 0; shared != LP_OK && status == LP_OK && i < pass.lanes.count; i++) {
+        *err = cause;
+        if (work->todo.items[pass.indexes.items[i]])
+            status = give_up(work, pass.indexes.items[i], shared, err);
+    }
+    lp_source_close(pass.source);
+    free(pass.lanes.items);
+    free(pass.indexes.items);
+    return status;
+}
+
+static lp_status time_source_in_order(retiming *work, const lp_scenario *scenario,
+                                      const lp_graph_options *options, lp_lane_timing *out,
+                                      lp_error *err)
 {
     lp_source *source = NULL;
-    const lp_machine machine = lp_predicting_machine(scenario);
-    lp_status status = open_input(work, &machine, &source, err);
+    lp_status status = reopen(work, scenario, &source, err);
     if (status != LP_OK) return status;
     const lp_scenario fitted = lp_with_predictions(scenario, &source->facts);
-    lp_feed *feed = lp_feed_of_source(source, &fitted.machine);
-    status = lp_graph_run_in_order(feed, &fitted, options, out, err);
-    free(feed);
+    if ((status = lp_fit_source(&source, work->answers, &fitted, err)) == LP_OK) {
+        lp_feed *feed = lp_feed_of_source(source, &fitted.machine);
+        status = lp_graph_run_in_order(feed, &fitted, options, out, err);
+        free(feed);
+    }
+    if (status == LP_OK && lp_scenario_rewrites(scenario)) lp_rewrite_restore(source, out);
     lp_source_close(source);
     return status;
 }
@@ -217,10 +249,13 @@ static lp_status time_in_order(void *context, size_t index, lp_error *err)
         options.sink->restart(options.sink->context);
     lp_status status = heed_interruption(work, err);
     if (status == LP_OK)
-        status = lp_workload_replays(work->workload)
+        status = lp_workload_replays(work->workload) && !lp_scenario_rewrites(answer->scenario)
                      ? lp_time_program_in_order(work->workload, work->answers, answer->scenario,
                                                 &options, &timing, err)
-                     : time_input_in_order(work, answer->scenario, &options, &timing, err);
+                     : time_source_in_order(work, answer->scenario, &options, &timing, err);
+    /* Only the vector pass counts these. */
+    timing.figures.edges_from_sources =
+        work->answers->graph->lanes[answer->lane].edges_from_sources;
     if (status == LP_OK) status = adopt(work, index, &timing, err);
     answer->in_order_of_time = status == LP_OK;
     return status == LP_OK ? LP_OK : give_up(work, index, status, err);
@@ -237,7 +272,7 @@ static lp_source *spool_input(retiming *work)
         return NULL;
     lp_source *source = NULL;
     lp_error unreported;
-    if (open_input(work, NULL, &source, &unreported) != LP_OK) return NULL;
+    if (reopen(work, work->answers->items->scenario, &source, &unreported) != LP_OK) return NULL;
     const lp_spool *spool = lp_spool_source(&source);
     const lp_batch *batch;
     do {
@@ -249,35 +284,50 @@ static lp_source *spool_input(retiming *work)
     return source;
 }
 
-static bool needs_own_paths(const retiming *work, const lp_answer *answer)
-{
-    bool records_paths =
-        lp_workload_replays(work->workload) || lp_workload_can_capture_again(work->workload);
-    return records_paths && may_retime(answer) && lacks_own_paths(work, answer);
-}
-
 static bool needs_order_of_time(const retiming *work, const lp_answer *answer)
 {
     return may_retime(answer) && lp_is_doubtful(&work->answers->graph->lanes[answer->lane]);
 }
 
-static lp_status time_lanes_again(retiming *work, lp_error *err)
+static void choose(retiming *work, bool (*needs)(const retiming *, const lp_answer *),
+                   bool rewritten)
 {
     lp_answers *answers = work->answers;
-    lp_status status = LP_OK;
-    for (lp_answer *answer = answers->items; answer < answers->items + answers->count; answer++)
-        if (needs_own_paths(work, answer)) LP_PUSH(work->todo, answer);
-    for (size_t i = 0; status == LP_OK && i < work->todo.count; i++)
-        if (work->todo.items[i]) status = record_own_paths(work, i, err);
-    if (status != LP_OK) return status;
-
     work->todo.count = 0;
     for (lp_answer *answer = answers->items; answer < answers->items + answers->count; answer++)
-        if (needs_order_of_time(work, answer)) LP_PUSH(work->todo, answer);
+        if (lp_scenario_rewrites(answer->scenario) == rewritten && needs(work, answer))
+            LP_PUSH(work->todo, answer);
+}
+
+static lp_status time_lanes_again(retiming *work, bool rewritten, lp_error *err)
+{
+    lp_status status = LP_OK;
+    choose(work, needs_own_flows, rewritten);
+    for (size_t i = 0; status == LP_OK && i < work->todo.count; i++)
+        if (work->todo.items[i]) status = time_on_own_flows(work, i, err);
+    if (status != LP_OK) return status;
+
+    choose(work, needs_order_of_time, rewritten);
+    const lp_spool *spool = work->pass.spool;
     lp_source *copy = spool_input(work);
+    work->ordered_instructions = 0;
     status = lp_parallel_for(work->todo.count, work->first->threads, time_in_order, work, err);
     lp_source_close(copy);
+    work->pass.spool = spool;
     return status;
+}
+
+/* `critical:` goes by the baseline's final path, so the lanes that rewrite come last. */
+static lp_status time_all_again(retiming *work, lp_error *err)
+{
+    lp_answers *answers = work->answers;
+    lp_status status = time_lanes_again(work, false, err);
+    unsigned needs = 0;
+    for (size_t i = 0; i < answers->count; i++)
+        needs |= lp_scenario_needs(answers->items[i].scenario);
+    if (status == LP_OK && needs & LP_NEEDS_CRITICALITY && !work->first->quick)
+        answers->criticality = lp_criticality_of(answers->graph, 0, answers->source->code);
+    return status == LP_OK ? time_lanes_again(work, true, err) : status;
 }
 
 lp_status lp_retime(const lp_first_pass *pass, lp_answers *answers, const lp_graph_options *options,
@@ -297,14 +347,14 @@ lp_status lp_retime(const lp_first_pass *pass, lp_answers *answers, const lp_gra
     size_t lanes = 0;
     for (const lp_answer *answer = answers->items; answer < answers->items + answers->count;
          answer++)
-        lanes += needs_own_paths(&work, answer) || needs_order_of_time(&work, answer);
+        lanes += needs_own_flows(&work, answer) || needs_order_of_time(&work, answer);
     if (!lanes) return LP_OK;
 
     /* The request that ended the first pass asked for the figures so far, and those need this. */
     lp_cancel *cancel = answers->interrupted ? workload->program.cancel : NULL;
     int request = cancel ? lp_cancel_set_aside(cancel) : 0;
     if (request && workload->on_finishing) workload->on_finishing(workload->context, lanes);
-    lp_status status = time_lanes_again(&work, err);
+    lp_status status = time_all_again(&work, err);
     if (cancel) lp_cancel_restore(cancel, request);
     free(work.todo.items);
     return status;

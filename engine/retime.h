@@ -1,6 +1,6 @@
 /* engine/retime.h: further passes over one execution, for the lanes that the first cannot be
- * trusted with: those with another predictor than the baseline's, and the doubtful ones
- * (graph/timing.h). */
+ * trusted with: those with another predictor than the baseline's, those that rewrite the flows
+ * (engine/rewrite/), and the doubtful ones (graph/timing.h). */
 #ifndef LP_ENGINE_RETIME_H
 #define LP_ENGINE_RETIME_H
 #include "engine/answers.h"

@@ -1,6 +1,7 @@
 #include "engine/verify.h"
 #include "base/number.h"
 #include "base/parallel.h"
+#include "engine/lane_source.h"
 #include "engine/sample/predictions.h"
 #include "sim/core/execution.h"
 #include <assert.h>
@@ -50,12 +51,17 @@ static bool poll_progress(void *context, uint64_t instructions)
     return report_progress(context, 0);
 }
 
+static bool executes(const verification *work, const lp_scenario *scenario)
+{
+    return lp_workload_replays(work->workload) && !lp_scenario_rewrites(scenario);
+}
+
 static lp_status simulate(verification *work, const lp_scenario *scenario,
                           lp_sim_counters *counters, lp_error *err)
 {
     const lp_workload *workload = work->workload;
     lp_sim_options options = {.progress = poll_progress, .progress_context = work};
-    if (lp_workload_replays(workload)) {
+    if (executes(work, scenario)) {
         assert(workload->kept);
         lp_execution execution = {&workload->program, &workload->region, workload->guest};
         execution.guest.replay_log = workload->kept;
@@ -67,11 +73,13 @@ static lp_status simulate(verification *work, const lp_scenario *scenario,
         return status;
     }
     lp_source *source = NULL;
-    const lp_machine machine = lp_predicting_machine(scenario);
-    lp_status status = lp_workload_reopen(workload, &machine, &source, err);
+    const lp_workload own = lp_workload_for(workload, work->answers, scenario);
+    const lp_machine machine = lp_speculating_machine(work->answers, scenario);
+    lp_status status = lp_workload_reopen(&own, &machine, &source, err);
     if (status != LP_OK) return status;
     const lp_scenario fitted = lp_with_predictions(scenario, &source->facts);
-    status = lp_simulate_source(source, &fitted, &options, counters, err);
+    status = lp_fit_source(&source, work->answers, &fitted, err);
+    if (status == LP_OK) status = lp_simulate_source(source, &fitted, &options, counters, err);
     lp_source_close(source);
     return status;
 }
@@ -108,7 +116,7 @@ static lp_status judge(verification *work, lp_answer *answer, lp_error *err)
         (lp_verdict){.done = true,
                      .cycles = (uint64_t)simulated,
                      .error = ((double)answer->figures.cycles - simulated) / LP_MAX(simulated, 1),
-                     .mode = lp_workload_replays(work->workload) ? "execution" : "trace"};
+                     .mode = executes(work, answer->scenario) ? "execution" : "trace"};
     return LP_OK;
 }
 

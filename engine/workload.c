@@ -194,9 +194,26 @@ lp_status lp_workload_open_input(const lp_workload *workload, lp_source **out, l
     return LP_OK;
 }
 
+static lp_status open_program(const lp_workload *workload, const lp_machine *machine, bool values,
+                              bool is_first, lp_source **out, lp_error *err)
+{
+    lp_status status = is_first ? LP_OK : lp_workload_check_log(workload, err);
+    if (status != LP_OK) return status;
+    assert(is_first || workload->kept);
+    lp_program_options options = {.wrong_paths = machine, .guest = workload->guest};
+    options.guest.values |= values;
+    options.guest.record_log = is_first ? workload->kept : NULL;
+    options.guest.replay_log = is_first ? NULL : workload->kept;
+    status = lp_program_open(&workload->program, machine, &workload->region, &options, out, err);
+    if (status == LP_OK) describe_spans(workload, &(*out)->facts);
+    return status;
+}
+
 lp_status lp_workload_reopen(const lp_workload *workload, const lp_machine *machine,
                              lp_source **out, lp_error *err)
 {
+    if (lp_workload_replays(workload))
+        return open_program(workload, machine, false, false, out, err);
     lp_windows *windows = lp_captured_for(workload->captures, machine);
     if (!windows) return lp_workload_open_input(workload, out, err);
     *out = lp_windows_open(windows);
@@ -215,15 +232,7 @@ lp_status lp_workload_open(lp_workload *workload, const lp_machine *machine, boo
     if (captured || status != LP_OK) return status;
     bool is_first = workload->passes++ == 0;
     if (!workload->program.argv) return lp_workload_open_input(workload, out, err);
-    if (!is_first && (status = lp_workload_check_log(workload, err)) != LP_OK) return status;
-    assert(is_first || workload->kept);
-    lp_program_options options = {.wrong_paths = machine, .guest = workload->guest};
-    options.guest.values |= values;
-    options.guest.record_log = is_first ? workload->kept : NULL;
-    options.guest.replay_log = is_first ? NULL : workload->kept;
-    status = lp_program_open(&workload->program, machine, &workload->region, &options, out, err);
-    if (status == LP_OK) describe_spans(workload, &(*out)->facts);
-    return status;
+    return open_program(workload, machine, values, is_first, out, err);
 }
 
 char *lp_workload_name(const lp_workload *workload)

@@ -82,8 +82,7 @@ bool lp_workload_can_capture_again(const lp_workload *workload); /* For another 
  */
 lp_status lp_workload_open(lp_workload *workload, const lp_machine *machine, bool values,
                            lp_source **out, lp_error *err);
-/* What an earlier pass with this machine has read, unless that is replayed. Any thread may call it.
- */
+/* What an earlier pass with this machine has read, or a replay. Any thread may call it. */
 lp_status lp_workload_reopen(const lp_workload *workload, const lp_machine *machine,
                              lp_source **out, lp_error *err);
 /* An input's region or spans, and never its windows. Any thread may call it. */

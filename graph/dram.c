@@ -67,10 +67,9 @@ lp_dram_reply lp_booked_dram_serve(lp_booked_dram *dram, lp_dram_request request
     lp_booked_bank *bank = &dram->banks[place.bank];
     uint64_t keep = request.weights->keep[LP_EDGE_DRAM_QUEUE],
              time = keep ? lp_after_refresh(timings, place.channel, request.time) : request.time;
-    uint32_t keep_latency = request.weights->keep[LP_EDGE_DRAM];
-    uint32_t miss = lp_shrink(timings->latency, keep_latency, request.ordinal);
-    uint32_t hit =
-        lp_shrink(timings->latency - timings->row_hit_saving, keep_latency, request.ordinal);
+    uint32_t miss = lp_weigh_wait(request.weights, LP_EDGE_DRAM, timings->latency, request.ordinal);
+    uint32_t hit = lp_weigh_wait(request.weights, LP_EDGE_DRAM,
+                                 timings->latency - timings->row_hit_saving, request.ordinal);
     uint32_t row_cycle = (uint32_t)(timings->row_cycle * keep >> LP_KEEP_BITS);
 
     bool is_closed = keep && lp_was_refreshed(timings, place.channel, bank->latest_request, time);

@@ -23,7 +23,7 @@ struct lp_tile_feed {
     LP_ARRAY(shared_wiring) wirings;
     LP_ARRAY(shared_where) wheres;
     struct {
-        size_t wiring, where;
+        size_t wiring, where, from;
     } * lanes;
 };
 
@@ -60,6 +60,8 @@ lp_status lp_feed_new(lp_source *source, const lp_model *lanes, size_t lane_coun
         feed->lanes[i].wiring = share_wiring(feed, &lanes[i].decoding, traces);
         if (lanes[i].scenario->where)
             feed->lanes[i].where = share_where(feed, lanes[i].scenario->where);
+        if (lanes[i].scenario->from)
+            feed->lanes[i].from = share_where(feed, lanes[i].scenario->from);
     }
     *out = feed;
     return LP_OK;
@@ -131,6 +133,8 @@ void lp_feed_give(const lp_tile_feed *feed, uint64_t number, lp_group *group)
         lane->costs = lp_replay_costs(feed->costs[side], lane->number);
         if (lane->model->scenario->where)
             lane->matches = feed->wheres.items[feed->lanes[lane->number].where].by_flow[side].items;
+        if (lane->model->scenario->from)
+            lane->sources = feed->wheres.items[feed->lanes[lane->number].from].by_flow[side].items;
     }
     const shared_wiring *wiring = &feed->wirings.items[feed->lanes[group->lanes[0].number].wiring];
     lp_group_begin_tile(group, &feed->tiles[side], &wiring->tiles[side]);

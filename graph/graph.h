@@ -39,7 +39,8 @@ typedef struct {
     uint64_t by_kind[LP_EDGE_KIND_COUNT]; /* Sums to `cycles`. */
     /* How often the path crosses a full window (ROB, IQ, ...), whose edges weigh nothing. */
     uint64_t crossings[LP_EDGE_KIND_COUNT];
-    uint64_t seams; /* Cuts at which two traced segments did not join. */
+    uint64_t edges_from_sources; /* Out of what `from` selects, into what `where` does. */
+    uint64_t seams;              /* Cuts at which two traced segments did not join. */
     uint64_t doubtful_cycles[LP_DOUBT_COUNT];
     lp_cost_counts counts;
     uint64_t wrong_path_slots;            /* Dispatched and squashed. */

@@ -34,6 +34,8 @@ static void note_needs(lp_group *group, const lp_model *model, uint32_t bit, uns
 {
     const lp_machine *machine = &model->scenario->machine;
     if (model->scenario->where) group->with_where |= bit;
+    if (model->scenario->from) group->with_from |= bit;
+    if (model->edits_edges) group->with_edited_edges |= bit;
     if (model->weights[true].predicts_values) group->with_values |= bit;
     if (model->binds_ports) share_binding(group, model->weights->ports, bit);
     if (model->weights->memory_wait) group->with_memory_wait |= bit;

@@ -26,7 +26,7 @@ typedef struct {
     uint64_t traced;         /* The cycles that the traceback has accounted for. */
 
     lp_lane_costs costs;
-    const uint8_t *matches; /* By flow; NULL without a `where`. */
+    const uint8_t *matches, *sources; /* By flow; NULL without a `where`, or a `from`. */
     size_t fetch_traffic_done, data_traffic_done;
 
     lp_lane_memory memory;
@@ -78,7 +78,7 @@ typedef struct {
     uint32_t with_confidence_gate, with_occupancy_gate;
     uint32_t with_stacks, with_recorded_fetch, with_recorded_data;
     uint32_t with_memory_wait, with_store_sets, with_writeback_limit;
-    uint32_t with_fetch_buffer, with_squashed_entries;
+    uint32_t with_fetch_buffer, with_squashed_entries, with_from, with_edited_edges;
     unsigned binding_count;
     lp_shared_binding bindings[LP_MAX_WIDTH];
     uint32_t least_depth; /* A shorter wrong path ended of itself, as at a fault. */
@@ -121,6 +121,17 @@ static inline uint32_t lp_group_all(const lp_group *group)
 static inline const lp_weights *lp_lane_weights(const lp_lane *lane, uint32_t flow)
 {
     return &lane->model->weights[!lane->matches || lane->matches[flow]];
+}
+
+/* The lanes for which `from` selects the node, or that have none. */
+static inline uint32_t lp_group_sources(const lp_group *group, const lp_node *node)
+{
+    uint32_t lanes = ~group->with_from;
+    LP_FOR_LANES (column, group->with_from) {
+        const uint8_t *sources = group->lanes[column].sources;
+        lanes |= (uint32_t)(sources[node->flow] | sources[lp_node_last_flow(node)]) << column;
+    }
+    return lanes;
 }
 
 static inline uint64_t lp_lane_cycle(const lp_lane *lane, uint32_t time)

@@ -77,8 +77,8 @@ static uint32_t cycles_down_to(const lp_lane_memory *memory, const lp_line_reque
 {
     uint32_t cycles = access->lookup_cycles;
     for (unsigned level = LP_LEVEL_L2; level <= last; level++)
-        cycles += lp_shrink(lp_level_latency(memory->model, level),
-                            access->weights->keep[LP_EDGE_L1D + level], access->ordinal);
+        cycles += lp_weigh_wait(access->weights, LP_EDGE_L1D + level,
+                                lp_level_latency(memory->model, level), access->ordinal);
     return cycles;
 }
 

@@ -68,8 +68,8 @@ void lp_group_fetch(lp_group *group, uint32_t flow, lp_lane_request *request)
             arrival = lp_lane_memory_access(&lane->memory, &access);
             uint64_t done = arrival.done;
             note_arrival(group, column, access.line, done);
-            uint32_t delay = lp_shrink((uint32_t)(done - access.time),
-                                       access.weights->keep[LP_EDGE_ICACHE], access.ordinal);
+            uint32_t delay = lp_weigh_wait(access.weights, LP_EDGE_ICACHE,
+                                           (uint32_t)(done - access.time), access.ordinal);
             request->done[column] = lp_group_time(group, lane, access.time + delay);
         }
         start_traffic(group, column, &access, &arrival);
@@ -87,7 +87,7 @@ static lp_arrival recorded_arrival(const lp_lane *lane, const lp_line_request *a
         if (step && cycles > reached + step / 2) level = next;
         reached += step;
     }
-    cycles = lp_shrink(cycles, access->weights->keep[LP_EDGE_L1D + level], access->ordinal);
+    cycles = lp_weigh_wait(access->weights, LP_EDGE_L1D + level, cycles, access->ordinal);
     return (lp_arrival){.done = access->time + cycles, .level = level};
 }
 

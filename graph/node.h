@@ -20,7 +20,8 @@ enum lp_node_flags {
     LP_AFTER_SPLIT = LP_FIRST_NODE_FLAG << 1, /* Its store has an address node before its last. */
     LP_AFTER_PART = LP_FIRST_NODE_FLAG << 2,  /* Its store covers only part of it. */
     LP_WARMED = LP_FIRST_NODE_FLAG << 3,      /* A warm-up has taught it to wait for its store. */
-    LP_FIRST_MARK = LP_FIRST_NODE_FLAG << 4   /* Its lp_access_mark, as a multiple of this. */
+    LP_IS_SOURCE = LP_FIRST_NODE_FLAG << 4,   /* Only in order of time: `from` selects it. */
+    LP_FIRST_MARK = LP_FIRST_NODE_FLAG << 5   /* Its lp_access_mark, as a multiple of this. */
 };
 
 typedef struct {

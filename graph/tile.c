@@ -67,6 +67,9 @@ static void take_flows(lp_tiler *tiler, lp_tile *tile, filling *state)
         }
         LP_PUSH(tile->ordinals, (uint32_t)tiler->executions.items[id]);
         count_flow(tiler, id, instruction, correct);
+        if (!at.flow)
+            *(batch->warmup ? &tiler->warmup_instructions : &tiler->instructions) +=
+                batch->replaced_instructions;
         lp_cursor_step(&at, instruction);
     }
     lp_batch_append(&tile->flows, batch, begin, at);

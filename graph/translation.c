@@ -45,8 +45,8 @@ static uint64_t walk(lp_lane_memory *memory, const lp_line_request *access, uint
         if (!read->walks) continue;
         end += read->is_first_walk * model->first_walk;
         for (lp_level level = LP_LEVEL_L2; level <= LP_MIN(read->from, LP_LEVEL_LLC); level++)
-            end += lp_shrink(lp_level_latency(model, level),
-                             access->weights->keep[LP_EDGE_L1D + level], access->ordinal);
+            end += lp_weigh_wait(access->weights, LP_EDGE_L1D + level,
+                                 lp_level_latency(model, level), access->ordinal);
         if (read->from == LP_LEVEL_DRAM)
             end = lp_visit_dram(memory, access, read->line, end, &queued);
     }
@@ -66,7 +66,8 @@ void lp_translate(lp_lane_memory *memory, const lp_line_request *access, lp_arri
     arrival->walked = cost & LP_COST_PAGE_WALK && model->walkers;
     bool walks_alone = cost & LP_COST_PAGE_WALK && !model->walkers;
     arrival->tlb_cycles =
-        lp_shrink(model->stlb_latency + walks_alone * model->walk_latency, keep, access->ordinal);
+        lp_weigh(access->weights, LP_EDGE_TLB,
+                 model->stlb_latency + walks_alone * model->walk_latency, access->ordinal);
     if (arrival->walked)
         arrival->tlb_cycles =
             (uint32_t)(walk(memory, access, access->time + arrival->tlb_cycles) - access->time);

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "model/coarse.h"
 #include "model/form_timing.h"
+#include "model/marked.h"
 #include "model/x86_rules.h"
 #include <assert.h>
 
@@ -77,8 +78,12 @@ void lp_list_ops(const lp_decoding *decoding, const lp_form_table *table, const 
         accesses += lp_uop_accesses_memory(&uop);
         out->marks[out->count++] = uop.flags;
     }
-    apply_machine(decoding, table, instruction, out);
-    lp_coarsen(decoding, instruction, out);
+    if (instruction->marks & LP_MARK_REPLACES) {
+        lp_merge_into_replacement(out);
+    } else {
+        apply_machine(decoding, table, instruction, out);
+        lp_coarsen(decoding, instruction, out);
+    }
     out->ops->flags |= LP_OPENS_FLOW;
     assert(out->count >= 1 && out->count <= LP_MAX_PLAN_OPS);
 }
@@ -89,6 +94,7 @@ bool lp_fuse(const lp_code *code, uint32_t second, lp_op_list *list)
     const lp_instruction *head = lp_code_at(code, op->instruction),
                          *tail = lp_code_at(code, second);
     if (tail->pc != head->pc + head->length || tail->uop_count != 1 ||
+        tail->marks & (LP_MARK_FUSES | LP_MARK_REPLACES) ||
         op->flags & (LP_LOADS | LP_CLOSES_STORE))
         return false;
     if (lp_is_int_move(head) && !(head->flags & LP_INSTRUCTION_FUSES_WITH_NEXT) &&

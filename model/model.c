@@ -9,11 +9,22 @@ enum { MAX_ISSUE_WIDTH = 255 };
 typedef struct {
     const lp_scenario *scenario;
     bool selected;
+    bool is_from_source; /* For the edges out of what its `from` selects. */
 } scenario_side;
+
+static bool has_edge_edits(scenario_side side)
+{
+    return side.selected && (side.is_from_source || !side.scenario->from);
+}
 
 static double scale(scenario_side side, lp_edge_kind kind)
 {
-    return side.selected ? lp_scenario_scale(side.scenario, kind) : 1;
+    return has_edge_edits(side) ? lp_scenario_scale(side.scenario, kind) : 1;
+}
+
+static uint32_t added(scenario_side side, lp_edge_kind kind)
+{
+    return has_edge_edits(side) && scale(side, kind) > 0 ? side.scenario->added_cycles[kind] : 0;
 }
 
 static uint32_t as_switch(bool on)
@@ -31,6 +42,11 @@ static uint32_t scaled(scenario_side side, lp_edge_kind kind, uint32_t value)
     return (uint32_t)(value * scale(side, kind) + 0.5);
 }
 
+static uint32_t weighed(scenario_side side, lp_edge_kind kind, uint32_t cycles)
+{
+    return scaled(side, kind, cycles) + added(side, kind);
+}
+
 /* The `faster` edit shortens the latencies of execution and of memory, and no other wait. */
 static bool gets_faster(lp_edge_kind kind)
 {
@@ -45,6 +61,7 @@ static void set_kinds(lp_weights *weights, scenario_side side)
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
         bool shrinks = edited(side, LP_EDIT_FASTER) && gets_faster(kind);
         weights->keep[kind] = scaled(side, kind, shrinks ? faster : LP_KEEP_ALL);
+        weights->added[kind] = added(side, kind);
         weights->has[kind] = as_switch(scale(side, kind) > 0);
     }
     weights->has[LP_EDGE_IN_ORDER] &= as_switch(machine->core_kind == LP_CORE_INORDER);
@@ -75,7 +92,7 @@ static void set_sizes(lp_weights *weights, const lp_machine *machine, const lp_s
 static void scale_dividers(lp_weights *weights, scenario_side side)
 {
     const lp_edge_kind kinds[] = {LP_EDGE_INT_DIV, LP_EDGE_FP_DIV};
-    for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++)
+    for (lp_divider unit = 0; unit < LP_COUNT_OF(kinds); unit++)
         weights->interval_keep[unit] = scaled(side, LP_EDGE_DIVIDER, weights->keep[kinds[unit]]);
 }
 
@@ -126,7 +143,8 @@ static void set_front_end(lp_weights *weights, scenario_side side)
     const uint32_t bubbles[] = {0, machine->branch_btb_l1_bubble, machine->branch_btb_bubble,
                                 machine->branch_indirect_bubble};
     for (lp_target_source source = 0; source < LP_TARGET_SOURCE_COUNT; source++)
-        weights->bubble[source] = scaled(side, LP_EDGE_BUBBLE, bubbles[source]);
+        weights->bubble[source] =
+            bubbles[source] ? weighed(side, LP_EDGE_BUBBLE, bubbles[source]) : 0;
     if (has_fetch_buffer(machine))
         weights->line_latency = scaled(side, LP_EDGE_ICACHE, machine->l1i_latency);
     weights->fetch_across_lines = as_switch(machine->core_fetch_across_lines);
@@ -145,13 +163,13 @@ static void set_loads_and_stores(lp_weights *weights, scenario_side side)
     weights->has[LP_EDGE_STORE_DRAIN] &= ~weights->posted_stores;
     weights->memory_wait = machine->core_memory_wait;
     weights->forward_fail_blocks = as_switch(machine->core_forward_fail_blocks);
-    weights->split_penalty = scaled(side, LP_EDGE_SPLIT, machine->core_split_penalty) & real;
+    weights->split_penalty = weighed(side, LP_EDGE_SPLIT, machine->core_split_penalty) & real;
     weights->page_split_penalty =
         scaled(side, LP_EDGE_SPLIT, machine->core_page_split_penalty) & real;
-    weights->alias_penalty = scaled(side, LP_EDGE_ALIAS, machine->core_alias_penalty) & real;
+    weights->alias_penalty = weighed(side, LP_EDGE_ALIAS, machine->core_alias_penalty) & real;
     weights->drain_gap[false] = gap;
     weights->drain_gap[true] = gap && machine->core_store_drain == LP_DRAIN_SINGLE;
-    weights->split_drain = scaled(side, LP_EDGE_SPLIT, gap) & real;
+    weights->split_drain = weighed(side, LP_EDGE_SPLIT, gap) & real;
 }
 
 static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
@@ -159,18 +177,18 @@ static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
     const lp_machine *machine = &side.scenario->machine;
     uint32_t penalty = scaled(side, LP_EDGE_MISPREDICT, machine->branch_penalty);
     lp_weights weights = {
-        .decode_depth = scaled(side, LP_EDGE_DECODE,
-                               machine->core_decode_depth +
-                                   (has_fetch_buffer(machine) ? 0 : machine->l1i_latency)),
-        .branch_penalty = penalty,
-        .btb_penalty = scaled(side, LP_EDGE_BTB, machine->branch_btb_miss_penalty),
-        .value_penalty = scaled(side, LP_EDGE_VALUE_SQUASH, machine->branch_penalty),
-        .replay_penalty = scaled(side, LP_EDGE_MEMORY_ORDER, penalty),
+        .decode_depth = weighed(side, LP_EDGE_DECODE,
+                                machine->core_decode_depth +
+                                    (has_fetch_buffer(machine) ? 0 : machine->l1i_latency)),
+        .branch_penalty = penalty + added(side, LP_EDGE_MISPREDICT),
+        .btb_penalty = weighed(side, LP_EDGE_BTB, machine->branch_btb_miss_penalty),
+        .value_penalty = weighed(side, LP_EDGE_VALUE_SQUASH, machine->branch_penalty),
+        .replay_penalty = weighed(side, LP_EDGE_MEMORY_ORDER, penalty),
         .squash_width = machine->core_squash_width,
         .retire_cycles = 1 + machine->core_commit_delay,
         .renamed_ahead = machine->core_hold_squashed ? machine->core_dispatch_width : 0,
         .recovery_delay = machine->core_recovery_delay,
-        .forward_latency = scaled(side, LP_EDGE_STORE_FORWARD, machine->core_forward_latency),
+        .forward_latency = weighed(side, LP_EDGE_STORE_FORWARD, machine->core_forward_latency),
         .forward_fail_penalty =
             scaled(side, LP_EDGE_STORE_FORWARD, machine->core_forward_fail_penalty),
         .ideal_fetch =
@@ -234,8 +252,13 @@ void lp_model_compile(const lp_scenario *scenario, const lp_source_facts *facts,
 {
     const lp_machine *machine = &scenario->machine;
     out->scenario = scenario;
-    out->weights[false] = weights_of((scenario_side){scenario, !scenario->where}, facts);
-    out->weights[true] = weights_of((scenario_side){scenario, true}, facts);
+    out->weights[false] = weights_of((scenario_side){scenario, !scenario->where, false}, facts);
+    out->weights[true] = weights_of((scenario_side){scenario, true, false}, facts);
+    out->sourced = weights_of((scenario_side){scenario, true, true}, facts);
+    out->edits_edges = scenario->from ? scenario->scaled_edges || scenario->delayed_edges
+                                      : scenario->added_cycles[LP_EDGE_DATA];
+    out->gates_fetch =
+        out->weights[true].has[LP_EDGE_THROTTLE] && machine->wp_throttle_stage == LP_GATE_AT_FETCH;
     out->decoding = lp_decoding_of(machine, facts);
     list_caches(machine, out->caches);
     out->crowded_scheduler = machine->wp_throttle_occupancy * machine->core_iq;
@@ -250,6 +273,7 @@ void lp_model_compile(const lp_scenario *scenario, const lp_source_facts *facts,
     out->holds_squashed = machine->core_hold_squashed;
     out->binds_ports = machine->core_port_binding;
     out->caches[LP_L2].prefetches |= machine->l2_adjacent_line;
+    out->dividers[LP_ACCELERATOR] = 1;
     out->dividers[LP_INT_DIVIDER] = (uint32_t)__builtin_popcount(machine->ports[LP_OP_INT_DIV]);
     out->dividers[LP_FP_DIVIDER] = (uint32_t)__builtin_popcount(machine->ports[LP_OP_FP_DIV]);
 }

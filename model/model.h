@@ -16,7 +16,7 @@ enum { LP_KEEP_BITS = 10, LP_KEEP_ALL = 1 << LP_KEEP_BITS };
 #define LP_WEIGHT_FIELDS(type) \
     type size[LP_RESOURCE_COUNT], issue_width; \
     type latency[LP_TIMING_ROWS], ports[LP_TIMING_ROWS]; \
-    type keep[LP_EDGE_KIND_COUNT]; \
+    type keep[LP_EDGE_KIND_COUNT], added[LP_EDGE_KIND_COUNT]; \
     type interval[LP_DIVIDER_COUNT], interval_keep[LP_DIVIDER_COUNT]; \
     type decode_depth, branch_penalty, btb_penalty, value_penalty, replay_penalty, squash_width; \
     type line_latency, fetch_blocks, decode_width, decode_switch, bubble[LP_TARGET_SOURCE_COUNT]; \
@@ -53,13 +53,17 @@ typedef struct {
     const lp_scenario *scenario;
     /* Where the scenario's `where` does not match, and where it does. Equal without one. */
     lp_weights weights[2];
+    /* For an edge into the second kind, out of what `from` selects. The others then lack the edits
+     * to such edges. */
+    lp_weights sourced;
     lp_decoding decoding;
     lp_cache_level caches[LP_CACHE_COUNT];
     lp_dram dram;
     lp_paging paging;
     uint32_t walkers, stlb_latency, walk_latency, first_walk;
     uint32_t store_set_bytes, store_set_period;
-    bool binds_ports, holds_squashed;
+    bool binds_ports, holds_squashed, gates_fetch;
+    bool edits_edges; /* One dependence may weigh otherwise than another into the same micro-op. */
     uint32_t dividers[LP_DIVIDER_COUNT];
     double crowded_scheduler; /* The entries at which the occupancy gate closes. */
 } lp_model;
@@ -103,14 +107,44 @@ static inline uint32_t lp_shrink(uint32_t cycles, uint32_t keep, uint32_t earlie
     return (uint32_t)((((earlier * kept) & (LP_KEEP_ALL - 1)) + kept) >> LP_KEEP_BITS);
 }
 
+/* A latency of this kind, after `faster`, `scale` and `add`. */
+static inline uint32_t lp_weigh(const lp_weights *weights, lp_edge_kind kind, uint32_t cycles,
+                                uint32_t earlier)
+{
+    return lp_shrink(cycles, weights->keep[kind], earlier) + weights->added[kind];
+}
+
+/* The same for a wait, which is no edge at all if it takes no time. */
+static inline uint32_t lp_weigh_wait(const lp_weights *weights, lp_edge_kind kind, uint32_t cycles,
+                                     uint32_t earlier)
+{
+    return cycles ? lp_weigh(weights, kind, cycles, earlier) : 0;
+}
+
+/* The weights of a dependence, given those of the micro-op that waits. */
+static inline const lp_weights *lp_edge_weights(const lp_model *model, const lp_weights *own,
+                                                bool is_from_source)
+{
+    return is_from_source && own == &model->weights[true] ? &model->sourced : own;
+}
+
+/* What a wait for the micro-op's unit is blamed on. */
+static inline lp_edge_kind lp_unit_kind(const lp_op *op)
+{
+    return op->divider == LP_ACCELERATOR ? LP_EDGE_REPLACED : LP_EDGE_DIVIDER;
+}
+
 /* How long a divide holds its divider. */
 static inline uint32_t lp_divider_interval(const lp_weights *weights, const lp_op *op,
                                            uint32_t earlier)
 {
+    if (op->divider == LP_ACCELERATOR)
+        return lp_weigh(weights, LP_EDGE_REPLACED, weights->interval[LP_ACCELERATOR], earlier);
     int latency = (int)weights->latency[op->latency_row] + op->extra_latency;
     int interval = LP_MAX((int)weights->interval[op->divider] + op->extra_interval, 1);
     return lp_shrink((uint32_t)LP_MIN(interval, latency), weights->interval_keep[op->divider],
-                     earlier);
+                     earlier) +
+           weights->added[LP_EDGE_DIVIDER];
 }
 
 /* The part of the issue queue that a micro-op waits in, if it issues. A store's data has none. */
@@ -148,6 +182,7 @@ static inline uint32_t lp_recovery_cycles(const lp_weights *weights, uint32_t sl
     slots += weights->renamed_ahead;
     uint32_t cycles =
         (slots + weights->squash_width - 1) / weights->squash_width + weights->recovery_delay;
-    return (cycles * weights->keep[LP_EDGE_RECOVERY] + LP_KEEP_ALL / 2) >> LP_KEEP_BITS;
+    return ((cycles * weights->keep[LP_EDGE_RECOVERY] + LP_KEEP_ALL / 2) >> LP_KEEP_BITS) +
+           weights->added[LP_EDGE_RECOVERY];
 }
 #endif

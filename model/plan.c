@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "model/crack.h"
+#include "model/marked.h"
 #include "model/x86_rules.h"
 #include <string.h>
 
@@ -95,12 +96,21 @@ static bool is_in_new_line(const lp_planner *planner, uint32_t id, uint32_t prev
            lp_code_at(planner->code, previous)->pc / LP_LINE_BYTES;
 }
 
+static bool fuse(const lp_planner *planner, const uint32_t *ids, lp_op_list *list)
+{
+    const lp_instruction *first = lp_code_at(planner->code, ids[0]);
+    if (!(first->marks & LP_MARK_FUSES)) return lp_fuse(planner->code, ids[1], list);
+    lp_op_list second;
+    lp_list_ops(&planner->decoding, &planner->table, planner->code, ids[1], &second);
+    return lp_merge_pair(list, first->access_count, &second);
+}
+
 /* Plans the first instruction into `list`, with the second if `count` is 2 and they fuse. */
 static lp_plan draft(const lp_planner *planner, const uint32_t *ids, size_t count, lp_op_list *list)
 {
     lp_list_ops(&planner->decoding, &planner->table, planner->code, ids[0], list);
     bool tries = count > 1 && lp_may_fuse(planner, ids[0]);
-    bool fuses = tries && lp_fuse(planner->code, ids[1], list);
+    bool fuses = tries && fuse(planner, ids, list);
     if (tries && !fuses)
         lp_list_ops(&planner->decoding, &planner->table, planner->code, ids[0], list);
     lp_fill_slots(&planner->decoding, list);
@@ -133,6 +143,7 @@ lp_plan lp_plan_instruction(lp_planner *planner, uint32_t id)
 bool lp_may_fuse(const lp_planner *planner, uint32_t id)
 {
     const lp_instruction *instruction = lp_code_at(planner->code, id);
+    if (instruction->marks & LP_MARK_FUSES) return true;
     if (planner->decoding.move_fusion && lp_is_int_move(instruction)) return true;
     return planner->decoding.macro_fusion && !instruction->branch &&
            instruction->flags & LP_INSTRUCTION_FUSES_WITH_NEXT;

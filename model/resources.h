@@ -103,8 +103,9 @@ typedef enum {
     LP_FIRST_SHARED_CACHE = LP_LLC
 } lp_cache_id;
 
-/* Units that are not pipelined, so that a micro-op holds one for an interval. */
-typedef enum { LP_INT_DIVIDER, LP_FP_DIVIDER, LP_DIVIDER_COUNT } lp_divider;
+/* Units that are not pipelined, so that a micro-op holds one for an interval. The accelerator runs
+ * the operations of the edit `replace`. */
+typedef enum { LP_INT_DIVIDER, LP_FP_DIVIDER, LP_ACCELERATOR, LP_DIVIDER_COUNT } lp_divider;
 /* The same for loads: one that crosses a line, and one that its store covers only in part. */
 typedef enum { LP_SPLIT_UNIT, LP_FAILED_FORWARD_UNIT, LP_LOAD_UNIT_COUNT } lp_load_unit;
 

@@ -38,12 +38,15 @@ void lp_set_timing_rows(const lp_machine *machine, lp_weights *weights)
     weights->latency[LP_OP_LOAD] = machine->l1d_latency;
     weights->latency[LP_DENORMAL_ROW] = machine->x86_denormal_latency;
     weights->latency[LP_TRANSITION_ROW] = machine->x86_transition_latency;
+    weights->latency[LP_REPLACE_ROW] = machine->replace_latency;
     set_table_rows(machine, weights);
     for (uint32_t i = 0; i < machine->form_key_count; i++)
         (machine->form_keys[i].field == LP_FORM_PORTS ? weights->ports
                                                       : weights->latency)[LP_FIRST_KEY_ROW + i] =
             machine->form_keys[i].value;
-    const uint32_t intervals[] = {machine->interval_int_div, machine->interval_fp_div};
+    const uint32_t intervals[] = {machine->interval_int_div, machine->interval_fp_div,
+                                  machine->replace_interval ? machine->replace_interval
+                                                            : machine->replace_latency};
     for (lp_divider unit = 0; unit < LP_DIVIDER_COUNT; unit++)
         weights->interval[unit] = intervals[unit] ? intervals[unit] : LP_UNLIMITED;
 }

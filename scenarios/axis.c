@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "scenarios/advice.h"
+#include "scenarios/edits.h"
 #include "scenarios/keys.h"
 #include "scenarios/sweep.h"
 #include <ctype.h>
@@ -176,7 +177,7 @@ static lp_status add_range(lp_axis *axis, const char *text, number_form form, lp
 static const char *separators_for(const char *name, const char *value)
 {
     const lp_key *key = lp_key_find(name);
-    if (lp_same_name(name, "where") || (key && key->type == LP_KEY_PORTS) ||
+    if (lp_is_selector_key(name) || (key && key->type == LP_KEY_PORTS) ||
         lp_ends_with(name, ".ports"))
         return "|";
     bool is_list = lp_same_name(name, "edit") || lp_same_name(name, "remove");

@@ -19,6 +19,7 @@ typedef enum { LP_DRAIN_UNLIMITED, LP_DRAIN_SINGLE, LP_DRAIN_PAIRED } lp_store_d
 typedef enum { LP_PLACE_AS_VIRTUAL, LP_PLACE_AT_RANDOM } lp_page_placement;
 typedef enum { LP_DRAM_FCFS, LP_DRAM_OPEN_ROW_FIRST } lp_dram_scheduling;
 typedef enum { LP_GATE_ORACLE, LP_GATE_CONFIDENCE, LP_GATE_OCCUPANCY } lp_throttle_gate;
+typedef enum { LP_GATE_AT_DISPATCH, LP_GATE_AT_FETCH } lp_throttle_stage;
 typedef enum { LP_VALUE_ORACLE, LP_VALUE_LAST, LP_VALUE_STRIDE } lp_value_predictor_kind;
 typedef enum { LP_ELIMINATES_ALL, LP_ELIMINATES_VECTOR } lp_eliminated_moves;
 typedef enum {

@@ -3,6 +3,7 @@
 #include "base/ini.h"
 #include "base/suggest.h"
 #include "scenarios/advice.h"
+#include "scenarios/edits.h"
 #include "scenarios/foreign/foreign.h"
 #include "scenarios/keys.h"
 #include "scenarios/ports.h"
@@ -44,7 +45,7 @@ static turn turn_of(const char *name)
 
 lp_assignment lp_entry_assignment(const char *origin, const char *key, const lp_ini_entry *entry)
 {
-    bool is_text = turn_of(key) == TURN_BASE || lp_same_name(key, "where") ||
+    bool is_text = turn_of(key) == TURN_BASE || lp_is_selector_key(key) ||
                    lp_machine_is_plugin_key(key) || strcasestr(entry->value, LP_PLUGIN_PREFIX);
     return (lp_assignment){.key = key,
                            .value = is_text ? entry->value : entry->bare,

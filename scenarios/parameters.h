@@ -159,10 +159,14 @@
 /* The settings of edits are parameters too, so that they can be swept. */
 #define LP_EDIT_PARAMETERS(X) \
     X(faster, by, SHARE, "", "0%", "100%", "30%", "how much latencies shrink") \
-    X(wp_throttle, limit, COUNT, "slots", "0", "8192", "16", "dispatched past a gated branch before it resolves") \
+    X(wp_throttle, limit, COUNT, "slots", "0", "8192", "16", "that pass the gate after a gated branch, before it resolves") \
+    X(wp_throttle, stage, CHOICE, "dispatch fetch", "", "", "dispatch", "where the gate is") \
     X(wp_throttle, gate, CHOICE, "oracle confidence occupancy", "", "", "oracle", "which branches are gated") \
     X(wp_throttle, occupancy, SHARE, "", "0%", "100%", "50%", "issue-queue fill at which the occupancy gate closes") \
     X(wp_throttle, recent, COUNT, "cycles", "0", "1000000", "50", "how long after a squash the occupancy gate is armed") \
+    X(replace, latency, COUNT, "cycles", "1", "10000", "1", "of the operation that stands for a call or a loop") \
+    X(replace, interval, COUNT, "cycles", "0", "10000", "0", "from the start of one to that of the next; 0 for its latency") \
+    X(prefetch, distance, COUNT, "executions", "1", "4096", "16", "how far ahead of a load its line is asked for") \
     X(value_predict, predictor, CHOICE, "oracle last_value stride", "", "", "oracle", "what predicts a load's value") \
     X(value_predict, share, SHARE, "", "0%", "100%", "100%", "of the loads, picked blindly, that may be predicted") \
     X(value_predict, entries, COUNT, "entries", "1", "1048576", "4096", "value predictor size")

@@ -8,9 +8,11 @@
 #include "scenarios/where.h"
 #include <string.h>
 
-static bool has_edits(const lp_scenario *scenario)
+bool lp_scenario_rewrites(const lp_scenario *scenario)
 {
-    return scenario->edits || scenario->scaled_edges;
+    return lp_scenario_has(scenario, LP_EDIT_FUSE) || lp_scenario_has(scenario, LP_EDIT_REPLACE) ||
+           lp_scenario_has(scenario, LP_EDIT_PREFETCH) || lp_where_needs(scenario->where) ||
+           lp_where_needs(scenario->from);
 }
 
 /* Takes the value. A list that is given again grows, and any other key is replaced. */
@@ -111,7 +113,7 @@ static lp_status check_where(const lp_scenario *parent, const lp_scenario *scena
     if (where && !names_edits)
         lp_fail(err, LP_BAD_INPUT,
                 "where limits edits, and there is none; a machine's keys hold everywhere");
-    else if (where && has_edits(parent) && moves_inherited)
+    else if (where && lp_scenario_has_edits(parent) && moves_inherited)
         lp_fail(err, LP_BAD_INPUT,
                 "this where would also move the baseline's edits; put those in the scenarios");
     else if (!where && names_edits && parent->where)
@@ -124,26 +126,41 @@ static lp_status check_where(const lp_scenario *parent, const lp_scenario *scena
     return lp_assignment_fail(where, LP_BAD_INPUT, err);
 }
 
+/* It too would move the edges that a scenario inherits, or be moved by the scenario's. */
+static lp_status check_inherited_from(const lp_scenario *parent, bool names_from, lp_error *err)
+{
+    if (!parent->from && !(names_from && (parent->scaled_edges || parent->delayed_edges)))
+        return LP_OK;
+    return lp_fail(err, LP_BAD_INPUT,
+                   "from would limit the baseline's edits and the scenario's alike; put both in "
+                   "the scenarios");
+}
+
 static lp_status set_edit_keys(const lp_scenario *parent, lp_scenario *scenario,
                                const lp_assignment *assignments, size_t count, lp_error *err)
 {
-    const lp_assignment *where = NULL;
-    bool names_edits = false;
-    for (size_t i = 0; i < count; i++) {
-        if (!lp_is_edit_key(assignments[i].key)) continue;
+    const lp_assignment *where = NULL, *from = NULL, *edit = NULL;
+    for (const lp_assignment *next = assignments; next < assignments + count; next++) {
+        if (!lp_is_edit_key(next->key)) continue;
         char *canonical = NULL;
-        lp_status status = lp_edit_key_set(scenario, &assignments[i], &canonical, err);
+        lp_status status = lp_edit_key_set(scenario, next, &canonical, err);
         if (status != LP_OK) {
             free(canonical);
-            return lp_assignment_fail(&assignments[i], status, err);
+            return lp_assignment_fail(next, status, err);
         }
-        add_setting(scenario, assignments[i].key, canonical);
-        if (lp_same_name(assignments[i].key, "where"))
-            where = &assignments[i];
-        else
-            names_edits = true;
+        add_setting(scenario, next->key, canonical);
+        *(lp_same_name(next->key, "where")  ? &where
+          : lp_same_name(next->key, "from") ? &from
+                                            : &edit) = next;
     }
-    return check_where(parent, scenario, where, names_edits, err);
+    if (from && !edit) {
+        lp_fail(err, LP_BAD_INPUT, "from limits add, scale and remove, and there is none");
+        return lp_assignment_fail(from, LP_BAD_INPUT, err);
+    }
+    if (edit && (check_inherited_from(parent, from, err) != LP_OK ||
+                 lp_check_selectors(scenario, err) != LP_OK))
+        return lp_assignment_fail(from ? from : edit, LP_BAD_INPUT, err);
+    return check_where(parent, scenario, where, edit, err);
 }
 
 static lp_scenario copy_without_settings(const lp_scenario *scenario, const char *name, size_t room)
@@ -151,6 +168,7 @@ static lp_scenario copy_without_settings(const lp_scenario *scenario, const char
     lp_scenario copy = *scenario;
     copy.name = lp_strdup(name);
     copy.where = lp_where_copy(scenario->where);
+    copy.from = lp_where_copy(scenario->from);
     copy.settings = LP_NEW_ARRAY(lp_setting, room);
     copy.setting_count = 0;
     return copy;
@@ -206,5 +224,6 @@ void lp_scenario_release(lp_scenario *scenario)
     free(scenario->settings);
     free(scenario->name);
     lp_where_free(scenario->where);
+    lp_where_free(scenario->from);
     memset(scenario, 0, sizeof *scenario);
 }

@@ -83,5 +83,6 @@ void lp_write_bash_completion(FILE *file)
     write_key(file, "edit", LP_EDITS(AS_SECOND_WORD));
     write_key(file, "remove", LP_EDGE_KINDS(AS_SECOND_WORD));
     write_key(file, "where", NULL);
+    write_key(file, "from", NULL);
     fputs(lp_embedded_text(lp_manual_files, "completion.bash"), file);
 }

@@ -3,6 +3,7 @@
 #include "engine/call/destination.h"
 #include "engine/call/model.h"
 #include "engine/sample/predictions.h"
+#include "scenarios/where.h"
 #include "sim/core/execution.h"
 #include <math.h>
 #include <string.h>
@@ -44,7 +45,12 @@ static lp_status simulate_source(lp_call *call, lp_simulation *simulation, lp_so
     const lp_scenario fitted = lp_with_predictions(simulation->scenario, &source->facts);
     if (lp_lacks_predictions(simulation->scenario, &source->facts))
         lp_call_warn(call, LP_OTHER_PREDICTIONS);
-    lp_status status = lp_simulate_source(source, &fitted, &options, &simulation->counters, err);
+    const bool rewrites = lp_scenario_rewrites(&fitted);
+    lp_status status = rewrites ? lp_rewrite(&source, &fitted, NULL, err) : LP_OK;
+    if (status == LP_OK)
+        status = lp_simulate_source(source, &fitted, &options, &simulation->counters, err);
+    if (status == LP_OK && rewrites)
+        status = lp_rewrite_check(source, &source->facts.warnings, err);
     simulation->facts = source->facts;
     source->facts = (lp_source_facts){0};
     lp_source_close(source);
@@ -56,7 +62,11 @@ lp_status lp_call_simulate(lp_call *call, lp_simulation *simulation, lp_error *e
     const lp_sim_options options = {.stuck_cycles = simulation->stuck_cycles,
                                     .recording = simulation->recording};
     lp_workload *workload = &call->workload;
-    if (call->program && !lp_workload_may_have_windows(workload) && !workload->sample)
+    const bool rewrites = lp_scenario_rewrites(simulation->scenario);
+    if (rewrites && simulation->recording) return lp_refuse_rewriting(simulation->scenario, err);
+    if (lp_scenario_needs(simulation->scenario) & LP_NEEDS_STACKS)
+        lp_workload_give_stacks(workload, true);
+    if (call->program && !lp_workload_may_have_windows(workload) && !workload->sample && !rewrites)
         return simulate_program(call, simulation, options, err);
     const lp_machine machine = lp_predicting_machine(simulation->scenario);
     const bool values = simulation->values || lp_scenario_reads_values(simulation->scenario);
@@ -64,10 +74,11 @@ lp_status lp_call_simulate(lp_call *call, lp_simulation *simulation, lp_error *e
     lp_workload_warm_for(workload, &machine);
     lp_status status = call->program ? lp_workload_keep(workload, err) : LP_OK;
     if (status == LP_OK &&
-        (workload->sample || !workload->passes || !lp_workload_replays(workload)))
+        (workload->sample || rewrites || !workload->passes || !lp_workload_replays(workload)))
         status = lp_call_open_flows(call, &machine, values, &source, err);
     if (status != LP_OK) return status;
-    if (source && (!lp_workload_replays(workload) || workload->sample || source->facts.interrupted))
+    if (source && (!lp_workload_replays(workload) || workload->sample || rewrites ||
+                   source->facts.interrupted))
         return simulate_source(call, simulation, source, options, err);
     lp_source_close(source);
     return simulate_program(call, simulation, options, err);

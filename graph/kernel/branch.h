@@ -42,9 +42,10 @@ OUT_OF_LINE void resolve_branch(pipeline *self, const lp_node *branch, const lp_
     }
     if (verdicts.mispredicted)
         recover(self, branch, mask_of(verdicts.mispredicted), resolved, squashed);
+    /* Whether a wrong path got as far as the call or return that did the damage is a race. */
     if (verdicts.by_damage)
-        cast_doubt(self, LP_DOUBT_WRONG_PATH, mask_of(verdicts.by_damage),
-                   now(self, LP_STAGE_FETCH), resolved + as_time(self->weights.branch_penalty));
+        cast_doubt(self, LP_DOUBT_ORDER, mask_of(verdicts.by_damage), now(self, LP_STAGE_FETCH),
+                   resolved + as_time(self->weights.branch_penalty));
     arm_gates(self, verdicts.mispredicted, resolved);
     if (verdicts.mispredicted)
         redirect(self, mask_of(verdicts.mispredicted), resolved,

@@ -1,13 +1,13 @@
 /* graph/kernel/execute.h: a node from ready to complete. */
 #ifndef LP_GRAPH_KERNEL_EXECUTE_H
 #define LP_GRAPH_KERNEL_EXECUTE_H
+#include "graph/kernel/edited_edges.h"
 #include "graph/kernel/memory.h"
-#include "graph/kernel/memory_order.h"
 #include "graph/kernel/ports.h"
 
 OUT_OF_LINE vec issue_divide(pipeline *self, visit at, vec ready)
 {
-    mask lanes = is_on(self->weights.has[LP_EDGE_DIVIDER]);
+    mask lanes = is_on(self->weights.has[lp_unit_kind(at.node->op)]);
     if (at.wrong) lanes &= at.wrong->live;
     port_set ports = ports_of_row(self, at.node->op->port_row);
     vec free_at = ready, wait = splat(0);
@@ -26,7 +26,7 @@ OUT_OF_LINE vec issue_divide(pipeline *self, visit at, vec ready)
     }
     vec issue = book_port(self, at.node->op, ports, free_at, at.wrong);
     if (at.wrong) lanes &= greater(at.wrong->resolved, issue);
-    log_wait(self, at, LP_ROW_DIVIDER, wait);
+    log_wait(self, at, row_of_unit(at.node->op), wait);
     lp_group_hold_divider(self->group, at.node, real_lanes(self, lanes), lanes_of(&ready),
                           lanes_of(&issue), lanes_of(&self->path.predict.time));
     return issue;
@@ -85,8 +85,11 @@ INLINE vec execute_node(pipeline *self, visit at, vec entered)
 {
     const lp_node *node = at.node;
     vec ready = entered + LP_CYCLE, issue = ready, complete = ready, result;
-    if (node->flags & LP_ISSUES) {
+    if (RARELY(self->edges))
+        ready = follow_edited_edges(self, at, entered);
+    else if (node->flags & LP_ISSUES)
         ready = ready_vertex(self, at, entered);
+    if (node->flags & LP_ISSUES) {
         issue = RARELY(node->flags & LP_DIVIDES)
                     ? issue_divide(self, at, time_of(ready))
                     : book_port(self, node->op, ports_of(self, at), time_of(ready), at.wrong);

@@ -1,7 +1,7 @@
 /* graph/kernel/explain.h: gives a group's sink every edge of its one lane, winning or not. */
 #ifndef LP_GRAPH_KERNEL_EXPLAIN_H
 #define LP_GRAPH_KERNEL_EXPLAIN_H
-#include "graph/kernel/links.h"
+#include "graph/kernel/edited_edges.h"
 #include "graph/kernel/selection.h"
 #include "graph/kernel/walk.h"
 #include "mfir/schema/block.h"
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     uint64_t times[LP_STAGE_COUNT];
-    bool issues, value_predicted;
+    bool issues, value_predicted, is_source;
 } explained_uop;
 
 typedef struct explainer {
@@ -68,6 +68,13 @@ static bool find_source(const pipeline *self, const lp_node *node, unsigned row,
     uint32_t size = self->weights.size[edge->argument % LP_RESOURCE_COUNT];
     bool is_there = edge->weight != LP_WEIGHS_NOTHING || self->weights.has[edge->kind];
     *out = (holder){number - taken.back, 0};
+    if (self->edges && (edge->kind == LP_EDGE_DATA || edge->kind == LP_EDGE_STORE_FORWARD) &&
+        edge->link != LP_FROM_SELF) {
+        uint32_t sources = known->past[out->number % REMEMBERED].is_source;
+        is_there = edge->kind == LP_EDGE_DATA ? EDGE_WEIGHT(self, sources, has_data)
+                                              : EDGE_WEIGHT(self, sources, has_forward);
+        if (edge->kind == LP_EDGE_DATA) out->weight = EDGE_WEIGHT(self, sources, added_to_data);
+    }
     if (edge->link != LP_FROM_SELF && edge->source == LP_STAGE_COMPLETE &&
         !(node->flags & LP_ISSUES) && row < LP_ROWS_TO_ISSUE)
         return false;
@@ -133,7 +140,8 @@ static void explain_vertex(const pipeline *self, const lp_node *node, uint32_t p
         if (weighs == LP_WEIGHS_DECODE) taken.weight = as_time(self->weights.decode_depth);
         if (weighs == LP_WEIGHS_LATENCY && (node->flags & (LP_ISSUES | LP_LOADS)) == LP_ISSUES)
             taken.weight = latency_of(self, node);
-        bool is_delayed = delay && row == winner && stage != LP_STAGE_FETCH;
+        bool is_delayed =
+            delay && row == winner && stage != LP_STAGE_FETCH && delay_row != LP_ROW_BYPASS;
         uint64_t weight = as_cycles(taken.weight + (is_delayed ? delay : 0));
         holder source;
         bool exists = find_source(self, node, row, taken, &source);
@@ -161,7 +169,9 @@ static void give_node(const pipeline *self, const lp_node *node, uint32_t positi
     self->group->sink->receive(self->group->sink->context, &known->uop);
     uint64_t number = known->uop.number++;
     explained_uop *past = &known->past[number % REMEMBERED];
-    *past = (explained_uop){.issues = node->flags & LP_ISSUES, .value_predicted = value_predicted};
+    *past = (explained_uop){.issues = node->flags & LP_ISSUES,
+                            .is_source = lp_group_sources(self->group, node) & 1,
+                            .value_predicted = value_predicted};
     memcpy(past->times, known->uop.times, sizeof past->times);
     if (past->issues) known->last_issuer = number + 1;
     if (!(node->flags & LP_CLOSES_SLOT)) return;

@@ -52,6 +52,9 @@ static void report_cycles(pipeline *self)
         uint64_t cycles =
             lp_lane_cycle(lane, lanes_of(clock_of(&self->path, LP_STAGE_COMMIT))[column]);
         assert(cycles >= lane->result->cycles);
+        /* Only order of time has the gate at fetch. */
+        if (lane->model->gates_fetch)
+            lane->result->doubtful_cycles[LP_DOUBT_ORDER] += cycles - lane->result->cycles;
         lane->result->cycles = cycles;
         lane->result->wrong_path_slots += lanes_of(&self->wrong_slots)[column];
         lane->result->doubtful_cycles[LP_DOUBT_ORDER] += lanes_of(&self->crowded_writes)[column];

@@ -113,7 +113,8 @@ OUT_OF_LINE vec recorded_fetch_delay(const pipeline *self, const lp_node *slot)
     const lp_group *group = self->group;
     vec cycles =
         splat(slot->flags & LP_OPENS_FLOW ? group->tile->flows.fetch_cycles[slot->flow] : 0);
-    cycles = cycles * self->weights.keep[LP_EDGE_ICACHE] >> LP_KEEP_BITS;
+    cycles = (cycles * self->weights.keep[LP_EDGE_ICACHE] >> LP_KEEP_BITS) +
+             only(greater(cycles, splat(0)), self->weights.added[LP_EDGE_ICACHE]);
     return only(mask_of(group->with_recorded_fetch), as_time(cycles) & ~self->weights.ideal_fetch);
 }
 

@@ -42,7 +42,30 @@ static void gather_weights(pipeline *self)
     self->weights = self->variants[true];
     self->selection = UINT16_MAX;
     for (unsigned kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
-        self->shrinks |= any(~equal(self->weights.keep[kind], splat(LP_KEEP_ALL)));
+        self->shrinks |= any(~equal(self->weights.keep[kind], splat(LP_KEEP_ALL)) |
+                             greater(self->weights.added[kind], splat(0)));
+}
+
+static void set_edge_weights(edge_weights *all, unsigned lane, const lp_weights *own)
+{
+    lanes_of(&all->has_data)[lane] = own->has[LP_EDGE_DATA];
+    lanes_of(&all->added_to_data)[lane] = own->added[LP_EDGE_DATA];
+    lanes_of(&all->has_forward)[lane] = own->has[LP_EDGE_STORE_FORWARD];
+    lanes_of(&all->added_to_forward)[lane] = own->added[LP_EDGE_STORE_FORWARD];
+    lanes_of(&all->forward_latency)[lane] = own->forward_latency;
+    lanes_of(&all->forward_fail_penalty)[lane] = own->forward_fail_penalty;
+}
+
+static edited_edges *gather_edge_weights(const lp_group *group)
+{
+    edited_edges *edges = lp_alloc_aligned(1, sizeof *edges);
+    for (unsigned lane = 0; lane < group->lane_count; lane++) {
+        const lp_model *model = group->lanes[lane].model;
+        set_edge_weights(&edges->plain, lane, &model->weights[false]);
+        set_edge_weights(&edges->selected, lane, &model->weights[true]);
+        set_edge_weights(&edges->sourced, lane, &model->sourced);
+    }
+    return edges;
 }
 
 static uint32_t slow_squash(const lp_model *model)
@@ -109,6 +132,7 @@ static pipeline *create(lp_group *group)
     self->operand_reach = reach;
     self->group = group;
     gather_weights(self);
+    if (group->with_edited_edges) self->edges = gather_edge_weights(group);
     for (unsigned lane = 0; lane < LP_WIDTH; lane++)
         lanes_of(&self->slow_squash)[lane] =
             lane < group->lane_count ? slow_squash(group->lanes[lane].model) : INT32_MAX;
@@ -118,6 +142,7 @@ static pipeline *create(lp_group *group)
 static void destroy(pipeline *self)
 {
     free(self->explainer);
+    free(self->edges);
     free(self);
 }
 

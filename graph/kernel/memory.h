@@ -38,7 +38,7 @@ OUT_OF_LINE vec access_cache(pipeline *self, visit at, vec start, vec hit_done, 
     if (at.wrong) store(request.squashed, at.wrong->resolved);
     store(request.horizon, self->path.predict.time);
     store(request.lookup_cycles,
-          shrunk(self, node, self->weights.latency[LP_OP_LOAD], LP_EDGE_L1D));
+          weighed(self, node, self->weights.latency[LP_OP_LOAD], LP_EDGE_L1D));
     store(request.done, hit_done);
     lp_group_access(self->group, node, &request);
     if (request.hastened) {
@@ -97,7 +97,9 @@ INLINE vec complete_load(pipeline *self, visit at, vec issue, mask forwarded, ma
         cycles = pick(forwarded, weights->forward_latency + partial, cycles);
     }
     cycles = shrunk(self, node, cycles + node->op->extra_latency, LP_EDGE_L1D);
-    if (node->flags & LP_RENAMED) cycles = only(~forwarded, cycles);
+    if (self->shrinks) cycles += only(~forwarded, weights->added[LP_EDGE_L1D]);
+    if (node->flags & LP_RENAMED)
+        cycles = pick(forwarded, weights->added[LP_EDGE_STORE_FORWARD], cycles);
     vec vertex = issue + as_time(cycles) + only(forwarded, splat(lp_row_rank(LP_ROW_FORWARD)));
     if (RARELY(may_miss(self, node, vertex, lanes))) {
         vec done = access_cache(self, at, issue, vertex, lanes, forwarded);

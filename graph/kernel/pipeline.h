@@ -77,6 +77,17 @@ typedef struct {
     vec index, word, entries;
 } held_booking;
 
+/* The weights of a dependence, and the lanes in which `from` selects each source. */
+typedef struct {
+    vec has_data, added_to_data, has_forward, added_to_forward, forward_latency,
+        forward_fail_penalty;
+} edge_weights;
+typedef struct {
+    edge_weights plain, selected, sourced;
+    uint16_t registers[LP_PLAN_REGS], saved_registers[LP_PLAN_REGS];
+    uint16_t stores[4 * LP_MAX_WINDOW]; /* A ring, by store. */
+} edited_edges;
+
 enum { PORT_SETS = LP_TIMING_ROWS + LP_MAX_PORTS };
 
 struct lp_pipeline {
@@ -94,7 +105,8 @@ struct lp_pipeline {
     uint32_t selection;
     uint16_t varying[WEIGHT_COUNT]; /* The fields in which the two differ. */
     uint32_t varying_count;
-    bool shrinks; /* Some lane scales a latency. */
+    bool shrinks;        /* Some lane scales a latency, or adds to it. */
+    edited_edges *edges; /* NULL unless some lane edits them. */
 
     ring rings[LP_RESOURCE_COUNT];
     store_operands *operands; /* A ring, by store. */
@@ -219,11 +231,23 @@ INLINE vec shrunk(const pipeline *self, const lp_node *node, vec cycles, lp_edge
     return (((kept * earlier) & (LP_KEEP_ALL - 1)) + kept) >> LP_KEEP_BITS;
 }
 
+/* lp_weigh(), for all lanes. */
+INLINE vec weighed(const pipeline *self, const lp_node *node, vec cycles, lp_edge_kind kind)
+{
+    if (!self->shrinks) return cycles;
+    return shrunk(self, node, cycles, kind) + self->weights.added[kind];
+}
+
 INLINE vec latency_of(const pipeline *self, const lp_node *node)
 {
     const lp_op *op = node->op;
     return as_time(
-        shrunk(self, node, self->weights.latency[op->latency_row] + op->extra_latency, op->kind));
+        weighed(self, node, self->weights.latency[op->latency_row] + op->extra_latency, op->kind));
+}
+
+INLINE unsigned row_of_unit(const lp_op *op)
+{
+    return op->divider == LP_ACCELERATOR ? LP_ROW_ACCELERATOR : LP_ROW_DIVIDER;
 }
 
 /* Sends fetch back by the edge `row`, `weight` after `source`. */

@@ -17,7 +17,7 @@ OUT_OF_LINE void blend_weights(pipeline *self, uint32_t selection)
 
 INLINE void select_weights(pipeline *self, const lp_node *node)
 {
-    if (!RARELY(self->varying_count)) return;
+    if (!RARELY(self->group->with_where)) return;
     uint32_t selection = self->group->selections.items[lp_node_last_flow(node)];
     if (selection != self->selection) blend_weights(self, selection);
 }

@@ -165,6 +165,8 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
 {
     lp_group *group = self->group;
     path_state at_branch = self->path;
+    if (RARELY(self->edges))
+        memcpy(self->edges->saved_registers, self->edges->registers, sizeof self->edges->registers);
     wrong_path wrong = {.at_branch = &at_branch,
                         .resolved = resolved,
                         .arrived = now(self, LP_STAGE_FETCH),
@@ -209,6 +211,8 @@ OUT_OF_LINE vec run_wrong_path(pipeline *self, const lp_fork *fork, uint32_t lan
         self->ready[reg] = self->saved_ready[self->saved_count];
         self->is_saved[reg] = false;
     }
+    if (RARELY(self->edges))
+        memcpy(self->edges->registers, self->edges->saved_registers, sizeof self->edges->registers);
     at_branch.buffered_line = self->path.buffered_line;
     self->path = at_branch;
     return dispatched;

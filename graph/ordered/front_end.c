@@ -44,10 +44,13 @@ static void add_node(ordered_lane *lane, const lp_op *op, lp_flow *flow)
     node_in_flight *added = in_flight(lane, number);
     if (lane->group->with_stacks)
         lane->wired.stacks.items[node - lane->wired.nodes.items] = flow->stack;
-    *node = (lp_node){.op = op, .flags = op->flags, .takes = op->takes};
-    *added = (node_in_flight){.flow = flow,
-                              .stores = lane->renamed.stores,
-                              .ports = lp_supply_ports(&lane->supply, flow, op)};
+    *node = (lp_node){
+        .op = op, .flags = op->flags | flow->is_source * LP_IS_SOURCE, .takes = op->takes};
+    *added =
+        (node_in_flight){.flow = flow,
+                         .slot = in_flight(lane, number - 1)->slot + lp_op_is(op, LP_OPENS_SLOT),
+                         .stores = lane->renamed.stores,
+                         .ports = lp_supply_ports(&lane->supply, flow, op)};
     lp_node_mark(node, lp_supply_marks(&lane->supply, flow, op));
     if (op->flags & LP_OPENS_STORE)
         lane->store_addresses[added->stores & lane->last_index] = number;
@@ -118,6 +121,25 @@ static bool enter_block(ordered_lane *lane, const lp_flow *flow, bool may_wait)
     return true;
 }
 
+/* False while a gated branch that is wp_throttle.limit slots back has yet to complete. */
+static bool passes_gates(ordered_lane *lane)
+{
+    uint64_t latest = in_flight(lane, lane->predicted - 1)->slot;
+    for (lane->next_gate = LP_MAX(lane->next_gate, lane->committed);
+         lane->next_gate < lane->predicted; lane->next_gate++) {
+        uint64_t number = lane->next_gate;
+        if (in_flight(lane, number)->slot + lane->model.weights->size[LP_RESOURCE_GATES] >
+            latest + 1)
+            break;
+        if (!in_flight(lane, number)->gates_fetch) continue;
+        if (number >= lane->dispatched || !has_issued(lane, number)) return false;
+        uint64_t opens = cycle_of(lane, *vertex_of(lane, number, LP_STAGE_COMPLETE));
+        if (!has_come(lane, opens)) return false;
+        lane->gate_opened = LP_MAX(lane->gate_opened, opens);
+    }
+    return true;
+}
+
 /* Passes one flow or fused pair, or what a squash left of one. */
 static bool predict(ordered_lane *lane)
 {
@@ -126,6 +148,7 @@ static bool predict(ordered_lane *lane)
     if (!predictor->block_open &&
         !may_open_block(lane, lp_model_capacity(&lane->model, LP_RESOURCE_TAKEN_BRANCHES)))
         return false;
+    if (lane->model.gates_fetch && !passes_gates(lane)) return false;
     if (lane->predicted == lane->supplied &&
         (lane->supplied - lane->fetched >= lane->lookahead || !supply_nodes(lane)))
         return false;
@@ -148,6 +171,10 @@ static bool predict(ordered_lane *lane)
         passed->due = LP_MAX(arrival, predictor->arrival);
         passed->predicted = predictor->taken_cycle;
         passed->block = predictor->blocks;
+        passed->gate_opened = lane->gate_opened;
+        passed->gates_fetch = lane->model.gates_fetch && lane->predicted + 1 == last->end &&
+                              lp_ordered_is_gated(lane, last);
+        lane->gate_opened = 0;
     }
     if (last->taken) predictor->block_open = false, predictor->after_taken = true;
     uint32_t bubbles = last->site->weights->bubble[last->target_source];
@@ -176,6 +203,9 @@ static bool fetch(ordered_lane *lane)
     if (lane->redirect.target == slot)
         redirect(rules, mask_of(1), time_at(lane, lane->redirect.source_cycle),
                  as_time(lane->redirect.weight), lane->redirect.row);
+    if (in_flight(lane, slot)->gate_opened)
+        redirect(rules, mask_of(1), time_at(lane, in_flight(lane, slot)->gate_opened), 0,
+                 LP_ROW_FETCH_GATE);
     lane->hand.fetch_cycles = in_flight(lane, slot)->flow->fetch_cycles;
     rules->path.predict.time = time_at(lane, in_flight(lane, slot)->predicted);
     fetch_slot(rules, at, time_at(lane, lane->now - switching));

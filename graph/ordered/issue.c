@@ -2,6 +2,7 @@
  * give it, and then for a port. */
 #include "graph/ordered/lane.h"
 
+#include "graph/kernel/edited_edges.h"
 #include "graph/kernel/memory.h"
 
 enum { WORD_BITS = 64 };
@@ -96,13 +97,46 @@ static bool awaits_older_stores(ordered_lane *lane, uint64_t number, vec *ready)
     return true;
 }
 
+/* The records hold the nodes that have committed lately, too. */
+static bool is_source(const ordered_lane *lane, uint64_t number, uint32_t back)
+{
+    return back <= LP_OVERLAP && number - back >= lane->wired.first_number &&
+           flags_of(lane, number - back) & LP_IS_SOURCE;
+}
+
+/* Gives when the node's operand is there, as completion_of() does, and what an edit added. */
+static bool operand_of(ordered_lane *lane, uint64_t number, uint32_t back, vec *time, vec *added)
+{
+    const pipeline *rules = lane->rules;
+    uint64_t producer = number - back;
+    bool is_edited = rules->edges && is_source(lane, number, back);
+    *time = *added = 0;
+    if (!(is_edited ? EDGE_WEIGHT(rules, 1, has_data) : rules->weights.has[LP_EDGE_DATA]) ||
+        in_flight(lane, producer)->operand.value == LP_VALUE_RIGHT)
+        return true;
+    if (!completion_of(lane, producer, number, time)) return false;
+    if (!is_edited) return true;
+    *added = as_time(EDGE_WEIGHT(rules, 1, added_to_data));
+    *time = over_data_edge(rules, 1, time_of(*vertex_of(lane, producer, LP_STAGE_COMPLETE)));
+    return true;
+}
+
+/* Makes the node's flow, and the edge from its store, the ones that the kernel's rules see. */
+static void take_node_in_hand(ordered_lane *lane, uint64_t number)
+{
+    take_in_hand(lane, in_flight(lane, number)->flow);
+    const lp_node *node = visit_of(lane, number).node;
+    if (lane->rules->edges && node->stores_back)
+        weigh_forwarding(lane->rules, is_source(lane, number, node->store_distance));
+}
+
 void lp_ordered_await(ordered_lane *lane, uint64_t number)
 {
     pipeline *rules = lane->rules;
     node_in_flight *waiting = in_flight(lane, number);
     lp_node node = *visit_of(lane, number).node;
     store_operands *stored = rules->operands;
-    take_in_hand(lane, waiting->flow);
+    take_node_in_hand(lane, number);
     node.stores_back = waiting->minds_store;
     vec *ready = vertex_of(lane, number, LP_STAGE_READY);
     if (waiting->state == NODE_OVERTAKES) {
@@ -117,14 +151,14 @@ void lp_ordered_await(ordered_lane *lane, uint64_t number)
             return;
         if (!completion_of(lane, number - node.store_distance, number, &stored->data_known)) return;
     }
-    for (unsigned i = 0; i < node.op->source_count; i++) {
-        uint64_t producer = number - node.producers[i];
-        if (!rules->weights.has[LP_EDGE_DATA] ||
-            in_flight(lane, producer)->operand.value == LP_VALUE_RIGHT)
-            producer = 0;
-        if (!completion_of(lane, producer, number, &rules->ready[node.op->sources[i]])) return;
-    }
+    vec added[LP_MAX_OP_SOURCES];
+    for (unsigned i = 0; i < node.op->source_count; i++)
+        if (!operand_of(lane, number, node.producers[i], &rules->ready[node.op->sources[i]],
+                        &added[i]))
+            return;
     *ready = join_READY(rules, (visit){.node = &node}, *ready, (own_times){0});
+    for (unsigned i = 0; rules->edges && i < node.op->source_count; i++)
+        if (won(*ready, LP_ROW_SOURCE_0 + i)) waiting->bypass = added[i];
     wait_until(lane, number, cycle_of(lane, *ready));
 }
 
@@ -281,7 +315,7 @@ static bool finds_divider(ordered_lane *lane, uint64_t number, visit at)
         return false;
     }
     if (divide->refused)
-        log_wait(lane->rules, at, LP_ROW_DIVIDER, time - time_at(lane, divide->refused));
+        log_wait(lane->rules, at, row_of_unit(at.node->op), time - time_at(lane, divide->refused));
     lp_group_hold_divider(lane->group, at.node, 1, &time, &time, &time);
     return true;
 }
@@ -327,8 +361,8 @@ static bool try_issue(ordered_lane *lane, uint64_t number)
         return !lane->model.weights[true].has[LP_EDGE_IN_ORDER];
     uint32_t free_ports = node->ports & ~lane->busy_ports;
     if (!free_ports) return true;
-    take_in_hand(lane, node->flow);
-    bool has_store = at.node->stores_back && weights->has[LP_EDGE_STORE_FORWARD];
+    take_node_in_hand(lane, number);
+    bool has_store = at.node->stores_back && lane->rules->weights.has[LP_EDGE_STORE_FORWARD];
     if (at.node->flags & LP_LOADS && !passes_stores(lane, number, at.node, has_store)) return true;
     vec dispatched =
         time_of(*vertex_of(lane, number - !(at.node->flags & LP_OPENS_SLOT), LP_STAGE_DISPATCH));
@@ -338,13 +372,15 @@ static bool try_issue(ordered_lane *lane, uint64_t number)
                         weights->posted_stores ? dispatched : time_at(lane, lane->now));
     if (at.node->flags & LP_LOADS && node->flow->depth && !forwarded && !finds_mshr(lane, number))
         return true;
-    if (at.node->flags & LP_DIVIDES && weights->has[LP_EDGE_DIVIDER] &&
+    if (at.node->flags & LP_DIVIDES && weights->has[lp_unit_kind(at.node->op)] &&
         !finds_divider(lane, number, at))
         return true;
     vec *ready = vertex_of(lane, number, LP_STAGE_READY);
     if (!node->refused)
         *ready = edge(*ready, lane->rules->path.last_issue & weights->has[LP_EDGE_IN_ORDER],
                       LP_ROW_IN_ORDER);
+    if (node->bypass && (*ready & LP_RANK) >= lp_row_rank(LP_ROW_SOURCE_0))
+        log_wait(lane->rules, at, LP_ROW_BYPASS, node->bypass);
     lane->busy_ports |= free_ports & -free_ports & weights->has[LP_EDGE_PORT];
     if (++lane->issued >= weights->issue_width) lane->busy_ports = UINT32_MAX;
     execute(lane, number, at, forwarded);

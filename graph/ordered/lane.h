@@ -32,6 +32,8 @@ typedef struct {
     lp_operand operand;
     uint64_t due;                  /* Until it is fetched: when its lines are there. */
     uint64_t predicted;            /* When its block entered the FTQ. */
+    uint64_t slot;                 /* Its number, in fetch order. */
+    uint64_t gate_opened;          /* The cycle until which a gate at fetch held it back, or 0. */
     uint64_t block;                /* The last fetch block that it needs. */
     uint64_t stores;               /* That are older. */
     uint64_t awaited, next_waiter; /* It is on the list of at most one producer. */
@@ -39,11 +41,13 @@ typedef struct {
     uint64_t refused;   /* When it first found every divider busy, or 0. */
     uint64_t overtaken; /* The address node of the store that a load has passed. */
     uint32_t ports;
+    vec bypass;               /* What add.data added to the operand that came last. */
     uint32_t squashed_behind; /* The ROB entries that a branch holds until it commits. */
     node_state state;
     uint8_t level;    /* Of a load that has issued. */
     bool minds_store; /* A load that has been found to need its store's operands. */
     bool minds_all_stores;
+    bool gates_fetch;
 } node_in_flight;
 
 typedef struct {
@@ -114,6 +118,8 @@ typedef struct {
     predictor_state predictor;
     pending_redirect redirect;
     uint64_t gate_armed_until;
+    uint64_t next_gate;           /* No gate at fetch before this node is closed. */
+    uint64_t gate_opened;         /* For the next node that the predictor passes. */
     uint64_t instructions, loads; /* Committed. */
 } ordered_lane;
 
@@ -184,7 +190,7 @@ INLINE void take_in_hand(ordered_lane *lane, const lp_flow *flow)
     bool matches = flow->site->weights == &lane->model.weights[true];
     hand->ordinals[0] = hand->ordinals[1] = flow->execution;
     hand->matches[0] = hand->matches[1] = matches;
-    if (lane->rules->varying_count && lane->rules->selection != matches)
+    if (lane->group->with_where && lane->rules->selection != matches)
         blend_weights(lane->rules, matches);
 }
 
@@ -212,6 +218,7 @@ lp_level lp_ordered_look_up(ordered_lane *lane, const lp_flow *flow, lp_access_k
                             lp_operand operand);
 
 /* window.c */
+bool lp_ordered_is_gated(const ordered_lane *lane, const lp_flow *flow);
 bool lp_ordered_dispatch(ordered_lane *lane); /* One slot, if its time has come. */
 bool lp_ordered_commit(ordered_lane *lane);   /* Likewise. */
 void lp_ordered_squash(ordered_lane *lane, uint64_t cause);

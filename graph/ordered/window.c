@@ -11,7 +11,7 @@ static uint64_t *gate_at(const ordered_lane *lane, uint32_t slots_back)
     return &lane->gates[slot & lane->last_index];
 }
 
-static bool is_gated(const ordered_lane *lane, const lp_flow *flow)
+bool lp_ordered_is_gated(const ordered_lane *lane, const lp_flow *flow)
 {
     lp_throttle_gate gate = lane->supply.machine->wp_throttle_gate;
     if (!flow->site->weights->has[LP_EDGE_THROTTLE]) return false;
@@ -70,7 +70,9 @@ bool lp_ordered_dispatch(ordered_lane *lane)
     if (wait && won(vertex, LP_ROW_DECODE)) log_wait(rules, at, LP_ROW_RECOVERY, wait);
     record_vertex(rules, at, LP_STAGE_DISPATCH, vertex);
     pass_stage(rules, at.node, LP_STAGE_DISPATCH, time_of(vertex), NULL);
-    *gate_at(lane, 0) = last + 1 == flow->end && is_gated(lane, flow) ? last : 0;
+    *gate_at(lane, 0) =
+        last + 1 == flow->end && !lane->model.gates_fetch && lp_ordered_is_gated(lane, flow) ? last
+                                                                                             : 0;
     count_entries(lane, slot, lp_freed_at(LP_STAGE_DISPATCH), -1U);
     count_entries(lane, slot, lp_taken_at(LP_STAGE_DISPATCH), 1);
     for (; lane->dispatched <= last; lane->dispatched++) {
@@ -121,8 +123,11 @@ bool lp_ordered_commit(ordered_lane *lane)
     }
     const lp_flow *flow = in_flight(lane, last)->flow;
     if (lane->committed == flow->end)
-        lane->instructions += !(flow->site->instruction->flags & LP_INSTRUCTION_CONTINUATION) +
-                              !!(flags_of(lane, last) & LP_FUSED);
+        lane->instructions +=
+            flow->instructions +
+            (flags_of(lane, last) & LP_FUSED
+                 ? lane->flows[(uint64_t)(flow - lane->flows - 1) & lane->last_index].instructions
+                 : 0);
     return true;
 }
 
@@ -157,6 +162,8 @@ static uint32_t flush(ordered_lane *lane, pending_redirect redirect)
     lane->dispatched = LP_MIN(lane->dispatched, redirect.target);
     lane->oldest_unissued = LP_MIN(lane->oldest_unissued, redirect.target);
     lane->predicted = redirect.target;
+    lane->next_gate = LP_MIN(lane->next_gate, redirect.target);
+    lane->gate_opened = 0;
     lane->decoding = false;
     lane->predictor.block_open = lane->predictor.after_taken = false;
     lane->predictor.resumes = lane->now + redirect.weight;

@@ -34,6 +34,8 @@ enum lp_optional_columns {
 typedef struct {
     bool warmup;      /* These flows train caches and predictors, and are not measured. */
     unsigned columns; /* lp_optional_columns; set it before adding any flow. */
+    /* Instructions that an edit has taken out. They count with its first flow. */
+    uint32_t replaced_instructions;
 
     size_t count;           /* One for each flow: */
     uint32_t *instructions; /* its id in the code table */

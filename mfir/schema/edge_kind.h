@@ -63,6 +63,7 @@ typedef enum { LP_EDGE_FIXED, LP_EDGE_REMOVABLE, LP_EDGE_SCALABLE } lp_edge_free
     X(STORE_DRAIN, store_drain, REMOVABLE, "stores waiting for their line", STORES, SQ) \
     X(STORE_RATE, store_rate, REMOVABLE, "stores leaving one at a time", PORTS, SQ) \
     X(COMMIT_WIDTH, commit_width, REMOVABLE, "commit width", RETIRING, NONE) \
+    X(REPLACED, replaced, SCALABLE, "the operation that replaces code", EXECUTION, NONE) \
     X(BLOCK_FORMAT, block_format, SCALABLE, "waiting for bytes of a block", FETCH_BANDWIDTH, NONE) \
     X(BLOCK_READ, block_read, SCALABLE, "READ latency", EXECUTION, NONE) \
     X(BLOCK_MOV, block_mov, SCALABLE, "MOV latency", EXECUTION, NONE) \

@@ -124,6 +124,16 @@ enum lp_instruction_flags {
     LP_INSTRUCTION_TRANSITION = 1 << 7
 };
 
+/* Only the flows that engine/rewrite/ makes for one scenario have these, and no file stores them.
+ */
+typedef enum {
+    LP_MARK_REWRITTEN = 1 << 0, /* The next two then say whether the scenario selects it. */
+    LP_MARK_WHERE = 1 << 1,
+    LP_MARK_FROM = 1 << 2,
+    LP_MARK_FUSES = 1 << 3,   /* With the next instruction, on any machine. */
+    LP_MARK_REPLACES = 1 << 4 /* Its micro-ops list the registers of one operation. */
+} lp_instruction_mark;
+
 typedef struct {
     uint64_t pc;
     uint64_t direct_target; /* Of a direct branch; 0 when unknown. */
@@ -135,6 +145,7 @@ typedef struct {
     uint8_t flags;          /* lp_instruction_flags */
     uint8_t length;         /* In bytes; 0 when unknown. */
     uint8_t bytes[LP_MAX_INSTRUCTION_BYTES];
+    uint8_t marks; /* lp_instruction_mark */
 } lp_instruction;
 
 const char *lp_op_class_name(lp_op_class op_class);

@@ -51,7 +51,7 @@ static const struct {
     {"dram.@(scheduling|in_order_bus|refresh*|turnaround)", OUR_OWN, NULL},
     {"kernel.*", OFF, "0"},
     {"*.@(model|replacement|hit_rate|accuracy)", OUR_OWN, NULL},
-    {"@(edge|wrong_path|model|faster|wp_throttle|value_predict).*", OUR_OWN, NULL},
+    {"@(edge|wrong_path|model|faster|wp_throttle|replace|prefetch|value_predict).*", OUR_OWN, NULL},
 };
 
 void lp_put_neutral_values(lp_conversion *conversion)

@@ -3,11 +3,8 @@
 
 static void retire_flows(lp_core *core, uint64_t last)
 {
-    for (; core->committed_flows <= last; core->committed_flows++) {
-        const lp_flow *flow = lp_flow_at(core, core->committed_flows);
-        core->counters.instructions +=
-            !(flow->site->instruction->flags & LP_INSTRUCTION_CONTINUATION);
-    }
+    for (; core->committed_flows <= last; core->committed_flows++)
+        core->counters.instructions += lp_flow_at(core, core->committed_flows)->instructions;
 }
 
 static void commit_slot(lp_core *core, const lp_slot *slot)

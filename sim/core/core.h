@@ -48,8 +48,10 @@ struct lp_dynamic_uop {
     uint16_t replaced[LP_MAX_OP_DESTS]; /* What its destinations were mapped to before. */
     uint16_t recorded_cycles;
     uint8_t producer_count;
-    uint8_t state; /* lp_uop_state */
-    uint8_t value; /* lp_value_outcome */
+    uint8_t late_producers; /* Bit n: add.data holds for producer n. */
+    bool is_from_source;    /* A load whose store `from` selects. */
+    uint8_t state;          /* lp_uop_state */
+    uint8_t value;          /* lp_value_outcome */
 };
 
 typedef struct {
@@ -78,13 +80,14 @@ typedef struct {
     uint32_t bytes;
     uint8_t marks; /* lp_access_mark */
     const lp_flow *flow;
-    bool renamed;
+    bool renamed, is_source;
 } lp_sq_entry;
 
 typedef struct {
     uint64_t next_flow; /* The first that is not in the FTQ yet. */
     uint64_t resumes;   /* The predictor is stopped until then. */
     uint64_t line;      /* Of the open block. */
+    uint64_t next_gate; /* No gate at fetch before this slot is closed. */
     bool block_open, after_taken;
     lp_fetch_block *blocks;
     uint64_t block_mask, first_block, end_block;
@@ -142,6 +145,7 @@ typedef struct {
     uint64_t flow_mask, slot_mask, uop_mask;
     uint64_t committed_flows, supplied_flows;
     uint64_t committed, dispatched, fetched, supplied;
+    uint64_t kept_uops; /* The ring keeps so many after their commit. */
     uint64_t lookahead; /* The most slots that may be supplied and not fetched. */
 
     uint64_t producers[LP_PLAN_REGS]; /* The rename table. */
@@ -182,6 +186,12 @@ static inline bool lp_uop_in_flight(const lp_core *core, uint64_t number)
 
 /* missing_path.c: call it for each cycle, with the slots that are empty until the next. */
 void lp_note_missing_path(lp_core *core, uint64_t empty_slots);
+
+/* Or else it committed so lately that an edited edge from it may still matter. */
+static inline bool lp_uop_is_kept(const lp_core *core, uint64_t number)
+{
+    return number && number + core->kept_uops >= core->committed * LP_SLOT_OPS;
+}
 
 /* The slots of a cycle, for top-down analysis. */
 static inline uint32_t lp_top_down_width(const lp_model *model)
@@ -245,10 +255,9 @@ static inline bool lp_core_reached(lp_core *core, uint64_t cycle)
     return cycle <= core->now;
 }
 
-/* What `faster` and a scaled edge leave of a latency of this flow. */
 static inline uint32_t lp_flow_latency(const lp_flow *flow, lp_edge_kind kind, uint32_t cycles)
 {
-    return lp_shrink(cycles, flow->site->weights->keep[kind], flow->execution);
+    return lp_weigh(flow->site->weights, kind, cycles, flow->execution);
 }
 
 static inline lp_demand lp_flow_demand(const lp_flow *flow, lp_access_kind kind, uint64_t address,
@@ -275,6 +284,11 @@ void lp_dispatch_stage(lp_core *core);
 void lp_issue_stage(lp_core *core);
 void lp_commit_stage(lp_core *core);
 
+/* throttle.c */
+bool lp_is_gated(const lp_core *core, const lp_flow *flow);
+bool lp_gate_stops_dispatch(lp_core *core, const lp_slot *slot);
+bool lp_gate_stops_predictor(lp_core *core);
+
 /* issue.c: the first cycle from `cycle` on in which one more result can be written back. */
 uint64_t lp_write_back(lp_core *core, const lp_dynamic_uop *uop, uint64_t cycle);
 void lp_finish_execution(lp_core *core, lp_dynamic_uop *uop);
@@ -292,6 +306,7 @@ void lp_wakeup_look_ahead(lp_core *core);
 
 static inline void lp_add_producer(const lp_core *core, lp_dynamic_uop *uop, uint64_t producer)
 {
+    uop->late_producers &= (1U << uop->producer_count) - 1;
     if (lp_uop_in_flight(core, producer))
         uop->producers[uop->producer_count++] = (uint16_t)(uop->number - producer);
 }

@@ -3,14 +3,6 @@
 
 #define NO_STALL LP_STALL_COUNT
 
-static bool is_throttled(lp_core *core, const lp_slot *slot)
-{
-    uint64_t distance = slot->weights->size[LP_RESOURCE_GATES];
-    if (core->dispatched - core->committed < distance) return false;
-    const lp_slot *branch = lp_slot_at(core, core->dispatched - distance);
-    return branch->gated && (branch->unissued || !lp_core_reached(core, branch->complete));
-}
-
 static bool fits_schedulers(const lp_core *core, const lp_slot *slot)
 {
     for (lp_scheduler_id id = 0; id < LP_SCHEDULER_COUNT; id++) {
@@ -37,19 +29,20 @@ static lp_stall find_stall(lp_core *core)
     if (full == LP_RESOURCE_SQ)
         lp_core_wake_at(core, lp_store_at(core, core->stores.first)->leaves);
     if (full != LP_RESOURCE_COUNT) return lp_resources[full].stall;
-    return is_throttled(core, slot) ? LP_STALL_THROTTLE : NO_STALL;
+    return lp_gate_stops_dispatch(core, slot) ? LP_STALL_THROTTLE : NO_STALL;
 }
 
-static bool is_gated(const lp_core *core, const lp_flow *flow)
+static void await_edited_edge(const lp_core *core, lp_dynamic_uop *uop, uint64_t producer)
 {
-    const lp_machine *machine = core->machine;
-    if (!flow->site->weights->has[LP_EDGE_THROTTLE]) return false;
-    if (machine->wp_throttle_gate == LP_GATE_ORACLE) return flow->mispredicted;
-    if (machine->wp_throttle_gate == LP_GATE_CONFIDENCE) return flow->low_confidence;
-    return flow->site->instruction->branch == LP_BRANCH_CONDITIONAL &&
-           core->last_squash != LP_NEVER &&
-           core->now - core->last_squash <= machine->wp_throttle_recent &&
-           core->scheduler.waiting[LP_WHOLE_QUEUE] >= core->model.crowded_scheduler;
+    if (!lp_uop_is_kept(core, producer)) return;
+    const lp_weights *weights = lp_edge_weights(&core->model, uop->flow->site->weights,
+                                                lp_uop_at(core, producer)->flow->is_source);
+    if (weights->added[LP_EDGE_DATA]) {
+        uop->late_producers |= 1U << uop->producer_count;
+        uop->producers[uop->producer_count++] = (uint16_t)(uop->number - producer);
+    } else if (weights->has[LP_EDGE_DATA]) {
+        lp_add_producer(core, uop, producer);
+    }
 }
 
 static void rename_registers(lp_core *core, lp_dynamic_uop *uop)
@@ -57,9 +50,10 @@ static void rename_registers(lp_core *core, lp_dynamic_uop *uop)
     const lp_op *op = uop->op;
     uint64_t result = 0;
     if (lp_op_is(op, LP_ISSUES)) {
-        if (uop->flow->site->weights->has[LP_EDGE_DATA])
-            for (unsigned i = 0; i < op->source_count; i++)
-                lp_add_producer(core, uop, core->producers[op->sources[i]]);
+        for (unsigned i = 0; i < op->source_count && uop->flow->site->weights->has[LP_EDGE_DATA];
+             i++)
+            (core->model.edits_edges ? await_edited_edge
+                                     : lp_add_producer)(core, uop, core->producers[op->sources[i]]);
         if (uop->value != LP_VALUE_RIGHT) result = uop->number;
     } else if (lp_op_is(op, LP_COPIES)) {
         result = core->producers[op->sources[0]];
@@ -67,7 +61,7 @@ static void rename_registers(lp_core *core, lp_dynamic_uop *uop)
     for (unsigned i = 0; i < op->dest_count; i++) {
         uint64_t *producer = &core->producers[op->dests[i]];
         uop->replaced[i] =
-            lp_uop_in_flight(core, *producer) ? (uint16_t)(uop->number - *producer) : 0;
+            lp_uop_is_kept(core, *producer) ? (uint16_t)(uop->number - *producer) : 0;
         *producer = result;
     }
 }
@@ -90,7 +84,8 @@ static void dispatch_slot(lp_core *core)
 {
     uint64_t number = core->dispatched++;
     lp_slot *slot = lp_slot_at(core, number);
-    slot->gated = slot->ends_flow && is_gated(core, lp_flow_at(core, slot->flow));
+    if (!core->model.gates_fetch)
+        slot->gated = slot->ends_flow && lp_is_gated(core, lp_flow_at(core, slot->flow));
     slot->unissued = slot->ops->slot_issues;
     slot->complete = core->now + 1;
     lp_free_entries(core, slot, lp_freed_at(LP_STAGE_DISPATCH));

@@ -67,6 +67,7 @@ lp_status lp_simulate_guest(const lp_execution *execution, lp_parcel *details, l
     if (status == LP_OK) status = simulate(guest, &job, parent, err);
     lp_guest_close(guest);
     lp_where_free(job.scenario->where);
+    lp_where_free(job.scenario->from);
     return status;
 }
 

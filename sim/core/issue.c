@@ -102,7 +102,7 @@ static bool try_issue(lp_core *core, issue_cycle *cycle, lp_dynamic_uop *uop)
     if (lp_op_is(op, LP_LOADS) && !lp_load_may_issue(core, uop)) return false;
     if (lp_op_is(op, LP_LOADS) && uop->flow->depth && !lp_wrong_path_load_may_issue(core, uop))
         return false;
-    if (lp_op_is(op, LP_DIVIDES) && weights->has[LP_EDGE_DIVIDER] && !take_divider(core, uop))
+    if (lp_op_is(op, LP_DIVIDES) && weights->has[lp_unit_kind(op)] && !take_divider(core, uop))
         return false;
     cycle->busy_ports |= free_ports & -free_ports & weights->has[LP_EDGE_PORT];
     cycle->closed = ++cycle->issued >= weights->issue_width;

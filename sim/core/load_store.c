@@ -52,13 +52,18 @@ static void depend_on_store(const lp_core *core, lp_dynamic_uop *load)
     if (store->data_uop != store->address_uop) lp_add_producer(core, load, store->data_uop);
 }
 
+static const lp_weights *forwarding_weights(const lp_core *core, const lp_dynamic_uop *load)
+{
+    return lp_edge_weights(&core->model, load->flow->site->weights, load->is_from_source);
+}
+
 void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
 {
     lp_store_queue *queue = &core->stores;
     if (lp_op_is(uop->op, LP_LOADS)) {
-        bool ignores_stores = lp_op_is(uop->op, LP_PREFETCHES) ||
-                              !uop->flow->site->weights->has[LP_EDGE_STORE_FORWARD];
-        uop->store = ignores_stores ? 0 : find_store(core, uop);
+        uop->store = lp_op_is(uop->op, LP_PREFETCHES) ? 0 : find_store(core, uop);
+        uop->is_from_source = uop->store && lp_store_at(core, uop->store)->is_source;
+        if (!forwarding_weights(core, uop)->has[LP_EDGE_STORE_FORWARD]) uop->store = 0;
         uop->next_store = queue->end;
         const lp_sq_entry *store = lp_store_at(core, uop->store);
         uop->is_covered = store->address <= uop->address &&
@@ -74,6 +79,7 @@ void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
                                .bytes = bytes_of(uop),
                                .flow = uop->flow};
         store->renamed = lp_op_is(uop->op, LP_RENAMED);
+        store->is_source = uop->flow->is_source;
         count_in_filter(queue, store, 1);
     } else {
         lp_store_at(core, queue->end - 1)->data_uop = uop->number;
@@ -176,13 +182,13 @@ bool lp_wrong_path_load_may_issue(lp_core *core, lp_dynamic_uop *load)
     return false;
 }
 
-static uint32_t forwarding_cycles(const lp_dynamic_uop *load)
+static uint32_t forwarding_cycles(const lp_core *core, const lp_dynamic_uop *load)
 {
-    const lp_weights *weights = load->flow->site->weights;
-    if (load->is_renamed) return 0;
+    const lp_weights *weights = forwarding_weights(core, load);
+    if (load->is_renamed) return weights->added[LP_EDGE_STORE_FORWARD];
     uint32_t cycles = weights->forward_latency + load->op->extra_latency +
                       (load->is_covered ? 0 : weights->forward_fail_penalty);
-    return lp_flow_latency(load->flow, LP_EDGE_L1D, cycles);
+    return lp_shrink(cycles, weights->keep[LP_EDGE_L1D], load->flow->execution);
 }
 
 /* Holds the unit for `cycles` once it is free, and returns the wait. */
@@ -204,7 +210,7 @@ static uint64_t address_delays(lp_core *core, const lp_dynamic_uop *load, bool f
         load->next_store >= core->stores.first + load->marks.alias_back)
         cycles += weights->alias_penalty;
     if (forwarded && weights->forward_fail_blocks && !load->is_covered)
-        cycles += wait_for_unit(core, LP_FAILED_FORWARD_UNIT, forwarding_cycles(load));
+        cycles += wait_for_unit(core, LP_FAILED_FORWARD_UNIT, forwarding_cycles(core, load));
     return cycles;
 }
 
@@ -222,7 +228,7 @@ static uint64_t load_completion(lp_core *core, const lp_dynamic_uop *load, const
         hit_cycles = load->recorded_cycles;
     } else if ((!is_ideal || load->is_renamed) && is_forwarded(core, load)) {
         *source = LP_LOAD_FORWARDED;
-        return core->now + forwarding_cycles(load);
+        return core->now + forwarding_cycles(core, load);
     }
     uint64_t hit = reply->translated + lp_flow_latency(flow, LP_EDGE_L1D, hit_cycles);
     if (reply->arrival > hit) *source = LP_LOAD_WAITED;

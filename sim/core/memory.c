@@ -204,7 +204,8 @@ static uint64_t walk(lp_memory_system *memory, const lp_demand *demand,
         lp_dram_serve(memory, demand, end, &entry);
         end = entry.arrival;
     }
-    return *walker = start + lp_demand_latency(demand, LP_EDGE_TLB, (uint32_t)(end - start));
+    return *walker = start + lp_shrink((uint32_t)(end - start), demand->weights->keep[LP_EDGE_TLB],
+                                       demand->execution);
 }
 
 /* The start of what the access sends for. */
@@ -217,7 +218,8 @@ static lp_transfer translate(lp_memory_system *memory, const lp_demand *demand,
     bool has_walker = outcome->page_walk && model->walkers;
     uint32_t cycles =
         model->stlb_latency + (outcome->page_walk && !has_walker ? model->walk_latency : 0);
-    uint64_t cycle = demand->cycle + lp_demand_latency(demand, LP_EDGE_TLB, cycles);
+    uint64_t cycle =
+        demand->cycle + lp_weigh(demand->weights, LP_EDGE_TLB, cycles, demand->execution);
     return (lp_transfer){.start = has_walker ? walk(memory, demand, outcome, cycle) : cycle,
                          .spared_mshrs = has_walker};
 }

@@ -108,10 +108,9 @@ void lp_dram_state_free(lp_dram_state *dram);
 void lp_dram_serve(lp_memory_system *memory, const lp_demand *demand, uint64_t cycle,
                    lp_transfer *transfer);
 
-/* What `faster` and a scaled edge leave of a latency on this access's way. */
 static inline uint32_t lp_demand_latency(const lp_demand *demand, lp_edge_kind kind,
                                          uint32_t cycles)
 {
-    return lp_shrink(cycles, demand->weights->keep[kind], demand->execution);
+    return lp_weigh_wait(demand->weights, kind, cycles, demand->execution);
 }
 #endif

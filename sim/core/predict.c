@@ -7,7 +7,7 @@ static uint64_t line_ready(lp_core *core, const lp_flow *flow)
         lp_flow_demand(flow, LP_ACCESS_FETCH, flow->site->instruction->pc, core->now);
     lp_reply reply = lp_memory_system_access(&core->memory, &demand);
     uint64_t delay = LP_MAX(reply.translated, reply.arrival) - core->now;
-    delay = lp_flow_latency(flow, LP_EDGE_ICACHE, (uint32_t)delay);
+    delay = lp_demand_latency(&demand, LP_EDGE_ICACHE, (uint32_t)delay);
     LP_TRACE(core, lp_trace_line(core, flow, delay));
     return core->now + delay;
 }
@@ -61,6 +61,8 @@ static void add_to_block(lp_core *core, const lp_flow *flow)
     lp_front_end *front = &core->front;
     lp_fetch_block *block = &front->blocks[(front->end_block - 1) & front->block_mask];
     block->end_slot = flow->end;
+    if (core->model.gates_fetch && !flow->fused)
+        lp_slot_at(core, flow->end - 1)->gated = lp_is_gated(core, flow);
     if (flow->fetch_cycles && core->machine->l1i_model == LP_MODEL_RECORDED &&
         !flow->site->weights->ideal_fetch)
         block->ready += lp_flow_latency(flow, LP_EDGE_ICACHE, flow->fetch_cycles);
@@ -80,6 +82,7 @@ bool lp_predict_stage(lp_core *core)
     uint64_t first = front->next_flow;
     while (lp_core_reached(core, front->resumes)) {
         if (!front->block_open && !may_start_block(core, NULL)) break;
+        if (core->model.gates_fetch && lp_gate_stops_predictor(core)) break;
         if (front->next_flow == core->supplied_flows &&
             (core->supplied - core->fetched >= core->lookahead || !lp_supply_flow(core)))
             break;

@@ -4,7 +4,7 @@
 
 /* The predictor runs ahead by whole blocks, but a `rep` string makes a block without end. */
 enum { LOOKAHEAD_PER_BLOCK = 32, LOOKAHEAD_MARGIN = 256 };
-enum { PROGRESS_INTERVAL = 1 << 16 };
+enum { PROGRESS_INTERVAL = 1 << 16, KEPT_SLOTS = 4096 };
 
 static uint64_t ring_size(uint64_t entries)
 {
@@ -18,9 +18,10 @@ static void allocate_queues(lp_core *core)
     const lp_model *model = &core->model;
     uint64_t ftq = lp_model_capacity(model, LP_RESOURCE_FTQ);
     core->lookahead = ftq * LOOKAHEAD_PER_BLOCK + LOOKAHEAD_MARGIN;
-    uint64_t slots = ring_size(lp_model_capacity(model, LP_RESOURCE_ROB) +
-                               lp_model_capacity(model, LP_RESOURCE_FETCH_QUEUE) + core->lookahead +
-                               LP_MAX_PLAN_OPS + 1);
+    core->kept_uops = model->edits_edges ? LP_SLOT_OPS * KEPT_SLOTS : 0;
+    uint64_t slots = ring_size(
+        core->kept_uops / LP_SLOT_OPS + lp_model_capacity(model, LP_RESOURCE_ROB) +
+        lp_model_capacity(model, LP_RESOURCE_FETCH_QUEUE) + core->lookahead + LP_MAX_PLAN_OPS + 1);
     core->slot_mask = slots - 1;
     core->flow_mask = 2 * slots - 1; /* A fused pair is two flows. */
     core->uop_mask = LP_SLOT_OPS * slots - 1;
@@ -149,7 +150,8 @@ static lp_status check_coverage(const lp_core *core, const lp_where *where)
         return lp_fail(core->supply.err, LP_BAD_INPUT,
                        "no instruction was measured: the execution is empty, or ended before the "
                        "region began");
-    if (!where) return LP_OK;
+    if (!where || lp_scenario_rewrites(core->model.scenario))
+        return LP_OK; /* The rewriter checks. */
     const lp_sites *sites = &core->supply.sites;
     size_t count = LP_MIN(sites->code->count, sites->by_id.capacity);
     uint64_t *executions = LP_NEW_ARRAY(uint64_t, count);
@@ -174,6 +176,7 @@ lp_status lp_simulate_feed(lp_feed *feed, const lp_scenario *scenario,
     if (status == LP_OK && recorder) status = lp_trace_open(core, recorder, err);
     if (status == LP_OK) status = run_core(core, options);
     if (status == LP_OK) status = check_coverage(core, scenario->where);
+    if (status == LP_OK) status = check_coverage(core, scenario->from);
     if (core->trace) status = lp_trace_close(core, status, err);
     if (status == LP_OK) *out = core->counters;
     free_core(core);

@@ -50,6 +50,7 @@ static uint64_t squash_from(lp_core *core, uint64_t slot, uint64_t flow, uint64_
     core->fetched = LP_MIN(core->fetched, slot);
     lp_front_end *front = &core->front;
     cut_ftq(front, slot);
+    front->next_gate = LP_MIN(front->next_gate, slot);
     front->next_flow = LP_MIN(front->next_flow, flow);
     front->block_open = front->after_taken = front->decoding = false;
     front->resumes = core->now + penalty;

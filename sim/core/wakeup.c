@@ -61,13 +61,15 @@ void lp_await_producers(lp_core *core, lp_dynamic_uop *uop)
 {
     for (unsigned i = 0; i < uop->producer_count; i++) {
         uint64_t number = uop->number - uop->producers[i];
-        if (!lp_uop_in_flight(core, number)) continue;
+        bool is_late = uop->late_producers >> i & 1;
+        if (is_late ? !lp_uop_is_kept(core, number) : !lp_uop_in_flight(core, number)) continue;
         lp_dynamic_uop *producer = lp_uop_at(core, number);
         if (producer->state != LP_UOP_ISSUED) {
             enlist(&producer->waiters, uop);
             return;
         }
-        uop->due = LP_MAX(uop->due, producer->due);
+        uop->due = LP_MAX(uop->due,
+                          producer->due + (is_late ? core->model.sourced.added[LP_EDGE_DATA] : 0));
     }
     await_due_cycle(core, uop);
 }

@@ -32,19 +32,20 @@ void lp_parcel_execution(lp_parcel *parcel, lp_execution *execution)
     options->spans = lp_parcel_array(parcel, options->spans, options->span_count * sizeof(lp_span));
 }
 
-static lp_where *parcel_where(lp_parcel *parcel, const lp_where *where)
+static lp_where *parcel_where(lp_parcel *parcel, const char *key, const lp_where *where)
 {
     bool packs = where && !parcel->next;
     const char *text = lp_parcel_string(parcel, packs ? lp_where_text(where) : NULL);
     const char *place = lp_parcel_string(parcel, packs ? lp_where_place(where) : NULL);
-    return text && parcel->next ? lp_where_restore(text, place) : NULL;
+    return text && parcel->next ? lp_where_restore(key, text, place) : NULL;
 }
 
 lp_scenario *lp_parcel_scenario(lp_parcel *parcel, const lp_scenario *scenario)
 {
     lp_scenario *result = lp_parcel_array(parcel, scenario, sizeof *scenario);
     STRING(result->name);
-    POINTER(result->where, parcel_where(parcel, result->where));
+    POINTER(result->where, parcel_where(parcel, "where", result->where));
+    POINTER(result->from, parcel_where(parcel, "from", result->from));
     POINTER(result->settings,
             lp_parcel_array(parcel, result->settings, result->setting_count * sizeof(lp_setting)));
     for (size_t i = 0; i < result->setting_count; i++) {

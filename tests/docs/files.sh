@@ -14,6 +14,7 @@ printf '[core]\nbase = skylake\n' | tee gem5.ini >my-core.ini
 printf '[campaign]\ncount = 5k\n[workload gzip]\nprogram = gzip -c data.tar\n' >suite.ini
 echo 'SELECT count(*) FROM flows;' >study.sql
 cp examples/cache_simulator/cache_simulator.cc sim.cc
+sed -n '/^```ini/,/^```$/{/^```/!p}' "$source/docs/recipes.md" >recipes.ini
 sed -n '/^#include <longpole.plugin.h>/,/^```/{/^```/!p}' "$source/docs/plugins.md" >buddy.c
 
 echo 'struct Parser { static int parse() { return 0; } }; int main() { return Parser::parse(); }' |

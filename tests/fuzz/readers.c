@@ -54,7 +54,7 @@ lp_status lp_fuzz_where(lp_error *err)
 {
     char *text = input_text(err);
     lp_where *where = NULL;
-    lp_status status = lp_where_parse(text, NULL, 0, &where, err);
+    lp_status status = lp_where_parse(&(lp_assignment){.key = "where", .value = text}, &where, err);
     lp_where_free(lp_where_copy(where));
     lp_where_free(where);
     /* As a pattern, and as a name that a recording gives. */

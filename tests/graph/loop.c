@@ -14,7 +14,7 @@ enum {
 typedef struct {
     lp_uop uops[2];
     uint8_t uop_count, flags;
-    bool far, fuses, jumps;
+    bool far, fuses, jumps, replaces;
     unsigned repeats;
     uint64_t address, stride, circle, offset;
 } step;
@@ -49,6 +49,8 @@ static void read_word(char *word, step *into)
         into->uops->flags |= LP_UOP_FUSIBLE;
     else if (strcmp(word, "fuses") == 0)
         into->fuses = true;
+    else if (strcmp(word, "replaces") == 0)
+        into->replaces = true;
     else if (strcmp(word, "jumps") == 0)
         into->jumps = true;
     else if (strcmp(word, "split") == 0)
@@ -96,6 +98,7 @@ static uint64_t declare_iteration(lp_test_flows *flows, const step *steps, size_
             lp_code_add(flows->code,
                         &(lp_instruction){.pc = pc,
                                           .length = 4,
+                                          .marks = each->replaces ? LP_MARK_REPLACES : 0,
                                           .uops = each->uops,
                                           .uop_count = each->uop_count,
                                           .flags = each->fuses ? LP_INSTRUCTION_FUSES_WITH_NEXT : 0,

@@ -17,6 +17,7 @@
  *   taken  jumps (always)  mispredicted  wrong (on the wrong path)
  *   fused      a second micro-op of the instruction before, which shares its slot
  *   fuses      merges with the instruction after it
+ *   replaces   is an operation of the edit `replace`
  *   far        stands on a new line of code
  * With `straight`, each iteration has code of its own. A load's value changes now and then. */
 lp_test_flows loop_flows(const char *body, unsigned iterations, bool straight);

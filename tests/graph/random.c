@@ -236,8 +236,10 @@ lp_scenario random_scenario(uint64_t seed)
     machine->l1d_mshrs = between(&seed, 1, 16);
     machine->l2_mshrs = between(&seed, 4, 40);
     machine->dram_bandwidth = between(&seed, 2, 80);
-    while (!below(&seed, 2)) scenario.edits |= 1U << below(&seed, LP_EDIT_COUNT);
+    while (!below(&seed, 2)) scenario.edits |= 1U << below(&seed, LP_EDIT_FUSE);
     if (!below(&seed, 4))
-        assert_ok(lp_where_parse("pc:0x400?[0-7]*", NULL, 0, &scenario.where, &err), &err);
+        assert_ok(lp_where_parse(&(lp_assignment){.key = "where", .value = "pc:0x400?[0-7]*"},
+                                 &scenario.where, &err),
+                  &err);
     return scenario;
 }

@@ -2,6 +2,7 @@
  * scenario may do to the row has to move the cycles, and the simulator has to agree. */
 #include "base/text.h"
 #include "model/edges.h"
+#include "scenarios/edits.h"
 #include "tests/graph/loop.h"
 #include "tests/graph/run.h"
 #include <math.h>
@@ -30,6 +31,11 @@ static const kernel kernels[LP_ROW_COUNT] = {
                              "edit=value_predict; value_predict.predictor=last_value"},
     [LP_ROW_BTB_MISS] = {.body = "branch taken jumps", "branch.predictor=bimodal", true},
     [LP_ROW_MISPREDICT] = {.body = "branch mispredicted", RECORDED},
+    [LP_ROW_FETCH_GATE] = {.body = "branch mispredicted; int_div 1<; branch <1; nop",
+                           RECORDED
+                           "edit=wp_throttle; wp_throttle.gate=occupancy; wp_throttle.stage=fetch;"
+                           "wp_throttle.occupancy=0; wp_throttle.limit=0",
+                           .needs_order_of_time = true},
     [LP_ROW_FETCH_QUEUE] = {.body = "nop *8", "core.fetch_queue=4"},
     [LP_ROW_BLOCK_WINDOW] = {.of_edge_core = true},
     [LP_ROW_TAKEN_BRANCH] = {.body = "branch taken *4", "core.taken_branches=1"},
@@ -74,9 +80,11 @@ static const kernel kernels[LP_ROW_COUNT] = {
     [LP_ROW_SOURCE_3] = {.body = "int_mul 1<2,3,4,1", ""},
     [LP_ROW_SOURCE_4] = {.body = "int_alu 9<2,3,4,5 fuses; branch <1; int_mul 1<9", ""},
     [LP_ROW_SOURCE_5] = {.body = "int_alu 9<2,3,4,5 fuses; branch <6,1; int_mul 1<9", ""},
+    [LP_ROW_BYPASS] = {.body = "int_alu 1<1", "add.data=3"},
     [LP_ROW_BLOCK_BYTES] = {.of_edge_core = true},
 
     [LP_ROW_PORT] = {.body = "int_mul *4", ""},
+    [LP_ROW_ACCELERATOR] = {.body = "int_alu replaces", "replace.latency=10"},
     [LP_ROW_DIVIDER] = {.body = "int_div", ""},
 
     [LP_ROW_EXECUTE] = {.body = "int_mul 1<1", ""},
@@ -138,7 +146,11 @@ static void assert_isolated(trial *self, lp_edge_kind kind)
     if (kernels[self->row].needs_order_of_time) {
         lp_lane_result ordered = run_in_order(&self->flows, &self->scenario),
                        together = run_lane(&self->flows, &self->scenario);
-        assert_true(ordered.by_kind[kind] > ordered.cycles / 10);
+        /* A gate adds a cycle at most, and what it waits for is blamed on its own kind. */
+        if (self->row == LP_ROW_FETCH_GATE)
+            assert_in_range(ordered.by_kind[LP_EDGE_INT_DIV], ordered.cycles / 4, ordered.cycles);
+        else
+            assert_true(ordered.by_kind[kind] > ordered.cycles / 10);
         assert_true(together.doubtful_cycles[LP_DOUBT_ORDER] > together.cycles / 10);
         return;
     }
@@ -208,6 +220,9 @@ static void test_row(void **state)
     snprintf(scale, sizeof scale, "scale.%s=0.4", lp_edge_kind_name(kind));
     assert_edit(&self, remove, lp_edge_kind_freedom(kind) != LP_EDGE_FIXED);
     assert_edit(&self, scale, lp_edge_kind_freedom(kind) == LP_EDGE_SCALABLE);
+    char add[64];
+    snprintf(add, sizeof add, "add.%s=40", lp_edge_kind_name(kind));
+    assert_edit(&self, add, lp_may_add_to(kind));
     lp_scenario_release(&self.scenario);
     lp_test_flows_free(&self.flows);
 }

@@ -28,8 +28,10 @@ static void assert_selects(const char *text, const char *expected_ids)
     lp_test_flows flows = small_program();
     lp_where *where, *again;
     lp_error err;
-    assert_ok(lp_where_parse(text, NULL, 0, &where, &err), &err);
-    assert_ok(lp_where_parse(lp_where_text(where), NULL, 0, &again, &err), &err);
+    assert_ok(lp_where_parse(&(lp_assignment){.key = "where", .value = text}, &where, &err), &err);
+    assert_ok(lp_where_parse(&(lp_assignment){.key = "where", .value = lp_where_text(where)},
+                             &again, &err),
+              &err);
     char ids[8] = "", *next = ids;
     for (uint32_t id = 0; id < flows.code->count; id++)
         if (lp_where_matches(again, flows.code, id)) *next++ = (char)('0' + id);
@@ -61,21 +63,40 @@ static void addresses_lines_and_loops_select_their_instructions(LP_UNUSED_STATE)
     assert_selects("loop:0x1008", "2");
 }
 
+static void selectors_combine_with_and_and_not(LP_UNUSED_STATE)
+{
+    assert_selects("function:partition and not function:swap", "1");
+    assert_selects("not loop:0x1004", "03");
+    assert_selects("function:main, swap AND NOT pc:0x1000", "2");
+    assert_selects("function:main, function:swap and pc:0x1008", "02");
+    assert_selects("function:main or class:int_* and line:resort.c:*", "03");
+    assert_selects("not class:load and not function:m*, swap", "1");
+    assert_selects("function:\"this and that\", main", "0");
+}
+
 static void a_where_that_matches_nothing_names_the_nearest_place(LP_UNUSED_STATE)
 {
-    static const char *const cases[][2] = {{"function:partiton", "nearest is function:partition"},
-                                           {"function:main", "matches no measured instruction"},
-                                           {"line:sort.c:90", "nearest is line:sort.c:88"},
-                                           {"pc:0x1009", "nearest is pc:0x1008"},
-                                           {"loop:0x2000", "nearest is loop:0x1008"},
-                                           {"function:swap, nope", NULL}};
+    static const char *const cases[][2] = {
+        {"function:partiton", "nearest is function:partition"},
+        {"function:main", "matches no measured instruction"},
+        {"line:sort.c:90", "nearest is line:sort.c:88"},
+        {"pc:0x1009", "nearest is pc:0x1008"},
+        {"loop:0x2000", "nearest is loop:0x1008"},
+        {"function:swap and not function:partiton", "nearest is function:partition"},
+        {"function:swap and function:merge", "matches no measured instruction"},
+        {"class:load", "matches no measured instruction"},
+        {"function:swap, nope", NULL}};
     const uint64_t executions[] = {0, 1, 1, 1};
     lp_test_flows flows = small_program();
     lp_names warnings = {0};
     for (size_t i = 0; i < LP_COUNT_OF(cases); i++) {
         lp_where *where;
         lp_error err;
-        assert_ok(lp_where_parse(cases[i][0], "s.ini", 7, &where, &err), &err);
+        assert_ok(lp_where_parse(
+                      &(lp_assignment){
+                          .key = "where", .value = cases[i][0], .origin = "s.ini", .line = 7},
+                      &where, &err),
+                  &err);
         lp_status status = lp_where_check(where, flows.code, executions, 4, &warnings, &err);
         assert_int_equal(status, cases[i][1] ? LP_BAD_INPUT : LP_OK);
         assert_contains(status ? err.message : warnings.texts.items[0], "s.ini:7: where = ");
@@ -91,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_function_covers_what_is_inlined_into_and_from_it),
         cmocka_unit_test(addresses_lines_and_loops_select_their_instructions),
+        cmocka_unit_test(selectors_combine_with_and_and_not),
         cmocka_unit_test(a_where_that_matches_nothing_names_the_nearest_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,6 +48,7 @@ lp_machine lp_test_ideal_machine(lp_core_kind kind)
         .dram_latency = 100, .dram_channels = 1, .dram_banks = 8, .dram_row = 8192,
         .dram_bandwidth = 100000, .dram_refresh_interval = 7800, .model_seed = 1,
         .faster_by = 0.3, .wp_throttle_limit = 16, .wp_throttle_occupancy = 0.5,
+        .replace_latency = 1, .prefetch_distance = 16,
         .wp_throttle_recent = 50, .value_predict_share = 1, .value_predict_entries = 4096};
     set_units(&machine);
     return machine;

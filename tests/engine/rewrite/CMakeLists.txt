@@ -1,0 +1,1 @@
+lp_tests(USES lp_engine graph_support)
