@@ -4,6 +4,7 @@
 #include "engine/cautions.h"
 #include "engine/cut_source.h"
 #include "engine/recorded_costs.h"
+#include "engine/recorded_cycles.h"
 #include "engine/retime.h"
 #include "engine/sample/margins.h"
 #include "engine/sample/predictions.h"
@@ -36,8 +37,10 @@ static lp_status fit_to_input(lp_answers *answers, bool recorded_costs, lp_error
     bool taken = false;
     answers->fitted =
         lp_duplicate(answers->set->scenarios.items, answers->count * sizeof(lp_scenario));
+    const unsigned preferred =
+        recorded_costs ? holds : lp_better_as_recorded(answers->fitted, answers->count, holds);
     for (size_t i = 0; i < answers->count; i++) {
-        taken |= lp_take_recorded_costs(&answers->fitted[i], holds, recorded_costs);
+        taken |= lp_take_recorded_costs(&answers->fitted[i], holds, preferred);
         answers->items[i].scenario = &answers->fitted[i];
         if (i) answers->items[i].unanswerable = lp_why_unanswerable(&answers->fitted[i], holds);
     }
@@ -236,6 +239,7 @@ lp_status lp_answer_opened(lp_source *source, lp_workload *workload, lp_extent e
     for (size_t i = 0; i < answers->count; i++)
         if (!answers->items[i].unanswerable)
             answers->items[i].figures = answers->graph->lanes[answers->items[i].lane];
+    if (!workload->any_baseline) lp_refuse_far_baseline(answers);
     lp_answers_derive(answers);
     if (lp_answers_are_sampled(answers) && answers->has_all_windows) lp_add_margins(answers);
     lp_add_cautions(answers, workload->region.skip || workload->region.start_at);

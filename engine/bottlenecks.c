@@ -1,12 +1,9 @@
 #include "engine/bottlenecks.h"
-#include "base/number.h"
 #include "engine/answerable.h"
 #include "engine/recorded_costs.h"
+#include "engine/recorded_cycles.h"
 #include <math.h>
 #include <string.h>
-
-/* A baseline that is further than this from the recording is some other machine. */
-#define FARTHEST_BASELINE 0.25
 
 enum { BRANCH = 1 << LP_EDIT_IDEAL_BRANCH, MEMORY = 1 << LP_EDIT_IDEAL_MEMORY };
 
@@ -62,7 +59,7 @@ static uint64_t kinds_of_others(const lp_bottlenecks *found)
 static bool informs(const lp_scenario *baseline, unsigned holds, uint32_t edits, uint64_t kinds)
 {
     lp_scenario trial = {.machine = baseline->machine, .edits = edits, .scaled_edges = kinds};
-    lp_take_recorded_costs(&trial, holds, false);
+    lp_take_recorded_costs(&trial, holds, 0);
     char *lack = lp_why_unanswerable(&trial, holds);
     const bool informed = !lack;
     free(lack);
@@ -234,24 +231,10 @@ static void take_speedups(lp_bottlenecks *found)
     divide(found, found->share[LP_TMA_MEMORY], savings);
 }
 
-static void check_baseline(lp_bottlenecks *found, const lp_answer *baseline,
-                           uint64_t recorded_cycles)
-{
-    if (fabs(lp_share_of(baseline->figures.cycles, recorded_cycles) - 1) <= FARTHEST_BASELINE)
-        return;
-    char *reason =
-        lp_format("on %s the graph takes %s cycles, where the recording has %s; -c names "
-                  "the machine that made it",
-                  baseline->scenario->machine.name, lp_grouped_text(baseline->figures.cycles).text,
-                  lp_grouped_text(recorded_cycles).text);
-    lp_bottlenecks_refuse(found, reason);
-    free(reason);
-}
-
 void lp_bottlenecks_take(lp_bottlenecks *found, const lp_answers *answers, uint64_t recorded_cycles)
 {
     if (answers->interrupted) lp_bottlenecks_refuse(found, "the work was interrupted");
-    check_baseline(found, answers->items, recorded_cycles);
+    if (!found->refusal) found->refusal = lp_why_baseline_is_far(answers->items, recorded_cycles);
     for (size_t i = 0; i < found->lanes.count; i++) {
         const lp_answer *answer = &answers->items[found->lanes.items[i].scenario];
         if (answer->unanswerable) lp_bottlenecks_refuse(found, answer->unanswerable);

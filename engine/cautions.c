@@ -26,6 +26,8 @@ static void warn_of_cold_start(lp_answers *answers, bool skipped_ahead)
     /* A program that is measured from its start to its exit really does start cold. */
     const lp_source_facts *facts = &answers->source->facts;
     if (facts->starts_warm || (facts->warm_lines && answers->graph->part_count)) return;
+    const lp_machine *machine = &answers->items->scenario->machine;
+    if (machine->l1d_model == LP_MODEL_RECORDED) return; /* Those are as warm as they were. */
     bool is_whole_run =
         facts->exited && !facts->ran_on && !skipped_ahead && !answers->graph->part_count;
     /* So does a sample whose warm-ups leave next to nothing out. */

@@ -23,6 +23,7 @@ typedef struct {
     lp_mfir_file *recording; /* In place of `input`: one that is open already. */
     lp_region region;
     bool recorded_costs;  /* Prefer the costs that the input recorded to those of the models. */
+    bool any_baseline;    /* Answer even from one that is far from the recorded cycles. */
     bool exact;           /* Take no sample, however long it is. */
     uint64_t sample_size; /* For lp_plan_for(). */
     /* Called now and then while windows are chosen. False ends the region there. May be NULL. */

@@ -13,6 +13,8 @@ lp_flow_writer *lp_flow_writer_new(lp_mfir_writer *writer, const lp_code *code,
                                    const lp_source_facts *facts);
 /* Fails when the file can no longer be written. */
 lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_error *err);
+/* Says that the timed layer of this file took so long, whatever times the source had. */
+void lp_flow_writer_set_cycles(lp_flow_writer *flows, uint64_t cycles);
 /* Writes the last flows, all code that the table holds by now, the final facts and, for a live
  * program, the checksums of its source files. */
 void lp_flow_writer_finish(lp_flow_writer *flows);

@@ -15,6 +15,8 @@ typedef struct {
     const lp_batch *batch;     /* Being cut up; NULL between two. */
     lp_cursor at;
     lp_batch piece;
+    uint64_t elapsed_cycles,
+        measured_cycles;     /* By the times of the input, if its batches have any. */
     LP_ARRAY(bool) is_start; /* By id: it belongs to the function to start at. */
 } region_source;
 
@@ -45,6 +47,7 @@ static void take_facts(region_source *self)
 {
     lp_source_facts whole = self->whole->facts;
     whole.windows.count = 0;
+    whole.recorded_cycles = self->measured_cycles;
     lp_facts_update(&self->source.facts, &whole);
     if (whole.whole_instructions)
         lp_facts_warn(&self->source.facts,
@@ -121,6 +124,16 @@ static lp_status reach_end(region_source *self, lp_error *err)
     return LP_OK;
 }
 
+/* Passes the flows of the batch in hand up to `end`. */
+static void count_cycles(region_source *self, size_t end, bool are_measured)
+{
+    if (!self->batch->elapsed_cycles || !end) return;
+    const uint64_t elapsed = self->batch->elapsed_cycles[end - 1];
+    if (are_measured) self->measured_cycles += elapsed - self->elapsed_cycles;
+    self->elapsed_cycles = elapsed;
+    self->source.facts.recorded_cycles = self->measured_cycles;
+}
+
 /* The next piece of the batch in hand, or NULL when that piece is not wanted. */
 static const lp_batch *cut(region_source *self)
 {
@@ -132,12 +145,14 @@ static const lp_batch *cut(region_source *self)
         return has_gap && self->phase < WARMING ? NULL : batch;
     }
     if (self->phase == MEASURING && !self->region.count && self->at.flow == 0) {
+        count_cycles(self, batch->count, true);
         self->batch = NULL;
         return batch;
     }
     const lp_cursor begin = self->at;
     const phase current = self->phase;
     advance(self);
+    count_cycles(self, self->at.flow, current == MEASURING);
     if (self->at.flow == batch->count) self->batch = NULL;
     if (self->phase == FINISHED) self->source.facts.exited = self->source.facts.ran_on = false;
     if (current < (warms ? SKIPPING_WARM : WARMING) || self->at.flow == begin.flow) return NULL;

@@ -3,6 +3,7 @@
 #include "cli/screens/screens.h"
 #include "engine/data/answers.h"
 #include "engine/recorded_costs.h"
+#include "engine/recorded_cycles.h"
 #include <math.h>
 #include <string.h>
 
@@ -86,6 +87,12 @@ void lp_introduce(lp_report *report, const lp_call *call, const lp_answers *answ
     lp_report_line(report, LP_PLAIN, "%s", lp_text_string(&line));
     lp_text_free(&line);
     if (lp_answers_are_sampled(answers)) describe_sample(report, answers);
+    const uint64_t cycles = lp_recorded_cycles(answers);
+    if (cycles)
+        lp_report_line(report, LP_PLAIN,
+                       "The recording took %s cycles, and the baseline %s (%+.1f%%).",
+                       lp_grouped_text(cycles).text, lp_grouped_text(baseline->figures.cycles).text,
+                       100 * (lp_share_of(baseline->figures.cycles, cycles) - 1));
     char *recorded = lp_recorded_costs_text(&baseline->scenario->machine, facts->holds);
     if (recorded) lp_report_line(report, LP_DIM, "Taken as recorded: %s", recorded);
     free(recorded);

@@ -50,7 +50,7 @@ struct lp_call {
     /* The request. */
     const char *machine; /* NULL without -c. */
     lp_words settings;
-    bool allow_plugins;
+    bool allow_plugins, any_baseline;
     const char *scenarios; /* NULL without -s. */
     const char *verify;
     bool quick;

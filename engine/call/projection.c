@@ -15,9 +15,9 @@ lp_status lp_call_project(lp_call *call, const lp_projection *asked, lp_error *e
     lp_graph_options graph = lp_call_graph_options(call);
     graph.quick = true;
     lp_call_begin_modelling(call, "projecting");
+    lp_workload workload = {.recording = asked->file, .any_baseline = call->any_baseline};
     lp_answers *answers = NULL;
-    lp_status status =
-        lp_answer_whole(&(lp_workload){.recording = asked->file}, set, &graph, &answers, err);
+    lp_status status = lp_answer_whole(&workload, set, &graph, &answers, err);
     if (lp_call_is_cancelled(call)) status = lp_fail(err, LP_INTERRUPTED, "interrupted");
     if (status == LP_OK) lp_bottlenecks_take(asked->bottlenecks, answers, asked->recorded_cycles);
     if (status == LP_OK && asked->why) lp_why_weigh(asked->why, asked->bottlenecks, answers);

@@ -157,6 +157,7 @@ static void describe_workload(lp_call *call)
         .input = {.path = call->input, .format = call->from, .peeked = &call->peeked},
         .region = call->region,
         .on_finishing = tell_of_finishing,
+        .any_baseline = call->any_baseline,
         .exact = call->exact,
         .sample_size = call->sample_size,
         .progress = lp_call_progress_of_capture,

@@ -2,6 +2,7 @@
 #include "engine/answerable.h"
 #include "engine/call/destination.h"
 #include "engine/call/model.h"
+#include "engine/recorded_costs.h"
 #include "engine/sample/predictions.h"
 #include "scenarios/where.h"
 #include "sim/core/execution.h"
@@ -42,7 +43,9 @@ static lp_status simulate_source(lp_call *call, lp_simulation *simulation, lp_so
     char *lack = lp_why_unanswerable(simulation->scenario, source->facts.holds);
     if (lack) lp_call_warn(call, "%s", lack);
     free(lack);
-    const lp_scenario fitted = lp_with_predictions(simulation->scenario, &source->facts);
+    lp_scenario fitted = lp_with_predictions(simulation->scenario, &source->facts);
+    if (source->facts.holds & LP_HOLDS_FOREIGN_TIMES)
+        lp_take_recorded_costs(&fitted, source->facts.holds, 0);
     if (lp_lacks_predictions(simulation->scenario, &source->facts))
         lp_call_warn(call, LP_OTHER_PREDICTIONS);
     const bool rewrites = lp_scenario_rewrites(&fitted);

@@ -1,5 +1,6 @@
 /* The answers for programs to read: JSON and CSV. */
 #include "engine/data/answers.h"
+#include "engine/recorded_cycles.h"
 #include "engine/study/curves.h"
 #include <math.h>
 
@@ -208,6 +209,8 @@ json_t *lp_pass_json(const lp_answers *answers)
                   lp_json_count(answers->graph->wrong_path_instructions), "interrupted",
                   answers->interrupted, "warnings", lp_json_names(&answers->warnings),
                   "assumptions", lp_json_names(&facts->assumptions)));
+    if (lp_recorded_cycles(answers))
+        lp_json_set_count(root, "recorded_cycles", lp_recorded_cycles(answers));
     if (lp_answers_are_sampled(answers))
         lp_json_set_count(root, "sampled_instructions", answers->graph->modelled_instructions);
     return root;

@@ -57,8 +57,9 @@ static lp_status find_length(const lp_workload *workload, bool *is_long, lp_erro
     lp_source *source = NULL;
     lp_status status = lp_workload_open_input(workload, &source, err);
     if (status != LP_OK) return status;
-    const bool may_sample =
-        !source->facts.windows.count && !(source->facts.holds & LP_HOLDS_BLOCKS);
+    /* Windows would lose the predictions and the cycles that another simulator recorded. */
+    const bool may_sample = !source->facts.windows.count &&
+                            !(source->facts.holds & (LP_HOLDS_BLOCKS | LP_HOLDS_FOREIGN_TIMES));
     lp_spool *spool = is_pipe ? lp_spool_source(&source) : NULL;
     if (may_sample || is_pipe)
         status = read_on(workload, source, is_pipe ? UINT64_MAX : most, &count, &interrupted, err);

@@ -117,6 +117,9 @@ static lp_status end(void *context, uint64_t dropped_events, lp_error *err)
     lp_timed_set_span(compiler->timed, compiler->first_cycle, compiler->end_cycle);
     lp_timed_set_dropped(compiler->timed, dropped_events);
     lp_timed_writer_finish(compiler->timed);
+    if (compiler->flows && lp_present(compiler->first_cycle))
+        lp_flow_writer_set_cycles(compiler->flows,
+                                  (uint64_t)(compiler->end_cycle - compiler->first_cycle));
     if (compiler->flows) lp_flow_writer_finish(compiler->flows);
     return lp_mfir_writer_status(compiler->file, err);
 }

@@ -26,6 +26,7 @@ struct lp_flow_writer {
     size_t written_ranges; /* Of huge pages. */
     bool has_written_facts;
     uint64_t chunk_size;
+    uint64_t own_cycles; /* Of the timed layer, once that is known. */
 
     /* The open chunk. */
     bool warmup, has_stacks;
@@ -181,6 +182,10 @@ static void write_facts_and_code(lp_flow_writer *self, lp_chunk_writer *chunks)
     lp_code_add_warnings(self->code, &facts.warnings);
     if (self->has_written_facts) facts.windows.count = 0; /* They never change. */
     self->has_written_facts = true;
+    if (self->own_cycles) {
+        facts.recorded_cycles = self->own_cycles;
+        facts.holds &= ~(unsigned)LP_HOLDS_FOREIGN_TIMES;
+    }
     lp_facts_write(chunks, &facts, self->written_ranges);
     lp_names_free(&facts.warnings);
     lp_code_write(chunks, self->code, &self->written_code);
@@ -270,6 +275,11 @@ lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_er
         if (status != LP_OK) return status;
     }
     return lp_mfir_writer_status(flows->writer, err);
+}
+
+void lp_flow_writer_set_cycles(lp_flow_writer *flows, uint64_t cycles)
+{
+    flows->own_cycles = cycles;
 }
 
 void lp_flow_writer_finish(lp_flow_writer *flows)

@@ -49,7 +49,8 @@ void lp_facts_write(lp_chunk_writer *chunks, const lp_source_facts *facts, size_
     msgpack_packer packer = lp_packer_into(&lp_chunk_begin(chunks, LP_CHUNK_FACTS, 1)->sections[0]);
     bool interrupted = facts->interrupted || facts->was_interrupted;
     msgpack_pack_map(&packer, 7 + facts->exited + facts->ran_on + interrupted + facts->repeatable +
-                                  facts->starts_warm + !!facts->windows.count +
+                                  facts->starts_warm + !!facts->recorded_cycles +
+                                  !!facts->windows.count +
                                   (facts->huge_pages.count > known_ranges));
     lp_pack_text_field(&packer, "format", facts->format);
     lp_pack_text_field(&packer, "isa", facts->isa);
@@ -63,6 +64,8 @@ void lp_facts_write(lp_chunk_writer *chunks, const lp_source_facts *facts, size_
     if (interrupted) lp_pack_number_field(&packer, "interrupted", 1);
     if (facts->repeatable) lp_pack_number_field(&packer, "repeatable", 1);
     if (facts->starts_warm) lp_pack_number_field(&packer, "starts_warm", 1);
+    if (facts->recorded_cycles)
+        lp_pack_number_field(&packer, "recorded_cycles", (int64_t)facts->recorded_cycles);
     if (facts->huge_pages.count > known_ranges)
         pack_huge_pages(&packer, &facts->huge_pages, known_ranges);
     if (facts->windows.count) pack_sample(&packer, facts);
@@ -152,6 +155,8 @@ static void visit_facts(lp_document *document, void *context)
     facts->was_interrupted = lp_document_field(root, "interrupted");
     facts->repeatable = lp_document_field(root, "repeatable");
     facts->starts_warm = lp_document_field(root, "starts_warm");
+    const msgpack_object *cycles = lp_document_field(root, "recorded_cycles");
+    facts->recorded_cycles = cycles ? count_in(document, cycles, INT64_MAX) : 0;
     const msgpack_object *huge_pages = lp_document_field(root, "huge_pages");
     if (huge_pages) add_huge_pages(document, huge_pages, &facts->huge_pages);
     const msgpack_object *sample = lp_document_field(root, "sample");

@@ -39,6 +39,7 @@ typedef struct {
     bool is_spaced; /* Its writer puts blanks where the format has tabs. */
     int64_t cycle, flow_count;
     int64_t latest_cycle; /* Of an I or an R. Some cores step back from it to date a stage. */
+    int64_t add_cycles;   /* The least from issue to completion of an integer operation; or 0. */
     uint64_t thread;
     uint64_t oldest, count; /* The window holds the instructions from one to the other. */
     instruction window[WINDOW];
@@ -151,6 +152,32 @@ static uint32_t find_operation(kanata_importer *self, const instruction *in, con
     return lp_listing_define(listing, key, &operation, text);
 }
 
+/* Of its last stage with that meaning. */
+static int64_t cycle_at(const kanata_importer *self, const instruction *in, int moment)
+{
+    for (size_t i = in->changes.count; i--;) {
+        const stage_change *change = &in->changes.items[i];
+        if (!change->is_end && (int)self->stages.all.items[change->stage].moment == moment)
+            return change->cycle;
+    }
+    return LP_ABSENT;
+}
+
+/* An add takes one cycle, so the rest of its time is in stages that a consumer need not wait for.
+ */
+static uint16_t load_to_use(kanata_importer *self, const instruction *in, const lp_step *step)
+{
+    const int op_class =
+        self->pipeline.listing.operations.items[step->operation].operation.op_class;
+    const int64_t issue = cycle_at(self, in, LP_AT_ISSUE),
+                  complete = cycle_at(self, in, LP_AT_COMPLETE);
+    if (in->fate != LP_STEP_COMMITTED || !lp_present(issue) || complete <= issue) return 0;
+    if (op_class == LP_OP_INT_ALU && (!self->add_cycles || complete - issue < self->add_cycles))
+        self->add_cycles = complete - issue;
+    const int64_t cycles = complete - issue - LP_MAX(self->add_cycles - 1, 0);
+    return op_class == LP_OP_LOAD && cycles > 0 ? (uint16_t)LP_MIN(cycles, UINT16_MAX) : 0;
+}
+
 static lp_status release_oldest(kanata_importer *self, lp_error *err)
 {
     instruction *in = &self->window[self->oldest++ % WINDOW];
@@ -166,8 +193,14 @@ static lp_status release_oldest(kanata_importer *self, lp_error *err)
     char no_label[] = "";
     const char *text = lp_kanata_read_heading(in->label.bytes ? in->label.bytes : no_label, &step);
     step.operation = find_operation(self, in, &step, text);
+    step.access_cycles = load_to_use(self, in, &step);
     lp_timed_flow row = lp_pipeline_row(&self->pipeline);
-    if (self->pipeline.timed) find_times(self, in, &row);
+    if (self->pipeline.timed) {
+        find_times(self, in, &row);
+    } else {
+        row.start = in->opened;
+        row.at[LP_AT_COMMIT] = in->closed;
+    }
     return lp_pipeline_add(&self->pipeline, &step, &row, err);
 }
 
@@ -444,7 +477,7 @@ static bool survey_line(void *context, char *line)
     return true;
 }
 
-static void state_facts(const kanata_importer *self, const survey *found, lp_source_facts *facts)
+static void state_facts(kanata_importer *self, const survey *found, lp_source_facts *facts)
 {
     const unsigned from_pcs =
         LP_HOLDS_PCS | LP_HOLDS_BRANCHES | LP_HOLDS_WRONG_PATH | LP_HOLDS_PREDICTIONS;
@@ -457,7 +490,7 @@ static void state_facts(const kanata_importer *self, const survey *found, lp_sou
         lp_facts_assume(facts, "dependences from the W commands: the trace lists no registers");
     else if (!self->pipeline.listing.dialect)
         lp_facts_assume(facts, LP_UNKNOWN_DIALECT);
-    if (!found->details.address) lp_facts_assume(facts, LP_NO_ADDRESSES);
+    lp_pipeline_offer_load_latencies(&self->pipeline);
     lp_text stages = {0}, unknown = {0};
     bool has_issue = false;
     for (size_t i = 0; i < self->stages.all.count; i++) {

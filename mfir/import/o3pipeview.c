@@ -4,7 +4,9 @@
 #include "base/heap.h"
 #include "mfir/import/formats.h"
 #include "mfir/import/o3pipeview_line.h"
+#include "mfir/import/text/fetch_delays.h"
 #include "mfir/import/text/lines.h"
+#include "mfir/import/text/load_times.h"
 #include "mfir/import/text/pipeline.h"
 #include "mfir/import/text/stage_names.h"
 #include "mfir/timed/stored.h"
@@ -12,7 +14,7 @@
 #include <limits.h>
 
 enum { WINDOW_RECORDS = 1 << 15, USUAL_TICKS_PER_CYCLE = 500, LONGEST_NAME = 32 };
-enum { FETCH, ISSUE = 4, RETIRE = 6, STAGE_COUNT };
+enum { FETCH, DISPATCH = 3, ISSUE, COMPLETE, RETIRE, STAGE_COUNT };
 
 static const struct {
     const char *name;
@@ -27,6 +29,7 @@ typedef struct {
     uint64_t ticks[STAGE_COUNT], store_tick; /* 0 for what did not happen. */
     uint32_t operation, micro_pc;
     unsigned stages; /* A bit for each that it has had a line of. */
+    lp_step_fate fate;
 } record;
 
 typedef struct {
@@ -38,7 +41,7 @@ typedef struct {
     lp_importer importer;
     lp_lines lines;
     lp_pipeline pipeline;
-    int64_t store_name;
+    int64_t store_name, access_name;
 
     /* As the first lines show: */
     char names[STAGE_COUNT][LONGEST_NAME];
@@ -53,6 +56,10 @@ typedef struct {
     size_t held;
     heap_entry heap[WINDOW_RECORDS];
     record records[WINDOW_RECORDS];
+    /* Records wait there in order, until the consumers of their loads have been seen. */
+    lp_load_times loads;
+    record sorted[LP_LOAD_LOOKAHEAD];
+    lp_fetch_delays fetch_delays;
 } o3_importer;
 
 /* It is the only line with a PC, whatever its name. */
@@ -135,31 +142,59 @@ static lp_status find_times(o3_importer *self, const record *in, lp_timed_flow *
     return LP_OK;
 }
 
-/* Passes the oldest record on. Its memory is where the next is read. */
+static int64_t cycle_of(const o3_importer *self, const record *in, size_t stage)
+{
+    return in->ticks[stage]
+               ? (int64_t)LP_MIN(in->ticks[stage] / self->ticks_per_cycle, (uint64_t)LP_MAX_CYCLE)
+               : LP_ABSENT;
+}
+
+static lp_status pass_on(o3_importer *self, lp_error *err)
+{
+    const record *in = &self->sorted[self->loads.taken % LP_LOAD_LOOKAHEAD];
+    const lp_load_time load = lp_load_times_take(&self->loads);
+    lp_timed_flow row = lp_pipeline_row(&self->pipeline);
+    lp_status status = find_times(self, in, &row, err);
+    if (status != LP_OK) return status;
+    const lp_step step = {.pc = in->pc,
+                          .operation = in->operation,
+                          .micro_pc = in->micro_pc,
+                          .access_cycles = load.cycles,
+                          .fetch_cycles = lp_fetch_delay_of(&self->fetch_delays, &row),
+                          .fate = in->fate};
+    int64_t *complete = &row.at[LP_AT_COMPLETE];
+    if (self->pipeline.timed && lp_present(*complete) && load.arrival > *complete) {
+        lp_pipeline_add_event(&self->pipeline, row.id, self->access_name, *complete, LP_ABSENT);
+        *complete = load.arrival;
+    }
+    return lp_pipeline_add(&self->pipeline, &step, &row, err);
+}
+
+/* Takes the oldest record out of the heap. Its memory is where the next is read. */
 static lp_status release_oldest(o3_importer *self, lp_error *err)
 {
     if (!self->ticks_per_cycle) find_period(self);
     heap_entry oldest;
     lp_heap_pop(self->heap, self->held--, &oldest, sizeof oldest);
-    const record *in = self->open.record = oldest.record;
-    if (self->pipeline.flow_count && oldest.sequence <= self->last_sequence)
+    record *in = self->open.record = oldest.record;
+    lp_load_times *loads = &self->loads;
+    if (loads->added && oldest.sequence <= self->last_sequence)
         return fail_at_record(
             self, in,
             "this record's sequence number is repeated, or more than 32,768 records "
             "late; a file must hold one run of one core",
             err);
     self->last_sequence = oldest.sequence;
-    lp_timed_flow row = lp_pipeline_row(&self->pipeline);
     const bool in_flight =
         lp_map_remove(&self->keyed, oldest.sequence) && oldest.sequence > self->last_retired;
-    const lp_step step = {.pc = in->pc,
-                          .operation = in->operation,
-                          .micro_pc = in->micro_pc,
-                          .fate = in->ticks[RETIRE] ? LP_STEP_COMMITTED
-                                  : in_flight       ? LP_STEP_UNFINISHED
-                                                    : LP_STEP_SQUASHED};
-    lp_status status = find_times(self, in, &row, err);
-    return status == LP_OK ? lp_pipeline_add(&self->pipeline, &step, &row, err) : status;
+    in->fate = in->ticks[RETIRE] ? LP_STEP_COMMITTED
+               : in_flight       ? LP_STEP_UNFINISHED
+                                 : LP_STEP_SQUASHED;
+    self->sorted[loads->added % LP_LOAD_LOOKAHEAD] = *in;
+    lp_load_times_add(loads, &self->pipeline.listing.operations.items[in->operation].operation,
+                      (lp_stage_times){cycle_of(self, in, DISPATCH), cycle_of(self, in, ISSUE),
+                                       cycle_of(self, in, COMPLETE), cycle_of(self, in, RETIRE)});
+    return loads->added - loads->taken == LP_LOAD_LOOKAHEAD ? pass_on(self, err) : LP_OK;
 }
 
 static lp_status hold_open_record(o3_importer *self, lp_error *err)
@@ -256,8 +291,10 @@ static lp_status read_line(o3_importer *self, char *text, lp_error *err)
 
 static lp_status advance(o3_importer *self, lp_error *err)
 {
+    if (self->drained && self->held) return release_oldest(self, err);
     if (self->drained)
-        return self->held ? release_oldest(self, err) : lp_pipeline_finish(&self->pipeline, err);
+        return self->loads.taken < self->loads.added ? pass_on(self, err)
+                                                     : lp_pipeline_finish(&self->pipeline, err);
     char *line;
     lp_status status = lp_lines_next(&self->lines, &line, err);
     if (status != LP_OK) return status;
@@ -335,13 +372,15 @@ static lp_status start(lp_importer *importer, lp_error *err)
     self->lines.importer = importer;
     self->open.record = self->records;
     self->pipeline.listing.lengths_are_sure = true;
-    facts->holds = LP_HOLDS_PCS | LP_HOLDS_BRANCHES | LP_HOLDS_WRONG_PATH | LP_HOLDS_PREDICTIONS;
+    facts->holds = LP_HOLDS_PCS | LP_HOLDS_BRANCHES | LP_HOLDS_WRONG_PATH | LP_HOLDS_PREDICTIONS |
+                   LP_COLUMN_FETCH_CYCLES;
+    importer->batch.columns = LP_COLUMN_FETCH_CYCLES;
     lp_pipeline_start(&self->pipeline, importer, lp_dialect_winner(&found.poll));
     if (!self->pipeline.listing.dialect) lp_facts_assume(facts, LP_UNKNOWN_DIALECT);
-    lp_facts_assume(facts, LP_NO_ADDRESSES);
-    lp_facts_assume(
-        facts,
-        "no load latencies: a load's `complete` is when its access began, not when its data came");
+    lp_pipeline_offer_load_latencies(&self->pipeline);
+    if (facts->holds & LP_COLUMN_ACCESS_CYCLES)
+        lp_facts_assume(facts, "no times of loads' data: each is put at the first wait that it "
+                               "ended, and a load that nothing waited for is a hit");
     lp_facts_assume(facts, "no times of squashes: each is put at its cause's completion, or at the "
                            "next fetch if that is sooner");
     if (!(self->written_stages >> RETIRE) && found.records > 1 && !found.is_keyed)
@@ -357,6 +396,7 @@ static lp_status start(lp_importer *importer, lp_error *err)
         lp_pipeline_name_moment(&self->pipeline, stages[i].moment, self->names[i]);
     lp_pipeline_name_moment(&self->pipeline, LP_AT_SQUASH, "squash");
     self->store_name = lp_timed_declare_event(self->pipeline.timed, "store", NULL);
+    self->access_name = lp_timed_declare_event(self->pipeline.timed, "access", NULL);
     return LP_OK;
 }
 

@@ -15,9 +15,10 @@ enum lp_holds {
     LP_HOLDS_PCS = 1 << 12,
     LP_HOLDS_SYMBOLS = 1 << 13,
     LP_HOLDS_WRONG_PATH = 1 << 14,
-    LP_HOLDS_PREDICTIONS = 1 << 15, /* LP_FLOW_MISPREDICTED means something. */
-    LP_HOLDS_BLOCKS = 1 << 16,      /* Its instructions have an lp_block_place. */
-    LP_HOLDS_KERNEL = 1 << 17,      /* Flows stand for the kernel's work. */
+    LP_HOLDS_PREDICTIONS = 1 << 15,   /* LP_FLOW_MISPREDICTED means something. */
+    LP_HOLDS_BLOCKS = 1 << 16,        /* Its instructions have an lp_block_place. */
+    LP_HOLDS_KERNEL = 1 << 17,        /* Flows stand for the kernel's work. */
+    LP_HOLDS_FOREIGN_TIMES = 1 << 18, /* Of a machine that the input does not name. */
     LP_HOLDS_PROGRAM = LP_HOLDS_REGISTERS | LP_HOLDS_CLASSES | LP_HOLDS_ADDRESSES |
                        LP_HOLDS_BRANCHES | LP_HOLDS_PCS | LP_HOLDS_SYMBOLS
 };
@@ -67,7 +68,8 @@ typedef struct {
     bool was_interrupted; /* That happened to the program of a recording, and not to this pass. */
     bool repeatable;      /* The program had fixed random bytes, date and PID. */
     int log_error;        /* The errno with which a program's system-call log was lost, or 0. */
-    lp_names assumptions; /* What the input lacks, and what stands in for it. */
+    uint64_t recorded_cycles; /* That the measured flows took in a timed input; or 0. */
+    lp_names assumptions;     /* What the input lacks, and what stands in for it. */
     lp_names warnings;
     LP_ARRAY(lp_thread_facts) threads; /* Of a live program, in order of creation. */
 } lp_source_facts;

@@ -123,12 +123,12 @@ static void recorded_costs_stand_in_where_a_model_has_nothing_to_go_on(LP_UNUSED
     lp_scenario_set *set =
         set_of("[scenario cache]\nl2.size = 2x\n[scenario own]\nl1d.model = tags\n");
     lp_scenario *scenarios = set->scenarios.items;
-    assert_false(lp_take_recorded_costs(&scenarios[0], timed, false));
-    assert_true(lp_take_recorded_costs(&scenarios[0], timed & ~LP_HOLDS_ADDRESSES, false));
+    assert_false(lp_take_recorded_costs(&scenarios[0], timed, 0));
+    assert_true(lp_take_recorded_costs(&scenarios[0], timed & ~LP_HOLDS_ADDRESSES, 0));
     assert_int_equal(scenarios[0].machine.l1d_model, LP_MODEL_RECORDED);
-    assert_false(lp_take_recorded_costs(&scenarios[2], timed, true));
+    assert_false(lp_take_recorded_costs(&scenarios[2], timed, timed));
 
-    assert_true(lp_take_recorded_costs(&scenarios[1], timed, true));
+    assert_true(lp_take_recorded_costs(&scenarios[1], timed, timed));
     char *why = lp_why_unanswerable(&scenarios[1], timed);
     assert_contains(why, "l2.size cannot change load latencies");
     free(why);

@@ -28,6 +28,7 @@ void lp_listing_free(lp_listing *listing)
     for (size_t i = 0; i < listing->operations.count; i++) free(listing->operations.items[i].text);
     free(listing->operations.items);
     free(listing->held.items);
+    free(listing->elapsed_cycles.items);
     lp_map_free(&listing->operation_numbers);
     lp_map_free(&listing->shortest_steps);
 }
@@ -172,7 +173,16 @@ static lp_status identify(lp_listing *self, flow steps, uint64_t next_pc, lp_err
     return LP_OK;
 }
 
-static void add_flow(const lp_listing *self, flow steps, uint64_t next_pc)
+static void note_time(lp_listing *self, const lp_step *step)
+{
+    lp_importer *importer = self->importer;
+    self->elapsed_cycles.count = importer->batch.count - 1;
+    LP_PUSH(self->elapsed_cycles, step->elapsed_cycles);
+    importer->batch.elapsed_cycles = self->elapsed_cycles.items;
+    importer->source.facts.recorded_cycles = step->elapsed_cycles;
+}
+
+static void add_flow(lp_listing *self, flow steps, uint64_t next_pc)
 {
     lp_batch *batch = &self->importer->batch;
     const lp_step *last = steps.last;
@@ -181,6 +191,7 @@ static void add_flow(const lp_listing *self, flow steps, uint64_t next_pc)
                           (last->branch && last->mispredicted ? LP_FLOW_MISPREDICTED : 0) |
                           (last->fate == LP_STEP_SQUASHED ? LP_FLOW_WRONG_PATH : 0));
     batch->fetch_cycles[batch->count - 1] = steps.first->fetch_cycles;
+    if (self->importer->format->timed) note_time(self, last);
     for (const lp_step *step = steps.first; step <= last; step++) {
         const lp_operation *operation = operation_of(self, step);
         const bool loads = operation->op_class == LP_OP_LOAD;

@@ -7,8 +7,6 @@
 #include "mfir/import/assembly/assembly.h"
 #include "mfir/import/importer.h"
 
-#define LP_NO_ADDRESSES \
-    "no data addresses: in the models every load hits, and none waits for a store"
 #define LP_UNKNOWN_DIALECT \
     "no dependences: registers are read only from the disassembly of RISC-V, AArch64 and gem5's " \
     "x86 micro-ops; branches are found from jumps of the PC"
@@ -20,9 +18,10 @@ typedef struct {
     uint64_t pc; /* 0 when unknown. */
     uint64_t address, value;
     uint64_t function_pc;
-    const char *function; /* NULL when unknown. It must outlive the listing. */
-    const char *heading;  /* The same, for the text of the whole instruction. */
-    uint32_t operation;   /* From lp_listing_read() or lp_listing_define(). */
+    uint64_t elapsed_cycles; /* In a timed trace: from its start to the last commit so far. */
+    const char *function;    /* NULL when unknown. It must outlive the listing. */
+    const char *heading;     /* The same, for the text of the whole instruction. */
+    uint32_t operation;      /* From lp_listing_read() or lp_listing_define(). */
     uint32_t micro_pc;
     uint16_t access_cycles, fetch_cycles;
     uint8_t fate; /* lp_step_fate */
@@ -60,7 +59,8 @@ typedef struct {
     size_t flow_start;  /* In `held`, of the flow that is being gathered. */
     unsigned flow_uops; /* Of that flow. */
     uint64_t committed_pc;
-    lp_map shortest_steps; /* By PC of a branch: how far its nearest successor lies. */
+    LP_ARRAY(uint64_t) elapsed_cycles; /* For the batch. */
+    lp_map shortest_steps;             /* By PC of a branch: how far its nearest successor lies. */
 } lp_listing;
 
 /* Sets the facts that follow from the dialect, which may be NULL. */

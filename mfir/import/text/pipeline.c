@@ -117,6 +117,7 @@ static void write_rows(void *context, const lp_step *steps, size_t count, lp_red
 void lp_pipeline_start(lp_pipeline *pipeline, lp_importer *importer, const lp_dialect *dialect)
 {
     lp_listing_start(&pipeline->listing, importer, dialect);
+    importer->source.facts.holds |= LP_HOLDS_FOREIGN_TIMES;
     lp_facts_assume(&importer->source.facts,
                     "no causes of squashes: the last instruction that retired before is blamed");
     if (!importer->timed_file) return;
@@ -124,6 +125,20 @@ void lp_pipeline_start(lp_pipeline *pipeline, lp_importer *importer, const lp_di
         lp_timed_writer_new(importer->timed_file, importer->source.code, importer->format->name);
     pipeline->listing.observe = write_rows;
     pipeline->listing.context = pipeline;
+}
+
+void lp_pipeline_offer_load_latencies(lp_pipeline *pipeline)
+{
+    lp_importer *importer = pipeline->listing.importer;
+    lp_source_facts *facts = &importer->source.facts;
+    if (facts->holds & LP_HOLDS_CLASSES) {
+        facts->holds |= LP_COLUMN_ACCESS_CYCLES;
+        importer->batch.columns |= LP_COLUMN_ACCESS_CYCLES;
+    }
+    if (!(facts->holds & LP_HOLDS_ADDRESSES))
+        lp_facts_assume(facts, "no data addresses: %s, and none waits for a store",
+                        facts->holds & LP_HOLDS_CLASSES ? "each load takes the time that it took"
+                                                        : "in the models every load hits");
 }
 
 void lp_pipeline_free(lp_pipeline *pipeline)
@@ -159,9 +174,15 @@ static void keep_in_order(const lp_pipeline *self, lp_timed_flow *row)
 lp_status lp_pipeline_add(lp_pipeline *pipeline, const lp_step *step, lp_timed_flow *row,
                           lp_error *err)
 {
-    pipeline->flow_count++;
+    if (!pipeline->flow_count++) pipeline->first_start = row->start;
     pipeline->next_start = row->start;
-    lp_status status = lp_listing_add(&pipeline->listing, step, err);
+    if (step->fate == LP_STEP_COMMITTED && row->at[LP_AT_COMMIT] >= pipeline->first_start)
+        pipeline->elapsed_cycles =
+            LP_MAX(pipeline->elapsed_cycles,
+                   (uint64_t)(row->at[LP_AT_COMMIT] - pipeline->first_start) + 1);
+    lp_step dated = *step;
+    dated.elapsed_cycles = pipeline->elapsed_cycles;
+    lp_status status = lp_listing_add(&pipeline->listing, &dated, err);
     if (status != LP_OK || !pipeline->timed) return status;
     keep_in_order(pipeline, row);
     pipeline->completions[row->id % LP_PIPELINE_MEMORY] = row->at[LP_AT_COMPLETE];

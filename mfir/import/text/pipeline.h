@@ -17,12 +17,18 @@ typedef struct {
     int64_t moment_names[LP_AT_COUNT];
     LP_ARRAY(lp_timed_flow) rows; /* Those of the steps that the listing holds. */
     int64_t next_start;           /* Of the step after them. */
+    int64_t first_start;
+    uint64_t elapsed_cycles; /* From then to the last commit. */
     int64_t writers[LP_REG_COUNT];
     int64_t completions[LP_PIPELINE_MEMORY];
 } lp_pipeline;
 
 void lp_pipeline_start(lp_pipeline *pipeline, lp_importer *importer, const lp_dialect *dialect);
 void lp_pipeline_free(lp_pipeline *pipeline);
+
+/* For an importer that gives each load its `access_cycles`. It does nothing unless the facts so far
+ * say that loads can be told. */
+void lp_pipeline_offer_load_latencies(lp_pipeline *pipeline);
 
 /* These need `timed`. */
 void lp_pipeline_name_moment(lp_pipeline *pipeline, lp_moment moment, const char *name);
