@@ -64,7 +64,8 @@ static void merge_with_previous(lp_memory *memory, size_t index)
     if (index == 0 || index >= memory->areas.count) return;
     lp_area *upper = &memory->areas.items[index], *lower = upper - 1;
     if (lower->end != upper->start || lower->protection != upper->protection || lower->path ||
-        upper->path || lower->shared || upper->shared)
+        upper->path || lower->shared || upper->shared ||
+        lower->is_wiped_on_fork != upper->is_wiped_on_fork)
         return;
     lower->end = upper->end;
     erase(memory, index, index + 1);
@@ -221,6 +222,26 @@ int lp_memory_discard(lp_memory *memory, uint64_t start, uint64_t end)
         if (madvise(lp_guest_pointer(from), to - from, MADV_DONTNEED) != 0) return -errno;
     }
     return 0;
+}
+
+int lp_memory_mark_for_fork(lp_memory *memory, uint64_t start, uint64_t end, bool wipes)
+{
+    if (start % LP_PAGE_BYTES) return -EINVAL;
+    for (size_t i = search(memory, start);
+         wipes && i < memory->areas.count && memory->areas.items[i].start < end; i++)
+        if (memory->areas.items[i].path || memory->areas.items[i].shared) return -EINVAL;
+    size_t first = split(memory, start), past = split(memory, end);
+    for (size_t i = first; i < past; i++) memory->areas.items[i].is_wiped_on_fork = wipes;
+    for (size_t i = past + 1; i-- > first;) merge_with_previous(memory, i);
+    memory->version++;
+    return 0;
+}
+
+void lp_memory_wipe_for_fork(lp_memory *memory)
+{
+    for (size_t i = 0; i < memory->areas.count; i++)
+        if (memory->areas.items[i].is_wiped_on_fork)
+            lp_memory_discard(memory, memory->areas.items[i].start, memory->areas.items[i].end);
 }
 
 bool lp_memory_is_free(const lp_memory *memory, uint64_t start, uint64_t end)

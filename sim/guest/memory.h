@@ -22,9 +22,10 @@ typedef struct {
     uint64_t start, end;
     int protection; /* PROT_READ and so on. */
     bool shared;
-    const char *path; /* NULL for anonymous memory. */
-    uint64_t offset;  /* Of `start` in that file. */
-    uint32_t file;    /* Tells that file from others in the log; 0 for none. */
+    bool is_wiped_on_fork; /* A checkpoint leaves it out, since a replay has no children. */
+    const char *path;      /* NULL for anonymous memory. */
+    uint64_t offset;       /* Of `start` in that file. */
+    uint32_t file;         /* Tells that file from others in the log; 0 for none. */
 } lp_area;
 
 /* Empty when zeroed. */
@@ -68,6 +69,9 @@ int lp_memory_protect(lp_memory *memory, uint64_t start, uint64_t end, int prote
 /* Moves pages of one area to a free place, or resizes them where they are. */
 int lp_memory_move(lp_memory *memory, lp_address_range from, lp_address_range to);
 int lp_memory_discard(lp_memory *memory, uint64_t start, uint64_t end); /* MADV_DONTNEED */
+/* MADV_WIPEONFORK or MADV_KEEPONFORK, and what a child then does. */
+int lp_memory_mark_for_fork(lp_memory *memory, uint64_t start, uint64_t end, bool wipes);
+void lp_memory_wipe_for_fork(lp_memory *memory);
 /* Takes a backing file that already has the contents of the private areas. */
 int lp_memory_adopt_backing(lp_memory *memory, int backing);
 

@@ -18,12 +18,12 @@ static const lp_syscall_rule *rule_in(const lp_syscall_rule *rule, const char *n
 static const lp_syscall_rule *rule_named(const lp_linux *kernel, const char *name)
 {
     static const lp_syscall_rule *const tables[] = {
-        lp_child_calls,       lp_descriptor_calls, lp_exec_calls,       lp_futex_calls,
-        lp_host_calls,        lp_identity_calls,   lp_ipc_calls,        lp_limit_calls,
-        lp_mapped_file_calls, lp_mapping_calls,    lp_own_folder_calls, lp_path_calls,
-        lp_polling_calls,     lp_priority_calls,   lp_relative_calls,   lp_signal_calls,
-        lp_signal_file_calls, lp_socket_calls,     lp_thread_calls,     lp_time_calls,
-        lp_timer_calls,       lp_transfer_calls};
+        lp_attribute_calls, lp_child_calls,       lp_descriptor_calls, lp_exec_calls,
+        lp_futex_calls,     lp_host_calls,        lp_identity_calls,   lp_ipc_calls,
+        lp_limit_calls,     lp_mapped_file_calls, lp_mapping_calls,    lp_own_folder_calls,
+        lp_path_calls,      lp_polling_calls,     lp_priority_calls,   lp_relative_calls,
+        lp_signal_calls,    lp_signal_file_calls, lp_socket_calls,     lp_splicing_calls,
+        lp_thread_calls,    lp_time_calls,        lp_timer_calls,      lp_transfer_calls};
     const lp_syscall_rule *rule =
         kernel->log.is_version_2 ? rule_in(lp_version_2_calls, name) : NULL;
     for (size_t i = 0; i < LP_COUNT_OF(tables) && !rule; i++) rule = rule_in(tables[i], name);

@@ -58,12 +58,12 @@ struct lp_syscall_rule {
     }
 
 /* Each ends with a zeroed rule. */
-extern const lp_syscall_rule lp_child_calls[], lp_descriptor_calls[], lp_exec_calls[],
-    lp_futex_calls[], lp_host_calls[], lp_identity_calls[], lp_ipc_calls[], lp_limit_calls[],
-    lp_mapped_file_calls[], lp_mapping_calls[], lp_own_folder_calls[], lp_path_calls[],
-    lp_polling_calls[], lp_priority_calls[], lp_relative_calls[], lp_signal_calls[],
-    lp_signal_file_calls[], lp_socket_calls[], lp_thread_calls[], lp_time_calls[], lp_timer_calls[],
-    lp_transfer_calls[];
+extern const lp_syscall_rule lp_attribute_calls[], lp_child_calls[], lp_descriptor_calls[],
+    lp_exec_calls[], lp_futex_calls[], lp_host_calls[], lp_identity_calls[], lp_ipc_calls[],
+    lp_limit_calls[], lp_mapped_file_calls[], lp_mapping_calls[], lp_own_folder_calls[],
+    lp_path_calls[], lp_polling_calls[], lp_priority_calls[], lp_relative_calls[],
+    lp_signal_calls[], lp_signal_file_calls[], lp_socket_calls[], lp_splicing_calls[],
+    lp_thread_calls[], lp_time_calls[], lp_timer_calls[], lp_transfer_calls[];
 /* These come first in the replay of a log of version 2. */
 extern const lp_syscall_rule lp_version_2_calls[];
 
@@ -158,6 +158,8 @@ typedef struct {
 } lp_path;
 
 void lp_path_resolve(const lp_linux *kernel, uint64_t folder_fd, const char *path, lp_path *out);
+/* The same for a call that follows a link at the path's end, which may lead into /proc. */
+void lp_path_follow(const lp_linux *kernel, uint64_t folder_fd, const char *path, lp_path *out);
 /* The host's name for a path of an instruction set, which may be NULL. It may be put in `buffer`,
  * of PATH_MAX bytes. */
 const char *lp_sysroot_path(const lp_isa *isa, const char *path, char *buffer);

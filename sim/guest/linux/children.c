@@ -75,7 +75,8 @@ static void forget_parent(lp_linux *kernel, const lp_thread *forker)
     kernel->children_usage = (struct rusage){0};
     kernel->log = (lp_log){0};
     kernel->reads.is_noting = false;
-    kernel->interrupter = 0;
+    kernel->interrupter = kernel->parent_death_signal = 0;
+    lp_memory_wipe_for_fork(&kernel->memory);
 }
 
 static _Noreturn void become_child(lp_linux *kernel, const lp_thread *thread, pid_t pid,

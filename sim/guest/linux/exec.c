@@ -92,7 +92,7 @@ static int64_t exec_named(lp_linux *kernel, lp_thread *thread, const char *name,
                           const uint64_t *lists)
 {
     lp_path path;
-    lp_path_resolve(kernel, (uint64_t)AT_FDCWD, name, &path);
+    lp_path_follow(kernel, (uint64_t)AT_FDCWD, name, &path);
     const char *host_name = path.own ? path.host : name;
     if (kernel->is_child) {
         const lp_follower *follower = kernel->follower;

@@ -3,7 +3,6 @@
 #include "sim/guest/linux/calls.h"
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
@@ -156,31 +155,10 @@ static int64_t call_sysinfo(lp_linux *kernel, lp_thread *thread, const uint64_t 
     return lp_syscall_put(kernel, arguments[0], &facts, sizeof facts);
 }
 
-static int64_t call_prctl(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
-{
-    const char *name;
-    switch ((int)arguments[0]) {
-    case PR_SET_NAME:
-        if (!(name = lp_syscall_string(kernel, arguments[1]))) return -EFAULT;
-        snprintf(thread->name, sizeof thread->name, "%s", name);
-        return 0;
-    case PR_GET_NAME:
-        return lp_syscall_put(kernel, arguments[1], thread->name, sizeof thread->name);
-    case PR_SET_PDEATHSIG:
-        /* The first process has this from Longpole, and needs it. */
-        return kernel->is_child ? lp_host_result(prctl(PR_SET_PDEATHSIG, arguments[1])) : 0;
-    case PR_SET_DUMPABLE:
-    case PR_SET_TIMERSLACK:
-    case PR_SET_NO_NEW_PRIVS: return 0;
-    default: return -EINVAL;
-    }
-}
-
 const lp_syscall_rule lp_identity_calls[] = {LP_EXTERNAL(getgroups, call_getgroups),
                                              LP_INTERNAL(getpid, call_getpid),
                                              LP_INTERNAL(getppid, call_getppid),
                                              LP_INTERNAL(getrandom, call_getrandom),
-                                             LP_INTERNAL(prctl, call_prctl),
                                              LP_INTERNAL(sysinfo, call_sysinfo),
                                              LP_INTERNAL(uname, call_uname),
                                              LP_CONSTANT(ioprio_get, 0),

@@ -255,6 +255,8 @@ typedef struct {
     const lp_follower *follower;      /* May be NULL. */
     int vfork_fd;                     /* Tells its parent of a failure to exec; or -1. */
     bool has_signal_files, has_passed_files;
+    int parent_death_signal; /* These two are as prctl() set them. */
+    bool is_undumpable;
     LP_ARRAY(struct pollfd) awaited;    /* What the waiting threads would be woken by. */
     bool must_poll;                     /* One of them waits for what no descriptor tells of. */
     uint64_t skipped_until;             /* The real time at which skipped sleeps would be over. */

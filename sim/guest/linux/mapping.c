@@ -189,20 +189,22 @@ static int64_t punch_hole(lp_linux *kernel, const lp_area *area, lp_address_rang
     return result;
 }
 
-/* Only two pieces of advice have an effect that a program can see. */
+/* Few pieces of advice have an effect that a program can see. */
 static int64_t call_madvise(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     enum { POPULATE_WRITE = 23 };
     int advice = (int)arguments[2];
     bool is_old = kernel->log.is_version_2;
     uint64_t start = arguments[0], end = start + lp_page_up(arguments[1]);
-    if (advice == MADV_WIPEONFORK || advice < 0 ||
-        advice > (is_old ? MADV_PAGEOUT : POPULATE_WRITE) || (is_old && advice == MADV_REMOVE))
+    if (advice < 0 || advice > (is_old ? MADV_PAGEOUT : POPULATE_WRITE) ||
+        (is_old && (advice == MADV_REMOVE || advice == MADV_WIPEONFORK)))
         return -EINVAL;
     if (!is_mapped(kernel, start, end - start)) return -ENOMEM;
     const lp_address_range range = {lp_page_down(start), lp_page_up(end)};
     if (advice == MADV_HUGEPAGE) lp_pages_want_huge(&kernel->pages, range);
     if (advice == POPULATE_WRITE) lp_charge_touches(kernel, range);
+    if ((advice == MADV_WIPEONFORK || advice == MADV_KEEPONFORK) && !is_old)
+        return lp_memory_mark_for_fork(&kernel->memory, start, end, advice == MADV_WIPEONFORK);
     if (advice != MADV_DONTNEED && advice != MADV_REMOVE) return 0;
     if (start % LP_PAGE_BYTES) return -EINVAL;
     lp_pages_forget(&kernel->pages, range);

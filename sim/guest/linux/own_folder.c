@@ -1,5 +1,6 @@
 /* The guest's own folder of /proc. The host's would show the process that hosts it: another
  * program, other descriptors and one thread. */
+#include "base/file.h"
 #include "base/text.h"
 #include "sim/guest/linux/calls.h"
 #include <dirent.h>
@@ -135,6 +136,25 @@ void lp_path_resolve(const lp_linux *kernel, uint64_t folder_fd, const char *pat
     else
         out->host = lp_sysroot_path(kernel->isa, path, out->host_buffer);
     if (out->own && !is_link_to_own(path)) name_on_host(kernel, out);
+}
+
+void lp_path_follow(const lp_linux *kernel, uint64_t folder_fd, const char *path, lp_path *out)
+{
+    enum { MOST_LINKS = 40 }; /* As in Linux. */
+    lp_path_resolve(kernel, folder_fd, path, out);
+    char *link = lp_strdup(out->host), target[PATH_MAX];
+    for (int links = 0; !out->proc && links < MOST_LINKS; links++) {
+        const ssize_t length = readlinkat(out->folder, link, target, sizeof target - 1);
+        if (length < 0) break;
+        target[length] = '\0';
+        char *next = lp_path_beside(link, target);
+        free(link);
+        link = next;
+        if (!place_in_proc(NULL, link, target)) continue;
+        lp_path_resolve(kernel, folder_fd, link, out);
+        if (out->host == link) out->host = strcpy(out->host_buffer, target);
+    }
+    free(link);
 }
 
 static int64_t call_readlinkat(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)

@@ -95,7 +95,9 @@ static int64_t call_openat(lp_linux *kernel, lp_thread *thread, const uint64_t *
     if (kernel->isa->host_open_flags) flags = kernel->isa->host_open_flags(flags);
     bool close_on_exec = flags & O_CLOEXEC;
     lp_path path;
-    lp_path_resolve(kernel, arguments[0], name, &path);
+    const bool follows =
+        !(flags & O_NOFOLLOW) && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL);
+    (follows ? lp_path_follow : lp_path_resolve)(kernel, arguments[0], name, &path);
     if (*name && path.file && (path.file->kind == LP_FILE_INPUT || path.file->is_output))
         return lp_file_duplicate(kernel, path.file, 0, close_on_exec);
     size_t size;
@@ -170,7 +172,8 @@ static int64_t call_fstatat(lp_linux *kernel, lp_thread *thread, const uint64_t 
     const char *name = lp_syscall_string(kernel, arguments[1]);
     if (!name) return -EFAULT;
     lp_path path;
-    lp_path_resolve(kernel, arguments[0], name, &path);
+    const bool follows = *name && !(arguments[3] & AT_SYMLINK_NOFOLLOW);
+    (follows ? lp_path_follow : lp_path_resolve)(kernel, arguments[0], name, &path);
     struct stat status;
     int64_t result = lp_host_result(fstatat(path.folder, path.host, &status, (int)arguments[3]));
     /* Python examines a module's source, and reads only its compiled copy. */

@@ -183,14 +183,14 @@ static void translate_descriptors(lp_linux *kernel, struct msghdr *message, bool
     }
 }
 
-static int64_t exchange_message(lp_linux *kernel, lp_syscall *call, long number,
-                                struct msghdr *message)
+/* *message becomes a copy of the guest's, which is at `address`. */
+static int64_t exchange_message(lp_linux *kernel, lp_syscall *call, long number, uint64_t address,
+                                uint64_t flags, struct msghdr *message)
 {
     enum { MAX_CONTROL_BYTES = 64 << 10 };
-    const uint64_t *arguments = call->arguments;
     bool sending = number == SYS_sendmsg;
-    int64_t result = lp_syscall_get(kernel, arguments[1], message, sizeof *message);
-    if (result == 0) result = await_socket(kernel, call, sending ? POLLOUT : POLLIN, arguments[2]);
+    int64_t result = lp_syscall_get(kernel, address, message, sizeof *message);
+    if (result == 0) result = await_socket(kernel, call, sending ? POLLOUT : POLLIN, flags);
     if (result < 0) return result;
     _Alignas(struct cmsghdr) char control[MAX_CONTROL_BYTES];
     void *guests_control = message->msg_control;
@@ -201,9 +201,9 @@ static int64_t exchange_message(lp_linux *kernel, lp_syscall *call, long number,
     if (guests_control) message->msg_control = control;
     if (sending) translate_descriptors(kernel, message, true, false);
     result = lp_host_result(
-        syscall(number, lp_host_fd(kernel, arguments[0]), message, arguments[2] | MSG_DONTWAIT));
+        syscall(number, lp_host_fd(kernel, call->arguments[0]), message, flags | MSG_DONTWAIT));
     if (result >= 0 && !sending) {
-        translate_descriptors(kernel, message, false, arguments[2] & MSG_CMSG_CLOEXEC);
+        translate_descriptors(kernel, message, false, flags & MSG_CMSG_CLOEXEC);
         lp_syscall_put(kernel, (uintptr_t)guests_control, control, message->msg_controllen);
     }
     message->msg_control = guests_control;
@@ -213,15 +213,16 @@ static int64_t exchange_message(lp_linux *kernel, lp_syscall *call, long number,
 static int64_t call_sendmsg(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     struct msghdr message;
-    return exchange_message(kernel, &thread->call, SYS_sendmsg, &message);
+    return exchange_message(kernel, &thread->call, SYS_sendmsg, arguments[1], arguments[2],
+                            &message);
 }
 
-static int64_t call_recvmsg(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+static int64_t receive_message(lp_linux *kernel, lp_syscall *call, uint64_t address, uint64_t flags)
 {
     struct msghdr message;
-    int64_t result = exchange_message(kernel, &thread->call, SYS_recvmsg, &message);
+    int64_t result = exchange_message(kernel, call, SYS_recvmsg, address, flags, &message);
     if (result < 0) return result;
-    lp_syscall_put(kernel, arguments[1], &message, sizeof message);
+    lp_syscall_put(kernel, address, &message, sizeof message);
     lp_syscall_wrote(kernel, (uintptr_t)message.msg_name, message.msg_namelen);
     uint64_t left = (uint64_t)result;
     for (size_t i = 0; i < message.msg_iovlen && left; i++) {
@@ -232,6 +233,47 @@ static int64_t call_recvmsg(lp_linux *kernel, lp_thread *thread, const uint64_t 
     return result;
 }
 
+static int64_t call_recvmsg(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return receive_message(kernel, &thread->call, arguments[1], arguments[2]);
+}
+
+/* The call's progress counts messages. An error after the first only ends it. */
+static int64_t exchange_messages(lp_linux *kernel, lp_syscall *call, bool sending)
+{
+    const uint64_t *arguments = call->arguments;
+    struct timespec limit;
+    const bool has_limit = !sending && arguments[4];
+    if (has_limit && lp_syscall_get(kernel, arguments[4], &limit, sizeof limit) < 0) return -EFAULT;
+    while (call->progress < LP_MIN((uint32_t)arguments[2], IOV_MAX)) {
+        const uint64_t address = arguments[1] + call->progress * sizeof(struct mmsghdr);
+        uint64_t flags = arguments[3] & ~(uint64_t)MSG_WAITFORONE;
+        if (call->progress && !sending && arguments[3] & MSG_WAITFORONE) flags |= MSG_DONTWAIT;
+        const int64_t result = sending ? exchange_message(kernel, call, SYS_sendmsg, address, flags,
+                                                          &(struct msghdr){0})
+                                       : receive_message(kernel, call, address, flags);
+        if (lp_syscall_is_waiting(result) || (result < 0 && !call->progress)) return result;
+        if (result < 0) break;
+        const unsigned length = (unsigned)result;
+        lp_syscall_put(kernel, address + offsetof(struct mmsghdr, msg_len), &length, sizeof length);
+        /* As in Linux, the time limit does not hold for the first message. */
+        if (!call->progress++ && has_limit)
+            call->deadline = kernel->task.clock + lp_from_timespec(limit);
+        if (has_limit && kernel->task.clock >= call->deadline) break;
+    }
+    return (int64_t)call->progress;
+}
+
+static int64_t call_sendmmsg(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return exchange_messages(kernel, &thread->call, true);
+}
+
+static int64_t call_recvmmsg(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
+{
+    return exchange_messages(kernel, &thread->call, false);
+}
+
 const lp_syscall_rule lp_socket_calls[] = {LP_EXTERNAL(accept, call_accept),
                                            LP_EXTERNAL(accept4, call_accept4),
                                            LP_EXTERNAL(bind, call_bind),
@@ -240,7 +282,9 @@ const lp_syscall_rule lp_socket_calls[] = {LP_EXTERNAL(accept, call_accept),
                                            LP_EXTERNAL(getsockname, call_getsockname),
                                            LP_EXTERNAL(getsockopt, call_getsockopt),
                                            LP_EXTERNAL(recvfrom, call_recvfrom),
+                                           LP_EXTERNAL(recvmmsg, call_recvmmsg),
                                            LP_EXTERNAL(recvmsg, call_recvmsg),
+                                           LP_EXTERNAL(sendmmsg, call_sendmmsg),
                                            LP_EXTERNAL(sendmsg, call_sendmsg),
                                            LP_EXTERNAL(sendto, call_sendto),
                                            {0}};

@@ -278,31 +278,6 @@ static int64_t call_pwritev(lp_linux *kernel, lp_thread *thread, const uint64_t 
     return result < 0 ? result : write_at_offset(kernel, arguments, &all);
 }
 
-static int64_t call_sendfile(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
-{
-    const lp_file *file = lp_file_at(kernel, arguments[0]);
-    if (!file) return -EBADF;
-    lp_syscall *call = &thread->call;
-    if (file->is_stored) lp_change_begin(kernel);
-    bool may_wait = file->kind == LP_FILE_EXTERNAL || file->kind == LP_FILE_INTERNAL;
-    for (;;) {
-        int64_t result = lp_file_await(kernel, file, POLLOUT);
-        if (lp_syscall_is_waiting(result)) return result;
-        if (result == 0) {
-            int flags = may_wait ? lp_begin_nonblocking(file->host_fd) : 0;
-            result = lp_host_result(syscall(SYS_sendfile, file->host_fd,
-                                            lp_host_fd(kernel, arguments[1]), arguments[2],
-                                            arguments[3] - call->progress));
-            if (may_wait) fcntl(file->host_fd, F_SETFL, flags);
-        }
-        if (result <= 0) return call->progress ? (int64_t)call->progress : result;
-        lp_syscall_wrote(kernel, arguments[2], sizeof(off_t));
-        lp_file_was_written(kernel, file, -1, result);
-        call->progress += (uint64_t)result;
-        if (!may_wait || call->progress == arguments[3]) return (int64_t)call->progress;
-    }
-}
-
 static int64_t call_write(lp_linux *kernel, lp_thread *thread, const uint64_t *arguments)
 {
     buffers all;
@@ -317,9 +292,12 @@ static int64_t call_writev(lp_linux *kernel, lp_thread *thread, const uint64_t *
     return result < 0 ? result : write_buffers(kernel, &thread->call, &all);
 }
 
-const lp_syscall_rule lp_transfer_calls[] = {
-    LP_EXTERNAL(pread64, call_pread),   LP_EXTERNAL(pwrite64, call_pwrite),
-    LP_EXTERNAL(pwritev, call_pwritev), LP_EXTERNAL(sendfile, call_sendfile),
-    LP_EXTERNAL(preadv, call_preadv),   LP_EXTERNAL(read, call_read),
-    LP_EXTERNAL(readv, call_readv),     LP_EXTERNAL(write, call_write),
-    LP_EXTERNAL(writev, call_writev),   {0}};
+const lp_syscall_rule lp_transfer_calls[] = {LP_EXTERNAL(pread64, call_pread),
+                                             LP_EXTERNAL(pwrite64, call_pwrite),
+                                             LP_EXTERNAL(pwritev, call_pwritev),
+                                             LP_EXTERNAL(preadv, call_preadv),
+                                             LP_EXTERNAL(read, call_read),
+                                             LP_EXTERNAL(readv, call_readv),
+                                             LP_EXTERNAL(write, call_write),
+                                             LP_EXTERNAL(writev, call_writev),
+                                             {0}};

@@ -12,6 +12,7 @@ static uint8_t cost_of(const char *name)
         uint8_t cost;
     } costs[] = {{"?(p)@(read|write)?(v|64)", COPIES},
                  {"@(send@(to|msg|file)|recv@(from|msg)|getdents?(64)|getrandom)", COPIES},
+                 {"copy_file_range", COPIES},
                  {"@(gettimeofday|time|getcpu|clock_getres)", IN_VDSO},
                  {"clock_gettime", READS_CLOCK}};
     for (size_t i = 0; i < LP_COUNT_OF(costs); i++)

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
@@ -16,6 +17,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/msg.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/sem.h>
 #include <sys/sendfile.h>
@@ -407,6 +409,123 @@ static void memory(void)
     SHOW(*page);
 }
 
+static void *send_late(void *unused)
+{
+    usleep(1000);
+    write(ends[0], "late", 4);
+    return unused;
+}
+
+static void many_messages(void)
+{
+    socketpair(AF_UNIX, SOCK_DGRAM, 0, ends);
+    char texts[3][8] = {"one", "three"};
+    struct iovec pieces[] = {{texts[0], 3}, {texts[1], 5}, {texts[2], 8}};
+    struct mmsghdr messages[3] = {0};
+    for (int i = 0; i < 3; i++)
+        messages[i].msg_hdr = (struct msghdr){.msg_iov = &pieces[i], .msg_iovlen = 1};
+    SHOW(recvmmsg(ends[1], messages, 3, MSG_DONTWAIT, NULL));
+    SHOW(sendmmsg(ends[0], messages, 2, 0));
+    SHOW(messages[1].msg_len);
+    SHOW(recvmmsg(ends[1], messages, 3, MSG_WAITFORONE, NULL));
+    sendmmsg(ends[0], messages, 2, 0);
+    SHOW(recvmmsg(ends[1], messages, 3, 0, &(struct timespec){0}));
+    memset(texts, 0, sizeof texts);
+    pthread_t thread = start(send_late);
+    SHOW(recvmmsg(ends[1], messages + 1, 2, 0, NULL));
+    pthread_join(thread, NULL);
+    printf("%s %s %u\n", texts[1], texts[2], messages[2].msg_len);
+}
+
+static void splicing(void)
+{
+    int copy[2], from = memfd_create("from", 0), to = memfd_create("to", 0);
+    write(from, "0123456789", 10);
+    ftruncate(to, 16);
+    const char *mapped = mmap(NULL, 16, PROT_READ, MAP_SHARED, to, 0);
+    off_t in = 2, out = 0;
+    SHOW(copy_file_range(from, &in, to, &out, 4, 0));
+    SHOW(10 * in + out);
+
+    pipe(copy);
+    pipe(ends);
+    SHOW(copy_file_range(from, &in, copy[1], NULL, 4, 0));
+    SHOW(splice(copy[0], NULL, to, &out, 4, SPLICE_F_NONBLOCK));
+    SHOW(splice(from, &in, ends[1], NULL, 3, 0));
+    SHOW(tee(ends[0], copy[1], 100, 0));
+    SHOW(splice(ends[0], NULL, to, &out, 100, 0));
+    SHOW(splice(copy[0], NULL, to, &out, 2, 0));
+    SHOW(splice(from, &in, to, &out, 1, 0));
+
+    socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    pthread_t thread = start(send_late);
+    SHOW(splice(ends[1], NULL, copy[1], NULL, 100, 0));
+    pthread_join(thread, NULL);
+    SHOW(splice(copy[0], NULL, to, &out, 100, 0));
+    for (int i = 0; i < out; i++) putchar(mapped[i]);
+    SHOW(10 * in + out);
+}
+
+static void attributes(void)
+{
+    struct __user_cap_header_struct header = {0, getpid()};
+    struct __user_cap_data_struct sets[2] = {0};
+    SHOW(syscall(SYS_capget, &header, NULL));
+    SHOW(header.version);
+    SHOW(syscall(SYS_capget, &header, sets));
+    SHOW(sets[0].permitted + sets[1].effective);
+    int number = -2;
+    SHOW(syscall(SYS_get_mempolicy, &number, NULL, 0, NULL, 0));
+    SHOW(number);
+    SHOW(prctl(PR_CAPBSET_READ, CAP_CHOWN));
+    SHOW(prctl(PR_GET_DUMPABLE));
+    SHOW(prctl(PR_SET_TIMERSLACK, 1234) + prctl(PR_GET_TIMERSLACK));
+    SHOW(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) + prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0));
+    SHOW(prctl(PR_SET_PDEATHSIG, SIGKILL) + prctl(PR_GET_PDEATHSIG, &number));
+    SHOW(number);
+}
+
+static void wiping(void)
+{
+    enum { PAGE = 4096 };
+    volatile char *pages =
+        mmap(NULL, 3 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pages[0] = 1, pages[PAGE] = 2, pages[2 * PAGE] = 4;
+    SHOW(madvise((char *)pages + PAGE, 2 * PAGE, MADV_WIPEONFORK));
+    SHOW(madvise((char *)pages + 2 * PAGE, PAGE, MADV_KEEPONFORK));
+    SHOW(madvise(mmap(NULL, PAGE, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0), PAGE,
+                 MADV_WIPEONFORK));
+    int status;
+    pid_t child = fork();
+    if (!child) _exit(pages[0] + pages[PAGE] + pages[2 * PAGE]);
+    waitpid(child, &status, 0);
+    SHOW(WEXITSTATUS(status));
+    SHOW(pages[PAGE]);
+}
+
+static void links(void)
+{
+    char folder[] = "/tmp/probes-XXXXXX", link[64], chain[64];
+    mkdtemp(folder);
+    sprintf(link, "%s/self", folder);
+    sprintf(chain, "%s/chain", folder);
+    symlink("/proc/self/exe", link);
+    symlink("self", chain);
+    struct stat own, named, opened;
+    stat(program, &own);
+    stat(chain, &named);
+    fstat(open(link, O_RDONLY), &opened);
+    SHOW(named.st_ino == own.st_ino);
+    SHOW(opened.st_ino == own.st_ino);
+    SHOW(lstat(link, &named) + S_ISLNK(named.st_mode));
+    SHOW(open(link, O_RDONLY | O_NOFOLLOW));
+    fflush(stdout);
+    pid_t child = fork();
+    if (!child) _exit(execl(chain, program, "hello", NULL));
+    waitpid(child, NULL, 0);
+    SHOW(unlink(chain) + unlink(link) + rmdir(folder));
+}
+
 static void exec_from_thread(void)
 {
     fflush(stdout);
@@ -423,10 +542,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } probes[] = {PROBE(hello),  PROBE(own_folder),      PROBE(affinity), PROBE(locks),
-                  PROBE(fifo),   PROBE(futexes),         PROBE(children), PROBE(spawning),
-                  PROBE(limits), PROBE(signals),         PROBE(sockets),  PROBE(system_v),
-                  PROBE(memory), PROBE(exec_from_thread)};
+    } probes[] = {PROBE(hello),  PROBE(own_folder),    PROBE(affinity),        PROBE(locks),
+                  PROBE(fifo),   PROBE(futexes),       PROBE(children),        PROBE(spawning),
+                  PROBE(limits), PROBE(signals),       PROBE(sockets),         PROBE(system_v),
+                  PROBE(memory), PROBE(many_messages), PROBE(splicing),        PROBE(attributes),
+                  PROBE(wiping), PROBE(links),         PROBE(exec_from_thread)};
     program = argv[0];
     for (size_t i = 0; i < sizeof probes / sizeof *probes; i++) {
         flag = 0;
