@@ -60,37 +60,60 @@ static double numeral_of(const char *number)
     return numeral;
 }
 
-/* People write a unit once, as in "256, 512, 1024 KiB". So bare numbers that rise to one with a
- * unit take that unit. Where the unit is k or x, as in "16, 64k", they may mean what they say. */
-static lp_status share_unit(const number_form *form, lp_ini_list *numbers, lp_error *err)
+/* Whether the bare numbers from `first` on are of a kind with the numeral of `last`. They are if
+ * they rise to it. Above it, each must be near the next: "1024, 512, 256 KiB", and not "65536, 1
+ * MiB". */
+static bool lead_to(char *const *first, char *const *last, bool must_be_sure)
 {
-    size_t last = 0;
-    while (last < numbers->count && !*unit_of(numbers->items[last])) last++;
-    if (last == 0 || last == numbers->count) return LP_OK;
+    const double steepest_fall = 8;
+    bool rises = true, falls = true, is_near = true, is_zero = true;
+    for (char *const *at = first; at < last; at++) {
+        const double numeral = numeral_of(*at), next = numeral_of(at[1]);
+        rises &= numeral < numeral_of(*last);
+        falls &= numeral > next;
+        is_near &= numeral <= steepest_fall * LP_MAX(next, numeral_of(*last));
+        is_zero &= numeral == 0;
+    }
+    return !is_zero && (rises || (is_near && (!must_be_sure || (falls && last - first > 1))));
+}
+
+/* People write a unit once, as in "256, 512, 1024 KiB". So the bare numbers from `first` on may
+ * take that of `last`. Where the unit is k or x, as in "16, 64k", they may mean what they say. */
+static lp_status share_unit(const number_form *form, lp_ini_list *numbers, size_t first,
+                            size_t last, lp_error *err)
+{
     const char *unit = unit_of(numbers->items[last]);
     double numeral = numeral_of(numbers->items[last]), value;
     bool is_multiple = lp_parse_multiple(numbers->items[last], &value);
     if (!is_multiple && (!read_number(form, numbers->items[last], &value) || value == numeral))
         return LP_OK;
-    bool rises = true, is_zero = true;
-    for (size_t i = 0; i < last; i++) {
-        rises &= numeral_of(numbers->items[i]) < numeral;
-        is_zero &= numeral_of(numbers->items[i]) == 0;
-    }
-    if (!rises || is_zero) return LP_OK;
-    if (form->key &&
-        (is_multiple || (lp_key_is_whole(form->key) && form->key->type != LP_KEY_SIZE)))
+    const bool is_factor =
+        form->key &&
+        (is_multiple || (lp_key_is_whole(form->key) && form->key->type != LP_KEY_SIZE));
+    if (!lead_to(numbers->items + first, numbers->items + last, is_factor)) return LP_OK;
+    if (is_factor)
         return lp_fail(
             err, LP_BAD_INPUT,
             "it is ambiguous whether the %s of %s holds for %s too; write all the values "
             "in one form",
             unit, numbers->items[last], numbers->items[last - 1]);
-    for (size_t i = 0; i < last; i++) {
+    for (size_t i = first; i < last; i++) {
         char *whole = lp_format("%s%s", numbers->items[i], unit);
         free(numbers->items[i]);
         numbers->items[i] = whole;
     }
     return LP_OK;
+}
+
+static lp_status share_units(const number_form *form, lp_ini_list *numbers, lp_error *err)
+{
+    lp_status status = LP_OK;
+    for (size_t first = 0, last = 0; status == LP_OK && last < numbers->count; last++) {
+        if (!*unit_of(numbers->items[last])) continue;
+        if (first < last) status = share_unit(form, numbers, first, last, err);
+        first = last + 1;
+    }
+    return status;
 }
 
 /* The same for an end or the step of a range, which `last` ends. */
@@ -283,7 +306,7 @@ lp_status lp_axis_read(lp_axis *axis, const char *value, const lp_machine *machi
     /* A plug-in's own keys have no known range or unit. */
     bool has_units = is_numeric && !lp_machine_is_plugin_key(name);
     if (status == LP_OK && has_units) status = check_commas(axis, &form, plain, err);
-    if (status == LP_OK && has_units) status = share_unit(&form, &items, err);
+    if (status == LP_OK && has_units) status = share_units(&form, &items, err);
     for (size_t i = 0; status == LP_OK && i < items.count; i++) {
         if (is_numeric)
             status = add_item(axis, items.items[i], &form, err);

@@ -191,8 +191,9 @@ static lp_status set_initial_values(lp_machine *machine, lp_error *err)
     return status;
 }
 
-static lp_status apply_file(const lp_ini *ini, int depth, lp_names *unmapped, lp_machine *machine,
-                            lp_error *err)
+/* Any file may have been edited, but the text in a recording is as Longpole wrote it. */
+static lp_status apply_file(const lp_ini *ini, bool is_typed, int depth, lp_names *unmapped,
+                            lp_machine *machine, lp_error *err)
 {
     LP_ARRAY(lp_assignment) assignments = {0};
     lp_ini_list keys = {0};
@@ -207,9 +208,8 @@ static lp_status apply_file(const lp_ini *ini, int depth, lp_names *unmapped, lp
             LP_PUSH(assignments, lp_entry_assignment(ini->origin, key, entry));
         }
     }
-    bool is_typed = !is_written_whole(ini);
     /* A complete machine has none of the mechanisms that came after it was written. */
-    if (status == LP_OK && !is_typed) status = set_initial_values(machine, err);
+    if (status == LP_OK && is_written_whole(ini)) status = set_initial_values(machine, err);
     for (size_t i = 0; status == LP_OK && is_typed && i < assignments.count; i++)
         if (assignments.items[i].line) status = lp_check_meaning(&assignments.items[i], err);
     if (status == LP_OK && !assignments.count)
@@ -262,7 +262,7 @@ static lp_status load(const char *name, const char *named_in, int depth, const l
                      ? set_initial_values(&machine, err)
                      : load(LP_DEFAULT_MACHINE, NULL, 0, use, &machine, err);
     machine.allows_plugins = out->allows_plugins;
-    if (status == LP_OK) status = apply_file(ini, depth, use->unmapped, &machine, err);
+    if (status == LP_OK) status = apply_file(ini, true, depth, use->unmapped, &machine, err);
     if (status == LP_OK) {
         name_after_file(&machine, ini->origin);
         memcpy(out, &machine, sizeof machine);
@@ -290,7 +290,7 @@ lp_status lp_machine_parse(const char *name, const char *text, bool allow_plugin
     lp_ini *ini = NULL;
     lp_status status = lp_machine_convert(NULL, allow_plugins, NULL, out, err);
     if (status == LP_OK) status = lp_ini_parse(name, text, strlen(text), &ini, err);
-    if (status == LP_OK) status = apply_file(ini, 0, NULL, out, err);
+    if (status == LP_OK) status = apply_file(ini, false, 0, NULL, out, err);
     name_after_file(out, name);
     lp_ini_free(ini);
     return status;

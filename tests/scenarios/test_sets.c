@@ -185,10 +185,15 @@ static void assert_values(const char *line, const char *expected)
     lp_scenario_set_free(set);
 }
 
-static void a_unit_written_once_holds_for_the_numbers_that_rise_to_it(LP_UNUSED_STATE)
+static void a_unit_written_once_holds_for_the_numbers_that_lead_to_it(LP_UNUSED_STATE)
 {
     assert_values("l2.size = 256, 512, 1024 KiB", "256KiB 512KiB 1MiB");
     assert_values("l2.size = 0, 256, 512KiB, 1MiB", "0 256KiB 512KiB 1MiB");
+    assert_values("l2.size = 1024, 512, 256 KiB", "1MiB 512KiB 256KiB");
+    assert_values("l2.size = 16384, 4096, 1024 KiB", "16MiB 4MiB 1MiB");
+    assert_values("l2.size = 2MiB, 512, 256 KiB", "2MiB 512KiB 256KiB");
+    assert_values("dram.latency = 300, 150 cycles", "100ns 50ns");
+    assert_values("dram.latency = 600, 150, 300 cycles", "200ns 50ns 100ns");
     assert_values("l2.size = 262144, 512KiB", "256KiB 512KiB");
     assert_values("l2.size = 256..768KiB step 256", "256KiB 512KiB 768KiB");
     assert_values("dram.latency = 150, 300 cycles", "50ns 100ns");
@@ -209,6 +214,7 @@ static void a_value_with_two_readings_is_refused(LP_UNUSED_STATE)
         {"core.rob = 512, 1.000", "without a separator"},
         {"branch.btb = 2, 4, 8k", "ambiguous whether the k"},
         {"core.rob = 1, 2, 4x", "ambiguous whether the x"},
+        {"core.rob = 4, 2, 1x", "ambiguous whether the x"},
         {"l2.size = 512, 1MiB", "did you mean 512KiB?"},
         {"l2.size = 512..2MiB times 2", "a unit on each size"},
         {"l2.size = 256KiB..2MiB step 1", "a unit on each size"},
@@ -300,7 +306,7 @@ int main(void)
         cmocka_unit_test(quotes_and_no_break_spaces_leave_a_range_as_it_is),
         cmocka_unit_test(a_newcomers_guesses_are_told_the_real_form),
         cmocka_unit_test(a_setting_that_cannot_be_meant_draws_a_warning),
-        cmocka_unit_test(a_unit_written_once_holds_for_the_numbers_that_rise_to_it),
+        cmocka_unit_test(a_unit_written_once_holds_for_the_numbers_that_lead_to_it),
         cmocka_unit_test(a_value_with_two_readings_is_refused),
         cmocka_unit_test(a_multiple_that_the_range_cuts_short_is_named_as_it_is),
         cmocka_unit_test(one_width_for_all_stages_says_what_it_narrows),
