@@ -97,12 +97,22 @@ static double count_of_part(report *self, const lp_perf_row *first, const lp_per
     double scaled = 0, counted = 0, running = 0;
     for (const lp_perf_row *row = first, *next; row < end; row = next) {
         const lp_perf_row mean = mean_of(self, row, next = end_of_group(row, end, SAME_COUNTER));
-        if (!*row->pmu) return mean.count;
+        /* On Arm, an event that names no PMU may have been counted on one kind of core alone. */
+        if (!*row->pmu && (next == end || end_of_group(next, end, SAME_COUNTER) == end))
+            return mean.count;
+        if (!*row->pmu) continue;
         scaled += mean.count;
         counted += mean.count * mean.running;
         running += mean.running;
     }
     return self->counts_cpus || names_cpus(first->place) ? scaled : counted / fmin(running, 1);
+}
+
+/* As "cpu_atom", "armv8_cortex_a55" and "apple_icestorm_pmu" do, and "arm_dsu_0" does not. */
+static bool names_a_core(const char *pmu)
+{
+    return lp_starts_with(pmu, "cpu") || lp_starts_with(pmu, "armv") ||
+           lp_starts_with(pmu, "apple_");
 }
 
 /* Interconnects and shared caches have PMUs that count cycles too. */
@@ -116,7 +126,7 @@ static void keep_counts_of_cores(report *self)
     for (size_t i = 0; i < self->rows.count; i++) {
         const lp_perf_row *row = &self->rows.items[i];
         const bool is_core =
-            !*row->pmu || lp_starts_with(row->pmu, "cpu") || lp_names_find(&cores, row->pmu) >= 0;
+            !*row->pmu || names_a_core(row->pmu) || lp_names_find(&cores, row->pmu) >= 0;
         if (is_core && (row->time || !self->last_time)) self->rows.items[kept++] = *row;
     }
     self->rows.count = kept;
@@ -211,7 +221,7 @@ static double count_in(const report *self, lp_perf_scope scope, lp_perf_event ev
                : NAN;
 }
 
-/* We see no kernel code, so user mode comes first. */
+/* We see none of the kernel's instructions, so user mode comes first. */
 static lp_perf_scope choose_scope(const report *self, lp_perf_event event)
 {
     for (lp_perf_scope scope = LP_PERF_USER; scope < LP_PERF_KERNEL; scope++)

@@ -52,10 +52,29 @@ static bool is_comment(const char *line)
     return !letters || !line[1 + letters] || !strchr("/!?", line[1 + letters]);
 }
 
+/* A spreadsheet quotes a cell that has a line break. Such breaks in the row at `text` become
+ * spaces. Returns how many there were. */
+static size_t join_quoted_lines(char *text)
+{
+    size_t breaks = 0;
+    for (char *at = text; *at && !strchr("\r\n", *at); at++) {
+        if (*at != '"' || (at > text && !strchr(",;\t ", at[-1]))) continue;
+        char *close = strchr(at + 1, '"');
+        while (close && close[1] == '"') close = strchr(close + 2, '"');
+        if (!close || !strchr(",;\t\r\n ", close[1])) break;
+        for (; at < close; at++) {
+            breaks += *at == '\n' || (*at == '\r' && at[1] != '\n');
+            if (*at == '\n' || *at == '\r') *at = ' ';
+        }
+    }
+    return breaks;
+}
+
 static char *cut_row(char **text, size_t *number)
 {
     char *line;
     do {
+        if (*text && !is_comment(*text)) *number += join_quoted_lines(*text);
         line = lp_cut_line(text);
         ++*number;
     } while (line && (!line[strspn(line, ",;\t")] || is_comment(line)));

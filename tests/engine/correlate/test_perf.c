@@ -132,6 +132,11 @@ static void a_hybrid_cpus_rows_are_weighted_by_their_time(LP_UNUSED_STATE)
     assert_counts(HEADING "3.000  armv8_cortex_a55/inst_retired/  (12,50%)\n7.000  "
                           "armv8_cortex_a76/inst_retired/  (37,50%)\n"
                           "3.000  armv8_cortex_a76/cpu_cycles/\n9.000  arm_dsu_0/cycles/\n");
+    /* Arm's big.LITTLE, where only some events name their PMUs, or one is also counted without. */
+    assert_counts("6000,,instructions,100,100.00,,\n1500,,armv8_pmuv3_0/cycles/,25,25.00,,\n"
+                  "3500,,armv8_pmuv3_1/cycles/,75,75.00,,\n9000,,arm_cmn_0/cycles/,100,100.00,,\n");
+    assert_counts("3000,,instructions,25,25.00,,\n3000,,armv8_cortex_a53/instructions/,25,25.00,,\n"
+                  "7000,,armv8_cortex_a72/instructions/,75,75.00,,\n3000,,cycles,100,100.00,,\n");
     /* Each CPU's counters are its own, all the time. */
     assert_counts(
         " Performance counter stats for 'system wide':\n2,000 cpu_atom/instructions/ (40.00%)\n"

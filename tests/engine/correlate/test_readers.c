@@ -7,6 +7,10 @@ static void a_spreadsheets_table_is_read_by_its_header(LP_UNUSED_STATE)
                                 "\"xz, \"\"fast\"\"\",,400, 1e3\r\n\r\n",
                                 "table");
     assert_near(measured.values[LP_METRIC_IPC], 2.5, EXACT);
+    measured =
+        read_text("note,\"host\nname\",ipc\r\n\"two\r\n\"\"lines\"\",\n# 9\",a,1.5\r\n", "table");
+    assert_near(measured.values[LP_METRIC_IPC], 1.5, EXACT);
+    assert_refused("note,ipc\n\"a\nb\",1\nc,x\n", ":4:");
     measured = read_text("IPC;L1D MPKI;L2 MPKI\r;;\r1.5;12;n/a\r", "table");
     assert_near(measured.values[LP_METRIC_L1D_MPKI], 12, EXACT);
     measured = read_text("note\tipc\tcycles\n\t1.5\t\n", "table");
