@@ -65,7 +65,7 @@ static const struct {
              "only train caches and predictors on the next N; 0 starts them empty")}},
     {LP_TAKES_REGION,
      region_heading,
-     {SHARED("count", COUNT, region.count, "N", "measure N instructions, then stop"), .min = 1}},
+     {SHARED("count", COUNT, region.count, "N", "measure the next N, with no sampling; the program is then stopped or runs on"), .min = 1}},
     {LP_SAMPLES,
      region_heading,
      {SHARED("exact", FLAG, exact, NULL,

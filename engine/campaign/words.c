@@ -1,6 +1,7 @@
 #include "engine/campaign/words.h"
 #include "base/file.h"
 #include "base/text.h"
+#include <fnmatch.h>
 #include <glob.h>
 #include <string.h>
 #include <unistd.h>
@@ -51,8 +52,9 @@ lp_status lp_check_comment(const lp_ini_section *section, const lp_ini_entry *co
     if (*sign != ';') return LP_OK;
     const char *rest = sign + 1 + strspn(sign + 1, BLANKS);
     char *word = lp_format("%.*s", (int)strcspn(rest, BLANKS ";"), rest);
-    char *program = strchr(word, '/') ? lp_program_in(directory, word) : NULL;
-    const bool is_doubtful = *rest && (sign == comment || program);
+    char *program = lp_program_in(directory, word);
+    const bool is_builtin = fnmatch("@(cd|exit|export|wait)", word, FNM_EXTMATCH) == 0;
+    const bool is_doubtful = *rest && (sign == comment || program || is_builtin);
     free(program);
     free(word);
     if (!is_doubtful) return LP_OK;

@@ -80,16 +80,17 @@ static void describe(const lp_call *call, lp_mfir_writer *writer)
 {
     const lp_record_work *own = call->own;
     const lp_baseline *baseline = &call->baseline;
-    /* No machine shapes a plain copy of flows, but that of a recording keeps its machine. */
-    const bool is_timed = !own->functional || baseline->is_of_input;
+    /* No machine shapes a plain copy of flows, but it keeps one that was chosen for it. */
+    const bool has_machine =
+        !own->functional || baseline->is_of_input || call->machine || call->settings.count;
     lp_mfir_set_property(writer, LP_PROPERTY_ORIGIN, call->title);
-    if (is_timed || (call->program && !own->no_wrong_path)) {
+    if (has_machine || (call->program && !own->no_wrong_path)) {
         char *text = lp_machine_text(&baseline->scenario.machine, false);
         lp_mfir_set_property(writer, LP_PROPERTY_MACHINE, text);
         lp_mfir_set_property(writer, LP_PROPERTY_MACHINE_NAME, baseline->scenario.machine.name);
         free(text);
     }
-    if (is_timed) describe_edits(&baseline->scenario, writer);
+    if (has_machine) describe_edits(&baseline->scenario, writer);
     if (call->input) pass_sources_on(call->input, writer);
 }
 

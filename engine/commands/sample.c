@@ -23,7 +23,7 @@ static const lp_option options[] = {
     {OPTION("phases", COUNT, most_phases, "N", "find at most N phases"), .fallback = "20", .min = 1,
      .max = LP_MAX_PHASES},
     {OPTION("periodic", FLAG, periodic, NULL,
-            "space the regions evenly, for confidence intervals")},
+            "space the regions evenly, whatever their code")},
     {OPTION("seed", COUNT, seed, "N", "seed the random choices"), .fallback = "1"},
     {OPTION("checkpoint-gap", COUNT, checkpoint_gap, "N",
             "save a checkpoint after each N instructions skipped"),

@@ -61,6 +61,23 @@ static void a_copy_of_a_recording_keeps_its_machine_and_its_edits(LP_UNUSED_STAT
                     "has edit = ideal_branch, as copy.mfir was recorded");
 }
 
+static void a_functional_recording_keeps_the_machine_that_it_is_given(LP_UNUSED_STATE)
+{
+    static const char *const subjects[] = {"usual.mfir", "--no-wrong-path" PROGRAM};
+    for (size_t i = 0; i < sizeof subjects / sizeof *subjects; i++) {
+        SHELL(LP "record --functional " SMALL "-o given.mfir %s", subjects[i]);
+        assert_string_equal(SHELL(LP "config given.mfir").out, SHELL(LP "config " SMALL).out);
+    }
+}
+
+static void a_written_machine_is_read_back_and_checked_once_edited(LP_UNUSED_STATE)
+{
+    SHELL(LP "config --set l2.size=2048B --set l2.ways=2 -o written.ini && " LP
+             "config written.ini");
+    SHELL("sed '/^.l2/,/^size/s/^size.*/size = 2048/' written.ini >edited.ini");
+    assert_contains(REFUSED(LP "config edited.ini"), "l2.size = 2048 has no unit");
+}
+
 static void c_takes_a_recording(LP_UNUSED_STATE)
 {
     assert_string_equal(SHELL(LP "config -c small.mfir.gz").out, SHELL(LP "config " SMALL).out);
@@ -166,6 +183,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_times_a_recording_on_its_own_machine),
         cmocka_unit_test(a_copy_of_a_recording_keeps_its_machine_and_its_edits),
+        cmocka_unit_test(a_functional_recording_keeps_the_machine_that_it_is_given),
+        cmocka_unit_test(a_written_machine_is_read_back_and_checked_once_edited),
         cmocka_unit_test(c_takes_a_recording),
         cmocka_unit_test(a_campaign_takes_the_machine_that_its_recordings_share),
         cmocka_unit_test(a_recording_or_a_campaign_needs_leave_for_a_plugin),

@@ -130,6 +130,7 @@ static void a_comment_is_cut_from_a_number_and_no_command_is(LP_UNUSED_STATE)
     lp_campaign_file_release(&file);
     static const char *const doubtful[] = {
         "[workload w]\nprogram = ./a; ./b\n", "[workload w]\nprogram = true ; /bin/sh x\n",
+        "[workload w]\nprogram = true ;sync\n", "[workload w]\nprogram = true ; rm out\n",
         "[watchdog]\naction = sync; date\n[workload w]\nprogram = true\n"};
     for (size_t i = 0; i < LP_COUNT_OF(doubtful); i++) {
         assert_int_equal(load(doubtful[i], &file, &err), LP_BAD_INPUT);
