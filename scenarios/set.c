@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The last two are a study's cost model (engine/study/cost_model.h), and add no scenario. */
-static const char *const section_kinds[] = {"scenario", "sweep", "area", "power"};
+static const char *const section_kinds[] = {"scenario", "sweep", "area", "power", "timing"};
 
 lp_scenario_set *lp_scenario_set_new(const lp_scenario *baseline)
 {

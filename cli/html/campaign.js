@@ -38,6 +38,8 @@
     {heading: 'Workload', value: row => row.name},
     {heading: 'Instructions', value: row => row.instructions, format: format.short},
     {heading: 'Baseline IPC', value: row => row.scenarios[0].ipc, format: format.real},
+    ...[['Branch', 'branch'], ['L1D', 'l1d'], ['LLC', 'llc']].map(([name, key]) =>
+      ({heading: `${name} MPKI`, value: row => row.scenarios[0].mpki?.[key], format: format.real})),
     ...data.ending ? [{heading: 'Program', value: row => row.ending ?? ''}] : [],
   ], done));
 })();

@@ -4,28 +4,52 @@ lp.chart = (() => {
   const {html, svg} = lp;
   const ROW = 24, CHARACTER = 7, DEFAULT_WIDTH = 1100;
 
-  // `draw` turns a width in pixels into SVG elements. `legend` lists {name, colour}.
-  function frame(height, draw, legend = []) {
+  // `draw` turns a width in pixels into SVG elements. `legend` lists {name, colour}, and `rows()` gives
+  // the figures that are drawn, headings first. The chart's redraw() draws it again.
+  function frame(height, draw, {legend = [], rows} = {}) {
     const picture = svg('svg', {height, role: 'img'});
     let drawnWidth = 0;
+    const redraw = () => picture.replaceChildren(svg('g', {}, draw(drawnWidth)));
     function fit(width) {
       if (!width || width === drawnWidth) return;
       drawnWidth = width;
-      picture.replaceChildren(svg('g', {}, draw(width)));
+      redraw();
     }
     const holder = html('div', {class: 'chart'}, picture, legend.length > 0 &&
       html('div', {class: 'legend'}, legend.map(({name, colour}) =>
         html('span', {tip: name}, html('i', {style: `background:${colour}`}), lp.shorten(name, 48)))));
+    holder.append(lp.save.row(lp.save.svg(holder), rows && lp.save.csv(rows)));
     queueMicrotask(() => fit(holder.clientWidth || DEFAULT_WIDTH));
     new ResizeObserver(() => fit(holder.clientWidth)).observe(holder);
-    return holder;
+    return Object.assign(holder, {redraw});
   }
+
+  // Calls move(from, to) as the pointer is dragged from a chart, and done(from, to) wherever it is let go.
+  // Both are in pixels across the picture.
+  function onDrag(chart, {move, done}) {
+    const picture = chart.querySelector('svg'), across = event => event.clientX - picture.getBoundingClientRect().left;
+    picture.classList.add('dragged');
+    picture.addEventListener('pointerdown', down => {
+      if (down.button) return;
+      down.preventDefault();
+      const from = across(down), drag = new AbortController(), {signal} = drag;
+      addEventListener('pointermove', event => move?.(from, across(event)), {signal});
+      addEventListener('pointercancel', () => drag.abort(), {signal});
+      addEventListener('pointerup', event => { drag.abort(); done?.(from, across(event)); }, {signal});
+    });
+    return chart;
+  }
+
+  const rowsOfSeries = (heading, labels, series) => () =>
+    [[heading, ...series.map(one => one.name)], ...labels.map((label, at) => [label, ...series.map(one => one.values[at])])];
 
   const coloured = series => series.map((one, index) => ({colour: lp.colour(index), ...one}));
   const box = (x, y, width, height, colour, more) =>
     svg('rect', {class: 'mark', x, y, width: Math.max(width, 0), height, style: `fill:${colour}`, ...more});
   const text = (x, y, anchor, words, more) =>
     svg('text', {x, y, 'text-anchor': anchor, 'dominant-baseline': 'central', ...more}, words);
+  const guide = (x, bottom, label, labelY = 6) => [svg('line', {class: 'guide', x1: x, x2: x, y1: 0, y2: bottom}),
+                                       label && text(x + 4, labelY, 'start', label, {class: 'value'})];
   const formatOf = axis => axis.format ?? lp.format.short;
 
   function extent(values) {
@@ -44,6 +68,7 @@ lp.chart = (() => {
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = axis.log ? Math.ceil(rough) : [1, 2, 5, 10].find(n => n * power >= rough) * power;
     const place = value => from + (warp(value) - low) / (high - low) * (to - from);
+    place.inverse = pixel => low + (pixel - from) / (to - from) * (high - low); // Of a linear axis.
     place.ticks = [];
     for (let n = Math.ceil(low / step); n * step <= high + step / 1e6; n++)
       place.ticks.push(axis.log ? 2 ** (n * step) : n * step || 0);
@@ -88,7 +113,7 @@ lp.chart = (() => {
                     {tip: tip ?? `${label}\n${format(value)}`}),
                 text(to + 6, (row + 0.5) * ROW, 'start', format(value), {class: 'value'})];
       })];
-    });
+    }, {rows: () => [['', 'value'], ...rows.map(({label, value}) => [label, value])]});
   }
 
   // One stacked bar for each label. series: [{name, values, colour}], with a value for each label.
@@ -107,7 +132,24 @@ lp.chart = (() => {
             {tip: `${label}\n${name}: ${format(value)} (${lp.format.percent(value / totals[row])})`});
         }), text(x(totals[row]) + 6, (row + 0.5) * ROW, 'start', format(totals[row]), {class: 'value'})];
       })];
-    }, series);
+    }, {legend: series, rows: rowsOfSeries('', labels, [...series, {name: 'total', values: totals}])});
+  }
+
+  // Bars across the whole width. A series may have a `tip`, and its values are shares.
+  function shares(labels, series) {
+    series = coloured(series);
+    return frame(labels.length * ROW, width => {
+      const {left, marks} = labels.some(Boolean) ? rowLabels(labels, width) : {left: 0};
+      return [marks, labels.map((_, row) => {
+        let end = left;
+        return series.filter(one => one.values[row] > 0).map(({name, values, colour, tip}) => {
+          const across = values[row] * (width - left), share = lp.format.percent(values[row]);
+          end += across;
+          return [box(end - across, row * ROW + 1, across, ROW - 2, colour, {tip: tip ?? `${name}: ${share}`}),
+                  across > 7 * CHARACTER && text(end - across / 2, (row + 0.5) * ROW, 'middle', share, {class: 'inside'})];
+        });
+      })];
+    }, {legend: series, rows: rowsOfSeries('', labels, series)});
   }
 
   // Stacked columns over time, each `step` wide. `guides` lists {at, label}. `selected` is a pair of
@@ -115,35 +157,28 @@ lp.chart = (() => {
   function columns(series, {step = 1, x: xAxis = {}, y: yAxis = {}, height = 200, guides = [], selected, onselect} = {}) {
     series = coloured(series);
     const totals = (series[0]?.values ?? []).map((_, at) => lp.sum(series.map(one => one.values[at])));
-    let anchor = null;
-    function release(at) {
-      if (anchor !== null) onselect?.(Math.min(anchor, at), Math.max(anchor, at));
-      anchor = null;
-    }
-    return frame(height, width => {
+    let across = null;
+    const chart = frame(height, width => {
       const {x, y, marks} = axes(width, height, [0, totals.length * step], [0, ...totals], xAxis, yAxis);
+      across = x;
       const column = (_, at) => {
         let top = 0;
-        const left = x(at * step), across = x(step) - x(0);
-        return svg('g', {
-          opacity: selected && (at < selected[0] || at > selected[1]) ? 0.3 : 1,
-          onpointerdown: event => { anchor = at; event.preventDefault(); },
-          onpointerup: () => release(at),
-        }, box(left, 0, across, y(0), 'transparent'),
+        const left = x(at * step), wide = x(step) - x(0);
+        return svg('g', {opacity: selected && (at < selected[0] || at > selected[1]) ? 0.3 : 1},
         series.filter(one => one.values[at] > 0).map(({name, values, colour}) => {
           const bottom = y(top);
           top += values[at];
-          return box(left, y(top), across - (across > 4), bottom - y(top), colour,
+          return box(left, y(top), wide - (wide > 4), bottom - y(top), colour,
             {tip: `${name}\n${formatOf(yAxis)(values[at])} at ${formatOf(xAxis)(at * step)}`});
         }));
       };
-      return [marks, totals.map(column), guides.map(({at, label}) => [
-        svg('line', {class: 'guide', x1: x(at), x2: x(at), y1: 0, y2: y(0)}),
-        text(x(at) - 4, 4, 'end', label, {class: 'value'})])];
-    }, series);
+      return [marks, totals.map(column), guides.map(({at, label}) => guide(x(at), y(0), label))];
+    }, {legend: series, rows: rowsOfSeries(xAxis.label, totals.map((_, at) => at * step), series)});
+    const columnAt = pixel => Math.max(0, Math.min(totals.length - 1, Math.floor(across.inverse(pixel) / step)));
+    return onselect ? onDrag(chart, {done: (...ends) => onselect(...extent(ends.map(columnAt)))}) : chart;
   }
 
-  function plot(series, {x: xAxis = {}, y: yAxis = {}, height = 300, joined, diagonal}) {
+  function plot(series, {x: xAxis = {}, y: yAxis = {}, height = 300, joined, diagonal, guides = []}) {
     const usable = (value, axis) => Number.isFinite(value) && (!axis.log || value > 0);
     series = coloured(series).map(one =>
       ({...one, points: one.points.filter(point => usable(point.x, xAxis) && usable(point.y, yAxis))}));
@@ -151,9 +186,9 @@ lp.chart = (() => {
     let xs = points.map(point => point.x), ys = points.map(point => point.y);
     if (diagonal) xs = ys = [...xs, ...ys];
     return frame(height, width => {
-      const {x, y, marks} = axes(width, height, xs, ys, xAxis, yAxis);
+      const {x, y, marks} = axes(width, height, [...xs, ...guides.map(({at}) => at)], ys, xAxis, yAxis);
       const [low, high] = extent(xs);
-      return [marks, diagonal && xs.length > 0 &&
+      return [marks, guides.map(({at, label}) => guide(x(at), y(extent(ys)[0]), label, y(extent(ys)[0]) - 6)), diagonal && xs.length > 0 &&
         svg('line', {class: 'guide', x1: x(low), y1: y(low), x2: x(high), y2: y(high)}),
       series.map(({name, colour, points}) => [
         joined && svg('polyline', {style: `fill:none;stroke:${colour};stroke-width:2`,
@@ -161,10 +196,12 @@ lp.chart = (() => {
         points.map(point => svg('circle', {class: 'mark', cx: x(point.x), cy: y(point.y),
           r: joined ? 3 : 4, style: `fill:${colour}`,
           tip: `${point.label ?? name}\n${formatOf(xAxis)(point.x)}, ${formatOf(yAxis)(point.y)}`}))])];
-    }, series.length > 1 ? series : []);
+    }, {legend: series.length > 1 ? series : [], rows: () => [['series', 'point', xAxis.label, yAxis.label],
+          ...series.flatMap(({name, points}) => points.map(({label, x, y}) => [name, label, x, y]))]});
   }
 
   // series: [{name, colour, points: [{x, y, label}]}]. With `diagonal`, the line y = x is drawn.
+  // `guides` lists {at, label} along x.
   const lines = (series, options) => plot(series, {...options, joined: true});
   const scatter = (series, options) => plot(series, {...options});
 
@@ -189,9 +226,9 @@ lp.chart = (() => {
       return [y.ticks.map(tick => [svg('line', {class: 'grid', x1: left, x2: right, y1: y(tick), y2: y(tick)}),
                                    text(left - 8, y(tick), 'end', format(tick))]),
               labels.map((label, at) => at % every === 0 && text(x(at), bottom + 14, 'middle', lp.shorten(label, length))),
-              mark >= 0 && svg('line', {class: 'guide', x1: x(mark), x2: x(mark), y1: 0, y2: bottom}),
+              mark >= 0 && guide(x(mark), bottom),
               series.map(line)];
-    }, series.length > 1 ? series : []);
+    }, {legend: series.length > 1 ? series : [], rows: rowsOfSeries('', labels, series)});
   }
 
   // values[row][column], darker where larger, unless `colourOf` turns a value into a colour.
@@ -210,7 +247,7 @@ lp.chart = (() => {
         columnNames.map((name, at) => at % every === 0 && text(left + (at + 0.5) * across, bottom + 12, 'middle',
           withoutMiddle(`${name}`, Math.floor(every * across / CHARACTER)))),
         text((left + width) / 2, bottom + 32, 'middle', xAxis.label)];
-    });
+    }, {rows: () => [['', ...columnNames], ...rowNames.map((name, row) => [name, ...values[row]])]});
   }
 
   // A flame graph of `top`, under its callers. A node is {parent, children, total}, and the options are functions of one.
@@ -231,8 +268,8 @@ lp.chart = (() => {
         {tip: tip(node), onclick: () => onclick(node)}),
       width * across > 4 * CHARACTER && text(left * across + 4, (depth + 0.5) * LEVEL, 'start',
         lp.shorten(label(node), Math.floor(width * across / CHARACTER) - 1), {class: 'value'}),
-    ]));
+    ]), {rows: () => [['depth', 'function', 'total', 'own'], ...frames.map(({node, depth}) => [depth, node.name, node.total, node.self])]});
   }
 
-  return {frame, scale, axes, box, text, bars, stacks, columns, lines, scatter, curves, heatMap, flame};
+  return {frame, onDrag, scale, axes, box, text, bars, stacks, shares, columns, lines, scatter, curves, heatMap, flame};
 })();

@@ -53,6 +53,7 @@ static void fill_slot(FILE *file, const char *slot, const char *name, const char
     } else {
         assert(lp_starts_with(slot, "{{script}}"));
         write_files(file, "page", ".js");
+        write_files(file, "downloads", ".js");
         write_files(file, "charts", ".js");
         write_files(file, name, "_*.js");
         write_files(file, name, ".js");

@@ -91,6 +91,9 @@ lp.table = (columns, rows, {limit = 25, onclick} = {}) => {
   const line = row => lp.html('tr', {onclick: onclick && (() => onclick(row))},
     columns.map(column => lp.html('td', {class: classOf(column)}, content(column, row))));
 
+  const named = columns.filter(column => column.heading);
+  const everything = () => [named.map(column => column.heading), ...rows.map(row => named.map(column => column.value(row)))];
+
   function draw() {
     holder.replaceChildren(lp.html('table', {},
       lp.html('thead', {}, lp.html('tr', {}, columns.map(heading))),
@@ -98,6 +101,7 @@ lp.table = (columns, rows, {limit = 25, onclick} = {}) => {
     if (rows.length > limit)
       holder.append(lp.html('button', {onclick: () => { limit *= 4; draw(); }},
         `Show more of the ${lp.format.count(rows.length)} rows`));
+    holder.append(lp.save.row(lp.save.csv(everything)));
   }
   draw();
   return holder;

@@ -56,11 +56,14 @@
     return leaders.includes(name) ? lp.tint(lp.colour(leaders.indexOf(name)), 0.6) : lp.tint('var(--rest)', 0.35);
   }
 
+  const baseOf = top => top.id ? top.name : view.slices ? 'the chosen time' : 'the profile';
+
   function flameGraph(nodes) {
-    const share = samples => format.percent(samples / nodes[0].total);
-    return chart.flame(nodes[view.zoom], {
+    const top = nodes[view.zoom], share = samples => format.percent(samples / top.total);
+    return chart.flame(top, {
       label: node => node.name, colour: node => frameColour(node.name), onclick: node => update({zoom: node.id}),
-      tip: node => `${node.name}\n${format.count(node.total)} samples: ${share(node.total)}, of which its own ${share(node.self)}`,
+      tip: node => `${node.name}\n${format.count(node.total)} samples${node.id < top.id ? '' :
+        `: ${share(node.total)} of ${baseOf(top)}, of which its own ${share(node.self)}`}`,
     });
   }
 
@@ -103,6 +106,8 @@
     ].filter(Boolean).join(' · ');
     byId('timeline').replaceChildren(timeline());
     byId('flame').replaceChildren(top.total ? flameGraph(nodes) : 'No samples.');
+    byId('base').textContent = `Shares are of the ${format.count(top.total)} samples of ${baseOf(top)}` +
+      (top.id ? `, which are ${format.percent(top.total / nodes[0].total)} of ${baseOf(nodes[0])}.` : '.');
     byId('functions').replaceChildren(functionTable(top));
   }
 

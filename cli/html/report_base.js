@@ -12,7 +12,7 @@ const report = (() => {
   const largestFirst = object => Object.entries(object).sort((a, b) => b[1] - a[1]);
   const capital = text => text[0].toUpperCase() + text.slice(1);
 
-  const gain = speedup => speedup >= 2 ? format.ratio(speedup) : format.change(speedup === null ? null : speedup - 1);
+  const gain = speedup => format.change(speedup === null ? null : speedup - 1);
   const tone = speedup => speedup >= 1.005 ? 'good' : speedup !== null && speedup <= 0.995 ? 'bad' : 'dim';
 
   // A function without its template arguments and parameters.
@@ -30,12 +30,8 @@ const report = (() => {
   const panel = (title, ...content) => html('div', {}, html('h3', {}, title), content);
   const panels = (...content) => html('div', {class: 'panels'}, content);
 
-  // A bar of parts {share, colour, tip, label}, whose shares are of its full width.
-  const meter = (parts, kind = '') => html('div', {class: `meter ${kind}`}, parts.filter(part => part.share > 0)
-    .map(({share, colour, tip, label}) => html('span', {style: `width:${100 * share}%;background:${colour}`, tip}, label)));
-
-  const legend = entries => html('div', {class: 'legend'}, entries.map(({name, colour}) =>
-    html('span', {}, html('i', {style: `background:${colour}`}), name)));
+  // A bar in a table, of that share of its cell.
+  const meter = (share, colour) => html('div', {class: 'meter', style: `width:${100 * share}%;background:${colour}`});
 
   // Buttons, of which one at a time has `draw(choice)` shown in `view`.
   function chooser(choices, label, draw) {
@@ -53,5 +49,5 @@ const report = (() => {
     href: `data:text/csv;charset=utf-8,${encodeURIComponent(data.csv[name])}`}, `${name}.csv`);
 
   return {groups, groupOf, baseline, fileName, largestFirst, capital, gain, tone, brief, lineOf, placeOf,
-          prose, hint, gap, panel, panels, meter, legend, chooser, download};
+          prose, hint, gap, panel, panels, meter, chooser, download};
 })();

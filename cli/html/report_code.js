@@ -23,7 +23,7 @@
     return [html('tr', {}, html('th', {colspan: 3, tip: file}, report.fileName(file))), numbers.map((line, at) => [
       at > 0 && line > numbers[at - 1] + 1 && ellipsis(3),
       html('tr', {'data-line': keyOf({file, line})}, shareCell(cycles.get(line) ?? 0, most),
-        html('td', {class: 'number dim'}, line), html('td', {class: 'text'}, data.sources[file][line]))])];
+        html('td', {class: 'number dim line'}, line), html('td', {class: 'text'}, data.sources[file][line]))])];
   }
 
   function source({lines}) {
@@ -67,11 +67,14 @@
   }
   const markInstruction = one => mark({line: one.line && keyOf(one), pc: one.pc});
 
+  const figures = ({lines, instructions}) => [['file', 'line', 'pc', 'instruction', 'executions', 'cycles', 'share'],
+    ...[...lines, ...instructions].map(one => [one.file, one.line, one.pc, one.text, one.executions, one.cycles, one.cycles / baseline.cycles])];
+
   function draw(listing) {
     const text = source(listing);
     const onclick = ({target}) => target.closest('tr') && mark(target.closest('tr').dataset, target.closest('.listing'));
     queueMicrotask(() => markInstruction(hottest(listing.instructions)));
-    return [html('div', {class: text ? 'panels' : 'alone', onclick}, text, assembly(listing)),
+    return [html('div', {class: text ? 'panels' : 'alone', onclick}, text, assembly(listing)), lp.save.row(lp.save.csv(() => figures(listing))),
             !text && report.hint(listing.lines.length > 0 ? 'Its source was not at hand, or was left out.' : 'This code has no line numbers.')];
   }
 

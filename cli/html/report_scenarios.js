@@ -26,14 +26,15 @@
   function table({leaders, others}) {
     const ranked = [...leaders, ...others];
     const widest = ranked.reduce((most, one) => Math.max(most, Math.abs(one.speedup - 1)), 0.05);
-    const bar = speedup => report.meter([{share: Math.abs(speedup - 1) / widest, colour: `var(--${speedup < 1 ? 'bad' : 'good'})`}]);
+    const bar = speedup => report.meter(Math.abs(speedup - 1) / widest, `var(--${speedup < 1 ? 'bad' : 'good'})`);
     const name = one => html('span', {tip: Object.entries(one.settings).map(pair => pair.join(' = ')).join('\n')}, one.name);
-    const gain = speedup => html('span', {class: report.tone(speedup)}, report.gain(speedup));
+    const gain = (heading, speedupOf) => ({heading, value: one => speedupOf(one) && speedupOf(one) - 1, format: format.change,
+      draw: one => html('span', {class: report.tone(speedupOf(one))}, report.gain(speedupOf(one)))});
     return lp.table([
       {heading: 'Scenario', value: one => one.name, draw: name},
-      {heading: 'Gain', value: one => one.speedup, format: gain},
+      gain('Gain', one => one.speedup),
       {heading: '', value: one => one.speedup, format: bar, class: 'bar wide'},
-      ...baseline.verified ? [{heading: 'Simulated', value: simulatedSpeedup, format: gain},
+      ...baseline.verified ? [gain('Simulated', simulatedSpeedup),
                               {heading: 'Error', value: one => one.verified?.error, format: format.change}] : [],
       {heading: 'IPC', value: one => one.ipc, format: format.real},
       {heading: 'Then limited by', value: limit, class: 'dim wide'},

@@ -13,6 +13,8 @@
     }
     if (baseline?.verified)
       pairs.push(['graph against simulator', format.change(baseline.verified.error)]);
+    else if (data.whatif?.recorded_cycles)
+      pairs.push(['cycles as recorded', format.short(data.whatif.recorded_cycles)]);
     else if (baseline && data.tma)
       pairs.push([data.about.is_input ? 'IPC as recorded' : 'IPC in the simulator', format.real(data.tma.instructions / data.tma.cycles)]);
     return lp.figures(pairs);
@@ -38,10 +40,10 @@
   function byGroup() {
     const sums = groups.map(group => {
       const own = parts.filter(part => part.group === group), share = lp.sum(own.map(part => part.share));
-      return {colour: group.colour, share, name: `${group.name} ${format.percent(share)}`,
+      return {colour: group.colour, values: [share], name: `${group.name} ${format.percent(share)}`,
               tip: own.map(part => `${part.words}: ${format.percent(part.share)}`).join('\n')};
-    }).filter(sum => sum.share >= 0.0005).sort((a, b) => b.share - a.share);
-    return [report.meter(sums, 'thick'), report.legend(sums)];
+    });
+    return lp.chart.shares([''], sums.filter(({values}) => values[0] >= 0.0005).sort((a, b) => b.values[0] - a.values[0]));
   }
 
   report.summary = () => [

@@ -37,7 +37,8 @@
     const isFlat = sweep => sweep.speedups.every(speedup => Math.abs(gain(speedup)) < FLAT);
     const list = (words, some) => some.length > 0 && report.hint(`${words}: ${some.map(sweep => sweep.name).join('; ')}.`);
     const answered = sweeps.filter(isAnswered);
-    return [report.hint('The gain over the baseline as a resource changes. A dashed line marks the knee, past which more buys little.'),
+    return [report.hint('The gain over the baseline as a resource changes. A dashed line marks the knee, past which more buys little. ',
+                        report.download('sweeps')),
             html('div', {class: 'panels small'}, answered.filter(sweep => !isFlat(sweep)).map(pictures)),
             list(`Within ${format.percent(FLAT)} of the baseline throughout`, answered.filter(isFlat)),
             list('With too few answers to draw', sweeps.filter(sweep => !isAnswered(sweep)))];

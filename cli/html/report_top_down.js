@@ -8,12 +8,8 @@
   const wholePercent = share => `${Math.round(100 * share)}%`;
   const ancestors = key => tma.parents[key] ? [...ancestors(tma.parents[key]), key] : [key];
 
-  function levelOne(label, slots) {
-    return html('div', {class: 'labelled'}, html('span', {class: 'dim'}, label), report.meter(roots.map(({key, name, colour}) => {
-      const share = slots[key] / tma.slots;
-      return {share, colour, tip: `${name}: ${format.percent(share)}`, label: share >= 0.08 && wholePercent(share)};
-    }), 'thick'));
-  }
+  const levelOne = () => chart.shares(['As counted', 'Reattributed'],
+    roots.map(root => ({...root, values: [tma.level1, tma.reattributed].map(slots => slots[root.key] / tma.slots)})));
 
   function tree() {
     const before = {...tma.level1, ...tma.level2, ...tma.level3};
@@ -21,15 +17,17 @@
     const row = key => {
       const path = ancestors(key);
       const cells = slots => [html('td', {class: 'number'}, format.percent(slots[key] / tma.slots)), html('td', {class: 'bar'},
-        report.meter([{share: slots[key] / tma.slots, colour: lp.pale(COLOURS[path[0]], 1.25 - 0.25 * path.length)}]))];
+        report.meter(slots[key] / tma.slots, lp.pale(COLOURS[path[0]], 1.25 - 0.25 * path.length)))];
       return html('tr', {class: `level-${path.length}`}, html('td', {}, words.nodes[key]), cells(before), cells(after),
         html('td', {class: 'number'}, key in tma.speedups && report.gain(tma.speedups[key])));
     };
     const isShown = key => key in COLOURS || Math.max(before[key], after[key]) >= LEAST_SHARE * tma.slots;
-    return html('table', {class: 'tree'},
+    const figures = () => [['node', 'level', 'counted', 'reattributed', 'speedup'], ...Object.keys(words.nodes).map(key =>
+      [key, ancestors(key).length, before[key] / tma.slots, after[key] / tma.slots, tma.speedups[key]])];
+    return html('div', {}, html('table', {class: 'tree'},
       html('thead', {}, html('tr', {}, html('th', {}, 'Slots'), html('th', {colspan: 2}, 'As counted'), html('th', {colspan: 2}, 'Reattributed'),
         html('th', {class: 'number'}, tma.causes && 'Gain if fixed'))),
-      html('tbody', {}, Object.keys(words.nodes).filter(isShown).map(row)));
+      html('tbody', {}, Object.keys(words.nodes).filter(isShown).map(row))), lp.save.row(lp.save.csv(figures)));
   }
 
   const moves = () => report.panel('What wrong paths held', tma.moves.length === 0
@@ -49,8 +47,7 @@
     report.hint(`All ${format.short(tma.slots)} dispatch slots, ${tma.width} to a cycle. A lost slot is counted where dispatch saw it ` +
                 'lost; reattribution gives each cause the slots that fixing it would save.'),
     tma.causes_unknown && html('p', {class: 'caution'}, 'Causes are not weighed by their gain: ', report.prose(`${tma.causes_unknown}.`)),
-    levelOne('As counted', tma.level1), levelOne('Reattributed', tma.reattributed), report.legend(roots),
-    report.panels(tree(), html('div', {}, moves(), byFunction()))];
+    levelOne(), report.panels(tree(), html('div', {}, moves(), byFunction()))];
 
   function slotsOverTime() {
     const [first] = tma.intervals;

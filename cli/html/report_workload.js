@@ -23,7 +23,7 @@
         svg('line', {class: 'guide', x1: x(intensity), x2: x(intensity), y1: y(achieved), y2: y(Math.min(peak, intensity * bandwidth))}),
         svg('circle', {class: 'mark', cx: x(intensity), cy: y(achieved), r: 6, style: `fill:${lp.colour(1)}`,
           tip: `${digits(achieved)} billion ${work} a second\n${known === null ? 'no DRAM traffic' : `${digits(known)} a byte`}`})];
-    });
+    }, {rows: () => [['work', 'intensity', 'achieved', 'ridge', 'peak', 'bandwidth'], [work, known, achieved, ridge, peak, bandwidth]]});
   }
 
   const roofline = row => row.achieved > 0 && row.peak > 0 && report.panel(`Roofline of ${row.work}`,

@@ -17,8 +17,9 @@ static const char *value_in(const lp_study *study, const lp_curve *curve, const 
     return lp_curve_value(curve, trial->point.at[curve->axis - study->trials.sweep->axes.items]);
 }
 
-static void show_machine(lp_report *report, const char *title, const lp_trial *trial)
+static void show_machine(lp_report *report, const lp_study *study, const char *title, size_t index)
 {
+    const lp_trial *trial = trial_at(study, index);
     lp_text line = {0};
     lp_text_printf(&line, "%s: %+.1f%%", title, 100 * (trial->score.speedup - 1));
     if (!isnan(trial->score.simulated))
@@ -26,6 +27,7 @@ static void show_machine(lp_report *report, const char *title, const lp_trial *t
     for (lp_cost_kind kind = 0; kind < LP_COST_KIND_COUNT; kind++)
         if (!isnan(trial->costs[kind]))
             lp_text_printf(&line, ", %s %.4g", lp_cost_kind_name(kind), trial->costs[kind]);
+    if (study->trials.plan->has_shipped_prices) lp_text_add(&line, ", at illustrative prices");
     lp_report_line(report, LP_PLAIN, "%s", lp_text_string(&line));
     lp_text_free(&line);
 }
@@ -43,10 +45,11 @@ static void show_decision(lp_report *report, const lp_study *study)
                       lp_grouped_text((uint64_t)lp_sweep_size(trials->sweep)).text,
                       lp_study_method_name(study->method), trials->passes,
                       trials->passes == 1 ? "" : "es");
-    show_machine(report, lp_study_plan_has_budget(trials->plan) ? "Best within the budget" : "Best",
-                 trial_at(study, study->best));
+    show_machine(report, study,
+                 lp_study_plan_has_budget(trials->plan) ? "Best within the budget" : "Best",
+                 study->best);
     if (study->cheapest_tie != study->best)
-        show_machine(report, "Cheapest that ties with it", trial_at(study, study->cheapest_tie));
+        show_machine(report, study, "Cheapest that ties with it", study->cheapest_tie);
     if (ties)
         lp_report_line(report, LP_DIM,
                        "%zu other%s with the best: the model cannot tell %.1f%% apart.", ties,

@@ -36,6 +36,12 @@ typedef struct {
     size_t failures;
 } lp_campaign_result;
 
+static inline double lp_speedup_on(const lp_campaign_result *result, size_t workload,
+                                   size_t scenario)
+{
+    return result->workloads.items[workload].outcomes[scenario].score.speedup;
+}
+
 /* `verify` is the value of --verify, or NULL. A workload that fails is no failure of the call.
  * Release *result even after one. */
 lp_status lp_campaign_run(lp_campaign *campaign, const lp_scenario_set *set, const char *verify,

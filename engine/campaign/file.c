@@ -8,8 +8,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-static const char *const section_kinds[] = {"campaign", "workload", "scenario", "sweep",
-                                            "area",     "power",    "slurm",    "watchdog"};
+static const char *const section_kinds[] = {"campaign", "workload", "scenario", "sweep",   "area",
+                                            "power",    "timing",   "slurm",    "watchdog"};
 static const char *const campaign_keys[] = {"machine", "scenarios", "results", NULL};
 
 static bool is(const lp_ini_section *section, const char *kind)

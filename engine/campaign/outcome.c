@@ -2,15 +2,20 @@
 #include <math.h>
 
 /* Until the finish, pressures are sums weighted by time. */
-static void add_answer(lp_outcome *outcome, const lp_stored_answer *answer,
-                       double weight_per_instruction)
+static void add_answer(lp_outcome *outcome, const lp_stored_answer *answer, double weight,
+                       uint64_t instructions)
 {
+    const double weight_per_instruction = weight / (double)instructions;
     const double seconds = answer->seconds * weight_per_instruction;
     outcome->cpi += answer->cycles * weight_per_instruction;
     outcome->seconds += seconds;
     outcome->simulated_seconds += seconds * answer->simulated_cycles / answer->cycles;
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
         outcome->score.pressure[kind] += (float)(seconds * lp_pressure_of(&answer->figures, kind));
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
+        outcome->path[kind] +=
+            answer->has_path ? (double)answer->figures.by_kind[kind] * weight_per_instruction : NAN;
+    for (size_t i = 0; i < LP_MPKI_COUNT; i++) outcome->mpki[i] += weight * answer->mpki[i];
     if (!outcome->unanswerable) outcome->unanswerable = lp_strdup(answer->unanswerable);
 }
 
@@ -18,8 +23,7 @@ void lp_workload_result_add(lp_workload_result *result, const lp_stored_answers 
 {
     result->instructions += job->instructions;
     for (size_t s = 0; s < job->answers.count; s++)
-        add_answer(&result->outcomes[s], &job->answers.items[s],
-                   weight / (double)job->instructions);
+        add_answer(&result->outcomes[s], &job->answers.items[s], weight, job->instructions);
 }
 
 void lp_workload_result_finish(lp_workload_result *result, size_t scenarios)

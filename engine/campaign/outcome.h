@@ -5,9 +5,11 @@
 #include "engine/data/stored_answers.h"
 #include "engine/study/evaluator.h"
 
-/* One scenario on one workload. The first three are weighted means, for one instruction. */
+/* One scenario on one workload. Its figures are weighted means, for one instruction. */
 typedef struct {
     double cpi, seconds, simulated_seconds;
+    double mpki[LP_MPKI_COUNT];
+    double path[LP_EDGE_KIND_COUNT]; /* Sums to `cpi`; NaN if it was not traced. */
     char *unanswerable;
     lp_score score; /* Its speedups are NaN without an answer. */
 } lp_outcome;

@@ -90,8 +90,20 @@ static uint32_t typical_instruction(const lp_interval *interval)
     return interval->signature[fullest].example;
 }
 
+/* A few flows can commit in a single cycle, and say nothing of a phase or of its IPC. */
+static void join_short_end(lp_timeline *timeline)
+{
+    if (timeline->count < 2) return;
+    lp_interval *last = &timeline->intervals[timeline->count - 1];
+    if (2 * flows_of(last) >= (double)lp_timeline_interval_flows(timeline)) return;
+    add_interval(last - 1, last);
+    *last = (lp_interval){0};
+    timeline->count--;
+}
+
 size_t lp_timeline_find_phases(lp_timeline *timeline, lp_phase phases[LP_MAX_INTERVALS])
 {
+    join_short_end(timeline);
     lp_interval *sums = LP_NEW_ARRAY(lp_interval, LP_MAX_INTERVALS);
     uint32_t count = 0;
     for (size_t i = 0; i < timeline->count; i++) {

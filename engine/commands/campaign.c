@@ -1,7 +1,7 @@
 /* longpole campaign: a suite of workloads by a set of scenarios. */
+#include "engine/data/campaign.h"
 #include "engine/call/model.h"
 #include "engine/commands/studies.h"
-#include "engine/data/answers.h"
 
 static const lp_option options[] = {
     LP_SUITE_OPTIONS(lp_campaign_work),
@@ -25,111 +25,14 @@ static lp_status run(lp_call *call, lp_error *err)
     return status;
 }
 
-static json_t *extreme_json(const lp_campaign_result *result, size_t scenario, size_t workload)
-{
-    if (!result->suite[scenario].answered) return json_null();
-    return json_pack("{so so}", "workload", lp_json_text(result->workloads.items[workload].name),
-                     "speedup", lp_json_real(lp_speedup_on(result, workload, scenario)));
-}
-
-static json_t *scenario_json(const lp_campaign_result *result, size_t s)
-{
-    const lp_scenario *scenario = &result->set->scenarios.items[s];
-    const lp_suite_outcome *suite = &result->suite[s];
-    return json_pack("{so so so so sI so so}", "name", lp_json_text(scenario->name), "settings",
-                     lp_settings_json(scenario), "speedup", lp_json_real(suite->score.speedup),
-                     "verified_speedup", lp_json_real(suite->score.simulated), "workloads",
-                     (json_int_t)suite->answered, "worst", extreme_json(result, s, suite->worst),
-                     "best", extreme_json(result, s, suite->best));
-}
-
-static lp_table *new_outcomes_table(bool for_csv)
-{
-    const lp_table_column columns[] = {{.key = for_csv ? "workload" : NULL},
-                                       {.key = for_csv ? "scenario" : "name"},
-                                       {.key = "cpi"},
-                                       {.key = "ipc"},
-                                       {.key = "speedup"},
-                                       {.key = "verified_speedup"},
-                                       {.key = "unanswerable"},
-                                       {.key = for_csv ? "ending" : NULL},
-                                       {.key = for_csv ? "exit_status" : NULL}};
-    return LP_TABLE_OF(columns);
-}
-
-static void add_ending(lp_table *table, const lp_workload_result *workload)
-{
-    lp_cell_text(table, workload->failure ? "failed" : lp_ending_name(&workload->ending));
-    if (workload->ending.exited)
-        lp_cell_integer(table, workload->ending.exit_status);
-    else
-        lp_cell_null(table);
-}
-
-/* One row, which has neither scenario nor figures. */
-static void add_failure(lp_table *table, const lp_workload_result *workload)
-{
-    enum { EMPTY_CELLS = 5 };
-    lp_cell_text(table, workload->name);
-    for (int i = 0; i < EMPTY_CELLS; i++) lp_cell_null(table);
-    lp_cell_text(table, workload->failure);
-    add_ending(table, workload);
-}
-
-static void add_outcomes(lp_table *table, const lp_scenario_set *set,
-                         const lp_workload_result *workload)
-{
-    for (size_t s = 0; s < set->scenarios.count; s++) {
-        const lp_outcome *outcome = &workload->outcomes[s];
-        lp_cell_text(table, workload->name);
-        lp_cell_text(table, set->scenarios.items[s].name);
-        lp_cell_real(table, outcome->cpi);
-        lp_cell_real(table, 1 / outcome->cpi);
-        lp_cell_real(table, outcome->score.speedup);
-        lp_cell_real(table, outcome->score.simulated);
-        lp_cell_text(table, outcome->unanswerable);
-        add_ending(table, workload);
-    }
-}
-
-static json_t *workload_json(const lp_scenario_set *set, const lp_workload_result *workload)
-{
-    if (workload->failure)
-        return json_pack("{so so}", "name", lp_json_text(workload->name), "failure",
-                         lp_json_text(workload->failure));
-    lp_table *table = new_outcomes_table(false);
-    add_outcomes(table, set, workload);
-    return json_pack("{so sI so}", "name", lp_json_text(workload->name), "instructions",
-                     (json_int_t)workload->instructions, "scenarios", lp_rows_json(table));
-}
-
 static json_t *as_json(const lp_call *call)
 {
-    const lp_campaign_result *result = &((lp_campaign_work *)call->own)->result;
-    json_t *scenarios = json_array(), *workloads = json_array();
-    for (size_t s = 0; s < result->set->scenarios.count; s++)
-        json_array_append_new(scenarios, scenario_json(result, s));
-    for (size_t w = 0; w < result->workloads.count; w++) {
-        json_t *workload = workload_json(result->set, &result->workloads.items[w]);
-        lp_json_set_ending(workload, &result->workloads.items[w].ending);
-        json_array_append_new(workloads, workload);
-    }
-    return json_pack("{so sI so so so}", "machine",
-                     lp_json_text(result->set->scenarios.items->machine.name), "failures",
-                     (json_int_t)result->failures, "warnings", lp_json_names(&call->warnings),
-                     "scenarios", scenarios, "workloads", workloads);
+    return lp_campaign_json(&((lp_campaign_work *)call->own)->result, &call->warnings);
 }
 
 static lp_table *as_table(const lp_call *call)
 {
-    const lp_campaign_result *result = &((lp_campaign_work *)call->own)->result;
-    lp_table *table = new_outcomes_table(true);
-    for (size_t w = 0; w < result->workloads.count; w++)
-        if (result->workloads.items[w].failure)
-            add_failure(table, &result->workloads.items[w]);
-        else
-            add_outcomes(table, result->set, &result->workloads.items[w]);
-    return table;
+    return lp_campaign_csv(&((lp_campaign_work *)call->own)->result);
 }
 
 static void release(void *work)

@@ -133,7 +133,8 @@ const lp_command lp_explore_command = {
     .summary = "find knees, sensitivities, the Pareto front and the best machine in a budget",
     .description =
         "-s names a file of [sweep] sections, of any size, and optionally an [area] and a [power] "
-        "model with budgets. The default is the shipped study `core`.\n"
+        "model with budgets, and in [timing] the latency that a larger structure costs. The "
+        "default is the shipped study `core`.\n"
         "Each axis gets its curve through the best machine. Its swing is its best speedup over "
         "its worst; `enough` is its weakest value that ties with its best; and `pays` is where "
         "1% more cost stops buying 1% more speed. -o FILE.html draws it all.",

@@ -30,12 +30,6 @@ typedef struct {
     lp_campaign_result result;
 } lp_campaign_work;
 
-static inline double lp_speedup_on(const lp_campaign_result *result, size_t workload,
-                                   size_t scenario)
-{
-    return result->workloads.items[workload].outcomes[scenario].score.speedup;
-}
-
 typedef struct {
     lp_sampler_options asked;
     lp_sampler_result found;

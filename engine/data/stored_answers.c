@@ -2,6 +2,9 @@
 #include <jansson.h>
 #include <math.h>
 
+const char *const lp_mpki_names[LP_MPKI_COUNT] = {"branch", "btb", "l1i",  "l1d",
+                                                  "l2",     "llc", "itlb", "dtlb"};
+
 static double number_at(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
@@ -17,6 +20,7 @@ static lp_stored_answer answer_of(const json_t *row)
 {
     lp_stored_answer answer = {
         .unanswerable = lp_strdup(json_string_value(json_object_get(row, "unanswerable"))),
+        .has_path = json_is_object(json_object_get(row, "critical_path")),
         .figures.cycles = count_at(row, "cycles"),
         .cycles = number_at(row, "cycles"),
         .seconds = number_at(row, "seconds"),
@@ -26,6 +30,8 @@ static lp_stored_answer answer_of(const json_t *row)
         answer.figures.by_kind[kind] = count_at(json_object_get(row, "critical_path"), name);
         answer.figures.crossings[kind] = count_at(json_object_get(row, "critical_edges"), name);
     }
+    for (size_t i = 0; i < LP_MPKI_COUNT; i++)
+        answer.mpki[i] = number_at(json_object_get(row, "mpki"), lp_mpki_names[i]);
     return answer;
 }
 

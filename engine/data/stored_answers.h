@@ -4,9 +4,15 @@
 #define LP_ENGINE_DATA_STORED_ANSWERS_H
 #include "engine/answers.h"
 
+/* The events of a row's `mpki`, in its order. */
+enum { LP_MPKI_COUNT = 8 };
+extern const char *const lp_mpki_names[LP_MPKI_COUNT];
+
 typedef struct {
+    bool has_path;
     char *unanswerable;
     lp_lane_result figures; /* Its cycles, and its path unless that was not traced. */
+    double mpki[LP_MPKI_COUNT];
     double cycles, seconds, simulated_cycles; /* Each is NaN when it is not known. */
 } lp_stored_answer;
 

@@ -1,13 +1,14 @@
 /* A study for programs to read: JSON and CSV. */
 #include "engine/data/study.h"
 #include "engine/data/answers.h"
+#include <math.h>
 
 static lp_scenario scenario_of(const lp_study *study, const lp_trial *trial)
 {
     lp_scenario scenario = {0};
     lp_error unused; /* An evaluated trial is a valid one. */
-    lp_sweep_scenario(study->trials.sweep, study->trials.plan->baseline, &trial->point, &scenario,
-                      &unused);
+    lp_study_plan_scenario(study->trials.plan, study->trials.sweep, &trial->point, &scenario,
+                           &unused);
     return scenario;
 }
 
@@ -55,6 +56,16 @@ static json_t *curve_json(const lp_curve *curve)
     return row;
 }
 
+static json_t *budgets_json(const lp_study_plan *plan)
+{
+    json_t *budgets = json_object();
+    for (lp_cost_kind kind = 0; kind < LP_COST_KIND_COUNT; kind++)
+        json_object_set_new(
+            budgets, lp_cost_kind_name(kind),
+            lp_json_real(plan->costs[kind].budget > 0 ? plan->costs[kind].budget : NAN));
+    return budgets;
+}
+
 json_t *lp_study_json(const lp_study *study)
 {
     const lp_trials *trials = &study->trials;
@@ -63,12 +74,14 @@ json_t *lp_study_json(const lp_study *study)
         json_array_append_new(curves, curve_json(&study->curves.items[c]));
     for (size_t i = 0; i < study->front.count; i++)
         json_array_append_new(front, trial_json(study, study->front.items[i]));
-    return json_pack("{so ss sI sI sI sf so so so so}", "name", lp_json_text(trials->sweep->name),
-                     "method", lp_study_method_name(study->method), "machines",
-                     (json_int_t)lp_sweep_size(trials->sweep), "evaluations",
-                     (json_int_t)trials->evaluations, "passes", (json_int_t)trials->passes, "tie",
-                     study->tie, "best", trial_json(study, study->best), "cheapest_tie",
-                     trial_json(study, study->cheapest_tie), "axes", curves, "pareto", front);
+    return json_pack(
+        "{so ss sI sI sI sf so sb so so so so}", "name", lp_json_text(trials->sweep->name),
+        "method", lp_study_method_name(study->method), "machines",
+        (json_int_t)lp_sweep_size(trials->sweep), "evaluations", (json_int_t)trials->evaluations,
+        "passes", (json_int_t)trials->passes, "tie", study->tie, "budget",
+        budgets_json(trials->plan), "illustrative_prices", trials->plan->has_shipped_prices, "best",
+        trial_json(study, study->best), "cheapest_tie", trial_json(study, study->cheapest_tie),
+        "axes", curves, "pareto", front);
 }
 
 json_t *lp_study_page_json(const lp_study *study)
@@ -101,6 +114,7 @@ static void add_row(lp_table *table, const lp_study *study, size_t index, const 
     lp_cell_count(table, trial->on_front);
     for (size_t k = 0; k < keys->texts.count; k++)
         lp_cell_text(table, lp_scenario_setting(&scenario, keys->texts.items[k]));
+    lp_cell_count(table, study->trials.plan->has_shipped_prices);
     lp_scenario_release(&scenario);
 }
 
@@ -120,6 +134,7 @@ lp_table *lp_studies_csv(const lp_study *studies, size_t count)
     }
     for (size_t k = 0; k < keys.texts.count; k++)
         lp_table_add_column(table, (lp_table_column){.key = keys.texts.items[k]});
+    lp_table_add_column(table, (lp_table_column){.key = "illustrative_prices"});
     for (const lp_study *study = studies; study < studies + count; study++)
         for (size_t i = 0; i < study->trials.all.count; i++)
             if (study->trials.all.items[i].state == LP_EVALUATED) add_row(table, study, i, &keys);

@@ -210,8 +210,9 @@ static json_t *squashes_json(const lp_why *why)
 
 static json_t *remedies_json(const lp_finding *finding)
 {
-    static const lp_table_column columns[] = {TEXT("by"), TEXT("action"), TEXT("scenario"),
-                                              NUMBER("speedup"), TEXT("unanswerable")};
+    static const lp_table_column columns[] = {TEXT("by"),           TEXT("action"),
+                                              TEXT("scenario"),     NUMBER("speedup"),
+                                              TEXT("unanswerable"), NUMBER("lines")};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t i = 0; i < finding->remedies.count; i++) {
         const lp_remedy *remedy = &finding->remedies.items[i];
@@ -220,6 +221,7 @@ static json_t *remedies_json(const lp_finding *finding)
         lp_cell_text(table, remedy->scenario);
         lp_cell_real(table, remedy->speedup);
         lp_cell_text(table, remedy->no_speedup);
+        number_cell(table, remedy->lines ? (int64_t)remedy->lines : LP_ABSENT);
     }
     return lp_rows_json(table);
 }

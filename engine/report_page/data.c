@@ -122,10 +122,16 @@ static lp_status add_timeline(json_t *chain_json, lp_timed *timed, const lp_chai
     return lp_add_timeline(rows, timed, chain, err);
 }
 
+static double simulated_speedup(const lp_report_contents *contents, const lp_remedy *remedy)
+{
+    const lp_answers *fixes = contents->fixes.answers;
+    return fixes && remedy->lane ? lp_simulated_speedup(&fixes->items[remedy->lane], fixes->items)
+                                 : NAN;
+}
+
 static lp_status add_why(json_t *root, const lp_report_contents *contents, lp_error *err)
 {
     const lp_why *why = contents->why;
-    const lp_answers *fixes = contents->fixes.answers;
     json_t *why_json = lp_why_json(why, &contents->bottlenecks),
            *stall = lp_chain_json(&contents->longest_stall, why->code);
     json_object_set_new(root, "why", why_json);
@@ -134,10 +140,8 @@ static lp_status add_why(json_t *root, const lp_report_contents *contents, lp_er
     for (size_t i = 0; status == LP_OK && i < why->findings.count; i++) {
         const lp_finding *finding = &why->findings.items[i];
         json_t *row = json_array_get(json_object_get(why_json, "findings"), i);
-        const size_t lane = finding->remedies.items->lane;
-        double simulated =
-            fixes && lane ? lp_simulated_speedup(&fixes->items[lane], fixes->items) : NAN;
-        json_object_set_new(row, "simulated_speedup", lp_json_real(simulated));
+        json_object_set_new(row, "simulated_speedup",
+                            lp_json_real(simulated_speedup(contents, finding->remedies.items)));
         status = add_timeline(json_object_get(row, "chain"), contents->timed, &finding->chain, err);
     }
     return status;
@@ -169,12 +173,39 @@ static json_t *csv_json(lp_table *table)
     return csv;
 }
 
+static lp_table *fixes_table(const lp_report_contents *contents)
+{
+    static const lp_table_column columns[] = {
+        {.key = "finding"},          {.key = "kind"},     {.key = "by"},
+        {.key = "action"},           {.key = "scenario"}, {.key = "speedup"},
+        {.key = "simulated_speedup"}};
+    lp_table *table = LP_TABLE_OF(columns);
+    for (size_t i = 0; i < contents->why->findings.count; i++) {
+        const lp_finding *finding = &contents->why->findings.items[i];
+        for (size_t j = 0; j < finding->remedies.count; j++) {
+            const lp_remedy *remedy = &finding->remedies.items[j];
+            lp_cell_count(table, i + 1);
+            lp_cell_text(table, lp_finding_terms[finding->kind].name);
+            lp_cell_text(table, lp_fixer_terms[remedy->by].name);
+            lp_cell_text(table, remedy->action);
+            lp_cell_text(table, remedy->scenario);
+            lp_cell_real(table, remedy->speedup);
+            lp_cell_real(table, simulated_speedup(contents, remedy));
+        }
+    }
+    return table;
+}
+
 static json_t *downloads_json(const lp_report_contents *contents)
 {
     const lp_answers *answers = contents->scenarios.answers;
     json_t *files = json_object();
-    if (contents->why)
+    if (contents->why) {
         json_object_set_new(files, "findings", csv_json(lp_findings_table(contents->why)));
+        json_object_set_new(files, "fixes", csv_json(fixes_table(contents)));
+    }
+    if (contents->sweeps.answers)
+        json_object_set_new(files, "sweeps", csv_json(lp_answers_csv(contents->sweeps.answers)));
     if (!answers) return files;
     lp_breakdown functions = lp_breakdown_of(answers, answers->items, LP_BY_FUNCTION);
     json_object_set_new(files, "scenarios", csv_json(lp_answers_csv(answers)));

@@ -3,13 +3,24 @@
 #include <gsl/gsl_fit.h>
 #include <math.h>
 
+/* Over values that double, a curve bends early and then climbs a long way. More must buy little. */
+#define MOST_SWING_LEFT 0.25
+#define MOST_GAIN_LEFT 0.1
+
 size_t lp_knee(const double *amounts, const double *speedups, size_t count, double tie)
 {
     if (count < 3) return LP_NO_KNEE;
     size_t knee = LP_NO_KNEE, last = count - 1;
     double slope = (speedups[last] - speedups[0]) / (amounts[last] - amounts[0]);
-    double furthest = 0;
+    double furthest = 0, best = NAN, worst = NAN;
+    for (size_t i = 0; i < count; i++) {
+        best = fmax(best, speedups[i]);
+        worst = fmin(worst, speedups[i]);
+    }
     for (size_t i = 1; i < last; i++) {
+        const double left = best - speedups[i];
+        if (left > MOST_SWING_LEFT * (best - worst) || left > MOST_GAIN_LEFT * speedups[i])
+            continue;
         double above = speedups[i] - (speedups[0] + slope * (amounts[i] - amounts[0]));
         if (!(above > furthest && above > tie * speedups[i])) continue;
         furthest = above;

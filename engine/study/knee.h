@@ -8,7 +8,8 @@
 #define LP_NO_KNEE SIZE_MAX
 
 /* The point furthest above the straight line between the curve's ends, as in Kneedle (Satopää and
- * others, 2011). There is none unless it is more than `tie` above that line. */
+ * others, 2011), of those within 10% of the best speed and in the top quarter of the curve. There
+ * is none unless it is more than `tie` above that line. */
 size_t lp_knee(const double *amounts, const double *speedups, size_t count, double tie);
 
 /* The point with the least amount whose speedup is within `tie` of the best. */

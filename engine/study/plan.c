@@ -28,6 +28,8 @@ lp_status lp_study_plan_add(lp_study_plan *plan, const char *origin, const lp_in
     for (lp_cost_kind kind = 0; kind < LP_COST_KIND_COUNT; kind++)
         if (strcmp(section->kind, lp_cost_kind_name(kind)) == 0)
             return lp_cost_model_read(&plan->costs[kind], origin, section, err);
+    if (strcmp(section->kind, "timing") == 0)
+        return lp_timing_rules_read(&plan->timing, origin, section, &plan->baseline->machine, err);
     return strcmp(section->kind, "sweep") == 0 ? add_sweep(plan, origin, section, err) : LP_OK;
 }
 
@@ -36,6 +38,7 @@ lp_status lp_study_plan_load(lp_study_plan *plan, const char *name_or_path, lp_e
     const char *name = name_or_path ? name_or_path : LP_DEFAULT_STUDY;
     lp_shipped_kind kind =
         lp_shipped_text(LP_SHIPPED_SCENARIOS, name) ? LP_SHIPPED_SCENARIOS : LP_SHIPPED_STUDIES;
+    plan->has_shipped_prices = lp_shipped_text(LP_SHIPPED_STUDIES, name) != NULL;
     lp_ini *ini = NULL;
     lp_status status = lp_shipped_open(kind, name, NULL, &ini, err);
     for (size_t s = 0; status == LP_OK && s < ini->sections.count; s++) {
@@ -55,7 +58,16 @@ void lp_study_plan_release(lp_study_plan *plan)
     free(plan->sweeps.items);
     for (lp_cost_kind kind = 0; kind < LP_COST_KIND_COUNT; kind++)
         lp_cost_model_release(&plan->costs[kind]);
+    free(plan->timing.items);
     *plan = (lp_study_plan){0};
+}
+
+lp_status lp_study_plan_scenario(const lp_study_plan *plan, const lp_sweep *sweep,
+                                 const lp_point *point, lp_scenario *out, lp_error *err)
+{
+    lp_status status = lp_sweep_scenario(sweep, plan->baseline, point, out, err);
+    return status == LP_OK ? lp_timing_rules_apply(&plan->timing, plan->baseline, out, err)
+                           : status;
 }
 
 bool lp_study_plan_has_budget(const lp_study_plan *plan)

@@ -3,6 +3,7 @@
 #include "engine/study/curves.h"
 #include "engine/study/designs.h"
 #include "engine/study/search.h"
+#include "engine/study/steering.h"
 #include <math.h>
 
 enum { USUAL_POINTS = 1000, DESIGN_POINTS = 256, MAX_POINTS = 2000000 };
@@ -72,6 +73,27 @@ static lp_status choose_best(lp_study *study, lp_error *err)
         study->trials.sweep->origin, study->trials.sweep->line);
 }
 
+/* How far along its axes a point lies towards their strong ends. */
+static double strength_of(const lp_sweep *sweep, const lp_point *point)
+{
+    double strength = 0;
+    for (size_t a = 0; a < sweep->axes.count; a++) {
+        const lp_axis *axis = &sweep->axes.items[a];
+        strength +=
+            lp_steering_of(axis).stronger * (double)point->at[a] / (double)axis->values.count;
+    }
+    return strength;
+}
+
+/* What has no price is not free, so of two that cost the same the weaker is the cheaper. */
+static bool is_cheaper(const lp_sweep *sweep, const lp_trial *trial, const lp_trial *other)
+{
+    for (lp_cost_kind kind = 0; kind < LP_COST_KIND_COUNT; kind++)
+        if (islessgreater(trial->costs[kind], other->costs[kind]))
+            return trial->costs[kind] < other->costs[kind];
+    return strength_of(sweep, &trial->point) < strength_of(sweep, &other->point);
+}
+
 static void mark_ties(lp_study *study)
 {
     lp_trial *all = study->trials.all.items;
@@ -80,7 +102,7 @@ static void mark_ties(lp_study *study)
     for (size_t i = 0; i < study->trials.all.count; i++) {
         all[i].ties_best =
             all[i].affordable && all[i].score.speedup * (1 + study->tie) >= best_speedup;
-        if (all[i].ties_best && lp_trial_cost(&all[i]) < lp_trial_cost(&all[study->cheapest_tie]))
+        if (all[i].ties_best && is_cheaper(study->trials.sweep, &all[i], &all[study->cheapest_tie]))
             study->cheapest_tie = i;
     }
 }

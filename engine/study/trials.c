@@ -19,8 +19,7 @@ size_t lp_trials_price(lp_trials *trials, const lp_point *point)
         .point = *point, .score.speedup = NAN, .score.simulated = NAN, .costs = {NAN, NAN}};
     lp_scenario scenario;
     lp_error unused;
-    trial.valid =
-        lp_sweep_scenario(trials->sweep, plan->baseline, point, &scenario, &unused) == LP_OK;
+    trial.valid = lp_study_plan_scenario(plan, trials->sweep, point, &scenario, &unused) == LP_OK;
     trial.affordable = trial.valid;
     for (lp_cost_kind kind = 0; trial.valid && kind < LP_COST_KIND_COUNT; kind++) {
         double budget = plan->costs[kind].budget;
@@ -63,8 +62,8 @@ static lp_status add_trial(const lp_trials *trials, lp_scenario_set *set, size_t
                            const double *dram_factor, lp_error *err)
 {
     lp_scenario scenario;
-    lp_status status = lp_sweep_scenario(trials->sweep, trials->plan->baseline,
-                                         &trials->all.items[index].point, &scenario, err);
+    lp_status status = lp_study_plan_scenario(trials->plan, trials->sweep,
+                                              &trials->all.items[index].point, &scenario, err);
     if (status != LP_OK) return status;
     if (!dram_factor) {
         LP_PUSH(set->scenarios, scenario);

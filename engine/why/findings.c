@@ -63,15 +63,15 @@ void lp_add_remedy_there(const lp_why *why, lp_finding *finding, lp_fixer by, co
 {
     lp_text keys = {0};
     lp_text_add(&keys, edit);
-    const char *lead = "\nwhere = ";
+    size_t lines = 0;
     for (size_t i = 0; i < finding->places.count; i++) {
         const lp_spot spot = lp_spot_of(why->code, finding->places.items[i]);
         if (!spot.text) continue;
-        lp_text_add(&keys, lead);
+        lp_text_add(&keys, lines++ ? ", " : "\nwhere = ");
         add_selector(&keys, &spot);
-        lead = ", ";
     }
     lp_add_remedy(finding, by, action, keys.bytes);
+    finding->remedies.items[finding->remedies.count - 1].lines = lines;
     lp_text_free(&keys);
 }
 

@@ -74,6 +74,7 @@ typedef struct {
     lp_fixer by;
     const char *action; /* As in "break this chain". */
     char *scenario;     /* The text of a scenario file that tries it. */
+    size_t lines;       /* How many its `where` lists; 0 if it holds everywhere. */
     size_t lane;        /* Its index in the set of lp_why_add_remedies(); 0 when it is not there. */
     double speedup;     /* The graph's projection; NaN when there is none, */
     char *no_speedup;   /* and then this may say why. */

@@ -71,3 +71,13 @@ json_t *lp_test_page(const char *path, const char *script)
         fail_msg("%s: %s", path, lp_test_string(outcome, "faults.0"));
     return json_object_get(outcome, "value");
 }
+
+size_t lp_test_page_downloads(const char *path)
+{
+    json_t *seen =
+        lp_test_page(path, lp_test_read(LP_SOURCE_DIR "/tests/support/downloads.js", NULL));
+    if (json_array_size(lp_test_at(seen, "faults")))
+        fail_msg("%s: %s", path, lp_test_keep(json_dumps(lp_test_at(seen, "faults"), 0)));
+    assert_true(lp_test_number(seen, "charts") > 0);
+    return (size_t)lp_test_number(seen, "figures");
+}

@@ -10,4 +10,9 @@
 json_t *lp_test_page(const char *path, const char *script);
 /* The same without failing: {"value": ..., "faults": [...]}. */
 json_t *lp_test_page_outcome(const char *path, const char *script);
+
+/* Fails unless every figure in a section's tables, charts and findings is in a CSV file that the
+ * same section offers, and every chart saves as an SVG file with all its marks and no need of a
+ * style sheet. Returns how many figures it found. */
+size_t lp_test_page_downloads(const char *path);
 #endif

@@ -61,6 +61,29 @@ static void workloads_combine_as_arithmetic_says(LP_UNUSED_STATE)
     assert_near(lp_test_number(root, "scenarios.1.worst.speedup"), 0.5, 0.01);
 }
 
+/* Of the mixed workload, whose chain of multiplies has three quarters of the weight. */
+static void results_carry_their_keys_misses_and_critical_path(LP_UNUSED_STATE)
+{
+    json_t *root = lp_test_json(expected), *slow = lp_test_at(root, "workloads.2.scenarios.1"),
+           *cycles;
+    assert_string_equal(
+        json_string_value(json_object_get(lp_test_at(slow, "settings"), "latency.int_mul")), "6");
+    assert_near(lp_test_number(slow, "critical_path.int_mul"), 0.75 * 6 / MULTIPLY_LENGTH, 0.01);
+    double sum = 0;
+    const char *kind;
+    json_object_foreach(lp_test_at(slow, "critical_path"), kind, cycles) sum +=
+        json_number_value(cycles);
+    assert_near(sum, lp_test_number(slow, "cpi"), 1e-9);
+    assert_true(lp_test_number(root, "workloads.1.scenarios.0.mpki.branch") > 10);
+    assert_true(lp_test_number(slow, "mpki.branch") < 1);
+
+    const char *csv = assert_exits(LP_LONGPOLE("campaign", "--format", "csv", suite), 0).out;
+    assert_contains(csv, "workload,scenario,cpi,ipc,speedup,verified_speedup,unanswerable,ending,"
+                         "exit_status,latency.int_mul,core.base,branch_mpki,");
+    assert_contains(csv, ",path.int_mul,");
+    assert_contains(strstr(csv, "mixed,slow multiply,"), ",6,,");
+}
+
 static void only_work_whose_inputs_changed_runs_again(LP_UNUSED_STATE)
 {
     write_in_suite("input", "one");
@@ -78,6 +101,7 @@ static void the_page_has_a_cell_for_each_scenario_on_each_workload(LP_UNUSED_STA
     assert_int_equal(json_integer_value(lp_test_page(
                          page, "return document.querySelectorAll('#matrix rect').length")),
                      2 * 3);
+    assert_true(lp_test_page_downloads(page) > 20);
 }
 
 static size_t count_results(const char *folder)
@@ -163,6 +187,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(workloads_combine_as_arithmetic_says),
+        cmocka_unit_test(results_carry_their_keys_misses_and_critical_path),
         cmocka_unit_test(only_work_whose_inputs_changed_runs_again),
         cmocka_unit_test(the_page_has_a_cell_for_each_scenario_on_each_workload),
         cmocka_unit_test(a_killed_campaign_resumes_to_the_same_results),

@@ -237,16 +237,33 @@ static void a_studys_page_draws_each_axis_and_keeps_names_as_text(LP_UNUSED_STAT
 {
     const char *study =
         lp_test_write("page.ini", "[sweep <b>s</b>]\nlatency.int_mul = 1..4\ncore.rob = 256, 512\n"
-                                  "[area]\nlatency.int_mul = -8\n");
+                                  "[area]\nbudget = 105\nlatency.int_mul = -8\n");
     const char *page = lp_test_path("study.html");
     assert_exits(LP_LONGPOLE("explore", "-s", study, "--count", "2k", "-o", page,
                              guest_recording("multiply")),
                  0);
     json_t *seen =
         lp_test_page(page, "return {title: document.querySelector('#studies h2').textContent,"
+                           " front: document.querySelector('.chart').textContent,"
+                           " keys: document.querySelector('table').textContent,"
                            " curves: document.querySelectorAll('.curves svg').length}");
     assert_string_equal(lp_test_string(seen, "title"), "Sweep <b>s</b>");
     assert_int_equal(lp_test_number(seen, "curves"), 2);
+    assert_contains(lp_test_string(seen, "front"), "Pareto front, over budget");
+    assert_contains(lp_test_string(seen, "keys"), "Best");
+    assert_null(strstr(lp_test_string(seen, "keys"), "Cheapest")); /* It would be the same. */
+    assert_true(lp_test_page_downloads(page) >= 4);
+}
+
+static void the_best_machine_at_the_shipped_prices_says_so(LP_UNUSED_STATE)
+{
+    const char *out = assert_exits(LP_LONGPOLE("explore", "--points", "8", "--no-verify", "--count",
+                                               "500", guest_recording("multiply")),
+                                   0)
+                          .out;
+    const char *line = strstr(out, "Best within the budget");
+    assert_non_null(line);
+    assert_contains(lp_test_format("%.*s", (int)strcspn(line, "\n"), line), "illustrative prices");
 }
 
 static void the_exported_graph_has_the_regions_vertices(LP_UNUSED_STATE)
@@ -306,6 +323,7 @@ int main(void)
         cmocka_unit_test(recorded_latencies_outlast_a_change_of_machine),
         cmocka_unit_test(explore_buys_the_multiplier_that_the_budget_allows),
         cmocka_unit_test(a_studys_page_draws_each_axis_and_keeps_names_as_text),
+        cmocka_unit_test(the_best_machine_at_the_shipped_prices_says_so),
         cmocka_unit_test(the_exported_graph_has_the_regions_vertices),
         cmocka_unit_test(mistakes_get_their_place_and_lose_nothing),
         cmocka_unit_test(the_key_reference_is_that_of_the_tables),

@@ -172,6 +172,64 @@ static void the_page_draws_every_section_and_keeps_names_as_text(LP_UNUSED_STATE
         assert_null(strstr(lp_test_string(seen, "all"), *slip));
 }
 
+static void each_figure_is_in_a_download_and_says_what_it_is_of(LP_UNUSED_STATE)
+{
+    const char *page = lp_test_path("figures.html");
+    assert_exits(LP_LONGPOLE("report", "-o", page, "--verify=top:1", recording), 0);
+    assert_true(lp_test_page_downloads(page) > 100);
+    json_t *seen = lp_test_page(
+        page, "const all = selector => [...document.querySelectorAll(selector)];"
+              "const text = selector => all(selector).map(one => one.textContent).join('|');"
+              "const press = name => all('#timeline button').find(one => one.textContent === "
+              "name).click();"
+              "const picture = document.querySelector('#timeline svg');"
+              "const stall = key => +picture.querySelector('.stall').getAttribute(key);"
+              "const point = (type, clientX) => picture.dispatchEvent(new PointerEvent(type, "
+              "{clientX, bubbles: true}));"
+              "const whole = stall('width'); press('Zoom out');"
+              "const zoomed = stall('width') / whole, before = stall('x');"
+              "point('pointerdown', 600); point('pointermove', 620); point('pointermove', 650); "
+              "point('pointerup', 650); point('pointermove', 700);"
+              "const [first] = lp.data.why.findings, rows = first.chain.timeline;"
+              "addEventListener('click', event => event.preventDefault());"
+              "const link = document.querySelector('#timeline a.csv'); link.click();"
+              "const stages = decodeURIComponent(link.href).split('\\n');"
+              "const unissued = rows.filter(row => !('issue' in row.at)).flatMap(row => "
+              "stages.filter(line => line.startsWith(`${row.flow},`)));"
+              "return {zoomed, panned: stall('x') - before, unissued: unissued.join('|'), csv: "
+              "lp.data.csv,"
+              "  simulated: first.simulated_speedup, scope: text('.finding .costs'), gains: "
+              "text('#scenarios td, #findings b, .tree td')};");
+    assert_near(lp_test_number(seen, "zoomed"), 0.5, 1e-6);
+    assert_near(lp_test_number(seen, "panned"), 50, 1e-6);
+    assert_contains(lp_test_string(seen, "unissued"), "eliminated or fused");
+    assert_null(strstr(lp_test_string(seen, "unissued"), "waiting to issue"));
+    assert_contains(lp_test_string(seen, "scope"), "if fixed at this line");
+    assert_null(strstr(lp_test_string(seen, "gains"), "×"));
+    assert_contains(lp_test_string(seen, "csv.sweeps"), "core.rob");
+    assert_true(lp_test_number(seen, "simulated") > 1);
+}
+
+/* The last few instructions of a region commit together, in no time at all. */
+static void no_interval_commits_more_than_the_core_can(LP_UNUSED_STATE)
+{
+    const char *page = lp_test_path("intervals.html");
+    assert_exits(LP_LONGPOLE("report", "-o", page, "-s", "none", "--set", "core.commit_width=2",
+                             "--start-at", "main", "--count", "20003", "--stop", "--", program),
+                 0);
+    json_t *seen = lp_test_page(
+        page,
+        "addEventListener('click', event => event.preventDefault());"
+        "const link = [...document.querySelectorAll('#time .chart a.csv')].at(-1); link.click();"
+        "return decodeURIComponent(link.href).trim().split('\\n').slice(1)"
+        "  .map(row => lp.sum(row.split(',').slice(1).map(Number)));");
+    assert_int_equal(json_array_size(seen), 2); /* Of 10,000 instructions each. */
+    for (size_t i = 0; i < json_array_size(seen); i++) {
+        const double ipc = json_number_value(json_array_get(seen, i));
+        assert_true(ipc > 0 && ipc <= 2);
+    }
+}
+
 static void a_large_sweep_takes_one_row_of_the_page_at_first(LP_UNUSED_STATE)
 {
     const char *page = lp_test_path("sweep.html");
@@ -275,6 +333,8 @@ int main(void)
         cmocka_unit_test(a_recording_is_modelled_on_its_own_machine),
         cmocka_unit_test(listings_and_timelines_agree_with_the_analyses),
         cmocka_unit_test(the_page_draws_every_section_and_keeps_names_as_text),
+        cmocka_unit_test(each_figure_is_in_a_download_and_says_what_it_is_of),
+        cmocka_unit_test(no_interval_commits_more_than_the_core_can),
         cmocka_unit_test(a_large_sweep_takes_one_row_of_the_page_at_first),
         cmocka_unit_test(flows_alone_give_a_page_that_says_how_to_get_the_rest),
         cmocka_unit_test(another_simulators_log_gives_a_page),

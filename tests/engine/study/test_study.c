@@ -43,6 +43,44 @@ static void a_line_has_no_knee(LP_UNUSED_STATE)
     assert_true(lp_knee(amounts, noise, 4, 0.01) == LP_NO_KNEE);
 }
 
+static void a_knee_is_not_where_the_next_value_gains_much(LP_UNUSED_STATE)
+{
+    const double amounts[] = {1, 2, 4, 8, 16}, speedups[] = {0.5, 0.9, 1.28, 1.59, 1.62};
+    assert_int_equal(lp_knee(amounts, speedups, 5, 0.01), 3);
+    assert_true(lp_knee(amounts, speedups, 4, 0.01) == LP_NO_KNEE);
+}
+
+static void without_prices_the_cheapest_tie_is_the_smallest(LP_UNUSED_STATE)
+{
+    fixture self;
+    fixture_run(&self, "[sweep]\ncore.rob = 64, 128, 256\n", by_formula(&(formula){saturating}),
+                (lp_study_options){.tie = 0.01});
+    assert_int_equal(self.study.best, 2);
+    assert_int_equal(self.study.cheapest_tie, 1);
+    fixture_release(&self);
+}
+
+/* A doubling saves 8, 4, 2 and then 1 cycles. */
+static double by_size_and_latency(const lp_machine *machine)
+{
+    return 1 / (1024.0 / machine->core_rob + machine->l1d_latency);
+}
+
+static void a_structure_grows_until_its_latency_costs_more_than_it_saves(LP_UNUSED_STATE)
+{
+    fixture self;
+    fixture_run(&self,
+                "[sweep]\ncore.rob = 64..1024 times 2\nl1d.latency = 30\n"
+                "[timing]\nl1d.latency = 3 per doubling of core.rob, -1 per doubling of core.iq\n",
+                by_formula(&(formula){by_size_and_latency}), (lp_study_options){0});
+    assert_int_equal(self.study.best, 2);
+    const lp_machine *baseline = &self.baseline.machine;
+    const double latency = 30 + 3 * log2(256.0 / baseline->core_rob);
+    assert_near(best_of(&self)->score.speedup,
+                1 / (4 + round(latency)) / by_size_and_latency(baseline), 1e-9);
+    fixture_release(&self);
+}
+
 /* Each 128 entries past the first add half a percent. */
 static void ties_widen_to_the_error_that_the_simulator_finds(LP_UNUSED_STATE)
 {
@@ -176,6 +214,9 @@ static void mistakes_in_a_cost_model_get_their_line(LP_UNUSED_STATE)
     assert_refused("[area]\nbudgte = 110%\n",
                    "study.ini:2: unknown key budgte; did you mean budget?");
     assert_refused("[area]\n\ncore.rob = cheap\n", "study.ini:3: core.rob = cheap is not a price");
+    assert_refused("[timing]\nl2.latency = 2\n", "study.ini:2: write l2.latency = AMOUNT per");
+    assert_refused("[timing]\nl2.latency = 2 per doubling of l2.sise\n", "l2.size");
+    assert_refused("[timing]\nl2.prefetcher = 1 per doubling of l2.size\n", "not one number");
     assert_refused("[power]\nl2.prefetcher = 2\n", "PRICE with WORD");
     assert_refused("[sweep]\ncore.rob = 512, 1024\n[area]\nbudget = 100\ncore.rob = 1\n",
                    "fits the budget");
@@ -186,6 +227,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sensitivity_finds_each_exponent),
         cmocka_unit_test(a_line_has_no_knee),
+        cmocka_unit_test(a_knee_is_not_where_the_next_value_gains_much),
+        cmocka_unit_test(without_prices_the_cheapest_tie_is_the_smallest),
+        cmocka_unit_test(a_structure_grows_until_its_latency_costs_more_than_it_saves),
         cmocka_unit_test(ties_widen_to_the_error_that_the_simulator_finds),
         cmocka_unit_test(the_front_holds_exactly_the_undominated),
         cmocka_unit_test(designs_put_one_point_in_each_stratum),

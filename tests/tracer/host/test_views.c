@@ -81,20 +81,31 @@ static void the_page_zooms_searches_and_selects_time(LP_UNUSED_STATE)
     const char *page = lp_test_path("profile.html");
     assert_exits(LP_LONGPOLE("profile", SAVED, "-o", page), 0);
     json_t *seen = lp_test_page(
-        page, "const all = query => [...document.querySelectorAll(query)], seen = {};"
-              "const fire = async (element, type) => element.dispatchEvent(new Event(type));"
-              "seen.frames = all('#flame rect').length;"
-              "await fire(all('#flame rect').at(-1), 'click');"
-              "seen.zoomed = all('#flame text').map(text => text.textContent).join();"
-              "await fire(lp.byId('reset'), 'click');"
-              "const column = all('#timeline g[opacity]')[0];"
-              "await fire(column, 'pointerdown'); await fire(column, 'pointerup');"
-              "lp.byId('search').value = 'MALLOC'; await fire(lp.byId('search'), 'input');"
-              "seen.selection = lp.byId('selection').textContent;"
-              "return seen;");
+        page,
+        "const all = query => [...document.querySelectorAll(query)], seen = {};"
+        "const fire = async (element, type) => element.dispatchEvent(new Event(type));"
+        "seen.frames = all('#flame rect').length;"
+        "await fire(all('#flame rect').at(-1), 'click');"
+        "seen.zoomed = all('#flame text').map(text => text.textContent).join();"
+        "seen.base = lp.byId('base').textContent;"
+        "await fire(lp.byId('reset'), 'click');"
+        "const point = (element, type, clientX) => element.dispatchEvent(new PointerEvent(type, "
+        "{clientX, bubbles: true}));"
+        "const drag = async (from, to) => { point(all('#timeline svg')[0], 'pointerdown', from);"
+        "  point(document.body, 'pointerup', to); await null; };"
+        "await drag(0.7 * innerWidth, 2 * innerWidth); seen.past = "
+        "lp.byId('selection').textContent;"
+        "await drag(0.3 * innerWidth, 0.3 * innerWidth);"
+        "lp.byId('search').value = 'MALLOC'; await fire(lp.byId('search'), 'input');"
+        "seen.selection = lp.byId('selection').textContent;"
+        "return seen;");
     assert_int_equal(lp_test_number(seen, "frames"), 10);
     assert_string_equal(lp_test_string(seen, "zoomed"), "all,main,walk,walk,walk");
     assert_contains(lp_test_string(seen, "selection"), "20.0% of the samples"); /* 10 of 50 */
+    assert_string_equal(lp_test_string(seen, "past"), "0.25 to 0.50 s");
+    assert_contains(lp_test_string(seen, "base"),
+                    "20 samples of walk, which are 20.0% of the profile");
+    assert_true(lp_test_page_downloads(page) > 10);
 }
 
 static void names_stay_text_in_the_page_and_in_csv(LP_UNUSED_STATE)
