@@ -58,20 +58,41 @@ static void add_selector(lp_text *keys, const lp_spot *spot)
     free(place.name);
 }
 
+/* Appends a line such as `where = ...`, unless no place is known. Returns how many it lists. */
+static size_t add_places(lp_text *keys, const char *key, const lp_why *why,
+                         const lp_finding *finding)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < finding->places.count; i++) {
+        const lp_spot spot = lp_spot_of(why->code, finding->places.items[i]);
+        if (!spot.text) continue;
+        if (count++)
+            lp_text_add(keys, ", ");
+        else
+            lp_text_printf(keys, "\n%s = ", key);
+        add_selector(keys, &spot);
+    }
+    return count;
+}
+
 void lp_add_remedy_there(const lp_why *why, lp_finding *finding, lp_fixer by, const char *action,
                          const char *edit)
 {
     lp_text keys = {0};
     lp_text_add(&keys, edit);
-    size_t lines = 0;
-    for (size_t i = 0; i < finding->places.count; i++) {
-        const lp_spot spot = lp_spot_of(why->code, finding->places.items[i]);
-        if (!spot.text) continue;
-        lp_text_add(&keys, lines++ ? ", " : "\nwhere = ");
-        add_selector(&keys, &spot);
-    }
+    const size_t lines = add_places(&keys, "where", why, finding);
     lp_add_remedy(finding, by, action, keys.bytes);
     finding->remedies.items[finding->remedies.count - 1].lines = lines;
+    lp_text_free(&keys);
+}
+
+void lp_add_remedy_among(const lp_why *why, lp_finding *finding, lp_fixer by, const char *action,
+                         const char *edit)
+{
+    lp_text keys = {0};
+    lp_text_add(&keys, edit);
+    add_places(&keys, "from", why, finding);
+    lp_add_remedy_there(why, finding, by, action, keys.bytes);
     lp_text_free(&keys);
 }
 

@@ -34,9 +34,12 @@ lp_finding *lp_add_finding(lp_why *why, lp_causal_walk *walk, lp_finding_kind ki
                            int64_t instruction, const lp_pattern *example, lp_text *explanation);
 /* A further line that it is about. */
 void lp_add_place(lp_finding *finding, int64_t instruction);
-/* `action` must be static. The second limits the edit to the lines that the finding names. */
+/* `action` must be static. The second limits the edit to the lines that the finding names, and the
+ * third to the edges from one of them to another. */
 void lp_add_remedy(lp_finding *finding, lp_fixer by, const char *action, const char *keys);
 void lp_add_remedy_there(const lp_why *why, lp_finding *finding, lp_fixer by, const char *action,
+                         const char *edit);
+void lp_add_remedy_among(const lp_why *why, lp_finding *finding, lp_fixer by, const char *action,
                          const char *edit);
 /* One that is offered only if no other gains. */
 void lp_add_last_resort(lp_finding *finding, const char *action, const char *keys);

@@ -77,6 +77,11 @@ static void add_miss_remedies(const lp_why *why, lp_finding *finding)
                             ? "lay this data out in the order of its use, so that it hits"
                             : "reorder, block or shrink this data, so that it hits",
                         "edit = ideal_memory");
+    lp_add_remedy_there(why, finding, LP_BY_PROGRAMMER,
+                        kind == LP_FOUND_POINTER_CHASE
+                            ? "keep a pointer to the node 16 hops ahead, and prefetch that"
+                            : "prefetch this load 16 executions ahead",
+                        "edit = prefetch\nprefetch.distance = 16");
     lp_add_last_resort(finding, "remove the other misses too, which hide these",
                        "edit = ideal_memory");
 }

@@ -56,7 +56,7 @@ static void add_chain(lp_why *why, lp_causal_walk *walk)
     lp_finding *finding =
         add_at_lines(why, walk, LP_FOUND_CHAIN, &lines, "operations run one after another", advice);
     if (finding) {
-        lp_add_remedy_there(
+        lp_add_remedy_among(
             why, finding, LP_BY_PROGRAMMER,
             through_memory ? "break this chain, or keep its value in a register"
                            : "break this chain, as with several accumulators or two items at once",

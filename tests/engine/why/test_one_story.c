@@ -113,6 +113,39 @@ static void run_gives_the_top_cause_the_same_gain(LP_UNUSED_STATE)
                 0.05);
 }
 
+static json_t *fix_with(json_t *why, const char *words)
+{
+    json_t *fixes = lp_test_at(why, "findings.0.fixes");
+    for (size_t i = 0; i < json_array_size(fixes); i++)
+        if (strstr(lp_test_string(json_array_get(fixes, i), "action"), words))
+            return json_array_get(fixes, i);
+    fail_msg("no fix says to %s", words);
+    return NULL;
+}
+
+static void a_programmers_fix_is_a_scenario_whose_gain_the_simulator_bears_out(LP_UNUSED_STATE)
+{
+    static const struct {
+        const char *name, *action, *keys;
+    } fixes[] = {{"chase", "prefetch", "edit = prefetch"},
+                 {"chain", "break this chain", "from = line:"},
+                 {"branch", "make this branch predictable", "edit = ideal_branch"}};
+    for (size_t i = 0; i < LP_COUNT_OF(fixes); i++) {
+        const char *recording = record(fixes[i].name, USUAL);
+        json_t *fix =
+            fix_with(LP_LONGPOLE_JSON("why", "--format", "json", recording), fixes[i].action);
+        assert_string_equal(lp_test_string(fix, "by"), "programmer");
+        assert_contains(lp_test_string(fix, "scenario"), fixes[i].keys);
+        json_t *tried =
+            LP_LONGPOLE_JSON("whatif", "--verify", "--quick", "--format", "json", "-s",
+                             lp_test_write("fix.ini", lp_test_string(fix, "scenario")), recording);
+        const double simulated = lp_test_number(tried, "scenarios.0.verified.cycles") /
+                                 lp_test_number(tried, "scenarios.1.verified.cycles");
+        assert_true(simulated > 2);
+        assert_near(lp_test_number(fix, "speedup"), simulated, 0.05);
+    }
+}
+
 static void another_machine_does_not_speak_for_a_recording(LP_UNUSED_STATE)
 {
     json_t *tma = LP_LONGPOLE_JSON("tma", "--set", "core.width=1", "--format", "json",
@@ -159,6 +192,7 @@ int main(void)
         cmocka_unit_test(what_a_wrong_path_held_behind_a_miss_is_told_and_not_blamed),
         cmocka_unit_test(every_command_names_the_same_top_cause),
         cmocka_unit_test(run_gives_the_top_cause_the_same_gain),
+        cmocka_unit_test(a_programmers_fix_is_a_scenario_whose_gain_the_simulator_bears_out),
         cmocka_unit_test(another_machine_does_not_speak_for_a_recording),
         cmocka_unit_test(rank_finds_a_divide_and_a_chain),
         cmocka_unit_test(the_first_finding_is_at_the_line_that_a_programmer_went_on_to_fix)};
