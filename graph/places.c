@@ -2,6 +2,11 @@
 #include "graph/graph.h"
 #include <math.h>
 
+static uint64_t weighted(const lp_place_table *table, uint32_t cycles)
+{
+    return table->weight && cycles ? (uint64_t)llround(cycles * table->weight) : cycles;
+}
+
 static void spill(lp_place_table *table)
 {
     size_t cells = (size_t)LP_PLACE_PAGE * table->width;
@@ -10,9 +15,7 @@ static void spill(lp_place_table *table)
         if (!page->recent) continue;
         if (!page->spilled) page->spilled = LP_NEW_ARRAY(uint64_t, cells);
         for (size_t cell = 0; cell < cells; cell++) {
-            uint32_t cycles = page->recent[cell];
-            page->spilled[cell] +=
-                table->weight && cycles ? (uint64_t)llround(cycles * table->weight) : cycles;
+            page->spilled[cell] += weighted(table, page->recent[cell]);
             page->recent[cell] = 0;
         }
     }
@@ -28,7 +31,8 @@ void lp_place_table_prepare(lp_place_table *table, size_t count, uint64_t cycles
 
 void lp_place_table_weigh(lp_place_table *table, double weight)
 {
-    spill(table);
+    /* A spill visits every instruction, and the windows of a sample mostly weigh the same. */
+    if (weight != table->weight) spill(table);
     table->weight = weight;
 }
 
@@ -37,7 +41,8 @@ uint64_t lp_place_table_cycles(const lp_place_table *table, uint32_t id, unsigne
     if (id / LP_PLACE_PAGE >= table->pages.capacity) return 0;
     const lp_place_page *page = &table->pages.items[id / LP_PLACE_PAGE];
     size_t cell = (size_t)(id % LP_PLACE_PAGE) * table->width + lane;
-    return (page->recent ? page->recent[cell] : 0) + (page->spilled ? page->spilled[cell] : 0);
+    return (page->recent ? weighted(table, page->recent[cell]) : 0) +
+           (page->spilled ? page->spilled[cell] : 0);
 }
 
 void lp_place_table_add(lp_place_table *table, uint32_t id, uint64_t cycles)

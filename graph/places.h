@@ -23,7 +23,7 @@ typedef struct {
 /* Call it before adding up to `cycles`, at most 2^31, to each lane of instructions below `count`.
  */
 void lp_place_table_prepare(lp_place_table *table, size_t count, uint64_t cycles);
-/* Cycles added from here on count `weight` times, once it is called again. */
+/* Cycles added from here on count `weight` times. */
 void lp_place_table_weigh(lp_place_table *table, double weight);
 uint64_t lp_place_table_cycles(const lp_place_table *table, uint32_t id, unsigned lane);
 void lp_place_table_add(lp_place_table *table, uint32_t id,
