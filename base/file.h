@@ -16,13 +16,11 @@ lp_status lp_read_file(const char *path, size_t limit_bytes, char **bytes, size_
 /* Whether it is a regular file, and no link to one, that starts with this text. */
 bool lp_file_starts_with(const char *path, const char *start);
 
-/* Opens a file in $TMPDIR that has no name, and so vanishes when closed. */
+/* Opens a file in $TMPDIR that has no name, and so vanishes when closed. If $TMPDIR will not do,
+ * this and the next try /tmp and /dev/shm. */
 lp_status lp_temporary_file(int *fd, lp_error *err);
 /* Makes a private folder in $TMPDIR, which the caller removes with lp_remove_tree(). */
 lp_status lp_temporary_folder(char **path, lp_error *err);
-/* The same for files that a command may well not need, so that a bad $TMPDIR is no reason to fail:
- * it then tries /tmp and /dev/shm. */
-lp_status lp_spare_folder(char **path, lp_error *err);
 /* The same anywhere: its path is `prefix` and some random letters. */
 lp_status lp_temporary_folder_at(const char *prefix, char **path, lp_error *err);
 void lp_remove_tree(const char *path); /* Does not follow links. Accepts NULL. */

@@ -50,14 +50,25 @@ static const char *temporary_root(void)
     return root && *root ? root : "/tmp";
 }
 
+/* For a $TMPDIR that is missing or not ours to write in. */
+static const char *const spare_roots[] = {"/tmp", "/dev/shm"};
+
+static int open_nameless(const char *root)
+{
+    char *name = lp_format("%s/longpole-XXXXXX", root);
+    int fd = mkostemp(name, O_CLOEXEC);
+    if (fd >= 0) unlink(name);
+    free(name);
+    return fd;
+}
+
 lp_status lp_temporary_file(int *fd, lp_error *err)
 {
-    char *name = lp_format("%s/longpole-XXXXXX", temporary_root());
-    int opened = mkostemp(name, O_CLOEXEC);
-    if (opened >= 0) unlink(name);
-    free(name);
-    if (opened < 0)
-        return lp_fail_errno(err, "cannot make a file in %s (set TMPDIR)", temporary_root());
+    int opened = open_nameless(temporary_root());
+    if (opened < 0) lp_fail_errno(err, "cannot make a file in %s (set TMPDIR)", temporary_root());
+    for (size_t i = 0; opened < 0 && i < LP_COUNT_OF(spare_roots); i++)
+        opened = open_nameless(spare_roots[i]);
+    if (opened < 0) return LP_SYSTEM;
     *fd = opened;
     return LP_OK;
 }
@@ -75,22 +86,21 @@ lp_status lp_temporary_folder_at(const char *prefix, char **path, lp_error *err)
     return LP_OK;
 }
 
-lp_status lp_temporary_folder(char **path, lp_error *err)
+static lp_status make_folder_in(const char *root, char **path, lp_error *err)
 {
-    char *prefix = lp_format("%s/longpole-", temporary_root());
+    char *prefix = lp_format("%s/longpole-", root);
     lp_status status = lp_temporary_folder_at(prefix, path, err);
     free(prefix);
     if (status == LP_OK) return LP_OK;
-    return lp_fail_errno(err, "cannot make a folder in %s (set TMPDIR)", temporary_root());
+    return lp_fail_errno(err, "cannot make a folder in %s (set TMPDIR)", root);
 }
 
-lp_status lp_spare_folder(char **path, lp_error *err)
+lp_status lp_temporary_folder(char **path, lp_error *err)
 {
-    static const char *const prefixes[] = {"/tmp/longpole-", "/dev/shm/longpole-"};
-    lp_status status = lp_temporary_folder(path, err);
+    lp_status status = make_folder_in(temporary_root(), path, err);
     lp_error also;
-    for (size_t i = 0; status != LP_OK && i < LP_COUNT_OF(prefixes); i++)
-        status = lp_temporary_folder_at(prefixes[i], path, &also);
+    for (size_t i = 0; status != LP_OK && i < LP_COUNT_OF(spare_roots); i++)
+        status = make_folder_in(spare_roots[i], path, &also);
     return status;
 }
 

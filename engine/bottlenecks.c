@@ -1,4 +1,5 @@
 #include "engine/bottlenecks.h"
+#include "base/number.h"
 #include "engine/answerable.h"
 #include "engine/recorded_costs.h"
 #include "engine/recorded_cycles.h"
@@ -234,6 +235,12 @@ static void take_speedups(lp_bottlenecks *found)
 void lp_bottlenecks_take(lp_bottlenecks *found, const lp_answers *answers, uint64_t recorded_cycles)
 {
     if (answers->interrupted) lp_bottlenecks_refuse(found, "the work was interrupted");
+    /* A sample's recording has the cycles of its windows, and its answers those of the whole run.
+     */
+    if (answers->source->facts.whole_instructions)
+        recorded_cycles =
+            (uint64_t)((double)recorded_cycles /
+                       lp_share_of(answers->graph->modelled_instructions, answers->instructions));
     if (!found->refusal) found->refusal = lp_why_baseline_is_far(answers->items, recorded_cycles);
     for (size_t i = 0; i < found->lanes.count; i++) {
         const lp_answer *answer = &answers->items[found->lanes.items[i].scenario];

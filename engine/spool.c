@@ -61,7 +61,7 @@ static void close_spool(lp_source *source)
 
 static lp_status begin_copy(lp_spool *self, lp_error *err)
 {
-    lp_status status = lp_spare_folder(&self->folder, err);
+    lp_status status = lp_temporary_folder(&self->folder, err);
     if (status != LP_OK) return status;
     self->path = lp_path_in(self->folder, "flows.mfir");
     if (!(self->file = fopen(self->path, "wbe")))

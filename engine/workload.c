@@ -56,7 +56,7 @@ lp_status lp_workload_keep(lp_workload *workload, lp_error *err)
     assert(workload->passes == 0);
     bool is_program = workload->program.argv != NULL;
     if (!is_program && !can_be_read_once(workload->input.path)) return LP_OK;
-    lp_status status = lp_spare_folder(&workload->folder, err);
+    lp_status status = lp_temporary_folder(&workload->folder, err);
     if (status != LP_OK) return status;
     workload->kept = lp_path_in(workload->folder, is_program ? "system-calls" : "piped-input");
     return is_program ? create_log(workload, err)

@@ -59,8 +59,7 @@ static void describe_sample(lp_report *report, const lp_answers *answers)
 {
     const lp_graph_result *graph = answers->graph;
     lp_text line = {0};
-    lp_text_printf(&line, "Sampled %.1f%%",
-                   100 * lp_share_of(graph->modelled_instructions, answers->instructions));
+    lp_text_printf(&line, "Sampled %s of them", lp_rounded_text(graph->modelled_instructions).text);
     double widest = 0;
     for (size_t i = 0; i < answers->count; i++)
         widest = LP_MAX(widest, answers->items[i].speedup * answers->items[i].speedup_margin);

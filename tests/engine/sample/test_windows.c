@@ -140,7 +140,9 @@ static void a_recording_keeps_its_windows_and_no_trace_is_made_of_them(LP_UNUSED
     assert_int_equal(lp_test_number(stored, "instructions"), lp_test_number(live, "instructions"));
     assert_near(lp_test_number(stored, CYCLES), lp_test_number(live, CYCLES), 0.01);
     assert_contains(assert_exits(LP_LONGPOLE("tma", "made.mfir"), 0).err, "of a sample");
-    assert_contains(assert_exits(LP_LONGPOLE("why", "made.mfir"), 0).out, "chase");
+    const char *why = assert_exits(LP_LONGPOLE("why", "made.mfir"), 0).out;
+    assert_contains(why, "chase");
+    assert_contains(why, "The cycles go to: ");
     assert_contains(
         assert_exits(LP_LONGPOLE("export", "--to", "champsim", "-o", "t", "made.mfir"), 1).err,
         "only a sample");
@@ -176,6 +178,17 @@ static void an_interruption_gives_the_answer_so_far(LP_UNUSED_STATE)
     assert_non_null(lp_test_at(answer, "scenarios.0.confidence_95"));
 }
 
+static void a_bad_temporary_folder_is_no_reason_to_fail(LP_UNUSED_STATE)
+{
+    static const char *const lines[] = {
+        "$LONGPOLE run -s none --sample-size 40k -o - -- ./work outer",
+        "$LONGPOLE record --functional --exact -o - -- ./work outer | "
+        "$LONGPOLE whatif -s none --sample-size 40k -"};
+    for (size_t i = 0; i < 2; i++)
+        assert_contains(assert_exits(lp_test_shell("export TMPDIR=absent; %s", lines[i]), 0).out,
+                        "Sampled ");
+}
+
 /* It is `record --functional --sample-size 20k --only outer` of `work outer`. */
 static void a_stored_sample_of_version_2_is_read(LP_UNUSED_STATE)
 {
@@ -196,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_recording_keeps_its_windows_and_no_trace_is_made_of_them),
         cmocka_unit_test(a_long_trace_is_sampled_too),
         cmocka_unit_test(an_interruption_gives_the_answer_so_far),
+        cmocka_unit_test(a_bad_temporary_folder_is_no_reason_to_fail),
         cmocka_unit_test(a_stored_sample_of_version_2_is_read),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);
