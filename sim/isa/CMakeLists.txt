@@ -1,5 +1,5 @@
-# An instruction set's folder holds its decoder; an emulated one also has its ABI in linux.c, and
-# Unicorn's names for its registers in target.c.
+# An instruction set's folder holds its decoder, and under engine/ any engine of its own. One that
+# Unicorn runs has its ABI in linux.c instead, and Unicorn's names for its registers in target.c.
 file(GLOB decoders CONFIGURE_DEPENDS */*.c)
 file(GLOB abis CONFIGURE_DEPENDS */linux.c)
 file(GLOB targets CONFIGURE_DEPENDS */target.c)
@@ -29,7 +29,8 @@ function(lp_call_names name header)
   file(CONFIGURE OUTPUT ${name}_call_names.inc CONTENT "@calls@" @ONLY)
 endfunction()
 
-add_library(lp_engines STATIC engines.c ${emulated} ${abis})
+file(GLOB riscv_engine CONFIGURE_DEPENDS riscv/engine/*.c)
+add_library(lp_engines STATIC engines.c ${emulated} ${abis} ${riscv_engine})
 lp_link(lp_engines USES lp_guest lp_isa)
 add_dependencies(lp_engines longpole-unicorn)
 target_include_directories(lp_engines PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

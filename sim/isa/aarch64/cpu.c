@@ -58,7 +58,7 @@ static lp_outline outline(uint64_t pc, uint32_t word)
     lp_outline result = {.access = transfer.access,
                          .length = LP_AARCH64_LENGTH,
                          .branch = branch.kind,
-                         .long_form = word,
+                         .word = word,
                          .target_register = branch.target ? LP_CPU_NO_REGISTER : branch.reg};
     if (is_exclusive(transfer.kind)) result.treatment = LP_CPU_BY_HAND;
     if (!branch.kind && !transfer.kind) result.treatment = treat_other(word);

@@ -277,7 +277,7 @@ static bool move_data(const operation *op, uint8_t *memory)
 
 bool lp_aarch64_interpret(lp_cpu_state *state, const lp_outline *outline, void *memory)
 {
-    uint32_t word = outline->long_form;
+    uint32_t word = outline->word;
     operation op = {state, word, lp_bit(word, 31) ? 64 : 32};
     if (outline->branch) {
         take_branch(&op);

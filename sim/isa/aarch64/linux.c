@@ -1,6 +1,7 @@
 /* The AArch64 Linux ABI. */
 #include "sim/isa/aarch64/decode.h"
 #include "sim/isa/emulated/engine.h"
+#include "sim/isa/emulated/generic.h"
 #include "sim/isa/engines.h"
 #include "sim/isa/recipe.h"
 #include <elf.h>
@@ -63,10 +64,10 @@ static const lp_emulated_abi abi = {
     .decode = lp_aarch64_decode,
     .advice = "only the user instructions of Armv8.2, without SVE, are supported; rebuild the "
               "program with -march=armv8.2-a",
-    .register_in_role = register_in_role,
-    .context_bytes = sizeof(machine_context),
-    .save_context = save_context,
-    .load_context = load_context};
+    .registers = {.register_in_role = register_in_role,
+                  .context_bytes = sizeof(machine_context),
+                  .save_context = save_context,
+                  .load_context = load_context}};
 
 static int host_open_flags(int flags)
 {
@@ -92,4 +93,6 @@ const lp_isa lp_aarch64_isa = {.name = "aarch64",
                                .restorer_bytes = sizeof restorer,
                                .sysroot = "/usr/aarch64-linux-gnu",
                                .abi = &abi,
-                               LP_EMULATED_ISA_FIELDS};
+                               .needs_backing = true,
+                               .new_engine = lp_emulated_engine_new,
+                               LP_GENERIC_ISA_FIELDS};

@@ -52,8 +52,7 @@ typedef struct {
     uint8_t treatment;       /* lp_cpu_treatment */
     uint8_t branch;          /* lp_branch_kind */
     uint8_t target_register; /* Of an indirect branch, or LP_CPU_NO_REGISTER. */
-    int32_t target_offset;
-    uint32_t long_form; /* The word, or what a compressed one stands for. */
+    uint32_t word;
 } lp_outline;
 
 typedef struct {

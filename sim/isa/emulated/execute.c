@@ -88,7 +88,7 @@ lp_status lp_emulated_run(lp_engine *interface, uint64_t limit, lp_stop *stop, l
     lp_emulated_settle(engine);
     *stop = (lp_stop){0};
     lp_runner_request request = {
-        .instructions = limit, .branches = UINT64_MAX, .clock = *engine->host.clock};
+        .instructions = limit, .branches = UINT64_MAX, .clock = *engine->base.host.clock};
     if (execute(engine, request)) stop->instructions = exchange_of(engine)->reply.instructions;
     return report_halt(engine, stop, err);
 }
@@ -103,9 +103,9 @@ static void run_ahead(lp_emulated_engine *engine, uint64_t limit)
     ahead->request =
         (lp_runner_request){.instructions = LP_MIN(limit, LP_MAX_TRACED),
                             .branches = wrong_path ? WRONG_BRANCHES_AHEAD : ahead->branches,
-                            .clock = *engine->host.clock,
+                            .clock = *engine->base.host.clock,
                             .traces = true,
-                            .values = engine->host.values,
+                            .values = engine->base.host.values,
                             .wrong_path = wrong_path};
     if (execute(engine, ahead->request))
         ahead->count = (uint32_t)exchange_of(engine)->reply.instructions;
@@ -130,7 +130,7 @@ lp_status lp_emulated_step(lp_engine *interface, uint64_t limit, lp_run *run, lp
     lp_run_ahead *ahead = &engine->ahead;
     *run = (lp_run){.instructions = engine->instructions,
                     .addresses = engine->addresses,
-                    .values = engine->host.values ? engine->values : NULL};
+                    .values = engine->base.host.values ? engine->values : NULL};
     if (ahead->given == ahead->count && engine->forks.count) lp_emulated_interpret(engine, run);
     if (ahead->given == ahead->count && !run->count) run_ahead(engine, limit);
     give_run(engine, limit, run);

@@ -14,8 +14,8 @@ void lp_emulated_decode(const lp_emulated_engine *engine, uint64_t pc, uint32_t 
                         lp_decoded *decoded)
 {
     uint8_t bytes[DECODED_BYTES];
-    uint64_t size = lp_memory_extent(engine->host.memory, pc, DECODED_BYTES, PROT_EXEC);
-    lp_memory_read(engine->host.memory, pc, bytes, size);
+    uint64_t size = lp_memory_extent(engine->base.host.memory, pc, DECODED_BYTES, PROT_EXEC);
+    lp_memory_read(engine->base.host.memory, pc, bytes, size);
     if (word) memcpy(bytes, &word, engine->abi->cpu->outline(pc, word).length);
     engine->abi->decode(pc, bytes, size, decoded);
 }
@@ -29,7 +29,7 @@ const lp_known_instruction *lp_emulated_learn(lp_emulated_engine *engine, uint64
     if (*entry >> 32 != word) { /* No instruction is zero. */
         lp_decoded decoded;
         lp_emulated_decode(engine, pc, word, &decoded);
-        *entry = (uint64_t)word << 32 | lp_code_add(engine->host.code, &decoded.instruction);
+        *entry = (uint64_t)word << 32 | lp_code_add(engine->base.host.code, &decoded.instruction);
     }
     *recent = (lp_known_instruction){.pc = pc,
                                      .word = word,
@@ -46,7 +46,7 @@ static void give_accesses(lp_emulated_engine *engine, const lp_instruction *flow
     for (const lp_uop *uop = flow->uops; uop < flow->uops + flow->uop_count; uop++) {
         if (!lp_uop_accesses_memory(uop)) continue;
         uint64_t *offset = uop->op_class == LP_OP_LOAD ? &loaded : &stored, value = 0;
-        if (engine->host.values && offset == &loaded && !(uop->flags & LP_UOP_PREFETCH))
+        if (engine->base.host.values && offset == &loaded && !(uop->flags & LP_UOP_PREFETCH))
             memcpy(&value, contents + loaded, LP_MIN(uop->access_bytes, sizeof value));
         engine->values[run->access_count] = value;
         engine->addresses[run->access_count++] = address + *offset;
@@ -60,7 +60,8 @@ bool lp_emulated_give(lp_emulated_engine *engine, const lp_known_instruction *kn
     const lp_outline *outline = &known->outline;
     engine->instructions[run->count++] = known->id;
     if (outline->access.bytes)
-        give_accesses(engine, lp_code_at(engine->host.code, known->id), address, contents, run);
+        give_accesses(engine, lp_code_at(engine->base.host.code, known->id), address, contents,
+                      run);
     run->next_pc = lp_emulated_pc(engine);
     if (!outline->branch) return run->count < LP_RUN_MAX_FLOWS;
     run->taken =

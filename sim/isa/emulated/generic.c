@@ -1,5 +1,4 @@
-/* Linux's generic ABI, from its headers under asm-generic/. */
-#include "sim/isa/emulated/engine.h"
+#include "sim/isa/emulated/generic.h"
 #include <string.h>
 
 const char *const lp_generic_call_names[LP_GENERIC_CALL_COUNT] = {

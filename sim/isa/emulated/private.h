@@ -32,9 +32,8 @@ typedef struct {
 } lp_known_instruction;
 
 typedef struct {
-    lp_engine interface;
+    lp_cpu_engine base;
     const lp_emulated_abi *abi;
-    lp_engine_host host;
     lp_link link;
     lp_cpu_state state; /* At the end of the run-ahead. */
     lp_run_ahead ahead;

@@ -31,7 +31,7 @@ static const lp_known_instruction *fetch(lp_emulated_engine *engine)
     uint64_t pc = engine->state.pc;
     uint32_t word;
     if (pc & (cpu->code_alignment - 1U) ||
-        !allows(engine->host.memory, &engine->executable, pc, sizeof word, PROT_EXEC))
+        !allows(engine->base.host.memory, &engine->executable, pc, sizeof word, PROT_EXEC))
         return NULL;
     memcpy(&word, lp_guest_pointer(pc), sizeof word);
     const lp_known_instruction *known = lp_emulated_recent(engine, pc);
@@ -52,8 +52,8 @@ static bool interpret_one(lp_emulated_engine *engine, lp_run *run)
     uint64_t address = access->bytes ? lp_cpu_address_in(access, &engine->state) : 0;
     uint8_t *memory = lp_guest_pointer(address);
     if (access->bytes && !access->hint &&
-        !allows(engine->host.memory, &engine->accessible[access->writes], address, access->bytes,
-                access->writes ? PROT_WRITE : PROT_READ))
+        !allows(engine->base.host.memory, &engine->accessible[access->writes], address,
+                access->bytes, access->writes ? PROT_WRITE : PROT_READ))
         return false;
     if (access->writes) lp_emulated_keep(engine, address, memory, access->bytes);
     return engine->abi->cpu->interpret(&engine->state, &known->outline, memory) &&

@@ -74,7 +74,7 @@ static const char *likely_extension(const lp_riscv_instruction *instruction)
     case LP_RISCV_OP:
     case LP_RISCV_OP_32:
     case LP_RISCV_OP_IMM:
-    case LP_RISCV_OP_IMM_32: return " (bit manipulation)";
+    case LP_RISCV_OP_IMM_32: return " (carry-less multiplication or cryptography)";
     default: return "";
     }
 }

@@ -120,7 +120,9 @@ static uint64_t digest_flow(const lp_instruction *flow, const lp_run *run, uint3
 static void note_run(foresight *self, const lp_code *code, const lp_run *run, bool ahead)
 {
     for (uint32_t i = 0, access = 0; i < run->count; i++) {
-        uint64_t digest = digest_flow(lp_code_at(code, run->instructions[i]), run, &access);
+        const lp_instruction *flow = lp_code_at(code, run->instructions[i]);
+        uint64_t digest = digest_flow(flow, run, &access);
+        if (lp_is_pseudo_instruction(flow)) continue; /* A wrong path has no page faults. */
         if (ahead && self->count < FORESEEN) self->flows[self->count++] = digest;
         if (!ahead && self->checked < self->count)
             ++*(self->flows[self->checked++] == digest ? &self->agreed : &self->differed);
@@ -139,7 +141,8 @@ static lp_status look_ahead(void *context, lp_error *err)
     while (status == LP_OK && (status = lp_guest_step(guest, &run, err)) == LP_OK && run.count) {
         const lp_code *code = lp_guest_code(guest);
         note_run(self, code, &run, false);
-        if (self->checked < self->count) continue;
+        bool at_branch = lp_code_at(code, run.instructions[run.count - 1])->branch;
+        if (self->checked < self->count || !at_branch) continue;
         self->count = self->checked = 0;
         lp_guest_fork(guest, run.next_pc);
         while (self->count < FORESEEN && lp_guest_step(guest, &run, err) == LP_OK && run.count)
@@ -150,7 +153,7 @@ static lp_status look_ahead(void *context, lp_error *err)
     return status;
 }
 
-/* Our interpreter runs the fork, and Unicorn the correct path. */
+/* On AArch64, our interpreter runs the fork, and Unicorn the correct path. */
 static void a_fork_down_the_correct_path_sees_what_then_happens(void **state)
 {
     foresight self = {

@@ -1,4 +1,4 @@
-/* longpole-unicorn: executes RISC-V and AArch64 code for `longpole`, which starts it. */
+/* longpole-unicorn: executes AArch64 code for `longpole`, which starts it. */
 #include "sim/isa/emulated/runner/runner.h"
 #include <signal.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-static const lp_unicorn_target *const targets[] = {&lp_aarch64_target, &lp_riscv_target};
+static const lp_unicorn_target *const targets[] = {&lp_aarch64_target};
 
 static bool map_guest_range(uint64_t start, uint64_t end)
 {

@@ -187,10 +187,7 @@ static inline bool admit(lp_runner *runner, site *at, const lp_cpu_state *state)
     if (outline->branch) {
         /* Unicorn would translate the data that a wrong path jumps into. */
         if (runner->request.wrong_path && outline->target_register != LP_CPU_NO_REGISTER &&
-            !permits(runner,
-                     value_of(runner, state, outline->target_register) +
-                         (uint64_t)outline->target_offset,
-                     1, PROT_EXEC))
+            !permits(runner, value_of(runner, state, outline->target_register), 1, PROT_EXEC))
             return false;
         runner->request.branches--;
     }

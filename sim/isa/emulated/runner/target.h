@@ -19,5 +19,5 @@ typedef struct {
     int status[LP_CPU_STATUS_REGISTERS];
 } lp_unicorn_target;
 
-extern const lp_unicorn_target lp_aarch64_target, lp_riscv_target;
+extern const lp_unicorn_target lp_aarch64_target;
 #endif
