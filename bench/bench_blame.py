@@ -8,7 +8,7 @@ from harness import Bench, Command, Skip
 REGION = ["--warmup", "200k", "--count", "100k"]
 PAIRS = ["branchless", "divide", "interchange", "reduce"]
 # Each program of cases/memory, with its options and its arguments.
-CASES = {
+CASES: dict[str, tuple[list[str], list[str]]] = {
     "mcf": (["-c", "microflow", "--start-at", "primal_bea_mpp"], []),
     "leela": (["-c", "microflow", "--set", "branch.ras_repair=none", "--skip", "20M"], []),
     "transpose": (["--start-at", "mirror"], ["512"]),

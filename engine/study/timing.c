@@ -1,5 +1,7 @@
 #include "engine/study/timing.h"
+#include "base/number.h"
 #include "base/text.h"
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,21 +13,36 @@ static lp_status require_number(const char *name, const lp_key **out, lp_error *
                    name);
 }
 
+static char *trimmed(char *text)
+{
+    for (size_t length = strlen(text); length && isblank((unsigned char)text[length - 1]);)
+        text[--length] = '\0';
+    return text + strspn(text, " \t");
+}
+
+/* It may be a part of a cycle, since only the sum is rounded. */
+static bool read_amount(const char *text, const lp_machine *baseline, lp_timing_rule *rule)
+{
+    const char *digits = text + (*text == '-' || *text == '+');
+    if (!lp_key_parse_number(rule->changed, digits, baseline->core_frequency, &rule->amount) &&
+        !(lp_key_is_whole(rule->changed) && lp_parse_real(digits, &rule->amount)))
+        return false;
+    if (*text == '-') rule->amount = -rule->amount;
+    return true;
+}
+
 static lp_status read_rule(char *text, const lp_machine *baseline, lp_timing_rule *rule,
                            lp_error *err)
 {
-    const char *size = lp_cut_at(text, " per doubling of ");
-    const bool negative = *text == '-';
-    if (!size || !lp_key_parse_number(rule->changed, text + negative, baseline->core_frequency,
-                                      &rule->amount))
+    char *size = lp_cut_at(text, " per doubling of ");
+    if (!size || !read_amount(trimmed(text), baseline, rule))
         return lp_fail(
             err, LP_BAD_INPUT,
             "write %s = AMOUNT per doubling of KEY, as in l2.latency = 2 per doubling of l2.size",
             rule->changed->name);
-    if (negative) rule->amount = -rule->amount;
-    lp_status status = lp_key_require(size, &rule->size, err);
+    lp_status status = lp_key_require(trimmed(size), &rule->size, err);
     if (status != LP_OK || lp_key_is_numeric(rule->size)) return status;
-    return lp_fail(err, LP_BAD_INPUT, "%s is no number, and so cannot double", size);
+    return lp_fail(err, LP_BAD_INPUT, "%s is no number, and so cannot double", rule->size->name);
 }
 
 lp_status lp_timing_rules_read(lp_timing_rules *rules, const char *origin,
@@ -36,12 +53,13 @@ lp_status lp_timing_rules_read(lp_timing_rules *rules, const char *origin,
         const lp_ini_entry *entry = &section->entries.items[e];
         lp_timing_rule rule = {0};
         lp_status status = require_number(entry->key, &rule.changed, err);
-        char *text = lp_strdup(entry->bare);
-        for (char *rest = text, *term; status == LP_OK && (term = strsep(&rest, ","));) {
-            status = read_rule(term + strspn(term, " \t"), baseline, &rule, err);
+        lp_ini_list terms = lp_ini_split(entry->bare, ",");
+        if (!terms.count) LP_PUSH(terms, lp_strdup(""));
+        for (size_t i = 0; status == LP_OK && i < terms.count; i++) {
+            status = read_rule(terms.items[i], baseline, &rule, err);
             if (status == LP_OK) LP_PUSH(*rules, rule);
         }
-        free(text);
+        lp_ini_list_free(&terms);
         if (status != LP_OK) return lp_fail_at(err, status, "%s:%d", origin, entry->line);
     }
     return LP_OK;

@@ -79,7 +79,7 @@ static void add_miss_remedies(const lp_why *why, lp_finding *finding)
                         "edit = ideal_memory");
     lp_add_remedy_there(why, finding, LP_BY_PROGRAMMER,
                         kind == LP_FOUND_POINTER_CHASE
-                            ? "keep a pointer to the node 16 hops ahead, and prefetch that"
+                            ? "prefetch this load through a pointer that runs 16 executions ahead"
                             : "prefetch this load 16 executions ahead",
                         "edit = prefetch\nprefetch.distance = 16");
     lp_add_last_resort(finding, "remove the other misses too, which hide these",

@@ -64,9 +64,16 @@ static void each_format_says_how_each_program_ended(LP_UNUSED_STATE)
         assert_string_equal(lp_test_string(report, lp_test_format("workloads.%zu.ending", w)),
                             endings[w]);
     const char *csv = LP_LONGPOLE("campaign", "--format", "csv", "ends.ini").out;
-    const char *const rows[] = {",ending,exit_status\na,", ",finished,0\nb,", ",stopped,\nc,",
-                                ",failed,\nd,", ",finished,3\n"};
-    for (size_t i = 0; i < LP_COUNT_OF(rows); i++) assert_contains(csv, rows[i]);
+    const char *const rows[][2] = {{"workload,", ",ending,exit_status,"},
+                                   {"\na,", ",finished,0,"},
+                                   {"\nb,", ",stopped,,"},
+                                   {"\nc,", ",failed,,"},
+                                   {"\nd,", ",finished,3,"}};
+    for (size_t i = 0; i < LP_COUNT_OF(rows); i++) {
+        const char *row = strstr(csv, rows[i][0]);
+        assert_non_null(row);
+        assert_contains(lp_test_format("%.*s", (int)strcspn(row + 1, "\n"), row + 1), rows[i][1]);
+    }
     const char *table = LP_LONGPOLE("campaign", "ends.ini").out;
     assert_contains(table, "stopped\n");
     assert_contains(table, "Programs that failed: 1 of 4.");

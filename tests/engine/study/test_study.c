@@ -69,13 +69,14 @@ static double by_size_and_latency(const lp_machine *machine)
 static void a_structure_grows_until_its_latency_costs_more_than_it_saves(LP_UNUSED_STATE)
 {
     fixture self;
-    fixture_run(&self,
-                "[sweep]\ncore.rob = 64..1024 times 2\nl1d.latency = 30\n"
-                "[timing]\nl1d.latency = 3 per doubling of core.rob, -1 per doubling of core.iq\n",
-                by_formula(&(formula){by_size_and_latency}), (lp_study_options){0});
+    fixture_run(
+        &self,
+        "[sweep]\ncore.rob = 64..1024 times 2\nl1d.latency = 30\n"
+        "[timing]\nl1d.latency = +2.5  per doubling of  core.rob , -1 per doubling of core.iq\n",
+        by_formula(&(formula){by_size_and_latency}), (lp_study_options){0});
     assert_int_equal(self.study.best, 2);
     const lp_machine *baseline = &self.baseline.machine;
-    const double latency = 30 + 3 * log2(256.0 / baseline->core_rob);
+    const double latency = 30 + 2.5 * log2(256.0 / baseline->core_rob);
     assert_near(best_of(&self)->score.speedup,
                 1 / (4 + round(latency)) / by_size_and_latency(baseline), 1e-9);
     fixture_release(&self);
