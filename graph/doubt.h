@@ -18,4 +18,10 @@ static inline void lp_cast_doubt(lp_doubts *doubts, lp_doubt doubt, uint64_t fro
     doubts->result->doubtful_cycles[doubt] += LP_MIN(cycles, end - *until);
     *until = end;
 }
+
+/* For a delay that comes later, when it may no longer overlap with any other. */
+static inline void lp_cast_later_doubt(lp_doubts *doubts, uint64_t cycles)
+{
+    doubts->result->doubtful_cycles[LP_DOUBT_ORDER] += cycles;
+}
 #endif

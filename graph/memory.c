@@ -291,6 +291,6 @@ uint64_t lp_lane_memory_transfer(lp_lane_memory *memory, const lp_line_request *
     if (lp_occupancy_held(queue, cause->time) < queue->capacity)
         lp_occupancy_hold(queue, cause->time, cause->time, cycles, cause->horizon);
     else
-        lp_cast_doubt(&memory->doubts, LP_DOUBT_ORDER, cause->time, cycles);
+        lp_cast_later_doubt(&memory->doubts, cycles);
     return arrival.done;
 }

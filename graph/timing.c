@@ -6,10 +6,10 @@
 bool lp_is_doubtful(const lp_lane_result *lane)
 {
     /* In the hunt for disagreement, a lane is off by at most about half of its cycles in doubt for
-     * their order, and a sixth of those in doubt for their wrong paths. */
+     * their order, and a tenth of those in doubt for their wrong paths. */
     uint64_t most_error =
-        lane->doubtful_cycles[LP_DOUBT_ORDER] / 2 + lane->doubtful_cycles[LP_DOUBT_WRONG_PATH] / 6;
-    return most_error > lane->cycles / 25;
+        lane->doubtful_cycles[LP_DOUBT_ORDER] / 2 + lane->doubtful_cycles[LP_DOUBT_WRONG_PATH] / 10;
+    return most_error > lane->cycles * 3 / 100;
 }
 
 void lp_lane_timing_free(lp_lane_timing *timing)
