@@ -198,6 +198,8 @@ static lp_weights weights_of(scenario_side side, const lp_source_facts *facts)
         .wrong_path = ~edited(side, LP_EDIT_NO_WRONG_PATH),
         .ras_fix = edited(side, LP_EDIT_RAS_FIX),
         .predicts_values = edited(side, LP_EDIT_VALUE_PREDICT)};
+    if (machine->core_serial_recovery)
+        weights.recovery_delay += LP_MAX(weights.branch_penalty + weights.decode_depth, 1U) - 1;
     set_kinds(&weights, side);
     set_sizes(&weights, machine, facts);
     lp_set_timing_rows(machine, &weights);

@@ -40,6 +40,7 @@
     X(core, fp_regs, COUNT, "registers", "33", "16384", "332", "vector physical registers") \
     X(core, squash_width, COUNT, "slots", "1", "8192", "32", "wrong-path slots undone a cycle") \
     X(core, recovery_delay, COUNT, "cycles", "0", "1000", "0", "from the end of that undoing to the next dispatch") \
+    X(core, serial_recovery, SWITCH, "", "", "", "off", "refill the front end only after that undoing") \
     X(core, hold_squashed, SWITCH, "", "", "", "off", "keep squashed slots in the ROB until their branch commits") \
     X(core, commit_delay, COUNT, "cycles", "0", "1000", "0", "added between a slot's completion and its commit, which frees its entries") \
     X(core, memory_wait, COUNT, "executions", "0", "1000000", "0", "for which a load that passed its store waits for all older stores' addresses; 0 to learn the store itself") \

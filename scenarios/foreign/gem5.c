@@ -55,8 +55,7 @@ static void convert_o3_recovery(const lp_gem5 *self)
     const bool squashes_at_once = lp_foreign_is(self->cpu, "squashWidth", "Null*");
     lp_put_number(to, "core.squash_width",
                   squashes_at_once ? INFINITY : of_cpu(self, "squashWidth", 8));
-    lp_put_number(to, "core.recovery_delay",
-                  lp_number_put(to, "branch.penalty") + lp_number_put(to, "core.decode_depth") - 1);
+    lp_put_text(to, "core.serial_recovery", "on");
     lp_put_text(to, "core.hold_squashed", "on");
     /* Commit hears of a result, and retires it in the next cycle. Rename hears of the free entry,
      * and its next instruction travels to dispatch. Ours would take two of those cycles. */

@@ -33,6 +33,10 @@ static const paced_loop loops[] = {
     {"int_alu *8", "core.writeback_width=2", .cycles = 4, .needs_order_of_time = true},
     /* Its dispatch is followed by a cycle to issue and one to execute. */
     {"branch mispredicted", "branch.predictor=recorded; core.recovery_delay=30", .cycles = 30 + 2},
+    /* The penalty is 10, and decode takes 5. */
+    {"branch mispredicted",
+     "branch.predictor=recorded; core.recovery_delay=30; core.serial_recovery=on",
+     .cycles = 30 + 10 + 5 - 1 + 2},
     {"store @1; load @1 wide", "core.forward_fail_blocks=on", .cycles = 5 + 12},
     {"load 1<1 @1 split", "core.split_penalty=6", .cycles = 4 + 6},
     {"load @1 split *4", "core.split_penalty=6", .cycles = 4},
