@@ -345,6 +345,10 @@ void lp_answers_derive(lp_answers *answers)
         item->ipc = (double)answers->instructions / cycles;
         item->seconds = cycles / (item->scenario->machine.core_frequency * hertz_per_gigahertz);
         item->speedup = answers->items[0].seconds / item->seconds;
+        if (answers->cycles_on_recorded_paths && item->in_order_of_time &&
+            lp_scenario_rewrites(item->scenario))
+            item->speedup *=
+                lp_share_of(answers->cycles_on_recorded_paths, answers->items[0].figures.cycles);
     }
 }
 

@@ -41,8 +41,9 @@ typedef struct {
     lp_names warnings;    /* The source's, the set's and the pass's own. */
     lp_source *source;    /* At its end, and kept for its code and facts. */
     lp_graph_result *graph;
-    lp_criticality criticality; /* Of the baseline, if a scenario selects by it. */
-    lp_graph_part *parts;       /* Its windows, as the graph takes them. */
+    lp_criticality criticality;        /* Of the baseline, if a scenario selects by it. */
+    uint64_t cycles_on_recorded_paths; /* The baseline's, for lanes that rewrite; or 0. */
+    lp_graph_part *parts;              /* Its windows, as the graph takes them. */
 } lp_answers;
 
 /* What becomes of a pass that is interrupted, or in which one lane's second pass fails. */

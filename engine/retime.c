@@ -317,6 +317,28 @@ static lp_status time_lanes_again(retiming *work, bool rewritten, lp_error *err)
     return status;
 }
 
+/* A rewritten lane follows recorded wrong paths, where the baseline has executed its own. The
+ * difference is no gain of the edit's, so the baseline is also timed as they are. */
+static lp_status time_like_rewritten(retiming *work, lp_error *err)
+{
+    lp_answers *answers = work->answers;
+    const lp_answer *baseline = answers->items;
+    bool is_needed = false;
+    for (size_t i = 1; i < answers->count; i++)
+        is_needed |=
+            answers->items[i].in_order_of_time && lp_scenario_rewrites(answers->items[i].scenario);
+    if (!is_needed || !baseline->in_order_of_time || lp_scenario_rewrites(baseline->scenario) ||
+        !lp_workload_replays(work->workload))
+        return LP_OK;
+    lp_graph_options options = work->options;
+    options.quick = true;
+    lp_lane_timing timing = {0};
+    lp_status status = time_source_in_order(work, baseline->scenario, &options, &timing, err);
+    answers->cycles_on_recorded_paths = timing.figures.cycles;
+    lp_lane_timing_free(&timing);
+    return status == LP_INTERRUPTED && work->pass.extent == LP_SO_FAR ? LP_OK : status;
+}
+
 /* `critical:` goes by the baseline's final path, so the lanes that rewrite come last. */
 static lp_status time_all_again(retiming *work, lp_error *err)
 {
@@ -327,7 +349,8 @@ static lp_status time_all_again(retiming *work, lp_error *err)
         needs |= lp_scenario_needs(answers->items[i].scenario);
     if (status == LP_OK && needs & LP_NEEDS_CRITICALITY && !work->first->quick)
         answers->criticality = lp_criticality_of(answers->graph, 0, answers->source->code);
-    return status == LP_OK ? time_lanes_again(work, true, err) : status;
+    if (status == LP_OK) status = time_lanes_again(work, true, err);
+    return status == LP_OK ? time_like_rewritten(work, err) : status;
 }
 
 lp_status lp_retime(const lp_first_pass *pass, lp_answers *answers, const lp_graph_options *options,

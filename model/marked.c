@@ -48,6 +48,12 @@ static unsigned slowness(const lp_op *op)
     }
 }
 
+/* An access has no time of its own to give, so it can absorb only the quickest work. */
+static bool can_merge(const lp_op *a, const lp_op *b)
+{
+    return (!lp_op_accesses(a) && !lp_op_accesses(b)) || LP_MIN(slowness(a), slowness(b)) <= 1;
+}
+
 static bool is_ordinary(const lp_op *op)
 {
     return op->kind != LP_EDGE_SERIALIZE && op->kind != LP_EDGE_REPLACED;
@@ -58,8 +64,7 @@ bool lp_merge_pair(lp_op_list *first, unsigned accesses, const lp_op_list *secon
     lp_op *op = &first->ops[first->count - 1];
     const lp_op head = *op, *tail = second->ops;
     if (second->count != 1 || lp_op_is(&head, LP_OPENS_STORE | LP_CLOSES_STORE | LP_RESOLVES) ||
-        (lp_op_accesses(&head) && lp_op_accesses(tail)) || !is_ordinary(&head) ||
-        !is_ordinary(tail))
+        !can_merge(&head, tail) || !is_ordinary(&head) || !is_ordinary(tail))
         return false;
     if (slowness(tail) >= slowness(&head)) {
         *op = *tail;

@@ -64,6 +64,16 @@ static prefetch_queue *queue_of(lp_rewriter *self, const lp_original_flow *flow,
     return &queues->all.items[*number - 1];
 }
 
+/* A sample's warm-up may hold fewer executions of a load than the distance. The prefetches for the
+ * first that are measured then lie before it, and so their lines have long since come. */
+static void prefetch_in_warmup(lp_rewriter *self, const prefetch_queue *queue, uint64_t address)
+{
+    lp_batch *warmup = self->has_warmup ? lp_held_batch(self, self->warmup) : NULL;
+    if (!warmup) return;
+    lp_rewriter_add_flow(self, warmup, queue->id);
+    warmup->addresses[warmup->access_count - 1] = address;
+}
+
 void lp_prefetch_ahead(lp_rewriter *self, const lp_original_flow *flow)
 {
     const uint32_t distance = self->scenario->machine.prefetch_distance;
@@ -74,10 +84,15 @@ void lp_prefetch_ahead(lp_rewriter *self, const lp_original_flow *flow)
         if (uop->op_class != LP_OP_LOAD || uop->flags & LP_UOP_PREFETCH) continue;
         prefetch_queue *queue = queue_of(self, flow, uop);
         lp_held_place *place = &queue->places[queue->count % distance];
-        lp_batch *earlier = queue->count++ >= distance ? lp_held_batch(self, *place) : NULL;
-        if (earlier) earlier->addresses[place->index] = flow->batch->addresses[access - 1];
+        const uint64_t address = flow->batch->addresses[access - 1];
+        if (queue->count++ >= distance) {
+            lp_batch *earlier = lp_held_batch(self, *place);
+            if (earlier) earlier->addresses[place->index] = address;
+        } else if (!flow->batch->warmup) {
+            prefetch_in_warmup(self, queue, address);
+        }
         *place = lp_held_place_of(self, lp_open_batch(self)->access_count);
-        lp_rewriter_add_flow(self, queue->id);
+        lp_rewriter_add_flow(self, lp_open_batch(self), queue->id);
         self->prefetched_loads += !flow->batch->warmup;
     }
 }

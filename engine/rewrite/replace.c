@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     bool is_open;
-    bool is_rest;   /* Its operation is in the warm-up or window before. */
+    bool is_rest;   /* It began before its window, and so its operation is not sampled. */
     bool is_called; /* The last flow that was kept is its call. */
     uint32_t origin, depth, instructions;
     lp_reg holds[LP_REG_COUNT]; /* The register whose first value each still has, or LP_NO_REG. */
@@ -40,7 +40,8 @@ struct lp_replacer {
         writers[LP_REG_COUNT]; /* 1 + the number of the operation that wrote each last, or 0. */
     LP_ARRAY(operation) unsettled;
     uint64_t settled;
-    lp_map instructions; /* By a digest of the operation: 1 + its id. */
+    LP_ARRAY(uint8_t) nested; /* By stack: 0 until it is known, and then 1 + is_nested(). */
+    lp_map instructions;      /* By a digest of the operation: 1 + its id. */
 };
 
 lp_replacer *lp_replacer_new(const char *isa)
@@ -58,6 +59,7 @@ void lp_replacer_free(lp_replacer *replacer)
 {
     if (!replacer) return;
     free(replacer->unsettled.items);
+    free(replacer->nested.items);
     lp_map_free(&replacer->instructions);
     free(replacer);
 }
@@ -137,10 +139,11 @@ static void begin_stretch(lp_rewriter *self, const lp_original_flow *flow)
 {
     lp_replacer *replacer = self->replacer;
     const lp_instruction *before = self->last.instruction;
-    replacer->open = (stretch){.is_open = true,
-                               .is_rest = replacer->was_cut,
-                               .is_called = before && lp_branch_is_call(before->branch),
-                               .origin = flow->id};
+    replacer->open =
+        (stretch){.is_open = true,
+                  .is_rest = replacer->was_cut && self->source.facts.whole_instructions,
+                  .is_called = before && lp_branch_is_call(before->branch),
+                  .origin = flow->id};
     for (unsigned reg = 0; reg < LP_FIRST_TEMPORARY; reg++) replacer->open.holds[reg] = (lp_reg)reg;
 }
 
@@ -177,10 +180,10 @@ static void end_stretch(lp_rewriter *self, uint32_t removed)
     if (open->is_rest) {
         const lp_instruction nop = {
             .pc = origin->pc, .uops = &nothing, .uop_count = 1, .marks = LP_MARK_REWRITTEN};
-        lp_rewriter_add_flow(self, lp_rewriter_add_instruction(self, &nop, open->origin));
+        lp_rewriter_add_flow(self, batch, lp_rewriter_add_instruction(self, &nop, open->origin));
         return;
     }
-    lp_rewriter_add_flow(self, UINT32_MAX);
+    lp_rewriter_add_flow(self, batch, UINT32_MAX);
     choose_sources(replacer, &made);
     LP_PUSH(replacer->unsettled, made);
     for (lp_reg reg = 1; reg < LP_FIRST_TEMPORARY; reg++) {
@@ -210,16 +213,35 @@ static bool end_call(lp_rewriter *self)
     return takes_both;
 }
 
+/* Whether one of the calls of a stack is selected. A region or a window may begin within it. */
+static bool is_nested(lp_rewriter *self, uint32_t stack)
+{
+    if (stack < LP_FIRST_STACK) return false;
+    lp_replacer *replacer = self->replacer;
+    LP_RESERVE(replacer->nested, (size_t)stack + 1);
+    if (!replacer->nested.items[stack]) {
+        const lp_stack frame = *lp_code_stack(self->inner->code, stack);
+        const lp_fate fate = {.stack = frame.outer, .criticality = 1};
+        const bool nested =
+            is_nested(self, frame.outer) ||
+            lp_where_matches_fate(self->scenario->where, self->inner->code, frame.call, &fate);
+        replacer->nested.items[stack] = 1 + nested;
+    }
+    return replacer->nested.items[stack] - 1;
+}
+
 bool lp_replace_takes(lp_rewriter *self, const lp_original_flow *flow)
 {
     lp_replacer *replacer = self->replacer;
     stretch *open = &replacer->open;
     const lp_instruction *instruction = flow->instruction;
     const bool is_continued = instruction->flags & LP_INSTRUCTION_CONTINUATION;
+    const bool is_callee = is_nested(self, self->stack);
     replacer->flows++;
-    if (!open->is_open && flow->marks & LP_MARK_WHERE && !is_continued) begin_stretch(self, flow);
-    replacer->was_cut = false;
-    if (open->is_open && !open->depth && !is_continued) {
+    if (!open->is_open && (flow->marks & LP_MARK_WHERE || is_callee) && !is_continued)
+        begin_stretch(self, flow);
+    replacer->was_cut &= is_continued;
+    if (open->is_open && !open->depth && !is_callee && !is_continued) {
         if (!(flow->marks & LP_MARK_WHERE))
             end_stretch(self, 0);
         else if (instruction->branch == LP_BRANCH_RETURN && end_call(self))
@@ -237,8 +259,7 @@ bool lp_replace_takes(lp_rewriter *self, const lp_original_flow *flow)
 
 void lp_replace_cut(lp_rewriter *self)
 {
-    if (!self->replacer->open.is_open) return;
-    end_stretch(self, 0);
+    if (self->replacer->open.is_open) end_stretch(self, 0);
     self->replacer->was_cut = true;
 }
 

@@ -9,7 +9,8 @@ enum { BATCH_FLOWS = 1 << 14, LOOKAHEAD_FLOWS = 1 << 19 };
 
 unsigned lp_scenario_needs(const lp_scenario *scenario)
 {
-    return lp_where_needs(scenario->where) | lp_where_needs(scenario->from);
+    return lp_where_needs(scenario->where) | lp_where_needs(scenario->from) |
+           (lp_scenario_has(scenario, LP_EDIT_REPLACE) ? LP_NEEDS_STACKS : 0);
 }
 
 lp_status lp_refuse_rewriting(const lp_scenario *scenario, lp_error *err)
@@ -60,9 +61,8 @@ uint32_t lp_rewriter_add_instruction(lp_rewriter *self, const lp_instruction *in
     return lp_code_add(self->source.code, instruction);
 }
 
-void lp_rewriter_add_flow(lp_rewriter *self, uint32_t id)
+void lp_rewriter_add_flow(lp_rewriter *self, lp_batch *batch, uint32_t id)
 {
-    lp_batch *batch = lp_open_batch(self);
     lp_batch_add_flow(batch, id, 0);
     if (batch->columns & LP_COLUMN_FETCH_CYCLES) batch->fetch_cycles[batch->count - 1] = 0;
     if (batch->columns & LP_COLUMN_STACKS) batch->stacks[batch->count - 1] = self->stack;
@@ -138,8 +138,9 @@ static uint8_t marks_of(lp_rewriter *self, const lp_original_flow *flow)
 
 static void start_batch(lp_rewriter *self, const lp_batch *like)
 {
-    if (self->held.count > 1) self->held_flows += lp_open_batch(self)->count;
     LP_PUSH(self->held, (lp_batch){.warmup = like->warmup, .columns = like->columns});
+    if (like->warmup) self->warmup = lp_held_place_of(self, 0);
+    self->has_warmup |= like->warmup;
     self->last.instruction = NULL;
 }
 
@@ -207,9 +208,17 @@ static void take_batch(lp_rewriter *self, const lp_batch *batch)
     }
 }
 
+/* Of the batches that are complete, but for the next to be given. */
+static size_t flows_ahead(const lp_rewriter *self)
+{
+    size_t flows = 0;
+    for (size_t i = 1; i + 1 < self->held.count; i++) flows += self->held.items[i].count;
+    return flows;
+}
+
 static lp_status fill(lp_rewriter *self, lp_error *err)
 {
-    while (!self->has_ended && (self->held.count < 2 || self->held_flows < LOOKAHEAD_FLOWS)) {
+    while (!self->has_ended && (self->held.count < 2 || flows_ahead(self) < LOOKAHEAD_FLOWS)) {
         const lp_batch *batch;
         /* There is one set of facts, which the inner source holds only while it reads. */
         self->inner->facts = self->source.facts;
@@ -235,7 +244,6 @@ static lp_status next_batch(lp_source *source, const lp_batch **batch, lp_error 
         if (status != LP_OK || !self->held.count) return status;
         if (self->replacer) lp_replace_settle(self);
         self->given = *self->held.items;
-        if (self->held.count > 2) self->held_flows -= self->held.items[1].count;
         memmove(self->held.items, self->held.items + 1, --self->held.count * sizeof(lp_batch));
         self->released++;
     } while (!self->given.count);

@@ -34,7 +34,8 @@ typedef struct {
     LP_ARRAY(lp_batch)
     held; /* The first has the number `released`, and the last is being filled. */
     uint32_t released;
-    size_t held_flows; /* Of all but the first and the last. */
+    lp_held_place warmup; /* The latest such batch. */
+    bool has_warmup;
     lp_batch given;
     bool has_ended;
 
@@ -71,7 +72,7 @@ static inline lp_batch *lp_held_batch(lp_rewriter *self, lp_held_place place)
 uint32_t lp_rewriter_add_instruction(lp_rewriter *self, const lp_instruction *instruction,
                                      uint32_t origin);
 /* Appends a flow that the program lacks. Any access has no address yet. */
-void lp_rewriter_add_flow(lp_rewriter *self, uint32_t id);
+void lp_rewriter_add_flow(lp_rewriter *self, lp_batch *batch, uint32_t id);
 
 /* prefetch.c */
 lp_prefetch_queues *lp_prefetch_queues_new(void);

@@ -24,6 +24,7 @@ static const struct {
     {"int_mul 1<2; nop; int_alu 2<1", FUSED, 3 + 1},
     {"int_alu 1<2; load 2<1 @1", "edit=fuse; from=op:int_alu; where=op:load", 4},
     {"load 1<2 @1; int_alu 2<1", "edit=fuse; from=op:load; where=op:int_alu", 4},
+    {"load 1<2 @1; int_mul 2<1", "edit=fuse; from=op:load; where=op:int_mul", 4 + 3},
     {"int_alu 1<; int_alu 2<; nop *2", "core.width=1; edit=fuse; from=op:int_alu; where=op:int_alu",
      3},
     /* A prefetch starts with the load beside it, so 1 + 4 misses are in flight. */

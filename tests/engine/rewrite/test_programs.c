@@ -90,6 +90,55 @@ static void the_simulator_takes_such_an_edit_alone(LP_UNUSED_STATE)
     assert_near(lp_test_number(counters, "cycles") / CALLS, 100, 5);
 }
 
+static const char *long_calls(void)
+{
+    return lp_test_compile(
+        "long_calls",
+        lp_test_read(LP_SOURCE_DIR "/tests/engine/rewrite/programs/long_calls.c", NULL), "-static");
+}
+
+static double speedup_of(const char *text, const char *sample_size)
+{
+    return lp_test_number(LP_LONGPOLE_JSON("run", "--repeatable", "--sample-size", sample_size,
+                                           "--set", "kernel.page_fault=0", "-s",
+                                           lp_test_write("edits.ini", text), "--only", "kernel",
+                                           "--format", "json", "--", long_calls()),
+                          "scenarios.1.speedup");
+}
+
+/* A call outlasts several windows, and the load comes only a few times in each. */
+static void a_sample_gains_what_the_whole_run_does(LP_UNUSED_STATE)
+{
+    static const char *const edits[] = {
+        "[scenario unit]\nedit = replace\nwhere = function:digest\nreplace.latency = 10\n",
+        "[scenario ahead]\nedit = prefetch\nwhere = function:probe and class:load\n"};
+    for (size_t i = 0; i < LP_COUNT_OF(edits); i++) {
+        const double whole = speedup_of(edits[i], "1M");
+        assert_true(whole > 1.2);
+        assert_near(speedup_of(edits[i], "150k"), whole, whole / 4);
+    }
+}
+
+static void a_region_within_a_call_is_one_operation(LP_UNUSED_STATE)
+{
+    const char *ini = lp_test_write(
+        "edits.ini",
+        "[scenario unit]\nedit = replace\nwhere = calls:main\nreplace.latency = 5000\n");
+    json_t *answer = LP_LONGPOLE_JSON("run", "-s", ini, "--start-at", "square", "--count", "5k",
+                                      "--format", "json", "--", calls());
+    assert_near(lp_test_number(answer, "scenarios.1.cycles"), 5000, 1000);
+}
+
+static void an_edit_that_does_nothing_gains_nothing(LP_UNUSED_STATE)
+{
+    const char *ini =
+        lp_test_write("edits.ini", "[scenario idle]\nadd.data = 0\nwhere = level:l1d\n");
+    json_t *answer = LP_LONGPOLE_JSON("run", "-s", ini, "--skip", "3M", "--count", "30k", "--stop",
+                                      "--format", "json", "--", LP_BUILD_DIR "/examples/hash");
+    assert_true(json_is_true(lp_test_at(answer, "scenarios.1.in_order_of_time")));
+    assert_near(lp_test_number(answer, "scenarios.1.speedup"), 1, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +146,9 @@ int main(void)
         cmocka_unit_test(calls_cover_the_callees_and_a_function_does_not),
         cmocka_unit_test(a_selector_that_chooses_nothing_is_an_error_with_its_line),
         cmocka_unit_test(selectors_that_share_no_edge_change_nothing_and_warn),
+        cmocka_unit_test(a_sample_gains_what_the_whole_run_does),
+        cmocka_unit_test(a_region_within_a_call_is_one_operation),
+        cmocka_unit_test(an_edit_that_does_nothing_gains_nothing),
         cmocka_unit_test(the_simulator_takes_such_an_edit_alone)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
