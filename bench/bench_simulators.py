@@ -97,7 +97,7 @@ def judge(
             if abs(true_gain) >= LEAST_CHANGE:
                 gain_errors.append(100 * abs(gain / true_gain - 1))
                 wrong_signs += gain * true_gain <= 0
-    mean = statistics.mean(map(abs, errors))
+    mean = statistics.mean(abs(error) for error in errors)
     bench.report(f"{what}: mean error in cycles, {len(errors)} points", mean, "%", bounds[0])
     median = statistics.median(gain_errors)
     bench.report(f"{what}: median error of {len(gain_errors)} gains", median, "%", bounds[1])

@@ -31,6 +31,17 @@ static lp_tma_node node_of(lp_time_topic topic)
     }
 }
 
+/* The most that one of its remedies saves, or all if a gain is not known. */
+static int64_t cycles_saved(const lp_why *why, const lp_finding *finding)
+{
+    double saved = 0;
+    for (size_t i = 0; i < finding->remedies.count; i++) {
+        const double speedup = finding->remedies.items[i].speedup;
+        saved = fmax(saved, isnan(speedup) ? 1 : 1 - 1 / speedup);
+    }
+    return (int64_t)(saved * (double)why->cycles);
+}
+
 /* The findings of a cause divide its cycles as the walk does. */
 static int64_t cycles_by_cause(const lp_why *why, const lp_bottlenecks *found,
                                const lp_finding *finding)
@@ -40,7 +51,9 @@ static int64_t cycles_by_cause(const lp_why *why, const lp_bottlenecks *found,
     const double share =
         found->share[node] + (node == LP_TMA_EXECUTION ? found->share[LP_TMA_LOAD_LATENCY] : 0);
     const int64_t cycles = (int64_t)(share * (double)why->cycles);
-    if (node == LP_TMA_RETIRING) return LP_MIN(cycles, finding->path_cycles);
+    /* All work retires, but width is to blame only for what more of it would save. */
+    if (node == LP_TMA_RETIRING)
+        return LP_MIN(LP_MIN(cycles, finding->path_cycles), cycles_saved(why, finding));
     int64_t walked = 0;
     for (lp_time_topic topic = 0; topic < LP_TIME_COUNT; topic++)
         if (node_of(topic) == node) walked += why->by_topic[topic];
@@ -53,7 +66,7 @@ static int64_t cycles_by_cause(const lp_why *why, const lp_bottlenecks *found,
 static bool is_worth_telling(const lp_why *why, const lp_finding *finding, bool is_weighed)
 {
     const double percent = lp_percent(finding->cycles, why->cycles);
-    if (finding->kind == LP_FOUND_WIDTH) return percent >= 50;
+    if (finding->kind == LP_FOUND_WIDTH) return percent >= (is_weighed ? 15 : 50);
     return finding->kind < LP_FOUND_CHAIN || percent >= (is_weighed ? 5 : 20);
 }
 

@@ -122,7 +122,8 @@ static void add_width(lp_why *why, lp_causal_walk *walk, const lp_line_groups *l
 {
     lp_finding *finding =
         add_at_lines(why, walk, LP_FOUND_WIDTH, lines, "full groups follow one another",
-                     "Little stalls, so only fewer instructions or a wider core will help.");
+                     "Here the core runs at its full width, which only fewer instructions or a "
+                     "wider core can help.");
     if (!finding) return;
     finding->cycles = LP_MIN(finding->cycles, why->by_topic[LP_TIME_WIDTH]);
     lp_add_remedy(finding, LP_BY_ARCHITECT, "double the width", "core.scaled_width = 2x");
