@@ -6,7 +6,7 @@ lp_booked_dram lp_booked_dram_new(const lp_dram *timings)
     lp_booked_dram dram = {timings,
                            LP_NEW_ARRAY(lp_booked_bank, (size_t)timings->channels * timings->banks),
                            LP_NEW_ARRAY(lp_occupancy, timings->channels),
-                           LP_NEW_ARRAY(lp_bus_order, timings->channels)};
+                           LP_NEW_ARRAY(lp_bus_order, timings->channels), 0};
     for (uint32_t i = 0; i < timings->channels; i++) dram.channels[i].capacity = 1;
     return dram;
 }
@@ -99,5 +99,11 @@ lp_dram_reply lp_booked_dram_serve(lp_booked_dram *dram, lp_dram_request request
     if (keep)
         contested +=
             lp_occupancy_cross(&dram->channels[place.channel], &done, held, request.horizon);
+    /* Nothing waits for a write-back, so a read that was due even a cycle sooner would have been
+     * spared all of its wait behind one. */
+    if (request.writes)
+        dram->latest_write = LP_MAX(dram->latest_write, request.time);
+    else if (request.time <= dram->latest_write)
+        contested = LP_MAX(contested, done - unqueued);
     return (lp_dram_reply){done, (uint32_t)(done - unqueued), (uint32_t)contested};
 }

@@ -25,6 +25,7 @@ typedef struct {
     lp_booked_bank *banks;
     lp_occupancy *channels;
     lp_bus_order *orders; /* By channel. */
+    uint64_t latest_write;
 } lp_booked_dram;
 
 typedef struct {

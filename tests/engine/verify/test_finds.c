@@ -53,6 +53,14 @@ static void streams_agree_in_dram_and_behind_a_backlog_of_prefetches(LP_UNUSED_S
                  "stride\nl1d.prefetch_distance = 32\nl2.prefetcher = stride\n");
 }
 
+static void reads_behind_write_backs_agree(LP_UNUSED_STATE)
+{
+    assert_agree("nodes", "generic",
+                 "[sweep small]\nl2.size = 256KiB\nllc.size = 0\ntlb.placement = virtual\n"
+                 "dram.channels = 1\ndram.row_cycle = 45ns\ndram.scheduling = open_row_first\n"
+                 "dram.latency = 30ns, 60ns\n");
+}
+
 static void each_lane_of_a_search_has_its_own_wrong_paths(LP_UNUSED_STATE)
 {
     json_t *lanes =
@@ -93,6 +101,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stores_that_lose_their_lines_are_on_the_path),
         cmocka_unit_test(streams_agree_in_dram_and_behind_a_backlog_of_prefetches),
+        cmocka_unit_test(reads_behind_write_backs_agree),
         cmocka_unit_test(each_lane_of_a_search_has_its_own_wrong_paths),
         cmocka_unit_test(a_pipe_and_a_foreign_trace_are_timed_again_as_a_recording_is)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -44,8 +44,22 @@ KERNEL searches(volatile word *table)
     return sum;
 }
 
+/* Each node evicts a dirty one, whose write-back holds the bank that the next read needs. */
+KERNEL nodes(volatile word *table)
+{
+    word sum = 0, link = 0;
+    for (word i = 0; i < 100000; i++) {
+        volatile word *node = table + (mix(i) >> 48) * 32 + link;
+        sum += node[8];
+        link = node[0];
+        node[17] = sum;
+    }
+    return sum;
+}
+
 __attribute__((noipa)) static word kernel(const char *name, volatile word *table)
 {
+    if (*name == 'n') return nodes(table) + 1;
     return (*name == 'c' ? columns : name[1] == 't' ? streams : searches)(table) + 1;
 }
 
