@@ -59,6 +59,7 @@ typedef struct {
     lp_gem5_level code;
     LP_ARRAY(lp_gem5_level) data;
     double time_to_memory; /* From a hit in the last level to the memory's controller and back. */
+    double line_time;      /* For which a line holds the narrowest bus on that way; or 0. */
 } lp_gem5_hierarchy;
 
 /* Each starts from the ports that the CPU's own are joined to. */

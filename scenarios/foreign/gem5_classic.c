@@ -103,6 +103,7 @@ void lp_gem5_find_classic(const lp_gem5 *self, const char *code_port, const char
     way_down way = way_from(self, data_port);
     while (way.cache && out->data.count < MOST_LEVELS) LP_PUSH(out->data, descend(self, &way));
     out->time_to_memory = way.time;
+    out->line_time = way.line_time;
 
     way = way_from(self, code_port);
     for (size_t i = 1; i < out->data.count; i++)

@@ -205,6 +205,10 @@ void lp_gem5_convert_memory(const lp_gem5 *self)
                       fmin(lp_number_put(to, "l1d.mshrs"),
                            lp_foreign_number(to, self->cpu, "executeMaxAccessesInMemory", 2)));
     lp_gem5_convert_dram(self, found.time_to_memory);
+    if (found.line_time)
+        lp_put_number(self->to, "dram.bandwidth",
+                      fmin(lp_number_put(self->to, "dram.bandwidth"),
+                           LP_LINE_BYTES * self->ticks_per_ns / found.line_time));
     free(found.data.items);
     convert_tlbs(self);
 }

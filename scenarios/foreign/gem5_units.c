@@ -134,6 +134,10 @@ static void put_pool(const lp_gem5 *self, const pool *units)
     free(unit_ports);
     if (self->isa == LP_GEM5_X86 && to->ports[LP_OP_INT_DIV])
         unroll_x86_divide(self, &intervals[LP_OP_INT_DIV]);
+    /* A result wakes its readers only after it has executed, so each further stage delays them. */
+    const double stages = lp_foreign_number(to, self->cpu, "issueToExecuteDelay", 1) - 1;
+    for (lp_op_class op_class = 0; op_class < LP_OP_CLASS_COUNT; op_class++)
+        if (to->ports[op_class]) to->latencies[op_class] += fmax(stages, 0);
     for (uint32_t *loads = &to->ports[LP_OP_LOAD];
          lp_port_count(*loads) >
          fmax(lp_foreign_number(to, self->cpu, "cacheLoadPorts", INFINITY), 1);)
