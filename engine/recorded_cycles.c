@@ -14,15 +14,19 @@ uint64_t lp_recorded_cycles(const lp_answers *answers)
     return is_whole ? facts->recorded_cycles : 0;
 }
 
+char *lp_why_cycles_are_far(const char *machine, uint64_t cycles, uint64_t recorded_cycles)
+{
+    const double distance = fabs((double)cycles - (double)recorded_cycles);
+    if (distance <= fmax(FARTHEST_SHARE * (double)recorded_cycles, COLD_START_CYCLES)) return NULL;
+    return lp_format("on %s the model takes %s cycles, where the recording has %s; -c names the "
+                     "machine that made it",
+                     machine, lp_grouped_text(cycles).text, lp_grouped_text(recorded_cycles).text);
+}
+
 char *lp_why_baseline_is_far(const lp_answer *baseline, uint64_t recorded_cycles)
 {
-    const double distance = fabs((double)baseline->figures.cycles - (double)recorded_cycles);
-    if (distance <= fmax(FARTHEST_SHARE * (double)recorded_cycles, COLD_START_CYCLES)) return NULL;
-    return lp_format("on %s the graph takes %s cycles, where the recording has %s; -c names the "
-                     "machine that made it",
-                     baseline->scenario->machine.name,
-                     lp_grouped_text(baseline->figures.cycles).text,
-                     lp_grouped_text(recorded_cycles).text);
+    return lp_why_cycles_are_far(baseline->scenario->machine.name, baseline->figures.cycles,
+                                 recorded_cycles);
 }
 
 void lp_refuse_far_baseline(lp_answers *answers)

@@ -8,6 +8,7 @@ uint64_t lp_recorded_cycles(const lp_answers *answers);
 /* NULL if the baseline is near enough to speak for the machine that took those cycles. Otherwise a
  * message, which the caller frees. */
 char *lp_why_baseline_is_far(const lp_answer *baseline, uint64_t recorded_cycles);
+char *lp_why_cycles_are_far(const char *machine, uint64_t cycles, uint64_t recorded_cycles);
 /* Another simulator's trace names no machine, so a far baseline is the wrong one. This then makes
  * every scenario unanswerable, and adds a warning. */
 void lp_refuse_far_baseline(lp_answers *answers);

@@ -76,17 +76,10 @@ void lp_group_fetch(lp_group *group, uint32_t flow, lp_lane_request *request)
     }
 }
 
-/* A recording gives only a latency. It is charged to the level whose own latency is nearest. */
 static lp_arrival recorded_arrival(const lp_lane *lane, const lp_line_request *access,
                                    uint32_t cycles)
 {
-    uint32_t reached = lane->model->caches[LP_L1D].latency;
-    lp_level level = LP_LEVEL_L1;
-    for (lp_level next = LP_LEVEL_L2; next < LP_LEVEL_COUNT; next++) {
-        uint32_t step = lp_level_latency(lane->model, next);
-        if (step && cycles > reached + step / 2) level = next;
-        reached += step;
-    }
+    const lp_level level = lp_level_of_latency(lane->model, cycles);
     cycles = lp_weigh_wait(access->weights, LP_EDGE_L1D + level, cycles, access->ordinal);
     return (lp_arrival){.done = access->time + cycles, .level = level};
 }

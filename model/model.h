@@ -94,6 +94,19 @@ static inline uint32_t lp_level_latency(const lp_model *model, lp_level level)
                                   : model->caches[lp_cache_at(level, false)].latency;
 }
 
+/* A recording gives only a load's latency. This is the level whose own is nearest. */
+static inline lp_level lp_level_of_latency(const lp_model *model, uint32_t cycles)
+{
+    uint32_t reached = model->caches[LP_L1D].latency;
+    lp_level level = LP_LEVEL_L1;
+    for (lp_level next = LP_LEVEL_L2; next < LP_LEVEL_COUNT; next++) {
+        uint32_t step = lp_level_latency(model, next);
+        if (step && cycles > reached + step / 2) level = next;
+        reached += step;
+    }
+    return level;
+}
+
 /* From a load's issue to its data, when `level` holds the line and nothing queues. DRAM has to open
  * its row. */
 uint32_t lp_load_to_use(const lp_machine *machine, lp_level level);

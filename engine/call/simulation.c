@@ -3,6 +3,7 @@
 #include "engine/call/destination.h"
 #include "engine/call/model.h"
 #include "engine/recorded_costs.h"
+#include "engine/recorded_cycles.h"
 #include "engine/sample/predictions.h"
 #include "scenarios/where.h"
 #include "sim/core/execution.h"
@@ -35,6 +36,17 @@ static lp_status simulate_program(lp_call *call, lp_simulation *simulation, lp_s
                                &simulation->facts, err);
 }
 
+static void warn_if_far(lp_call *call, const lp_simulation *simulation,
+                        const lp_source_facts *facts)
+{
+    if (!(facts->holds & LP_HOLDS_FOREIGN_TIMES) || !facts->recorded_cycles || facts->windows.count)
+        return;
+    char *reason = lp_why_cycles_are_far(simulation->scenario->machine.name,
+                                         simulation->counters.cycles, facts->recorded_cycles);
+    if (reason) lp_call_warn(call, "%s", reason);
+    free(reason);
+}
+
 /* Takes the source. */
 static lp_status simulate_source(lp_call *call, lp_simulation *simulation, lp_source *source,
                                  lp_sim_options options, lp_error *err)
@@ -54,6 +66,8 @@ static lp_status simulate_source(lp_call *call, lp_simulation *simulation, lp_so
         status = lp_simulate_source(source, &fitted, &options, &simulation->counters, err);
     if (status == LP_OK && rewrites)
         status = lp_rewrite_check(source, &source->facts.warnings, err);
+    if (status == LP_OK && !lp_scenario_has_edits(&fitted))
+        warn_if_far(call, simulation, &source->facts);
     simulation->facts = source->facts;
     source->facts = (lp_source_facts){0};
     lp_source_close(source);

@@ -146,6 +146,8 @@ void lp_trace_load(lp_core *core, const lp_dynamic_uop *load, const lp_reply *re
         served = reply->level == LP_LEVEL_L1
                      ? lp_trace_join(core, key_of(load->number), load->address)
                      : reply->level;
+    if (source == LP_LOAD_HIT && core->machine->l1d_model == LP_MODEL_RECORDED)
+        served = lp_level_of_latency(&core->model, load->recorded_cycles);
     lp_trace_transfers(core, key_of(load->number), LP_L1D);
     bool was_translated = reply->translated > core->now && source != LP_LOAD_FORWARDED &&
                           !lp_op_is(load->op, LP_PREFETCHES);
