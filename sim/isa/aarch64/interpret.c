@@ -1,4 +1,4 @@
-/* The common integer instructions of AArch64, and its plain loads and stores, for wrong paths.
+/* The common integer instructions of AArch64, and its plain loads and stores.
  * Each function follows a group in the index of encodings. */
 #include "sim/isa/aarch64/forms.h"
 
@@ -197,7 +197,7 @@ static bool multiply_add(const operation *op)
     case MADD: product = left * right; break;
     case SMADDL: product = (uint64_t)(as_signed(left, 32) * as_signed(right, 32)); break;
     case UMADDL: product = (left & ones(32)) * (right & ones(32)); break;
-    case UMULH: product = (uint64_t)((unsigned __int128)left * right >> 64); break;
+    case UMULH: finish(op, (uint64_t)((unsigned __int128)left * right >> 64), false); return true;
     default: return false;
     }
     finish(op, or_zero(op, RA) + (lp_bit(op->word, 15) ? -product : product), false);
@@ -241,7 +241,7 @@ static void take_branch(const operation *op)
     lp_aarch64_branch branch = lp_aarch64_parse_branch(state->pc, op->word);
     uint64_t next = state->pc + LP_AARCH64_LENGTH;
     bool indirect = branch.kind != LP_BRANCH_CONDITIONAL && branch.reg != LP_CPU_NO_REGISTER;
-    uint64_t target = indirect ? state->general[branch.reg] : branch.target;
+    uint64_t target = indirect ? or_zero(op, RN) : branch.target;
     if (lp_branch_is_call(branch.kind)) state->general[LP_AARCH64_LR] = next;
     state->pc = is_taken(op, &branch) ? target : next;
 }
@@ -262,12 +262,22 @@ static void move_register(lp_cpu_state *state, const lp_aarch64_transfer *transf
         *value = (uint64_t)as_signed(*value, 8 * bytes) & ones(transfer->signed_bits);
 }
 
+/* The architecture leaves open what such a load does, and Unicorn's choice must hold throughout. */
+static bool writes_a_register_twice(const lp_aarch64_transfer *load)
+{
+    const unsigned first = load->registers[0], last = load->registers[load->count - 1];
+    const bool steps = load->writes_back && !load->vector && load->access.base != LP_AARCH64_SP;
+    return (load->count > 1 && first == last) ||
+           (steps && (load->access.base == first || load->access.base == last));
+}
+
 static bool move_data(const operation *op, uint8_t *memory)
 {
     lp_aarch64_transfer transfer = lp_aarch64_parse_transfer(op->state->pc, op->word);
     bool structures = lp_field(op->word, 29, 26) == 3;
     if (transfer.kind == LP_AARCH64_PREFETCH) return true;
     if (transfer.kind > LP_AARCH64_STORE || structures || transfer.access.rounds_down) return false;
+    if (transfer.kind == LP_AARCH64_LOAD && writes_a_register_twice(&transfer)) return false;
     for (size_t i = 0; i < transfer.count; i++)
         move_register(op->state, &transfer, transfer.registers[i],
                       memory + i * transfer.access.bytes / transfer.count);

@@ -63,8 +63,8 @@ typedef struct {
     /* Carries out an LP_CPU_BY_HAND instruction, but for moving the PC. `memory` is its access,
      * which has been checked. */
     void (*execute)(lp_cpu_state *state, uint32_t word, void *memory, uint64_t nanoseconds);
-    /* Carries out an LP_CPU_BY_EMULATOR instruction on a wrong path. False, with no effect, unless
-     * it is a common one. */
+    /* Carries out an LP_CPU_BY_EMULATOR instruction. False, with no effect, unless it is a common
+     * one. It need not tell reserved encodings from valid ones. */
     bool (*interpret)(lp_cpu_state *state, const lp_outline *outline, void *memory);
 } lp_cpu;
 

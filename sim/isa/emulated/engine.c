@@ -23,6 +23,7 @@ static void release(lp_engine *interface)
     lp_emulated_engine *engine = lp_emulated_engine_of(interface);
     lp_link_close(&engine->link);
     lp_map_free(&engine->ids);
+    lp_map_free(&engine->valid_words);
     free(engine->forks.items);
     free(engine->overwritten.items);
     free(engine);

@@ -62,7 +62,7 @@ static lp_status refuse(const lp_emulated_engine *engine, lp_error *err)
     return lp_fail(err, LP_UNSUPPORTED, "cannot run `%s`: %s", decoded.text, engine->abi->advice);
 }
 
-/* A halt before an instruction is reported only by a request that starts there. */
+/* A halt before an instruction is reported only by a run or a step that starts there. */
 static lp_status report_halt(const lp_emulated_engine *engine, lp_stop *stop, lp_error *err)
 {
     if (engine->forks.count) return LP_OK;
@@ -73,7 +73,7 @@ static lp_status report_halt(const lp_emulated_engine *engine, lp_stop *stop, lp
     const lp_runner_reply *reply = &exchange_of(engine)->reply;
     if (reply->halt == LP_HALT_SYSTEM_CALL) stop->kind = LP_STOP_SYSTEM_CALL;
     if (reply->halt == LP_HALT_SPIN) stop->kind = LP_STOP_SPIN;
-    if (reply->instructions) return LP_OK;
+    if (stop->instructions) return LP_OK;
     if (reply->halt == LP_HALT_FAULT)
         *stop = (lp_stop){.kind = LP_STOP_FAULT,
                           .signal = reply->signal,
@@ -93,17 +93,17 @@ lp_status lp_emulated_run(lp_engine *interface, uint64_t limit, lp_stop *stop, l
     return report_halt(engine, stop, err);
 }
 
-static void run_ahead(lp_emulated_engine *engine, uint64_t limit)
+/* The step has already executed `done` instructions of its limit. */
+static void run_ahead(lp_emulated_engine *engine, uint64_t limit, uint32_t done)
 {
     lp_run_ahead *ahead = &engine->ahead;
     bool wrong_path = engine->forks.count;
-    if (ahead->count) ahead->branches += ahead->branches / 4; /* All of the last one was used. */
-    ahead->branches = LP_MAX(MIN_BRANCHES_AHEAD, LP_MIN(ahead->branches, MAX_BRANCHES_AHEAD));
+    ahead->branches = LP_MAX(ahead->branches, MIN_BRANCHES_AHEAD);
     ahead->start = *lp_emulated_settle(engine);
     ahead->request =
-        (lp_runner_request){.instructions = LP_MIN(limit, LP_MAX_TRACED),
+        (lp_runner_request){.instructions = LP_MIN(limit - done, LP_MAX_TRACED),
                             .branches = wrong_path ? WRONG_BRANCHES_AHEAD : ahead->branches,
-                            .clock = *engine->base.host.clock,
+                            .clock = *engine->base.host.clock + done,
                             .traces = true,
                             .values = engine->base.host.values,
                             .wrong_path = wrong_path};
@@ -117,8 +117,11 @@ static void give_run(lp_emulated_engine *engine, uint64_t limit, lp_run *run)
     lp_run_ahead *ahead = &engine->ahead;
     while (ahead->given < ahead->count && run->count < limit) {
         const lp_traced *traced = &exchange->trace[ahead->given++];
-        if (!lp_emulated_give(engine, lp_emulated_learn(engine, traced->pc, traced->word),
-                              traced->address, exchange->contents + traced->contents_at, run))
+        lp_known_instruction *known = lp_emulated_learn(engine, traced->pc, traced->word);
+        if (!known->is_valid) lp_map_at(&engine->valid_words, known->word);
+        known->is_valid = true;
+        if (!lp_emulated_give(engine, known, traced->address,
+                              exchange->contents + traced->contents_at, run))
             return;
     }
 }
@@ -131,8 +134,18 @@ lp_status lp_emulated_step(lp_engine *interface, uint64_t limit, lp_run *run, lp
     *run = (lp_run){.instructions = engine->instructions,
                     .addresses = engine->addresses,
                     .values = engine->base.host.values ? engine->values : NULL};
-    if (ahead->given == ahead->count && engine->forks.count) lp_emulated_interpret(engine, run);
-    if (ahead->given == ahead->count && !run->count) run_ahead(engine, limit);
+    if (ahead->given == ahead->count) {
+        /* All of the last run-ahead was used. */
+        if (ahead->count && !engine->forks.count)
+            ahead->branches = LP_MIN(ahead->branches + ahead->branches / 4, MAX_BRANCHES_AHEAD);
+        bool has_ended = engine->status == LP_OK && lp_emulated_interpret(engine, limit, run);
+        /* A wrong path may have gone far enough by now, and not need the turn. */
+        if (has_ended || (run->count && engine->forks.count)) {
+            *stop = (lp_stop){.instructions = run->count};
+            return LP_OK;
+        }
+        run_ahead(engine, limit, run->count);
+    }
     give_run(engine, limit, run);
     *stop = (lp_stop){.instructions = run->count};
     return ahead->given == ahead->count ? report_halt(engine, stop, err) : LP_OK;

@@ -20,8 +20,7 @@ void lp_emulated_decode(const lp_emulated_engine *engine, uint64_t pc, uint32_t 
     engine->abi->decode(pc, bytes, size, decoded);
 }
 
-const lp_known_instruction *lp_emulated_learn(lp_emulated_engine *engine, uint64_t pc,
-                                              uint32_t word)
+lp_known_instruction *lp_emulated_learn(lp_emulated_engine *engine, uint64_t pc, uint32_t word)
 {
     lp_known_instruction *recent = lp_emulated_recent(engine, pc);
     if (recent->pc == pc && recent->word == word) return recent;

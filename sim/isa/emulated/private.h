@@ -28,6 +28,7 @@ enum { LP_RECENT_INSTRUCTIONS = 1 << 14 };
 typedef struct {
     uint64_t pc;
     uint32_t word, id;
+    bool is_valid; /* It is known to be among `valid_words`. */
     lp_outline outline;
 } lp_known_instruction;
 
@@ -43,9 +44,11 @@ typedef struct {
     LP_ARRAY(lp_emulated_fork) forks;
     LP_ARRAY(lp_overwritten) overwritten;
     lp_address_range executable,
-        accessible[2]; /* The last areas that a wrong path ran in, read and wrote. */
+        accessible[2];      /* The last areas that the interpreter ran in, read and wrote. */
+    uint64_t areas_version; /* Of the memory that those are in. */
 
-    lp_map ids; /* From a PC to its word, above its id. */
+    lp_map ids;         /* From a PC to its word, above its id. */
+    lp_map valid_words; /* Those that the runner has executed. */
     lp_known_instruction recent[LP_RECENT_INSTRUCTIONS];
     uint32_t instructions[LP_RUN_MAX_FLOWS];
     uint64_t addresses[LP_RUN_MAX_ACCESSES], values[LP_RUN_MAX_ACCESSES];
@@ -83,16 +86,18 @@ void lp_emulated_take_back(lp_emulated_engine *engine);
 /* `word` is what ran at the PC, which may since have changed; or 0 for what is there. */
 void lp_emulated_decode(const lp_emulated_engine *engine, uint64_t pc, uint32_t word,
                         lp_decoded *decoded);
-const lp_known_instruction *lp_emulated_learn(lp_emulated_engine *engine, uint64_t pc,
-                                              uint32_t word);
+lp_known_instruction *lp_emulated_learn(lp_emulated_engine *engine, uint64_t pc, uint32_t word);
 /* Adds the flow of an instruction that has just run. False when that ends the run. */
 bool lp_emulated_give(lp_emulated_engine *engine, const lp_known_instruction *known,
                       uint64_t address, const uint8_t *contents, lp_run *run);
 
+/* interpret.c */
+/* Begins a run. False if it has not ended, but has reached an instruction for the runner. */
+bool lp_emulated_interpret(lp_emulated_engine *engine, uint64_t limit, lp_run *run);
+
 /* wrong_path.c */
 void lp_emulated_fork_path(lp_engine *interface);
 void lp_emulated_undo_paths(lp_engine *interface, uint32_t depth);
-void lp_emulated_interpret(lp_emulated_engine *engine, lp_run *run); /* The run may stay empty. */
 /* Notes the bytes to put back when the wrong path is undone. */
 void lp_emulated_keep(lp_emulated_engine *engine, uint64_t address, const void *bytes, size_t size);
 #endif

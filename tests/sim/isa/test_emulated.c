@@ -153,7 +153,6 @@ static lp_status look_ahead(void *context, lp_error *err)
     return status;
 }
 
-/* On AArch64, our interpreter runs the fork, and Unicorn the correct path. */
 static void a_fork_down_the_correct_path_sees_what_then_happens(void **state)
 {
     foresight self = {

@@ -95,11 +95,12 @@ static lp_riscv_block *new_block(const lp_riscv_block *header, const lp_riscv_op
                                  const uint8_t *offsets)
 {
     const size_t count = header->count, size = header->end - header->pc;
-    lp_riscv_block *block = lp_alloc(
-        1, sizeof *header + count * (sizeof *ops + sizeof *header->ids + sizeof *offsets) + size);
+    const size_t id_count = LP_MAX(count, LP_RUN_PADDING);
+    lp_riscv_block *block = lp_alloc(1, sizeof *header + count * (sizeof *ops + sizeof *offsets) +
+                                            id_count * sizeof *header->ids + size);
     *block = *header;
     block->ids = (uint32_t *)(block->ops + count);
-    block->offsets = (uint8_t *)(block->ids + count);
+    block->offsets = (uint8_t *)(block->ids + id_count);
     block->bytes = block->offsets + count;
     memcpy(block->ops, ops, count * sizeof *ops);
     memcpy(block->offsets, offsets, count);

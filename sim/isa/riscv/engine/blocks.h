@@ -27,7 +27,7 @@ typedef struct {
     bool is_stop;
     bool can_change; /* Then only its last instruction can be a store, which may change the next. */
     /* These point behind the operations. */
-    uint32_t *ids;
+    uint32_t *ids;    /* There is room for at least LP_RUN_PADDING. */
     uint8_t *offsets; /* Of each instruction, in `bytes` and from `pc`. */
     uint8_t *bytes;
     lp_riscv_op ops[];

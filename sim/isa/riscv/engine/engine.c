@@ -12,7 +12,7 @@ typedef struct {
     lp_cpu_engine base;
     lp_riscv_hart hart;
     LP_ARRAY(fork_point) forks;
-    uint32_t instructions[LP_RUN_MAX_FLOWS];
+    uint32_t instructions[LP_RUN_MAX_FLOWS + LP_RUN_PADDING];
     lp_riscv_blocks blocks;
 } riscv_engine;
 
@@ -96,6 +96,13 @@ static lp_status run_freely(lp_engine *interface, uint64_t limit, lp_stop *stop,
     return end(engine, limit, done, stop, err);
 }
 
+/* Most blocks are short, and a copy of a fixed size takes no call. */
+static inline void copy_ids(uint32_t *to, const lp_riscv_block *block, unsigned count)
+{
+    memcpy(to, block->ids, LP_RUN_PADDING * sizeof *to);
+    if (count > LP_RUN_PADDING) memcpy(to, block->ids, count * sizeof *to);
+}
+
 /* A run goes on through the end of any block that is not a branch, so that it is the same wherever
  * the code lies. No region ends on a wrong path, which therefore passes stops too. */
 static lp_status step(lp_engine *interface, uint64_t limit, lp_run *run, lp_stop *stop,
@@ -114,7 +121,7 @@ static lp_status step(lp_engine *interface, uint64_t limit, lp_run *run, lp_stop
         unsigned count = lp_riscv_interpret(hart, block, LP_MIN(block->count, most - done),
                                             *engine->base.host.clock + done);
         if (block->named < count) lp_riscv_block_name(&engine->blocks, block, count);
-        memcpy(engine->instructions + done, block->ids, count * sizeof *block->ids);
+        copy_ids(engine->instructions + done, block, count);
         done += count;
         if (count < block->count) break;
         if (block->branch) {
