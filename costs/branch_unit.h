@@ -5,6 +5,7 @@
 #ifndef LP_COSTS_BRANCH_UNIT_H
 #define LP_COSTS_BRANCH_UNIT_H
 #include "costs/module.h"
+#include "model/resources.h"
 
 /* What decode knows of a branch. */
 typedef struct {
@@ -63,6 +64,14 @@ lp_prediction lp_branch_unit_resolve(lp_branch_unit *unit, const lp_branch_site 
 
 /* Its LP_FLOW_DETAILS, from which the recorded predictor gives all of it again. */
 uint8_t lp_prediction_details(lp_prediction prediction);
+
+/* The index of a predicted branch's bubble among a machine's weights. */
+static inline uint8_t lp_bubble_of(lp_prediction prediction, lp_branch_kind kind)
+{
+    bool is_found = !prediction.mispredicted && !prediction.btb_miss;
+    return prediction.target_source +
+           (is_found && lp_branch_is_call(kind) ? LP_TARGET_SOURCE_COUNT : 0);
+}
 
 /* Gives `btb_miss` and `target_source` for a branch that is taken. It changes nothing. */
 lp_prediction lp_branch_unit_look_up(lp_branch_unit *unit, const lp_branch_site *site);

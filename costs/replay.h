@@ -21,7 +21,7 @@ enum lp_branch_cost {
     LP_COST_LOW_CONFIDENCE = 1 << 2,
     /* Mispredicted, and the wrong path that follows in the batch starts where this model went. */
     LP_COST_PATH_RECORDED = 1 << 3,
-    LP_COST_TARGET_SHIFT = 4 /* The bits from here on are an lp_target_source. */
+    LP_COST_TARGET_SHIFT = 4 /* The bits from here on are as lp_bubble_of() gives them. */
 };
 
 /* For a fetch or a data access, before ideal_fetch and ideal_memory. 0 is a plain hit. */

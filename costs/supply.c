@@ -199,7 +199,8 @@ static void predict_branch(lp_supply *supply, lp_flow *branch)
     branch->taken = prediction.taken;
     branch->btb_miss = prediction.btb_miss;
     branch->low_confidence = prediction.low_confidence;
-    branch->target_source = prediction.taken ? prediction.target_source : LP_FROM_BTB_L0;
+    branch->bubble =
+        prediction.taken ? lp_bubble_of(prediction, branch->site->instruction->branch) : 0;
     if (branch->really_taken && !branch->depth) supply->blocks[false].line = 0;
     supply->blocks[true].line = 0;
     if (supply->observer) supply->observer->prediction(supply->context, branch, &prediction);

@@ -27,12 +27,12 @@ typedef struct {
     bool really_taken;
     bool taken; /* By fetch. */
     bool mispredicted, btb_miss, low_confidence;
-    uint8_t target_source; /* lp_target_source */
-    bool decoded;          /* The micro-op cache lacks its block. */
-    uint32_t speculated;   /* For a wrong-path branch: lp_branch_unit_speculated() after it. */
-    bool by_damage; /* A return that is mispredicted only because of what a wrong path left. */
-    bool forked;    /* The feed is on the path that its misprediction opened. */
-    bool resolved;  /* Its wrong path is gone, so a replay has nothing to fetch after it. */
+    uint8_t bubble;      /* As lp_bubble_of() gives it. */
+    bool decoded;        /* The micro-op cache lacks its block. */
+    uint32_t speculated; /* For a wrong-path branch: lp_branch_unit_speculated() after it. */
+    bool by_damage;      /* A return that is mispredicted only because of what a wrong path left. */
+    bool forked;         /* The feed is on the path that its misprediction opened. */
+    bool resolved;       /* Its wrong path is gone, so a replay has nothing to fetch after it. */
 } lp_flow;
 
 typedef struct {

@@ -41,6 +41,7 @@ typedef struct {
     uint64_t line;
     uint32_t position; /* Of the record that has its commit. */
     uint32_t flags;    /* Of its last node. */
+    uint8_t rivals;    /* As in its marks. */
     bool waits;        /* In some lane, it may. Otherwise it has no `line`. */
 } lp_queued_store;
 

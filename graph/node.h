@@ -26,9 +26,9 @@ enum lp_node_flags {
 
 typedef struct {
     const lp_op *op;
-    uint32_t flags, takes; /* Those of `op`, and those that only this execution has. */
-    uint32_t flow : 24,
-        alias_back : 8;   /* Index in the tile, of the first when fused; as in its marks. */
+    uint32_t flags, takes;              /* Those of `op`, and those that only this execution has. */
+    uint32_t flow : 24, alias_back : 8; /* Index in the tile, of the first when fused; as in its
+                                           marks, where a store has its rivals. */
     uint32_t access;      /* Index in the tile of its own access, or else of the next one. */
     uint16_t stores_back; /* The youngest older store that overlaps it: 1 for the latest, or 0. */
     /* Distances back to other nodes, or 0. Only a walk needs them: to that store's last node, and

@@ -27,6 +27,7 @@ typedef enum {
     LP_FROM_LAST_ISSUER,
     LP_FROM_DECODERS,   /* The slot as many places back as are decoded in a cycle. */
     LP_FROM_BLOCKS,     /* The last slot of the fetch block as many back as are read in a cycle. */
+    LP_FROM_LONG_BLOCK, /* The slot before, where their fetch block goes on past the fetch width. */
     LP_FROM_SERIALIZER, /* The slot before, if it or this one drains the pipeline. */
     LP_FROM_SCHEDULER,  /* Whichever made room by issuing. */
     LP_FROM_GATE,       /* A branch at which wp_throttle stopped dispatch. */
@@ -59,6 +60,7 @@ typedef enum {
     X(FETCH_GATE, COMPLETE, REDIRECT, 0, LOGGED, THROTTLE) \
     LP_FETCH_WINDOWS(LP_AS_WINDOW_EDGE, X) \
     X(BLOCK_WINDOW, COMMIT, CODE, 0, NOTHING, ROB) \
+    X(FETCH_GAP, FETCH, LONG_BLOCK, 0, LOGGED, FETCH_BLOCK) \
     X(FETCH_BLOCK, FETCH, BLOCKS, 0, CYCLE, FETCH_BLOCK) \
     X(TAKEN_BRANCH, FETCH, WIDTH, LP_RESOURCE_TAKEN_BRANCHES, CYCLE, TAKEN_BRANCH) \
     X(BLOCK_FETCH, FETCH, CODE, 0, LOGGED, FETCH_WIDTH) \
@@ -128,6 +130,7 @@ typedef enum {
 #define LP_EDGES_TO_DRAIN(X) \
     X(DRAIN, COMMIT, SELF, 0, ANSWER, STORE_DRAIN) \
     X(DRAIN_RATE, DRAIN, CODE, 0, CYCLE, STORE_RATE) \
+    X(STORE_CONFLICT, COMMIT, SELF, 0, DELAY, ALIAS) \
     X(STORE_SPLIT, COMMIT, SELF, 0, DELAY, SPLIT) \
     X(STORE_TLB, COMMIT, SELF, 0, DELAY, TLB) \
     X(STORE_MSHR, COMMIT, SELF, 0, DELAY, STORE_DRAIN) \

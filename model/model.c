@@ -1,4 +1,5 @@
 #include "model/model.h"
+#include "model/paging.h"
 #include "model/timing.h"
 #include <string.h>
 
@@ -142,13 +143,19 @@ static void set_front_end(lp_weights *weights, scenario_side side)
     const lp_machine *machine = &side.scenario->machine;
     const uint32_t bubbles[] = {0, machine->branch_btb_l1_bubble, machine->branch_btb_bubble,
                                 machine->branch_indirect_bubble};
-    for (lp_target_source source = 0; source < LP_TARGET_SOURCE_COUNT; source++)
-        weights->bubble[source] =
-            bubbles[source] ? weighed(side, LP_EDGE_BUBBLE, bubbles[source]) : 0;
+    for (unsigned i = 0; i < LP_BUBBLE_COUNT; i++) {
+        uint32_t cycles = bubbles[i % LP_TARGET_SOURCE_COUNT];
+        if (i >= LP_TARGET_SOURCE_COUNT) cycles = LP_MAX(cycles, machine->branch_call_bubble);
+        weights->bubble[i] = cycles ? weighed(side, LP_EDGE_BUBBLE, cycles) : 0;
+    }
+    weights->entry_slots = machine->core_uop_cache_entry;
     if (has_fetch_buffer(machine))
         weights->line_latency = scaled(side, LP_EDGE_ICACHE, machine->l1i_latency);
     weights->fetch_across_lines = as_switch(machine->core_fetch_across_lines);
     weights->fetch_blocks = width_of(side, LP_EDGE_FETCH_BLOCK, machine->core_fetch_blocks);
+    weights->fetch_gap = machine->core_kind == LP_CORE_EDGE
+                             ? 0
+                             : machine->core_fetch_gap & weights->has[LP_EDGE_FETCH_BLOCK];
     weights->decode_width = width_of(side, LP_EDGE_DECODERS, machine->core_decode_width);
     weights->decode_switch = machine->core_decode_switch & weights->has[LP_EDGE_DECODERS];
 }
@@ -167,6 +174,11 @@ static void set_loads_and_stores(lp_weights *weights, scenario_side side)
     weights->page_split_penalty =
         scaled(side, LP_EDGE_SPLIT, machine->core_page_split_penalty) & real;
     weights->alias_penalty = weighed(side, LP_EDGE_ALIAS, machine->core_alias_penalty) & real;
+    if (machine->core_conflict_penalty && machine->l1d_model == LP_MODEL_TAGS)
+        weights->conflict_penalty =
+            weighed(side, LP_EDGE_ALIAS, machine->core_conflict_penalty) & real;
+    weights->conflict_lines =
+        (uint32_t)LP_MAX(machine->l1d_size >> LP_SMALL_PAGE_BITS, (uint64_t)machine->l1d_ways);
     weights->drain_gap[false] = gap;
     weights->drain_gap[true] = gap && machine->core_store_drain == LP_DRAIN_SINGLE;
     weights->split_drain = weighed(side, LP_EDGE_SPLIT, gap) & real;

@@ -19,13 +19,15 @@ enum { LP_KEEP_BITS = 10, LP_KEEP_ALL = 1 << LP_KEEP_BITS };
     type keep[LP_EDGE_KIND_COUNT], added[LP_EDGE_KIND_COUNT]; \
     type interval[LP_DIVIDER_COUNT], interval_keep[LP_DIVIDER_COUNT]; \
     type decode_depth, branch_penalty, btb_penalty, value_penalty, replay_penalty, squash_width; \
-    type line_latency, fetch_blocks, decode_width, decode_switch, bubble[LP_TARGET_SOURCE_COUNT]; \
+    type line_latency, fetch_blocks, decode_width, decode_switch, bubble[LP_BUBBLE_COUNT]; \
+    type fetch_gap, entry_slots; \
     type retire_cycles, renamed_ahead, recovery_delay, writeback_width, memory_wait; \
     /* A micro-op adds a byte for each scheduler that it enters. The sizes are 16 bits each, of \
      * the even schedulers and of the odd ones. */ \
     type scheduler_entry[LP_SCHEDULER_COUNT], scheduler_sizes[2]; \
     type forward_latency, forward_fail_penalty, split_penalty, page_split_penalty, alias_penalty; \
-    type drain_gap[2], split_drain; /* By whether the store is the second in its line. */ \
+    type conflict_penalty, conflict_lines; /* The lines of one page offset that L1D holds. */ \
+    type drain_gap[2], split_drain;        /* By whether the store is the second in its line. */ \
     type block_format, block_fetch_bytes, block_writes; \
     /* Switches. An edge kind that a machine `has` not makes nothing wait. */ \
     type has[LP_EDGE_KIND_COUNT]; \

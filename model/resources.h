@@ -126,4 +126,8 @@ typedef enum {
     LP_FROM_INDIRECT,
     LP_TARGET_SOURCE_COUNT
 } lp_target_source;
+
+/* A branch's bubble is numbered by the source of its target, and those of calls follow the others.
+ */
+enum { LP_BUBBLE_COUNT = 2 * LP_TARGET_SOURCE_COUNT };
 #endif

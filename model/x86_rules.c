@@ -31,15 +31,15 @@ static void unlaminate(const lp_form *form, lp_op_list *list)
     }
 }
 
-/* Rename matches a load to a store by their base registers, and hands on a general register. */
+/* Rename matches a load to a store by the registers of their addresses, and hands on a general
+ * register. */
 static bool can_be_renamed(const lp_form *form, const lp_op_list *list)
 {
     for (const lp_op *op = list->ops; op < list->ops + list->count; op++)
-        if (op->op_class == LP_OP_ATOMIC || op->access_bytes > sizeof(uint64_t) ||
-            op->flags & LP_PREFETCHES || lp_reg_is_vector(op->dests[0]) ||
-            lp_reg_is_vector(op->sources[0]))
+        if (op->access_bytes > sizeof(uint64_t) || op->flags & LP_PREFETCHES ||
+            lp_reg_is_vector(op->dests[0]) || lp_reg_is_vector(op->sources[0]))
             return false;
-    return !form->has_vector && (!*form->address || *form->address == 'b');
+    return !form->has_vector;
 }
 
 static bool is_renamed(lp_memory_renaming setting, const lp_form *form, const lp_op_list *list,
@@ -49,17 +49,23 @@ static bool is_renamed(lp_memory_renaming setting, const lp_form *form, const lp
     bool is_implicit = !*form->address, is_narrow = load->access_bytes < WORD_BYTES;
     if (!is_implicit && has_flag(list, LP_OPENS_STORE) && !lp_op_accesses(load + 1))
         return setting >= (is_narrow ? LP_RENAMES_ALL : LP_RENAMES_UPDATES);
-    return !is_narrow &&
-           setting >= (is_implicit || form->on_stack ? LP_RENAMES_STACK : LP_RENAMES_MOVES);
+    if (is_narrow)
+        return setting == LP_RENAMES_ALL && !strstr(form->name, "movzx") &&
+               !strstr(form->name, "movsx");
+    return setting >= (is_implicit || form->on_stack ? LP_RENAMES_STACK : LP_RENAMES_MOVES);
 }
 
 void lp_apply_access_rules(const lp_decoding *decoding, const lp_form *form, lp_op_list *list)
 {
     if (decoding->unlamination) unlaminate(form, list);
-    if (!decoding->memory_renaming || !can_be_renamed(form, list)) return;
+    /* A table's machine has all of a locked instruction's time in latency.atomic. */
+    bool is_locked = lp_main_op(list)->op_class == LP_OP_ATOMIC;
+    if (is_locked ? !decoding->forms : !decoding->memory_renaming || !can_be_renamed(form, list))
+        return;
     for (lp_op *op = list->ops; op < list->ops + list->count; op++)
-        if (op->flags & LP_LOADS ? is_renamed(decoding->memory_renaming, form, list, op)
-                                 : lp_op_accesses(op))
+        if (op->flags & LP_LOADS && !is_locked
+                ? is_renamed(decoding->memory_renaming, form, list, op)
+                : lp_op_accesses(op))
             op->flags |= LP_RENAMED;
 }
 

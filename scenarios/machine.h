@@ -21,6 +21,7 @@ typedef enum { LP_DRAM_FCFS, LP_DRAM_OPEN_ROW_FIRST } lp_dram_scheduling;
 typedef enum { LP_GATE_ORACLE, LP_GATE_CONFIDENCE, LP_GATE_OCCUPANCY } lp_throttle_gate;
 typedef enum { LP_GATE_AT_DISPATCH, LP_GATE_AT_FETCH } lp_throttle_stage;
 typedef enum { LP_VALUE_ORACLE, LP_VALUE_LAST, LP_VALUE_STRIDE } lp_value_predictor_kind;
+typedef enum { LP_AVX512_ABSENT, LP_AVX512_HIDDEN, LP_AVX512_ANNOUNCED } lp_avx512;
 typedef enum { LP_ELIMINATES_ALL, LP_ELIMINATES_VECTOR } lp_eliminated_moves;
 typedef enum {
     LP_RENAMES_NONE,

@@ -21,6 +21,7 @@
     X(core, fetch_blocks, COUNT, "blocks", "1", "128", "128", "fetch blocks that fetch reads from in a cycle") \
     X(core, fetch_across_lines, SWITCH, "", "", "", "off", "count towards fetch_blocks only a block that a taken branch leads to") \
     X(core, fetch_buffer, SWITCH, "", "", "", "off", "hold one line, and wait l1i.latency for each other; when off, that latency is pipelined") \
+    X(core, fetch_gap, COUNT, "cycles", "0", "1000", "0", "lost each time that a block from the micro-op cache goes on past the fetch width") \
     X(core, uop_cache, COUNT, "micro-ops", "0", "1048576", "0", "micro-op cache size; 0 for a core that needs none") \
     X(core, uop_cache_entry, COUNT, "micro-ops", "1", "64", "8", "in an entry of the micro-op cache") \
     X(core, decode_width, COUNT, "slots", "1", "128", "128", "slots fetched a cycle where the micro-op cache misses") \
@@ -52,6 +53,7 @@
     X(core, split_penalty, COUNT, "cycles", "0", "1000", "0", "added to a load that crosses a line; if not 0, one such load starts a cycle") \
     X(core, page_split_penalty, COUNT, "cycles", "0", "1000", "0", "added to the drain of a store that crosses a 4 KiB page") \
     X(core, alias_penalty, COUNT, "cycles", "0", "1000", "0", "added to a load whose offset in its 4 KiB page is that of a queued store") \
+    X(core, conflict_penalty, COUNT, "cycles", "0", "1000", "0", "for a store whose line the stores after it push out of its L1D set") \
     X(core, store_drain, CHOICE, "unlimited single paired", "", "", "unlimited", "stores that leave the store queue in a cycle: any number, one, or two to one line") \
     X(core, posted_stores, SWITCH, "", "", "", "off", "let a store leave the store queue without waiting for its line, and still serve the loads that were dispatched by then") \
     X(core, cracking, SWITCH, "", "", "", "on", "let a memory access start before its instruction's other operands are ready") \
@@ -71,6 +73,7 @@
 /* These act on x86-64 code alone. */
 #define LP_X86_PARAMETERS(X) \
     X(x86, forms, CHOICE, "none skylake icelake golden-cove zen3 zen4 zen5", "", "", "none", "the table that times each instruction form; none for the classes alone") \
+    X(x86, avx512, CHOICE, "absent hidden announced", "", "", "hidden", "whether the core runs AVX-512, and whether CPUID then tells programs of it") \
     X(x86, eliminated_moves, CHOICE, "all vector", "", "", "all", "the moves that core.move_elimination covers") \
     X(x86, move_fusion, SWITCH, "", "", "", "off", "merge a register move with the arithmetic on its copy that follows") \
     X(x86, unlamination, SWITCH, "", "", "", "off", "give an access its own slot where its address or a constant leaves no room") \
@@ -93,6 +96,7 @@
     X(branch, btb_l1, COUNT, "entries", "0", "1048576", "0", "second level of the BTB") \
     X(branch, btb_l1_bubble, COUNT, "cycles", "0", "1000", "0", "that the predictor loses on a taken branch from the second level") \
     X(branch, btb_bubble, COUNT, "cycles", "0", "1000", "0", "that it loses on one from the last level") \
+    X(branch, call_bubble, COUNT, "cycles", "0", "1000", "0", "that it loses on a call") \
     X(branch, indirect_bubble, COUNT, "cycles", "0", "1000", "0", "that it loses on an indirect branch with several targets") \
     X(branch, indirect, COUNT, "entries", "0", "1048576", "4096", "indirect-target predictor size") \
     X(branch, ras, COUNT, "entries", "1", "4096", "32", "return stack size") \

@@ -66,12 +66,12 @@ static void speculate(lp_branch_unit *unit, const lp_replay_pass *pass, size_t b
     lp_branch_unit_leave_wrong_path(unit, LP_REPAIR_FULL);
 }
 
-static uint8_t target_cost(lp_prediction prediction)
+static uint8_t target_cost(lp_prediction prediction, const lp_branch_site *site)
 {
-    static_assert(LP_TARGET_SOURCE_COUNT << LP_COST_TARGET_SHIFT <= UINT8_MAX + 1,
+    static_assert(LP_BUBBLE_COUNT << LP_COST_TARGET_SHIFT <= UINT8_MAX + 1,
                   "a branch's cost is one byte");
     assert(prediction.target_source < LP_TARGET_SOURCE_COUNT);
-    return (uint8_t)(prediction.btb_miss * LP_COST_BTB_MISS | prediction.target_source
+    return (uint8_t)(prediction.btb_miss * LP_COST_BTB_MISS | lp_bubble_of(prediction, site->kind)
                                                                   << LP_COST_TARGET_SHIFT);
 }
 
@@ -86,13 +86,13 @@ static void run_predictor(lp_replay_stage *stage, const lp_replay_pass *pass)
         if (flags & LP_FLOW_WRONG_PATH && flags != (LP_FLOW_WRONG_PATH | LP_FLOW_TAKEN)) continue;
         lp_branch_site site = lp_branch_site_of(lp_code_at(pass->code, batch->instructions[flow]));
         if (flags & LP_FLOW_WRONG_PATH) {
-            costs[flow] |= target_cost(lp_branch_unit_look_up(stage->branch_unit, &site));
+            costs[flow] |= target_cost(lp_branch_unit_look_up(stage->branch_unit, &site), &site);
             continue;
         }
         lp_prediction prediction = lp_branch_unit_resolve(
             stage->branch_unit, &site, batch->flags[flow], batch->targets[branch]);
-        costs[flow] =
-            target_cost(prediction) | (prediction.low_confidence ? LP_COST_LOW_CONFIDENCE : 0);
+        costs[flow] = target_cost(prediction, &site) |
+                      (prediction.low_confidence ? LP_COST_LOW_CONFIDENCE : 0);
         if (!prediction.mispredicted) continue;
         costs[flow] |= LP_COST_MISPREDICTED;
         if (!path_was_recorded(stage, pass, flow, &prediction)) continue;

@@ -52,7 +52,7 @@ INLINE void restart_predictor(pipeline *self, const lp_node *slot)
     predict->time = larger(predict->time, time);
 }
 
-/* After a taken branch that a slower level of the BTB had, the predictor rests. */
+/* After a call, or a taken branch that a slower level of the BTB had, the predictor rests. */
 INLINE void leave_bubbles(pipeline *self, uint32_t flow)
 {
     const lp_shared_columns *columns = &self->group->branch_columns;
@@ -130,6 +130,26 @@ OUT_OF_LINE vec take_redirect(pipeline *self, visit at)
     return self->redirect;
 }
 
+/* No other block shares a cycle with the rest of a long one. The instructions that fill up an entry
+ * of the line before do not count for their own. */
+OUT_OF_LINE void count_block_slot(pipeline *self, visit at, vec time, bool opens, bool restarts)
+{
+    path_state *path = &self->path;
+    mask gap = meets_gap(self, at);
+    if (any(gap)) log_wait(self, at, LP_ROW_FETCH_GAP, as_time(self->weights.fetch_gap + 1));
+    mask restarted = restarts ? greater(self->redirect, splat(0)) : mask_of(0);
+    path->entry_slots =
+        at.node->flags & LP_AFTER_TAKEN ? splat(0) : only(~restarted, path->entry_slots);
+    path->block_slots = opens ? splat(0) : only(~restarted, path->block_slots);
+    path->blocks = (pace){pick(gap, time, path->blocks.time),
+                          pick(gap, splat(LP_UNLIMITED), path->blocks.count)};
+    if (!(at.node->flags & LP_OPENS_FLOW)) return;
+    mask counts = greater(path->block_slots, splat(0)) | equal(path->entry_slots, splat(0));
+    path->block_slots = only(counts, only(~gap, path->block_slots) + 1);
+    path->entry_slots =
+        only(greater(self->weights.entry_slots, path->entry_slots + 1), path->entry_slots + 1);
+}
+
 /* `arrival` is when its lines are there. */
 INLINE void fetch_slot(pipeline *self, visit at, vec arrival)
 {
@@ -159,6 +179,7 @@ INLINE void fetch_slot(pipeline *self, visit at, vec arrival)
                               blocks_read(self) + only(counts_as_block(self, at.node), splat(1)),
                               splat(1))};
     }
+    if (self->has_gaps) count_block_slot(self, at, time_of(vertex), opens, restarts);
     record_vertex(self, at, LP_STAGE_FETCH, vertex);
     pass_stage(self, at.node, LP_STAGE_FETCH, time_of(vertex), at.wrong);
 }

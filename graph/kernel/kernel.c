@@ -41,6 +41,8 @@ static void gather_weights(pipeline *self)
         if (any(~equal(plain[field], edited[field]))) self->varying[self->varying_count++] = field;
     self->weights = self->variants[true];
     self->selection = UINT16_MAX;
+    self->has_gaps =
+        any(greater(self->variants[false].fetch_gap | self->variants[true].fetch_gap, splat(0)));
     for (unsigned kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
         self->shrinks |= any(~equal(self->weights.keep[kind], splat(LP_KEEP_ALL)) |
                              greater(self->weights.added[kind], splat(0)));

@@ -122,6 +122,24 @@ LINK(BLOCKS)
                 vertex, edge(vertex, now(self, LP_STAGE_FETCH) + LP_CYCLE, row));
 }
 
+/* The lanes in which this slot is one too many for a read of the micro-op cache, where an
+ * instruction's further slots take no room. */
+INLINE mask meets_gap(const pipeline *self, visit at)
+{
+    if ((at.node->flags & (LP_OPENS_LINE | LP_FUSED_OPENS_LINE | LP_OPENS_FLOW)) != LP_OPENS_FLOW)
+        return mask_of(0);
+    return greater(self->weights.fetch_gap & ~self->path.decoding, splat(0)) &
+           ~greater(self->weights.size[LP_RESOURCE_FETCH_WIDTH], self->path.block_slots);
+}
+
+LINK(LONG_BLOCK)
+{
+    if (!self->has_gaps) return vertex;
+    return pick(meets_gap(self, at),
+                edge(vertex, now(self, LP_STAGE_FETCH) + as_time(self->weights.fetch_gap + 1), row),
+                vertex);
+}
+
 /* A wrong path's branch commits after it has resolved, so this edge ends the path. */
 LINK(SERIALIZER)
 {

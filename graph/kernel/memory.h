@@ -119,7 +119,8 @@ INLINE void drain_store(pipeline *self, visit at)
 {
     vec commit = now(self, LP_STAGE_COMMIT), leaves = commit + LP_CYCLE;
     mask all = mask_of(UINT32_MAX);
-    lp_queued_store queued = {.position = at.position, .flags = at.node->flags};
+    lp_queued_store queued = {
+        .position = at.position, .flags = at.node->flags, .rivals = at.node->alias_back};
     if (RARELY(may_miss(self, at.node, leaves, all))) {
         vec done = access_cache(self, at, commit, leaves, all, mask_of(0));
         leaves = larger(leaves, time_of(done) & self->weights.has[LP_EDGE_STORE_DRAIN]);

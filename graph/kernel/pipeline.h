@@ -44,6 +44,8 @@ typedef struct {
     pace predict, paces[__builtin_popcount(LP_WIDTH_BITS)]; /* By resource. */
     pace blocks;       /* That fetch has read from in the cycle of the latest to be opened. */
     vec buffered_line; /* The low bits of the one that fetch holds. */
+    vec block_slots;   /* Fetched since that one opened, or since its last gap. */
+    vec entry_slots;   /* In the open entry of the micro-op cache. */
     vec decoding,
         switching; /* Switches: the open block needs the decoders, and the one before did not. */
     vec last_issue, gate_opens;
@@ -105,6 +107,7 @@ struct lp_pipeline {
     uint32_t selection;
     uint16_t varying[WEIGHT_COUNT]; /* The fields in which the two differ. */
     uint32_t varying_count;
+    bool has_gaps;       /* Some lane has a core.fetch_gap. */
     bool shrinks;        /* Some lane scales a latency, or adds to it. */
     edited_edges *edges; /* NULL unless some lane edits them. */
 

@@ -30,6 +30,13 @@ INLINE void queue_store(pipeline *self, lp_queued_store queued, vec commit, vec 
                                                            : splat(0)));
         log_wait(self, (visit){.position = queued.position}, LP_ROW_STORE_SPLIT, drain->extra);
     }
+    if (RARELY(queued.rivals)) { /* It fetches its line again once the older stores have left. */
+        vec conflict = only(~greater(weights->conflict_lines, splat(queued.rivals)),
+                            as_time(weights->conflict_penalty));
+        log_wait(self, (visit){.position = queued.position}, LP_ROW_STORE_CONFLICT, conflict);
+        drain->gap = pick(greater(conflict, splat(0)), splat(LP_CYCLE), drain->gap);
+        drain->extra += conflict;
+    }
     LP_PUSH(self->group->stores, queued);
     self->drained = leave_queue(self, queued.position, drain, self->drained);
     free_entry(self, LP_RESOURCE_SQ, self->drained, NULL);

@@ -177,7 +177,7 @@ static bool predict(ordered_lane *lane)
         lane->gate_opened = 0;
     }
     if (last->taken) predictor->block_open = false, predictor->after_taken = true;
-    uint32_t bubbles = last->site->weights->bubble[last->target_source];
+    uint32_t bubbles = last->site->weights->bubble[last->bubble];
     if (bubbles) predictor->resumes = lane->now + 1 + bubbles;
     /* Fetch restarts it after a BTB miss, and the branch itself after a replay. */
     if (last->btb_miss || last->resolved) predictor->resumes = NEVER;

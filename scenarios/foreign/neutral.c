@@ -38,11 +38,11 @@ static const struct {
     {"dram.@(channels|banks)", OFF, "1"},
     {"dram.row", OFF, "64"},
     {"dram.bandwidth", NO_LIMIT, NULL},
-    {"core.@(fetch_blocks|uop_cache*|decode_width|decode_switch|iq_*|port_binding|writeback_width|"
-     "recovery_delay)",
+    {"core.@(fetch_blocks|fetch_gap|uop_cache*|decode_width|decode_switch|iq_*|port_binding|"
+     "writeback_width|recovery_delay)",
      OUR_OWN, NULL},
-    {"core.@(memory_wait|forward_fail_blocks|*split_penalty|alias_penalty|store_drain)", OUR_OWN,
-     NULL},
+    {"core.@(memory_wait|forward_fail_blocks|*split_penalty|@(alias|conflict)_penalty|store_drain)",
+     OUR_OWN, NULL},
     {"core.@(fetch_buffer|serial_recovery|hold_squashed|commit_delay|micro_ops|branch_chain)",
      OUR_OWN, NULL},
     {"core.@(posted_stores|fetch_across_lines|store_set*)", OUR_OWN, NULL},

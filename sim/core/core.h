@@ -71,14 +71,14 @@ typedef struct {
     uint64_t entered, ready;
     uint64_t switched; /* When the decoders have taken over. */
     bool continues;    /* It counts as one with the block before it. */
-    bool decoded;
+    bool decoded, after_taken;
 } lp_fetch_block;
 
 typedef struct {
     uint64_t address, address_uop, data_uop;
     uint64_t leaves; /* LP_NEVER until it commits. */
     uint32_t bytes;
-    uint8_t marks; /* lp_access_mark */
+    lp_access_marks marks;
     const lp_flow *flow;
     bool renamed, is_source;
 } lp_sq_entry;
@@ -92,7 +92,10 @@ typedef struct {
     lp_fetch_block *blocks;
     uint64_t block_mask, first_block, end_block;
     uint32_t passed_taken, blocks_read; /* In this cycle. */
-    bool decoding;                      /* Fetch takes its slots from the decoders. */
+    uint32_t block_slots; /* Fetched since the last block opened, or since its last gap. */
+    uint32_t entry_slots; /* In the open entry of the micro-op cache. */
+    uint64_t last_fetch;
+    bool decoding; /* Fetch takes its slots from the decoders. */
 } lp_front_end;
 
 enum { LP_WHEEL_CYCLES = 1024, LP_STORE_FILTER = 4096, LP_WORD_BITS = 64 };

@@ -24,7 +24,19 @@ static bool read_block(lp_core *core, lp_fetch_block *block, const lp_weights *w
     if (block->decoded && !front->decoding) block->switched = core->now + weights->decode_switch;
     front->decoding = block->decoded;
     if (!lp_core_reached(core, block->switched)) return false;
-    front->blocks_read = fetched ? front->blocks_read + opens : 1;
+    bool counts = lp_op_is(lp_slot_at(core, core->fetched)->ops, LP_OPENS_FLOW);
+    bool meets_gap = !opens && counts && weights->fetch_gap && !block->decoded &&
+                     front->block_slots >= weights->size[LP_RESOURCE_FETCH_WIDTH];
+    if (meets_gap && !lp_core_reached(core, front->last_fetch + 1 + weights->fetch_gap))
+        return false;
+    if (opens) front->block_slots = 0;
+    if (opens && block->after_taken) front->entry_slots = 0;
+    /* An instruction that fills up an entry of the line before does not count for its own. */
+    if (counts && (front->block_slots || !front->entry_slots))
+        front->block_slots = meets_gap ? 1 : front->block_slots + 1;
+    if (counts && ++front->entry_slots >= weights->entry_slots) front->entry_slots = 0;
+    front->last_fetch = core->now;
+    front->blocks_read = meets_gap ? LP_UNLIMITED : fetched ? front->blocks_read + opens : 1;
     return true;
 }
 

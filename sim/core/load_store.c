@@ -84,8 +84,7 @@ void lp_dispatch_access(lp_core *core, lp_dynamic_uop *uop)
     } else {
         lp_store_at(core, queue->end - 1)->data_uop = uop->number;
     }
-    if (lp_op_is(uop->op, LP_CLOSES_STORE))
-        lp_store_at(core, queue->end - 1)->marks = uop->marks.flags;
+    if (lp_op_is(uop->op, LP_CLOSES_STORE)) lp_store_at(core, queue->end - 1)->marks = uop->marks;
 }
 
 static bool is_complete(const lp_core *core, uint64_t number)
@@ -261,10 +260,15 @@ void lp_commit_store(lp_core *core)
     store->leaves = core->now + 1;
     if (demand.weights->has[LP_EDGE_STORE_DRAIN])
         store->leaves = LP_MAX(reply.translated + 1, reply.arrival);
-    uint32_t gap = demand.weights->drain_gap[(store->marks & LP_SECOND_IN_LINE) != 0];
+    uint32_t gap = demand.weights->drain_gap[(store->marks.flags & LP_SECOND_IN_LINE) != 0];
+    uint32_t conflict = store->marks.rivals >= demand.weights->conflict_lines
+                            ? demand.weights->conflict_penalty
+                            : 0;
+    if (conflict) gap = 1;
     if (gap) store->leaves = LP_MAX(store->leaves, core->stores.drained + gap);
-    if (store->marks & LP_SPLITS_LINE) store->leaves += demand.weights->split_drain;
-    if (store->marks & LP_SPLITS_PAGE) store->leaves += demand.weights->page_split_penalty;
+    if (store->marks.flags & LP_SPLITS_LINE) store->leaves += demand.weights->split_drain;
+    if (store->marks.flags & LP_SPLITS_PAGE) store->leaves += demand.weights->page_split_penalty;
+    store->leaves += conflict;
     store->leaves = core->stores.drained = LP_MAX(store->leaves, core->stores.drained);
     LP_TRACE(core, lp_trace_store(core, store, &reply));
 }

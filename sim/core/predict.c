@@ -29,8 +29,8 @@ static void push_block(lp_core *core, const lp_flow *flow, uint64_t ready, bool 
     uint64_t first_slot = front->first_block == front->end_block
                               ? core->fetched
                               : front->blocks[(front->end_block - 1) & front->block_mask].end_slot;
-    front->blocks[front->end_block++ & front->block_mask] =
-        (lp_fetch_block){first_slot, first_slot, core->now, ready, 0, continues, flow->decoded};
+    front->blocks[front->end_block++ & front->block_mask] = (lp_fetch_block){
+        first_slot, first_slot, core->now, ready, 0, continues, flow->decoded, front->after_taken};
 }
 
 /* False if the flow needs a block, and none can start in this cycle. */
@@ -70,7 +70,7 @@ static void add_to_block(lp_core *core, const lp_flow *flow)
         front->block_open = false;
         front->after_taken = true;
     }
-    uint32_t bubbles = flow->site->weights->bubble[flow->target_source];
+    uint32_t bubbles = flow->site->weights->bubble[flow->bubble];
     if (bubbles) front->resumes = core->now + 1 + bubbles;
     /* Fetch restarts it after a BTB miss, and the branch itself after a replay. */
     if (flow->btb_miss || flow->resolved) front->resumes = LP_NEVER;

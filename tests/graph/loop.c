@@ -14,7 +14,7 @@ enum {
 typedef struct {
     lp_uop uops[2];
     uint8_t uop_count, flags;
-    bool far, fuses, jumps, replaces;
+    bool far, fuses, jumps, calls, replaces;
     unsigned repeats;
     uint64_t address, stride, circle, offset;
 } step;
@@ -53,6 +53,8 @@ static void read_word(char *word, step *into)
         into->replaces = true;
     else if (strcmp(word, "jumps") == 0)
         into->jumps = true;
+    else if (strcmp(word, "calls") == 0)
+        into->calls = true;
     else if (strcmp(word, "split") == 0)
         into->address += LP_LINE_BYTES - 4;
     else if (strcmp(word, "beside") == 0)
@@ -102,9 +104,10 @@ static uint64_t declare_iteration(lp_test_flows *flows, const step *steps, size_
                                           .uops = each->uops,
                                           .uop_count = each->uop_count,
                                           .flags = each->fuses ? LP_INSTRUCTION_FUSES_WITH_NEXT : 0,
-                                          .branch = each->jumps ? LP_BRANCH_JUMP
-                                                    : branches  ? LP_BRANCH_CONDITIONAL
-                                                                : 0,
+                                          .branch = each->calls   ? LP_BRANCH_CALL
+                                                    : each->jumps ? LP_BRANCH_JUMP
+                                                    : branches    ? LP_BRANCH_CONDITIONAL
+                                                                  : 0,
                                           .direct_target = branches ? pc + 4 : 0,
                                           .text = lp_op_class_name(each->uops->op_class)});
         }

@@ -14,7 +14,7 @@
  *   split      its 8 bytes cross into the next line;  wide  it has 16
  *   beside     it is at byte 8 of its line
  *   *8         stands eight times
- *   taken  jumps (always)  mispredicted  wrong (on the wrong path)
+ *   taken  jumps (always)  calls  mispredicted  wrong (on the wrong path)
  *   fused      a second micro-op of the instruction before, which shares its slot
  *   fuses      merges with the instruction after it
  *   replaces   is an operation of the edit `replace`

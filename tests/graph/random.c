@@ -161,6 +161,7 @@ static const struct {
     const char *key, *words[3];
     uint32_t low, high;
 } mechanisms[] = {{"core.fetch_blocks", {0}, 1, 2},
+                  {"core.fetch_gap", {0}, 1, 2},
                   {"core.uop_cache", {"64", "512", "2048"}, 0, 0},
                   {"core.decode_width", {0}, 1, 5},
                   {"core.decode_switch", {0}, 1, 4},
@@ -180,6 +181,8 @@ static const struct {
                   {"branch.btb_l1", {"32", "64", "512"}, 0, 0},
                   {"branch.btb_l1_bubble", {0}, 1, 2},
                   {"branch.btb_bubble", {0}, 1, 4},
+                  {"branch.call_bubble", {0}, 1, 3},
+                  {"core.conflict_penalty", {0}, 1, 30},
                   {"branch.indirect_bubble", {0}, 1, 4},
                   {"l1d.prefetch_queue", {0}, 1, 8},
                   {"l2.prefetcher", {"stream", "stream", "stride"}, 0, 0},

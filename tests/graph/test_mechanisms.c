@@ -15,12 +15,20 @@ typedef struct {
 #define FOUR_LINES "nop far; nop far; nop far; nop far"
 #define FOUR_JUMPS "branch taken jumps *4", "branch.predictor=bimodal; branch.btb_bubble=5;"
 #define TWO_PAGES "load @1; load @66", "tlb.dtlb=1; tlb.stlb=0; tlb.walk_latency=20;"
+#define CONFLICTS \
+    "core.conflict_penalty=20; core.store_drain=single; core.sq=16; l1d.size=64KiB; l1d.ways=16; " \
+    "remove=store_drain"
 #define DECODERS "core.uop_cache=64; core.decode_width=2;"
 
 static const paced_loop loops[] = {
     {FOUR_LINES, "core.fetch_blocks=1", .cycles = 4},
     {FOUR_LINES, "core.fetch_blocks=2", .cycles = 2},
     {FOUR_LINES "; branch taken", "core.fetch_blocks=1; core.fetch_across_lines=on", .cycles = 1},
+    {"nop *7; branch taken", "core.fetch_width=3; core.fetch_gap=2", .cycles = 3 + 2 * 2},
+    /* Three instructions of the second line fill up the entry of the first, and three remain. */
+    {"nop; nop far; nop *4; branch taken",
+     "core.fetch_width=3; core.uop_cache_entry=4; core.fetch_gap=9", .cycles = 7 / 3.},
+    {"branch taken calls *4", "branch.call_bubble=3", .cycles = 4 * (1 + 3)},
     {"nop *7; branch taken", DECODERS, .cycles = 1},
     {"nop *7; branch taken", DECODERS, .cycles = 8 / 2., true},
     {"branch mispredicted far", DECODERS "branch.predictor=recorded; core.decode_switch=9",
@@ -39,6 +47,10 @@ static const paced_loop loops[] = {
      .cycles = 30 + 10 + 5 - 1 + 2},
     {"store @1; load @1 wide", "core.forward_fail_blocks=on", .cycles = 5 + 12},
     {"load 1<1 @1 split", "core.split_penalty=6", .cycles = 4 + 6},
+    /* L1D has 16 lines of each offset. A second set is fetched again beside the first. */
+    {"store @+4096%65536", CONFLICTS, .cycles = 1},
+    {"store @+4096%69632", CONFLICTS, .cycles = 1 + 20},
+    {"store @+2048%69632", CONFLICTS, .cycles = (1 + 1 + 20) / 2.},
     {"load @1 split *4", "core.split_penalty=6", .cycles = 4},
     {"store @1; load 1<1 @65", "core.alias_penalty=5", .cycles = 4 + 5},
     {"store @1; load 1<1 @66", "core.alias_penalty=5", .cycles = 4},

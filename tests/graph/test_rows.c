@@ -41,6 +41,7 @@ static const kernel kernels[LP_ROW_COUNT] = {
     [LP_ROW_TAKEN_BRANCH] = {.body = "branch taken *4", "core.taken_branches=1"},
     [LP_ROW_BLOCK_FETCH] = {.of_edge_core = true},
     [LP_ROW_FETCH_BLOCK] = {.body = "nop far; nop far; nop far; nop far", "core.fetch_blocks=1"},
+    [LP_ROW_FETCH_GAP] = {.body = "nop *7; branch taken", "core.fetch_width=3; core.fetch_gap=2"},
     [LP_ROW_DECODERS] = {.body = "nop *8", "core.uop_cache=64; core.decode_width=2", true},
     [LP_ROW_BUBBLE] = {.body = "branch taken jumps *4",
                        "branch.predictor=bimodal; branch.btb_bubble=5"},
@@ -111,6 +112,8 @@ static const kernel kernels[LP_ROW_COUNT] = {
 
     [LP_ROW_DRAIN] = {.body = "store @+64", "core.sq=4"},
     [LP_ROW_DRAIN_RATE] = {.body = "store @1; store @2", "core.store_drain=single; core.sq=16"},
+    [LP_ROW_STORE_CONFLICT] = {.body = "store @+4096%131072",
+                               "core.conflict_penalty=20; core.sq=4; l1d.size=64KiB; l1d.ways=16"},
     [LP_ROW_STORE_SPLIT] = {.body = "store @63 split", "core.page_split_penalty=20; core.sq=4"},
     [LP_ROW_STORE_BANDWIDTH] = {.body = "store @+64%8192 *8", "core.sq=16; l2.bandwidth=4"},
     [LP_ROW_STORE_TLB] = {.body = "store @1; store @66", "core.sq=1;" TINY_TLB},

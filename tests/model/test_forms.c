@@ -25,6 +25,7 @@ static void a_divide_holds_its_divider_by_its_width(LP_UNUSED_STATE)
     ASSERT_LOOPS({"icelake", DIVIDE("ebx"), 6}, {"icelake", DIVIDE("rbx"), 10},
                  {"skylake", DIVIDE("rbx"), 21}, {"icelake", "vdivpd xmm0, xmm1, xmm2", 4},
                  {"icelake", "vdivpd ymm0, ymm1, ymm2", 8},
+                 {"icelake", "lock add [rsi], eax", 17 + 1},
                  {"skylake", "pause", 140, NULL, NULL, "serialize"});
 }
 
