@@ -1,5 +1,6 @@
 #include "engine/baseline.h"
 #include "base/suggest.h"
+#include "engine/calibrate/host_machine.h"
 #include "scenarios/advice.h"
 #include "scenarios/foreign/foreign.h"
 #include "scenarios/keys.h"
@@ -97,6 +98,11 @@ static lp_status load_parent(const lp_machine_choice *choice, const lp_input *in
 {
     const char *name = choice->machine;
     lp_recorded_machine recorded = {0};
+    if (lp_names_host(name))
+        return lp_host_machine_load(
+            &(lp_calibrate_options){.progress = choice->progress,
+                                    .progress_context = choice->progress_context},
+            &parent->machine, &out->warnings, &out->notes, err);
     lp_status status = LP_OK;
     if (name && is_file(name))
         status = lp_input_peek(&(lp_input){.path = name}, &recorded, err);

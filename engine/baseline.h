@@ -5,9 +5,13 @@
 #include "scenarios/set.h"
 
 typedef struct {
-    const char *machine; /* A shipped one, a machine file or a recording; NULL if none is named. */
-    bool allow_plugins;  /* Files, and so recordings, may name them. */
+    const char
+        *machine; /* A shipped one, "host", a machine file or a recording; NULL if none is named. */
+    bool allow_plugins; /* Files, and so recordings, may name them. */
     lp_assignments settings;
+    /* For `-c host`, if this computer has yet to be timed. May be NULL. */
+    bool (*progress)(void *context, uint64_t timings);
+    void *progress_context;
 } lp_machine_choice;
 
 /* Empty when zeroed. */

@@ -46,32 +46,12 @@ lp_status lp_finish_config(lp_call *call, lp_error *err)
     return LP_OK;
 }
 
-static void write_ini(lp_report *report, const lp_calibration *found, const char *base)
-{
-    fprintf(report->file,
-            "; Measured by `longpole calibrate`. Keys that are not set here are the base's.\n"
-            "\n[core]\nbase = %s\n",
-            base);
-    const char *section = "core.";
-    for (const lp_measured_key *key = found->keys.items;
-         key < found->keys.items + found->keys.count; key++) {
-        int length = (int)strcspn(key->key, ".");
-        if (strncmp(section, key->key, (size_t)length + 1) != 0)
-            fprintf(report->file, "\n[%.*s]\n", length, key->key);
-        section = key->key;
-        int used = fprintf(report->file, "%s = %s", key->key + length + 1, key->value.text);
-        fprintf(report->file, "%*s; ", LP_MAX(1, 24 - used), "");
-        if (key->unit)
-            fprintf(report->file, "%.2f %s\n", key->measured, key->unit);
-        else
-            fputs("assumed\n", report->file);
-    }
-}
-
 void lp_show_calibrate(lp_report *report, const lp_call *call)
 {
     const char *name = call->machine ? call->machine : LP_DEFAULT_MACHINE;
     char *path = lp_shipped_text(LP_SHIPPED_MACHINES, name) ? NULL : realpath(name, NULL);
-    write_ini(report, &((lp_calibrate_work *)call->own)->found, path ? path : name);
+    char *text = lp_calibration_text(&((lp_calibrate_work *)call->own)->found, path ? path : name);
+    fputs(text, report->file);
+    free(text);
     free(path);
 }

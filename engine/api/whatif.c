@@ -72,7 +72,9 @@ static lp_status add_to(lp_scenario_set *set, addition added, lp_error *err)
 static lp_status build_set(const lp_whatif *job, const char *machine, const lp_input *input,
                            lp_scenario_set **out, lp_error *err)
 {
-    const lp_machine_choice choice = {machine, job->allows_plugins, assignments_of(job->settings)};
+    const lp_machine_choice choice = {.machine = machine,
+                                      .allow_plugins = job->allows_plugins,
+                                      .settings = assignments_of(job->settings)};
     lp_baseline baseline;
     lp_status status = lp_baseline_load(&choice, input, &baseline, err);
     if (status == LP_OK && (!input || baseline.is_of_input)) {

@@ -1,130 +1,96 @@
+#include "base/clock.h"
+#include "base/text.h"
 #include "engine/calibrate/calibrator.h"
-#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { CHAIN_ITERATIONS = 50, PARALLEL_ITERATIONS = 200, TOSS_ITERATIONS = 300 };
+static const double patience_seconds = 40, first_look_seconds = 0.5, longest_look_seconds = 15;
 
-lp_probe_time lp_calibrator_time(lp_calibrator *calibrator, lp_probe_trial trial)
+static uint32_t known_width(const lp_cpu *cpu)
 {
-    const lp_calibrate_options *options = calibrator->options;
-    lp_probe_time timing = {1, 1};
-    if (calibrator->status == LP_OK && options->progress &&
-        !options->progress(options->progress_context, calibrator->timings++))
-        calibrator->status = lp_fail(calibrator->err, LP_INTERRUPTED, "interrupted");
-    if (calibrator->status != LP_OK) return timing;
-    calibrator->status =
-        options->simulate ? lp_time_in_simulator(calibrator->probes, &trial, options->base, &timing,
-                                                 calibrator->err)
-                          : lp_time_on_host(calibrator->probes, &trial, &timing, calibrator->err);
-    return timing;
+    bool is_known;
+    lp_machine machine;
+    lp_error unused;
+    const char *name = lp_nearest_machine(cpu, &is_known);
+    return is_known && lp_machine_load(name, &machine, &unused) == LP_OK
+               ? machine.core_dispatch_width
+               : 0;
 }
 
-void lp_calibrator_note(lp_calibrator *calibrator, const char *section, const char *key,
-                        lp_number_text value, double measured, const char *unit)
+/* A busy second thread may never pause while we look, and its pace would then pass for full speed.
+ * So a core whose width is known must be seen to reach it. If it does not, no timing counts as
+ * quiet. */
+static void find_full_speed(lp_calibrator *calibrator)
 {
-    lp_measured_key found = {.value = value, .measured = measured, .unit = unit};
-    snprintf(found.key, sizeof found.key, "%s.%s", section, key);
-    LP_PUSH(calibrator->result->keys, found);
+    enum { MIX_SLOTS = 6 };
+    const double start = lp_wall_seconds(), least_rate = 0.9 * known_width(&calibrator->cpu);
+    double rate = 0;
+    while (calibrator->status == LP_OK &&
+           lp_wall_seconds() <
+               start + (rate > least_rate ? first_look_seconds : longest_look_seconds))
+        rate = MIX_SLOTS / lp_calibrator_time(calibrator, lp_trial_of(LP_PROBE_MIX, 200));
+    if (rate > least_rate) return;
+    calibrator->timer.full_speed = INFINITY;
+    calibrator->seconds_left = 0;
 }
 
-void lp_calibrator_note_whole(lp_calibrator *calibrator, const char *section, const char *key,
-                              double measured, const char *unit)
+static void survey(lp_calibrator *calibrator)
 {
-    lp_calibrator_note(calibrator, section, key, lp_real_text(fmax(1, round(measured))), measured,
-                       unit);
-}
-
-static double cycles_of(lp_calibrator *calibrator, lp_probe probe, uint64_t iterations)
-{
-    return lp_calibrator_time(calibrator, (lp_probe_trial){probe, .iterations = iterations}).cycles;
-}
-
-/* No scheduler keeps every unit busy, so a rate that is well past a whole number needs one more. */
-static double units_for(double rate)
-{
-    return fmax(1, ceil(rate - 0.25));
-}
-
-static void note_rate(lp_calibrator *calibrator, const char *section, const char *key, double rate)
-{
-    lp_calibrator_note(calibrator, section, key, lp_real_text(units_for(rate)), rate, "a cycle");
-}
-
-static void survey_core(lp_calibrator *calibrator)
-{
-    lp_probe_trial adds = {calibrator->probes->adds, .iterations = PARALLEL_ITERATIONS};
-    lp_probe_time add = lp_calibrator_time(calibrator, adds);
-    calibrator->gigahertz = add.cycles / add.nanoseconds;
+    calibrator->found = *calibrator->options->base;
+    double gigahertz = calibrator->options->simulate ? calibrator->found.machine.core_frequency
+                                                     : 1e-9 / calibrator->cycle_seconds;
     lp_number_text frequency;
-    snprintf(frequency.text, sizeof frequency.text, "%.2fGHz", calibrator->gigahertz);
-    lp_calibrator_note(calibrator, "core", "frequency", frequency, calibrator->gigahertz, "GHz");
-
-    double width = 1 / cycles_of(calibrator, calibrator->probes->nops, PARALLEL_ITERATIONS);
-    const lp_machine *base = &calibrator->options->base->machine;
-    note_rate(calibrator, "core", "dispatch_width", width);
-    /* The other stages are at least as wide. */
-    if (units_for(width) > base->core_fetch_width)
-        note_rate(calibrator, "core", "fetch_width", width);
-    if (units_for(width) > base->core_commit_width)
-        note_rate(calibrator, "core", "commit_width", width);
-    note_rate(calibrator, "core", "taken_branches",
-              1 / cycles_of(calibrator, calibrator->probes->jumps, CHAIN_ITERATIONS));
+    snprintf(frequency.text, sizeof frequency.text, "%.2fGHz", gigahertz);
+    lp_calibrator_note(calibrator, "core.frequency", frequency.text, gigahertz, "GHz");
+    lp_survey_widths(calibrator);
+    lp_survey_classes(calibrator);
+    lp_survey_window(calibrator);
+    lp_survey_host_pages(calibrator);
+    lp_survey_caches(calibrator);
+    lp_survey_tlbs(calibrator);
+    lp_survey_dram(calibrator);
+    lp_survey_branches(calibrator);
+    lp_survey_habits(calibrator);
+    if (!calibrator->options->simulate) lp_survey_kernel(calibrator);
 }
 
-static void survey_latencies(lp_calibrator *calibrator)
+static void warn_of_unmeasured(const lp_calibrator *calibrator)
 {
-    for (const lp_class_probes *row = calibrator->probes->classes; row->op_class; row++) {
-        if (!row->chain.code) continue;
-        double link = cycles_of(calibrator, row->chain, CHAIN_ITERATIONS);
-        lp_calibrator_note_whole(calibrator, "latency", lp_op_class_name(row->op_class),
-                                 (link - row->helpers) / row->members, "cycles");
-    }
-}
-
-static void survey_throughput(lp_calibrator *calibrator, bool dividers)
-{
-    for (const lp_class_probes *row = calibrator->probes->classes; row->op_class; row++) {
-        bool divides = row->op_class == LP_OP_INT_DIV || row->op_class == LP_OP_FP_DIV;
-        if (!row->parallel.code || divides != dividers) continue;
-        const char *name = lp_op_class_name(row->op_class);
-        if (divides)
-            lp_calibrator_note_whole(calibrator, "interval", name,
-                                     cycles_of(calibrator, row->parallel, CHAIN_ITERATIONS),
-                                     "cycles apart");
-        else
-            note_rate(calibrator, "units", name,
-                      1 / cycles_of(calibrator, row->parallel, PARALLEL_ITERATIONS));
-    }
-}
-
-/* Every toss waits for the one before, so a misprediction delays the chain by the time from the
- * branch's issue to the next issue. */
-static void survey_mispredictions(lp_calibrator *calibrator)
-{
-    enum { BRANCH_AND_ISSUE_CYCLES = 2, MISPREDICTED_ONE_IN = 2 };
-    lp_probe_trial toss = {calibrator->probes->toss, .iterations = TOSS_ITERATIONS};
-    double predicted = lp_calibrator_time(calibrator, toss).cycles;
-    toss.state = 1;
-    double cost = (lp_calibrator_time(calibrator, toss).cycles - predicted) * MISPREDICTED_ONE_IN;
-    const lp_machine *base = &calibrator->options->base->machine;
-    double refill = base->core_decode_depth + base->l1i_latency + BRANCH_AND_ISSUE_CYCLES;
-    lp_calibrator_note(calibrator, "branch", "penalty", lp_real_text(fmax(0, round(cost - refill))),
-                       cost, "cycles with the refill");
+    enum { MOST_NAMED = 6 };
+    const size_t count = calibrator->unmeasured.texts.count;
+    if (!count) return;
+    lp_text keys = {0};
+    for (size_t i = 0; i < LP_MIN(count, (size_t)MOST_NAMED); i++)
+        lp_text_printf(&keys, "%s%s", i ? ", " : "", calibrator->unmeasured.texts.items[i]);
+    if (count > MOST_NAMED) lp_text_printf(&keys, " and %zu more", count - MOST_NAMED);
+    lp_names_printf(&calibrator->result->warnings,
+                    "no steady timing was found for %s, so the base's values stay; calibrate again "
+                    "when the computer is less busy",
+                    keys.bytes);
+    lp_text_free(&keys);
 }
 
 lp_status lp_calibrate(const lp_calibrate_options *options, lp_calibration *out, lp_error *err)
 {
+    enum { SURVEYS = 3 };
     *out = (lp_calibration){0};
-    lp_calibrator calibrator = {.options = options, .result = out, .err = err};
-    if ((calibrator.status = lp_probes_get(&calibrator.probes, err)) != LP_OK)
-        return calibrator.status;
-    survey_core(&calibrator);
-    survey_latencies(&calibrator);
-    survey_throughput(&calibrator, true);
-    survey_throughput(&calibrator, false);
-    survey_mispredictions(&calibrator);
-    lp_survey_caches(&calibrator);
-    if (!options->simulate) lp_survey_kernel(&calibrator);
+    lp_calibrator calibrator = {
+        .options = options, .result = out, .seconds_left = patience_seconds, .err = err};
+    if ((calibrator.status = lp_probes_check(err)) != LP_OK) return calibrator.status;
+    if (!options->simulate) {
+        calibrator.cpu = lp_host_cpu();
+        find_full_speed(&calibrator);
+    }
+    /* So each trial is timed at moments that lie seconds apart. */
+    for (int left = options->simulate ? 1 : SURVEYS; left-- > 0 && calibrator.status == LP_OK;) {
+        lp_calibration_free(out);
+        lp_names_free(&calibrator.unmeasured);
+        calibrator.rehearses = left > 0;
+        survey(&calibrator);
+    }
+    free(calibrator.past.items);
+    warn_of_unmeasured(&calibrator);
+    lp_names_free(&calibrator.unmeasured);
     return calibrator.status;
 }
 
@@ -133,4 +99,30 @@ void lp_calibration_free(lp_calibration *calibration)
     free(calibration->keys.items);
     free(calibration->chase.items);
     lp_names_free(&calibration->warnings);
+    *calibration = (lp_calibration){0};
+}
+
+char *lp_calibration_text(const lp_calibration *calibration, const char *base)
+{
+    enum { COMMENT_COLUMN = 24 };
+    lp_text text = {0};
+    lp_text_add(&text,
+                "; Measured by `longpole calibrate`. Keys that are not set here are the base's.\n");
+    for (size_t i = 0; i < calibration->warnings.texts.count; i++)
+        lp_text_printf(&text, "; Warning: %s.\n", calibration->warnings.texts.items[i]);
+    lp_text_printf(&text, "\n[core]\nbase = %s\n", base);
+    const char *section = "core.";
+    for (const lp_measured_key *key = calibration->keys.items;
+         key < calibration->keys.items + calibration->keys.count; key++) {
+        int length = (int)strcspn(key->key, ".");
+        if (strncmp(section, key->key, (size_t)length + 1) != 0)
+            lp_text_printf(&text, "\n[%.*s]\n", length, key->key);
+        section = key->key;
+        char *entry = lp_format("%s = %s", key->key + length + 1, key->value.text);
+        lp_text_printf(&text, "%-*s ; ", COMMENT_COLUMN - 1, entry);
+        if (!isnan(key->measured)) lp_text_printf(&text, "%.2f ", key->measured);
+        lp_text_printf(&text, "%s\n", key->unit);
+        free(entry);
+    }
+    return lp_text_take(&text);
 }

@@ -1,88 +1,87 @@
-/* Whatever else the computer does can only add time, so each figure is the least of many short
- * runs, spread over long enough to meet a quiet moment. */
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "engine/calibrate/stopwatch.h"
 #include <math.h>
+#include <string.h>
 #include <sys/mman.h>
 
-enum { REPETITIONS = 3000, ADD_ITERATIONS = 200 };
-enum { CHASE_ROUNDS = 6, CHASE_REPETITIONS = 30, MAX_WARM_LOADS = 1 << 18 };
-
-/* The shortest times of a call, and of one with a single iteration, which is mostly overhead. */
-typedef struct {
-    double long_call, short_call;
-} record;
+enum { RUNS = 7, MOST_CALL_CYCLES = 400, MOST_WARM_LINES = 1 << 18, CLEANING_BYTES = 128 << 20 };
 
 typedef struct {
-    record probe, adds;
-} records;
+    const lp_probe_trial *trial;
+    lp_trial_code *code;
+    uint8_t *scratch, *memory;
+    uint64_t state, iterations;
+} running_trial;
 
-static const records no_records = {{INFINITY, INFINITY}, {INFINITY, INFINITY}};
-
-static void attempt(record *best, lp_probe probe, uint64_t iterations, uint64_t *state)
+static void run(void *context)
 {
-    double start = lp_wall_seconds();
-    *state = probe.code(1, *state);
-    double middle = lp_wall_seconds();
-    *state = probe.code(iterations + 1, *state);
-    best->long_call = fmin(best->long_call, lp_wall_seconds() - middle);
-    best->short_call = fmin(best->short_call, middle - start);
+    running_trial *self = context;
+    self->state = self->code(self->iterations, self->state, self->scratch);
 }
 
-static void repeat(records *best, const lp_probes *probes, const lp_probe_trial *trial,
-                   uint64_t state, unsigned repetitions)
+/* Other tenants empty the caches while we wait for a quiet core, and a slow lap would not refill
+ * them in time. A sweep brings the memory in, and a lap then leaves as much as each cache can keep.
+ * Memory that is too large for that is meant to miss. */
+static void warm_up(void *context)
 {
-    for (uint64_t sum = 0; repetitions--;) {
-        attempt(&best->probe, trial->probe, trial->iterations, &state);
-        attempt(&best->adds, probes->adds, ADD_ITERATIONS, &sum);
-    }
+    running_trial *self = context;
+    const lp_probe_trial *trial = self->trial;
+    uint64_t lines = trial->memory.lines <= 4 * MOST_WARM_LINES ? trial->memory.lines : 0;
+    for (uint64_t line = 0; line < lines && !trial->memory.is_spread; line++)
+        (void)((volatile uint8_t *)self->memory)[line * LP_PROBE_LINE_BYTES];
+    uint64_t lap = LP_MIN(lines, (uint64_t)MOST_WARM_LINES / 4) / trial->parts->operations;
+    self->state = self->code(lap + LP_MIN(trial->iterations, 30), self->state, self->scratch);
 }
 
-/* A cache that other cores share loses a line before a slow lap comes back to it. A quick sweep
- * brings all of the circle in, and a lap then leaves as much of it as the cache can keep. */
-static uint64_t warm_circle(const lp_probe_trial *trial, const volatile char *circle)
+/* A call that does one iteration shows what the call itself and the clock cost. */
+static lp_timing time_trial(lp_timer *timer, running_trial *self, double patience_seconds)
 {
-    for (size_t at = 0; at < trial->circle_bytes; at += LP_PROBE_LINE_BYTES) (void)circle[at];
-    uint64_t loads = LP_MIN(trial->circle_bytes / LP_PROBE_LINE_BYTES, MAX_WARM_LOADS);
-    return trial->probe.code(loads / LP_PROBE_OPERATIONS + 1, (uintptr_t)circle);
+    lp_timed_work work = {warm_up, run, self, RUNS, patience_seconds};
+    self->iterations = self->trial->iterations + 1;
+    lp_timing timing = lp_timer_measure(timer, &work);
+    self->iterations = 1;
+    work.prepare = run;
+    work.patience_seconds = 0.001;
+    double longest = timing.cycles / (double)(self->trial->iterations + 1) + MOST_CALL_CYCLES;
+    timing.cycles -= fmin(lp_timer_measure(timer, &work).cycles, longest);
+    timing.cycles /= (double)self->trial->iterations * self->trial->parts->operations;
+    return timing;
 }
 
-static lp_status repeat_chase(records *best, const lp_probes *probes, const lp_probe_trial *trial,
-                              lp_error *err)
+static size_t in_huge_pages(size_t bytes)
 {
-    size_t size = trial->circle_bytes + 2 * (size_t)LP_HUGE_PAGE_BYTES;
-    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        return lp_fail_errno(err, "cannot get memory to chase through; use a smaller --largest");
-    madvise(memory, size, MADV_HUGEPAGE); /* Without them, TLB misses blur the caches' edges. */
-    char *circle = memory + -(uintptr_t)memory % LP_HUGE_PAGE_BYTES;
-    lp_probe_link_lines((uint64_t *)circle, trial->circle_bytes, (uintptr_t)circle);
-    unsigned repetitions = trial->circle_bytes < LP_HUGE_PAGE_BYTES / 2 ? REPETITIONS / CHASE_ROUNDS
-                                                                        : CHASE_REPETITIONS;
-    for (unsigned round = 0; round < CHASE_ROUNDS; round++)
-        repeat(best, probes, trial, warm_circle(trial, circle), repetitions);
-    munmap(memory, size);
-    return LP_OK;
+    return (bytes / LP_HUGE_PAGE_BYTES + 1) * LP_HUGE_PAGE_BYTES;
 }
 
-static double iteration_seconds(record best, uint64_t iterations)
+/* The code has huge pages too, so that many branches do not also miss the TLB. */
+lp_status lp_time_on_host(lp_timer *timer, const lp_probe_trial *trial, double patience_seconds,
+                          lp_timing *out, lp_error *err)
 {
-    return (best.long_call - best.short_call) / (double)iterations;
-}
-
-lp_status lp_time_on_host(const lp_probes *probes, const lp_probe_trial *trial, lp_probe_time *out,
-                          lp_error *err)
-{
-    records best = no_records;
-    lp_status status = LP_OK;
-    if (trial->circle_bytes)
-        status = repeat_chase(&best, probes, trial, err);
-    else
-        repeat(&best, probes, trial, trial->state, REPETITIONS);
-    if (status != LP_OK) return status;
-    double seconds = iteration_seconds(best.probe, trial->iterations);
-    *out = (lp_probe_time){.cycles = seconds / iteration_seconds(best.adds, ADD_ITERATIONS),
-                           .nanoseconds = seconds / LP_PROBE_OPERATIONS * 1e9};
-    return LP_OK;
+    size_t used = lp_trial_write_code(trial, NULL), code_bytes = in_huge_pages(used);
+    size_t bytes = lp_trial_memory_bytes(trial);
+    size_t size = LP_HUGE_PAGE_BYTES + code_bytes + in_huge_pages(bytes) + LP_PROBE_SCRATCH_BYTES;
+    uint8_t *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return lp_fail_errno(err, "cannot get memory for a probe; use a smaller --largest");
+    uint8_t *code = mapping + -(uintptr_t)mapping % LP_HUGE_PAGE_BYTES;
+    running_trial self = {.trial = trial, .memory = code + code_bytes};
+    self.scratch = self.memory + in_huge_pages(bytes);
+    if (used > LP_PROBE_SCRATCH_BYTES) madvise(code, code_bytes, MADV_HUGEPAGE);
+    madvise(self.memory, in_huge_pages(bytes),
+            trial->memory.small_pages ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+    lp_trial_write_code(trial, code);
+    memcpy(&self.code, &code, sizeof code);
+    if (!trial->memory.is_circle) memset(self.memory, 1, bytes); /* Untouched pages are all one. */
+    self.state =
+        lp_trial_fill(trial, self.memory, (uintptr_t)self.memory, (uint64_t *)self.scratch);
+    /* Or each miss would first have to write back a line that was filled here. */
+    for (size_t at = 0; bytes / 2 >= CLEANING_BYTES && at < CLEANING_BYTES;
+         at += LP_PROBE_LINE_BYTES)
+        (void)((volatile uint8_t *)self.memory)[bytes / 2 + at];
+    lp_status status = mprotect(code, code_bytes, PROT_READ | PROT_EXEC) == 0
+                           ? LP_OK
+                           : lp_fail_errno(err, "cannot make a probe's code executable");
+    if (status == LP_OK) *out = time_trial(timer, &self, patience_seconds);
+    munmap(mapping, size);
+    return status;
 }

@@ -40,11 +40,11 @@ static void note_probe(lp_calibrator *calibrator, const char *key, kernel_probe 
         if (!probe(file, buffer)) return;
         least = fmin(least, lp_wall_seconds() - start);
     }
-    double cycles = least / PAGES * calibrator->gigahertz * 1e9;
+    double cycles = least / PAGES * calibrator->found.machine.core_frequency * 1e9;
     lp_key_range(lp_key_find("kernel.call"), &min, &max);
-    lp_calibrator_note(calibrator, "kernel", key,
-                       lp_real_text(round(fmin(fmax(cycles - modelled_cycles, min), max))), cycles,
-                       "cycles");
+    lp_calibrator_note(calibrator, key,
+                       lp_real_text(round(fmin(fmax(cycles - modelled_cycles, min), max))).text,
+                       cycles, "cycles");
 }
 
 void lp_survey_kernel(lp_calibrator *calibrator)
@@ -55,10 +55,10 @@ void lp_survey_kernel(lp_calibrator *calibrator)
         mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (buffer != MAP_FAILED && write(file, buffer, BUFFER_BYTES) == BUFFER_BYTES) {
         /* The model charges the call's own instruction already. */
-        note_probe(calibrator, "call", make_calls, file, buffer,
+        note_probe(calibrator, "kernel.call", make_calls, file, buffer,
                    calibrator->options->base->machine.latency[LP_OP_SYSTEM]);
-        note_probe(calibrator, "page_fault", touch_pages, file, buffer, 0);
-        note_probe(calibrator, "copy", copy_pages, file, buffer, 0);
+        note_probe(calibrator, "kernel.page_fault", touch_pages, file, buffer, 0);
+        note_probe(calibrator, "kernel.copy", copy_pages, file, buffer, 0);
     } else {
         lp_names_intern(&calibrator->result->warnings,
                         "the kernel's costs are not measured, since it gave no file in memory");

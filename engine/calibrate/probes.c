@@ -1,147 +1,131 @@
+/* The assembler turns each probe into bytes here, and a trial's code is those bytes repeated. */
 #include "engine/calibrate/probes.h"
 #include "base/hash.h"
+#include <string.h>
 
-void lp_probe_link_lines(uint64_t *memory, size_t bytes, uint64_t address)
-{
-    enum { WORDS = LP_PROBE_LINE_BYTES / sizeof *memory };
-    size_t lines = bytes / LP_PROBE_LINE_BYTES;
-    memory[0] = address;
-    for (size_t line = 1; line < lines; line++) { /* Each joins the circle after a random one. */
-        uint64_t *before = &memory[lp_mix(line) % line * WORDS];
-        memory[line * WORDS] = *before;
-        *before = address + line * LP_PROBE_LINE_BYTES;
-    }
-}
+enum { ROTATION = 24, LOOP_INSTRUCTIONS = 2, ONE_BYTE_NOP = 0x90 };
+
+typedef struct {
+    const uint8_t *begin, *end;
+    double instructions;
+    unsigned operations; /* That its bytes hold. */
+} snippet;
+
+/* clang-format off */
+#define FRAME(X) \
+    X(ENTER, 0, "push rbx; push rbp; mov rbp, rdx; mov rax, 0x3ff0000000000000; vmovq xmm0, rax; " \
+                "vmovq xmm1, rax; vmovq xmm14, rax; add rax, 0x12345; vmovq xmm15, rax; mov rax, rsi; " \
+                "mov r8d, 1009; mov edx, 1; dec edx") \
+    X(REPEAT, 0, "dec rdi; .byte 0x0f, 0x85") /* A jnz, less its distance. */ \
+    X(LEAVE, 0, "pop rbp; pop rbx; vzeroupper; ret")
 
 #ifdef __x86_64__
-#define TEXT_OF(number) #number
-#define NUMBER(number) TEXT_OF(number)
+#define AS_CODE(name, instructions, code) "lp_probe_" #name ": " code "\nlp_probe_end_" #name ":\n"
+#define AS_ROTATING_CODE(name, instructions, code) \
+    ".macro lp_operation r, v\n" code "\n.endm\n" AS_CODE(name, 0, "lp_rotate") ".purgem lp_operation\n"
 
-/* In an operation, \r is one of eight integer registers and \v one of twelve vector registers.
- * rax holds the state, xmm15 a double near 1, and xmm0 and xmm14 hold 1. */
-/* clang-format off */
-#define PROBES(X) \
-    X(alu_chain,       "add rax, rdi") \
-    X(alu_parallel,    "add \\r, rdi") \
-    X(shift_chain,     "rorx rax, rax, 3") \
-    X(shift_parallel,  "shl \\r, 3") \
-    X(lea_chain,       "lea rax, [rax + rax * 2]") \
-    X(bit_chain,       "popcnt rax, rax") \
-    X(bit_parallel,    "popcnt \\r, \\r") \
-    X(mul_chain,       "imul rax, rax, 77") \
-    X(mul_parallel,    "imul \\r, rsi, 77") \
-    X(div_chain,       "or eax, 0x7654321; xor edx, edx; div r8") \
-    X(div_parallel,    "mov eax, 0x7654321; xor edx, edx; div r8") \
-    X(load_parallel,   "mov \\r, [rsp - 8 * \\v - 8]") \
-    X(store_parallel,  "mov [rsp - 8 * \\v - 8], rsi") \
-    X(fadd_chain,      "vaddsd xmm0, xmm0, xmm15") \
-    X(fadd_parallel,   "vaddsd xmm\\v, xmm15, xmm15") \
-    X(fmul_chain,      "vmulsd xmm0, xmm0, xmm15") \
-    X(fmul_parallel,   "vmulsd xmm\\v, xmm15, xmm15") \
-    X(fma_chain,       "vfmadd213sd xmm0, xmm15, xmm15") \
-    X(fdiv_chain,      "vdivsd xmm0, xmm15, xmm0") \
-    X(fdiv_parallel,   "vdivsd xmm\\v, xmm14, xmm15") \
-    X(convert_chain,   "vcvtdq2ps xmm0, xmm0") \
-    X(convert_parallel, "vcvtdq2ps xmm\\v, xmm15") \
-    X(valu_chain,      "vpaddd xmm0, xmm0, xmm15") \
-    X(valu_parallel,   "vpaddd xmm\\v, xmm14, xmm15") \
-    X(vshift_chain,    "vpsllq xmm0, xmm0, 1") \
-    X(vshift_parallel, "vpsllq xmm\\v, xmm15, 1") \
-    X(shuffle_chain,   "vpshufd xmm0, xmm0, 27") \
-    X(shuffle_parallel, "vpshufd xmm\\v, xmm15, 27") \
-    X(permute_chain,   "vpermq ymm0, ymm0, 27") \
-    X(permute_parallel, "vpermq ymm\\v, ymm15, 27") \
-    X(vmul_chain,      "vpmaddwd xmm0, xmm0, xmm15") \
-    X(vmul_parallel,   "vpmaddwd xmm\\v, xmm14, xmm15") \
-    X(transfer_chain,  "vmovq xmm0, rax; vmovq rax, xmm0") \
-    X(nops,            "nop dword ptr [rax]") \
-    X(jumps,           "jmp 2f; nop; .balign 32; 2:") \
-    X(chase,           "mov rax, [rax]") \
-    X(toss,            "imul rax, rax, 0x4c957f2d; rol rax, 1; jnc 2f; nop; 2:")
-
-#define AS_CODE(name, operation) \
-    ".macro lp_operation_" #name " r, v\n" operation "\n.endm\nlp_probe lp_probe_" #name ", lp_operation_" #name "\n"
-
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .rodata\n"
         ".intel_syntax noprefix\n"
-        ".macro lp_probe label, operation\n"
-        "  .balign 64\n"
-        "  \\label: call lp_probe_set_up\n"
-        "  .balign 64\n"
-        "  1: .rept 4\n"
-        "    \\operation rax, 0; \\operation rcx, 1; \\operation rdx, 2; \\operation r8, 3\n"
-        "    \\operation r9, 4; \\operation r10, 5; \\operation r11, 6; \\operation rbx, 7\n"
-        "    \\operation rax, 8; \\operation rcx, 9; \\operation rdx, 10; \\operation r8, 11\n"
-        "    \\operation r9, 0; \\operation r10, 1; \\operation r11, 2; \\operation rbx, 3\n"
-        "    \\operation rax, 4; \\operation rcx, 5; \\operation rdx, 6; \\operation r8, 7\n"
-        "    \\operation r9, 8; \\operation r10, 9; \\operation r11, 10; \\operation rbx, 11\n"
-        "  .endr\n"
-        "  dec rdi; jnz 1b\n"
-        "  vmovq rbx, xmm13; vzeroupper; ret\n"
+        ".macro lp_rotate\n"
+        "  lp_operation rax, 0; lp_operation rcx, 1; lp_operation rdx, 2; lp_operation r8, 3\n"
+        "  lp_operation r9, 4; lp_operation r10, 5; lp_operation r11, 6; lp_operation rbx, 7\n"
+        "  lp_operation rax, 8; lp_operation rcx, 9; lp_operation rdx, 10; lp_operation r8, 11\n"
+        "  lp_operation r9, 0; lp_operation r10, 1; lp_operation r11, 2; lp_operation rbx, 3\n"
+        "  lp_operation rax, 4; lp_operation rcx, 5; lp_operation rdx, 6; lp_operation r8, 7\n"
+        "  lp_operation r9, 8; lp_operation r10, 9; lp_operation r11, 10; lp_operation rbx, 11\n"
         ".endm\n"
-        ".balign 64\n"
-        "lp_probes_begin:\n"
-        "  lea rax, [rip + lp_probes_begin]\n"
-        "  mov rsi, [rax + " NUMBER(LP_PROBE_DATA_OFFSET) " + 8]\n"
-        "  add rax, [rax + " NUMBER(LP_PROBE_DATA_OFFSET) "]\n"
-        "  mov rdi, -1; jmp rax\n"
-        "lp_probe_set_up:\n"
-        "  mov rax, 0x3ff0000000000000; vmovq xmm0, rax; vmovq xmm14, rax\n"
-        "  add rax, 0x12345; vmovq xmm15, rax; vmovq xmm13, rbx\n"
-        "  mov rax, rsi; mov r8d, 1009; ret\n"
-        PROBES(AS_CODE)
-        "lp_probes_end:\n"
+        LP_SINGLE_PROBES(AS_CODE) LP_ROTATING_PROBES(AS_ROTATING_CODE) FRAME(AS_CODE)
         ".att_syntax\n"
         ".popsection");
-/* clang-format on */
 
-#define HIDDEN __attribute__((visibility("hidden")))
-#define AS_DECLARATION(name, operation) HIDDEN lp_probe_code lp_probe_##name;
-PROBES(AS_DECLARATION)
-extern HIDDEN const uint8_t lp_probes_begin[], lp_probes_end[];
-
-static const lp_class_probes classes[] = {
-    {LP_OP_INT_ALU, {0}, {lp_probe_alu_parallel, 1}, 1, 0},
-    {LP_OP_INT_SHIFT, {lp_probe_shift_chain, 1}, {lp_probe_shift_parallel, 1}, 1, 0},
-    {LP_OP_INT_LEA, {lp_probe_lea_chain, 1}, {0}, 1, 0},
-    {LP_OP_INT_BIT, {lp_probe_bit_chain, 1}, {lp_probe_bit_parallel, 1}, 1, 0},
-    {LP_OP_INT_MUL, {lp_probe_mul_chain, 1}, {lp_probe_mul_parallel, 1}, 1, 0},
-    {LP_OP_INT_DIV, {lp_probe_div_chain, 3}, {lp_probe_div_parallel, 3}, 1, 1},
-    {LP_OP_LOAD, {0}, {lp_probe_load_parallel, 1}, 1, 0},
-    {LP_OP_STORE, {0}, {lp_probe_store_parallel, 1}, 1, 0},
-    {LP_OP_FP_ADD, {lp_probe_fadd_chain, 1}, {lp_probe_fadd_parallel, 1}, 1, 0},
-    {LP_OP_FP_MUL, {lp_probe_fmul_chain, 1}, {lp_probe_fmul_parallel, 1}, 1, 0},
-    {LP_OP_FP_FMA, {lp_probe_fma_chain, 1}, {0}, 1, 0},
-    {LP_OP_FP_DIV, {lp_probe_fdiv_chain, 1}, {lp_probe_fdiv_parallel, 1}, 1, 0},
-    {LP_OP_FP_CONVERT, {lp_probe_convert_chain, 1}, {lp_probe_convert_parallel, 1}, 1, 0},
-    {LP_OP_VEC_ALU, {lp_probe_valu_chain, 1}, {lp_probe_valu_parallel, 1}, 1, 0},
-    {LP_OP_VEC_SHIFT, {lp_probe_vshift_chain, 1}, {lp_probe_vshift_parallel, 1}, 1, 0},
-    {LP_OP_VEC_SHUFFLE, {lp_probe_shuffle_chain, 1}, {lp_probe_shuffle_parallel, 1}, 1, 0},
-    {LP_OP_VEC_PERMUTE, {lp_probe_permute_chain, 1}, {lp_probe_permute_parallel, 1}, 1, 0},
-    {LP_OP_VEC_MUL, {lp_probe_vmul_chain, 1}, {lp_probe_vmul_parallel, 1}, 1, 0},
-    {LP_OP_TRANSFER, {lp_probe_transfer_chain, 2}, {0}, 2, 0},
-    {0}};
-
-static const lp_probes probes = {.classes = classes,
-                                 .adds = {lp_probe_alu_chain, 1},
-                                 .nops = {lp_probe_nops, 1},
-                                 .jumps = {lp_probe_jumps, 1},
-                                 .chase = {lp_probe_chase, 1},
-                                 .toss = {lp_probe_toss, 3},
-                                 .begin = lp_probes_begin,
-                                 .end = lp_probes_end};
+#define AS_DECLARATION(name, ...) \
+    extern __attribute__((visibility("hidden"))) const uint8_t lp_probe_##name[], lp_probe_end_##name[];
+LP_SINGLE_PROBES(AS_DECLARATION) LP_ROTATING_PROBES(AS_DECLARATION) FRAME(AS_DECLARATION)
+#define BYTES(name) lp_probe_##name, lp_probe_end_##name
+#else
+#define BYTES(name) NULL, NULL
 #endif
 
-lp_status lp_probes_get(const lp_probes **out, lp_error *err)
+#define AS_SNIPPET(name, instructions, code) {BYTES(name), instructions, 1},
+#define AS_ROTATING_SNIPPET(name, instructions, code) {BYTES(name), instructions, ROTATION},
+static const snippet snippets[] = {LP_SINGLE_PROBES(AS_SNIPPET) LP_ROTATING_PROBES(AS_ROTATING_SNIPPET)};
+static const snippet frame[] = {FRAME(AS_SNIPPET)};
+enum { ENTER, REPEAT, LEAVE };
+/* clang-format on */
+
+lp_status lp_probes_check(lp_error *err)
 {
-    *out = NULL;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi2"))
-        *out = &probes;
+        return LP_OK;
 #endif
-    return *out ? LP_OK
-                : lp_fail(err, LP_UNSUPPORTED,
-                          "the probes need an x86-64 CPU with AVX2, FMA and BMI2; write this "
-                          "machine's file by hand, starting from `longpole config`");
+    return lp_fail(err, LP_UNSUPPORTED,
+                   "the probes need an x86-64 CPU with AVX2, FMA and BMI2; write this "
+                   "machine's file by hand, starting from `longpole config`");
+}
+
+static size_t put(uint8_t *code, size_t at, const void *bytes, size_t size)
+{
+    if (code) memcpy(code + at, bytes, size);
+    return at + size;
+}
+
+static size_t put_snippet(uint8_t *code, size_t at, const snippet *piece)
+{
+    return put(code, at, piece->begin, (size_t)(piece->end - piece->begin));
+}
+
+size_t lp_trial_write_code(const lp_probe_trial *trial, uint8_t *code)
+{
+    size_t at = put_snippet(code, put_snippet(code, 0, &frame[ENTER]), &snippets[trial->before]);
+    while (at % LP_PROBE_LINE_BYTES) at = put(code, at, &(uint8_t){ONE_BYTE_NOP}, 1);
+    const size_t top = at;
+    for (const lp_trial_part *part = trial->parts; part < trial->parts + LP_MAX_TRIAL_PARTS; part++)
+        for (unsigned done = 0; done < part->operations; done += snippets[part->probe].operations)
+            at = put_snippet(code, at, &snippets[part->probe]);
+    at = put_snippet(code, at, &frame[REPEAT]);
+    const int32_t distance = -(int32_t)(at + sizeof distance - top);
+    return put_snippet(code, put(code, at, &distance, sizeof distance), &frame[LEAVE]);
+}
+
+double lp_trial_instructions(const lp_probe_trial *trial)
+{
+    double count = LOOP_INSTRUCTIONS;
+    for (const lp_trial_part *part = trial->parts; part < trial->parts + LP_MAX_TRIAL_PARTS; part++)
+        count += part->operations * snippets[part->probe].instructions;
+    return count;
+}
+
+uint64_t lp_trial_memory_bytes(const lp_probe_trial *trial)
+{
+    return trial->memory.lines *
+           (trial->memory.is_spread ? LP_PROBE_PAGE_BYTES : LP_PROBE_LINE_BYTES);
+}
+
+/* Spread lines take each place in a page in turn, so that they share no set of a cache. */
+static uint64_t offset_of(const lp_trial_memory *memory, uint64_t line)
+{
+    uint64_t packed = line * LP_PROBE_LINE_BYTES;
+    return memory->is_spread ? line * LP_PROBE_PAGE_BYTES +
+                                   (packed + packed / LP_PROBE_PAGE_BYTES * LP_PROBE_LINE_BYTES) %
+                                       LP_PROBE_PAGE_BYTES
+                             : packed;
+}
+
+uint64_t lp_trial_fill(const lp_probe_trial *trial, uint8_t *memory, uint64_t address,
+                       uint64_t *scratch)
+{
+    const lp_trial_memory *layout = &trial->memory;
+    scratch[0] = address;
+    scratch[1] = lp_trial_memory_bytes(trial) - LP_PROBE_LINE_BYTES;
+    if (!layout->is_circle) return trial->state;
+    *(uint64_t *)memory = address;
+    for (uint64_t line = 1; line < layout->lines;
+         line++) { /* Each joins the circle after a random one. */
+        uint64_t *before = (uint64_t *)(memory + offset_of(layout, lp_mix(line) % line));
+        *(uint64_t *)(memory + offset_of(layout, line)) = *before;
+        *before = address + offset_of(layout, line);
+    }
+    return address;
 }

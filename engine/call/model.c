@@ -23,10 +23,19 @@ static lp_status split_setting(const char *setting, lp_names *keys, lp_assignmen
     return LP_OK;
 }
 
+static bool report_timings(void *call, uint64_t timings)
+{
+    if (!timings) lp_call_begin_phase(call, "timing this computer", "probes", 0);
+    return lp_call_progress(call, timings);
+}
+
 lp_status lp_call_baseline_for(lp_call *call, const lp_input *input, lp_baseline *out,
                                lp_error *err)
 {
-    lp_machine_choice choice = {.machine = call->machine, .allow_plugins = call->allow_plugins};
+    lp_machine_choice choice = {.machine = call->machine,
+                                .allow_plugins = call->allow_plugins,
+                                .progress = report_timings,
+                                .progress_context = call};
     lp_status status = LP_OK;
     *out = (lp_baseline){0};
     for (size_t i = 0; status == LP_OK && i < call->settings.count; i++) {

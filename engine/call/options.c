@@ -21,8 +21,8 @@ static const struct {
     {LP_TAKES_MACHINE,
      machine_heading,
      {SHARED("core", TEXT, machine, "NAME|FILE",
-             "the machine to model: a shipped one, a file, or that of a recording (default: a "
-             "recording's own, or else " LP_DEFAULT_MACHINE ")"),
+             "the machine to model: a shipped one, host for this computer, a file, or that of a "
+             "recording (default: a recording's own, or else " LP_DEFAULT_MACHINE ")"),
       .letter = 'c'}},
     {LP_TAKES_MACHINE,
      machine_heading,
