@@ -147,3 +147,26 @@ char *lp_why_unanswerable(const lp_scenario *scenario, unsigned holds)
     why = check_selector("where", scenario->where, holds);
     return why ? why : check_selector("from", scenario->from, holds);
 }
+
+/* Those that act on mask registers alone have no EVEX prefix, and no other mnemonic starts with k.
+ */
+static bool is_avx512(const lp_instruction *instruction)
+{
+    enum { EVEX = 0x62 };
+    static const char prefixes[] = "\x26\x2e\x36\x3e\x64\x65\x67";
+    for (size_t at = 0; at < instruction->length; at++)
+        if (!memchr(prefixes, instruction->bytes[at], sizeof prefixes - 1))
+            return instruction->bytes[at] == EVEX ||
+                   (*instruction->text == 'k' && !lp_is_pseudo_instruction(instruction));
+    return false;
+}
+
+const lp_instruction *lp_executed_avx512(const lp_source *source, const uint64_t *executions,
+                                         size_t count)
+{
+    if (strcmp(source->facts.isa, "x86-64") != 0) return NULL;
+    for (uint32_t id = 0; id < count; id++)
+        if (executions[id] && is_avx512(lp_code_at(source->code, id)))
+            return lp_code_at(source->code, id);
+    return NULL;
+}

@@ -186,6 +186,24 @@ static void tell_of_idle_edits(lp_answers *answers)
     }
 }
 
+/* Only the pass shows which instructions ran. */
+static lp_status check_instruction_sets(lp_answers *answers, lp_error *err)
+{
+    const lp_instruction *found = lp_executed_avx512(answers->source, answers->graph->executions,
+                                                     answers->graph->static_count);
+    for (size_t i = 0; found && i < answers->count; i++) {
+        lp_answer *answer = &answers->items[i];
+        if (answer->unanswerable || answer->scenario->machine.x86_avx512 != LP_AVX512_ABSENT)
+            continue;
+        answer->unanswerable = lp_format(
+            "this machine lacks AVX-512, and `%s` ran; build the program with -march=x86-64-v3, "
+            "and run it with --set x86.avx512=hidden so that its libraries choose other code",
+            found->text);
+        if (!i) return lp_fail(err, LP_UNSUPPORTED, "%s", answer->unanswerable);
+    }
+    return LP_OK;
+}
+
 static void tell_of_lost_lanes(lp_answers *answers, lp_workload *workload)
 {
     size_t interrupted = 0;
@@ -228,6 +246,7 @@ lp_status lp_answer_opened(lp_source *source, lp_workload *workload, lp_extent e
     if (answers->source->facts.log_error) workload->log_error = answers->source->facts.log_error;
     if (status == LP_OK) status = count_instructions(answers, workload, err);
     if (status == LP_OK) status = check_extent(answers, err);
+    if (status == LP_OK) status = check_instruction_sets(answers, err);
     if (status == LP_OK && extent == LP_WHOLE && answers->interrupted)
         status = lp_fail(err, LP_INTERRUPTED, "interrupted; --count N makes each pass shorter");
     if (status == LP_OK) status = lp_retime(&pass, answers, options, err);

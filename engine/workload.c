@@ -116,6 +116,12 @@ void lp_workload_release(lp_workload *workload)
     workload->folder = workload->kept = NULL;
 }
 
+void lp_workload_set_baseline(lp_workload *workload, const lp_machine *baseline)
+{
+    workload->program.announces_avx512 = baseline->x86_avx512 == LP_AVX512_ANNOUNCED;
+    workload->program.lacks_avx512 = baseline->x86_avx512 == LP_AVX512_ABSENT;
+}
+
 void lp_workload_warm_for(lp_workload *workload, const lp_machine *machine)
 {
     /* Lines do not spread evenly over the sets, so a quarter more are needed to fill them all. */

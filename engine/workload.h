@@ -66,6 +66,8 @@ void lp_workload_give_stacks(lp_workload *workload, bool gives);
 bool lp_workload_can_reopen(const lp_workload *workload);
 void lp_workload_release(lp_workload *workload); /* Removes what was kept. */
 
+/* Gives a program the instructions that the baseline has. */
+void lp_workload_set_baseline(lp_workload *workload, const lp_machine *baseline);
 /* Lets a region that starts warm do so for this machine's caches too. */
 void lp_workload_warm_for(lp_workload *workload, const lp_machine *machine);
 

@@ -211,6 +211,7 @@ static lp_status run(lp_whatif *job, lp_workload workload, const lp_whatif_optio
     if (status == LP_OK && input.path && !job->names_machine)
         status = build_set(job, NULL, &input, &job->recorded_set, err);
     lp_scenario_set *set = job->recorded_set ? job->recorded_set : job->set;
+    lp_workload_set_baseline(&workload, &set->scenarios.items->machine);
     lp_names bases = {0};
     lp_warn_of_bases(set, &bases, &set->warnings);
     lp_names_free(&bases);

@@ -81,6 +81,7 @@ lp_status lp_call_load_baseline(lp_call *call, lp_error *err)
     if (status == LP_OK && call->sample && call->program && call->estimate.sample.of_program)
         status = review_log(call, &call->estimate.warnings, err);
     lp_call_warn_all(call, &call->estimate.warnings);
+    lp_workload_set_baseline(&call->workload, &call->baseline.scenario.machine);
     lp_workload_warm_for(&call->workload, &call->baseline.scenario.machine);
     return status == LP_OK ? lp_call_check_outputs(call, err) : status;
 }

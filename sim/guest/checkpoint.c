@@ -8,6 +8,13 @@
 
 #define SUFFIX ".checkpoint"
 
+/* A thread is stored with the first of its registers. The rest, which only AVX-512 needs, end the
+ * file. */
+enum {
+    FIRST_REGISTER_BYTES = 1024,
+    MORE_REGISTER_BYTES = LP_MAX_REGISTER_BYTES - FIRST_REGISTER_BYTES
+};
+
 /* Positions mean the same only under the same options. */
 static void describe_region(const lp_region *region, char *text, size_t size)
 {
@@ -81,16 +88,32 @@ static void transfer_threads(lp_snapshot *snapshot, lp_linux *kernel)
         return;
     LP_RESERVE(kernel->threads, count);
     kernel->threads.count = count;
-    size_t size = is_old ? LP_VERSION_2_THREAD_BYTES : sizeof(lp_thread);
+    size_t rest = (is_old ? LP_VERSION_2_THREAD_BYTES : sizeof(lp_thread)) - LP_MAX_REGISTER_BYTES;
+    size_t size = FIRST_REGISTER_BYTES + rest;
     char *packed = lp_alloc(count, size);
-    for (size_t i = 0; i < count; i++) memcpy(packed + i * size, &kernel->threads.items[i], size);
+    for (size_t i = 0; i < count; i++) {
+        const char *thread = (char *)&kernel->threads.items[i];
+        memcpy(mempcpy(packed + i * size, thread, FIRST_REGISTER_BYTES),
+               thread + LP_MAX_REGISTER_BYTES, rest);
+    }
     lp_snapshot_bytes(snapshot, packed, count * size);
     for (size_t i = 0; i < count && snapshot->input; i++) {
-        memcpy(&kernel->threads.items[i], packed + i * size, size);
+        char *thread = (char *)&kernel->threads.items[i];
+        memset(mempcpy(thread, packed + i * size, FIRST_REGISTER_BYTES), 0, MORE_REGISTER_BYTES);
+        memcpy(thread + LP_MAX_REGISTER_BYTES, packed + i * size + FIRST_REGISTER_BYTES, rest);
         kernel->threads.items[i].held_fd = 0; /* It was the recording's. */
     }
     free(packed);
     engine->restore(engine, lp_current_thread(kernel)->registers);
+}
+
+static void transfer_more_registers(lp_snapshot *snapshot, lp_linux *kernel)
+{
+    if (snapshot->status != LP_OK || lp_snapshot_has_ended(snapshot)) return;
+    for (size_t i = 0; i < kernel->threads.count; i++)
+        lp_snapshot_bytes(snapshot, kernel->threads.items[i].registers + FIRST_REGISTER_BYTES,
+                          MORE_REGISTER_BYTES);
+    kernel->engine->restore(kernel->engine, lp_current_thread(kernel)->registers);
 }
 
 static lp_status transfer(lp_snapshot snapshot, lp_guest *guest)
@@ -107,6 +130,7 @@ static lp_status transfer(lp_snapshot snapshot, lp_guest *guest)
     lp_gate_transfer(&roi->gate, &snapshot, kernel, roi->state.thread, roi->state.after_call);
     lp_snapshot_memory(&snapshot, &kernel->memory, &kernel->stand_ins);
     lp_warmth_transfer(guest, &snapshot);
+    transfer_more_registers(&snapshot, kernel);
     return lp_snapshot_finish(&snapshot);
 }
 

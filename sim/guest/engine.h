@@ -23,6 +23,7 @@ typedef struct {
     uint64_t (*random)(void *kernel, uint64_t nanoseconds);
     void *kernel;
     bool values;
+    bool announces_avx512, lacks_avx512; /* CPUID tells of it; its instructions are refused. */
 } lp_engine_host;
 
 typedef enum {
@@ -59,7 +60,7 @@ typedef struct {
     uint64_t saved_mask; /* Restored when the handler returns. */
 } lp_signal_frame;
 
-enum { LP_MAX_DWARF_REGISTERS = 33, LP_MAX_REGISTER_BYTES = 1024 };
+enum { LP_MAX_DWARF_REGISTERS = 33, LP_MAX_REGISTER_BYTES = 2432 };
 
 /* An implementation embeds this as its first member. */
 typedef struct lp_engine lp_engine;

@@ -22,6 +22,9 @@ typedef struct {
     /* End it at the region's count even if it has changed a file, or its output goes to a file or
      * a pipe. Otherwise such a program runs on to its end, unmeasured. */
     bool stop;
+    /* The machine has AVX-512, and CPUID says so if the host has it too; or it is to be refused.
+     * With neither, it runs unannounced. A replay announces what its recording did. */
+    bool announces_avx512, lacks_avx512;
     /* Note all that it reads (reads.h): in its log, or as paths in a file that is not NULL. */
     bool logs_reads;
     const char *read_list;

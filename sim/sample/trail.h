@@ -18,7 +18,7 @@ enum { LP_TRAIL_BLOCK_BYTES = 255 };
 #define LP_TRAIL_ADDRESS_MASK ((UINT64_C(1) << LP_TRAIL_ADDRESS_BITS) - 1)
 
 /* No instruction leaves more words than this. */
-enum { LP_TRAIL_INSTRUCTION_WORDS = 12 };
+enum { LP_TRAIL_INSTRUCTION_WORDS = 20 };
 
 typedef struct {
     uint64_t *words;

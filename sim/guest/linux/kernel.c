@@ -51,6 +51,12 @@ lp_status lp_linux_load(lp_linux *kernel, const lp_program *program, lp_error *e
     if (!program->argv || !program->argv[0])
         return lp_fail(err, LP_BAD_USAGE, "no program was named");
     kernel->stops = program->stop;
+    kernel->host.lacks_avx512 = program->lacks_avx512;
+#ifdef __x86_64__
+    kernel->host.announces_avx512 = program->announces_avx512 &&
+                                    !lp_log_is_replaying(&kernel->log) &&
+                                    __builtin_cpu_supports("avx512bw");
+#endif
     if (lp_log_is_replaying(&kernel->log))
         lp_log_summary(kernel);
     else if (program->logs_reads || program->read_list)

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+enum { AVX512_STATE_BYTES = 1856 }; /* That it adds to a signal frame. */
 enum {
     MAX_SCRIPT_DEPTH = 4,
     USUAL_STACK_BYTES = 8 << 20,
@@ -144,25 +145,27 @@ static uint64_t fill_stack(lp_linux *kernel, const launch *job, uint64_t linker_
 
     uint64_t owner[] = {getuid(), getgid()};
     LP_LOG_VALUE(&kernel->log, owner);
-    const uint64_t auxiliary[][2] = {{AT_HWCAP, kernel->isa->hardware_capabilities},
-                                     {AT_PAGESZ, LP_PAGE_BYTES},
-                                     {AT_CLKTCK, TICKS_PER_SECOND},
-                                     {AT_PHDR, bias + headers_address(&job->program)},
-                                     {AT_PHENT, sizeof(Elf64_Phdr)},
-                                     {AT_PHNUM, job->program.header.e_phnum},
-                                     {AT_BASE, linker_bias},
-                                     {AT_ENTRY, bias + job->program.header.e_entry},
-                                     {AT_UID, owner[0]},
-                                     {AT_EUID, owner[0]},
-                                     {AT_GID, owner[1]},
-                                     {AT_EGID, owner[1]},
-                                     {AT_SECURE, 0},
-                                     {AT_RANDOM, random},
-                                     {AT_EXECFN, file_name},
-                                     {AT_PLATFORM, platform},
-                                     {AT_MINSIGSTKSZ, kernel->isa->least_signal_stack_bytes},
-                                     {AT_HWCAP2, kernel->isa->more_capabilities},
-                                     {AT_NULL, 0}};
+    const uint64_t auxiliary[][2] = {
+        {AT_HWCAP, kernel->isa->hardware_capabilities},
+        {AT_PAGESZ, LP_PAGE_BYTES},
+        {AT_CLKTCK, TICKS_PER_SECOND},
+        {AT_PHDR, bias + headers_address(&job->program)},
+        {AT_PHENT, sizeof(Elf64_Phdr)},
+        {AT_PHNUM, job->program.header.e_phnum},
+        {AT_BASE, linker_bias},
+        {AT_ENTRY, bias + job->program.header.e_entry},
+        {AT_UID, owner[0]},
+        {AT_EUID, owner[0]},
+        {AT_GID, owner[1]},
+        {AT_EGID, owner[1]},
+        {AT_SECURE, 0},
+        {AT_RANDOM, random},
+        {AT_EXECFN, file_name},
+        {AT_PLATFORM, platform},
+        {AT_MINSIGSTKSZ, kernel->isa->least_signal_stack_bytes +
+                             (kernel->host.announces_avx512 ? AVX512_STATE_BYTES : 0)},
+        {AT_HWCAP2, kernel->isa->more_capabilities},
+        {AT_NULL, 0}};
     /* A log of version 2 has not the last two. The zeros of the stack end the list then. */
     size_t size = sizeof auxiliary - (kernel->log.is_version_2 ? 3 * sizeof *auxiliary : 0);
     memcpy(vector, auxiliary, size);

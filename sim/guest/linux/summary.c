@@ -48,6 +48,9 @@ void lp_log_summary(lp_linux *kernel)
     lp_log_read_files(log, &kernel->reads);
     if (lp_log_summary_goes_on(log)) lp_log_named_functions(log, &kernel->functions);
     if (lp_log_summary_goes_on(log)) lp_log_read_setting(log, &kernel->reads);
+    uint8_t announces_avx512 = kernel->host.announces_avx512;
+    if (lp_log_summary_goes_on(log)) LP_LOG_VALUE(log, announces_avx512);
+    kernel->host.announces_avx512 = announces_avx512;
     lp_log_end_summary(log, position);
 }
 

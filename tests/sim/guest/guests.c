@@ -117,8 +117,12 @@ lp_test_tally lp_test_tally_of(lp_test_job job)
     int ours = dup(STDOUT_FILENO), file = open(output, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     dup2(file, STDOUT_FILENO);
     lp_source *source = NULL;
-    lp_program program = {
-        .argv = job.argv, .repeatable = !job.varies, .variant = job.variant, .stop = job.stop};
+    lp_program program = {.argv = job.argv,
+                          .repeatable = !job.varies,
+                          .variant = job.variant,
+                          .stop = job.stop,
+                          .announces_avx512 = job.announces_avx512,
+                          .lacks_avx512 = job.lacks_avx512};
     tally.status =
         lp_program_open(&program, &machine, &job.region, &job.options, &source, &tally.error);
     dup2(ours, STDOUT_FILENO);

@@ -36,6 +36,7 @@ typedef struct {
     bool varies; /* It is not repeatable. */
     uint32_t variant;
     bool stop;
+    bool announces_avx512, lacks_avx512;
     lp_region region;
     lp_program_options options;
     lp_test_visitor *visit; /* Sees each flow. May be NULL. */

@@ -14,8 +14,8 @@ static const char *misbehaving(void)
 
 static const char *error_of(const char *program, const char *argument)
 {
-    lp_test_tally tally = lp_test_tally_of(
-        (lp_test_job){.argv = LP_ARGV(program, argument), .region = {.start_at = "main"}});
+    lp_test_tally tally = lp_test_tally_of((lp_test_job){
+        .argv = LP_ARGV(program, argument), .lacks_avx512 = true, .region = {.start_at = "main"}});
     assert_int_not_equal(tally.status, LP_OK);
     return lp_test_format("%s", tally.error.message);
 }

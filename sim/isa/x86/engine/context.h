@@ -8,20 +8,24 @@
 #define LP_X86_MXCSR 160
 #define LP_X86_VECTORS 192
 #define LP_X86_X87 704
-#define LP_X86_HOST_STACK 832
-#define LP_X86_ENTRY 840
-#define LP_X86_NEEDS 848
-#define LP_X86_HOST_MXCSR 852
-#define LP_X86_OPERAND 856
-#define LP_X86_UNDO 864
-#define LP_X86_STOPPED_AT 872
-#define LP_X86_RANGES 880
-#define LP_X86_PROBE_STACK_TOP 1040
+#define LP_X86_MASKS 832
+#define LP_X86_TOPS 896
+#define LP_X86_HIGH_VECTORS 1408
+#define LP_X86_HOST_STACK 2432
+#define LP_X86_ENTRY 2440
+#define LP_X86_NEEDS 2448
+#define LP_X86_HOST_MXCSR 2452
+#define LP_X86_OPERAND 2456
+#define LP_X86_UNDO 2464
+#define LP_X86_STOPPED_AT 2472
+#define LP_X86_RANGES 2480
+#define LP_X86_PROBE_STACK_TOP 2640
 
 /* Registers that are slow to swap, and so are swapped only for code that uses them. */
 #define LP_X86_NEEDS_XMM 1
 #define LP_X86_NEEDS_YMM 2
 #define LP_X86_NEEDS_X87 4
+#define LP_X86_NEEDS_ZMM 8
 
 /* Added to the size that a probe is given. */
 #define LP_X86_PROBE_WRITE 0x100
@@ -40,12 +44,20 @@ typedef struct {
     uint8_t stack[8][10];
 } lp_x86_x87;
 
+/* What AVX-512 adds, in the order of `xsave`. */
+typedef struct {
+    uint64_t masks[8];
+    uint8_t tops[16][32]; /* Of the first 16 ZMM registers. */
+    uint8_t high_vectors[16][64];
+} lp_x86_avx512;
+
 typedef struct {
     uint64_t general[16];
     uint64_t flags, pc, fs_base, gs_base;
     uint32_t mxcsr;
     _Alignas(64) uint8_t vectors[16][32];
     lp_x86_x87 x87;
+    _Alignas(64) lp_x86_avx512 avx512;
 } lp_x86_registers;
 
 /* An aligned word, as it was before a wrong path wrote to it. */
@@ -77,7 +89,9 @@ typedef struct {
     uint64_t *trail; /* Its end. */
     int64_t stack_bound;   /* A stack pointer that this makes positive has passed its limit. */
     uint64_t exec_version; /* Of the memory. */
-    uint8_t indexes[32];   /* Of a gather. */
+    uint8_t indexes[64];   /* Of a gather. */
+    /* LP_X86_NEEDS_ZMM once the AVX-512 registers may be other than zero, and 0 until then. */
+    uint32_t zmm_needs;
     void (*leave)(void), (*probe)(void);
     const uint8_t *code_start, *code_end;
     int signal, signal_code;
@@ -93,6 +107,9 @@ static_assert(LP_X86_AT(registers.flags) == LP_X86_FLAGS &&
                   LP_X86_AT(registers.mxcsr) == LP_X86_MXCSR &&
                   LP_X86_AT(registers.vectors) == LP_X86_VECTORS &&
                   LP_X86_AT(registers.x87) == LP_X86_X87 &&
+                  LP_X86_AT(registers.avx512.masks) == LP_X86_MASKS &&
+                  LP_X86_AT(registers.avx512.tops) == LP_X86_TOPS &&
+                  LP_X86_AT(registers.avx512.high_vectors) == LP_X86_HIGH_VECTORS &&
                   LP_X86_AT(host_stack) == LP_X86_HOST_STACK && LP_X86_AT(entry) == LP_X86_ENTRY &&
                   LP_X86_AT(needs) == LP_X86_NEEDS && LP_X86_AT(host_mxcsr) == LP_X86_HOST_MXCSR &&
                   LP_X86_AT(operand) == LP_X86_OPERAND && LP_X86_AT(undo) == LP_X86_UNDO &&

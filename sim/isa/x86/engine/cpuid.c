@@ -15,9 +15,9 @@ enum { ANY_SUBLEAF = -1, L2_KIBIBYTES = 1024 };
         1 << 8 | (level) << 5 | (type), ((ways)-1) << 22 | 63, (kibibytes)*1024 / 64 / (ways)-1, 0 \
     }
 
-/* A client Skylake with the SHA extensions: x86-64-v3, and no AVX-512. C libraries pick their
- * string routines and copying thresholds by these answers. A log of version 2 does not hold them,
- * and needs this table as it is. */
+/* A client Skylake with the SHA extensions: x86-64-v3, before any AVX-512 is added. C libraries
+ * pick their string routines and copying thresholds by these answers. A log of version 2 does not
+ * hold them, and needs this table as it is. */
 static const struct {
     uint32_t leaf;
     int subleaf;
@@ -39,7 +39,11 @@ static const struct {
     {4, 2, false, CACHE(3, 2, 16, L2_KIBIBYTES)},
     {4, 3, false, CACHE(3, 3, 16, 16384)},
     {7, 0, true, {0, bit_BMI | bit_AVX2 | bit_BMI2 | bit_RDSEED | bit_ADX | bit_SHA, 0, 0}},
-    {0xd, 0, false, {LP_X86_STATE_ALL, sizeof(lp_x86_xsave_area), sizeof(lp_x86_xsave_area), 0}},
+    {0xd,
+     0,
+     false,
+     {LP_X86_STATE_TO_AVX, offsetof(lp_x86_xsave_area, of_mpx), offsetof(lp_x86_xsave_area, of_mpx),
+      0}},
     {0xd, 2, false, {256, offsetof(lp_x86_xsave_area, upper_halves), 0, 0}},
     {0x80000000, ANY_SUBLEAF, false, {0x80000008, 0, 0, 0}},
     {0x80000001, ANY_SUBLEAF, true, {0, 0, bit_LAHF_LM | bit_LZCNT | bit_PRFCHW, 0x28100800}},
@@ -72,6 +76,31 @@ static void add_topology(uint32_t leaf, uint32_t subleaf, uint32_t cpu, cpuid_an
     if (leaf == 0x80000006) answer->ecx = L2_KIBIBYTES << 16 | SIXTEEN_WAYS << 12 | 64;
 }
 
+/* The extensions are Ice Lake's, which every later core with AVX-512 has too. */
+static void add_avx512(uint32_t leaf, uint32_t subleaf, cpuid_answer *answer)
+{
+    enum { MASKS = 5, TOPS, HIGH_VECTORS };
+#define PART(member) \
+    (cpuid_answer) \
+    { \
+        sizeof((lp_x86_avx512 *)NULL)->member, offsetof(lp_x86_xsave_area, avx512.member), 0, 0 \
+    }
+    if (leaf == 7 && subleaf == 0) {
+        answer->ebx |= bit_AVX512F | bit_AVX512DQ | bit_AVX512IFMA | bit_AVX512CD | bit_AVX512BW |
+                       bit_AVX512VL;
+        answer->ecx |= bit_AVX512VBMI | bit_AVX512VBMI2 | bit_GFNI | bit_VAES | bit_VPCLMULQDQ |
+                       bit_AVX512VNNI | bit_AVX512BITALG | bit_AVX512VPOPCNTDQ;
+        *answer = limit_to_host(leaf, *answer);
+    }
+    if (leaf != 0xd) return;
+    if (subleaf == 0)
+        *answer = (cpuid_answer){LP_X86_STATE_ALL, sizeof(lp_x86_xsave_area),
+                                 sizeof(lp_x86_xsave_area), 0};
+    if (subleaf == MASKS) *answer = PART(masks);
+    if (subleaf == TOPS) *answer = PART(tops);
+    if (subleaf == HIGH_VECTORS) *answer = PART(high_vectors);
+}
+
 void lp_x86_cpuid(uint64_t *general, const lp_engine_host *host)
 {
     uint32_t leaf = (uint32_t)general[LP_RAX];
@@ -83,6 +112,7 @@ void lp_x86_cpuid(uint64_t *general, const lp_engine_host *host)
         answer = cpuid_table[i].answer;
         if (cpuid_table[i].features) answer = limit_to_host(leaf, answer);
     }
+    if (host->announces_avx512) add_avx512(leaf, (uint32_t)general[LP_RCX], &answer);
     if (!host->log->is_version_2) {
         add_topology(leaf, (uint32_t)general[LP_RCX], *host->cpu, &answer);
         if (leaf == 7 && answer.ebx) answer.ebx |= bit_FSGSBASE; /* These are emulated. */

@@ -61,6 +61,13 @@ void lp_x86_emit_store_vector(lp_x86_emitter *out, size_t field, unsigned reg)
     emit_field(out, reg, field, 0);
 }
 
+void lp_x86_emit_store_zmm(lp_x86_emitter *out, size_t field, unsigned reg)
+{
+    const uint8_t inverted_high_bits = (reg & 8 ? 0 : 0x80) | (reg & 16 ? 0 : 0x10);
+    LP_X86_EMIT(out, 0x62, inverted_high_bits | 0x61, 0xfe, 0x48, 0x7f); /* vmovdqu64 */
+    emit_field(out, reg, field, 0);
+}
+
 static void emit_place(lp_x86_emitter *out, unsigned reg, unsigned base, int32_t displacement)
 {
     bool is_short = displacement == (int8_t)displacement;

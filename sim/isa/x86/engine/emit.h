@@ -19,6 +19,7 @@ void lp_x86_emit_store_word(lp_x86_emitter *out, size_t field, uint32_t value);
 void lp_x86_emit_load_signed(lp_x86_emitter *out, unsigned reg, size_t field); /* 32 bits of it. */
 void lp_x86_emit_compare(lp_x86_emitter *out, unsigned reg, size_t field);
 void lp_x86_emit_store_vector(lp_x86_emitter *out, size_t field, unsigned reg);
+void lp_x86_emit_store_zmm(lp_x86_emitter *out, size_t field, unsigned reg);
 void lp_x86_emit_field_address(lp_x86_emitter *out, unsigned reg, size_t field);
 void lp_x86_emit_jump_through(lp_x86_emitter *out, size_t field);
 void lp_x86_emit_call_through(lp_x86_emitter *out, size_t field);

@@ -31,13 +31,14 @@ static void emulate_segment_base(lp_x86_registers *registers, const lp_x86_instr
 }
 
 static bool emulate_state_transfer(lp_x86_registers *registers,
-                                   const lp_x86_instruction *instruction, const lp_memory *memory)
+                                   const lp_x86_instruction *instruction,
+                                   const lp_engine_host *host)
 {
+    const lp_memory *memory = host->memory;
     uint64_t address = lp_x86_address(registers, instruction, &instruction->operands[0], 0);
-    unsigned parts = registers->general[LP_RAX] & LP_X86_STATE_ALL;
+    unsigned parts = registers->general[LP_RAX] & lp_x86_announced_state(host);
     lp_x86_xsave_area area = {0};
-    size_t size =
-        parts & LP_X86_STATE_AVX ? sizeof area : offsetof(lp_x86_xsave_area, upper_halves);
+    size_t size = lp_x86_state_bytes(parts);
     if (!lp_memory_read(memory, address, &area, size)) return false;
     ZydisMnemonic mnemonic = instruction->zydis.mnemonic;
     if (mnemonic == ZYDIS_MNEMONIC_XRSTOR || mnemonic == ZYDIS_MNEMONIC_XRSTOR64) {
@@ -75,7 +76,7 @@ bool lp_x86_emulate(lp_x86_registers *registers, const lp_x86_instruction *instr
     uint64_t *general = registers->general;
     switch (instruction->zydis.mnemonic) {
     case ZYDIS_MNEMONIC_CPUID: lp_x86_cpuid(general, host); return true;
-    case ZYDIS_MNEMONIC_XGETBV: set_edx_eax(general, LP_X86_STATE_ALL); return true;
+    case ZYDIS_MNEMONIC_XGETBV: set_edx_eax(general, lp_x86_announced_state(host)); return true;
     case ZYDIS_MNEMONIC_RDTSC: set_edx_eax(general, nanoseconds); return true;
     case ZYDIS_MNEMONIC_RDTSCP:
         set_edx_eax(general, nanoseconds);
@@ -95,6 +96,6 @@ bool lp_x86_emulate(lp_x86_registers *registers, const lp_x86_instruction *instr
     case ZYDIS_MNEMONIC_PUSHF:
     case ZYDIS_MNEMONIC_PUSHFQ:
         return emulate_flags_transfer(registers, &instruction->zydis, memory);
-    default: return emulate_state_transfer(registers, instruction, memory);
+    default: return emulate_state_transfer(registers, instruction, host);
     }
 }

@@ -52,6 +52,7 @@ static void save(lp_engine *interface, void *registers)
 static void restore(lp_engine *interface, const void *registers)
 {
     memcpy(lp_x86_registers_of(interface), registers, sizeof(lp_x86_registers));
+    lp_x86_note_avx512_state(lp_x86_engine_of(interface)->cache.context);
 }
 
 static unsigned dwarf_registers(lp_engine *interface, uint64_t *out)

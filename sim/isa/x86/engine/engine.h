@@ -7,6 +7,7 @@ typedef struct {
     lp_x86_registers registers;
     size_t undo_count;
     bool stuck;
+    bool has_avx512; /* If not, those registers were zero, and have not been copied. */
 } lp_x86_fork;
 
 enum { LP_X86_MAX_PIECE_ACCESSES = 4, LP_X86_FAULT_SIGNALS = 4 };

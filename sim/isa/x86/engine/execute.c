@@ -1,6 +1,7 @@
 /* Runs blocks: at full speed, a step at a time, or on a wrong path that is later undone. */
 #include "sim/isa/x86/engine/emulate.h"
 #include "sim/isa/x86/engine/engine.h"
+#include "sim/isa/x86/engine/extended_state.h"
 #include <string.h>
 #include <sys/mman.h>
 
@@ -35,7 +36,7 @@ static void fault_on_fetch(const lp_x86_engine *engine, lp_stop *stop)
 static inline bool enter(lp_x86_context *context, const lp_x86_block *block)
 {
     context->entry = block->code;
-    context->needs = block->needs;
+    context->needs = block->needs ? block->needs | context->zmm_needs : 0;
     context->stopped_at = NULL;
     lp_x86_enter(context);
     return !context->stopped_at;
@@ -89,7 +90,11 @@ static lp_status execute_in_c(lp_x86_engine *engine, const lp_x86_instruction *i
         registers->general[LP_R11] = registers->flags;
         break;
     case LP_X86_EMULATED:
-        if (lp_x86_emulate(registers, instruction, host, *host->clock + stop->instructions)) break;
+        if (lp_x86_emulate(registers, instruction, host, *host->clock + stop->instructions)) {
+            if (instruction->zydis.meta.category == ZYDIS_CATEGORY_XSAVE)
+                lp_x86_note_avx512_state(engine->cache.context);
+            break;
+        }
         fault_on_memory(host->memory,
                         lp_x86_address(registers, instruction, memory_operand(instruction), 0),
                         stop);
@@ -191,6 +196,8 @@ lp_status lp_x86_trace(lp_engine *interface, uint64_t limit, uint64_t stack_limi
 static bool is_gathered(const lp_x86_registers *registers, const lp_x86_instruction *gather,
                         int element)
 {
+    if (gather->zydis.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX)
+        return registers->avx512.masks[gather->zydis.raw.evex.aaa] >> element & 1;
     const uint8_t *mask = registers->vectors[ZydisRegisterGetId(gather->operands[2].reg.value)];
     int element_bytes = gather->operands[1].size / 8;
     return mask[(element + 1) * element_bytes - 1] & 0x80;
@@ -405,7 +412,9 @@ void lp_x86_fork_path(lp_engine *interface)
         engine->forks.capacity = capacity;
     }
     lp_x86_fork *saved = &engine->forks.items[engine->forks.count++];
-    memcpy(&saved->registers, &context->registers, sizeof saved->registers);
+    memcpy(&saved->registers, &context->registers, offsetof(lp_x86_registers, avx512));
+    saved->has_avx512 = context->zmm_needs;
+    if (saved->has_avx512) saved->registers.avx512 = context->registers.avx512;
     saved->undo_count = (size_t)(context->undo - engine->undo.items);
     saved->stuck = engine->stuck;
 }
@@ -423,7 +432,10 @@ void lp_x86_undo_paths(lp_engine *interface, uint32_t depth)
         *(uint64_t *)lp_guest_pointer(word->address) = word->value;
     }
     context->undo = word;
-    memcpy(&context->registers, &saved->registers, sizeof saved->registers);
+    memcpy(&context->registers, &saved->registers, offsetof(lp_x86_registers, avx512));
+    if (context->zmm_needs)
+        context->registers.avx512 =
+            saved->has_avx512 ? saved->registers.avx512 : (lp_x86_avx512){0};
     engine->stuck = saved->stuck;
     engine->forks.count = depth;
 }

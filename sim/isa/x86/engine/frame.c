@@ -24,9 +24,11 @@ bool lp_x86_enter_handler(lp_engine *interface, const lp_signal_frame *frame)
     const lp_memory *memory = lp_x86_engine_of(interface)->cache.host.memory;
     lp_x86_registers *registers = lp_x86_registers_of(interface);
     lp_x86_xsave_area area = {0};
-    lp_x86_save_state(registers, LP_X86_STATE_ALL, &area);
+    /* A program may use AVX-512 without being told of it. */
+    unsigned parts = lp_x86_has_avx512_state(registers) ? LP_X86_STATE_ALL : LP_X86_STATE_TO_AVX;
+    lp_x86_save_state(registers, parts, &area);
     uint64_t top = frame->stack ? frame->stack : registers->general[LP_RSP] - RED_ZONE_BYTES;
-    uint64_t area_at = (top - sizeof area) & -(uint64_t)XSAVE_ALIGNMENT;
+    uint64_t area_at = (top - lp_x86_state_bytes(parts)) & -(uint64_t)XSAVE_ALIGNMENT;
     uint64_t frame_at =
         ((area_at - sizeof(stacked_frame)) & -(uint64_t)STACK_ALIGNMENT) - sizeof(uint64_t);
 
@@ -37,7 +39,7 @@ bool lp_x86_enter_handler(lp_engine *interface, const lp_signal_frame *frame)
     saved[REG_RIP] = (greg_t)registers->pc;
     saved[REG_EFL] = (greg_t)registers->flags;
     stacked.machine.fpregs = lp_guest_pointer(area_at);
-    if (!lp_memory_write(memory, area_at, &area, sizeof area) ||
+    if (!lp_memory_write(memory, area_at, &area, lp_x86_state_bytes(parts)) ||
         !lp_memory_write(memory, frame_at, &stacked, sizeof stacked))
         return false;
 
@@ -59,8 +61,10 @@ bool lp_x86_leave_handler(lp_engine *interface, uint64_t *saved_mask)
     stacked_frame stacked;
     lp_x86_xsave_area area;
     uint64_t frame_at = registers->general[LP_RSP] - sizeof stacked.return_address;
-    if (!lp_memory_read(memory, frame_at, &stacked, sizeof stacked) ||
-        !lp_memory_read(memory, (uintptr_t)stacked.machine.fpregs, &area, sizeof area))
+    if (!lp_memory_read(memory, frame_at, &stacked, sizeof stacked)) return false;
+    uint64_t area_at = (uintptr_t)stacked.machine.fpregs;
+    if (!lp_memory_read(memory, area_at, &area, lp_x86_state_bytes(0)) ||
+        !lp_memory_read(memory, area_at, &area, lp_x86_state_bytes((unsigned)area.present)))
         return false;
     const greg_t *saved = stacked.machine.gregs;
     for (size_t i = 0; i < LP_COUNT_OF(slots); i++)
@@ -68,6 +72,7 @@ bool lp_x86_leave_handler(lp_engine *interface, uint64_t *saved_mask)
     registers->pc = (uint64_t)saved[REG_RIP];
     registers->flags = (uint64_t)saved[REG_EFL];
     lp_x86_load_state(registers, LP_X86_STATE_ALL, &area);
+    lp_x86_note_avx512_state(lp_x86_engine_of(interface)->cache.context);
     *saved_mask = stacked.mask;
     return true;
 }

@@ -1,4 +1,5 @@
 #include "sim/isa/x86/engine/instruction.h"
+#include "sim/isa/x86/engine/extended_state.h"
 #include <string.h>
 #include <sys/mman.h>
 
@@ -31,6 +32,8 @@ static bool is_vector_extension(ZydisISAExt extension)
     case ZYDIS_ISA_EXT_AVX:
     case ZYDIS_ISA_EXT_AVX2:
     case ZYDIS_ISA_EXT_AVX2GATHER:
+    case ZYDIS_ISA_EXT_AVX512EVEX:
+    case ZYDIS_ISA_EXT_AVX512VEX:
     case ZYDIS_ISA_EXT_AVXAES:
     case ZYDIS_ISA_EXT_AVX_VNNI:
     case ZYDIS_ISA_EXT_F16C:
@@ -52,10 +55,17 @@ static bool is_vector_extension(ZydisISAExt extension)
     }
 }
 
-static bool is_avx512(const ZydisDecodedInstruction *zydis)
+bool lp_x86_is_avx512(const lp_x86_instruction *instruction)
 {
-    return zydis->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
-           zydis->meta.isa_ext == ZYDIS_ISA_EXT_AVX512VEX;
+    return instruction->zydis.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+           instruction->zydis.meta.isa_ext == ZYDIS_ISA_EXT_AVX512VEX;
+}
+
+static bool masks_memory(const ZydisDecodedInstruction *zydis)
+{
+    enum { MOD_REGISTER = 3 };
+    return zydis->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX && zydis->raw.evex.aaa &&
+           zydis->raw.modrm.mod != MOD_REGISTER;
 }
 
 /* Segments are the host's, so the guest may neither load one nor use one where the translator
@@ -127,9 +137,10 @@ static lp_x86_treatment treatment_of(const lp_x86_instruction *instruction)
     lp_x86_treatment treatment = treatment_by_mnemonic(zydis->mnemonic);
     if (treatment != LP_X86_PLAIN) return treatment;
     if (zydis->mnemonic == ZYDIS_MNEMONIC_NOP) return LP_X86_PLAIN;
-    if (is_avx512(zydis) || needs_real_segments(instruction) ||
+    if (needs_real_segments(instruction) ||
         !(is_integer_extension(zydis->meta.isa_ext) || is_vector_extension(zydis->meta.isa_ext)))
         return LP_X86_UNSUPPORTED;
+    if (masks_memory(zydis)) return LP_X86_SPARSE;
     switch (zydis->meta.category) {
     case ZYDIS_CATEGORY_COND_BR:
     case ZYDIS_CATEGORY_UNCOND_BR:
@@ -208,7 +219,8 @@ bool lp_x86_can_be_undone(const lp_x86_instruction *instruction)
     }
     for (unsigned i = 0; i < instruction->zydis.operand_count; i++)
         if (lp_x86_writes_memory(&operands[i]) &&
-            (operands[i].size == 0 || operands[i].size / 8 > LP_X86_MAX_PROBE_BYTES))
+            (operands[i].mem.type == ZYDIS_MEMOP_TYPE_VSIB || operands[i].size == 0 ||
+             operands[i].size / 8 > LP_X86_MAX_PROBE_BYTES))
             return false;
     return true;
 }
@@ -233,19 +245,31 @@ bool lp_x86_is_pc_relative(const ZydisDecodedOperand *operand)
     return operand->mem.base == ZYDIS_REGISTER_RIP || operand->mem.base == ZYDIS_REGISTER_EIP;
 }
 
+/* `offset` is that of an element, which never lies across two parts of a register. */
+static const uint8_t *vector_bytes(const lp_x86_registers *registers, ZydisRegister reg,
+                                   size_t offset)
+{
+    const size_t number = (size_t)ZydisRegisterGetId(reg), count = LP_COUNT_OF(registers->vectors);
+    const size_t ymm_bytes = sizeof *registers->vectors;
+    if (number >= count) return registers->avx512.high_vectors[number - count] + offset;
+    return offset < ymm_bytes ? registers->vectors[number] + offset
+                              : registers->avx512.tops[number] + (offset - ymm_bytes);
+}
+
 static uint64_t gather_index(const lp_x86_registers *registers,
                              const lp_x86_instruction *instruction,
                              const ZydisDecodedOperand *operand, int element)
 {
-    const uint8_t *indices = registers->vectors[ZydisRegisterGetId(operand->mem.index)];
     bool quadword_indices = instruction->zydis.opcode & 1;
     if (quadword_indices) {
         uint64_t index;
-        memcpy(&index, indices + (size_t)element * sizeof index, sizeof index);
+        memcpy(&index, vector_bytes(registers, operand->mem.index, (size_t)element * sizeof index),
+               sizeof index);
         return index;
     }
     int32_t index;
-    memcpy(&index, indices + (size_t)element * sizeof index, sizeof index);
+    memcpy(&index, vector_bytes(registers, operand->mem.index, (size_t)element * sizeof index),
+           sizeof index);
     return (uint64_t)index;
 }
 
@@ -274,13 +298,25 @@ lp_status lp_x86_refuse(const lp_x86_instruction *instruction, lp_error *err)
     ZydisFormatterFormatInstruction(&formatter, zydis, instruction->operands,
                                     zydis->operand_count_visible, text, sizeof text,
                                     instruction->pc, NULL);
-    const char *extension = ZydisISAExtGetString(zydis->meta.isa_ext);
+    const bool is_avx512 = lp_x86_is_avx512(instruction);
+    const char *extension = is_avx512 ? ZydisISASetGetString(zydis->meta.isa_set)
+                                      : ZydisISAExtGetString(zydis->meta.isa_ext);
+    if (is_avx512 && !lp_x86_host_has_avx512())
+        return lp_fail(err, LP_UNSUPPORTED,
+                       "cannot run `%s`: this computer's CPU lacks AVX-512; rebuild the program "
+                       "with -march=x86-64-v3",
+                       text);
+    if (is_avx512 && instruction->treatment == LP_X86_UNSUPPORTED)
+        return lp_fail(err, LP_UNSUPPORTED,
+                       "cannot run `%s`: the machine that is modelled lacks AVX-512; choose "
+                       "another with -c, or rebuild the program with -march=x86-64-v3",
+                       text);
     if (instruction->treatment != LP_X86_UNSUPPORTED)
         return lp_fail(err, LP_UNSUPPORTED,
                        "cannot run `%s`: this computer's CPU lacks %s; rebuild the program "
                        "without it, or use a newer computer",
                        text, extension);
-    if (is_integer_extension(zydis->meta.isa_ext) && !is_avx512(zydis))
+    if (is_integer_extension(zydis->meta.isa_ext))
         return lp_fail(err, LP_UNSUPPORTED,
                        "cannot run `%s`: segments, interrupts and 32-bit system calls are not "
                        "supported; use a plain 64-bit build of the program",
@@ -288,5 +324,5 @@ lp_status lp_x86_refuse(const lp_x86_instruction *instruction, lp_error *err)
     return lp_fail(err, LP_UNSUPPORTED,
                    "cannot run `%s`: %s is not supported; rebuild the program with "
                    "-march=x86-64-v3",
-                   text, is_avx512(zydis) ? "AVX-512" : extension);
+                   text, extension);
 }

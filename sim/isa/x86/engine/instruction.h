@@ -10,7 +10,8 @@ typedef enum {
     LP_X86_BRANCH,
     /* The host runs these, but C works out their addresses. */
     LP_X86_STRING, /* With a `rep` prefix. */
-    LP_X86_SPARSE, /* Gathers and masked moves, which may skip parts of their operand. */
+    LP_X86_SPARSE, /* Gathers, scatters and masked accesses, which may skip parts of their operand.
+                    */
     /* C alone deals with the rest. */
     LP_X86_SYSTEM_CALL,
     LP_X86_EMULATED, /* Its result would depend on the host. */
@@ -32,6 +33,7 @@ enum { LP_X86_MAX_PROBE_BYTES = 64 };
 /* False when executable memory does not hold all of it. Invalid bytes read as a trap. */
 bool lp_x86_fetch(const lp_memory *memory, uint64_t pc, lp_x86_instruction *out);
 
+bool lp_x86_is_avx512(const lp_x86_instruction *instruction);
 /* LP_X86_NEEDS_XMM and LP_X86_NEEDS_X87. */
 unsigned lp_x86_needs(const lp_x86_instruction *instruction);
 /* True if it only hints at its memory operand, and so never faults. */

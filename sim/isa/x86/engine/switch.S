@@ -2,6 +2,8 @@
 #include "sim/isa/x86/engine/context.h"
 
 #define EACH_VECTOR .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+#define EACH_HIGH_VECTOR .irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+#define EACH_MASK .irp n, 0, 1, 2, 3, 4, 5, 6, 7
 #define EACH_GENERAL .irp name, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
 #define DIRECTION_FLAG 0x400
 #define OVERFLOW_FLAG 0x800
@@ -57,6 +59,17 @@ function lp_x86_enter
     EACH_VECTOR
     vmovdqa LP_X86_VECTORS + 32 * \n(%rax), %ymm\n
     .endr
+    test $LP_X86_NEEDS_ZMM, %ecx
+    jz .Lload_general_registers
+    EACH_VECTOR
+    vinserti64x4 $1, LP_X86_TOPS + 32 * \n(%rax), %zmm\n, %zmm\n
+    .endr
+    EACH_HIGH_VECTOR
+    vmovdqa64 LP_X86_HIGH_VECTORS + 64 * (\n - 16)(%rax), %zmm\n
+    .endr
+    EACH_MASK
+    kmovq LP_X86_MASKS + 8 * \n(%rax), %k\n
+    .endr
     jmp .Lload_general_registers
 2:  EACH_VECTOR
     movaps LP_X86_VECTORS + 32 * \n(%rax), %xmm\n
@@ -108,7 +121,18 @@ function lp_x86_leave
     EACH_VECTOR
     vmovdqa %ymm\n, LP_X86_VECTORS + 32 * \n(%rax)
     .endr
-    vzeroupper
+    test $LP_X86_NEEDS_ZMM, %ecx
+    jz 3f
+    EACH_VECTOR
+    vextracti64x4 $1, %zmm\n, LP_X86_TOPS + 32 * \n(%rax)
+    .endr
+    EACH_HIGH_VECTOR
+    vmovdqa64 %zmm\n, LP_X86_HIGH_VECTORS + 64 * (\n - 16)(%rax)
+    .endr
+    EACH_MASK
+    kmovq %k\n, LP_X86_MASKS + 8 * \n(%rax)
+    .endr
+3:  vzeroupper
     jmp .Lreturn
 2:  EACH_VECTOR
     movaps %xmm\n, LP_X86_VECTORS + 32 * \n(%rax)

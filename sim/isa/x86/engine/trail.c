@@ -65,7 +65,10 @@ static lp_x86_trail_access access_of(const lp_x86_instruction *instruction,
     if (is_gather(operand)) {
         unsigned indexes = ZydisRegisterGetWidth(ZYDIS_MACHINE_MODE_LONG_64, operand->mem.index) /
                            8 / index_bytes(instruction);
-        access.words = (uint8_t)LP_MIN(indexes, instruction->operands->size / operand->size);
+        /* A scatter has its data after its address and its mask. */
+        const ZydisDecodedOperand *data =
+            instruction->operands + (lp_x86_writes_memory(operand) ? 2 : 0);
+        access.words = (uint8_t)LP_MIN(indexes, data->size / operand->size);
     }
     return access;
 }
@@ -187,8 +190,8 @@ static void emit_gather(const noting *at, const lp_x86_trail_access *access)
 {
     const ZydisDecodedOperandMem *memory = &access->operand->mem;
     unsigned bytes = index_bytes(access->instruction);
-    lp_x86_emit_store_vector(at->out, LP_X86_AT(indexes),
-                             (unsigned)ZydisRegisterGetId(memory->index));
+    (lp_x86_is_avx512(access->instruction) ? lp_x86_emit_store_zmm : lp_x86_emit_store_vector)(
+        at->out, LP_X86_AT(indexes), (unsigned)ZydisRegisterGetId(memory->index));
     for (unsigned i = 0; i < access->words; i++) {
         (bytes == WORD_BYTES ? lp_x86_emit_load : lp_x86_emit_load_signed)(
             at->out, at->word, LP_X86_AT(indexes) + (size_t)i * bytes);

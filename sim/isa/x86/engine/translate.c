@@ -1,5 +1,6 @@
 /* Rewrites one block. Guest registers stay in the host's registers of the same name; where the
  * translation needs one, it keeps the guest's value in the context's spill meanwhile. */
+#include "sim/isa/x86/engine/extended_state.h"
 #include "sim/isa/x86/engine/trail.h"
 
 typedef struct {
@@ -266,7 +267,8 @@ static unsigned unused_base_register(const lp_x86_instruction *instruction)
 {
     const ZydisDecodedInstruction *zydis = &instruction->zydis;
     unsigned used = 1 << LP_RSP | 1 << LP_RBP; /* Their numbers are escapes in the r/m field. */
-    bool upper_half = zydis->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX
+    bool upper_half = zydis->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ? !zydis->raw.evex.B
+                      : zydis->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX
                           ? zydis->raw.vex.size == 3 && !zydis->raw.vex.B
                           : zydis->raw.rex.B;
     for (unsigned i = 0; i < zydis->operand_count; i++) {
@@ -421,6 +423,8 @@ static bool gather(const lp_x86_cache *cache, lp_x86_block *block, lp_x86_instru
     for (block->end_pc = block->pc; block->count < limit;) {
         lp_x86_instruction *next = &instructions[block->count];
         if (!lp_x86_fetch(cache->host.memory, block->end_pc, next)) break;
+        if (lp_x86_is_avx512(next) && (cache->host.lacks_avx512 || !lp_x86_host_has_avx512()))
+            next->treatment = LP_X86_UNSUPPORTED;
         bool alone = is_special(block, next);
         if (base_mode(block) == LP_X86_TRACE &&
             lp_x86_next_pc(next) - block->pc > LP_TRAIL_BLOCK_BYTES)
@@ -448,6 +452,7 @@ static void emit_instruction(const translation *work)
         assert(block->access_count <= LP_RUN_MAX_ACCESSES);
     }
     block->needs |= (uint8_t)lp_x86_needs(work->instruction);
+    if (lp_x86_is_avx512(work->instruction)) work->cache->context->zmm_needs = LP_X86_NEEDS_ZMM;
     if (work->instruction->treatment == LP_X86_BRANCH) {
         emit_branch(work);
         return;
