@@ -1,21 +1,20 @@
 /* Repeats another program's main(), which is compiled as subject_main().
- *   timer native REPETITIONS ARG...   prints the shortest time, in dependent adds
- *   timer marked REPETITIONS ARG...   runs them between Longpole's region markers
- * The subject's memory comes from an arena, so that no repetition pays for page faults. */
+ *   timer native SPEED ARG...         prints its cycles, and the speed of the nops beside it
+ *   timer marked REPETITIONS ARG...   runs them, after two others, between Longpole's region
+ * markers The subject's memory comes from an arena, so that no repetition pays for page faults. */
+#include "engine/calibrate/timer.h"
 #include "longpole/region.h"
-#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 int subject_main(int argc, char **argv);
 void *subject_calloc(size_t count, size_t size);
 void subject_free(void *memory);
 
-enum { HUGE_PAGE = 2 << 20, ARENA_BYTES = 64 << 20, LINE = 64, ADDS = 100, ADD_ROUNDS = 400 };
+enum { HUGE_PAGE = 2 << 20, ARENA_BYTES = 64 << 20, LINE = 64 };
 
 static char space[ARENA_BYTES + HUGE_PAGE], *arena;
 static size_t used;
@@ -32,51 +31,36 @@ void subject_free(void *memory)
     (void)memory;
 }
 
-static void run_subject(int argc, char **argv)
+typedef struct {
+    int count;
+    char **words;
+} arguments;
+
+static void run_subject(void *context)
 {
+    const arguments *given = context;
     used = 0;
-    if (subject_main(argc, argv) != 0) exit(1);
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
-static double add_seconds(void)
-{
-    double start = now();
-    for (uint64_t round = 0, sum = 0; round < ADD_ROUNDS; round++)
-        __asm__ volatile(".rept %c2\nadd %1, %0\n.endr" : "+r"(sum) : "r"(round), "i"(ADDS));
-    return (now() - start) / (ADDS * ADD_ROUNDS);
-}
-
-static void time_natively(long repetitions, int argc, char **argv)
-{
-    double shortest = INFINITY, add = INFINITY;
-    while (repetitions--) {
-        double start = now();
-        run_subject(argc, argv);
-        shortest = fmin(shortest, now() - start);
-        add = fmin(add, add_seconds());
-    }
-    printf("%.1f\n", shortest / add);
+    if (subject_main(given->count, given->words) != 0) exit(1);
 }
 
 int main(int argc, char **argv)
 {
+    enum { RUNS = 15 };
     if (argc < 3) return 2;
     arena = space + -(uintptr_t)space % HUGE_PAGE;
     madvise(arena, ARENA_BYTES, MADV_HUGEPAGE);
-    long repetitions = strtol(argv[2], NULL, 10);
+    arguments given = {argc - 2, argv + 2};
+    run_subject(&given); /* It takes the page faults. */
     if (strcmp(argv[1], "native") == 0) {
-        time_natively(repetitions, argc - 2, argv + 2);
+        lp_timing timing =
+            lp_timer_measure(&(lp_timer){strtod(argv[2], NULL)},
+                             &(lp_timed_work){run_subject, run_subject, &given, RUNS, 0.15});
+        printf("%.1f %.3f\n", timing.cycles, timing.gauge.speed);
         return 0;
     }
+    run_subject(&given);
     LONGPOLE_BEGIN();
-    while (repetitions--) run_subject(argc - 2, argv + 2);
+    for (long left = strtol(argv[2], NULL, 10); left > 0; left--) run_subject(&given);
     LONGPOLE_END();
     return 0;
 }
