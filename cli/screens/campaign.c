@@ -6,9 +6,14 @@
 
 static lp_table *workloads_table(const lp_campaign_result *result, bool has_programs)
 {
+    bool has_samples = false;
+    for (size_t w = 0; w < result->workloads.count; w++)
+        has_samples |=
+            result->workloads.items[w].modelled < result->workloads.items[w].instructions;
     const lp_table_column columns[] = {{NULL, "Workload", LP_SHOW_TEXT, 0},
                                        {NULL, "instructions", LP_SHOW_NUMBER, 0},
                                        {NULL, "IPC", LP_SHOW_NUMBER, 2},
+                                       {NULL, has_samples ? "+/-" : NULL, LP_SHOW_PERCENT, 1},
                                        {NULL, "gains most from", LP_SHOW_TEXT, 0},
                                        {NULL, "gain", LP_SHOW_CHANGE, 1},
                                        {NULL, has_programs ? "program" : NULL, LP_SHOW_TEXT, 0}};
@@ -22,6 +27,7 @@ static lp_table *workloads_table(const lp_campaign_result *result, bool has_prog
         lp_cell_text(table, workload->name);
         lp_cell_text(table, lp_rounded_text(workload->instructions).text);
         lp_cell_real(table, 1 / workload->outcomes->cpi);
+        lp_cell_real(table, workload->outcomes->cpi_margin);
         lp_cell_text(table, best ? result->set->scenarios.items[best].name : NULL);
         lp_cell_gain(table, best ? lp_speedup_on(result, w, best) : NAN);
         lp_cell_text(table, lp_ending_name(&workload->ending));

@@ -1,7 +1,8 @@
 #include "engine/campaign/outcome.h"
 #include <math.h>
 
-/* Until the finish, pressures are sums weighted by time. */
+/* Until the finish, pressures and margins are sums weighted by time. The errors of two samples
+ * are independent. */
 static void add_answer(lp_outcome *outcome, const lp_stored_answer *answer, double weight,
                        uint64_t instructions)
 {
@@ -9,6 +10,8 @@ static void add_answer(lp_outcome *outcome, const lp_stored_answer *answer, doub
     const double seconds = answer->seconds * weight_per_instruction;
     outcome->cpi += answer->cycles * weight_per_instruction;
     outcome->seconds += seconds;
+    outcome->cpi_margin = hypot(outcome->cpi_margin, seconds * answer->cycles_margin);
+    outcome->speedup_margin = hypot(outcome->speedup_margin, seconds * answer->speedup_margin);
     outcome->simulated_seconds += seconds * answer->simulated_cycles / answer->cycles;
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
         outcome->score.pressure[kind] += (float)(seconds * lp_pressure_of(&answer->figures, kind));
@@ -22,6 +25,7 @@ static void add_answer(lp_outcome *outcome, const lp_stored_answer *answer, doub
 void lp_workload_result_add(lp_workload_result *result, const lp_stored_answers *job, double weight)
 {
     result->instructions += job->instructions;
+    result->modelled += job->sampled_instructions ? job->sampled_instructions : job->instructions;
     for (size_t s = 0; s < job->answers.count; s++)
         add_answer(&result->outcomes[s], &job->answers.items[s], weight, job->instructions);
 }
@@ -31,6 +35,8 @@ void lp_workload_result_finish(lp_workload_result *result, size_t scenarios)
     const lp_outcome *baseline = result->outcomes;
     for (lp_outcome *outcome = result->outcomes; outcome < baseline + scenarios; outcome++) {
         outcome->score.speedup = baseline->seconds / outcome->seconds;
+        outcome->cpi_margin /= outcome->seconds;
+        outcome->speedup_margin /= outcome->seconds;
         outcome->score.simulated = baseline->simulated_seconds / outcome->simulated_seconds;
         for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
             outcome->score.pressure[kind] /= (float)outcome->seconds;

@@ -8,6 +8,7 @@
 /* One scenario on one workload. Its figures are weighted means, for one instruction. */
 typedef struct {
     double cpi, seconds, simulated_seconds;
+    double cpi_margin, speedup_margin; /* Half of each 95% interval, as a share; or 0. */
     double mpki[LP_MPKI_COUNT];
     double path[LP_EDGE_KIND_COUNT]; /* Sums to `cpi`; NaN if it was not traced. */
     char *unanswerable;
@@ -19,6 +20,7 @@ typedef struct {
     char *failure;         /* When it is set, the rest means nothing. */
     lp_run_ending ending;  /* Of a program. It is set after a failure too. */
     uint64_t instructions; /* Of all its traces. */
+    uint64_t modelled;     /* Fewer, if any was sampled. */
     lp_outcome *outcomes;  /* By scenario. */
 } lp_workload_result;
 

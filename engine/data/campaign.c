@@ -39,14 +39,27 @@ static json_t *path_json(const lp_outcome *outcome)
     return path;
 }
 
+static json_t *interval_json(double value, double margin)
+{
+    return json_pack("[oo]", lp_json_real(value * (1 - margin)),
+                     lp_json_real(value * (1 + margin)));
+}
+
 static json_t *outcome_json(const lp_scenario *scenario, const lp_outcome *outcome)
 {
-    return json_pack("{so so so so so so so so so}", "name", lp_json_text(scenario->name), "cpi",
-                     lp_json_real(outcome->cpi), "ipc", lp_json_real(1 / outcome->cpi), "speedup",
-                     lp_json_real(outcome->score.speedup), "verified_speedup",
-                     lp_json_real(outcome->score.simulated), "unanswerable",
-                     lp_json_text(outcome->unanswerable), "settings", lp_settings_json(scenario),
-                     "mpki", mpki_json(outcome), "critical_path", path_json(outcome));
+    json_t *row =
+        json_pack("{so so so so so so so so so}", "name", lp_json_text(scenario->name), "cpi",
+                  lp_json_real(outcome->cpi), "ipc", lp_json_real(1 / outcome->cpi), "speedup",
+                  lp_json_real(outcome->score.speedup), "verified_speedup",
+                  lp_json_real(outcome->score.simulated), "unanswerable",
+                  lp_json_text(outcome->unanswerable), "settings", lp_settings_json(scenario),
+                  "mpki", mpki_json(outcome), "critical_path", path_json(outcome));
+    if (outcome->cpi_margin > 0)
+        json_object_set_new(
+            row, "confidence_95",
+            json_pack("{so so}", "cpi", interval_json(outcome->cpi, outcome->cpi_margin), "speedup",
+                      interval_json(outcome->score.speedup, outcome->speedup_margin)));
+    return row;
 }
 
 static json_t *workload_json(const lp_scenario_set *set, const lp_workload_result *workload)
@@ -58,8 +71,11 @@ static json_t *workload_json(const lp_scenario_set *set, const lp_workload_resul
     for (size_t s = 0; s < set->scenarios.count; s++)
         json_array_append_new(outcomes,
                               outcome_json(&set->scenarios.items[s], &workload->outcomes[s]));
-    return json_pack("{so sI so}", "name", lp_json_text(workload->name), "instructions",
-                     (json_int_t)workload->instructions, "scenarios", outcomes);
+    json_t *row = json_pack("{so sI so}", "name", lp_json_text(workload->name), "instructions",
+                            (json_int_t)workload->instructions, "scenarios", outcomes);
+    if (workload->modelled < workload->instructions)
+        lp_json_set_count(row, "sampled_instructions", workload->modelled);
+    return row;
 }
 
 json_t *lp_campaign_json(const lp_campaign_result *result, const lp_names *warnings)

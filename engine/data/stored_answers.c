@@ -16,6 +16,12 @@ static uint64_t count_at(const json_t *object, const char *key)
     return (uint64_t)json_integer_value(json_object_get(object, key));
 }
 
+static double margin_at(const json_t *row, const char *key)
+{
+    const json_t *interval = json_object_get(json_object_get(row, "confidence_95"), key);
+    return interval ? json_number_value(json_array_get(interval, 1)) / number_at(row, key) - 1 : 0;
+}
+
 static lp_stored_answer answer_of(const json_t *row)
 {
     lp_stored_answer answer = {
@@ -24,6 +30,8 @@ static lp_stored_answer answer_of(const json_t *row)
         .figures.cycles = count_at(row, "cycles"),
         .cycles = number_at(row, "cycles"),
         .seconds = number_at(row, "seconds"),
+        .cycles_margin = margin_at(row, "cycles"),
+        .speedup_margin = margin_at(row, "speedup"),
         .simulated_cycles = number_at(json_object_get(row, "verified"), "cycles")};
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
         const char *name = lp_edge_kind_name(kind);
@@ -43,6 +51,7 @@ lp_stored_answers lp_stored_answers_load(const char *path)
                  *warnings = json_object_get(root, "warnings");
     lp_stored_answers stored = {
         .instructions = count_at(root, "instructions"),
+        .sampled_instructions = count_at(root, "sampled_instructions"),
         .facts = {.format = "program",
                   .exited = json_is_integer(exit_status),
                   .exit_status = (int)json_integer_value(exit_status),
