@@ -38,6 +38,14 @@ static size_t find_residuals(const lp_answers *answers, const lp_answer *answer,
     return count;
 }
 
+/* What none of n windows has met may still fill 3/n of the run, with 95% confidence. It is taken to
+ * cost as much again as the rest. Without this, a scenario that changed no window would have an
+ * interval of no width. */
+static double margin_for_unseen(size_t windows, double share)
+{
+    return 3 * fmax(1 - share, 0) / (double)windows;
+}
+
 void lp_add_margins(lp_answers *answers)
 {
     const lp_graph_result *graph = answers->graph;
@@ -45,14 +53,15 @@ void lp_add_margins(lp_answers *answers)
     double *baseline = LP_NEW_ARRAY(double, graph->part_count);
     double *own = LP_NEW_ARRAY(double, graph->part_count);
     const size_t count = find_residuals(answers, answers->items, baseline);
+    const double unseen = margin_for_unseen(graph->part_count, share);
     answers->has_margins = count > 1;
     for (size_t a = 0; answers->has_margins && a < answers->count; a++) {
         lp_answer *answer = &answers->items[a];
         if (answer->unanswerable) continue;
         find_residuals(answers, answer, own);
-        answer->cycles_margin = lp_margin_of(own, count, share);
+        answer->cycles_margin = hypot(lp_margin_of(own, count, share), unseen);
         for (size_t i = 0; i < count; i++) own[i] -= baseline[i];
-        answer->speedup_margin = lp_margin_of(own, count, share);
+        answer->speedup_margin = a ? hypot(lp_margin_of(own, count, share), unseen) : 0;
     }
     free(baseline);
     free(own);

@@ -61,6 +61,15 @@ static void a_long_run_is_answered_from_windows_of_all_its_phases(LP_UNUSED_STAT
                      lp_test_number(sampled, CYCLES));
 }
 
+/* The program has only a few serializing instructions, and no window need meet one. */
+static void an_interval_allows_for_what_no_window_has_met(LP_UNUSED_STATE)
+{
+    const char *ideas = lp_test_write("rare.ini", "[scenario rare]\nlatency.system = 110\n");
+    json_t *sampled = RUN(SMALL, "-s", ideas, PHASES), *exact = RUN("--exact", "-s", ideas, PHASES);
+    assert_true(lp_test_number(exact, "scenarios.1.speedup") < 1);
+    assert_brackets(sampled, exact, "scenarios.1", "speedup");
+}
+
 static void a_count_is_modelled_whole_and_a_region_is_sampled_within(LP_UNUSED_STATE)
 {
     json_t *outer = RUN(SMALL, "-s", "none", "--only", "outer", "--", "./work", "phases");
@@ -178,6 +187,29 @@ static void an_interruption_gives_the_answer_so_far(LP_UNUSED_STATE)
     assert_non_null(lp_test_at(answer, "scenarios.0.confidence_95"));
 }
 
+/* Two copies of a sample, if their errors were independent, would have 1/sqrt(2) of its margin. */
+static void a_campaign_gives_the_intervals_of_its_samples(LP_UNUSED_STATE)
+{
+    assert_exits(
+        LP_LONGPOLE("record", "--functional", SMALL, "-o", "a.mfir", "--", "./work", "phases"), 0);
+    lp_test_write("two.ini",
+                  "[campaign]\nscenarios = none\n[workload w]\ntraces = a.mfir, b.mfir\n");
+    assert_exits(LP_RUN("cp", "a.mfir", "b.mfir"), 0);
+    json_t *one = LP_LONGPOLE_JSON("whatif", JSON, "-s", "none", "a.mfir");
+    json_t *two = lp_test_at(LP_LONGPOLE_JSON("campaign", JSON, "two.ini"), "workloads.0");
+    assert_int_equal(lp_test_number(two, "sampled_instructions"),
+                     2 * lp_test_number(one, "sampled_instructions"));
+    assert_near(
+        lp_test_number(two, "scenarios.0.confidence_95.cpi.1") /
+                lp_test_number(two, "scenarios.0.cpi") -
+            1,
+        (lp_test_number(one, "scenarios.0.confidence_95.cycles.1") / lp_test_number(one, CYCLES) -
+         1) /
+            sqrt(2),
+        1e-6);
+    assert_contains(LP_LONGPOLE("campaign", "two.ini").out, "+/-");
+}
+
 static void a_bad_temporary_folder_is_no_reason_to_fail(LP_UNUSED_STATE)
 {
     static const char *const lines[] = {
@@ -201,6 +233,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_long_run_is_answered_from_windows_of_all_its_phases),
+        cmocka_unit_test(an_interval_allows_for_what_no_window_has_met),
         cmocka_unit_test(a_count_is_modelled_whole_and_a_region_is_sampled_within),
         cmocka_unit_test(a_region_starts_as_warm_as_it_is_in_the_whole_run),
         cmocka_unit_test(every_thread_and_child_counts_and_has_a_row),
@@ -209,6 +242,7 @@ int main(void)
         cmocka_unit_test(a_recording_keeps_its_windows_and_no_trace_is_made_of_them),
         cmocka_unit_test(a_long_trace_is_sampled_too),
         cmocka_unit_test(an_interruption_gives_the_answer_so_far),
+        cmocka_unit_test(a_campaign_gives_the_intervals_of_its_samples),
         cmocka_unit_test(a_bad_temporary_folder_is_no_reason_to_fail),
         cmocka_unit_test(a_stored_sample_of_version_2_is_read),
     };
