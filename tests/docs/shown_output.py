@@ -38,10 +38,10 @@ def is_near(shown: str, printed: str) -> bool:
 
 
 def columns(heading: str) -> list[str]:
-    """Less what a short region may lack: source lines, and a cheaper machine that ties."""
+    """Less what a short region may lack: source lines, intervals, and a cheaper machine that ties."""
     # Without lines a table has addresses, and so those of objdump too.
     words = shape(heading).replace("Address", "Line").replace("objdump", "").split()
-    return [word for word in words if word != "cheapest"]
+    return [word for word in words if word not in ("cheapest", "+/-")]
 
 
 def is_heading(line: str) -> bool:

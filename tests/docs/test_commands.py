@@ -61,7 +61,7 @@ def shown_commands(page: Path) -> list[Shown]:
 @functools.cache
 def messages() -> str:
     """Its constants alone: under ASan and with debug information, the whole file is vast."""
-    section = ["readelf", "--string-dump=.rodata", BUILD / "longpole"]
+    section = ["readelf", "--string-dump=.rodata", str(BUILD / "longpole")]
     return subprocess.check_output(section).decode(errors="replace")
 
 
