@@ -70,7 +70,7 @@ def show_worth(host: Host, results: dict[str, Comparison]) -> None:
 
 
 def time_parts(host: Host, names: list[str]) -> dict[str, dict[str, float]]:
-    """LONGPOLE_SILICON_TIMES names a file that keeps the timings. A part in it is not timed again."""
+    """LONGPOLE_SILICON_TIMES names a file of timings. A part in it is not timed again."""
     path = Path(os.environ.get("LONGPOLE_SILICON_TIMES", host.bench.scratch / "times.json"))
     kept = json.loads(path.read_text()) if path.exists() else {"figures": {}, "noisy": {}}
     host.full_speed = kept.get("full_speed", 0)

@@ -115,7 +115,7 @@ def compare(host: Host, timed: Figures) -> Comparison:
     report, ours = host.bench.report, errors(lanes[0], native)
     report("blocks that run on four pages or fewer", len(native), at_least=0.8 * len(blocks.blocks))
     report("llvm-mca's mean error on the blocks", mean_percent(errors(blocks.rival(list(native)), native)), "%")
-    report("Longpole's median error on the blocks", 100 * statistics.median(map(abs, ours)), "%")
+    report("Longpole's median error on the blocks", 100 * statistics.median(abs(error) for error in ours), "%")
     report("Longpole's mean error on the blocks", mean_percent(ours), "%", at_most=4)
     named = [{str(number): cycles for number, cycles in each.items()} for each in (native, *lanes)]
     return Comparison(named[0], named[1:])

@@ -115,6 +115,6 @@ def compare(host: Host, native: Figures) -> Comparison:
         modelled[name] = [more / less for more, less in zip(slow, fast)]
     comparison = Comparison(native, by_lane(modelled))
     comparison.show("on this host", ".2f")
-    largest = 100 * max(map(abs, comparison.errors()))
+    largest = 100 * max(abs(error) for error in comparison.errors())
     host.bench.report("largest error in a case", largest, "%", at_most=25)
     return comparison

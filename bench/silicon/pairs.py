@@ -36,6 +36,6 @@ def compare(host: Host, timed: Figures) -> Comparison:
         modelled[name] = [slow / fast for slow, fast in zip(lanes[before], lanes[after])]
     comparison = Comparison(native, by_lane(modelled))
     comparison.show("speedup of the fix", ".2f")
-    largest = 100 * max(map(abs, comparison.errors()))
+    largest = 100 * max(abs(error) for error in comparison.errors())
     host.bench.report("largest error in a speedup", largest, "%", at_most=15)
     return comparison

@@ -21,7 +21,7 @@ def own_jobs(host: Host) -> dict[str, repeated.Job]:
 
 
 def debian_commands(bench: Bench) -> dict[str, Command]:
-    """Each runs some hundreds of millions of instructions, and few system calls. cc1 has the large code."""
+    """Each runs some hundreds of millions of instructions. cc1 has the large code."""
     for program in ("gzip", "bzip2", "xz", "sqlite3", "perl", "/usr/bin/python3"):
         bench.need(program)
     compiler = bench.measure(["gcc", "-print-prog-name=cc1"]).output.decode().strip()

@@ -61,9 +61,10 @@ static void survey_loads_and_stores(lp_calibrator *calibrator)
         (lp_probe_trial){
             {{LP_PROBE_UPDATE_PAGES, 8}}, LP_PROBE_REGION, 256, .memory.lines = CONFLICTING_LINES},
         16, 48);
-    solve(calibrator, "core.forward_latency", lp_chain_of(LP_PROBE_VIA_WORD, ITERATIONS), 3, 8);
-    survey_renaming(calibrator);
     /* One pair alone, since a core learns for only so many loads that they must wait. */
+    solve(calibrator, "core.forward_latency",
+          (lp_probe_trial){{{LP_PROBE_VIA_WORD, 1}}, .iterations = 2000, .is_chain = true}, 3, 8);
+    survey_renaming(calibrator);
     solve(calibrator, "core.forward_fail_penalty",
           (lp_probe_trial){{{LP_PROBE_VIA_PART, 1}}, .iterations = 2000, .is_chain = true}, 4, 16);
     const lp_probe_trial stores[] = {lp_trial_of(LP_PROBE_STORES_APART, ITERATIONS),

@@ -25,6 +25,7 @@ INLINE void queue_store(pipeline *self, lp_queued_store queued, vec commit, vec 
         commit, leaves, as_time(weights->drain_gap[lp_has_mark(queued.flags, LP_SECOND_IN_LINE)]),
         splat(0)};
     if (RARELY(lp_has_mark(queued.flags, LP_SPLITS_LINE))) {
+        drain->gap = pick(greater(weights->split_penalty, splat(0)), splat(LP_CYCLE), drain->gap);
         drain->extra = as_time(weights->split_drain + (lp_has_mark(queued.flags, LP_SPLITS_PAGE)
                                                            ? weights->page_split_penalty
                                                            : splat(0)));

@@ -264,7 +264,7 @@ void lp_commit_store(lp_core *core)
     uint32_t conflict = store->marks.rivals >= demand.weights->conflict_lines
                             ? demand.weights->conflict_penalty
                             : 0;
-    if (conflict) gap = 1;
+    if (conflict || (store->marks.flags & LP_SPLITS_LINE && demand.weights->split_penalty)) gap = 1;
     if (gap) store->leaves = LP_MAX(store->leaves, core->stores.drained + gap);
     if (store->marks.flags & LP_SPLITS_LINE) store->leaves += demand.weights->split_drain;
     if (store->marks.flags & LP_SPLITS_PAGE) store->leaves += demand.weights->page_split_penalty;

@@ -51,6 +51,7 @@ static const paced_loop loops[] = {
     {"store @+4096%65536", CONFLICTS, .cycles = 1},
     {"store @+4096%69632", CONFLICTS, .cycles = 1 + 20},
     {"store @+2048%69632", CONFLICTS, .cycles = (1 + 1 + 20) / 2.},
+    {"store @63 split", "core.split_penalty=2; core.page_split_penalty=20", .cycles = 1 + 20},
     {"load @1 split *4", "core.split_penalty=6", .cycles = 4},
     {"store @1; load 1<1 @65", "core.alias_penalty=5", .cycles = 4 + 5},
     {"store @1; load 1<1 @66", "core.alias_penalty=5", .cycles = 4},
