@@ -2,6 +2,7 @@
 #include "costs/draw.h"
 #include "costs/modules/builtin.h"
 #include "costs/modules/lru.h"
+#include "costs/plugin_host.h"
 #include "costs/tag_array.h"
 
 enum line_flags {
@@ -32,11 +33,12 @@ struct lp_cache {
     lp_cache_id id;
     bool absent, stops_at_pages, adjacent_line;
     lp_paging paging;
-    const lp_prefetch_gate *gate; /* May be NULL. */
+    const lp_timing *timing; /* May be NULL. */
     lp_cache_model model;
     double hit_rate;
     uint64_t draw_key;
     lp_module_instance prefetcher, replacement;
+    lp_plugin_host host;
     line_state *lines; /* By slot. */
     set_state *sets;
     uint32_t *victims;       /* By set, a ring of as many tags as it has ways. */
@@ -55,7 +57,11 @@ static lp_status start_modules(lp_cache *cache, const lp_cache_config *config, l
                              .degree = config->prefetch_degree,
                              .distance = config->prefetch_distance,
                              .max_stride = config->prefetch_max_stride,
-                             .crosses_pages = !config->stops_at_pages};
+                             .crosses_pages = !config->stops_at_pages,
+                             .holds_code = config->id == LP_L1I,
+                             .mshrs = config->mshrs,
+                             .prefetch_queue = config->prefetch_queue};
+    lp_plugin_host_offer(&cache->host, &setup);
     lp_module_instance *replacement = &cache->replacement, *prefetcher = &cache->prefetcher;
     lp_status status =
         lp_module_start(&config->replacement, LP_ROLE_REPLACEMENT, setup, replacement, err);
@@ -65,6 +71,7 @@ static lp_status start_modules(lp_cache *cache, const lp_cache_config *config, l
         status = lp_module_check_options(&config->replacement, replacement, prefetcher, err);
     if (status == LP_OK)
         status = lp_module_check_options(&config->prefetcher, prefetcher, replacement, err);
+    lp_plugin_host_serve(&cache->host, prefetcher, replacement);
     return status;
 }
 
@@ -102,6 +109,7 @@ void lp_cache_free(lp_cache *cache)
     if (!cache) return;
     lp_module_stop(&cache->prefetcher);
     lp_module_stop(&cache->replacement);
+    lp_plugin_host_free(&cache->host);
     free(cache->tags.tags);
     free(cache->lines);
     free(cache->sets);
@@ -142,10 +150,12 @@ static lp_plugin_access describe(const lp_request *request, lp_request_kind kind
         [LP_REQUEST_DISPLACE] = {LP_PLUGIN_WRONG_PATH, LP_PLUGIN_WRONG_PATH},
         [LP_REQUEST_PROBE] = {LP_PLUGIN_WRONG_PATH, LP_PLUGIN_WRONG_PATH}};
     return (lp_plugin_access){.address = request->address,
-                              .pc = request->pc,
+                              .pc = request->has_metadata ? 0 : request->pc,
                               .kind = kinds[kind][request->is_fetch],
                               .for_store = request->for_store || kind == LP_REQUEST_WRITE,
-                              .for_page_walk = request->walks};
+                              .for_page_walk = request->walks,
+                              .metadata = request->has_metadata ? (uint32_t)request->pc : 0,
+                              .instruction = request->flow};
 }
 
 /* Asks the next level for something that `cause` needs or has set off. */
@@ -167,14 +177,18 @@ static void touch(const lp_cache *cache, uint32_t set, uint32_t way, const lp_pl
     cache->replacement.plugin->replacement->touch(cache->replacement.self, set, way, access);
 }
 
-/* Ways fill in order and never empty again, so a set is full once its last way is. */
+/* Ways fill in order and never empty again, so a set is full once its last way is. LP_NO_WAY is a
+ * bypass. */
 static uint32_t choose_victim(const lp_cache *cache, uint32_t set, const lp_plugin_access *access)
 {
     const uint64_t *tags = &cache->tags.tags[lp_tag_slot(&cache->tags, set, 0)];
     uint32_t ways = cache->tags.ways, way = 0;
     if (tags[ways - 1]) {
         way = cache->replacement.plugin->replacement->victim(cache->replacement.self, set, access);
-        return way < ways ? way : way % ways;
+        if (way < ways) return way;
+        return way == LP_PLUGIN_BYPASS && lp_module_has_version(&cache->replacement, 2)
+                   ? LP_NO_WAY
+                   : way % ways;
     }
     while (tags[way]) way++;
     return way;
@@ -204,6 +218,17 @@ static bool is_close_call(lp_cache *cache, const lp_request *cause, uint32_t set
     return was_displaced || cause->flow - ways[way].filled_at < YOUNG_FLOWS;
 }
 
+static void announce_fill(lp_cache *cache, const lp_plugin_access *access, uint32_t set,
+                          uint32_t way, uint64_t evicted)
+{
+    const lp_plugin *prefetcher = cache->prefetcher.plugin;
+    if (!cache->host.needs_time && !(prefetcher && prefetcher->prefetcher->fill)) return;
+    lp_plugin_access filled = *access;
+    filled.set = set;
+    filled.way = way;
+    lp_plugin_host_fill(&cache->host, &filled, evicted);
+}
+
 /* Brings in the access's line. `way` is that of its ghost, or LP_NO_WAY. Returns whether the way
  * had never been used. */
 static bool fill(lp_cache *cache, const lp_request *cause, const lp_plugin_access *access,
@@ -212,6 +237,12 @@ static bool fill(lp_cache *cache, const lp_request *cause, const lp_plugin_acces
     uint64_t line = access->address / LP_LINE_BYTES;
     uint32_t set = set_of(cache, line);
     if (way == LP_NO_WAY) way = choose_victim(cache, set, access);
+    if (way == LP_NO_WAY) {
+        if (flags & DIRTY)
+            send_down(cache, cause, LP_REQUEST_WRITE_BACK, line * LP_LINE_BYTES, below);
+        announce_fill(cache, access, set, cache->tags.ways, 0);
+        return false;
+    }
     size_t slot = lp_tag_slot(&cache->tags, set, way);
     uint64_t old_tag = cache->tags.tags[slot];
     line_state *state = &cache->lines[slot];
@@ -227,9 +258,7 @@ static bool fill(lp_cache *cache, const lp_request *cause, const lp_plugin_acces
     lp_tag_store(&cache->tags, set, way, line);
     *state = (line_state){cause->flow, flags | (flags & GHOST && unused ? UNUSED : 0)};
     touch(cache, set, way, access);
-    const lp_plugin *prefetcher = cache->prefetcher.plugin;
-    if (prefetcher && prefetcher->prefetcher->fill && access->kind != LP_PLUGIN_WRONG_PATH)
-        prefetcher->prefetcher->fill(cache->prefetcher.self, access, evicted);
+    announce_fill(cache, access, set, way, evicted);
     return unused;
 }
 
@@ -240,29 +269,85 @@ static line_state *real_line(const lp_cache *cache, uint32_t set, uint32_t way)
     return state->flags & GHOST ? NULL : state;
 }
 
-static void prefetch(lp_cache *cache, const lp_request *cause, uint64_t address, lp_requests *below)
+static const lp_timing *timing_of(const lp_cache *cache)
 {
-    if (cache->stops_at_pages && (address ^ cause->address) >> LP_SMALL_PAGE_BITS) return;
+    return cache->timing && cache->timing->admits ? cache->timing : NULL;
+}
+
+static void bring_early(lp_cache *cache, const lp_request *cause, uint64_t address,
+                        lp_requests *below)
+{
     uint64_t line = address / LP_LINE_BYTES;
     uint32_t set = set_of(cache, line);
     uint32_t way = lp_tag_find(&cache->tags, set, line);
     if (real_line(cache, set, way)) return;
-    if (cache->gate && cache->gate->admits && !cache->gate->admits(cache->gate->context, cache->id))
-        return;
+    const lp_timing *timing = timing_of(cache);
+    if (timing && !timing->admits(timing->context, cache->id)) return;
     cache->prefetches++;
-    send_down(cache, cause, LP_REQUEST_PREFETCH, address, below)->into = (uint8_t)cache->level;
-    lp_plugin_access access = {.address = address, .pc = cause->pc, .kind = LP_PLUGIN_PREFETCH};
+    lp_request *sent = send_down(cache, cause, LP_REQUEST_PREFETCH, address, below);
+    sent->into = (uint8_t)cache->level;
+    lp_plugin_access access = describe(sent, LP_REQUEST_PREFETCH);
+    if (cache->host.needs_time) lp_plugin_host_describe(&cache->host, &access);
     fill(cache, cause, &access, way, PREFETCHED, below);
+}
+
+static void prefetch(lp_cache *cache, const lp_request *cause, uint64_t address, lp_requests *below)
+{
+    if (!cache->stops_at_pages || !((address ^ cause->address) >> LP_SMALL_PAGE_BITS))
+        bring_early(cache, cause, address, below);
+}
+
+/* A fill may add to the list, which is bounded. */
+static void send_requests(lp_cache *cache, const lp_request *access, lp_requests *below)
+{
+    for (size_t i = 0; i < cache->host.requests.count; i++) {
+        const lp_plugin_request asked = cache->host.requests.items[i];
+        lp_request cause = *access;
+        cause.walks = false;
+        if (asked.metadata || cause.has_metadata) cause.pc = asked.metadata;
+        cause.has_metadata = asked.metadata != 0;
+        if (asked.levels_down == 0 || cache->level == LP_LEVEL_LLC) {
+            bring_early(cache, &cause, asked.address, below);
+        } else if (!lp_cache_holds(cache, asked.address)) {
+            send_down(cache, &cause, LP_REQUEST_PREFETCH, asked.address, below)->into =
+                (uint8_t)(cache->level + LP_MIN(asked.levels_down, LP_LEVEL_LLC - cache->level));
+        }
+    }
+    cache->host.requests.count = 0;
 }
 
 static inline void run_prefetcher(lp_cache *cache, const lp_request *cause,
                                   const lp_plugin_access *access, lp_requests *below)
 {
     uint64_t addresses[LP_PLUGIN_MAX_PREFETCHES];
+    cache->host.address_in_hand = access->address;
     size_t count =
         cache->prefetcher.plugin->prefetcher->observe(cache->prefetcher.self, access, addresses);
     for (size_t i = 0; i < count && i < LP_PLUGIN_MAX_PREFETCHES; i++)
         prefetch(cache, cause, addresses[i], below);
+    if (cache->host.requests.count) send_requests(cache, cause, below);
+}
+
+/* The replay has no clock to move, and so each access that arrives moves it. */
+static void add_time(lp_cache *cache, const lp_request *request, lp_plugin_access *access)
+{
+    if (!cache->timing) lp_plugin_host_advance(&cache->host, cache->id, NULL, request->flow);
+    lp_plugin_host_describe(&cache->host, access);
+}
+
+/* A prefetch that a cache above wants in this one, or lower down. */
+static void take_prefetch(lp_cache *cache, const lp_request *request, lp_requests *below)
+{
+    bool is_held = lp_cache_holds(cache, request->address);
+    lp_plugin_access access = describe(request, LP_REQUEST_PREFETCH);
+    access.hit = is_held;
+    if (cache->host.needs_time) add_time(cache, request, &access);
+    if (cache->lines && request->into == cache->level)
+        bring_early(cache, request, request->address, below);
+    else if (!is_held && cache->level < LP_LEVEL_LLC)
+        send_down(cache, request, LP_REQUEST_PREFETCH, request->address, below)->into =
+            LP_LEVEL_LLC;
+    if (cache->prefetcher.plugin) run_prefetcher(cache, request, &access, below);
 }
 
 /* The store's data stays in the level that allocates the line, so only a read goes on. */
@@ -332,6 +417,7 @@ serve(lp_cache *cache, const lp_request *request, lp_request_kind kind, lp_reque
             cache->useful_prefetches++;
         }
         state->flags |= dirtiness(kind);
+        if (cache->host.needs_time) add_time(cache, request, &access);
         if (kind <= LP_REQUEST_FILL) touch(cache, set, way, &access);
         keep_served(cache, request, access.used_prefetch, below);
         if (state->flags & UNSEEN && trains_prefetcher(kind)) {
@@ -340,6 +426,7 @@ serve(lp_cache *cache, const lp_request *request, lp_request_kind kind, lp_reque
             state->flags &= (uint8_t)~UNSEEN;
         }
     } else {
+        if (cache->host.needs_time) add_time(cache, request, &access);
         serve_miss(cache, request, kind, &access, way, below);
     }
     if (cache->adjacent_line && !access.hit && is_demand(kind))
@@ -457,16 +544,35 @@ void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_request
     for (size_t i = 0; i < above->count; i++) {
         const lp_request *request = &above->items[i];
         if (i + AHEAD < above->count) fetch_set_ahead(cache, request + AHEAD);
-        if (request->level == cache->level)
-            serve(cache, request, request->kind, below);
-        else
+        if (request->level != cache->level)
             LP_PUSH(*below, *request);
+        else if (request->kind == LP_REQUEST_PREFETCH && request->into >= cache->level)
+            take_prefetch(cache, request, below);
+        else
+            serve(cache, request, request->kind, below);
     }
 }
 
-void lp_cache_use_gate(lp_cache *cache, const lp_prefetch_gate *gate)
+void lp_cache_use_timing(lp_cache *cache, const lp_timing *timing)
 {
-    cache->gate = gate;
+    cache->timing = timing;
+}
+
+bool lp_cache_needs_time(const lp_cache *cache)
+{
+    return cache->host.needs_time;
+}
+
+void lp_cache_advance(lp_cache *cache, const lp_request *access, lp_requests *below)
+{
+    if (!cache->host.needs_time) return;
+    lp_plugin_host_advance(&cache->host, cache->id, timing_of(cache), access->flow);
+    if (below && is_demand(access->kind)) send_requests(cache, access, below);
+}
+
+void lp_cache_branch(lp_cache *cache, const lp_plugin_branch *branch)
+{
+    if (cache->host.needs_time) lp_plugin_host_branch(&cache->host, branch);
 }
 
 void lp_cache_log_evictions(lp_cache *cache, lp_evictions *log)
@@ -493,6 +599,7 @@ void lp_cache_counts(const lp_cache *cache, lp_cache_id id, lp_cost_counts *coun
     counts->caches[id].misses = cache->misses;
     counts->caches[id].cold_misses = cache->cold_misses;
     counts->caches[id].prefetches = cache->prefetches;
+    counts->caches[id].untimed_accesses = cache->host.untimed_accesses;
     if (id == LP_L1D) counts->useful_wrong_path_lines = cache->useful_wrong_path_lines;
     /* A line prefetched during the warm-up may have been used after it. */
     counts->caches[id].useful_prefetches = LP_MIN(cache->useful_prefetches, cache->prefetches);
@@ -500,6 +607,6 @@ void lp_cache_counts(const lp_cache *cache, lp_cache_id id, lp_cost_counts *coun
 
 void lp_cache_reset_counts(lp_cache *cache)
 {
-    cache->accesses = cache->misses = cache->cold_misses = 0;
+    cache->accesses = cache->misses = cache->cold_misses = cache->host.untimed_accesses = 0;
     cache->prefetches = cache->useful_prefetches = cache->useful_wrong_path_lines = 0;
 }

@@ -14,7 +14,8 @@ typedef struct {
     uint32_t model;      /* lp_cache_model */
     uint32_t ways, prefetch_degree, prefetch_distance, prefetch_max_stride, seed;
     uint32_t stops_at_pages, adjacent_line;
-    lp_paging paging; /* Of a cache that physical addresses index. */
+    uint32_t mshrs, prefetch_queue; /* Only for a plug-in prefetcher to read. */
+    lp_paging paging;               /* Of a cache that physical addresses index. */
     double hit_rate;
     lp_module_choice prefetcher, replacement;
 } lp_cache_config;
@@ -58,8 +59,14 @@ void lp_cache_serve_list(lp_cache *cache, const lp_requests *requests,
  * the list that leaves the last level says where each line was. */
 void lp_cache_serve_misses(lp_cache *cache, const lp_requests *above, lp_requests *below);
 
-/* From now on it asks this gate, whenever that has a function. */
-void lp_cache_use_gate(lp_cache *cache, const lp_prefetch_gate *gate);
+/* From now on it asks `timing`, whenever that has an `admits`. */
+void lp_cache_use_timing(lp_cache *cache, const lp_timing *timing);
+/* Whether a plug-in of its reads the clock. With lp_cache_use_timing(), the owner then calls
+ * lp_cache_advance() before each access, which appends to `below`, unless that is NULL, what the
+ * plug-in has asked for since the last. */
+bool lp_cache_needs_time(const lp_cache *cache);
+void lp_cache_advance(lp_cache *cache, const lp_request *access, lp_requests *below);
+void lp_cache_branch(lp_cache *cache, const lp_plugin_branch *branch);
 /* From now on it appends its evictions to `log`. */
 void lp_cache_log_evictions(lp_cache *cache, lp_evictions *log);
 

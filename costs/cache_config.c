@@ -5,7 +5,7 @@ typedef struct {
     const char *name;
     lp_level level;
     uint64_t size;
-    uint32_t ways, model, degree, distance, max_stride;
+    uint32_t ways, model, degree, distance, max_stride, mshrs, queue;
     bool crosses_pages;
     double hit_rate;
     const lp_module *prefetcher, *replacement;
@@ -15,7 +15,8 @@ typedef struct {
     { \
 #cache, level, (machine)->cache##_size, (machine)->cache##_ways, (machine)->cache##_model, \
             (machine)->cache##_prefetch_degree, (machine)->cache##_prefetch_distance, \
-            (machine)->cache##_prefetch_max_stride, (machine)->cache##_prefetch_across_pages, \
+            (machine)->cache##_prefetch_max_stride, (machine)->cache##_mshrs, \
+            (machine)->cache##_prefetch_queue, (machine)->cache##_prefetch_across_pages, \
             (machine)->cache##_hit_rate, &(machine)->cache##_prefetcher, \
             &(machine)->cache##_replacement \
     }
@@ -53,6 +54,9 @@ void lp_cache_config_of(const lp_machine *machine, const lp_source_facts *facts,
     out->prefetch_distance = cache->distance;
     out->prefetch_max_stride = cache->max_stride;
     out->stops_at_pages = !cache->crosses_pages;
+    if (!lp_module_is_plugin(cache->prefetcher)) return;
+    out->mshrs = cache->mshrs;
+    out->prefetch_queue = cache->queue;
 }
 
 bool lp_cache_config_split(lp_cache_config *config, lp_cache_config *prefetcher)

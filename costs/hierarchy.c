@@ -5,7 +5,8 @@
 struct lp_hierarchy {
     lp_cache *caches[LP_CACHE_COUNT];
     lp_tlb *tlb;
-    lp_prefetch_gate gate; /* Of the access in hand. */
+    lp_timing timing; /* Of the access in hand. */
+    bool needs_time;  /* A plug-in does. */
     lp_requests below_l1, below_l2, below_llc;
     LP_ARRAY(lp_traffic) traffic;
 };
@@ -22,7 +23,8 @@ lp_status lp_hierarchy_new(const lp_machine *machine, const lp_source_facts *fac
             lp_hierarchy_free(hierarchy);
             return status;
         }
-        lp_cache_use_gate(hierarchy->caches[id], &hierarchy->gate);
+        lp_cache_use_timing(hierarchy->caches[id], &hierarchy->timing);
+        hierarchy->needs_time |= lp_cache_needs_time(hierarchy->caches[id]);
     }
     lp_tlb_config tlb = lp_tlb_config_of(machine, facts);
     hierarchy->tlb = lp_tlb_new(&tlb);
@@ -44,7 +46,7 @@ void lp_hierarchy_free(lp_hierarchy *hierarchy)
 
 static void serve_below_l1(lp_hierarchy *hierarchy, lp_access_outcome *outcome)
 {
-    hierarchy->below_l2.count = hierarchy->below_llc.count = hierarchy->traffic.count = 0;
+    hierarchy->traffic.count = 0;
     lp_cache_serve_misses(hierarchy->caches[LP_L2], &hierarchy->below_l1, &hierarchy->below_l2);
     lp_cache_serve_misses(hierarchy->caches[LP_LLC], &hierarchy->below_l2, &hierarchy->below_llc);
     for (size_t i = 0; i < hierarchy->below_llc.count; i++) {
@@ -60,6 +62,18 @@ static void serve_below_l1(lp_hierarchy *hierarchy, lp_access_outcome *outcome)
     outcome->traffic_count = hierarchy->traffic.count;
 }
 
+/* Time passes for every cache, though the access may reach only the first. The other L1 keeps its
+ * requests for an access of its own kind. */
+static void advance_clocks(lp_hierarchy *hierarchy, const lp_request *access)
+{
+    lp_cache_advance(hierarchy->caches[LP_L1I], access,
+                     access->is_fetch ? &hierarchy->below_l1 : NULL);
+    lp_cache_advance(hierarchy->caches[LP_L1D], access,
+                     access->is_fetch ? NULL : &hierarchy->below_l1);
+    lp_cache_advance(hierarchy->caches[LP_L2], access, &hierarchy->below_l2);
+    lp_cache_advance(hierarchy->caches[LP_LLC], access, &hierarchy->below_llc);
+}
+
 lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *access)
 {
     lp_access_outcome outcome = {.level = LP_LEVEL_L1};
@@ -71,27 +85,34 @@ lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *
                                   : access->kind == LP_ACCESS_STORE ? LP_REQUEST_WRITE
                                                                     : LP_REQUEST_READ,
                           .is_fetch = access->kind == LP_ACCESS_FETCH};
-    hierarchy->below_l1.count = 0;
+    hierarchy->below_l1.count = hierarchy->below_l2.count = hierarchy->below_llc.count = 0;
     unsigned translation = lp_tlb_translate(hierarchy->tlb, &request, &hierarchy->below_l1);
     outcome.tlb_miss = translation & LP_COST_TLB_MISS;
     outcome.page_walk = translation & LP_COST_PAGE_WALK;
 
     lp_cache *l1 = hierarchy->caches[request.is_fetch ? LP_L1I : LP_L1D];
+    if (hierarchy->needs_time) advance_clocks(hierarchy, &request);
     uint64_t useful_before = lp_cache_useful_prefetches(l1);
     uint8_t cost;
     lp_cache_serve_core(l1, &request, 1, NULL, &cost, &hierarchy->below_l1);
     outcome.used_prefetch = lp_cache_useful_prefetches(l1) != useful_before;
-    if (hierarchy->below_l1.count) serve_below_l1(hierarchy, &outcome);
+    if (hierarchy->below_l1.count | hierarchy->below_l2.count | hierarchy->below_llc.count)
+        serve_below_l1(hierarchy, &outcome);
     return outcome;
 }
 
-lp_access_outcome lp_hierarchy_gated_access(lp_hierarchy *hierarchy, const lp_access *access,
-                                            lp_prefetch_gate gate)
+lp_access_outcome lp_hierarchy_timed_access(lp_hierarchy *hierarchy, const lp_access *access,
+                                            lp_timing timing)
 {
-    hierarchy->gate = gate;
+    hierarchy->timing = timing;
     lp_access_outcome outcome = lp_hierarchy_access(hierarchy, access);
-    hierarchy->gate.admits = NULL;
+    hierarchy->timing.admits = NULL;
     return outcome;
+}
+
+void lp_hierarchy_branch(lp_hierarchy *hierarchy, const lp_plugin_branch *branch)
+{
+    if (hierarchy->needs_time) lp_cache_branch(hierarchy->caches[LP_L1I], branch);
 }
 
 bool lp_hierarchy_l1d_holds(const lp_hierarchy *hierarchy, uint64_t address)

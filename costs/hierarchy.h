@@ -5,6 +5,7 @@
 #ifndef LP_COSTS_HIERARCHY_H
 #define LP_COSTS_HIERARCHY_H
 #include "costs/request.h"
+#include "longpole/plugin.h"
 
 typedef enum { LP_ACCESS_FETCH, LP_ACCESS_LOAD, LP_ACCESS_STORE } lp_access_kind;
 
@@ -34,9 +35,11 @@ lp_status lp_hierarchy_new(const lp_machine *machine, const lp_source_facts *fac
 void lp_hierarchy_free(lp_hierarchy *hierarchy); /* Accepts NULL. */
 
 lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *access);
-/* The same, but a prefetch that the gate does not admit is dropped. */
-lp_access_outcome lp_hierarchy_gated_access(lp_hierarchy *hierarchy, const lp_access *access,
-                                            lp_prefetch_gate gate);
+/* The same, but a prefetch that `timing` does not admit is dropped, and plug-ins have its clock. */
+lp_access_outcome lp_hierarchy_timed_access(lp_hierarchy *hierarchy, const lp_access *access,
+                                            lp_timing timing);
+/* Shows a correct-path branch, as it was predicted, to the L1I's prefetcher. */
+void lp_hierarchy_branch(lp_hierarchy *hierarchy, const lp_plugin_branch *branch);
 bool lp_hierarchy_l1d_holds(const lp_hierarchy *hierarchy, uint64_t address); /* Only looks. */
 
 /* From now on its caches append their evictions to `log`, which the caller empties. */

@@ -23,6 +23,12 @@ typedef struct {
     int copy_file; /* Holds a private copy of the library; 0 without one. */
 } lp_module_instance;
 
+/* Whether it has what that version of the interface added. False for an empty one. */
+static inline bool lp_module_has_version(const lp_module_instance *instance, uint32_t version)
+{
+    return instance->plugin && instance->plugin->version >= version;
+}
+
 void lp_module_choose(const lp_machine *machine, const char *section, const lp_module *module,
                       lp_module_choice *out);
 bool lp_module_is_plugin(const lp_module *module);

@@ -80,6 +80,7 @@ typedef struct {
         uint64_t accesses, misses; /* Demand only. */
         uint64_t cold_misses;      /* Those that filled a way never used before. */
         uint64_t prefetches, useful_prefetches;
+        uint64_t untimed_accesses; /* That a plug-in which reads the clock saw without one. */
     } caches[LP_CACHE_COUNT];
     uint64_t itlb_misses, dtlb_misses, page_walks;
     uint64_t useful_wrong_path_lines; /* In L1D. Only tags that wrong paths fill know them. */

@@ -31,6 +31,7 @@ typedef struct {
     bool is_first_walk : 1;    /* Of such a read: it ends the first walk for its page. */
     bool used_prefetch : 1;    /* It was the first use of a line that `level` had prefetched. */
     bool for_store : 1;        /* Below the first level: a store set it off. */
+    bool has_metadata : 1;     /* Of a plug-in's prefetch: `pc` holds that instead. */
 } lp_request;
 
 typedef LP_ARRAY(lp_request) lp_requests;
@@ -61,11 +62,15 @@ static inline lp_traffic lp_traffic_of(const lp_request *request)
                         .from = request->level};
 }
 
-/* Says whether a cache may send one more prefetch. */
+/* What the caches may ask of whoever times an access. */
 typedef struct {
-    bool (*admits)(void *context, lp_cache_id cache);
+    bool (*admits)(void *context, lp_cache_id cache); /* One more prefetch. */
+    /* When a line that the last access sent for reaches the cache. Anything past will do if it has.
+     */
+    uint64_t (*arrival)(void *context, lp_cache_id cache, uint64_t line);
     void *context;
-} lp_prefetch_gate;
+    uint64_t now;
+} lp_timing;
 
 /* Goes through two lists in program order, in which a flow's fetch comes before its data accesses.
  * Of two requests with one cause, the first list's comes first. */

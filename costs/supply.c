@@ -45,8 +45,11 @@ static bool follow_clean_returns(lp_supply *supply, const lp_instruction *branch
 static lp_prediction train_predictor(lp_supply *supply, const lp_instruction *branch)
 {
     lp_branch_site site = lp_branch_site_of(branch);
-    return lp_branch_unit_resolve(supply->branches, &site, lp_stretch_flags(&supply->stretch),
-                                  supply->stretch.run.next_pc);
+    lp_prediction prediction = lp_branch_unit_resolve(
+        supply->branches, &site, lp_stretch_flags(&supply->stretch), supply->stretch.run.next_pc);
+    lp_hierarchy_branch(supply->tags, &(lp_plugin_branch){site.pc, prediction.next_pc, site.kind,
+                                                          prediction.taken});
+    return prediction;
 }
 
 static lp_value_outcome predict_value(lp_supply *supply, const lp_site *site, unsigned access)

@@ -5,6 +5,8 @@
 
 bool lp_is_doubtful(const lp_lane_result *lane)
 {
+    for (lp_cache_id cache = 0; cache < LP_CACHE_COUNT; cache++)
+        if (lane->counts.caches[cache].untimed_accesses) return true;
     /* In the hunt for disagreement, a lane is off by at most about half of its cycles in doubt for
      * their order, and a tenth of those in doubt for their wrong paths. */
     uint64_t most_error =

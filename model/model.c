@@ -288,6 +288,12 @@ void lp_model_compile(const lp_scenario *scenario, const lp_source_facts *facts,
     out->binds_ports = machine->core_port_binding;
     out->caches[LP_L2].prefetches |= machine->l2_adjacent_line;
     out->dividers[LP_ACCELERATOR] = 1;
+    /* A plug-in may send its lines to the levels below its own. */
+    out->caches[LP_L2].prefetches |= lp_plugin_path(machine->l1i_prefetcher.name) ||
+                                     lp_plugin_path(machine->l1d_prefetcher.name);
+    out->caches[LP_LLC].prefetches |= lp_plugin_path(machine->l1i_prefetcher.name) ||
+                                      lp_plugin_path(machine->l1d_prefetcher.name) ||
+                                      lp_plugin_path(machine->l2_prefetcher.name);
     out->dividers[LP_INT_DIVIDER] = (uint32_t)__builtin_popcount(machine->ports[LP_OP_INT_DIV]);
     out->dividers[LP_FP_DIVIDER] = (uint32_t)__builtin_popcount(machine->ports[LP_OP_FP_DIV]);
 }

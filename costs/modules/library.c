@@ -15,7 +15,7 @@ static lp_status load(const char *path, lp_module_instance *instance, lp_error *
     if (!plugin)
         return lp_fail(err, LP_BAD_INPUT,
                        "it has no symbol longpole_plugin; define it as longpole/plugin.h shows");
-    if (plugin->version != LP_PLUGIN_VERSION)
+    if (plugin->version < 1 || plugin->version > LP_PLUGIN_VERSION)
         return lp_fail(err, LP_BAD_INPUT,
                        "it was built for interface version %u, and this is version %d; "
                        "rebuild it with this Longpole's plugin.h",

@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -Wall -Wextra
 CXXFLAGS ?= -O2
 CBP_SOURCES ?= $(CBP)/cond_branch_predictor_interface.cc $(wildcard $(CBP)/my_cond_branch_predictor.cc)
 
-all: gshare.so stream.so srrip.so
+all: gshare.so stream.so srrip.so best_offset.so
 
 %.so: %.c
 	$(CC) $(CFLAGS) -shared -fPIC -I"$(LONGPOLE_INCLUDE)" -o $@ $<

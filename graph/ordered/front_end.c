@@ -11,14 +11,22 @@ static bool admits_prefetch(void *context, lp_cache_id cache)
            lp_occupancy_held(queue, lane->now) + lane->prefetches[cache]++ < queue->capacity;
 }
 
+static uint64_t line_arrival(void *context, lp_cache_id cache, uint64_t line)
+{
+    (void)cache;
+    ordered_lane *lane = context;
+    const lp_fill *fill = lp_fill_for(&lane->group->lanes->memory.fills, line, lane->now);
+    return fill->tag == lp_fill_tag(line) ? fill->arrival : 0;
+}
+
 lp_level lp_ordered_look_up(ordered_lane *lane, const lp_flow *flow, lp_access_kind kind,
                             lp_operand operand)
 {
     lp_access access = {kind, flow->depth > 0, flow->site->instruction->pc, operand.address,
                         flow->number};
     memset(lane->prefetches, 0, sizeof lane->prefetches);
-    lp_access_outcome outcome = lp_hierarchy_gated_access(
-        lane->supply.tags, &access, (lp_prefetch_gate){admits_prefetch, lane});
+    lp_access_outcome outcome = lp_hierarchy_timed_access(
+        lane->supply.tags, &access, (lp_timing){admits_prefetch, line_arrival, lane, lane->now});
     tile_of_one *hand = &lane->hand;
     bool may_be_on_its_way =
         operand.address &&

@@ -185,6 +185,12 @@ static bool admits_prefetch(void *context, lp_cache_id id)
     return held < cache->level->prefetch_queue;
 }
 
+static uint64_t line_arrival(void *context, lp_cache_id id, uint64_t line)
+{
+    const access_in_hand *hand = context;
+    return pending_arrival(&hand->memory->caches[id], line, 0);
+}
+
 /* A walker reads the page table's entries one after another, from L2 down. Returns when it is done.
  */
 static uint64_t walk(lp_memory_system *memory, const lp_demand *demand,
@@ -231,8 +237,9 @@ lp_reply lp_memory_system_access(lp_memory_system *memory, const lp_demand *dema
                                           [LP_ACCESS_STORE] = LP_FOR_STORE};
     const lp_access *access = &demand->access;
     for (lp_cache_id id = 0; id < LP_CACHE_COUNT; id++) memory->caches[id].admitted = 0;
-    lp_prefetch_gate gate = {admits_prefetch, &(access_in_hand){memory, demand}};
-    lp_access_outcome outcome = lp_hierarchy_gated_access(memory->tags, access, gate);
+    lp_timing timing = {admits_prefetch, line_arrival, &(access_in_hand){memory, demand},
+                        demand->cycle};
+    lp_access_outcome outcome = lp_hierarchy_timed_access(memory->tags, access, timing);
     lp_reply reply = {.level = LP_LEVEL_L1, .translated = demand->cycle};
     memory->transfers.count = 0;
     bool is_fetch = access->kind == LP_ACCESS_FETCH;

@@ -98,7 +98,7 @@ static void a_plugin_that_cannot_be_loaded_is_named_with_the_cause(LP_UNUSED_STA
                    "no symbol longpole_plugin");
     assert_refused(predicted_by(lp_test_compile("future.so", "const unsigned longpole_plugin = 7;",
                                                 PLUGIN_FLAGS)),
-                   "interface version 7, and this is version 1");
+                   "interface version 7, and this is version 2");
     assert_refused(
         predicted_by(lp_test_compile(
             "needy.so", "int absent(void); int f(void) { return absent(); }", PLUGIN_FLAGS)),
