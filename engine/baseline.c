@@ -71,11 +71,12 @@ static void advise(const lp_assignments *settings, lp_machine before, lp_baselin
 
 /* The edits are lines of KEY=VALUE. They come from a file, which is not the caller's word. */
 static lp_status parse_recorded(const lp_recorded_machine *recorded, bool allow_plugins,
-                                lp_scenario *out, lp_error *err)
+                                lp_names *unmapped, lp_scenario *out, lp_error *err)
 {
     lp_scenario plain = {.name = LP_BASELINE};
-    lp_status status = lp_machine_parse(recorded->name ? recorded->name : "recorded",
-                                        recorded->text, allow_plugins, &plain.machine, err);
+    lp_status status =
+        lp_machine_convert_text(recorded->name ? recorded->name : "recorded", recorded->text,
+                                allow_plugins, unmapped, &plain.machine, err);
     if (status != LP_OK) return lp_fail_at(err, status, "the machine in %s", recorded->origin);
     char *lines = lp_strdup(recorded->edits),
          *origin = lp_format("the edits in %s", recorded->origin);
@@ -111,7 +112,8 @@ static lp_status load_parent(const lp_machine_choice *choice, const lp_input *in
     if (status == LP_OK && recorded.text) {
         out->is_of_recording = true;
         out->is_of_input = !name;
-        status = parse_recorded(&recorded, choice->allow_plugins, parent, err);
+        status = parse_recorded(&recorded, choice->allow_plugins, &out->unmapped, parent, err);
+        warn_of_major(recorded.origin, &out->unmapped, &out->warnings);
         for (size_t i = 0; i < parent->setting_count; i++)
             lp_names_printf(&out->notes, "the baseline has %s = %s, as %s was recorded",
                             parent->settings[i].key, parent->settings[i].value, recorded.origin);

@@ -56,7 +56,7 @@ static bool read_properties(const lp_stream *window, lp_recorded_machine *machin
         const lp_chunk_type type = reader.chunk.head.type;
         if (type == LP_CHUNK_PROPERTIES)
             status = lp_read_document(&reader, visit_properties, machine, &unused);
-        else if (type != LP_CHUNK_DICTIONARY)
+        else if (type != LP_CHUNK_DICTIONARY && type != LP_CHUNK_TABLE && type != LP_CHUNK_FACTS)
             break;
     }
     lp_chunk_reader_close(&reader);

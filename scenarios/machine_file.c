@@ -287,10 +287,17 @@ lp_status lp_machine_convert(const char *name_or_path, bool allow_plugins, lp_na
 lp_status lp_machine_parse(const char *name, const char *text, bool allow_plugins, lp_machine *out,
                            lp_error *err)
 {
+    return lp_machine_convert_text(name, text, allow_plugins, NULL, out, err);
+}
+
+lp_status lp_machine_convert_text(const char *name, const char *text, bool allow_plugins,
+                                  lp_names *notes, lp_machine *out, lp_error *err)
+{
+    const lp_foreign_use use = {.unmapped = notes};
     lp_ini *ini = NULL;
     lp_status status = lp_machine_convert(NULL, allow_plugins, NULL, out, err);
-    if (status == LP_OK) status = lp_ini_parse(name, text, strlen(text), &ini, err);
-    if (status == LP_OK) status = apply_file(ini, false, 0, NULL, out, err);
+    if (status == LP_OK) status = lp_machine_text_read(name, text, strlen(text), &use, &ini, err);
+    if (status == LP_OK) status = apply_file(ini, false, 0, notes, out, err);
     name_after_file(out, name);
     lp_ini_free(ini);
     return status;

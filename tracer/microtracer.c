@@ -16,7 +16,7 @@ mtrace *mtrace_default;
 struct mtrace {
     uint64_t *block;
     size_t used_words, block_events;
-    bool lossy, threads, midway, block_has_text;
+    bool lossy, threads, midway, block_has_text, has_submitted;
     /* A call site passes the same address every time, which saves comparing names. */
     struct {
         const char *name;
@@ -54,6 +54,7 @@ static void submit_block(mtrace *tracer, bool wait)
     tracer->block = lp_record_queue_block(tracer->queue);
     tracer->used_words = tracer->block_events = 0;
     tracer->block_has_text = false;
+    tracer->has_submitted = true;
 }
 
 static uint64_t *room_for_record(mtrace *tracer, size_t parameters)
@@ -168,22 +169,54 @@ void mtrace_emit(mtrace *tracer, const char *event, const uint64_t *values, size
         emit_any(tracer, event, values, count - 1);
 }
 
+enum { RECORD_TEXT_BYTES = LP_RECORD_TEXT_WORDS * sizeof(uint64_t) - 1 };
+
+static void add_text(mtrace *tracer, size_t kind, uint64_t subject, const char *text)
+{
+    size_t length = strnlen(text, RECORD_TEXT_BYTES), words = length / sizeof(uint64_t) + 1;
+    uint64_t *record = room_for_record(tracer, words);
+    memset(record, 0, (LP_RECORD_PARAMETERS + words) * sizeof *record);
+    record[LP_RECORD_HEAD] = lp_record_head(kind, words, 0);
+    record[LP_RECORD_CYCLE] = subject;
+    memcpy(record + LP_RECORD_PARAMETERS, text, length);
+    tracer->used_words += LP_RECORD_PARAMETERS + words;
+}
+
 void mtrace_describe(mtrace *tracer, uint64_t pc, const char *text)
 {
     if (!tracer) return;
     enter(tracer);
     if (!lp_map_find(&tracer->described, pc)) {
-        size_t length = strnlen(text, LP_RECORD_TEXT_WORDS * sizeof(uint64_t) - 1);
-        size_t words = length / sizeof(uint64_t) + 1;
-        uint64_t *record = room_for_record(tracer, words);
-        memset(record, 0, (LP_RECORD_PARAMETERS + words) * sizeof *record);
-        record[LP_RECORD_HEAD] = lp_record_head(LP_RECORD_TEXT, words, 0);
-        record[LP_RECORD_CYCLE] = pc;
-        memcpy(record + LP_RECORD_PARAMETERS, text, length);
-        tracer->used_words += LP_RECORD_PARAMETERS + words;
+        add_text(tracer, LP_RECORD_TEXT, pc, text);
         tracer->block_has_text = true;
         lp_map_at(&tracer->described, pc);
     }
+    leave(tracer);
+}
+
+static void add_machine(mtrace *tracer, const char *text)
+{
+    const bool lossy = tracer->lossy;
+    tracer->lossy = false;
+    for (size_t left = strlen(text), length; left; text += length) {
+        left -= length = LP_MIN(left, (size_t)RECORD_TEXT_BYTES);
+        add_text(tracer, LP_RECORD_MACHINE, left, text);
+    }
+    if (tracer->used_words) submit_block(tracer, true);
+    tracer->lossy = lossy;
+}
+
+void mtrace_describe_machine(mtrace *tracer, const char *text)
+{
+    if (!tracer) return;
+    enter(tracer);
+    if (!tracer->has_submitted && !tracer->block_events && strlen(text) <= LP_INI_MAX_BYTES)
+        add_machine(tracer, text);
+    else if (tracer->status == LP_OK)
+        tracer->status = lp_fail(&tracer->error, LP_BAD_USAGE,
+                                 "call mtrace_describe_machine once, before any event, and with at "
+                                 "most %d MiB",
+                                 (int)(LP_INI_MAX_BYTES >> 20));
     leave(tracer);
 }
 

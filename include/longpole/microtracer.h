@@ -85,6 +85,10 @@ LP_API void mtrace_emit(mtrace *tracer, const char *event, const uint64_t *value
 /* Gives the disassembly of the instruction at a PC, before its first fetch. Repeats are cheap.
  * Accepts a NULL tracer. */
 LP_API void mtrace_describe(mtrace *tracer, uint64_t pc, const char *text);
+/* Gives the text of the simulated machine's file, so that commands need no -c: gem5's config.ini,
+ * ChampSim's JSON or a machine file of Longpole's. Call it once, before any event. Accepts a NULL
+ * tracer. */
+LP_API void mtrace_describe_machine(mtrace *tracer, const char *text);
 
 /* The default tracer, which MTRACE uses. NULL while tracing is off. */
 LP_API extern mtrace *mtrace_default;

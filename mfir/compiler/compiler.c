@@ -47,6 +47,8 @@ void lp_compiler_free(lp_compiler *compiler)
     pthread_mutex_destroy(&compiler->lock);
     for (int64_t id = compiler->oldest; id < compiler->next; id++)
         free(lp_open_flow_at(compiler, id)->rare);
+    free(compiler->warmup);
+    lp_text_free(&compiler->machine);
     free(compiler->window);
     free(compiler);
 }
@@ -71,11 +73,26 @@ static lp_status begin(void *context, const mtrace_header *header, lp_error *err
     return LP_OK;
 }
 
+static lp_status add_to_machine(lp_compiler *compiler, const char *text, bool is_last,
+                                lp_error *err)
+{
+    if (compiler->machine.length > LP_INI_MAX_BYTES)
+        return lp_fail(err, LP_BAD_INPUT, "the machine's text is too long");
+    lp_text_add(&compiler->machine, text);
+    if (!is_last) return LP_OK;
+    lp_mfir_set_property(compiler->file, LP_PROPERTY_MACHINE, compiler->machine.bytes);
+    lp_mfir_set_property(compiler->file, LP_PROPERTY_MACHINE_NAME, compiler->domain->name);
+    lp_text_free(&compiler->machine);
+    return LP_OK;
+}
+
 static lp_status compile_text(lp_compiler *compiler, const uint64_t *record, lp_error *err)
 {
     const char *text = (const char *)(record + LP_RECORD_PARAMETERS);
     if (!memchr(text, '\0', lp_record_parameters(record) * sizeof *record))
-        return lp_fail(err, LP_BAD_INPUT, "an instruction's text has no end");
+        return lp_fail(err, LP_BAD_INPUT, "a text has no end");
+    if (lp_record_event(record) == LP_RECORD_MACHINE)
+        return add_to_machine(compiler, text, !record[LP_RECORD_CYCLE], err);
     if (compiler->builder)
         lp_flows_builder_describe(compiler->builder, record[LP_RECORD_CYCLE], text);
     return LP_OK;
@@ -89,7 +106,7 @@ static lp_status compile_block(lp_compiler *compiler, const uint64_t *words, siz
         const uint64_t *record = words + at;
         size = LP_RECORD_PARAMETERS + lp_record_parameters(record);
         if (size > count - at) return lp_fail(err, LP_BAD_INPUT, "a record runs past its block");
-        lp_status status = lp_record_event(record) == LP_RECORD_TEXT
+        lp_status status = lp_record_event(record) >= LP_RECORD_MACHINE
                                ? compile_text(compiler, record, err)
                                : lp_compile_event(compiler, record, err);
         if (status != LP_OK) return status;

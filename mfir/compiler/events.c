@@ -36,6 +36,8 @@ static void plan_parameters(lp_compiler *compiler, lp_event_plan *plan)
     for (size_t i = 0; i < plan->declared->parameter_count; i++) {
         const lp_domain_parameter *parameter = &plan->declared->parameters[i];
         if (parameter->meaning == LP_MEANS_NOTHING) continue;
+        /* What is no flow has no link to one. */
+        if (plan->declared->role == LP_ROLE_WARMUP && parameter->flow >= 0) continue;
         compiler->states_holds |= parameter->meaning == LP_MEANS_holds;
         size_t at = plan->used_count++;
         plan->used[at].parameter = (uint8_t)i;
@@ -89,7 +91,7 @@ void lp_plan_events(lp_compiler *compiler)
         int role = (int)plan->declared->role;
         if (role < LP_AT_COUNT && !moment_names[role]) moment_names[role] = plan->declared->name;
         compiler->states_commits |= role == LP_AT_COMMIT;
-        bool is_in_row = role < LP_AT_COUNT || role == LP_ROLE_DETAIL;
+        bool is_in_row = role < LP_AT_COUNT || role == LP_ROLE_DETAIL || role == LP_ROLE_WARMUP;
         plan->name = is_in_row ? LP_ABSENT : declare_event(compiler, plan);
         compiler->moment_plans[i] = lp_plan_moment(compiler, plan);
     }
@@ -292,6 +294,10 @@ static void apply_machine_role(lp_compiler *compiler, int role, int64_t flow, co
     switch (role) {
     case LP_ROLE_BEGIN: compiler->first_cycle = now->cycle; break;
     case LP_ROLE_END: compiler->end_cycle = now->cycle; break;
+    case LP_ROLE_REDIRECT:
+        if (!lp_open_flow_at(compiler, flow)) compiler->redirector = LP_ABSENT;
+        compiler->clears = now->reason > LP_SQUASH_RETURN_STACK;
+        break;
     case LP_ROLE_STALL: note_stall(compiler, now); break;
     case LP_ROLE_RAS_PUSH: compiler->ras_pushes += now->wrong_path; break;
     case LP_ROLE_RAS_POP: compiler->ras_pops += now->wrong_path; break;
@@ -346,6 +352,15 @@ static lp_status validate(const lp_compiler *compiler, const uint64_t *record, l
     return LP_OK;
 }
 
+static lp_status warm_up(lp_compiler *compiler, const lp_event_plan *plan,
+                         const uint64_t *parameters, occasion *now, lp_error *err)
+{
+    lp_open_flow flow = {0};
+    lp_timed_flow_clear(&flow.row);
+    apply_parameters(compiler, plan, parameters, &flow, now);
+    return lp_add_warmup(compiler, &flow, now->cycle, err);
+}
+
 lp_status lp_compile_event(lp_compiler *compiler, const uint64_t *record, lp_error *err)
 {
     lp_status status = validate(compiler, record, err);
@@ -354,6 +369,7 @@ lp_status lp_compile_event(lp_compiler *compiler, const uint64_t *record, lp_err
     const uint64_t *parameters = record + LP_RECORD_PARAMETERS;
     int role = (int)plan->declared->role;
     occasion now = {(int64_t)record[LP_RECORD_CYCLE], LP_ABSENT, LP_ABSENT, LP_ABSENT, 0, 0, false};
+    if (role == LP_ROLE_WARMUP) return warm_up(compiler, plan, parameters, &now, err);
     int64_t id = record[LP_RECORD_FLOW] ? (int64_t)record[LP_RECORD_FLOW] : LP_ABSENT;
     if (id >= compiler->next &&
         (status = lp_open_flows_through(compiler, id, now.cycle, err)) != LP_OK)

@@ -28,16 +28,32 @@ struct lp_flows_builder {
     lp_batch batch;
     open_branch correct, wrong;
     size_t wrong_path_length;
+    bool is_cleared; /* What has been squashed since the last commit is not only a wrong path. */
     lp_register_namer registers;
     uint64_t pc,
         micro_ops; /* Of the instruction being built, and how many of its flows have come. */
 };
 
-static bool domain_says(const lp_domain *domain, lp_meaning meaning)
+static const lp_domain_parameter *domain_says(const lp_domain *domain, lp_meaning meaning)
 {
     for (size_t i = 0; i < domain->events.count; i++)
         for (size_t j = 0; j < domain->events.items[i].parameter_count; j++)
-            if (domain->events.items[i].parameters[j].meaning == meaning) return true;
+            if (domain->events.items[i].parameters[j].meaning == meaning)
+                return &domain->events.items[i].parameters[j];
+    return NULL;
+}
+
+/* Whether its classes say more than which instructions load, store and branch. */
+static bool tells_operations_apart(const lp_domain *domain, const lp_domain_parameter *classes)
+{
+    if (classes->values < 0) return true;
+    const lp_ini_list *words = &domain->values.items[classes->values].words;
+    for (size_t i = 0; i < words->count; i++) {
+        const int op_class = lp_meaning_number(LP_MEANS_class, words->items[i]);
+        if (op_class != LP_OP_INT_ALU && op_class != LP_OP_LOAD && op_class != LP_OP_STORE &&
+            op_class != LP_OP_BRANCH)
+            return true;
+    }
     return false;
 }
 
@@ -55,20 +71,22 @@ static void state_facts(lp_flows_builder *builder, const lp_domain *domain)
     strcpy(facts->format, "microtracer");
     facts->int_registers = facts->fp_registers = USUAL_ARCHITECTURAL_REGISTERS;
     facts->holds = LP_HOLDS_PREDICTIONS;
-    bool has_pcs = domain_says(domain, LP_MEANS_pc),
-         has_class = domain_says(domain, LP_MEANS_class);
+    const bool has_pcs = domain_says(domain, LP_MEANS_pc);
+    const lp_domain_parameter *classes = domain_says(domain, LP_MEANS_class);
     builder->has_registers = domain_says(domain, LP_MEANS_source);
     builder->has_outcomes =
         domain_says(domain, LP_MEANS_taken) || domain_says(domain, LP_MEANS_marks);
     hold_if(facts, has_pcs, LP_HOLDS_PCS, "no event has a pc: all instructions count as one");
-    hold_if(facts, has_class, LP_HOLDS_CLASSES,
-            "no event has a class: all but loads and branches take an integer add's time");
+    hold_if(facts, classes && tells_operations_apart(domain, classes), LP_HOLDS_CLASSES,
+            classes
+                ? "no opcodes: all but loads, stores and branches take latency.int_alu"
+                : "no event has a class: all but loads and branches take an integer add's time");
     hold_if(facts, domain_says(domain, LP_MEANS_address), LP_HOLDS_ADDRESSES,
             "no event has an address: every access hits");
     if (facts->holds & LP_HOLDS_ADDRESSES && !domain_says(domain, LP_MEANS_size))
         lp_names_intern(&facts->assumptions, LP_NO_ACCESS_SIZES);
-    hold_if(facts, has_pcs && (has_class || domain_says(domain, LP_MEANS_branch)),
-            LP_HOLDS_BRANCHES, "no event marks branches: nothing is predicted");
+    hold_if(facts, has_pcs && (classes || domain_says(domain, LP_MEANS_branch)), LP_HOLDS_BRANCHES,
+            "no event marks branches: nothing is predicted");
     hold_if(facts, builder->has_registers || domain_says(domain, LP_MEANS_producer),
             LP_HOLDS_REGISTERS, "no event has registers or producers: nothing waits for a result");
     if (facts->holds & LP_HOLDS_REGISTERS && !builder->has_registers)
@@ -76,6 +94,10 @@ static void state_facts(lp_flows_builder *builder, const lp_domain *domain)
                                              "with one made-up register for each PC");
     for (size_t i = 0; i < domain->events.count; i++)
         if ((int)domain->events.items[i].role == LP_AT_SQUASH) facts->holds |= LP_HOLDS_WRONG_PATH;
+    const unsigned to_walk = LP_HOLDS_WRONG_PATH | LP_HOLDS_BRANCHES | LP_HOLDS_ADDRESSES;
+    if ((facts->holds & to_walk) == to_walk && builder->has_registers &&
+        domain_says(domain, LP_MEANS_length))
+        facts->holds |= LP_HOLDS_PARTIAL_PATHS;
 }
 
 lp_flows_builder *lp_flows_builder_new(lp_compiler *compiler)
@@ -234,15 +256,19 @@ static lp_status add_flow(lp_flows_builder *builder, uint32_t id, const piece *b
     lp_status status = LP_OK;
     if (squashed) {
         /* The flows layer holds only what was fetched after a branch that went wrong. */
-        if (!builder->correct.waiting || built->flows[0]->row.marks & LP_MARK_CLEARED ||
+        builder->is_cleared |= (built->flows[0]->row.marks & LP_MARK_CLEARED) != 0;
+        if (!builder->correct.waiting || builder->is_cleared ||
             builder->wrong_path_length > LP_MAX_WRONG_PATH_FLOWS)
             return LP_OK;
         builder->batch.flags[builder->correct.flow] |= LP_FLOW_MISPREDICTED;
         resolve(builder, &builder->wrong, pc);
     } else {
         resolve(builder, &builder->correct, pc);
-        builder->wrong.waiting = false;
-        if (builder->batch.count >= BATCH_FLOWS) status = flush(builder, err);
+        builder->wrong.waiting = builder->is_cleared = false;
+        const bool warms = built->flows[0]->row.id == LP_WARMUP_FLOW;
+        if (builder->batch.count >= BATCH_FLOWS || warms != builder->batch.warmup)
+            status = flush(builder, err);
+        builder->batch.warmup = warms;
     }
     append(builder, id, built, squashed);
     return status;

@@ -19,10 +19,9 @@ static void note_dispatch(lp_compiler *compiler, lp_timed_flow *row, int64_t cyc
 static void note_victim(lp_compiler *compiler, lp_timed_flow *victim)
 {
     victim->cause = compiler->redirector;
+    if (compiler->clears) victim->marks |= LP_MARK_CLEARED;
     lp_open_flow *cause = lp_open_flow_at(compiler, compiler->redirector);
-    if (!cause) return;
-    cause->squash.squashed++;
-    if (cause->squash.reason > LP_SQUASH_RETURN_STACK) victim->marks |= LP_MARK_CLEARED;
+    if (cause) cause->squash.squashed++;
 }
 
 static inline void note_moment(lp_compiler *compiler, lp_moment moment, lp_timed_flow *row,

@@ -57,10 +57,10 @@ static lp_status begin_with(reader *from, const msgpack_object *header, lp_error
     if (header->type != MSGPACK_OBJECT_ARRAY || header->via.array.size < 3 ||
         fields[0].type != MSGPACK_OBJECT_POSITIVE_INTEGER || fields[2].type != MSGPACK_OBJECT_MAP)
         return lp_fail(err, LP_BAD_INPUT, "the header is damaged");
-    if (fields[0].via.u64 != LP_RAW_VERSION)
+    if (fields[0].via.u64 < 1 || fields[0].via.u64 > LP_RAW_VERSION)
         return lp_fail(err, LP_UNSUPPORTED,
-                       "the trace has version %" PRIu64 "; this build reads %d", fields[0].via.u64,
-                       LP_RAW_VERSION);
+                       "the trace has version %" PRIu64 "; this build reads 1 to %d",
+                       fields[0].via.u64, LP_RAW_VERSION);
     size_t count = fields[2].via.map.size;
     mtrace_setting *settings = LP_NEW_ARRAY(mtrace_setting, count);
     for (size_t i = 0; i < count; i++)

@@ -3,6 +3,7 @@
 #ifndef LP_MFIR_COMPILER_STATE_H
 #define LP_MFIR_COMPILER_STATE_H
 #include "base/map.h"
+#include "base/text.h"
 #include "mfir/compiler/compiler.h"
 #include "mfir/flow_writer.h"
 #include "mfir/schema/domain.h"
@@ -52,6 +53,13 @@ typedef struct {
     lp_timed_squash squash;
 } lp_open_flow;
 
+/* The micro-ops of the latest instruction of the warm-up, to which more may come. */
+enum { LP_WARMUP_FLOW = 0 }; /* Their id, which no other flow has. */
+typedef struct {
+    lp_open_flow micro_ops[LP_MAX_UOPS];
+    size_t count;
+} lp_warmup;
+
 typedef struct lp_flows_builder lp_flows_builder;
 typedef struct lp_resources lp_resources;
 
@@ -100,6 +108,8 @@ struct lp_compiler {
     lp_flows_builder *builder; /* NULL when flows come from a source. */
     lp_timed_writer *timed;
     lp_resources *resources;
+    lp_warmup *warmup; /* NULL without one. */
+    lp_text machine;   /* As much of its file as has come. */
 
     lp_open_flow *window; /* A ring that holds the ids from `oldest` up to `next`. */
     size_t window_size;
@@ -114,7 +124,8 @@ struct lp_compiler {
     lp_timed_stall stall;
     int64_t earlier_stall;
     int64_t dispatch_cycle, dispatched;
-    int64_t redirector; /* The cause of the latest squash. */
+    int64_t redirector; /* The cause of the latest squash, */
+    bool clears;        /* and whether that was other than a branch. */
     int64_t ras_pushes, ras_pops;
 };
 
@@ -176,6 +187,12 @@ int64_t lp_completion_of(const lp_compiler *compiler,
                          int64_t flow); /* Absent if it is not known. */
 lp_rare_parts *lp_rare_parts_of(lp_open_flow *flow);
 lp_timed_request *lp_request_of(lp_open_flow *flow, int64_t cycle); /* Starts one if need be. */
+
+/* warmup.c */
+/* `flow` has only what the event said of it. */
+lp_status lp_add_warmup(lp_compiler *compiler, const lp_open_flow *flow, int64_t cycle,
+                        lp_error *err);
+lp_status lp_end_warmup(lp_compiler *compiler, lp_error *err); /* Repeats do nothing. */
 
 /* resources.c */
 typedef struct {

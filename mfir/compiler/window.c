@@ -196,6 +196,8 @@ static size_t gather_instruction(lp_compiler *compiler, bool forced, lp_open_flo
 
 lp_status lp_write_ended_flows(lp_compiler *compiler, int64_t forced, lp_error *err)
 {
+    lp_status status = lp_end_warmup(compiler, err);
+    if (status != LP_OK) return status;
     for (; compiler->oldest < compiler->next; compiler->oldest++) {
         lp_open_flow *flow = lp_open_flow_at(compiler, compiler->oldest);
         bool is_forced = compiler->oldest < forced;
@@ -209,8 +211,7 @@ lp_status lp_write_ended_flows(lp_compiler *compiler, int64_t forced, lp_error *
             size_t count = gather_instruction(compiler, is_forced, micro_ops, &more_follow);
             if (!count) break;
             compiler->instruction_continues = more_follow;
-            lp_status status =
-                lp_flows_builder_add(compiler->builder, micro_ops, count, more_follow, err);
+            status = lp_flows_builder_add(compiler->builder, micro_ops, count, more_follow, err);
             if (status != LP_OK) return status;
         }
         write_flow(compiler, flow);

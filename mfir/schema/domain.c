@@ -9,7 +9,7 @@ const char *const lp_rule_words[] = {"ALLOC",        "LOOKUP",      "LINK",     
                                      "ALLOC_SHARED", "JOIN_SHARED", "FREE_SHARED", NULL};
 static const char *const role_words[] = {
     "begin", "end",   "stall",      "detail",       "redirect",    "ras_push", "ras_pop",
-    "miss",  "evict", "dram_queue", "dram_service", "dram_return", NULL};
+    "miss",  "evict", "dram_queue", "dram_service", "dram_return", "warmup",   NULL};
 #define AS_WORD(word) #word,
 static const char *const meaning_words[] = {LP_MEANINGS(AS_WORD) NULL};
 static const char *const resource_role_words[] = {"plain", "mshr", "divider", NULL};

@@ -22,6 +22,7 @@ typedef enum {
     LP_ROLE_DRAM_QUEUE,
     LP_ROLE_DRAM_SERVICE,
     LP_ROLE_DRAM_RETURN,
+    LP_ROLE_WARMUP,
     LP_ROLE_NONE
 } lp_role;
 

@@ -15,6 +15,9 @@ enum { LP_RECORD_HEAD, LP_RECORD_CYCLE, LP_RECORD_FLOW, LP_RECORD_PARAMETERS };
 
 /* Not an event: the PC is in place of the cycle, and the parameters hold text that ends in NUL. */
 enum { LP_RECORD_TEXT = 0xffff, LP_RECORD_TEXT_WORDS = 32 };
+/* Since version 2: a piece of the machine's file, likewise. In place of the cycle is the number of
+ * bytes still to come. */
+enum { LP_RECORD_MACHINE = 0xfffe };
 
 static inline uint64_t lp_record_head(size_t event, size_t parameters, uint64_t resource_id)
 {
@@ -43,7 +46,7 @@ struct mtrace_header {
 };
 
 #define LP_RAW_MAGIC "\x89MTRACE\n"
-enum { LP_RAW_MAGIC_BYTES = 8, LP_RAW_VERSION = 1, LP_RAW_BLOCK_WORDS = 1 << 14 };
+enum { LP_RAW_MAGIC_BYTES = 8, LP_RAW_VERSION = 2, LP_RAW_BLOCK_WORDS = 1 << 14 };
 typedef enum { LP_FRAME_HEADER = 1, LP_FRAME_RECORDS, LP_FRAME_END } lp_raw_frame_kind;
 
 typedef struct {

@@ -19,6 +19,7 @@ enum lp_holds {
     LP_HOLDS_BLOCKS = 1 << 16,        /* Its instructions have an lp_block_place. */
     LP_HOLDS_KERNEL = 1 << 17,        /* Flows stand for the kernel's work. */
     LP_HOLDS_FOREIGN_TIMES = 1 << 18, /* Of a machine that the input does not name. */
+    LP_HOLDS_PARTIAL_PATHS = 1 << 19, /* Its wrong paths are only what another simulator ran. */
     LP_HOLDS_PROGRAM = LP_HOLDS_REGISTERS | LP_HOLDS_CLASSES | LP_HOLDS_ADDRESSES |
                        LP_HOLDS_BRANCHES | LP_HOLDS_PCS | LP_HOLDS_SYMBOLS
 };

@@ -52,6 +52,17 @@ static lp_status convert(const lp_converter *converter, lp_conversion *conversio
     return conversion->status;
 }
 
+lp_status lp_machine_text_read(const char *origin, const char *bytes, size_t size,
+                               const lp_foreign_use *use, lp_ini **out, lp_error *err)
+{
+    const size_t skipped = lp_byte_order_mark_length(bytes, size);
+    lp_conversion conversion = {.origin = origin, .use = use, .err = err};
+    for (size_t i = 0; i < LP_COUNT_OF(converters); i++)
+        if (converters[i]->recognize(bytes + skipped))
+            return convert(converters[i], &conversion, bytes + skipped, size - skipped, out);
+    return lp_ini_parse(origin, bytes, size, out, err);
+}
+
 lp_status lp_machine_file_read(const char *path, const lp_foreign_use *use, lp_ini **out,
                                lp_error *err)
 {
@@ -59,13 +70,7 @@ lp_status lp_machine_file_read(const char *path, const lp_foreign_use *use, lp_i
     size_t size;
     lp_status status = lp_read_file(path, LP_INI_MAX_BYTES, &bytes, &size, err);
     if (status != LP_OK) return status;
-    const size_t skipped = lp_byte_order_mark_length(bytes, size);
-    const lp_converter *converter = NULL;
-    for (size_t i = 0; i < LP_COUNT_OF(converters) && !converter; i++)
-        if (converters[i]->recognize(bytes + skipped)) converter = converters[i];
-    lp_conversion conversion = {.origin = path, .use = use, .err = err};
-    status = converter ? convert(converter, &conversion, bytes + skipped, size - skipped, out)
-                       : lp_ini_parse(path, bytes, size, out, err);
+    status = lp_machine_text_read(path, bytes, size, use, out, err);
     free(bytes);
     return status;
 }

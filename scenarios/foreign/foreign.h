@@ -17,6 +17,12 @@ typedef struct {
 /* Reads a machine file of any of those kinds, or of ours, as our keys. The caller owns *out. */
 lp_status lp_machine_file_read(const char *path, const lp_foreign_use *use, lp_ini **out,
                                lp_error *err);
+/* The same, from a file's bytes, which a NUL follows. */
+lp_status lp_machine_text_read(const char *origin, const char *bytes, size_t size,
+                               const lp_foreign_use *use, lp_ini **out, lp_error *err);
+/* As lp_machine_convert(), from a file's text. */
+lp_status lp_machine_convert_text(const char *name, const char *text, bool allow_plugins,
+                                  lp_names *notes, lp_machine *out, lp_error *err);
 
 /* Starts each entry of `unmapped` that can change an answer by much. */
 #define LP_UNMAPPED_MAJOR "major: "
