@@ -109,11 +109,20 @@ static bool predict_alike(const lp_scenario *a, const lp_scenario *b, const lp_s
     return lp_predictor_digest(&machines[0]) == lp_predictor_digest(&machines[1]);
 }
 
+/* A pass that was cut can be cut at the same place only with the same wrong paths. */
+static bool completes_paths(const retiming *work)
+{
+    return work->answers->source->facts.holds & LP_HOLDS_PARTIAL_PATHS &&
+           lp_workload_reads_input(work->workload) && lp_workload_can_reopen(work->workload) &&
+           !work->pass.spool && work->pass.flows == LP_ALL_FLOWS;
+}
+
 static bool lacks_own_paths(const retiming *work, const lp_answer *answer)
 {
     const lp_source_facts *facts = &work->answers->source->facts;
     const lp_scenario *baseline = work->answers->items->scenario;
-    bool lacks_paths = work->workload->program.argv && baseline->machine.wrong_path_depth &&
+    bool lacks_paths = (work->workload->program.argv || completes_paths(work)) &&
+                       baseline->machine.wrong_path_depth &&
                        work->answers->graph->lanes[answer->lane].mispredictions_without_path;
     return (lacks_paths || lp_lacks_predictions(answer->scenario, facts)) &&
            !predict_alike(answer->scenario, baseline, facts);
@@ -121,8 +130,8 @@ static bool lacks_own_paths(const retiming *work, const lp_answer *answer)
 
 static bool needs_own_paths(const retiming *work, const lp_answer *answer)
 {
-    bool records_paths =
-        lp_workload_replays(work->workload) || lp_workload_can_capture_again(work->workload);
+    bool records_paths = lp_workload_replays(work->workload) ||
+                         lp_workload_can_capture_again(work->workload) || completes_paths(work);
     return records_paths && may_retime(answer) && lacks_own_paths(work, answer);
 }
 
@@ -144,6 +153,8 @@ static lp_status reopen(const retiming *work, const lp_scenario *scenario, lp_so
 {
     if (work->pass.spool) return lp_spool_open(work->pass.spool, out, err);
     const lp_workload own = lp_workload_for(work->workload, work->answers, scenario);
+    if (lp_workload_reads_input(&own) && !completes_paths(work))
+        scenario = work->answers->items->scenario;
     const lp_machine machine = lp_speculating_machine(work->answers, scenario);
     lp_status status = lp_workload_reopen(&own, &machine, out, err);
     if (status == LP_OK && !lp_workload_replays(&own)) *out = lp_cut_source(*out, work->pass.flows);
@@ -170,7 +181,8 @@ typedef struct {
 static lp_status run_shared(retiming *work, shared_pass *pass, lp_error *err)
 {
     const lp_answer *first = work->todo.items[*pass->indexes.items];
-    const bool captures = !lp_workload_replays(work->workload) && needs_own_paths(work, first);
+    const bool captures = !lp_workload_replays(work->workload) && !completes_paths(work) &&
+                          needs_own_paths(work, first);
     lp_graph_result *result = NULL;
     lp_status status = heed_interruption(work, err);
     if (status == LP_OK)
@@ -268,7 +280,8 @@ static lp_source *spool_input(retiming *work)
     const lp_workload *workload = work->workload;
     bool is_plain =
         strcmp(work->answers->source->facts.format, "mfir") == 0 && !workload->region.start_at;
-    if (!lp_workload_reads_input(workload) || work->pass.spool || work->todo.count < 2 || is_plain)
+    if (!lp_workload_reads_input(workload) || work->pass.spool || work->todo.count < 2 ||
+        is_plain || completes_paths(work))
         return NULL;
     lp_source *source = NULL;
     lp_error unreported;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "engine/sample/captures.h"
 #include "engine/sample/spans.h"
+#include "engine/wrong_paths/completion.h"
 #include "mfir/region.h"
 #include <assert.h>
 #include <errno.h>
@@ -200,6 +201,13 @@ lp_status lp_workload_open_input(const lp_workload *workload, lp_source **out, l
     return LP_OK;
 }
 
+static lp_status open_input_for(const lp_workload *workload, const lp_machine *machine,
+                                lp_source **out, lp_error *err)
+{
+    lp_status status = lp_workload_open_input(workload, out, err);
+    return status == LP_OK ? lp_complete_wrong_paths(out, machine, err) : status;
+}
+
 static lp_status open_program(const lp_workload *workload, const lp_machine *machine, bool values,
                               bool is_first, lp_source **out, lp_error *err)
 {
@@ -221,7 +229,7 @@ lp_status lp_workload_reopen(const lp_workload *workload, const lp_machine *mach
     if (lp_workload_replays(workload))
         return open_program(workload, machine, false, false, out, err);
     lp_windows *windows = lp_captured_for(workload->captures, machine);
-    if (!windows) return lp_workload_open_input(workload, out, err);
+    if (!windows) return open_input_for(workload, machine, out, err);
     *out = lp_windows_open(windows);
     return LP_OK;
 }
@@ -237,7 +245,7 @@ lp_status lp_workload_open(lp_workload *workload, const lp_machine *machine, boo
     if (captured) *out = captured;
     if (captured || status != LP_OK) return status;
     bool is_first = workload->passes++ == 0;
-    if (!workload->program.argv) return lp_workload_open_input(workload, out, err);
+    if (!workload->program.argv) return open_input_for(workload, machine, out, err);
     return open_program(workload, machine, values, is_first, out, err);
 }
 
