@@ -25,8 +25,8 @@ endfunction()
 lp_install_library(microtracer microtracer Microtracer "Event tracing for simulators")
 install(FILES include/longpole/microtracer.h include/longpole/status.h
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/longpole COMPONENT microtracer)
-install(DIRECTORY configs/domains DESTINATION ${CMAKE_INSTALL_DATADIR}/longpole
-  COMPONENT microtracer)
+install(DIRECTORY configs/domains integrations DESTINATION ${CMAKE_INSTALL_DATADIR}/longpole
+  USE_SOURCE_PERMISSIONS COMPONENT microtracer)
 
 lp_install_library(longpole_shared longpole Longpole "${PROJECT_DESCRIPTION}")
 install(DIRECTORY include/longpole DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT longpole)

@@ -80,6 +80,66 @@ static void a_prefetchers_gain_is_within_2_points_of_the_simulators(LP_UNUSED_ST
     assert_true(figure(answers, 2, "prefetchers.l2.lateness") > 0);
 }
 
+/* Each load waits for the one before, and is a line beyond it. So a prefetch of the next line
+ * is late, and one from far enough ahead is not. */
+static json_t *streaming_with(const char *scenarios)
+{
+    static const char *program;
+    if (!program)
+        program = lp_test_compile("streaming",
+                                  "static volatile long cells[1 << 17];\n"
+                                  "int main(void) { unsigned long sum = 1;\n"
+                                  "    for (long at = 0; at < 1 << 17; at += 8) {\n"
+                                  "        sum += cells[at + (sum == 0)] + 1;\n"
+                                  "        sum *= sum | 1; sum *= sum | 1; sum *= sum | 1; }\n"
+                                  "    return sum == 0; }\n",
+                                  "");
+    return LP_LONGPOLE_JSON("run", "--repeatable", "-c", "generic", "--format", "json", "--only",
+                            "main", "--allow-plugins", "--set", "l1d.prefetcher=none", "--verify",
+                            "-s", lp_test_write("questions.ini", scenarios), "--", program);
+}
+
+static void a_plugin_that_reads_the_clock_learns_to_be_in_time_in_each_lane(LP_UNUSED_STATE)
+{
+    const char *timed = example_plugin("best_offset");
+    const char *untimed =
+        lp_test_compile("untimed.so",
+                        "#include <longpole/plugin.h>\n#define LP_PLUGIN_READS_CLOCK 0\n"
+                        "#include \"" LP_SOURCE_DIR "/examples/plugins/best_offset.c\"\n",
+                        "-shared -fPIC -I" LP_SOURCE_DIR "/include");
+    const char *lane = lp_test_format("[scenario timed]\nl2.prefetcher = %s\n", timed);
+    json_t *among =
+        streaming_with(lp_test_format("%s[scenario untimed]\nl2.prefetcher = plugin:%s\n"
+                                      "[scenario slow]\nl2.prefetcher = %s\ndram.latency = 200ns\n",
+                                      lane, untimed, timed));
+    assert_true(figure(among, 1, "prefetchers.l2.lateness") <
+                figure(among, 2, "prefetchers.l2.lateness") / 2);
+    assert_true(figure(among, 1, "cycles") < figure(among, 2, "cycles") / 1.5);
+    assert_near(figure(among, 1, "cycles"), figure(among, 1, "verified.cycles"), 0.05);
+    assert_int_equal(figure(streaming_with(lane), 1, "cycles"), figure(among, 1, "cycles"));
+}
+
+static void assert_not_built(const char *champsim, const char *source, const char *cause)
+{
+    lp_test_write("module/module.cc", source);
+    lp_test_result result = LP_RUN(LP_SOURCE_DIR "/integrations/champsim/build-module", champsim,
+                                   lp_test_path("module"), lp_test_write("kept.so", "earlier"));
+    assert_contains(assert_exits(result, 1).err, cause);
+    assert_string_equal(lp_test_read(lp_test_path("kept.so"), NULL), "earlier");
+}
+
+static void a_champsim_module_that_cannot_be_built_is_refused_with_the_cause(LP_UNUSED_STATE)
+{
+    const char *champsim = lp_test_folder("champsim");
+    lp_test_folder("module");
+    assert_not_built(champsim, "", "has no inc/modules.h");
+    lp_test_folder("champsim/inc");
+    lp_test_write("champsim/inc/modules.h", "");
+    assert_not_built(champsim, "// find_victim()\n", "no .cc or .h file");
+    assert_not_built(champsim, "void btb_prediction();\n", "is a BTB");
+    assert_not_built(champsim, "void find_victim();\n", "module did not build");
+}
+
 static void assert_named(const char *library, const char *cause)
 {
     static const char *const keys[] = {"branch.predictor", "l2.prefetcher"}, *const commands[] = {
@@ -109,6 +169,8 @@ int main(void)
         cmocka_unit_test(the_gshare_plugin_gives_the_built_ins_cycles_in_both_models),
         cmocka_unit_test(each_lane_of_a_plugins_sweep_equals_that_lane_alone),
         cmocka_unit_test(a_prefetchers_gain_is_within_2_points_of_the_simulators),
+        cmocka_unit_test(a_plugin_that_reads_the_clock_learns_to_be_in_time_in_each_lane),
+        cmocka_unit_test(a_champsim_module_that_cannot_be_built_is_refused_with_the_cause),
         cmocka_unit_test(a_missing_file_a_missing_symbol_and_another_version_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

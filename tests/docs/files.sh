@@ -27,6 +27,8 @@ cp build/examples/sort program
 longpole record --start-at partition -o run.mfir -- ./program
 for copy in gzip.mfir before.mfir after.mfir; do cp run.mfir $copy; done
 cp "$source/tests/tracer/samples/story-1.mtrace" run.mtrace
+cp "$source/tests/tracer/samples/gem5.mtrace" m5out/system.cpu.mtrace
+cp "$source/tests/tracer/samples/champsim.mtrace" .
 longpole export --to champsim -o - run.mfir | xz -0 | tee traces/mcf.champsimtrace.xz >trace.champsim.xz
 gzip <"$source/tests/mfir/import/samples/loop.gem5-exec" >m5out/trace.out.gz
 printf '[root]\ntype=Root\n[system.cpu]\ntype=BaseO3CPU\nnumROBEntries=192\n' >m5out/config.ini

@@ -33,6 +33,7 @@ NOT_RUN = {
     r"--executor slurm": "needs Slurm, which tests/engine/campaign starts",
     r"DUCKDB|--to parquet": "needs DuckDB",
     r"cbp2025": "needs the championship's sources",
+    r"^scons |bin/champsim |build-module |spp_dev": "needs gem5's or ChampSim's sources",
     r"--thread \d": "needs megabytes of input before xz starts a second thread",
     r"^examples/case_studies/run": "tests/examples runs it, at a small size",
     r"^dot ": "needs Graphviz",
