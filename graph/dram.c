@@ -8,14 +8,18 @@ lp_booked_dram lp_booked_dram_new(const lp_dram *timings)
                            LP_NEW_ARRAY(lp_occupancy, timings->channels),
                            LP_NEW_ARRAY(lp_bus_order, timings->channels), 0};
     for (uint32_t i = 0; i < timings->channels; i++) dram.channels[i].capacity = 1;
+    for (uint32_t i = 0; i < timings->channels * timings->banks; i++)
+        dram.banks[i].columns.capacity = 1;
     return dram;
 }
 
 void lp_booked_dram_free(lp_booked_dram *dram)
 {
     for (uint32_t i = 0; i < dram->timings->channels; i++) lp_occupancy_free(&dram->channels[i]);
-    for (uint32_t i = 0; i < dram->timings->channels * dram->timings->banks; i++)
+    for (uint32_t i = 0; i < dram->timings->channels * dram->timings->banks; i++) {
         free(dram->banks[i].openings.items);
+        lp_occupancy_free(&dram->banks[i].columns);
+    }
     free(dram->channels);
     free(dram->orders);
     free(dram->banks);
@@ -88,6 +92,10 @@ lp_dram_reply lp_booked_dram_serve(lp_booked_dram *dram, lp_dram_request request
     contested = LP_MIN(contested, bank->latest_request - LP_MIN(bank->latest_request, time));
     bank->last_row = place.row + 1;
     bank->latest_request = LP_MAX(bank->latest_request, time);
+    if (keep && timings->column_cycles > 0 && !request.writes)
+        contested += lp_occupancy_cross(&bank->columns, &done,
+                                        timings->column_cycles * (double)keep / LP_KEEP_ALL,
+                                        request.horizon);
     double held = (timings->line_cycles + request.writes * timings->write_cycles) * (double)keep /
                   LP_KEEP_ALL;
     lp_bus_order *before = &dram->orders[place.channel];

@@ -13,6 +13,7 @@ typedef struct {
     LP_ARRAY(lp_row_opening) openings; /* In order of time. */
     uint64_t last_row;                 /* To be asked for, plus one. */
     uint64_t latest_request;
+    lp_occupancy columns;
 } lp_booked_bank;
 
 /* Of the latest request that did not wait for its bank. */

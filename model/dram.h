@@ -7,6 +7,7 @@
 typedef struct {
     uint32_t latency, row_hit_saving, row_cycle;
     double line_cycles;       /* How often one channel starts a line. */
+    double column_cycles;     /* How often one bank does, for reads; or 0. */
     uint32_t channels, banks; /* Banks in each channel. */
     uint32_t row_lines;
     uint32_t refresh, refresh_interval;
@@ -35,19 +36,21 @@ static inline lp_dram lp_dram_of(const lp_machine *machine)
     uint32_t saving = lp_machine_cycles(machine, machine->dram_row_hit_saving);
     double line_nanoseconds =
         (double)LP_LINE_BYTES * machine->dram_channels / machine->dram_bandwidth;
-    return (lp_dram){.latency = latency,
-                     .row_hit_saving = saving < latency / 2 ? saving : latency / 2,
-                     .row_cycle = lp_machine_cycles(machine, machine->dram_row_cycle),
-                     .line_cycles = lp_in_whole_ticks(line_nanoseconds * machine->core_frequency),
-                     .refresh = lp_machine_cycles(machine, machine->dram_refresh),
-                     .refresh_interval = lp_machine_cycles(machine, machine->dram_refresh_interval),
-                     .write_cycles = lp_in_whole_ticks(machine->dram_turnaround *
-                                                       machine->core_frequency / WRITE_BATCH),
-                     .channels = machine->dram_channels,
-                     .banks = machine->dram_banks,
-                     .row_lines = (uint32_t)(machine->dram_row / LP_LINE_BYTES),
-                     .in_order_bus = machine->dram_in_order_bus,
-                     .open_row_first = machine->dram_scheduling == LP_DRAM_OPEN_ROW_FIRST};
+    return (lp_dram){
+        .latency = latency,
+        .row_hit_saving = saving < latency / 2 ? saving : latency / 2,
+        .row_cycle = lp_machine_cycles(machine, machine->dram_row_cycle),
+        .line_cycles = lp_in_whole_ticks(line_nanoseconds * machine->core_frequency),
+        .column_cycles = lp_in_whole_ticks(machine->dram_column_cycle * machine->core_frequency),
+        .refresh = lp_machine_cycles(machine, machine->dram_refresh),
+        .refresh_interval = lp_machine_cycles(machine, machine->dram_refresh_interval),
+        .write_cycles =
+            lp_in_whole_ticks(machine->dram_turnaround * machine->core_frequency / WRITE_BATCH),
+        .channels = machine->dram_channels,
+        .banks = machine->dram_banks,
+        .row_lines = (uint32_t)(machine->dram_row / LP_LINE_BYTES),
+        .in_order_bus = machine->dram_in_order_bus,
+        .open_row_first = machine->dram_scheduling == LP_DRAM_OPEN_ROW_FIRST};
 }
 
 /* Neighbouring lines take turns at the channels, and fill one row in each. Channel and bank are

@@ -144,6 +144,7 @@
     X(dram, row_hit_saving, NANOSECONDS, "ns", "0", "100000", "28", "saved when the row is open; at most half the latency") \
     X(dram, row_cycle, NANOSECONDS, "ns", "0", "100000", "45", "between two row openings in one bank") \
     X(dram, scheduling, CHOICE, "fcfs open_row_first", "", "", "fcfs", "whether a request may pass older ones to reach its row while that is open") \
+    X(dram, column_cycle, NANOSECONDS, "ns", "0", "100000", "0", "between two reads of one bank") \
     X(dram, in_order_bus, SWITCH, "", "", "", "off", "let no line cross a channel before one that was scheduled earlier") \
     X(dram, refresh, NANOSECONDS, "ns", "0", "100000", "0", "for which a refresh stops a channel") \
     X(dram, refresh_interval, NANOSECONDS, "ns", "100", "1000000", "7800", "between two refreshes") \

@@ -90,6 +90,12 @@ static void convert_dram(const lp_gem5 *self, lp_foreign_object *dram, double ch
     lp_put_text(to, "dram.scheduling",
                 lp_foreign_is(controller, "mem_sched_policy", "fcfs") ? "fcfs" : "open_row_first");
     lp_put_text(to, "dram.in_order_bus", "on");
+    /* Reads of one bank group keep their distance, and a row is closed after so many of them. */
+    const double apart = fmax(burst, TIME(dram, "tCCD_L", 0)),
+                 most = NUMBER("max_accesses_per_row", 0);
+    const double reopening = TIME(dram, "tRTP", 7.5) + precharge + activate;
+    put_time(self, "dram.column_cycle",
+             apart + (most && !closes ? fmax(reopening - apart, 0) / most : 0));
     /* Each bank is precharged first. */
     put_time(self, "dram.refresh", TIME(dram, "tRFC", 260) + precharge);
     put_time(self, "dram.refresh_interval", TIME(dram, "tREFI", 7800));

@@ -49,7 +49,7 @@ static const struct {
     {"branch.@(targets|btb_shift|btb_l?|*_bubble)", OUR_OWN, NULL},
     {"@(l1?|l2|llc).@(prefetch_*|adjacent_line|bandwidth)", OUR_OWN, NULL},
     {"tlb.@(madvise|host_page|placement|walkers|first_walk|walk_cache)", OUR_OWN, NULL},
-    {"dram.@(scheduling|in_order_bus|refresh*|turnaround)", OUR_OWN, NULL},
+    {"dram.@(scheduling|column_cycle|in_order_bus|refresh*|turnaround)", OUR_OWN, NULL},
     {"kernel.*", OFF, "0"},
     {"*.@(model|replacement|hit_rate|accuracy)", OUR_OWN, NULL},
     {"@(edge|wrong_path|model|faster|wp_throttle|replace|prefetch|value_predict).*", OUR_OWN, NULL},

@@ -11,8 +11,10 @@ void lp_dram_state_init(lp_dram_state *dram, const lp_dram *timings)
 
 void lp_dram_state_free(lp_dram_state *dram)
 {
-    for (uint32_t i = 0; i < dram->timings.channels * dram->timings.banks; i++)
+    for (uint32_t i = 0; i < dram->timings.channels * dram->timings.banks; i++) {
         free(dram->banks[i].activations.items);
+        free(dram->banks[i].reads.items);
+    }
     free(dram->banks);
     for (uint32_t i = 0; i < dram->timings.channels; i++) free(dram->channels[i].items);
     free(dram->channels);
@@ -79,6 +81,11 @@ void lp_dram_serve(lp_memory_system *memory, const lp_demand *demand, uint64_t c
     visit->served = LP_MAX(cycle, opens);
     visit->returned = cycle + hit;
     if (joined || !visit->row_hit) visit->returned = LP_MAX(visit->returned, opens + miss);
+    bool writes = transfer->purpose == LP_FOR_WRITE_BACK;
+    if (keep && timings->column_cycles > 0 && !writes)
+        visit->returned =
+            lp_take_channel(&bank->reads, timings->column_cycles * (double)keep / LP_KEEP_ALL,
+                            demand->cycle, (double)visit->returned);
     /* One that waits for its bank has not been scheduled yet. */
     lp_dram_visit *before = &dram->last_scheduled[visit->place.channel];
     if (keep && timings->in_order_bus && visit->queued >= before->queued) {
@@ -86,7 +93,6 @@ void lp_dram_serve(lp_memory_system *memory, const lp_demand *demand, uint64_t c
         if (opens <= cycle) *before = *visit;
     }
     transfer->arrival = visit->returned;
-    bool writes = transfer->purpose == LP_FOR_WRITE_BACK;
     double held =
         (timings->line_cycles + writes * timings->write_cycles) * (double)keep / LP_KEEP_ALL;
     if (keep)

@@ -56,6 +56,7 @@ typedef struct {
     activations;       /* In order: the row that is open, and those that will be. */
     uint64_t last_row; /* To be asked for, plus one. */
     uint64_t last_visit;
+    lp_channel_spans reads;
 } lp_dram_bank;
 
 typedef struct {

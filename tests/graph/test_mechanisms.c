@@ -85,6 +85,7 @@ static const paced_loop loops[] = {
      .needs_order_of_time = true},
     {"int_mul 2<1; store <2 @1; load 1< @1 beside", "core.store_sets=8", .cycles = 1},
     /* Each line is read and written back, at 8 cycles a time. */
+    {"load 1< @+64", "dram.banks=1; dram.column_cycle=20", .cycles = 20},
     {"store @+64", "dram.bandwidth=8; dram.turnaround=160", .cycles = 8 + 8 + 160 / 16.},
 };
 
