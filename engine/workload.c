@@ -77,6 +77,11 @@ void lp_workload_try_to_keep(lp_workload *workload)
 lp_status lp_workload_check_log(const lp_workload *workload, lp_error *err)
 {
     if (!workload->log_error) return LP_OK;
+    if (workload->log_error == EFBIG)
+        return lp_fail(err, LP_UNSUPPORTED,
+                       "a replay needs the log of the program's system calls in $TMPDIR, which "
+                       "outgrew 1 GiB or the limit on a file's size; give the program less input, "
+                       "or `record` it and ask the recording");
     return lp_fail(err, LP_SYSTEM,
                    "a replay needs the log of the program's system calls, which could not be "
                    "written in %s: %s; set TMPDIR to a folder with room",

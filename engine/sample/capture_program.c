@@ -34,6 +34,8 @@ static lp_status run_job(lp_workload *workload, const lp_capture_request *reques
     execution.guest.values |= request->values;
     execution.guest.stacks = request->stacks;
     execution.guest.every_thread = lp_workload_takes_all(workload);
+    /* Windows can answer without a log, so one that no caller has asked for is spare. */
+    execution.guest.may_lose_log |= workload->folder && !workload->exact;
     execution.guest.record_log = is_first ? workload->kept : NULL;
     execution.guest.replay_log = is_first ? NULL : workload->kept;
     lp_capture_job job = {lp_speculation_of(request->machine), request->warm_lines, folder};
@@ -108,8 +110,8 @@ lp_status lp_capture_program(lp_workload *workload, const lp_capture_request *re
         windows->facts.interrupted = interrupted;
         windows->facts.warm_lines = request->warm_lines;
         windows->facts.predictor = request->machine ? lp_predictor_digest(request->machine) : 0;
-        windows->can_be_repeated = ledger->processes == 1 && !ledger->has_dropped_log;
         status = lp_assemble_windows(folder, ledger, windows, err);
+        windows->can_be_repeated = ledger->processes == 1 && !windows->facts.log_error;
     }
     if (status != LP_OK || workload->folder || !workload->kept || ledger->processes == 1)
         lp_remove_tree(folder);

@@ -122,7 +122,7 @@ lp_status lp_open_captured(lp_workload *workload, const lp_machine *machine, boo
         if (is_outgrown) forget_windows(captures);
         /* A replay gives each pass its own wrong paths. */
         captures->streams = !windows || (workload->program.argv && !windows->facts.windows.count &&
-                                         !captures->all.count);
+                                         !windows->facts.log_error && !captures->all.count);
         if (windows) LP_PUSH(captures->all, windows);
     }
     if (windows) *out = lp_windows_open(windows);

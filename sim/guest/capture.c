@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 enum { BATCH_FLOWS = 1 << 15 };
-/* A sampled run is replayed only for another predictor, which is not worth a full disk. */
-#define LARGEST_LOG_BYTES (UINT64_C(1) << 30)
 
 typedef struct {
     const lp_capture_job *job;
@@ -82,14 +80,14 @@ static lp_status notice_mappings(capture *self, lp_error *err)
     return status;
 }
 
-static void drop_large_log(capture *self)
+/* An exact run may leave its flows to a replay only while it has a log, which it then needs. */
+static lp_status plan_leg(capture *self, lp_error *err)
 {
     lp_log *log = &self->guest->kernel.log;
-    if (!log->output || log->position < LARGEST_LOG_BYTES ||
-        self->ledger->threshold == LP_EVERY_SLOT)
-        return;
-    self->ledger->has_dropped_log = true;
-    if (ftruncate(fileno(log->output), 0) == 0) lp_log_close(log);
+    if (log->write_error) self->ledger->may_give_up = false;
+    lp_status status = lp_collector_next_leg(self->collector, self->strand, err);
+    if (self->ledger->has_given_up) log->most_bytes = 0;
+    return status;
 }
 
 static lp_status next_leg(capture *self, lp_error *err)
@@ -98,8 +96,7 @@ static lp_status next_leg(capture *self, lp_error *err)
     const lp_linux *kernel = &self->guest->kernel;
     const bool had_flows = strand->leg >= LP_LEG_LEAD_IN;
     memcpy(strand->name, lp_current_thread(kernel)->name, sizeof strand->name);
-    drop_large_log(self);
-    lp_status status = lp_collector_next_leg(self->collector, strand, err);
+    lp_status status = plan_leg(self, err);
     if (status != LP_OK || had_flows || strand->leg < LP_LEG_LEAD_IN) return status;
     lp_touch_list *list = lp_touches_list(lp_guest_touches(self->guest, kernel->task.current));
     for (size_t i = 0; self->speculator.scout && i < list->count; i++)

@@ -48,6 +48,7 @@ static lp_status open_log(lp_log *log, const lp_guest_options *options, lp_error
 {
     if (options->replay_log) return lp_log_replay(log, options->replay_log, err);
     log->may_be_lost = options->may_lose_log;
+    log->most_bytes = options->may_lose_log ? LP_LARGEST_SPARE_LOG_BYTES : 0;
     return options->record_log ? lp_log_record(log, options->record_log, err) : LP_OK;
 }
 

@@ -25,6 +25,10 @@ void lp_log_lose(lp_log *log)
 
 static void write_file(lp_log *log, const void *bytes, size_t size)
 {
+    if (!log->write_error && log->most_bytes && log->position > log->most_bytes) {
+        errno = EFBIG;
+        lp_log_lose(log);
+    }
     if (!log->write_error && (fwrite(bytes, 1, size, log->output) != size || fflush(log->output)))
         lp_log_lose(log);
 }
@@ -37,7 +41,7 @@ static void write_chunk(lp_log *log, size_t size)
 
 static void put(lp_log *log, const void *bytes, uint64_t size)
 {
-    for (uint64_t done = 0, piece; done < size; done += piece) {
+    for (uint64_t done = 0, piece; done < size && !log->write_error; done += piece) {
         uint64_t used = log->position % CHUNK_BYTES;
         piece = LP_MIN(size - done, CHUNK_BYTES - used);
         memcpy(log->chunk + used, (const uint8_t *)bytes + done, piece);

@@ -14,6 +14,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* A log that only might be needed is not worth a full disk. */
+#define LP_LARGEST_SPARE_LOG_BYTES (UINT64_C(1) << 30)
+
 typedef struct {
     const char *path;
     uint64_t id; /* Tells one recording from another. */
@@ -26,7 +29,8 @@ typedef struct {
     uint8_t *chunk; /* What has come since the last checksum. */
     LP_ARRAY(uint64_t) checksums;
     int write_error;
-    bool may_be_lost; /* A write error only empties the file. */
+    bool may_be_lost;    /* A write error only empties the file. */
+    uint64_t most_bytes; /* To outgrow them is the error EFBIG; 0 for no limit. */
 
     /* While replaying. */
     const uint8_t *input; /* The whole file, */

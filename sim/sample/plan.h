@@ -36,7 +36,7 @@ typedef struct {
     _Atomic uint64_t flows, instructions, threshold;
     _Atomic uint64_t window_touches; /* Lately, on average. */
     _Atomic uint32_t processes;
-    atomic_bool has_given_up, has_company, has_dropped_log, has_perf_map;
+    atomic_bool has_given_up, has_company, has_perf_map;
     atomic_bool is_closed; /* Nothing more is wanted. */
     atomic_int lost_errno; /* Why a child could not write its file; or 0. */
 } lp_ledger;

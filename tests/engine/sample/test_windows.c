@@ -221,6 +221,17 @@ static void a_bad_temporary_folder_is_no_reason_to_fail(LP_UNUSED_STATE)
                         "Sampled ");
 }
 
+static void a_short_run_is_answered_from_its_flows_when_its_log_is_lost(LP_UNUSED_STATE)
+{
+    const char *command =
+        "\"$LONGPOLE\" run --format json --repeatable -s gshare.ini --verify -- ./work zeros";
+    json_t *replayed = lp_test_json(assert_exits(lp_test_shell("%s", command), 0).out);
+    json_t *captured = lp_test_json(
+        assert_exits(lp_test_shell("trap '' XFSZ; ulimit -f 16384; %s", command), 0).out);
+    assert_near(lp_test_number(captured, CYCLES), lp_test_number(replayed, CYCLES), 0.01);
+    assert_true(fabs(lp_test_number(captured, "scenarios.1.verified.error")) < 0.02);
+}
+
 /* It is `record --functional --sample-size 20k --only outer` of `work outer`. */
 static void a_stored_sample_of_version_2_is_read(LP_UNUSED_STATE)
 {
@@ -244,6 +255,7 @@ int main(void)
         cmocka_unit_test(an_interruption_gives_the_answer_so_far),
         cmocka_unit_test(a_campaign_gives_the_intervals_of_its_samples),
         cmocka_unit_test(a_bad_temporary_folder_is_no_reason_to_fail),
+        cmocka_unit_test(a_short_run_is_answered_from_its_flows_when_its_log_is_lost),
         cmocka_unit_test(a_stored_sample_of_version_2_is_read),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);

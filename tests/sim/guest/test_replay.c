@@ -1,6 +1,8 @@
 /* The log of system calls, and the checkpoints that belong to it. */
 #include "base/file.h"
+#include "sim/guest/log.h"
 #include "tests/sim/guest/guests.h"
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -299,10 +301,27 @@ static void a_log_of_version_2_is_read(LP_UNUSED_STATE)
     assert_int_equal(tally.exit_status, 26);
 }
 
+static void a_log_that_outgrows_its_limit_is_emptied_within_that_write(LP_UNUSED_STATE)
+{
+    static uint8_t input[1 << 20];
+    lp_log log = {.may_be_lost = true, .most_bytes = 3 * sizeof input / 2};
+    lp_error err;
+    struct stat file;
+    assert_int_equal(lp_log_record(&log, lp_test_path("spare"), &err), LP_OK);
+    lp_log_bytes(&log, input, sizeof input);
+    assert_true(stat(log.path, &file) == 0 && file.st_size == sizeof input);
+    lp_log_bytes(&log, input, sizeof input);
+    assert_int_equal(log.write_error, EFBIG);
+    assert_int_equal(lp_log_finish(&log, &err), LP_OK);
+    assert_true(stat(log.path, &file) == 0 && file.st_size == 0);
+    lp_log_close(&log);
+}
+
 int main(void)
 {
     if (chdir(lp_test_folder("work")) != 0) return 1;
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_log_that_outgrows_its_limit_is_emptied_within_that_write),
         cmocka_unit_test(a_replay_repeats_the_flows_and_no_side_effect),
         cmocka_unit_test(a_log_with_any_bit_changed_or_any_end_cut_off_is_refused),
         cmocka_unit_test(a_replay_repeats_timers_signals_and_sockets),

@@ -61,6 +61,12 @@ KEPT static void use_kernel(int zeros, char *used, volatile char *fresh)
     for (int i = 0; i < 300; i++) fresh[i * PAGE] = 1;
 }
 
+/* 32 MiB, which a log has to hold. */
+static void read_much(int input)
+{
+    for (int i = 0; i < 128; i++) sink += (unsigned long)read(input, ring, sizeof ring);
+}
+
 int main(int argc, char **argv)
 {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
@@ -93,6 +99,7 @@ int main(int argc, char **argv)
                    mmap(NULL, 16 * PAGE, PROT_READ | PROT_WRITE, flags | MAP_POPULATE, -1, 0),
                    mmap(NULL, 300 * PAGE, PROT_READ | PROT_WRITE, flags, -1, 0));
         break;
+    case 'z': read_much(open("/dev/zero", O_RDONLY)); break;
     case 'e': /* Endless. */
         outer();
         puts("under way");
