@@ -45,6 +45,7 @@ struct lp_cache {
     lp_evictions *evictions; /* NULL unless they are wanted. */
     uint64_t accesses, misses, cold_misses, prefetches, useful_prefetches, useful_wrong_path_lines;
     lp_tag_array tags;
+    lp_cache_config config;
 };
 
 static lp_status start_modules(lp_cache *cache, const lp_cache_config *config, lp_error *err)
@@ -75,9 +76,10 @@ static lp_status start_modules(lp_cache *cache, const lp_cache_config *config, l
     return status;
 }
 
-lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *err)
+/* Fills a zeroed cache, which must then stay in its place, since its plug-ins point into it. */
+static lp_status start(lp_cache *cache, const lp_cache_config *config, lp_error *err)
 {
-    lp_cache *cache = LP_NEW(lp_cache);
+    cache->config = *config;
     cache->level = config->level;
     cache->id = config->id;
     cache->stops_at_pages = config->stops_at_pages;
@@ -94,19 +96,13 @@ lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *
         cache->lines = LP_NEW_ARRAY(line_state, (size_t)sets * ways);
         cache->victims = LP_NEW_ARRAY(uint32_t, (size_t)sets * ways);
         cache->sets = LP_NEW_ARRAY(set_state, sets);
-        lp_status status = start_modules(cache, config, err);
-        if (status != LP_OK) {
-            lp_cache_free(cache);
-            return status;
-        }
+        return start_modules(cache, config, err);
     }
-    *out = cache;
     return LP_OK;
 }
 
-void lp_cache_free(lp_cache *cache)
+static void stop(lp_cache *cache)
 {
-    if (!cache) return;
     lp_module_stop(&cache->prefetcher);
     lp_module_stop(&cache->replacement);
     lp_plugin_host_free(&cache->host);
@@ -114,7 +110,33 @@ void lp_cache_free(lp_cache *cache)
     free(cache->lines);
     free(cache->sets);
     free(cache->victims);
+}
+
+lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *err)
+{
+    lp_cache *cache = LP_NEW(lp_cache);
+    lp_status status = start(cache, config, err);
+    if (status == LP_OK)
+        *out = cache;
+    else
+        lp_cache_free(cache);
+    return status;
+}
+
+void lp_cache_free(lp_cache *cache)
+{
+    if (cache) stop(cache);
     free(cache);
+}
+
+lp_status lp_cache_empty(lp_cache *cache, lp_error *err)
+{
+    const lp_cache_config config = cache->config;
+    stop(cache);
+    *cache = (lp_cache){.timing = cache->timing, .evictions = cache->evictions};
+    lp_status status = start(cache, &config, err);
+    cache->absent |= status != LP_OK; /* Accesses that are in flight may still come. */
+    return status;
 }
 
 /* Tags hold virtual lines, which are as distinct as physical ones. */

@@ -26,6 +26,8 @@ void lp_cache_config_of(const lp_machine *machine, const lp_source_facts *facts,
                         lp_cache_config *out);
 lp_status lp_cache_new(const lp_cache_config *config, lp_cache **out, lp_error *err);
 void lp_cache_free(lp_cache *cache); /* Accepts NULL. */
+/* Makes it as new, with its prefetcher and its counts. It keeps its timing and its log. */
+lp_status lp_cache_empty(lp_cache *cache, lp_error *err);
 
 /* Changes nothing. A statistical or recorded cache holds everything. */
 bool lp_cache_holds(lp_cache *cache, uint64_t address);

@@ -5,6 +5,7 @@
 struct lp_hierarchy {
     lp_cache *caches[LP_CACHE_COUNT];
     lp_tlb *tlb;
+    lp_tlb_config tlb_config;
     lp_timing timing; /* Of the access in hand. */
     bool needs_time;  /* A plug-in does. */
     lp_requests below_l1, below_l2, below_llc;
@@ -26,8 +27,8 @@ lp_status lp_hierarchy_new(const lp_machine *machine, const lp_source_facts *fac
         lp_cache_use_timing(hierarchy->caches[id], &hierarchy->timing);
         hierarchy->needs_time |= lp_cache_needs_time(hierarchy->caches[id]);
     }
-    lp_tlb_config tlb = lp_tlb_config_of(machine, facts);
-    hierarchy->tlb = lp_tlb_new(&tlb);
+    hierarchy->tlb_config = lp_tlb_config_of(machine, facts);
+    hierarchy->tlb = lp_tlb_new(&hierarchy->tlb_config);
     *out = hierarchy;
     return LP_OK;
 }
@@ -42,6 +43,16 @@ void lp_hierarchy_free(lp_hierarchy *hierarchy)
     free(hierarchy->below_llc.items);
     free(hierarchy->traffic.items);
     free(hierarchy);
+}
+
+lp_status lp_hierarchy_empty(lp_hierarchy *hierarchy, lp_error *err)
+{
+    lp_tlb_free(hierarchy->tlb);
+    hierarchy->tlb = lp_tlb_new(&hierarchy->tlb_config);
+    lp_status status = LP_OK;
+    for (lp_cache_id id = 0; status == LP_OK && id < LP_CACHE_COUNT; id++)
+        status = lp_cache_empty(hierarchy->caches[id], err);
+    return status;
 }
 
 static void serve_below_l1(lp_hierarchy *hierarchy, lp_access_outcome *outcome)

@@ -32,7 +32,8 @@ typedef struct lp_hierarchy lp_hierarchy;
 /* `facts` may be NULL, or else must outlive it. */
 lp_status lp_hierarchy_new(const lp_machine *machine, const lp_source_facts *facts,
                            lp_hierarchy **out, lp_error *err);
-void lp_hierarchy_free(lp_hierarchy *hierarchy); /* Accepts NULL. */
+void lp_hierarchy_free(lp_hierarchy *hierarchy);                      /* Accepts NULL. */
+lp_status lp_hierarchy_empty(lp_hierarchy *hierarchy, lp_error *err); /* Its counts too. */
 
 lp_access_outcome lp_hierarchy_access(lp_hierarchy *hierarchy, const lp_access *access);
 /* The same, but a prefetch that `timing` does not admit is dropped, and plug-ins have its clock. */

@@ -107,6 +107,8 @@ void lp_replay_result_free(lp_replay_result *result); /* Accepts NULL. */
 
 /* Runs every model over the batch. How flows are split into batches changes nothing. */
 void lp_replay_run(lp_replay *replay, const lp_batch *batch, lp_replay_result *result);
+/* Call it before that for a source that may have several threads, each with a core of its own. */
+lp_status lp_replay_choose_core(lp_replay *replay, const lp_batch *batch, lp_error *err);
 lp_lane_costs lp_replay_costs(const lp_replay_result *result, size_t lane);
 lp_cost_counts lp_replay_counts(const lp_replay *replay, size_t lane);
 void lp_replay_reset_counts(lp_replay *replay); /* A batch of warm-up adds nothing to them. */

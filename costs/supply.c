@@ -1,4 +1,5 @@
 #include "costs/supply.h"
+#include "mfir/schema/new_core.h"
 #include <assert.h>
 
 lp_status lp_supply_init(lp_supply *supply, lp_feed *feed, const lp_model *model, lp_error *err)
@@ -77,6 +78,18 @@ static inline bool follow_blocks(lp_supply *supply, uint64_t pc)
     return true;
 }
 
+static lp_status take_new_core(lp_supply *supply)
+{
+    lp_branch_unit *branches;
+    lp_status status = lp_branch_unit_new(supply->machine, &branches, supply->err);
+    if (status != LP_OK) return status;
+    lp_branch_unit_free(supply->branches);
+    supply->branches = branches;
+    lp_uop_cache_free(supply->uop_cache);
+    supply->uop_cache = lp_uop_cache_new(lp_uop_cache_entries(supply->machine));
+    return lp_hierarchy_empty(supply->tags, supply->err);
+}
+
 static void warm_flow(lp_supply *supply, lp_site *site)
 {
     const lp_run *run = &supply->stretch.run;
@@ -109,6 +122,8 @@ static void warm_up(lp_supply *supply)
     if (supply->measuring) supply->counts = lp_supply_counts(supply);
     supply->measuring = false;
     supply->warmup_instructions += supply->stretch.replaced_instructions;
+    if (lp_starts_new_core(lp_code_at(supply->feed->code, *supply->stretch.run.instructions)))
+        supply->ended = (supply->status = take_new_core(supply)) != LP_OK;
     for (; supply->flow < supply->stretch.run.count; supply->flow++)
         warm_flow(supply,
                   lp_site_of(&supply->sites, supply->stretch.run.instructions[supply->flow]));

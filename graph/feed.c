@@ -108,6 +108,7 @@ lp_status lp_feed_prepare(lp_tile_feed *feed, uint64_t number, bool stop, lp_err
     unsigned side = number % 2;
     lp_tile *tile = &feed->tiles[side];
     lp_status status = lp_tiler_next(&feed->tiler, stop, tile, err);
+    if (status == LP_OK) status = lp_replay_choose_core(feed->replay, &tile->flows, err);
     if (status != LP_OK) return status;
     lp_replay_run(feed->replay, &tile->flows, feed->costs[side]);
     for (size_t i = 0; i < feed->wirings.count; i++) {

@@ -1,6 +1,7 @@
 #include "costs/replay.h"
 #include "base/parallel.h"
 #include "costs/replay/stages.h"
+#include "mfir/schema/new_core.h"
 
 struct lp_replay {
     const lp_code *code;
@@ -122,11 +123,28 @@ static void run_kind(lp_replay *replay, lp_replay_kind kind, const lp_replay_pas
     lp_parallel_for(count, LP_MAX(threads, 1), run_stage, &work, &unused);
 }
 
+static void set_counts_aside(lp_replay *replay)
+{
+    for (size_t lane = 0; replay->has_measured && lane < replay->before_warmup.count; lane++)
+        replay->before_warmup.items[lane] = lp_replay_counts(replay, lane);
+    replay->has_measured = false;
+}
+
+lp_status lp_replay_choose_core(lp_replay *replay, const lp_batch *batch, lp_error *err)
+{
+    if (!batch->warmup || !batch->count ||
+        !lp_starts_new_core(lp_code_at(replay->code, *batch->instructions)))
+        return LP_OK;
+    set_counts_aside(replay);
+    lp_status status = LP_OK;
+    for (size_t i = 0; status == LP_OK && i < replay->plan.stages.count; i++)
+        status = lp_replay_stage_empty(replay->plan.stages.items[i], err);
+    return status;
+}
+
 void lp_replay_run(lp_replay *replay, const lp_batch *batch, lp_replay_result *result)
 {
-    for (size_t lane = 0;
-         batch->warmup && replay->has_measured && lane < replay->before_warmup.count; lane++)
-        replay->before_warmup.items[lane] = lp_replay_counts(replay, lane);
+    if (batch->warmup) set_counts_aside(replay);
     replay->has_measured = true;
     lp_streams_read(&replay->streams, batch, replay->code);
     replay->loads += replay->streams.load_count;

@@ -265,3 +265,22 @@ void lp_replay_stage_run(lp_replay_stage *stage, const lp_replay_pass *pass)
     case LP_REPLAY_KIND_COUNT: break;
     }
 }
+
+lp_status lp_replay_stage_empty(lp_replay_stage *stage, lp_error *err)
+{
+    if (stage->cache) return lp_cache_empty(stage->cache, err);
+    if (stage->tlb) {
+        lp_tlb_free(stage->tlb);
+        stage->tlb = lp_tlb_new(&stage->key.tlb);
+    } else if (stage->uop_cache) {
+        lp_uop_cache_free(stage->uop_cache);
+        stage->uop_cache = lp_uop_cache_new(stage->key.uop_cache_entries);
+    } else if (stage->branch_unit) {
+        lp_branch_unit *unit;
+        lp_status status = lp_branch_unit_from_config(&stage->key.branch, &unit, err);
+        if (status != LP_OK) return status;
+        lp_branch_unit_free(stage->branch_unit);
+        stage->branch_unit = unit;
+    }
+    return LP_OK;
+}

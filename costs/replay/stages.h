@@ -19,4 +19,6 @@ typedef struct {
 
 /* Its inputs must have run. Stages that do not feed each other may run at once. */
 void lp_replay_stage_run(lp_replay_stage *stage, const lp_replay_pass *pass);
+/* Its caches, TLBs or branch predictor become as new. */
+lp_status lp_replay_stage_empty(lp_replay_stage *stage, lp_error *err);
 #endif

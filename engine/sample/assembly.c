@@ -224,6 +224,14 @@ static uint64_t slots_of(const lp_segment_list *list)
     return i ? list->items[i - 1].segment.slot + 1 : 0;
 }
 
+/* The thread must not find the lines of those before it, which may even be of another process. */
+static void take_new_core(assembler *self)
+{
+    if (!self->windows->facts.windows.count) return;
+    flush(self);
+    lp_add_new_core_flow(&self->pseudo, batch_for(self, true));
+}
+
 static void add_windows(assembler *self, uint32_t thread)
 {
     const lp_segment_list *list = &self->process->threads.items[thread].segments;
@@ -231,7 +239,7 @@ static void add_windows(assembler *self, uint32_t thread)
     lp_touches *touches = lp_touches_new(self->windows->facts.warm_lines);
     lp_window *window = NULL;
     uint64_t window_slot = UINT64_MAX;
-    bool has_touches = false;
+    bool has_touches = false, has_core = false;
     for (const lp_listed_segment *at = list->items; at < list->items + list->count; at++) {
         const uint64_t slot = at->segment.slot;
         if (at->segment.kind == LP_SEGMENT_TALLY) continue;
@@ -251,6 +259,8 @@ static void add_windows(assembler *self, uint32_t thread)
             has_touches = true;
             continue;
         }
+        if (!has_core) take_new_core(self);
+        has_core = true;
         if (has_touches) add_warm_state(self, touches);
         has_touches = false;
         flows.warmup |= !is_window;

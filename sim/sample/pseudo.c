@@ -38,6 +38,12 @@ void lp_add_plain_flow(lp_batch *batch, uint32_t id)
     if (batch->columns & LP_COLUMN_STACKS) batch->stacks[batch->count - 1] = LP_UNKNOWN_CALLERS;
 }
 
+void lp_add_new_core_flow(lp_pseudo_code *pseudo, lp_batch *batch)
+{
+    const lp_instruction instruction = {.text = "(warm-up: new core)", .flags = WARMS};
+    lp_add_plain_flow(batch, id_of(pseudo, instruction, (lp_uop){0}));
+}
+
 void lp_add_touch_flow(lp_pseudo_code *pseudo, lp_batch *batch, uint64_t touch)
 {
     lp_instruction instruction = {.text = "(warm-up: line)", .flags = WARMS};

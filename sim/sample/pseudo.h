@@ -18,8 +18,9 @@ uint32_t lp_kernel_instruction(lp_pseudo_code *pseudo, lp_op_class op_class, uin
  */
 uint32_t lp_placeholder_instruction(lp_pseudo_code *pseudo, uint64_t pc);
 
-/* Each appends one flow, with 0 in any optional column. The last two are for a warm-up. */
+/* Each appends one flow, with 0 in any optional column. The last three are for a warm-up. */
 void lp_add_plain_flow(lp_batch *batch, uint32_t id);
+void lp_add_new_core_flow(lp_pseudo_code *pseudo, lp_batch *batch); /* It must begin its batch. */
 void lp_add_touch_flow(lp_pseudo_code *pseudo, lp_batch *batch, uint64_t touch);
 void lp_add_branch_flow(lp_pseudo_code *pseudo, lp_batch *batch, lp_trail_branch branch);
 #endif

@@ -232,6 +232,17 @@ static void a_short_run_is_answered_from_its_flows_when_its_log_is_lost(LP_UNUSE
     assert_true(fabs(lp_test_number(captured, "scenarios.1.verified.error")) < 0.02);
 }
 
+static void equal_children_take_equal_cycles(LP_UNUSED_STATE)
+{
+    json_t *answer = RUN(NO_KERNEL, "-s", "none", "--verify", "--", "./work", "Triplets");
+    const double first = lp_test_number(answer, "threads.1.cycles");
+    assert_near(lp_test_number(answer, "threads.2.cycles"), first, 0.02);
+    assert_near(lp_test_number(answer, "threads.3.cycles"), first, 0.02);
+    assert_near(first,
+                lp_test_number(RUN(NO_KERNEL, "-s", "none", "--", "./work", "chase"), CYCLES), 0.1);
+    assert_true(fabs(lp_test_number(answer, "scenarios.0.verified.error")) < 0.05);
+}
+
 /* It is `record --functional --sample-size 20k --only outer` of `work outer`. */
 static void a_stored_sample_of_version_2_is_read(LP_UNUSED_STATE)
 {
@@ -256,6 +267,7 @@ int main(void)
         cmocka_unit_test(a_campaign_gives_the_intervals_of_its_samples),
         cmocka_unit_test(a_bad_temporary_folder_is_no_reason_to_fail),
         cmocka_unit_test(a_short_run_is_answered_from_its_flows_when_its_log_is_lost),
+        cmocka_unit_test(equal_children_take_equal_cycles),
         cmocka_unit_test(a_stored_sample_of_version_2_is_read),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);

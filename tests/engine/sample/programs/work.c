@@ -100,6 +100,13 @@ int main(int argc, char **argv)
                    mmap(NULL, 300 * PAGE, PROT_READ | PROT_WRITE, flags, -1, 0));
         break;
     case 'z': read_much(open("/dev/zero", O_RDONLY)); break;
+    case 'T': /* Triplets. */
+        make_ring();
+        for (int i = 0; i < 3; i++) {
+            if (!fork()) execl(argv[0], argv[0], "chase", NULL);
+            wait(NULL);
+        }
+        break;
     case 'e': /* Endless. */
         outer();
         puts("under way");
