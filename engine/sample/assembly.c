@@ -273,6 +273,15 @@ static void add_windows(assembler *self, uint32_t thread)
     lp_touches_free(touches);
 }
 
+static void add_kernel_flow(assembler *self, uint32_t id, uint32_t stack)
+{
+    lp_batch *batch = batch_for(self, false);
+    lp_add_plain_flow(batch, id);
+    if (batch->columns & LP_COLUMN_STACKS)
+        batch->stacks[batch->count - 1] =
+            self->process->code ? self->process->stacks.items[stack] : stack;
+}
+
 /* Gives the kernel's work its exact share of the sample. */
 static void add_kernel_work(assembler *self, uint32_t thread)
 {
@@ -283,13 +292,12 @@ static void add_kernel_work(assembler *self, uint32_t thread)
         const lp_kernel_tally *tally =
             at->segment.kind == LP_SEGMENT_TALLY ? read_segment(self, at) : NULL;
         for (size_t i = 0; tally && i < at->segment.size / sizeof *tally; i++) {
-            lp_op_class op_class =
-                lp_code_at(own_code(self), (uint32_t)tally[i].id)->uops->op_class;
+            lp_op_class op_class = lp_code_at(own_code(self), tally[i].id)->uops->op_class;
             double *share = &self->kernel_share[op_class - LP_OP_KERNEL_CALL];
             for (*share += (double)tally[i].count / self->weight; *share >= 0.5; --*share) {
-                id = lp_merged_id(&self->merged, self->process, (uint32_t)tally[i].id);
+                id = lp_merged_id(&self->merged, self->process, tally[i].id);
                 if (!window) add_placeholder(self, window = begin_window(self, 0), id);
-                lp_add_plain_flow(batch_for(self, false), id);
+                add_kernel_flow(self, id, tally[i].stack);
             }
         }
     }

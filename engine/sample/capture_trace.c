@@ -18,10 +18,14 @@ typedef struct {
     size_t known_ranges; /* Of huge pages. */
 } trace_capture;
 
-static void count_flow(trace_capture *self, uint32_t id, const lp_instruction *flow)
+static void count_flow(trace_capture *self, const lp_batch *batch, size_t index)
 {
+    const uint32_t id = batch->instructions[index];
+    const lp_instruction *flow = lp_code_at(self->trace->code, id);
     if (lp_is_kernel_class(flow->uops->op_class))
-        ++*lp_map_at(&self->strand->kernel_work, id);
+        lp_strand_count_work(
+            self->strand, id,
+            batch->columns & LP_COLUMN_STACKS ? batch->stacks[index] : LP_UNKNOWN_CALLERS, 1);
     else
         self->strand->flows++;
     self->strand->instructions += !(flow->flags & LP_INSTRUCTION_CONTINUATION);
@@ -36,7 +40,7 @@ static lp_cursor follow_leg(trace_capture *self, lp_batch *batch, lp_cursor at)
         if (!(*flags & LP_FLOW_WRONG_PATH)) {
             if (self->strand->flows >= self->strand->end && !may_fuse) break;
             may_fuse = flow->flags & LP_INSTRUCTION_FUSES_WITH_NEXT;
-            if (!batch->warmup) count_flow(self, batch->instructions[at.flow], flow);
+            if (!batch->warmup) count_flow(self, batch, at.flow);
             if (flow->branch && self->predictor) {
                 lp_branch_site site = lp_branch_site_of(flow);
                 lp_prediction prediction = lp_branch_unit_resolve(self->predictor, &site, *flags,

@@ -18,7 +18,9 @@ struct lp_guest_callers {
     lp_call_follower follower;
     lp_guest_unwinder unwinder;
     LP_ARRAY(followed_thread) threads;
+    bool is_whole; /* The unwinder's last frame has no caller. */
     lp_call_list found;
+    lp_open_calls unstepped;
     lp_map stand_ins;    /* From an instruction's address and length to its id, counted from 1. */
     lp_map tail_numbers; /* From a call's target and a PC within it to an index in `tails`. */
     LP_ARRAY(lp_tail_calls) tails;
@@ -59,6 +61,7 @@ void lp_guest_callers_free(lp_guest_callers *self)
         free(self->threads.items[i].open.calls.items);
     free(self->threads.items);
     free(self->found.items);
+    free(self->unstepped.calls.items);
     free(self->tails.items);
     free(self);
 }
@@ -108,10 +111,20 @@ static void add_tail_calls(lp_guest_callers *self, uint64_t target, uint64_t pc)
     }
 }
 
-static void look_at_stack(lp_guest_callers *self, lp_open_calls *open)
+void lp_callers_unwind(lp_guest_callers *self)
 {
-    const bool is_whole =
+    if (self->known_modules != self->kernel->modules.count) forget_code(self);
+    self->is_whole =
         lp_guest_unwind(&self->unwinder, self->kernel->task.current, MAX_UNWOUND_FRAMES);
+}
+
+void lp_callers_undo(lp_guest_callers *self, lp_trail_branch branch)
+{
+    lp_guest_unwinder_undo(&self->unwinder, branch);
+}
+
+static void take_frames(lp_guest_callers *self, lp_open_calls *open)
+{
     const lp_guest_frame *frames = self->unwinder.frames.items;
     self->found.count = 0;
     for (size_t i = self->unwinder.frames.count; --i;) {
@@ -127,7 +140,14 @@ static void look_at_stack(lp_guest_callers *self, lp_open_calls *open)
         if (call.branch == LP_BRANCH_CALL)
             add_tail_calls(self, call.target, inner->pc - inner->call.length);
     }
-    lp_open_calls_correct(open, &self->found, is_whole);
+    lp_open_calls_correct(open, &self->found, self->is_whole);
+}
+
+uint32_t lp_callers_stack(lp_guest_callers *self)
+{
+    lp_open_calls_reset(&self->unstepped, LP_UNKNOWN_CALLERS);
+    take_frames(self, &self->unstepped);
+    return lp_open_calls_stack(&self->follower, &self->unstepped);
 }
 
 /* Takes in what has happened to the current thread since its last run. */
@@ -144,7 +164,9 @@ static void catch_up(lp_guest_callers *self, followed_thread *followed)
                                                  : LP_NO_CALLERS);
     else if (handlers || pc != followed->open.next_pc)
         lp_open_calls_divert(&self->follower, &followed->open, pc, handlers);
-    if (followed->open.is_doubtful) look_at_stack(self, &followed->open);
+    if (!followed->open.is_doubtful) return;
+    lp_callers_unwind(self);
+    take_frames(self, &followed->open);
 }
 
 lp_status lp_step_with_callers(lp_guest_callers *self, bool is_measured, uint64_t limit,

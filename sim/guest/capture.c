@@ -105,9 +105,11 @@ static lp_status next_leg(capture *self, lp_error *err)
     return lp_collector_add_touches(self->collector, strand, list, err);
 }
 
-static void count_work(void *strand, uint32_t id, uint64_t count)
+static void count_work(void *context, uint32_t id, uint64_t count)
 {
-    *lp_map_at(&((lp_strand *)strand)->kernel_work, id) += count;
+    const capture *self = context;
+    lp_strand_count_work(self->strand, id,
+                         self->guest->callers ? self->guest->stack : LP_UNKNOWN_CALLERS, count);
 }
 
 static void count_run(capture *self, const lp_run *run)
@@ -118,7 +120,7 @@ static void count_run(capture *self, const lp_run *run)
         flow = lp_code_at(self->guest->code, run->instructions[i]);
         bool continues = flow->flags & LP_INSTRUCTION_CONTINUATION;
         bool is_kernel = continues && lp_is_kernel_class(flow->uops->op_class);
-        if (is_kernel) count_work(strand, run->instructions[i], 1);
+        if (is_kernel) count_work(self, run->instructions[i], 1);
         strand->flows += !is_kernel;
         strand->instructions += !continues;
     }
@@ -158,7 +160,7 @@ static lp_status pass(capture *self, lp_error *err)
     lp_strand *strand = self->strand;
     uint64_t flows, before = guest->roi.measured;
     lp_status status =
-        lp_guest_pass(guest, strand->end - strand->flows, count_work, strand, &flows, err);
+        lp_guest_pass(guest, strand->end - strand->flows, count_work, self, &flows, err);
     strand->flows += flows;
     strand->instructions += guest->roi.measured - before;
     self->may_fuse = false;

@@ -118,6 +118,22 @@ bool lp_guest_unwind(lp_guest_unwinder *self, uint32_t thread, size_t most)
     return false;
 }
 
+void lp_guest_unwinder_undo(lp_guest_unwinder *self, lp_trail_branch branch)
+{
+    if (branch.kind == LP_BRANCH_RETURN) {
+        const lp_guest_frame caller = {branch.next_pc, 0, site_at(self, branch.next_pc, true).call};
+        LP_PUSH(self->frames, caller);
+        lp_guest_frame *frames = self->frames.items;
+        memmove(frames + 2, frames + 1, (self->frames.count - 2) * sizeof *frames);
+        frames[1] = caller;
+    } else if (lp_branch_is_call(branch.kind) && self->frames.count > 1 &&
+               self->frames.items[1].pc == branch.pc + branch.length) { /* Or a longjmp left it. */
+        lp_guest_frame *frames = self->frames.items;
+        memmove(frames + 1, frames + 2, (--self->frames.count - 1) * sizeof *frames);
+    }
+    self->frames.items->pc = branch.pc;
+}
+
 void lp_guest_unwinder_clear(lp_guest_unwinder *unwinder)
 {
     for (size_t i = 0; i < unwinder->sites.count; i++) free(unwinder->sites.items[i].rules);

@@ -6,6 +6,7 @@
 #include "sim/guest/linux/kernel.h"
 #include "sim/isa/control.h"
 #include "sim/isa/locator.h"
+#include "sim/sample/trail.h"
 
 typedef struct {
     uint64_t pc;     /* Where it goes on. */
@@ -26,6 +27,8 @@ typedef struct {
 
 /* Finds up to `most` frames, and at least one. True if the last has no caller. */
 bool lp_guest_unwind(lp_guest_unwinder *unwinder, uint32_t thread, size_t most);
+/* Takes the frames back in time: to before a branch, which may be a call or a return. */
+void lp_guest_unwinder_undo(lp_guest_unwinder *unwinder, lp_trail_branch branch);
 /* It stays usable, and forgets what it knew of the code. */
 void lp_guest_unwinder_clear(lp_guest_unwinder *unwinder);
 

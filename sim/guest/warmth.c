@@ -16,6 +16,7 @@ void lp_warmth_free(lp_warmth *warmth)
     free(warmth->older_blocks.items);
     free(warmth->trail.words);
     free(warmth->fresh);
+    free(warmth->faults.items);
     *warmth = (lp_warmth){0};
 }
 
@@ -53,6 +54,45 @@ static uint64_t block_before(const uint64_t *word)
     return *word & LP_TRAIL_ADDRESS_MASK;
 }
 
+/* Only the stack at the trail's end can be unwound. The calls and returns in the trail lead back
+ * from there to that of each fault. */
+static void charge_faults(lp_guest *guest, lp_work_handler *handler, void *context)
+{
+    lp_warmth *warmth = &guest->warmth;
+    lp_guest_callers *callers = handler && warmth->faults.count ? guest->callers : NULL;
+    lp_engine *engine = guest->kernel.engine;
+    const uint64_t *words = warmth->trail.words;
+    size_t block = warmth->trail.count; /* The frames are as they were when it began. */
+    if (callers) lp_callers_unwind(callers);
+    while (warmth->faults.count) {
+        const lp_trail_fault fault = warmth->faults.items[--warmth->faults.count];
+        for (size_t i = block; callers && block > fault.word && i-- > 0;) {
+            uint64_t word = words[i];
+            if (!lp_trail_is_block(word)) continue;
+            const uint64_t next =
+                block < warmth->trail.count ? words[block] : engine->get(engine, LP_ABI_PC);
+            lp_trail_branch branch;
+            if (lp_trail_follow(&word, next, &branch)) lp_callers_undo(callers, branch);
+            block = i;
+        }
+        if (callers) guest->stack = lp_callers_stack(callers);
+        guest->faults.pc = block_before(&words[fault.word]);
+        guest->faults.faults++;
+        guest->faults.bytes += fault.bytes;
+        lp_charge_work(guest, &guest->faults, handler, context);
+    }
+}
+
+static void charge_call(lp_guest *guest, lp_work_handler *handler, void *context)
+{
+    lp_kernel_work *work = &guest->kernel.work;
+    if (handler && guest->callers && (work->calls || work->faults)) {
+        lp_callers_unwind(guest->callers);
+        guest->stack = lp_callers_stack(guest->callers);
+    }
+    lp_charge_work(guest, work, handler, context);
+}
+
 static void take_trail(lp_guest *guest, lp_work_handler *handler, void *context)
 {
     lp_linux *kernel = &guest->kernel;
@@ -64,11 +104,11 @@ static void take_trail(lp_guest *guest, lp_work_handler *handler, void *context)
         uint64_t address = *word & LP_TRAIL_ADDRESS_MASK;
         unsigned kind = lp_trail_kind(*word);
         if (lp_page_is_recent(&kernel->pages, address) || kind == LP_TRAIL_HINT) continue;
-        lp_linux_touch(kernel, address, kind == LP_TRAIL_WRITE, &guest->faults);
-        if (!guest->faults.faults) continue;
-        guest->faults.pc = block_before(word);
-        lp_charge_work(guest, &guest->faults, handler, context);
+        lp_kernel_work work = {0};
+        lp_linux_touch(kernel, address, kind == LP_TRAIL_WRITE, &work);
+        if (work.faults) LP_PUSH(warmth->faults, (lp_trail_fault){warmth->fresh[i], work.bytes});
     }
+    charge_faults(guest, handler, context);
 }
 
 lp_status lp_guest_pass(lp_guest *guest, uint64_t limit, lp_work_handler *handler, void *context,
@@ -84,7 +124,7 @@ lp_status lp_guest_pass(lp_guest *guest, uint64_t limit, lp_work_handler *handle
             LP_NEW_ARRAY(uint32_t, (size_t)PASS_INSTRUCTIONS * LP_TRAIL_INSTRUCTION_WORDS);
     }
     warmth->trail.count = 0;
-    lp_charge_work(guest, &kernel->work, handler, context);
+    charge_call(guest, handler, context);
     limit = LP_MIN(LP_MIN(limit, guest->mode.limit), PASS_INSTRUCTIONS);
     *flows = 0;
     if (!limit && !guest->unfinished) return LP_OK;
@@ -105,7 +145,7 @@ lp_status lp_guest_pass(lp_guest *guest, uint64_t limit, lp_work_handler *handle
     take_trail(guest, handler, context);
     status = lp_guest_account(guest, status, &stop, err);
     if (is_gated) lp_guest_watch_gate(guest, &run);
-    lp_charge_work(guest, &kernel->work, handler, context);
+    charge_call(guest, handler, context);
     return status;
 }
 

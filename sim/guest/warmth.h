@@ -14,10 +14,16 @@ typedef struct {
 typedef LP_ARRAY(uint64_t) lp_block_words;
 
 typedef struct {
+    uint32_t word;  /* Of the trail. */
+    uint64_t bytes; /* That it cleared or copied, beyond the fault's own cost. */
+} lp_trail_fault;
+
+typedef struct {
     LP_ARRAY(lp_thread_warmth) threads;
     lp_block_words blocks, older_blocks; /* From the latest trails, for their branches. */
     lp_trail trail;                      /* The latest one. */
     uint32_t *fresh;
+    LP_ARRAY(lp_trail_fault) faults; /* In that trail. */
     size_t warmed_spans;
     uint64_t unseen_flows; /* Of the measured thread, since its last warm-up. */
     uint64_t given_flows;  /* Of all its warm-ups. */
@@ -31,7 +37,7 @@ lp_touches *lp_guest_touches(lp_guest *guest, uint32_t thread);
 
 /* Runs up to `limit` instructions of the current mode, and at most a few thousand, without giving
  * their flows. *flows is how many there would have been. The thread's touches take in the trail,
- * and `handler`, unless it is NULL, the kernel's work. */
+ * and `handler`, unless it is NULL, the kernel's work, whose stack is then the guest's `stack`. */
 lp_status lp_guest_pass(lp_guest *guest, uint64_t limit, lp_work_handler *handler, void *context,
                         uint64_t *flows, lp_error *err);
 /* Remembers the branches of that pass. */

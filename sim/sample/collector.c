@@ -229,8 +229,8 @@ static lp_status write_tally(lp_collector *collector, lp_strand *strand, lp_erro
     for (size_t i = 0; i < strand->kernel_work.capacity; i++) {
         const lp_map_entry *entry = &strand->kernel_work.entries[i];
         if (entry->used)
-            LP_PUSH(tallies,
-                    (lp_kernel_tally){number_of(collector, (uint32_t)entry->key), entry->value});
+            LP_PUSH(tallies, (lp_kernel_tally){number_of(collector, (uint32_t)entry->key),
+                                               (uint32_t)(entry->key >> 32), entry->value});
     }
     lp_map_free(&strand->kernel_work);
     strand->tallied_flows = strand->flows;

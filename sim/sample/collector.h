@@ -26,13 +26,20 @@ typedef struct {
     lp_leg leg;
     uint64_t flows, instructions, end;
     lp_batch batch;
-    lp_map kernel_work; /* By the id of a kernel's instruction: how often. */
+    lp_map kernel_work; /* For lp_strand_count_work(). */
     char name[16];
 
     uint32_t thread;
     uint64_t slot, code_lines;
     uint64_t reported_flows, reported_instructions, tallied_flows;
 } lp_strand;
+
+/* The kernel has had `count` flows of the instruction `id`, within that stack. */
+static inline void lp_strand_count_work(lp_strand *strand, uint32_t id, uint32_t stack,
+                                        uint64_t count)
+{
+    *lp_map_at(&strand->kernel_work, (uint64_t)stack << 32 | id) += count;
+}
 
 typedef struct lp_collector lp_collector;
 

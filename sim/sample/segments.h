@@ -6,7 +6,7 @@
 typedef enum {
     LP_SEGMENT_FLOWS,      /* A packed batch. */
     LP_SEGMENT_TOUCHES,    /* Of a thread, since its last flows. */
-    LP_SEGMENT_TALLY,      /* An lp_kernel_tally for each instruction, since the thread's last. */
+    LP_SEGMENT_TALLY,      /* The lp_kernel_tallies since the thread's last. */
     LP_SEGMENT_MODULE,     /* An lp_segment_module and its path. */
     LP_SEGMENT_CODE,       /* For each instruction, an int32_t module or -1, and itself, packed. */
     LP_SEGMENT_STACKS,     /* The next lp_stacks of the code table. */
@@ -17,7 +17,8 @@ typedef enum {
 } lp_segment_kind;
 
 typedef struct {
-    uint64_t id, count;
+    uint32_t id, stack;
+    uint64_t count;
 } lp_kernel_tally;
 
 typedef struct {

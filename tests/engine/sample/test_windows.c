@@ -130,12 +130,21 @@ static void the_kernel_is_charged_for_calls_copies_and_first_touches(LP_UNUSED_S
 
 static void callers_have_their_shares_in_a_sample(LP_UNUSED_STATE)
 {
-    json_t *path = LP_LONGPOLE_JSON("path", JSON, "--repeatable", SMALL, NO_KERNEL, "--by",
+    json_t *path = LP_LONGPOLE_JSON("path", JSON, "--repeatable", "--sample-size", "80k", "--by",
                                     "caller", "--", "./work", "phases");
     json_t *rows = lp_test_at(path, "breakdown");
     assert_near(lp_test_number(row_named(rows, "outer"), "inclusive_cycles"), 3 * UNIT_CYCLES,
                 0.05);
     assert_near(lp_test_number(row_named(rows, "inner"), "inclusive_cycles"), UNIT_CYCLES, 0.1);
+    /* Both its faults and its calls come between windows. */
+    json_t *busy =
+        LP_LONGPOLE_JSON("path", JSON, "--repeatable", SMALL, "--set", "kernel.call=10000", "--set",
+                         "kernel.page_fault=10000", "--set", "kernel.copy=0", "--by", "caller",
+                         "--", "./work", "Kernel");
+    rows = lp_test_at(busy, "breakdown");
+    const double kernel_cycles = lp_test_number(row_named(rows, "use_kernel"), "inclusive_cycles");
+    assert_near(kernel_cycles, (100 + 300) * 10000, 0.05);
+    assert_true(lp_test_number(row_named(rows, "main"), "inclusive_cycles") > kernel_cycles);
 }
 
 static void a_recording_keeps_its_windows_and_no_trace_is_made_of_them(LP_UNUSED_STATE)
