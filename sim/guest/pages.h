@@ -9,9 +9,10 @@
 enum { LP_RECENT_PAGES = 512 };
 
 typedef struct {
-    uint64_t recent[LP_RECENT_PAGES]; /* Numbers of pages that are present. */
+    uint64_t recent[LP_RECENT_PAGES]; /* Numbers of pages that cannot fault. */
     lp_map present;                   /* A bit for each page, in groups of 64. */
-    uint64_t losses;                  /* Grows whenever a page stops being present. */
+    lp_map copied_on_write;           /* The same, for those that a fork has shared. */
+    uint64_t losses;                  /* Grows whenever a page may fault again. */
     uint64_t assumed_version;         /* Of the memory, at the last lp_pages_assume(). */
     /* That the program has asked for huge pages for, in that order. It only grows. */
     lp_address_ranges huge;
@@ -25,8 +26,15 @@ static inline bool lp_page_is_recent(const lp_pages *pages, uint64_t address)
     return pages->recent[address / LP_PAGE_BYTES % LP_RECENT_PAGES] == address / LP_PAGE_BYTES;
 }
 
-/* Returns 0 if the page was present, and otherwise the bytes that its fault has had to clear. */
-uint64_t lp_pages_touch(lp_pages *pages, const lp_memory *memory, uint64_t address, bool writes);
+typedef struct {
+    bool faults;
+    uint64_t bytes; /* That the fault copies, or clears if they are more than a page. */
+} lp_page_touch;
+
+lp_page_touch lp_pages_touch(lp_pages *pages, const lp_memory *memory, uint64_t address,
+                             bool writes);
+/* At a fork, in either process: the next write to each private page has to copy it. */
+void lp_pages_share(lp_pages *pages, const lp_memory *memory);
 
 void lp_pages_forget(lp_pages *pages, lp_address_range range);
 void lp_pages_forget_all(lp_pages *pages);

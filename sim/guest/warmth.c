@@ -93,12 +93,32 @@ static void charge_call(lp_guest *guest, lp_work_handler *handler, void *context
     lp_charge_work(guest, work, handler, context);
 }
 
+/* A write to a line that has just been read is not fresh, and yet may have to copy its page.
+ * Returns how many are fresh with those. */
+static size_t add_doubtful_writes(lp_warmth *warmth, const lp_pages *pages, size_t count)
+{
+    const size_t end = warmth->trail.count;
+    size_t first = end; /* The new list grows downwards, and never overtakes the old. */
+    for (size_t i = end; i-- > 0;) {
+        const uint64_t word = warmth->trail.words[i];
+        const bool is_fresh = count && warmth->fresh[count - 1] == i;
+        count -= is_fresh;
+        if (is_fresh || (!lp_page_is_recent(pages, word & LP_TRAIL_ADDRESS_MASK) &&
+                         lp_trail_kind(word) == LP_TRAIL_WRITE))
+            warmth->fresh[--first] = (uint32_t)i;
+    }
+    memmove(warmth->fresh, warmth->fresh + first, (end - first) * sizeof *warmth->fresh);
+    return end - first;
+}
+
 static void take_trail(lp_guest *guest, lp_work_handler *handler, void *context)
 {
     lp_linux *kernel = &guest->kernel;
     lp_warmth *warmth = &guest->warmth;
     size_t count = lp_touches_add_trail(lp_guest_touches(guest, kernel->task.current),
                                         warmth->trail, warmth->fresh);
+    if (kernel->pages.copied_on_write.count)
+        count = add_doubtful_writes(warmth, &kernel->pages, count);
     for (size_t i = 0; i < count; i++) {
         const uint64_t *word = &warmth->trail.words[warmth->fresh[i]];
         uint64_t address = *word & LP_TRAIL_ADDRESS_MASK;
@@ -219,19 +239,24 @@ void lp_queue_warmth_again(lp_guest *guest)
     lp_queue_warmth(guest);
 }
 
-static void transfer_pages(lp_snapshot *snapshot, lp_pages *pages)
+static void transfer_map(lp_snapshot *snapshot, lp_map *map)
 {
     LP_ARRAY(uint64_t) pairs = {0};
-    for (size_t i = 0; i < pages->present.capacity; i++) {
-        if (!pages->present.entries[i].used) continue;
-        LP_PUSH(pairs, pages->present.entries[i].key);
-        LP_PUSH(pairs, pages->present.entries[i].value);
+    for (size_t i = 0; i < map->capacity; i++) {
+        if (!map->entries[i].used) continue;
+        LP_PUSH(pairs, map->entries[i].key);
+        LP_PUSH(pairs, map->entries[i].value);
     }
-    if (snapshot->input) lp_pages_forget_all(pages);
     LP_SNAPSHOT_ARRAY(snapshot, pairs, MAX_STORED_WORDS);
     for (size_t i = 0; i + 1 < pairs.count && snapshot->input; i += 2)
-        *lp_map_at(&pages->present, pairs.items[i]) = pairs.items[i + 1];
+        *lp_map_at(map, pairs.items[i]) = pairs.items[i + 1];
     free(pairs.items);
+}
+
+static void transfer_pages(lp_snapshot *snapshot, lp_pages *pages)
+{
+    if (snapshot->input) lp_pages_forget_all(pages);
+    transfer_map(snapshot, &pages->present);
     LP_SNAPSHOT_ARRAY(snapshot, pages->huge, MAX_STORED_WORDS);
     LP_SNAPSHOT_VALUE(snapshot, pages->stale_huge);
 }
@@ -255,4 +280,5 @@ void lp_warmth_transfer(lp_guest *guest, lp_snapshot *snapshot)
     for (size_t i = 0; i < guest->warmth.blocks.count; i++)
         lp_snapshot_require(snapshot, lp_trail_block_of(guest->warmth.blocks.items[i]).branch <
                                           LP_BRANCH_KIND_COUNT);
+    if (!lp_snapshot_has_ended(snapshot)) transfer_map(snapshot, &kernel->pages.copied_on_write);
 }

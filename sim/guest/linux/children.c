@@ -79,11 +79,18 @@ static void forget_parent(lp_linux *kernel, const lp_thread *forker)
     lp_memory_wipe_for_fork(&kernel->memory);
 }
 
+/* The child of a vfork borrows its parent's pages, and so neither copies any. */
+static void share_pages(lp_linux *kernel, const lp_fork_request *request)
+{
+    if (!(request->flags & CLONE_VM)) lp_pages_share(&kernel->pages, &kernel->memory);
+}
+
 static _Noreturn void become_child(lp_linux *kernel, const lp_thread *thread, pid_t pid,
                                    const lp_fork_request *request)
 {
     lp_identity_fork(kernel, pid);
     forget_parent(kernel, thread);
+    share_pages(kernel, request);
     kernel->is_child = true;
     LP_PUSH(kernel->relatives, (lp_relative){.pid = pid, .host_pid = getpid()});
     close_our_files(kernel);
@@ -148,6 +155,7 @@ int64_t lp_fork_child(lp_linux *kernel, lp_thread *thread, lp_fork_request reque
     LP_LOG_VALUE(&kernel->log, result);
     if (result <= 0) return result;
     kernel->task.child_count++;
+    share_pages(kernel, &request);
     pid_t pid = (pid_t)result;
     if (request.flags & CLONE_PARENT_SETTID && !is_old)
         lp_syscall_put(kernel, request.parent_tid_address, &pid, sizeof pid);

@@ -28,9 +28,9 @@ static bool is_processor_time(int clock_id)
 
 void lp_linux_touch(lp_linux *kernel, uint64_t address, bool writes, lp_kernel_work *work)
 {
-    uint64_t cleared = lp_pages_touch(&kernel->pages, &kernel->memory, address, writes);
-    work->faults += cleared != 0;
-    if (cleared > LP_PAGE_BYTES) work->bytes += cleared;
+    const lp_page_touch touch = lp_pages_touch(&kernel->pages, &kernel->memory, address, writes);
+    work->faults += touch.faults;
+    work->bytes += touch.bytes;
 }
 
 void lp_charge_touches(lp_linux *kernel, lp_address_range range)

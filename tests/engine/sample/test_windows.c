@@ -252,6 +252,19 @@ static void equal_children_take_equal_cycles(LP_UNUSED_STATE)
     assert_true(fabs(lp_test_number(answer, "scenarios.0.verified.error")) < 0.05);
 }
 
+static void the_first_write_after_a_fork_faults_and_copies_in_both_processes(LP_UNUSED_STATE)
+{
+#define KERNEL "scenarios.0.critical_path.kernel"
+#define PAGE_COSTS "-s", "none", "--set", "kernel.page_fault=7000", "--set", "kernel.copy=3000"
+    const char *const sizes[] = {"40k", "4M"};
+    for (size_t i = 0; i < 2; i++) {
+        json_t *one = RUN("--sample-size", sizes[i], PAGE_COSTS, "--", "./work", "write");
+        json_t *all = RUN("--sample-size", sizes[i], PAGE_COSTS, "--", "./work", "Write");
+        assert_near(lp_test_number(all, KERNEL) - lp_test_number(one, KERNEL),
+                    2 * 299 * (7000 + 3000), 0.05);
+    }
+}
+
 /* It is `record --functional --sample-size 20k --only outer` of `work outer`. */
 static void a_stored_sample_of_version_2_is_read(LP_UNUSED_STATE)
 {
@@ -277,6 +290,7 @@ int main(void)
         cmocka_unit_test(a_bad_temporary_folder_is_no_reason_to_fail),
         cmocka_unit_test(a_short_run_is_answered_from_its_flows_when_its_log_is_lost),
         cmocka_unit_test(equal_children_take_equal_cycles),
+        cmocka_unit_test(the_first_write_after_a_fork_faults_and_copies_in_both_processes),
         cmocka_unit_test(a_stored_sample_of_version_2_is_read),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);

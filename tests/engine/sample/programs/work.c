@@ -67,6 +67,27 @@ static void read_much(int input)
     for (int i = 0; i < 128; i++) sink += (unsigned long)read(input, ring, sizeof ring);
 }
 
+/* Each line is read before it is written. */
+KEPT static void add_to_pages(volatile char *pages, long step)
+{
+    for (int i = 0; i < 300; i++) {
+        sink += (unsigned long)pages[i * step];
+        pages[i * step] = 1;
+    }
+}
+
+/* With a `step` of 0, parent and child write one page of the 300. */
+static void write_after_fork(long step)
+{
+    char *pages = mmap(NULL, 300 * PAGE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    fork();
+    outer();
+    add_to_pages(pages, step);
+    add_to_pages(pages, step);
+    wait(NULL);
+}
+
 int main(int argc, char **argv)
 {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
@@ -107,6 +128,8 @@ int main(int argc, char **argv)
             wait(NULL);
         }
         break;
+    case 'w': write_after_fork(0); break;
+    case 'W': write_after_fork(PAGE); break;
     case 'e': /* Endless. */
         outer();
         puts("under way");
