@@ -346,12 +346,27 @@ uint64_t lp_thread_cycles(const lp_answers *answers, const lp_answer *answer, si
         return first == thread && facts->threads.items[thread].measured ? answer->figures.cycles
                                                                         : 0;
     }
-    double cycles = 0;
-    for (size_t i = 0; i < graph->part_count; i++)
-        if (facts->windows.items[i].thread == thread)
-            cycles += facts->windows.items[i].weight *
-                      (double)graph->part_cycles[answer->lane * graph->part_count + i];
-    return (uint64_t)round(cycles);
+    enum { LEAST_WINDOWS = 8 };
+    double weighted = 0, cycles = 0, flows = 0;
+    size_t sampled = 0;
+    for (size_t i = 0; i < graph->part_count; i++) {
+        const lp_window *window = &facts->windows.items[i];
+        if (window->thread != thread) continue;
+        const double own = (double)graph->part_cycles[answer->lane * graph->part_count + i];
+        weighted += window->weight * own;
+        if (!window->cluster) continue;
+        cycles += own;
+        flows += (double)window->flows;
+        sampled++;
+    }
+    if (facts->whole_instructions && sampled < LEAST_WINDOWS) return 0;
+    const lp_thread_facts *row = &facts->threads.items[thread];
+    if (!row->flows || flows == 0) return (uint64_t)round(weighted);
+    /* Chance gives a thread a few windows too many or too few, but its work has been counted. */
+    uint64_t sum = (uint64_t)round(cycles / flows * (double)row->flows);
+    for (size_t i = 0; i < LP_KERNEL_CLASSES; i++)
+        sum += row->kernel_flows[i] * answer->scenario->machine.latency[LP_OP_KERNEL_CALL + i];
+    return sum;
 }
 
 void lp_answers_derive(lp_answers *answers)

@@ -73,7 +73,7 @@ lp_status lp_answers_require_all(const lp_answers *answers, lp_error *err);
 
 /* The facts' windows. The caller frees them. */
 lp_graph_part *lp_parts_of(const lp_source_facts *facts);
-/* Of one of the facts' threads; 0 if no window fell in it. */
+/* Of one of the facts' threads; 0 if too few windows fell in it. */
 uint64_t lp_thread_cycles(const lp_answers *answers, const lp_answer *answer, size_t thread);
 
 static inline bool lp_answers_are_sampled(const lp_answers *answers)

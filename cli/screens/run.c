@@ -105,9 +105,14 @@ static void show_threads(lp_report *report, const lp_answers *answers, bool all)
         lp_cell_count(table, thread->number);
         lp_cell_count(table, thread->instructions);
         lp_cell_real(table, rows.items[i].cycles ? (double)rows.items[i].cycles : NAN);
-        lp_cell_real(table, lp_share_of(rows.items[i].cycles, answers->items->figures.cycles));
+        lp_cell_real(table, rows.items[i].cycles
+                                ? lp_share_of(rows.items[i].cycles, answers->items->figures.cycles)
+                                : NAN);
     }
     lp_report_block(report, table);
+    if (shown && !rows.items[shown - 1].cycles && lp_answers_are_sampled(answers))
+        lp_report_line(report, LP_DIM,
+                       "A thread without cycles had too few windows; it counts in the total");
     if (shown && shown < rows.count)
         lp_report_line(report, LP_DIM, "%zu more; --all lists them", rows.count - shown);
     free(rows.items);

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <string.h>
 
-enum { BATCH_FLOWS = 1 << 14, KERNEL_CLASSES = 3 };
+enum { BATCH_FLOWS = 1 << 14 };
 
 typedef struct {
     const char *folder;
@@ -27,7 +27,7 @@ typedef struct {
     size_t next_other; /* Of its segments, for the huge pages. */
     uint32_t row;      /* Of the thread, among the facts' threads. */
     uint32_t cluster, windows_in_tract;
-    double kernel_share[KERNEL_CLASSES]; /* Of a flow, that is owed to the sample. */
+    double kernel_share[LP_KERNEL_CLASSES]; /* Of a flow, that is owed to the sample. */
 } assembler;
 
 #define EACH_THREAD(self, process, thread) \
@@ -282,10 +282,15 @@ static void add_kernel_flow(assembler *self, uint32_t id, uint32_t stack)
             self->process->code ? self->process->stacks.items[stack] : stack;
 }
 
-/* Gives the kernel's work its exact share of the sample. */
+/* Gives the kernel's work its exact share of the sample, and the thread's row its counts. */
 static void add_kernel_work(assembler *self, uint32_t thread)
 {
     const lp_segment_list *list = &self->process->threads.items[thread].segments;
+    lp_source_facts *facts = &self->windows->facts;
+    const bool has_row =
+        self->ledger->has_company && self->row < facts->threads.count && list->count;
+    lp_thread_facts *row = has_row ? &facts->threads.items[self->row] : &(lp_thread_facts){0};
+    row->flows += last_of(list)->flows;
     lp_window *window = NULL;
     uint32_t id = 0;
     for (const lp_listed_segment *at = list->items; at < list->items + list->count; at++) {
@@ -293,8 +298,11 @@ static void add_kernel_work(assembler *self, uint32_t thread)
             at->segment.kind == LP_SEGMENT_TALLY ? read_segment(self, at) : NULL;
         for (size_t i = 0; tally && i < at->segment.size / sizeof *tally; i++) {
             lp_op_class op_class = lp_code_at(own_code(self), tally[i].id)->uops->op_class;
+            row->kernel_flows[op_class - LP_OP_KERNEL_CALL] += tally[i].count;
             double *share = &self->kernel_share[op_class - LP_OP_KERNEL_CALL];
-            for (*share += (double)tally[i].count / self->weight; *share >= 0.5; --*share) {
+            *share += (double)tally[i].count / self->weight;
+            while (*share >= 0.5) {
+                --*share;
                 id = lp_merged_id(&self->merged, self->process, tally[i].id);
                 if (!window) add_placeholder(self, window = begin_window(self, 0), id);
                 add_kernel_flow(self, id, tally[i].stack);

@@ -5,6 +5,8 @@
 
 enum { THREAD_FIELDS = 5, WINDOW_FIELDS = 5 };
 
+enum { COUNTED_FIELDS = 1 + LP_KERNEL_CLASSES }; /* A thread may have them after the others. */
+
 static void pack_huge_pages(msgpack_packer *packer, const lp_address_ranges *ranges, size_t first)
 {
     lp_pack_text(packer, "huge_pages");
@@ -26,10 +28,12 @@ static void pack_sample(msgpack_packer *packer, const lp_source_facts *facts)
     msgpack_pack_array(packer, facts->threads.count);
     for (size_t i = 0; i < facts->threads.count; i++) {
         const lp_thread_facts *thread = &facts->threads.items[i];
-        msgpack_pack_array(packer, THREAD_FIELDS);
+        msgpack_pack_array(packer, THREAD_FIELDS + COUNTED_FIELDS);
         lp_pack_text(packer, thread->name);
-        const uint64_t numbers[] = {thread->process, thread->number, thread->instructions,
-                                    thread->measured};
+        const uint64_t numbers[] = {thread->process,         thread->number,
+                                    thread->instructions,    thread->measured,
+                                    thread->flows,           thread->kernel_flows[0],
+                                    thread->kernel_flows[1], thread->kernel_flows[2]};
         for (size_t n = 0; n < LP_COUNT_OF(numbers); n++) msgpack_pack_uint64(packer, numbers[n]);
     }
     lp_pack_text(packer, "windows");
@@ -120,6 +124,10 @@ static void take_sample(lp_document *document, const msgpack_object *sample, lp_
                                   .number = (uint32_t)count_in(document, &row[2], UINT32_MAX),
                                   .instructions = count_in(document, &row[3], INT64_MAX),
                                   .measured = count_in(document, &row[4], 1)};
+        for (uint32_t n = 0; n < COUNTED_FIELDS && THREAD_FIELDS + n < list.ptr[i].via.array.size;
+             n++)
+            *(n ? &thread.kernel_flows[n - 1] : &thread.flows) =
+                count_in(document, &row[THREAD_FIELDS + n], most);
         snprintf(thread.name, sizeof thread.name, "%s", lp_document_text(document, row));
         LP_PUSH(facts->threads, thread);
     }

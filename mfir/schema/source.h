@@ -24,11 +24,16 @@ enum lp_holds {
                        LP_HOLDS_BRANCHES | LP_HOLDS_PCS | LP_HOLDS_SYMBOLS
 };
 
+enum { LP_KERNEL_CLASSES = LP_OP_KERNEL_COPY - LP_OP_KERNEL_CALL + 1 };
+
 typedef struct {
     char name[16];
     uint64_t instructions; /* All that it ran, measured or not. */
     bool measured;
     uint32_t process, number; /* Within that process. Both count from 0, in order of creation. */
+    /* Counted for each of a sample's several threads, and otherwise 0: its own flows, and the
+     * kernel's calls, faults and copies for it. */
+    uint64_t flows, kernel_flows[LP_KERNEL_CLASSES];
 } lp_thread_facts;
 
 /* Consecutive measured flows of one thread. */

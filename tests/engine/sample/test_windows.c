@@ -265,6 +265,19 @@ static void the_first_write_after_a_fork_faults_and_copies_in_both_processes(LP_
     }
 }
 
+static void a_row_is_scaled_by_its_own_flows_or_has_no_figure(LP_UNUSED_STATE)
+{
+    json_t *sampled = RUN(SMALL, "-s", "none", "--", "./work", "unequal");
+    json_t *exact = RUN("-s", "none", "--", "./work", "unequal");
+    for (int child = 1; child <= 6; child++) {
+        const char *cycles = lp_test_format("threads.%d.cycles", child);
+        if (child % 2)
+            assert_near(lp_test_number(sampled, cycles), lp_test_number(exact, cycles), 0.05);
+        else
+            assert_true(json_is_null(lp_test_at(sampled, cycles)));
+    }
+}
+
 /* It is `record --functional --sample-size 20k --only outer` of `work outer`. */
 static void a_stored_sample_of_version_2_is_read(LP_UNUSED_STATE)
 {
@@ -291,6 +304,7 @@ int main(void)
         cmocka_unit_test(a_short_run_is_answered_from_its_flows_when_its_log_is_lost),
         cmocka_unit_test(equal_children_take_equal_cycles),
         cmocka_unit_test(the_first_write_after_a_fork_faults_and_copies_in_both_processes),
+        cmocka_unit_test(a_row_is_scaled_by_its_own_flows_or_has_no_figure),
         cmocka_unit_test(a_stored_sample_of_version_2_is_read),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);

@@ -88,6 +88,18 @@ static void write_after_fork(long step)
     wait(NULL);
 }
 
+/* Children of half a unit, and of a few instructions. */
+static void start_unequal_children(void)
+{
+    for (int i = 0; i < 6; i++) {
+        if (!fork()) {
+            multiply(i % 2 ? 10 : UNIT / 2);
+            _exit(0);
+        }
+        wait(NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
@@ -130,6 +142,7 @@ int main(int argc, char **argv)
         break;
     case 'w': write_after_fork(0); break;
     case 'W': write_after_fork(PAGE); break;
+    case 'u': start_unequal_children(); break;
     case 'e': /* Endless. */
         outer();
         puts("under way");
