@@ -1,12 +1,11 @@
 #include "base/file.h"
 #include "engine/sample/assembly.h"
 #include "engine/sample/capture.h"
+#include "engine/sample/kept_windows.h"
 #include "engine/sample/predictions.h"
 #include "sim/guest/capture.h"
 #include "sim/guest/process.h"
 #include "sim/sample/collector.h"
-#include <errno.h>
-#include <sys/stat.h>
 
 enum { PROGRESS_MS = 50 };
 
@@ -51,29 +50,15 @@ static lp_status run_job(lp_workload *workload, const lp_capture_request *reques
     return status;
 }
 
-/* A replay has no children. So their segments stay beside a log of the caller's, for the next
- * command that is given it. The caller frees the path. */
-static lp_status make_folder(const lp_workload *workload, char **out, bool *is_filled,
-                             lp_error *err)
-{
-    char *path = NULL;
-    lp_status status = LP_OK;
-    if (workload->kept && !workload->folder) {
-        path = lp_format("%s.windows", workload->kept);
-        if (!workload->passes) lp_remove_tree(path);
-        *is_filled = mkdir(path, LP_PRIVATE_FOLDER) != 0 && errno == EEXIST;
-    } else {
-        status = lp_temporary_folder(&path, err);
-    }
-    if (status == LP_OK) *out = path;
-    return status;
-}
-
 static lp_status fill_folder(lp_workload *workload, const lp_capture_request *request,
                              const char *folder, lp_ledger **ledger, bool *interrupted,
                              lp_error *err)
 {
-    const lp_ledger initial = {.plan = lp_plan_for(workload->sample_size),
+    const lp_ledger initial = {.signature = LP_LEDGER_SIGNATURE,
+                               .predictor =
+                                   request->machine ? lp_predictor_digest(request->machine) : 0,
+                               .warm_lines = request->warm_lines,
+                               .plan = lp_plan_for(workload->sample_size),
                                .is_exact = workload->exact,
                                .may_give_up = workload->exact && workload->kept,
                                .threshold = LP_EVERY_SLOT,
@@ -97,24 +82,27 @@ lp_status lp_capture_program(lp_workload *workload, const lp_capture_request *re
     char *folder = NULL;
     lp_ledger *ledger = NULL;
     lp_windows *windows = NULL;
-    bool is_filled = false, interrupted = false;
-    lp_status status = make_folder(workload, &folder, &is_filled, err);
-    if (status == LP_OK)
-        status = is_filled ? lp_ledger_open(folder, NULL, &ledger, err)
-                           : fill_folder(workload, request, folder, &ledger, &interrupted, err);
+    lp_windows_folder kind;
+    bool interrupted = false;
+    lp_status status = lp_find_windows_folder(workload, &folder, &kind, err);
+    if (status != LP_OK) return status;
+    status = kind == LP_WINDOWS_KEPT
+                 ? lp_ledger_open(folder, NULL, &ledger, err)
+                 : fill_folder(workload, request, folder, &ledger, &interrupted, err);
     interrupted |= status == LP_OK && !lp_capture_goes_on(workload, ledger->instructions);
     if (status == LP_OK && (interrupted || !ledger->has_given_up))
         status = lp_windows_new(NULL, &windows, err);
     if (windows) {
         workload->guest.has_perf_map = ledger->has_perf_map; /* A replay has the same names. */
         windows->facts.interrupted = interrupted;
-        windows->facts.warm_lines = request->warm_lines;
-        windows->facts.predictor = request->machine ? lp_predictor_digest(request->machine) : 0;
+        windows->facts.warm_lines = ledger->warm_lines;
+        windows->facts.predictor = ledger->predictor;
         status = lp_assemble_windows(folder, ledger, windows, err);
         windows->can_be_repeated = ledger->processes == 1 && !windows->facts.log_error;
     }
-    if (status != LP_OK || workload->folder || !workload->kept || ledger->processes == 1)
-        lp_remove_tree(folder);
+    if (kind == LP_WINDOWS_TEMPORARY) lp_remove_tree(folder);
+    if (kind == LP_WINDOWS_TO_KEEP && (status != LP_OK || ledger->processes == 1))
+        lp_remove_windows_folder(folder);
     lp_ledger_close(ledger);
     free(folder);
     if (status == LP_OK)

@@ -105,8 +105,8 @@ static lp_status read_trace(trace_capture *self, const lp_workload *workload, bo
 lp_status lp_capture_trace(const lp_workload *workload, lp_source *trace,
                            const lp_capture_request *request, lp_windows **out, lp_error *err)
 {
-    lp_ledger ledger = {lp_plan_for(workload->sample_size), .threshold = LP_EVERY_SLOT,
-                        .processes = 1};
+    lp_ledger ledger = {
+        .plan = lp_plan_for(workload->sample_size), .threshold = LP_EVERY_SLOT, .processes = 1};
     trace_capture self = {trace, .touches = lp_touches_new(request->warm_lines)};
     const lp_machine *machine = trace->facts.holds & LP_HOLDS_BRANCHES ? request->machine : NULL;
     bool interrupted = request->is_interrupted;

@@ -36,7 +36,7 @@ struct lp_collector {
 lp_status lp_ledger_open(const char *folder, const lp_ledger *initial, lp_ledger **out,
                          lp_error *err)
 {
-    char *path = lp_path_in(folder, "ledger");
+    char *path = lp_path_in(folder, LP_LEDGER_NAME);
     int fd = open(path, O_RDWR | O_CLOEXEC | (initial ? O_CREAT : 0), S_IRUSR | S_IWUSR);
     void *mapping = MAP_FAILED;
     if (fd >= 0 && (!initial || write(fd, initial, sizeof *initial) == sizeof *initial))

@@ -7,6 +7,8 @@
 #include "sim/sample/segments.h"
 #include "sim/sample/touches.h"
 
+#define LP_LEDGER_NAME "ledger"
+
 /* Maps the folder's ledger. With `initial`, it is first made. */
 lp_status lp_ledger_open(const char *folder, const lp_ledger *initial, lp_ledger **out,
                          lp_error *err);

@@ -28,6 +28,8 @@ lp_sampling_plan lp_plan_for(uint64_t sampled_flows);
 
 /* What the processes of one run share with each other, and with Longpole, through a file. */
 typedef struct {
+    char signature[24];             /* Of a file. */
+    uint64_t predictor, warm_lines; /* As in lp_source_facts. */
     lp_sampling_plan plan;
     bool is_exact; /* Every slot is kept. */
     /* But while the run has one thread, it is enough to find that out: a replay gives the rest. */

@@ -278,6 +278,26 @@ static void a_row_is_scaled_by_its_own_flows_or_has_no_figure(LP_UNUSED_STATE)
     }
 }
 
+static void kept_windows_are_known_by_their_ledger(LP_UNUSED_STATE)
+{
+#define FORK "-s", "none", "--", "./work", "fork"
+    json_t *first = RUN(SMALL, "--record-log", "kept", FORK);
+    assert_int_equal(lp_test_number(RUN(SMALL, "--replay-log", "kept", FORK), CYCLES),
+                     lp_test_number(first, CYCLES));
+    json_t *other = RUN(SMALL, "--replay-log", "kept", "--set", "branch.predictor=gshare", FORK);
+    assert_contains(lp_test_keep(json_dumps(lp_test_at(other, "warnings"), 0)), "predictor");
+    assert_contains(
+        assert_exits(LP_LONGPOLE("run", "--repeatable", "--exact", "--replay-log", "kept", FORK), 1)
+            .err,
+        "another --exact");
+    RUN(SMALL, "--record-log", "kept", FORK);
+
+    assert_exits(lp_test_shell("mkdir other.windows && echo mine >other.windows/ledger"), 0);
+    assert_contains(assert_exits(LP_LONGPOLE("run", "--record-log", "other", FORK), 1).err,
+                    "other.windows");
+    assert_string_equal(lp_test_read("other.windows/ledger", NULL), "mine\n");
+}
+
 /* It is `record --functional --sample-size 20k --only outer` of `work outer`. */
 static void a_stored_sample_of_version_2_is_read(LP_UNUSED_STATE)
 {
@@ -305,6 +325,7 @@ int main(void)
         cmocka_unit_test(equal_children_take_equal_cycles),
         cmocka_unit_test(the_first_write_after_a_fork_faults_and_copies_in_both_processes),
         cmocka_unit_test(a_row_is_scaled_by_its_own_flows_or_has_no_figure),
+        cmocka_unit_test(kept_windows_are_known_by_their_ledger),
         cmocka_unit_test(a_stored_sample_of_version_2_is_read),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);
