@@ -77,6 +77,10 @@ static void a_count_is_modelled_whole_and_a_region_is_sampled_within(LP_UNUSED_S
     assert_near(lp_test_number(outer, CYCLES), 3 * UNIT_CYCLES, 0.02);
     assert_contains(assert_exits(LP_LONGPOLE("run", SMALL, "--count", "1M", "--", "./work"), 2).err,
                     "leave out --sample-size");
+    /* Without the count, this many would be sampled. */
+    json_t *counted = RUN("-s", "none", "--count", "20100k", "--", "./work", "long");
+    assert_int_equal(lp_test_number(counted, "instructions"), 20100000);
+    assert_null(json_object_get(counted, "sampled_instructions"));
 }
 
 static void a_region_starts_as_warm_as_it_is_in_the_whole_run(LP_UNUSED_STATE)
@@ -298,6 +302,13 @@ static void kept_windows_are_known_by_their_ledger(LP_UNUSED_STATE)
     assert_string_equal(lp_test_read("other.windows/ledger", NULL), "mine\n");
 }
 
+static void batches_of_messages_and_splices_are_charged_for_their_bytes(LP_UNUSED_STATE)
+{
+    json_t *answer = RUN(NO_KERNEL, "--set", "kernel.copy=10000", "-s", "none", "--only",
+                         "pass_messages", "--", "./work", "messages");
+    assert_near(lp_test_number(answer, KERNEL), 10 * 4 * 4 * 10000, 0.02);
+}
+
 /* It is `record --functional --sample-size 20k --only outer` of `work outer`. */
 static void a_stored_sample_of_version_2_is_read(LP_UNUSED_STATE)
 {
@@ -326,6 +337,7 @@ int main(void)
         cmocka_unit_test(the_first_write_after_a_fork_faults_and_copies_in_both_processes),
         cmocka_unit_test(a_row_is_scaled_by_its_own_flows_or_has_no_figure),
         cmocka_unit_test(kept_windows_are_known_by_their_ledger),
+        cmocka_unit_test(batches_of_messages_and_splices_are_charged_for_their_bytes),
         cmocka_unit_test(a_stored_sample_of_version_2_is_read),
     };
     return cmocka_run_group_tests(tests, prepare, NULL);

@@ -1,9 +1,11 @@
 /* Work whose cost follows from arithmetic. The argument's first letter chooses it. */
+#define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -100,6 +102,22 @@ static void start_unequal_children(void)
     }
 }
 
+/* Each of ten rounds passes 4 pages through each of four calls. */
+KEPT static void pass_messages(void)
+{
+    int sockets[2], first[2], second[2];
+    struct iovec pages = {ring, 2 * PAGE};
+    struct mmsghdr messages[2] = {{.msg_hdr = {.msg_iov = &pages, .msg_iovlen = 1}}};
+    messages[1] = messages[0];
+    socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets);
+    for (int i = 0; i < 10 && pipe(first) == 0 && pipe(second) == 0; i++) {
+        sendmmsg(sockets[0], messages, 2, 0);
+        recvmmsg(sockets[1], messages, 2, 0, NULL);
+        sink += (unsigned long)write(first[1], ring, 4 * PAGE);
+        splice(first[0], NULL, second[1], NULL, 4 * PAGE, 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
@@ -143,6 +161,8 @@ int main(int argc, char **argv)
     case 'w': write_after_fork(0); break;
     case 'W': write_after_fork(PAGE); break;
     case 'u': start_unequal_children(); break;
+    case 'm': pass_messages(); break;
+    case 'l': multiply(150 * UNIT); break;
     case 'e': /* Endless. */
         outer();
         puts("under way");
