@@ -75,8 +75,9 @@ lp_graph_part *lp_parts_of(const lp_source_facts *facts)
 {
     lp_graph_part *parts = LP_NEW_ARRAY(lp_graph_part, facts->windows.count);
     for (size_t i = 0; i < facts->windows.count; i++)
-        parts[i] =
-            (lp_graph_part){facts->windows.items[i].instructions, facts->windows.items[i].weight};
+        parts[i] = (lp_graph_part){.instructions = facts->windows.items[i].instructions,
+                                   .weight = facts->windows.items[i].weight};
+    lp_cut_stretches(facts, parts);
     return parts;
 }
 

@@ -81,6 +81,12 @@ static inline bool lp_answers_are_sampled(const lp_answers *answers)
     return answers->source->facts.whole_instructions;
 }
 
+/* The instructions that were modelled, if they are a sample; or 0. */
+static inline uint64_t lp_sampled_of(const lp_answers *answers)
+{
+    return lp_answers_are_sampled(answers) ? answers->graph->modelled_instructions : 0;
+}
+
 /* Works out `ipc`, `seconds` and `speedup` again, after `figures` or `instructions` changed. */
 void lp_answers_derive(lp_answers *answers);
 /* The answered scenarios but the baseline, fastest first; ties keep the set's order. Returns how

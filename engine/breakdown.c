@@ -1,6 +1,8 @@
 #include "engine/breakdown.h"
 #include "base/file.h"
+#include "engine/sample/margins.h"
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 /* What tells this instruction's place from all others; NULL when it has no such place. */
@@ -48,7 +50,7 @@ lp_hot_place *lp_breakdown_row(lp_breakdown *rows, lp_names *identities, const l
     uint32_t index = lp_names_number(identities, identity);
     if (index == rows->count) {
         const char *name = known && by == LP_BY_LINE ? lp_path_name(identity) : identity;
-        LP_PUSH(*rows, (lp_hot_place){.name = lp_strdup(name), .known = known});
+        LP_PUSH(*rows, (lp_hot_place){.name = lp_strdup(name), .known = known, .margin = NAN});
     }
     free(identity);
     return &rows->items[index];
@@ -67,6 +69,7 @@ lp_breakdown lp_breakdown_of(const lp_answers *answers, const lp_answer *answer,
     const lp_code *code = answers->source->code;
     lp_breakdown rows = {0};
     lp_names identities = {0};
+    uint32_t *row_of = LP_NEW_ARRAY(uint32_t, graph->static_count);
     for (uint32_t id = 0; id < graph->static_count; id++) {
         uint64_t cycles = lp_graph_cycles_at(graph, answer->lane, id);
         if (!cycles && (!graph->executions[id] || by == LP_BY_PC)) continue;
@@ -75,7 +78,14 @@ lp_breakdown lp_breakdown_of(const lp_answers *answers, const lp_answer *answer,
             lp_hot_place_describe(row, code, id, by);
         row->cycles += cycles;
         row->executions += graph->executions[id];
+        row_of[id] = (uint32_t)(row - rows.items);
     }
+    if (rows.count && lp_has_path_margins(answers, answer)) {
+        double *margins = lp_place_margins(answers, row_of, rows.count);
+        for (size_t i = 0; i < rows.count; i++) rows.items[i].margin = margins[i];
+        free(margins);
+    }
+    free(row_of);
     lp_names_free(&identities);
     if (rows.count) qsort(rows.items, rows.count, sizeof *rows.items, by_cycles);
     while (rows.count && !rows.items[rows.count - 1].cycles) free(rows.items[--rows.count].name);

@@ -10,6 +10,7 @@ typedef struct {
     char *name; /* "partition", "sort.c:88" or "0x401a2c"; in brackets for the rest. */
     bool known; /* False for the rest: code without a symbol, a line or a loop. */
     uint64_t cycles;
+    double margin;       /* Half the 95% interval of those; NaN if they have none. */
     uint64_t executions; /* Instructions executed there. */
     /* Its instruction with the most cycles, and where that is. */
     uint32_t id;

@@ -33,6 +33,8 @@ static void parcel_timing(lp_parcel *parcel, lp_lane_timing *timing)
     lp_parcel_bytes(parcel, timing->part_cycles, timing->part_count * sizeof(uint64_t));
     LP_PARCEL_LIST(parcel, timing->charges);
     LP_PARCEL_LIST(parcel, timing->stacks);
+    LP_PARCEL_LIST(parcel, timing->stretches.all);
+    LP_PARCEL_LIST(parcel, timing->stretches.charges);
 }
 
 static bool send_progress(void *context, uint64_t instructions)

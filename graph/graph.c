@@ -227,6 +227,7 @@ lp_status lp_graph_run(lp_source *source, const lp_scenario *lanes, size_t lane_
     lp_tile_work work = {prepare_tile, time_group, &run, run.runners.count};
     if ((status = lp_schedule_tiles(&work, run.threads, err)) == LP_OK) {
         if (run.part_ends) lp_parts_end_part(run.parts);
+        if (run.parts) lp_parts_end_last_stretch(run.parts);
         collect_results(&run, result);
         if (run.parts) lp_parts_finish(run.parts);
         *out = result;
@@ -249,6 +250,7 @@ void lp_graph_result_free(lp_graph_result *result)
     free(result->stacks);
     free(result->executions);
     free(result->part_cycles);
+    lp_stretches_free(&result->stretches);
     free(result->lanes);
     free(result);
 }

@@ -6,11 +6,15 @@
 #include "costs/replay.h"
 #include "graph/sink.h"
 #include "graph/stack_cycles.h"
+#include "graph/stretches.h"
 
 /* Consecutive measured instructions, of which each stands for `weight` of a longer run. */
 typedef struct {
     uint64_t instructions; /* Not 0. */
     double weight;
+    /* It is the first of a stretch, and not the last part. The traceback lags by about a window, so
+     * the stretch before it is ended only when this part is. */
+    bool opens_stretch;
 } lp_graph_part;
 
 typedef struct {
@@ -66,7 +70,8 @@ typedef struct {
     /* Only with parts, and not weighted. */
     uint64_t modelled_instructions;
     size_t part_count;
-    uint64_t *part_cycles; /* By lane, then by part. */
+    uint64_t *part_cycles;  /* By lane, then by part. */
+    lp_stretches stretches; /* Of the first lane, if it is traced and any part opens one. */
 } lp_graph_result;
 
 /* Reads the source to its end. On success the caller owns *out. */

@@ -112,6 +112,7 @@ void lp_group_free(lp_group *group)
     lp_place_table_free(&group->places);
     free(group->selections.items);
     free(group->stores.items);
+    free(group->mispredicted_flows.items);
     free(group->waits_for_store.items);
     lp_wait_log_free(&group->waits);
     free(group->fills);

@@ -94,6 +94,7 @@ typedef struct {
     lp_shared_columns branch_columns, decoded_columns;
     LP_ARRAY(uint16_t) selections; /* By flow: the lanes whose edits apply. */
     LP_ARRAY(lp_queued_store) stores;
+    LP_ARRAY(uint32_t) mispredicted_flows; /* Only with a sink. */
 
     LP_ARRAY(uint32_t) waits_for_store; /* By static load: the lanes that know to. */
     lp_fill *fills;

@@ -15,6 +15,7 @@ struct lp_parts {
     lane_totals *lanes;
     lp_weighted instructions, wrong_path_instructions, micro_ops;
     LP_ARRAY(lp_weighted) executions;
+    lp_stretch_totals in_stretches;
 };
 
 static void advance_to(lp_weighted *counter, uint64_t now, double weight)
@@ -55,6 +56,7 @@ void lp_parts_free(lp_parts *parts)
     free(parts->groups.items);
     free(parts->lanes);
     free(parts->executions.items);
+    free(parts->in_stretches.by_id.items);
     free(parts);
 }
 
@@ -100,6 +102,32 @@ static void weigh_lane(lp_parts *parts, const lp_lane *lane)
     parts->result->part_cycles[cell] = lp_weigh_lane(&totals->weighted, &now, parts->part->weight);
 }
 
+void lp_weigh_stretch(lp_stretches *stretches, lp_stretch_totals *before,
+                      const lp_weighted_lane *lane, const lp_group *group, unsigned column)
+{
+    const size_t first = offsetof(lp_lane_result, by_kind) / sizeof(uint64_t);
+    double by_kind[LP_EDGE_KIND_COUNT];
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
+        by_kind[kind] = lane->counters[first + kind].sum;
+    lp_end_stretch(stretches, before, by_kind, &group->places, column, group->code);
+}
+
+static void end_stretch(lp_parts *parts)
+{
+    for (size_t i = 0; i < parts->groups.count; i++) {
+        const lp_group *group = parts->groups.items[i];
+        for (unsigned column = 0; column < group->lane_count; column++)
+            if (group->lanes[column].number == 0)
+                lp_weigh_stretch(&parts->result->stretches, &parts->in_stretches,
+                                 &parts->lanes->weighted, group, column);
+    }
+}
+
+void lp_parts_end_last_stretch(lp_parts *parts)
+{
+    if (parts->result->stretches.all.count) end_stretch(parts);
+}
+
 void lp_parts_end_part(lp_parts *parts)
 {
     const lp_graph_part *next = LP_MIN(parts->part + 1, parts->last);
@@ -110,6 +138,7 @@ void lp_parts_end_part(lp_parts *parts)
         lp_place_table_weigh(&group->places, next->weight);
         group->open_calls = 0; /* Those calls may have returned between the parts. */
     }
+    if (parts->part->opens_stretch && parts->result->traced) end_stretch(parts);
     parts->part = next;
 }
 

@@ -19,6 +19,9 @@ typedef struct {
 /* Ends a part, at which the lane's plain totals are `so_far`. Returns the part's cycles. */
 uint64_t lp_weigh_lane(lp_weighted_lane *lane, const lp_lane_result *so_far, double weight);
 lp_lane_result lp_weighted_total(const lp_weighted_lane *lane, bool traced);
+/* Ends a stretch of the group's lane at `column`, just after lp_weigh_lane(). */
+void lp_weigh_stretch(lp_stretches *stretches, lp_stretch_totals *before,
+                      const lp_weighted_lane *lane, const lp_group *group, unsigned column);
 
 typedef struct lp_parts lp_parts;
 
@@ -32,6 +35,7 @@ void lp_parts_free(lp_parts *parts); /* Accepts NULL. */
  * group must then time it, and lp_parts_end_part() be called, before the next is prepared. */
 bool lp_parts_take_tile(lp_parts *parts, const lp_tile *tile);
 void lp_parts_end_part(lp_parts *parts);
+void lp_parts_end_last_stretch(lp_parts *parts); /* While the groups have their places. */
 
 /* Replaces the result's plain totals by the weighted ones. */
 void lp_parts_finish(lp_parts *parts);

@@ -18,7 +18,8 @@ typedef struct {
     uint64_t flow;        /* Counts the measured correct path's flows from 0. */
     uint32_t instruction; /* Its id in the code table. */
     uint8_t op_class;
-    uint8_t level; /* The lp_level whose tags held a load's line. */
+    uint8_t level;     /* The lp_level whose tags held a load's line. */
+    bool mispredicted; /* Its flow is. Only one micro-op of a flow says so. */
     uint64_t times[LP_STAGE_COUNT];
     const lp_sink_edge *edges; /* Every edge into its vertices, winning or not. */
     size_t edge_count;

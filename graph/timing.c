@@ -19,6 +19,7 @@ void lp_lane_timing_free(lp_lane_timing *timing)
     free(timing->part_cycles);
     free(timing->charges.items);
     free(timing->stacks.items);
+    lp_stretches_free(&timing->stretches);
     *timing = (lp_lane_timing){0};
 }
 
@@ -48,12 +49,11 @@ static uint64_t modelled_instructions(const lp_graph_result *result)
 
 lp_lane_timing lp_graph_timing_of(const lp_graph_result *result, size_t lane, const lp_code *code)
 {
-    lp_lane_timing timing = {modelled_instructions(result),
-                             result->lanes[lane],
-                             result->part_count,
-                             LP_NEW_ARRAY(uint64_t, result->part_count),
-                             {0},
-                             {0}};
+    lp_lane_timing timing = {.instructions = modelled_instructions(result),
+                             .figures = result->lanes[lane],
+                             .part_count = result->part_count,
+                             .part_cycles = LP_NEW_ARRAY(uint64_t, result->part_count)};
+    if (lane == 0) timing.stretches = lp_stretches_copy(&result->stretches);
     for (size_t part = 0; part < result->part_count; part++)
         timing.part_cycles[part] = result->part_cycles[lane * result->part_count + part];
     const lp_place_cycles *places = result->places;
@@ -88,6 +88,17 @@ static void adopt_stacks(lp_graph_result *result, size_t lane, const lp_code *co
     }
 }
 
+static void adopt_stretches(lp_graph_result *result, const lp_code *code,
+                            const lp_lane_timing *timing, lp_map *by_pc)
+{
+    lp_stretches_free(&result->stretches);
+    result->stretches = lp_stretches_copy(&timing->stretches);
+    for (size_t i = 0; i < result->stretches.charges.count; i++) {
+        lp_charge *charge = &result->stretches.charges.items[i];
+        charge->id = id_of(charge, result, code, by_pc);
+    }
+}
+
 lp_status lp_graph_adopt(lp_graph_result *result, size_t lane, const lp_code *code,
                          const lp_lane_timing *timing, lp_error *err)
 {
@@ -105,6 +116,7 @@ lp_status lp_graph_adopt(lp_graph_result *result, size_t lane, const lp_code *co
         lp_place_table_add(&table, id_of(&timing->charges.items[i], result, code, &by_pc),
                            timing->charges.items[i].cycles);
     if (lane < result->stack_lanes) adopt_stacks(result, lane, code, timing, &by_pc);
+    if (lane == 0) adopt_stretches(result, code, timing, &by_pc);
     lp_map_free(&by_pc);
     result->places->lanes[lane].table = (uint32_t)result->places->tables.count;
     result->places->lanes[lane].column = 0;

@@ -10,12 +10,7 @@
 #include "graph/graph.h"
 #include "graph/places.h"
 
-/* Critical-path cycles of a static instruction. Another execution may give it another id. */
-typedef struct {
-    uint64_t id, pc, cycles;
-} lp_charge;
-
-/* The same within one call stack, to which every execution gives the same number. */
+/* An lp_charge within one call stack, to which every execution gives the same number. */
 typedef struct {
     lp_stack_charge charge;
     uint64_t pc;
@@ -29,6 +24,7 @@ typedef struct {
     uint64_t *part_cycles;
     LP_ARRAY(lp_charge) charges;
     LP_ARRAY(lp_portable_stack_charge) stacks;
+    lp_stretches stretches;
 } lp_lane_timing;
 
 void lp_lane_timing_free(lp_lane_timing *timing);

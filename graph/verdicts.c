@@ -53,6 +53,7 @@ lp_verdicts lp_group_verdicts(lp_group *group, const lp_node *branch, const lp_f
         else
             lane->result->mispredictions_without_path++;
     }
+    if (group->sink && verdicts.mispredicted) LP_PUSH(group->mispredicted_flows, flow);
     group->open_calls += calls - (returns && group->open_calls);
     LP_FOR_LANES (column, verdicts.on_wrong_path & group->with_return_stack) {
         lp_return_stack_checkpoint(&group->lanes[column].return_stack);

@@ -16,7 +16,8 @@ typedef struct {
     lp_cursor at;
     lp_batch piece;
     uint64_t elapsed_cycles,
-        measured_cycles;     /* By the times of the input, if its batches have any. */
+        measured_cycles; /* By the times of the input, if its batches have any. */
+    LP_ARRAY(uint64_t) times_of_piece;
     LP_ARRAY(bool) is_start; /* By id: it belongs to the function to start at. */
 } region_source;
 
@@ -124,13 +125,17 @@ static lp_status reach_end(region_source *self, lp_error *err)
     return LP_OK;
 }
 
-/* Passes the flows of the batch in hand up to `end`. */
-static void count_cycles(region_source *self, size_t end, bool are_measured)
+/* Passes the flows of the batch in hand from `first` to the cursor. The times of a region count
+ * from its own start, so that one which is stored can be cut again. */
+static void count_cycles(region_source *self, size_t first, bool are_measured)
 {
-    if (!self->batch->elapsed_cycles || !end) return;
-    const uint64_t elapsed = self->batch->elapsed_cycles[end - 1];
-    if (are_measured) self->measured_cycles += elapsed - self->elapsed_cycles;
-    self->elapsed_cycles = elapsed;
+    self->times_of_piece.count = 0;
+    for (size_t flow = first; self->batch->elapsed_cycles && flow < self->at.flow; flow++) {
+        const uint64_t elapsed = LP_MAX(self->batch->elapsed_cycles[flow], self->elapsed_cycles);
+        if (are_measured) self->measured_cycles += elapsed - self->elapsed_cycles;
+        if (are_measured) LP_PUSH(self->times_of_piece, self->measured_cycles);
+        self->elapsed_cycles = elapsed;
+    }
     self->source.facts.recorded_cycles = self->measured_cycles;
 }
 
@@ -138,28 +143,29 @@ static void count_cycles(region_source *self, size_t end, bool are_measured)
 static const lp_batch *cut(region_source *self)
 {
     const lp_batch *batch = self->batch;
-    const bool warms = self->region.warm_lines;
+    const bool warms = self->region.warm_lines, is_timed = batch->elapsed_cycles;
     if (batch->warmup) {
         self->batch = NULL;
         bool has_gap = lp_unread_skip(&self->region) || (self->region.start_at && !warms);
         return has_gap && self->phase < WARMING ? NULL : batch;
     }
-    if (self->phase == MEASURING && !self->region.count && self->at.flow == 0) {
-        count_cycles(self, batch->count, true);
+    if (self->phase == MEASURING && !self->region.count && self->at.flow == 0 && !is_timed) {
         self->batch = NULL;
         return batch;
     }
     const lp_cursor begin = self->at;
     const phase current = self->phase;
     advance(self);
-    count_cycles(self, self->at.flow, current == MEASURING);
+    count_cycles(self, begin.flow, current == MEASURING);
     if (self->at.flow == batch->count) self->batch = NULL;
     if (self->phase == FINISHED) self->source.facts.exited = self->source.facts.ran_on = false;
     if (current < (warms ? SKIPPING_WARM : WARMING) || self->at.flow == begin.flow) return NULL;
-    if (current == MEASURING && self->at.flow - begin.flow == batch->count) return batch;
+    if (current == MEASURING && self->at.flow - begin.flow == batch->count && !is_timed)
+        return batch;
     lp_batch_clear(&self->piece);
     lp_batch_append(&self->piece, batch, begin, self->at);
     self->piece.warmup = current < MEASURING;
+    self->piece.elapsed_cycles = self->times_of_piece.count ? self->times_of_piece.items : NULL;
     return &self->piece;
 }
 
@@ -185,6 +191,7 @@ static void close_region(lp_source *source)
     region_source *self = (region_source *)source;
     lp_source_close(self->whole);
     lp_batch_free(&self->piece);
+    free(self->times_of_piece.items);
     free(self->is_start.items);
     free((void *)self->region.start_at);
     free(self->name);

@@ -11,6 +11,8 @@
   lp.byId('facts').append(
     lp.figures([['workloads', format.count(done.length)], ['failed', format.count(data.failures)],
                 ['scenarios', format.count(ranked.length)]]),
+    ...lp.sample(done.some(one => one.sampled_instructions) && lp.sum(done.map(one => one.sampled_instructions ?? one.instructions)),
+                 lp.sum(done.map(one => one.instructions))),
     ...lp.ending(),
     ...data.workloads.filter(workload => workload.failure)
       .map(({name, failure}) => html('p', {class: 'bad'}, `${name} failed: ${failure}`)),
@@ -21,6 +23,7 @@
   lp.byId('scenarios').append(lp.table([
     {heading: 'What if', value: row => row.name},
     {heading: 'Mean', value: row => gain(row.speedup), format: format.change},
+    ...lp.margins('95% interval', ranked, row => lp.margin(row, 'speedup')),
     ...ranked.some(row => row.verified_speedup)
       ? [{heading: 'Simulated', value: row => gain(row.verified_speedup), format: format.change}] : [],
     {heading: 'Worst', value: row => gain(row.worst.speedup), format: format.change},
@@ -37,7 +40,10 @@
   lp.byId('workloads').append(lp.table([
     {heading: 'Workload', value: row => row.name},
     {heading: 'Instructions', value: row => row.instructions, format: format.short},
+    ...done.some(row => row.sampled_instructions)
+      ? [{heading: 'Sampled', value: row => row.sampled_instructions, format: format.short}] : [],
     {heading: 'Baseline IPC', value: row => row.scenarios[0].ipc, format: format.real},
+    ...lp.margins('95% interval', done, ({scenarios: [one]}) => one.confidence_95 && lp.margin(one, 'cpi') / one.cpi),
     ...[['Branch', 'branch'], ['L1D', 'l1d'], ['LLC', 'llc']].map(([name, key]) =>
       ({heading: `${name} MPKI`, value: row => row.scenarios[0].mpki?.[key], format: format.real})),
     ...data.ending ? [{heading: 'Program', value: row => row.ending ?? ''}] : [],

@@ -50,6 +50,7 @@ lp.format = (() => {
     real: known(value => value.toFixed(2)),
     ratio: known(value => `${value.toFixed(2)}×`),
     percent: known(value => `${(100 * value).toFixed(1)}%`),
+    margin: known(value => `±${(100 * value).toFixed(1)}%`),
     change: styled({style: 'percent', minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: 'exceptZero'}),
   };
 })();
@@ -67,6 +68,20 @@ lp.figures = pairs => lp.html('div', {class: 'figures'},
 // How the program ended: a paragraph, or none for a page that is not of a program.
 lp.ending = () => !lp.data.ending_text ? []
   : [lp.html('p', {class: lp.data.ending === 'failed' ? 'caution' : 'hint'}, lp.data.ending_text)];
+
+// Half the 95% interval of a row's figure, if that is an estimate from a sample; or null.
+lp.margin = (row, key) => row.confidence_95?.[key] ? row.confidence_95[key][1] - row[key] : null;
+// " ±1.2%" to follow a figure, or nothing.
+lp.beside = margin => Number.isFinite(margin) ? ` ${lp.format.margin(margin)}` : '';
+// A column of margins, or none if no row has one.
+lp.margins = (heading, rows, value) => rows.some(row => Number.isFinite(value(row)))
+  ? [{heading, value, format: lp.format.margin, class: 'number dim'}] : [];
+
+// That the figures are estimates: a paragraph, or none if `sampled` is absent.
+lp.sample = (sampled, whole) => !sampled ? [] : [lp.html('p', {class: 'hint sample'},
+  `The figures are estimates from a sample of ${lp.format.short(sampled)} instructions` +
+  `${whole ? ` out of ${lp.format.short(whole)}` : ''}. A ± is half of a 95% interval, which covers the choice of ` +
+  "windows and not the model's error.")];
 
 // A sortable table. A column is {heading, value: row => …, format, class}; with a format it is a
 // number. `draw: row => …` fills the cell in place of the value. Rows past `limit` wait behind a button.

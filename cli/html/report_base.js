@@ -15,6 +15,12 @@ const report = (() => {
   const gain = speedup => format.change(speedup === null ? null : speedup - 1);
   const tone = speedup => speedup >= 1.005 ? 'good' : speedup !== null && speedup <= 0.995 ? 'bad' : 'dim';
 
+  // The margin of a function's share of the baseline's path, or null.
+  function functionMargin(name) {
+    const row = data.whatif.functions.find(one => one.name === name);
+    return row?.cycles_high ? (row.cycles_high - row.cycles) / baseline.cycles : null;
+  }
+
   // A function without its template arguments and parameters.
   const briefNames = new Map(Object.entries(data.words.functions));
   const brief = (name, length = 60) => lp.shorten(briefNames.get(name) ?? name ?? '', length);
@@ -48,6 +54,6 @@ const report = (() => {
   const download = name => data.csv[name] && html('a', {class: 'download', download: `${name}.csv`,
     href: `data:text/csv;charset=utf-8,${encodeURIComponent(data.csv[name])}`}, `${name}.csv`);
 
-  return {groups, groupOf, baseline, fileName, largestFirst, capital, gain, tone, brief, lineOf, placeOf,
+  return {groups, groupOf, baseline, fileName, largestFirst, capital, gain, tone, functionMargin, brief, lineOf, placeOf,
           prose, hint, gap, panel, panels, meter, chooser, download};
 })();

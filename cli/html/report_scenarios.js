@@ -32,7 +32,7 @@
       draw: one => html('span', {class: report.tone(speedupOf(one))}, report.gain(speedupOf(one)))});
     return lp.table([
       {heading: 'Scenario', value: one => one.name, draw: name},
-      gain('Gain', one => one.speedup),
+      gain('Gain', one => one.speedup), ...lp.margins('95% interval', ranked, one => lp.margin(one, 'speedup')),
       {heading: '', value: one => one.speedup, format: bar, class: 'bar wide'},
       ...baseline.verified ? [gain('Simulated', simulatedSpeedup),
                               {heading: 'Error', value: one => one.verified?.error, format: format.change}] : [],

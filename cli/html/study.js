@@ -7,7 +7,8 @@
 
   function decision(study) {
     const {best, cheapest_tie: cheapest, budget} = study, costs = COSTS.filter(cost => best[cost] !== null);
-    const figures = [[`best gain${study.illustrative_prices ? ', at illustrative prices' : ''}`, format.change(gain(best.speedup))]];
+    const figures = [[`best gain${lp.beside(lp.margin(best, 'speedup'))}${study.illustrative_prices ? ', at illustrative prices' : ''}`,
+                      format.change(gain(best.speedup))]];
     if (best.verified_speedup) figures.push(['simulated', format.change(gain(best.verified_speedup))]);
     for (const cost of costs) {
       figures.push([cost, format.real(best[cost])]);
@@ -18,10 +19,11 @@
                  ['counts as a tie', format.percent(study.tie)]);
     const rows = [...Object.keys(best.settings).map(key => ({key, of: one => one.settings[key]})),
                   {key: 'gain', of: one => gain(one.speedup), format: format.change},
+                  ...best.confidence_95 ? [{key: '95% interval', of: one => lp.margin(one, 'speedup'), format: format.margin}] : [],
                   ...costs.map(cost => ({key: cost, of: one => one[cost], format: format.real}))];
     const column = (heading, machine) => ({heading, value: row => row.of(machine), draw: row => row.format?.(row.of(machine))});
     const hasCheaper = cheapest.name !== best.name;
-    return html('section', {}, html('h2', {}, `Sweep ${study.name}`), lp.figures(figures),
+    return html('section', {}, html('h2', {}, `Sweep ${study.name}`), lp.figures(figures), lp.sample(study.sampled_instructions),
       lp.table([{heading: 'Key', value: row => row.key}, column('Best', best), ...hasCheaper ? [column('Cheapest that ties', cheapest)] : []],
                rows, {limit: rows.length}),
       !hasCheaper && hint('No cheaper machine that was evaluated ties with it.'),

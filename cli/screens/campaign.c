@@ -6,16 +6,14 @@
 
 static lp_table *workloads_table(const lp_campaign_result *result, bool has_programs)
 {
-    bool has_samples = false;
-    for (size_t w = 0; w < result->workloads.count; w++)
-        has_samples |=
-            result->workloads.items[w].modelled < result->workloads.items[w].instructions;
+    const bool is_sampled = result->suite->score.sampled_instructions;
     const lp_table_column columns[] = {{NULL, "Workload", LP_SHOW_TEXT, 0},
                                        {NULL, "instructions", LP_SHOW_NUMBER, 0},
+                                       {NULL, is_sampled ? "sampled" : NULL, LP_SHOW_NUMBER, 0},
                                        {NULL, "IPC", LP_SHOW_NUMBER, 2},
-                                       {NULL, has_samples ? "+/-" : NULL, LP_SHOW_PERCENT, 1},
                                        {NULL, "gains most from", LP_SHOW_TEXT, 0},
                                        {NULL, "gain", LP_SHOW_CHANGE, 1},
+                                       {NULL, is_sampled ? "+/-" : NULL, LP_SHOW_PERCENT, 1},
                                        {NULL, has_programs ? "program" : NULL, LP_SHOW_TEXT, 0}};
     lp_table *table = LP_TABLE_OF(columns);
     for (size_t w = 0; w < result->workloads.count; w++) {
@@ -26,10 +24,13 @@ static lp_table *workloads_table(const lp_campaign_result *result, bool has_prog
             if (lp_speedup_on(result, w, s) > lp_speedup_on(result, w, best)) best = s;
         lp_cell_text(table, workload->name);
         lp_cell_text(table, lp_rounded_text(workload->instructions).text);
+        lp_cell_text(table, workload->is_sampled
+                                ? lp_rounded_text(workload->modelled_instructions).text
+                                : "all");
         lp_cell_real(table, 1 / workload->outcomes->cpi);
-        lp_cell_real(table, workload->outcomes->cpi_margin);
         lp_cell_text(table, best ? result->set->scenarios.items[best].name : NULL);
         lp_cell_gain(table, best ? lp_speedup_on(result, w, best) : NAN);
+        lp_cell_real(table, best ? lp_speedup_margin_of(&workload->outcomes[best].score) : NAN);
         lp_cell_text(table, lp_ending_name(&workload->ending));
     }
     return table;
@@ -54,6 +55,7 @@ static void add_scenario(lp_table *table, const lp_campaign_result *result, size
         lp_cell_printf(table, "%s (%zu of %zu)", name, suite->answered,
                        result->workloads.count - result->failures);
     lp_cell_gain(table, suite->score.speedup);
+    lp_cell_real(table, lp_speedup_margin_of(&suite->score));
     lp_cell_gain(table, suite->score.simulated);
     lp_cell_gain(table, lp_speedup_on(result, suite->worst, s));
     lp_cell_text(table, result->workloads.items[suite->worst].name);
@@ -63,9 +65,11 @@ static void add_scenario(lp_table *table, const lp_campaign_result *result, size
 
 static void show_scenarios(lp_report *report, const lp_campaign_result *result, size_t rows)
 {
+    const bool is_sampled = result->suite->score.sampled_instructions;
     bool verified = !isnan(result->suite->score.simulated);
     const lp_table_column columns[] = {{NULL, "What if", LP_SHOW_TEXT, 0},
                                        {NULL, "geomean", LP_SHOW_CHANGE, 1},
+                                       {NULL, is_sampled ? "+/-" : NULL, LP_SHOW_PERCENT, 1},
                                        {NULL, verified ? "simulated" : NULL, LP_SHOW_CHANGE, 1},
                                        {NULL, "worst", LP_SHOW_CHANGE, 1},
                                        {NULL, "on", LP_SHOW_TEXT, 0},

@@ -22,6 +22,8 @@ static void show_machine(lp_report *report, const lp_study *study, const char *t
     const lp_trial *trial = trial_at(study, index);
     lp_text line = {0};
     lp_text_printf(&line, "%s: %+.1f%%", title, 100 * (trial->score.speedup - 1));
+    if (!isnan(lp_speedup_margin_of(&trial->score)))
+        lp_text_printf(&line, " +/- %.1f%%", 100 * lp_speedup_margin_of(&trial->score));
     if (!isnan(trial->score.simulated))
         lp_text_printf(&line, " (simulated %+.1f%%)", 100 * (trial->score.simulated - 1));
     for (lp_cost_kind kind = 0; kind < LP_COST_KIND_COUNT; kind++)
@@ -45,6 +47,10 @@ static void show_decision(lp_report *report, const lp_study *study)
                       lp_grouped_text((uint64_t)lp_sweep_size(trials->sweep)).text,
                       lp_study_method_name(study->method), trials->passes,
                       trials->passes == 1 ? "" : "es");
+    const uint64_t sampled = trial_at(study, study->best)->score.sampled_instructions;
+    if (sampled)
+        lp_report_line(report, LP_DIM, "Sampled %s instructions; +/- is a 95%% interval.",
+                       lp_rounded_text(sampled).text);
     show_machine(report, study,
                  lp_study_plan_has_budget(trials->plan) ? "Best within the budget" : "Best",
                  study->best);

@@ -270,7 +270,7 @@ void lp_show_run(lp_report *report, const lp_call *call)
                                                    : USUAL_ROWS;
     lp_introduce(report, call, answers);
     if (answers->graph->traced) {
-        lp_report_block(report, lp_causes_table(&answers->items->figures, CAUSE_ROWS));
+        lp_report_block(report, lp_causes_table(answers, answers->items, CAUSE_ROWS, false));
         lp_show_window(report, answers->items, answers->instructions);
         show_places(report, answers);
     }

@@ -45,6 +45,9 @@ static void write_json(const lp_call *call, json_t *value)
 void lp_call_write_table(const lp_call *call, lp_table *table)
 {
     const lp_run_ending *ending = call->ending;
+    if (call->sampled_instructions)
+        lp_table_add_constant(table, "sampled_instructions",
+                              lp_json_count(call->sampled_instructions));
     if (ending && ending->is_live) {
         lp_table_add_constant(table, "ending", lp_json_text(lp_ending_name(ending)));
         lp_table_add_constant(table, "exit_status",

@@ -101,9 +101,10 @@ struct lp_call {
     lp_claims *claims;         /* See engine/call/destination.h. */
     lp_output *answer;         /* NULL if `file` is in memory. */
     FILE *file;
-    lp_output *side_output;      /* A further file, which is kept with the answer. */
-    const lp_run_ending *ending; /* If a command sets it, every format tells it. */
-    const lp_code *code;         /* Whose places the answer names; or NULL. */
+    lp_output *side_output;        /* A further file, which is kept with the answer. */
+    const lp_run_ending *ending;   /* If a command sets it, every format tells it. */
+    const lp_code *code;           /* Whose places the answer names; or NULL. */
+    uint64_t sampled_instructions; /* That the answer is estimated from; 0 if it is exact. */
     lp_names warnings;
     char *text;
     size_t text_size;

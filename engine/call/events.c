@@ -41,6 +41,7 @@ void lp_call_take_answers(lp_call *call, const lp_answers *answers)
 {
     lp_call_warn_all(call, &answers->warnings);
     call->code = answers->source->code;
+    call->sampled_instructions = lp_sampled_of(answers);
 }
 
 void lp_call_take_facts(lp_call *call, const lp_source_facts *facts)

@@ -86,7 +86,8 @@ lp_status lp_suite_open(lp_call *call, const char *path, lp_suite_options option
         .executor = options.executor,
         .site = {&suite->file, &suite->store, (unsigned)call->threads, lp_call_progress_of, call},
         .store = &suite->store,
-        .quick = call->quick};
+        .quick = call->quick,
+        .any_baseline = call->any_baseline};
     lp_status status = lp_campaign_file_load(path, &suite->file, err);
     for (size_t w = 0; w < suite->file.workloads.count; w++) {
         suite->file.workloads.items[w].repeatable |= call->repeatable;

@@ -152,6 +152,7 @@ lp_status lp_campaign_run(lp_campaign *campaign, const lp_scenario_set *set, con
     lp_status status = lp_model_store(campaign->store, campaign->baseline, set, &model, err);
     if (verify) LP_PUSH(model.options, lp_format("--verify=%s", verify));
     if (campaign->quick) LP_PUSH(model.options, lp_strdup("--quick"));
+    if (campaign->any_baseline) LP_PUSH(model.options, lp_strdup("--any-baseline"));
     if (status == LP_OK) plan_jobs(&round, result);
     if (status == LP_OK) status = lp_store_save_digests(campaign->store, err);
     if (status == LP_OK) status = run_unfinished(&round, err);

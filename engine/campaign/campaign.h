@@ -16,7 +16,7 @@ typedef struct {
     lp_executor_kind executor;
     lp_execution_site site;
     lp_store *store; /* The site's. */
-    bool quick;
+    bool quick, any_baseline;
 
     size_t jobs_run, jobs_reused;
     lp_names warnings;

@@ -29,7 +29,6 @@ static void survey_flow(lp_survey *survey, const lp_batch *batch, const lp_lane_
     lp_interval *interval = lp_timeline_at(&survey->timeline, survey->flows);
     lp_interval_add_code(interval, batch->instructions[at.flow], instruction->pc);
     interval->totals.instructions += !(instruction->flags & LP_INSTRUCTION_CONTINUATION);
-    interval->totals.mispredictions += (costs->branches[at.flow] & LP_COST_MISPREDICTED) != 0;
     survey->taken_branches += (batch->flags[at.flow] & LP_FLOW_TAKEN) != 0;
     if ((costs->fetches[at.flow] & LP_COST_LEVEL) == LP_LEVEL_DRAM) {
         interval->totals.llc_misses++;

@@ -54,7 +54,10 @@ static void receive(void *context, const lp_sink_uop *uop)
     lp_timing *timing = context;
     lp_timing_totals *totals = &timing->totals;
     uint64_t commit = LP_MAX(uop->times[LP_STAGE_COMMIT], timing->last_commit);
-    lp_timeline_at(&totals->timeline, uop->flow)->totals.cycles += commit - timing->last_commit;
+    lp_interval_totals *interval = &lp_timeline_at(&totals->timeline, uop->flow)->totals;
+    interval->cycles += commit - timing->last_commit;
+    /* Only a timed lane knows of the returns that wrong paths have spoilt. */
+    interval->mispredictions += uop->mispredicted;
     timing->last_commit = commit;
     if (uop->op_class != LP_OP_LOAD) return;
 

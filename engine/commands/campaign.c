@@ -6,12 +6,15 @@
 static const lp_option options[] = {
     LP_SUITE_OPTIONS(lp_campaign_work),
     {LP_OPTION("all", FLAG, lp_campaign_work, all, NULL, "list every scenario in the table")},
+    {LP_OPTION("any-baseline", FLAG, lp_campaign_work, any_baseline, NULL,
+               "answer even if the machine's cycles are far from those that a trace recorded")},
     {0}};
 
 static lp_status run(lp_call *call, lp_error *err)
 {
     lp_campaign_work *own = call->own;
     const lp_scenario *baseline = &call->baseline.scenario;
+    call->any_baseline = own->any_baseline;
     lp_status status = lp_suite_open(call, call->operands.items[0], own->where, &own->suite, err);
     if (status == LP_OK)
         status = call->scenarios

@@ -11,8 +11,9 @@ static const lp_option options[] = {
                "evaluate at most N machines before the curves (default: 1000, or 256 "
                "for sobol and latin)"),
      .min = 1},
-    {LP_OPTION("tie", SHARE, lp_explore_work, tie, "SHARE",
-               "gains this close are a tie; a larger verified error takes its place"),
+    {LP_OPTION(
+         "tie", SHARE, lp_explore_work, tie, "SHARE",
+         "gains this close are a tie; a larger verified error or sampling margin takes its place"),
      .fallback = "1%"},
     {LP_OPTION("no-verify", FLAG, lp_explore_work, no_verify, NULL, "do not simulate the winner")},
     {LP_OPTION("campaign", TEXT, lp_explore_work, campaign, "FILE.ini",

@@ -84,7 +84,8 @@ static lp_status run(lp_call *call, lp_error *err)
 lp_table *lp_path_table(const lp_path_work *found, const lp_answer *answer, size_t *unlisted)
 {
     *unlisted = 0;
-    if (found->by == LP_PATH_BY_KIND) return lp_causes_table(&answer->figures, LP_EDGE_KIND_COUNT);
+    if (found->by == LP_PATH_BY_KIND)
+        return lp_causes_table(found->answers, answer, LP_EDGE_KIND_COUNT, true);
     lp_grouping by = found->by - 1;
     lp_breakdown places = lp_breakdown_of(found->answers, answer, by);
     lp_table *table = lp_places_table(&places, by, answer->figures.cycles, found->rows);
@@ -187,9 +188,9 @@ static json_t *as_json(const lp_call *call)
     for (size_t i = 0; i < answers->count; i++) {
         json_t *row = json_pack("{so}", "name", lp_json_text(answers->items[i].scenario->name));
         json_t *path = path_json(found, &answers->items[i]);
+        lp_json_set_confidence(path, answers, &answers->items[i]);
         if (!i) json_object_update(root, path);
         json_object_update_new(row, path);
-        lp_json_set_confidence(row, answers, &answers->items[i]);
         json_array_append_new(scenarios, row);
     }
     json_t *paths = lp_rows_json(lp_next_paths_table(&found->paths));

@@ -1,6 +1,7 @@
 /* longpole rank: what fixing one branch, load, divide, chain or function would gain. */
 #include "engine/call/model.h"
 #include "engine/commands/ask.h"
+#include <math.h>
 
 static const lp_option options[] = {
     {LP_OPTION("top", COUNT, lp_rank_work, top, "N", "try this many places of each kind"),
@@ -23,13 +24,14 @@ static lp_status run(lp_call *call, lp_error *err)
     return lp_call_verify(call, call->verify, own->ranking.answers, err);
 }
 
-static lp_table *new_table(bool verified)
+static lp_table *new_table(bool verified, bool has_margins)
 {
     const lp_table_column columns[] = {
         {"kind", "Fixing only", LP_SHOW_TEXT, 0},
         {"name", "at", LP_SHOW_FUNCTION, 0},
         {"speedup", NULL, LP_SHOW_NUMBER, 0},
         {NULL, "gain", LP_SHOW_CHANGE, 1},
+        {NULL, has_margins ? "+/-" : NULL, LP_SHOW_PERCENT, 1},
         {verified ? "verified_speedup" : NULL, NULL, LP_SHOW_NUMBER, 0},
         {NULL, verified ? "simulated" : NULL, LP_SHOW_CHANGE, 1},
         {"path_share", "on path", LP_SHOW_PERCENT, 1},
@@ -40,7 +42,9 @@ static lp_table *new_table(bool verified)
         {"line", NULL, LP_SHOW_PLAIN, 0},
         {"edit", NULL, LP_SHOW_TEXT, 0},
         {"where", NULL, LP_SHOW_TEXT, 0},
-        {"remove", NULL, LP_SHOW_TEXT, 0}};
+        {"remove", NULL, LP_SHOW_TEXT, 0},
+        {"speedup_low", NULL, LP_SHOW_NUMBER, 0},
+        {"speedup_high", NULL, LP_SHOW_NUMBER, 0}};
     return LP_TABLE_OF(columns);
 }
 
@@ -48,15 +52,19 @@ static lp_table *as_table(const lp_call *call)
 {
     const lp_ranking *ranking = &((lp_rank_work *)call->own)->ranking;
     const lp_answer *baseline = ranking->answers->items;
-    lp_table *table = new_table(baseline->verified.done);
+    const bool has_margins = ranking->answers->has_margins;
+    lp_table *table = new_table(baseline->verified.done, has_margins);
     for (size_t i = 0; i < ranking->fixes.count; i++) {
         const lp_fix *fix = &ranking->fixes.items[i];
         const lp_answer *answer = &ranking->answers->items[fix->scenario];
         double simulated = lp_simulated_speedup(answer, baseline);
+        const double margin =
+            has_margins && !answer->unanswerable ? answer->speedup * answer->speedup_margin : NAN;
         lp_cell_text(table, lp_fix_kind_name(fix->kind));
         lp_cell_text(table, fix->place.name);
         lp_cell_real(table, answer->speedup);
         lp_cell_gain(table, answer->speedup);
+        lp_cell_real(table, margin);
         lp_cell_real(table, simulated);
         lp_cell_gain(table, simulated);
         lp_cell_real(table, lp_share_of(fix->place.cycles, baseline->figures.cycles));
@@ -68,6 +76,7 @@ static lp_table *as_table(const lp_call *call)
         lp_cell_text(table, lp_scenario_setting(answer->scenario, "edit"));
         lp_cell_text(table, lp_where_text(answer->scenario->where));
         lp_cell_text(table, lp_scenario_setting(answer->scenario, "remove"));
+        lp_cell_interval(table, answer->speedup, margin);
     }
     return table;
 }

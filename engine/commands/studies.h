@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     lp_suite_options where;
-    bool all;
+    bool all, any_baseline;
 
     lp_suite suite;
     lp_campaign_result result;

@@ -1,9 +1,11 @@
 /* The answers for programs to read: JSON and CSV. */
 #include "engine/data/answers.h"
 #include "engine/recorded_cycles.h"
+#include "engine/sample/margins.h"
 #include "engine/study/curves.h"
 #include <math.h>
 
+#define INTERVALS "confidence_95"
 enum { JSON_PLACES = 20 };
 
 const char *const lp_cache_names[LP_CACHE_COUNT] = {"l1i", "l1d", "l2", "llc"};
@@ -182,18 +184,36 @@ static json_t *threads_json(const lp_answers *answers)
 
 static json_t *interval_json(double value, double margin)
 {
-    return json_pack("[oo]", lp_json_real(value * fmax(1 - margin, 0)),
-                     lp_json_real(value * (1 + margin)));
+    return json_pack("[oo]", lp_json_real(fmax(value - margin, 0)), lp_json_real(value + margin));
+}
+
+void lp_json_add_interval(json_t *row, const char *key, double value, double margin)
+{
+    if (isnan(margin)) return;
+    if (!json_object_get(row, INTERVALS)) json_object_set_new(row, INTERVALS, json_object());
+    json_object_set_new(json_object_get(row, INTERVALS), key, interval_json(value, margin));
+}
+
+static json_t *path_intervals_json(const lp_answers *answers, const lp_answer *answer)
+{
+    json_t *kinds = json_object();
+    for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
+        if (answer->figures.by_kind[kind])
+            json_object_set_new(kinds, lp_edge_kind_name(kind),
+                                interval_json((double)answer->figures.by_kind[kind],
+                                              lp_kind_margin(answers, answer, kind)));
+    return kinds;
 }
 
 void lp_json_set_confidence(json_t *row, const lp_answers *answers, const lp_answer *answer)
 {
-    if (answers->has_margins && !answer->unanswerable)
-        json_object_set_new(
-            row, "confidence_95",
-            json_pack("{so so}", "cycles",
-                      interval_json((double)answer->figures.cycles, answer->cycles_margin),
-                      "speedup", interval_json(answer->speedup, answer->speedup_margin)));
+    if (!answers->has_margins || answer->unanswerable) return;
+    const double cycles = (double)answer->figures.cycles;
+    lp_json_add_interval(row, "cycles", cycles, cycles * answer->cycles_margin);
+    lp_json_add_interval(row, "speedup", answer->speedup, answer->speedup * answer->speedup_margin);
+    if (lp_has_path_margins(answers, answer))
+        json_object_set_new(json_object_get(row, INTERVALS), "critical_path",
+                            path_intervals_json(answers, answer));
 }
 
 json_t *lp_pass_json(const lp_answers *answers)
@@ -260,6 +280,19 @@ static void add_csv_figures(lp_table *table, const lp_answer *answer, uint64_t i
     }
 }
 
+static const char *const csv_sample[] = {"cycles_low", "cycles_high", "speedup_low", "speedup_high",
+                                         "sampled_instructions"};
+
+static void add_csv_sample(lp_table *table, const lp_answers *answers, const lp_answer *answer)
+{
+    const bool has_margins = answers->has_margins && !answer->unanswerable;
+    const double cycles = (double)answer->figures.cycles;
+    lp_cell_interval(table, cycles, has_margins ? cycles * answer->cycles_margin : NAN);
+    lp_cell_interval(table, answer->speedup,
+                     has_margins ? answer->speedup * answer->speedup_margin : NAN);
+    lp_cell_sampled(table, lp_sampled_of(answers));
+}
+
 static void add_csv_row(lp_table *table, const lp_answers *answers, const lp_answer *answer,
                         const lp_names *keys)
 {
@@ -280,6 +313,7 @@ static void add_csv_row(lp_table *table, const lp_answers *answers, const lp_ans
                                 ? NAN
                                 : lp_per_thousand(answer->figures.counts.caches[cache].misses,
                                                   instructions));
+    add_csv_sample(table, answers, answer);
 }
 
 static void add_csv_column(lp_table *table, const char *prefix, const char *name)
@@ -306,6 +340,7 @@ lp_table *lp_answers_csv(const lp_answers *answers)
         add_csv_column(table, "path.", lp_edge_kind_name(kind));
     for (lp_cache_id cache = 0; cache < LP_CACHE_COUNT; cache++)
         add_csv_column(table, "tag_mpki.", lp_cache_names[cache]);
+    for (size_t i = 0; i < LP_COUNT_OF(csv_sample); i++) add_csv_column(table, "", csv_sample[i]);
     for (size_t i = 0; i < answers->count; i++)
         add_csv_row(table, answers, &answers->items[i], &keys);
     lp_names_free(&keys);

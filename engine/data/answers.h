@@ -29,7 +29,8 @@ lp_table *lp_answers_csv(const lp_answers *answers);
 size_t lp_best_of_sweep(const lp_answers *answers, const lp_set_sweep *placed);
 
 /* path_tables.c. The first `rows` causes or places of a path. */
-lp_table *lp_causes_table(const lp_lane_result *figures, size_t rows);
+lp_table *lp_causes_table(const lp_answers *answers, const lp_answer *answer, size_t rows,
+                          bool shows_margins);
 lp_table *lp_places_table(const lp_breakdown *places, lp_grouping by, uint64_t cycles, size_t rows);
 
 /* cells.c */
@@ -45,6 +46,12 @@ void lp_cell_file_address(lp_table *table, const lp_hot_place *place);
 /* Whether any of the first places has such an address that is not its PC. */
 bool lp_has_moved_code(const lp_breakdown *places, size_t rows);
 void lp_cell_line_number(lp_table *table, const lp_hot_place *place);
+void lp_cell_sampled(lp_table *table, uint64_t instructions); /* Null for 0. */
+/* Appends two cells, for the ends of an interval. They are null if the margin is NaN. */
+void lp_cell_interval(lp_table *table, double value, double margin);
+
+/* answers.c. Adds one interval to a row's `confidence_95`, unless the margin is NaN. */
+void lp_json_add_interval(json_t *row, const char *key, double value, double margin);
 /* Adds `confidence_95` to an answer's row, if it comes from a sample. */
 void lp_json_set_confidence(json_t *row, const lp_answers *answers, const lp_answer *answer);
 #endif

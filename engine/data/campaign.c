@@ -13,11 +13,14 @@ static json_t *scenario_json(const lp_campaign_result *result, size_t s)
 {
     const lp_scenario *scenario = &result->set->scenarios.items[s];
     const lp_suite_outcome *suite = &result->suite[s];
-    return json_pack("{so so so so sI so so}", "name", lp_json_text(scenario->name), "settings",
-                     lp_settings_json(scenario), "speedup", lp_json_real(suite->score.speedup),
-                     "verified_speedup", lp_json_real(suite->score.simulated), "workloads",
-                     (json_int_t)suite->answered, "worst", extreme_json(result, s, suite->worst),
-                     "best", extreme_json(result, s, suite->best));
+    json_t *row =
+        json_pack("{so so so so sI so so}", "name", lp_json_text(scenario->name), "settings",
+                  lp_settings_json(scenario), "speedup", lp_json_real(suite->score.speedup),
+                  "verified_speedup", lp_json_real(suite->score.simulated), "workloads",
+                  (json_int_t)suite->answered, "worst", extreme_json(result, s, suite->worst),
+                  "best", extreme_json(result, s, suite->best));
+    lp_json_add_interval(row, "speedup", suite->score.speedup, lp_speedup_margin_of(&suite->score));
+    return row;
 }
 
 static json_t *mpki_json(const lp_outcome *outcome)
@@ -39,12 +42,6 @@ static json_t *path_json(const lp_outcome *outcome)
     return path;
 }
 
-static json_t *interval_json(double value, double margin)
-{
-    return json_pack("[oo]", lp_json_real(value * (1 - margin)),
-                     lp_json_real(value * (1 + margin)));
-}
-
 static json_t *outcome_json(const lp_scenario *scenario, const lp_outcome *outcome)
 {
     json_t *row =
@@ -54,11 +51,9 @@ static json_t *outcome_json(const lp_scenario *scenario, const lp_outcome *outco
                   lp_json_real(outcome->score.simulated), "unanswerable",
                   lp_json_text(outcome->unanswerable), "settings", lp_settings_json(scenario),
                   "mpki", mpki_json(outcome), "critical_path", path_json(outcome));
-    if (outcome->cpi_margin > 0)
-        json_object_set_new(
-            row, "confidence_95",
-            json_pack("{so so}", "cpi", interval_json(outcome->cpi, outcome->cpi_margin), "speedup",
-                      interval_json(outcome->score.speedup, outcome->speedup_margin)));
+    lp_json_add_interval(row, "cpi", outcome->cpi, lp_cpi_margin_of(outcome));
+    lp_json_add_interval(row, "speedup", outcome->score.speedup,
+                         lp_speedup_margin_of(&outcome->score));
     return row;
 }
 
@@ -73,8 +68,8 @@ static json_t *workload_json(const lp_scenario_set *set, const lp_workload_resul
                               outcome_json(&set->scenarios.items[s], &workload->outcomes[s]));
     json_t *row = json_pack("{so sI so}", "name", lp_json_text(workload->name), "instructions",
                             (json_int_t)workload->instructions, "scenarios", outcomes);
-    if (workload->modelled < workload->instructions)
-        lp_json_set_count(row, "sampled_instructions", workload->modelled);
+    if (workload->is_sampled)
+        lp_json_set_count(row, "sampled_instructions", workload->modelled_instructions);
     return row;
 }
 
@@ -112,6 +107,9 @@ static lp_table *new_table(const lp_names *keys)
     for (size_t i = 0; i < LP_MPKI_COUNT; i++) add_column(table, "", lp_mpki_names[i], "_mpki");
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
         add_column(table, "path.", lp_edge_kind_name(kind), "");
+    static const char *const last[] = {"cpi_low", "cpi_high", "speedup_low", "speedup_high",
+                                       "sampled_instructions"};
+    for (size_t i = 0; i < LP_COUNT_OF(last); i++) add_column(table, "", last[i], "");
     return table;
 }
 
@@ -137,6 +135,10 @@ static void add_row(lp_table *table, const lp_names *keys, const lp_workload_res
         lp_cell_real(table, outcome ? outcome->mpki[i] : NAN);
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
         lp_cell_real(table, outcome ? outcome->path[kind] : NAN);
+    const lp_outcome none = {0}, *known = outcome ? outcome : &none;
+    lp_cell_interval(table, known->cpi, lp_cpi_margin_of(known));
+    lp_cell_interval(table, known->score.speedup, lp_speedup_margin_of(&known->score));
+    lp_cell_sampled(table, known->score.sampled_instructions);
 }
 
 lp_table *lp_campaign_csv(const lp_campaign_result *result)

@@ -69,3 +69,17 @@ void lp_cell_line_number(lp_table *table, const lp_hot_place *place)
     else
         lp_cell_null(table);
 }
+
+void lp_cell_interval(lp_table *table, double value, double margin)
+{
+    lp_cell_real(table, isnan(margin) ? NAN : fmax(value - margin, 0));
+    lp_cell_real(table, value + margin);
+}
+
+void lp_cell_sampled(lp_table *table, uint64_t instructions)
+{
+    if (instructions)
+        lp_cell_count(table, instructions);
+    else
+        lp_cell_null(table);
+}

@@ -16,13 +16,15 @@ static uint64_t count_at(const json_t *object, const char *key)
     return (uint64_t)json_integer_value(json_object_get(object, key));
 }
 
+/* The low end is never below 0, so only the high one tells. */
 static double margin_at(const json_t *row, const char *key)
 {
-    const json_t *interval = json_object_get(json_object_get(row, "confidence_95"), key);
-    return interval ? json_number_value(json_array_get(interval, 1)) / number_at(row, key) - 1 : 0;
+    const json_t *high =
+        json_array_get(json_object_get(json_object_get(row, "confidence_95"), key), 1);
+    return json_is_number(high) ? json_number_value(high) / number_at(row, key) - 1 : NAN;
 }
 
-static lp_stored_answer answer_of(const json_t *row)
+static lp_stored_answer answer_of(const json_t *row, bool is_sampled)
 {
     lp_stored_answer answer = {
         .unanswerable = lp_strdup(json_string_value(json_object_get(row, "unanswerable"))),
@@ -30,8 +32,8 @@ static lp_stored_answer answer_of(const json_t *row)
         .figures.cycles = count_at(row, "cycles"),
         .cycles = number_at(row, "cycles"),
         .seconds = number_at(row, "seconds"),
-        .cycles_margin = margin_at(row, "cycles"),
-        .speedup_margin = margin_at(row, "speedup"),
+        .cycles_margin = is_sampled ? margin_at(row, "cycles") : 0,
+        .speedup_margin = is_sampled ? margin_at(row, "speedup") : 0,
         .simulated_cycles = number_at(json_object_get(row, "verified"), "cycles")};
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++) {
         const char *name = lp_edge_kind_name(kind);
@@ -63,7 +65,7 @@ lp_stored_answers lp_stored_answers_load(const char *path)
     for (size_t i = 0; i < json_array_size(warnings); i++)
         lp_names_intern(&stored.facts.warnings, json_string_value(json_array_get(warnings, i)));
     for (size_t i = 0; i < json_array_size(rows); i++)
-        LP_PUSH(stored.answers, answer_of(json_array_get(rows, i)));
+        LP_PUSH(stored.answers, answer_of(json_array_get(rows, i), stored.sampled_instructions));
     json_decref(root);
     return stored;
 }

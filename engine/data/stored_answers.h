@@ -14,14 +14,16 @@ typedef struct {
     lp_lane_result figures; /* Its cycles, and its path unless that was not traced. */
     double mpki[LP_MPKI_COUNT];
     double cycles, seconds, simulated_cycles; /* Each is NaN when it is not known. */
-    double cycles_margin, speedup_margin;     /* As in lp_answer; 0 unless it is of a sample. */
+    /* Half a 95% interval, as a share: 0 if it is exact, and NaN if a sample has none. */
+    double cycles_margin, speedup_margin;
 } lp_stored_answer;
 
 /* Empty when zeroed. */
 typedef struct {
-    uint64_t instructions, sampled_instructions; /* The second is 0 if all were modelled. */
-    lp_source_facts facts;                       /* Its warnings, and how its program ended. */
-    bool is_complete; /* Neither the pass nor its verification was interrupted. */
+    uint64_t instructions;
+    uint64_t sampled_instructions; /* 0 if all were modelled. */
+    lp_source_facts facts;         /* Its warnings, and how its program ended. */
+    bool is_complete;              /* Neither the pass nor its verification was interrupted. */
     LP_ARRAY(lp_stored_answer) answers;
 } lp_stored_answers;
 

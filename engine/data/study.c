@@ -23,6 +23,7 @@ static json_t *trial_json(const lp_study *study, size_t index)
                   lp_json_real(trial->costs[LP_AREA]), "power",
                   lp_json_real(trial->costs[LP_POWER]), "within_budget", trial->affordable,
                   "ties_best", trial->ties_best, "pareto", trial->on_front);
+    lp_json_add_interval(row, "speedup", trial->score.speedup, lp_speedup_margin_of(&trial->score));
     lp_scenario_release(&scenario);
     return row;
 }
@@ -74,7 +75,7 @@ json_t *lp_study_json(const lp_study *study)
         json_array_append_new(curves, curve_json(&study->curves.items[c]));
     for (size_t i = 0; i < study->front.count; i++)
         json_array_append_new(front, trial_json(study, study->front.items[i]));
-    return json_pack(
+    json_t *root = json_pack(
         "{so ss sI sI sI sf so sb so so so so}", "name", lp_json_text(trials->sweep->name),
         "method", lp_study_method_name(study->method), "machines",
         (json_int_t)lp_sweep_size(trials->sweep), "evaluations", (json_int_t)trials->evaluations,
@@ -82,6 +83,9 @@ json_t *lp_study_json(const lp_study *study)
         budgets_json(trials->plan), "illustrative_prices", trials->plan->has_shipped_prices, "best",
         trial_json(study, study->best), "cheapest_tie", trial_json(study, study->cheapest_tie),
         "axes", curves, "pareto", front);
+    const uint64_t sampled = trials->all.items[study->best].score.sampled_instructions;
+    if (sampled) lp_json_set_count(root, "sampled_instructions", sampled);
+    return root;
 }
 
 json_t *lp_study_page_json(const lp_study *study)
@@ -115,6 +119,8 @@ static void add_row(lp_table *table, const lp_study *study, size_t index, const 
     for (size_t k = 0; k < keys->texts.count; k++)
         lp_cell_text(table, lp_scenario_setting(&scenario, keys->texts.items[k]));
     lp_cell_count(table, study->trials.plan->has_shipped_prices);
+    lp_cell_interval(table, trial->score.speedup, lp_speedup_margin_of(&trial->score));
+    lp_cell_sampled(table, trial->score.sampled_instructions);
     lp_scenario_release(&scenario);
 }
 
@@ -134,7 +140,10 @@ lp_table *lp_studies_csv(const lp_study *studies, size_t count)
     }
     for (size_t k = 0; k < keys.texts.count; k++)
         lp_table_add_column(table, (lp_table_column){.key = keys.texts.items[k]});
-    lp_table_add_column(table, (lp_table_column){.key = "illustrative_prices"});
+    static const char *const last[] = {"illustrative_prices", "speedup_low", "speedup_high",
+                                       "sampled_instructions"};
+    for (size_t i = 0; i < LP_COUNT_OF(last); i++)
+        lp_table_add_column(table, (lp_table_column){.key = last[i]});
     for (const lp_study *study = studies; study < studies + count; study++)
         for (size_t i = 0; i < study->trials.all.count; i++)
             if (study->trials.all.items[i].state == LP_EVALUATED) add_row(table, study, i, &keys);

@@ -17,18 +17,25 @@ static const char *text_at(lp_diff_side *side, const json_t *object, const char 
     return lp_names_intern(&side->texts, json_string_value(json_object_get(object, key)));
 }
 
+/* The low end is never below 0, and so may be the nearer. */
+static lp_figure figure_within(double value, double low, double high)
+{
+    return (lp_figure){value, fmax(0, fmax(value - low, high - value))};
+}
+
 /* `intervals` has the same key, if the figure has one. */
 static lp_figure figure_at(const json_t *object, const json_t *intervals, const char *key)
 {
     const json_t *ends = json_object_get(intervals, key);
-    const double width =
-        json_number_value(json_array_get(ends, 1)) - json_number_value(json_array_get(ends, 0));
-    return (lp_figure){number_at(object, key), fabs(width) / 2};
+    if (json_array_size(ends) != 2) return (lp_figure){number_at(object, key), 0};
+    return figure_within(number_at(object, key), json_number_value(json_array_get(ends, 0)),
+                         json_number_value(json_array_get(ends, 1)));
 }
 
-static lp_figure cycles_of(const json_t *object)
+static lp_figure cycles_of(const json_t *row)
 {
-    return figure_at(object, json_object_get(object, INTERVALS), "cycles");
+    return figure_within(number_at(row, "cycles"), number_at(row, "cycles_low"),
+                         number_at(row, "cycles_high"));
 }
 
 static bool is_count(double value)
@@ -108,7 +115,7 @@ lp_status lp_diff_side_read(const char *name, json_t *root, lp_diff_side *side, 
     json_t *baseline = scenarios ? json_array_get(scenarios, 0) : root;
     side->name = lp_names_intern(&side->texts, name);
     side->instructions = number_at(root, "instructions");
-    side->cycles = cycles_of(baseline);
+    side->cycles = figure_at(baseline, json_object_get(baseline, INTERVALS), "cycles");
     side->seconds = number_at(baseline, "seconds");
     if (!is_count(side->instructions) || !is_count(side->cycles.value) || side->cycles.value < 1)
         return lp_fail(err, LP_BAD_INPUT,

@@ -321,14 +321,19 @@ lp_status lp_rewrite_check(const lp_source *source, lp_names *warnings, lp_error
     return status;
 }
 
+static void restore_charges(const lp_rewriter *self, lp_charge *charges, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        charges[i].id = self->origins.items[charges[i].id];
+        charges[i].pc = lp_code_at(self->inner->code, (uint32_t)charges[i].id)->pc;
+    }
+}
+
 void lp_rewrite_restore(const lp_source *source, lp_lane_timing *timing)
 {
     const lp_rewriter *self = (const lp_rewriter *)source;
-    for (lp_charge *charge = timing->charges.items;
-         charge < timing->charges.items + timing->charges.count; charge++) {
-        charge->id = self->origins.items[charge->id];
-        charge->pc = lp_code_at(self->inner->code, (uint32_t)charge->id)->pc;
-    }
+    restore_charges(self, timing->charges.items, timing->charges.count);
+    restore_charges(self, timing->stretches.charges.items, timing->stretches.charges.count);
     for (size_t i = 0; i < timing->stacks.count; i++) {
         lp_portable_stack_charge *stack = &timing->stacks.items[i];
         stack->charge.id = self->origins.items[stack->charge.id];

@@ -13,10 +13,13 @@ double lp_pressure_of(const lp_lane_result *figures, lp_edge_kind kind)
     return fmin(1, lp_share_of(cycles, figures->cycles));
 }
 
-static lp_score score_of(const lp_answer *answer, const lp_answer *baseline)
+static lp_score score_of(const lp_answers *answers, const lp_answer *answer)
 {
     lp_score score = {.speedup = answer->speedup,
-                      .simulated = lp_simulated_speedup(answer, baseline)};
+                      .simulated = lp_simulated_speedup(answer, answers->items),
+                      .sampled_instructions = lp_sampled_of(answers)};
+    if (score.sampled_instructions)
+        score.margin = answers->has_margins ? answer->speedup_margin : NAN;
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
         score.pressure[kind] = (float)lp_pressure_of(&answer->figures, kind);
     return score;
@@ -43,7 +46,7 @@ static lp_status evaluate(void *context, const lp_scenario_set *set, bool verify
                                 .progress_context = evaluation};
     if (status == LP_OK && verify) status = lp_verify(evaluation->workload, answers, &checks, err);
     for (size_t i = 0; i < answers->count; i++) {
-        scores[i] = score_of(&answers->items[i], answers->items);
+        scores[i] = score_of(answers, &answers->items[i]);
         if (answers->items[i].verified.refusal)
             lp_names_intern(&evaluation->warnings, answers->items[i].verified.refusal);
     }

@@ -3,10 +3,15 @@
 #ifndef LP_ENGINE_STUDY_EVALUATOR_H
 #define LP_ENGINE_STUDY_EVALUATOR_H
 #include "engine/answers.h"
+#include <math.h>
 
 typedef struct {
     double speedup;   /* Over the set's baseline. */
     double simulated; /* The same by the simulator; NaN unless it was asked and could say. */
+    uint64_t sampled_instructions; /* Those that were modelled, if they are a sample; or 0. */
+    /* Half the speedup's 95% interval, as a share: 0 if it is exact, and NaN if a sample has none.
+     */
+    double margin;
     /* How much of the critical path each kind accounts for, from 0 to 1. It steers a search. */
     float pressure[LP_EDGE_KIND_COUNT];
 } lp_score;
@@ -18,6 +23,12 @@ typedef struct {
                           lp_error *err);
     void *context;
 } lp_evaluator;
+
+/* Half the interval of the speedup itself; NaN without one. */
+static inline double lp_speedup_margin_of(const lp_score *score)
+{
+    return score->sampled_instructions ? score->speedup * score->margin : NAN;
+}
 
 double lp_pressure_of(const lp_lane_result *figures, lp_edge_kind kind);
 

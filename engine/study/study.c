@@ -107,6 +107,15 @@ static void mark_ties(lp_study *study)
     }
 }
 
+/* What is uncertain by this share cannot tell closer speedups apart. */
+static void widen_tie(lp_study *study, double share)
+{
+    study->tie = fmax(study->tie, share);
+    mark_ties(study);
+    for (size_t c = 0; c < study->curves.count; c++)
+        lp_curve_read(&study->curves.items[c], study->tie);
+}
+
 static int by_merit(const void *a, const void *b)
 {
     const lp_trial *first = *(lp_trial *const *)a, *second = *(lp_trial *const *)b;
@@ -159,7 +168,7 @@ lp_status lp_study_run(const lp_study_plan *plan, const lp_sweep *sweep, lp_eval
     status = lp_study_draw_curves(study, err);
     if (status == LP_OK) status = choose_best(study, err);
     if (status != LP_OK) return status;
-    mark_ties(study);
+    widen_tie(study, study->trials.all.items[study->best].score.margin);
     mark_front(study);
     return LP_OK;
 }
@@ -172,11 +181,8 @@ lp_status lp_study_verify(lp_study *study, lp_error *err)
     if (status != LP_OK) return status;
     for (size_t i = 0; i < count; i++) {
         const lp_trial *trial = &study->trials.all.items[chosen[i]];
-        study->tie = fmax(study->tie, fabs(trial->score.speedup / trial->score.simulated - 1));
+        widen_tie(study, fabs(trial->score.speedup / trial->score.simulated - 1));
     }
-    mark_ties(study);
-    for (size_t c = 0; c < study->curves.count; c++)
-        lp_curve_read(&study->curves.items[c], study->tie);
     /* A wider tie may have let a cheaper machine in. */
     if (study->cheapest_tie == chosen[1]) return LP_OK;
     return lp_trials_simulate(&study->trials, &study->cheapest_tie, 1, err);

@@ -225,14 +225,21 @@ static inline void explain_tile(pipeline *self)
 {
     const lp_wired_tile *tile = self->group->wired;
     const lp_lane_costs *costs = &self->group->lanes->costs;
+    lp_group *group = self->group;
+    size_t told = 0; /* Of the mispredictions. */
     for (uint32_t position = (uint32_t)tile->history; position < tile->nodes.count; position++) {
         const lp_node *node = &tile->nodes.items[position];
         bool loads = node->flags & LP_LOADS;
         select_weights(self, lp_last_node(node));
         explain_node(self, node, position);
+        self->explainer->uop.mispredicted =
+            told < group->mispredicted_flows.count &&
+            group->mispredicted_flows.items[told] == lp_node_last_flow(node);
+        told += self->explainer->uop.mispredicted;
         give_node(self, node, position,
                   loads ? costs->accesses[node->access] & LP_COST_LEVEL : LP_LEVEL_L1,
                   loads && costs->values && costs->values[node->access] & LP_COST_VALUE_RIGHT);
     }
+    group->mispredicted_flows.count = 0;
 }
 #endif

@@ -31,6 +31,8 @@ void lp_ordered_explain(ordered_lane *lane, uint64_t slot)
         take_in_hand(lane, node->flow);
         explain_node(lane->rules, at.node, at.position);
         move_late_edges(lane->rules->explainer);
+        lane->rules->explainer->uop.mispredicted =
+            node->flow->mispredicted && node->flow->end == number + 1;
         give_node(lane->rules, at.node, at.position, node->level,
                   node->operand.value == LP_VALUE_RIGHT);
     }

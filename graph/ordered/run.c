@@ -132,7 +132,7 @@ static bool has_finished(const ordered_lane *lane)
 }
 
 static lp_status run_lane(ordered_lane *lane, const lp_graph_options *options,
-                          lp_lane_timing *timing, lp_error *err)
+                          lp_stretch_totals *in_stretches, lp_lane_timing *timing, lp_error *err)
 {
     lp_weighted_lane weighted = {0};
     size_t part = 0;
@@ -154,6 +154,8 @@ static lp_status run_lane(ordered_lane *lane, const lp_graph_options *options,
             if (!ends_part) continue;
             timing->part_cycles[part] =
                 lp_weigh_lane(&weighted, &lane->result, options->parts[part].weight);
+            if (options->parts[part].opens_stretch && !options->quick)
+                lp_weigh_stretch(&timing->stretches, in_stretches, &weighted, lane->group, 0);
             lp_place_table_weigh(&lane->group->places, options->parts[++part].weight);
             part_end = part + 1 < options->part_count ? part_end + options->parts[part].instructions
                                                       : NEVER;
@@ -169,6 +171,8 @@ static lp_status run_lane(ordered_lane *lane, const lp_graph_options *options,
     if (options->part_count) {
         timing->part_cycles[part] =
             lp_weigh_lane(&weighted, &lane->result, options->parts[part].weight);
+        if (timing->stretches.all.count)
+            lp_weigh_stretch(&timing->stretches, in_stretches, &weighted, lane->group, 0);
         lp_place_table_weigh(&lane->group->places, 0);
         timing->figures = lp_weighted_total(&weighted, !options->quick);
     }
@@ -190,7 +194,9 @@ lp_status lp_graph_run_in_order(lp_feed *feed, const lp_scenario *scenario,
     *out = (lp_lane_timing){.part_count = options->part_count,
                             .part_cycles = LP_NEW_ARRAY(uint64_t, options->part_count)};
     lp_status status = lp_supply_init(&lane->supply, feed, &lane->model, err);
-    if (status == LP_OK) status = run_lane(lane, options, out, err);
+    lp_stretch_totals in_stretches = {0};
+    if (status == LP_OK) status = run_lane(lane, options, &in_stretches, out, err);
+    free(in_stretches.by_id.items);
     if (status != LP_OK) lp_lane_timing_free(out);
     free_lane(lane);
     return status;

@@ -1,6 +1,7 @@
 #include "mfir/flows/decoder.h"
 #include "mfir/flows/model.h"
 #include "mfir/flows/stack_column.h"
+#include "mfir/schema/source.h"
 
 enum { BATCH_FLOWS = 1 << 14, MAX_CHUNK_FLOWS = 1 << 24 };
 
@@ -19,6 +20,10 @@ struct lp_flow_decoder {
     side correct, wrong;
     lp_flow_model model;
     lp_stack_column stacks;
+    lp_bytes stored_times; /* Empty if the chunk has none. */
+    lp_byte_reader times;
+    uint64_t elapsed_cycles;
+    LP_ARRAY(uint64_t) times_of_batch; /* Only the capacity is kept. */
 };
 
 lp_flow_decoder *lp_flow_decoder_new(void)
@@ -34,6 +39,8 @@ void lp_flow_decoder_free(lp_flow_decoder *decoder)
     }
     lp_flow_model_free(&decoder->model);
     lp_stack_column_free(&decoder->stacks);
+    free(decoder->stored_times.data);
+    free(decoder->times_of_batch.items);
     free(decoder);
 }
 
@@ -67,7 +74,11 @@ lp_status lp_flow_decoder_load(lp_flow_decoder *decoder, lp_chunk_reader *reader
     decoder->gives_stacks = columns & LP_COLUMN_STACKS;
     if (status == LP_OK && decoder->gives_stacks && head->section_count > LP_FLOWS_STACKS)
         status = lp_chunk_read_section(reader, LP_FLOWS_STACKS, &decoder->stacks.stored, err);
+    decoder->stored_times.size = decoder->elapsed_cycles = 0;
+    if (status == LP_OK && columns & LP_HOLDS_FOREIGN_TIMES && head->section_count > LP_FLOWS_TIMES)
+        status = lp_chunk_read_section(reader, LP_FLOWS_TIMES, &decoder->stored_times, err);
     if (status != LP_OK) return status;
+    if (decoder->stored_times.size) decoder->times = lp_read_bytes(&decoder->stored_times);
     lp_stack_column_begin(&decoder->stacks);
     decoder->code = code;
     decoder->warmup = head->subject;
@@ -189,6 +200,19 @@ static void take_wrong_path(lp_flow_decoder *self, lp_site *cause, lp_batch *bat
     if (take_run(self, &self->wrong, &path, length, batch)) self->invalid = true;
 }
 
+static void take_times(lp_flow_decoder *self, lp_batch *batch)
+{
+    batch->elapsed_cycles = NULL;
+    if (!self->stored_times.size) return;
+    LP_RESERVE(self->times_of_batch, batch->count);
+    for (size_t flow = 0; flow < batch->count; flow++) {
+        self->elapsed_cycles += lp_take_at_most(&self->times, LP_MAX_TIME_STEP);
+        self->times_of_batch.items[flow] = self->elapsed_cycles;
+    }
+    batch->elapsed_cycles = self->times_of_batch.items;
+    self->invalid |= self->times.failed;
+}
+
 static bool is_consistent(const side *in, bool at_end)
 {
     for (size_t i = 0; i < LP_FLOWS_SECTION_COUNT; i++) {
@@ -212,6 +236,7 @@ bool lp_flow_decoder_next(lp_flow_decoder *decoder, lp_batch *batch)
         batch->columns |= LP_COLUMN_STACKS;
         decoder->invalid |= !lp_stack_column_take(&decoder->stacks, decoder->code, batch);
     }
+    take_times(decoder, batch);
     const bool at_end = decoder->flows_left == 0;
     return !decoder->invalid && is_consistent(&decoder->correct, at_end) &&
            is_consistent(&decoder->wrong, at_end) && !(at_end && decoder->instructions_left);

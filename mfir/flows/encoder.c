@@ -29,12 +29,14 @@ struct lp_flow_writer {
     uint64_t own_cycles; /* Of the timed layer, once that is known. */
 
     /* The open chunk. */
-    bool warmup, has_stacks;
+    bool warmup, has_stacks, has_times;
     unsigned columns;
     uint64_t flow_count, access_count, instruction_count;
     side correct, wrong;
     lp_flow_model model;
     lp_stack_column stacks;
+    lp_bytes times;
+    uint64_t elapsed_cycles;
 };
 
 lp_flow_writer *lp_flow_writer_new(lp_mfir_writer *writer, const lp_code *code,
@@ -197,7 +199,9 @@ static void end_chunk(lp_flow_writer *self)
     if (!self->flow_count) return;
     lp_chunk_writer *chunks = lp_mfir_writer_chunks(self->writer);
     write_facts_and_code(self, chunks);
-    lp_draft *draft = lp_chunk_begin(chunks, LP_CHUNK_FLOWS, LP_FLOWS_STACKS + self->has_stacks);
+    lp_draft *draft =
+        lp_chunk_begin(chunks, LP_CHUNK_FLOWS,
+                       self->has_times ? LP_FLOWS_TIMES + 1 : LP_FLOWS_STACKS + self->has_stacks);
     draft->head.subject = self->warmup;
     draft->head.count = (uint32_t)self->flow_count;
     draft->head.instructions = self->instruction_count;
@@ -207,6 +211,9 @@ static void end_chunk(lp_flow_writer *self)
         lp_bytes_add(&draft->sections[LP_FLOWS_STACKS], self->stacks.stored.data,
                      self->stacks.stored.size);
     lp_stack_column_free(&self->stacks);
+    if (self->has_times)
+        lp_bytes_add(&draft->sections[LP_FLOWS_TIMES], self->times.data, self->times.size);
+    self->times.size = self->elapsed_cycles = 0;
     lp_chunk_submit(chunks);
     if (!lp_mfir_writer_has_tables(self->writer))
         self->chunk_size = LP_MIN(2 * self->chunk_size, LARGEST_CHUNK_SIZE);
@@ -235,6 +242,15 @@ static lp_status put_wrong_path(lp_flow_writer *self, lp_site *cause, const lp_b
     return LP_OK;
 }
 
+static void put_times(lp_flow_writer *self, const lp_batch *batch, size_t first, size_t end)
+{
+    for (size_t flow = first; self->has_times && flow < end; flow++) {
+        const uint64_t now = LP_MAX(batch->elapsed_cycles[flow], self->elapsed_cycles);
+        lp_bytes_add_varint(&self->times, LP_MIN(now - self->elapsed_cycles, LP_MAX_TIME_STEP));
+        self->elapsed_cycles = now;
+    }
+}
+
 static bool starts_instruction(const lp_flow_writer *self, const lp_batch *batch, size_t flow)
 {
     return !(lp_code_at(self->code, batch->instructions[flow])->flags &
@@ -254,10 +270,12 @@ lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_er
     const unsigned columns = flows->facts->holds & batch->columns & LP_ALL_COLUMNS;
     const bool has_stacks =
         flows->facts->holds & batch->columns & LP_COLUMN_STACKS && !batch->warmup;
+    const bool has_times = flows->facts->holds & LP_HOLDS_FOREIGN_TIMES && batch->elapsed_cycles;
     if (batch->count && (batch->warmup != flows->warmup || columns != flows->columns ||
-                         has_stacks != flows->has_stacks)) {
+                         has_stacks != flows->has_stacks || has_times != flows->has_times)) {
         end_chunk(flows);
         flows->has_stacks = has_stacks;
+        flows->has_times = has_times;
         flows->warmup = batch->warmup;
         flows->columns = columns;
     }
@@ -270,9 +288,10 @@ lp_status lp_flow_writer_add(lp_flow_writer *flows, const lp_batch *batch, lp_er
             last = put_run(flows, &flows->correct, &flows->model.path, batch, &at,
                            LP_MIN(batch->count, at.flow + STEP_FLOWS));
         if (has_stacks) lp_stack_column_put(&flows->stacks, flows->code, batch, first, at.flow);
-        if (!at_wrong_path(batch, &at)) continue;
-        lp_status status = put_wrong_path(flows, last, batch, &at, err);
+        lp_status status =
+            at_wrong_path(batch, &at) ? put_wrong_path(flows, last, batch, &at, err) : LP_OK;
         if (status != LP_OK) return status;
+        put_times(flows, batch, first, at.flow);
     }
     return lp_mfir_writer_status(flows->writer, err);
 }
@@ -300,6 +319,7 @@ void lp_flow_writer_free(lp_flow_writer *flows)
     }
     lp_flow_model_free(&flows->model);
     lp_stack_column_free(&flows->stacks);
+    free(flows->times.data);
     free(flows->written_code.unnamed.items);
     free(flows);
 }

@@ -24,8 +24,11 @@ typedef enum {
     LP_FLOWS_SECTION_COUNT
 } lp_flows_section;
 
-/* Where the flows have call stacks, those come after both sets (stack_column.h). */
-enum { LP_FLOWS_STACKS = 2 * LP_FLOWS_SECTION_COUNT };
+/* Where the flows have call stacks, those come after both sets (stack_column.h). The times of a
+ * foreign trace come next: for each flow, a varint of the cycles by which its `elapsed_cycles`
+ * exceed those before it in the chunk. */
+enum { LP_FLOWS_STACKS = 2 * LP_FLOWS_SECTION_COUNT, LP_FLOWS_TIMES };
+#define LP_MAX_TIME_STEP (UINT64_C(1) << 38) /* So that no chunk's sum overflows. */
 
 /* An outcome byte is the flow's own flags, its LP_FLOW_DETAILS, and these. */
 enum {

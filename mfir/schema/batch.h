@@ -51,8 +51,8 @@ typedef struct {
     size_t branch_count; /* One for each branch: */
     uint64_t *targets;   /* the PC fetched next on its own path, taken or not */
 
-    /* For each flow, the cycles from the start of the trace to the last commit so far. Only a timed
-     * importer's own batches have it, and they borrow it. */
+    /* For each flow, the cycles from the start of the trace to the last commit so far. Only the
+     * batches of a foreign trace with times have it, stored or not, and they borrow it. */
     const uint64_t *elapsed_cycles;
 
     size_t flow_capacity, access_capacity, branch_capacity;

@@ -36,7 +36,7 @@ static void parts_are_weighted_and_quick_changes_no_cycle(LP_UNUSED_STATE)
 {
     lp_test_flows flows = random_flows(1, 6000);
     lp_scenario scenario = random_scenario(1);
-    const lp_graph_part parts[] = {{2000, 3}, {4000, 5}};
+    const lp_graph_part parts[] = {{2000, 3, false}, {4000, 5, false}};
     lp_lane_timing whole = time_with(&flows, &scenario, (lp_graph_options){.quick = true});
     lp_lane_timing weighted =
         time_with(&flows, &scenario, (lp_graph_options){.parts = parts, .part_count = 2});

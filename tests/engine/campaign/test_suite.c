@@ -30,6 +30,38 @@ static void traces_combine_by_weighted_cpi_whatever_their_length(LP_UNUSED_STATE
     lp_workload_result_release(&result, 2);
 }
 
+/* A job at a CPI of 2 and 1, of which a tenth was modelled. */
+static void add_sampled_job(lp_workload_result *result, double weight, double baseline_margin,
+                            double margin, double speedup_margin)
+{
+    lp_stored_answer answers[] = {
+        {.cycles = 2000, .seconds = 2e-6, .cycles_margin = baseline_margin},
+        {.cycles = 1000,
+         .seconds = 1e-6,
+         .cycles_margin = margin,
+         .speedup_margin = speedup_margin}};
+    const lp_stored_answers job = {
+        .instructions = 1000, .sampled_instructions = 100, .answers = {answers, 2, 2}};
+    if (!result->outcomes) result->outcomes = LP_NEW_ARRAY(lp_outcome, 2);
+    lp_workload_result_add(result, &job, weight);
+}
+
+/* The mean of four that are sampled apart has half the margin of each. */
+static void margins_add_as_squares_over_traces_and_workloads(LP_UNUSED_STATE)
+{
+    lp_workload_result results[2] = {0};
+    for (int trace = 0; trace < 4; trace++) add_sampled_job(results, 0.25, 0.10, 0.12, 0.04);
+    add_job(&results[1], 1, 5000, 2, 1);
+    for (size_t w = 0; w < 2; w++) lp_workload_result_finish(&results[w], 2);
+    assert_near(lp_cpi_margin_of(results[0].outcomes), 2 * 0.10 / 2, 1e-9);
+    assert_near(results[0].outcomes[1].score.margin, 0.04 / 2, 1e-9);
+    assert_true(isnan(lp_speedup_margin_of(&results[1].outcomes[1].score)));
+    const lp_suite_outcome suite = lp_suite_outcome_of(results, 2, 1);
+    assert_near(suite.score.margin, 0.04 / 2 / 2, 1e-9);
+    assert_int_equal(suite.score.sampled_instructions, 4 * 100 + 5000);
+    for (size_t w = 0; w < 2; w++) lp_workload_result_release(&results[w], 2);
+}
+
 /* The textbook's feature: a mean gain of 4% that hides a regression of 9%. */
 static void a_mean_gain_comes_with_its_worst_regression(LP_UNUSED_STATE)
 {
@@ -145,6 +177,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_comment_is_cut_from_a_number_and_no_command_is),
         cmocka_unit_test(traces_combine_by_weighted_cpi_whatever_their_length),
+        cmocka_unit_test(margins_add_as_squares_over_traces_and_workloads),
         cmocka_unit_test(a_mean_gain_comes_with_its_worst_regression),
         cmocka_unit_test(a_command_splits_as_in_a_shell_and_expands_nothing),
         cmocka_unit_test(simpoint_weights_follow_a_globs_natural_order),

@@ -80,8 +80,8 @@ static void a_row_has_an_interval_where_a_side_gives_one(LP_UNUSED_STATE)
     answer("30.json", 1000, ", 'confidence_95': {'critical_path': {'dram': [570, 630]}}",
            FINISHED ", 'functions': [{'name': 'f', 'cycles': 1000}]");
     answer("40.json", 1100, ", 'confidence_95': {'critical_path': {'dram': [660, 740]}}",
-           FINISHED ", 'functions': [{'name': 'f', 'cycles': 1100, 'confidence_95': {'cycles': "
-                    "[1090, 1110]}}]");
+           FINISHED ", 'functions': [{'name': 'f', 'cycles': 1100, 'cycles_low': 1090, "
+                    "'cycles_high': 1110}]");
     json_t *diff = DIFF(0, "30.json", "40.json");
     assert_int_equal(lp_test_number(diff, "causes.0.change_low"), 100 - 50);
     assert_int_equal(lp_test_number(diff, "functions.0.change_high"), 100 + 10);

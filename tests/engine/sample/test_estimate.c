@@ -19,7 +19,7 @@ static void regions_combine_by_weighted_cpi(LP_UNUSED_STATE)
     lanes[0].machine.latency[LP_OP_INT_MUL] = MULTIPLY_CYCLES;
     lanes[1] = lanes[0];
     lanes[1].machine.latency[LP_OP_INT_MUL] = 2 * MULTIPLY_CYCLES;
-    const lp_graph_part parts[] = {{STRETCH, 7.5}, {STRETCH, 2.5}};
+    const lp_graph_part parts[] = {{STRETCH, 7.5, false}, {STRETCH, 2.5, false}};
 
     /* The second region follows the first at once, or after a gap and a warm-up. */
     for (uint64_t gap = 0; gap <= STRETCH; gap += STRETCH) {

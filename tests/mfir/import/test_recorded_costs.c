@@ -90,9 +90,15 @@ static void a_chase_takes_its_recorded_cycles_and_a_region_its_part(LP_UNUSED_ST
     assert_true(lp_test_number(LP_LONGPOLE_JSON("sim", "--format", "json", chase), "cycles") >
                 HOPS * MISS);
     assert_contains(assert_exits(LP_LONGPOLE("whatif", chase), 0).out, "took 8,053 cycles");
-    json_t *part =
-        LP_LONGPOLE_JSON("whatif", "--skip", "11", "--count", "7", "--format", "json", chase);
-    assert_int_equal(lp_test_number(part, "recorded_cycles"), 7 * MISS);
+    for (const char *const *input = LP_WORDS(chase, copy); *input; input++) {
+        json_t *part =
+            LP_LONGPOLE_JSON("whatif", "--skip", "11", "--count", "7", "--format", "json", *input);
+        assert_int_equal(lp_test_number(part, "recorded_cycles"), 7 * MISS);
+    }
+    const char *rest = lp_test_path("rest.mfir");
+    assert_exits(LP_LONGPOLE("record", "--functional", "--skip", "11", "-o", rest, copy), 0);
+    json_t *of_rest = LP_LONGPOLE_JSON("whatif", "--count", "7", "--format", "json", rest);
+    assert_int_equal(lp_test_number(of_rest, "recorded_cycles"), 7 * MISS);
     json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", chase);
     assert_true(lp_test_number(why, "critical_path.memory") >= HOPS * MISS);
 }
@@ -109,6 +115,17 @@ static void a_baseline_far_from_the_trace_answers_nothing_unless_told_to(LP_UNUS
     for (size_t i = 0; i < LP_COUNT_OF(answered); i++)
         assert_true(lp_test_number(answered[i], "scenarios.1.speedup") > 0);
 
+    const char *stored = lp_test_path("stored.mfir");
+    assert_exits(LP_LONGPOLE("record", "--functional", "-o", stored, loads), 0);
+    answers = LP_LONGPOLE_JSON("whatif", "--count", "30", "--format", "json", stored);
+    assert_contains(lp_test_string(answers, "scenarios.1.unanswerable"), "far from the recorded");
+
+    const char *suite = lp_test_write("suite.ini", "[workload loads]\ntraces = loads.o3\n");
+    answers = LP_LONGPOLE_JSON("campaign", "--format", "json", suite);
+    assert_int_equal(lp_test_number(answers, "scenarios.1.workloads"), 0);
+    answers = LP_LONGPOLE_JSON("campaign", "--any-baseline", "--format", "json", suite);
+    assert_int_equal(lp_test_number(answers, "scenarios.1.workloads"), 1);
+
     /* A recording names its machine, so whoever asks for another means it. */
     const char *timed = lp_test_path("timed.mfir");
     assert_exits(LP_LONGPOLE("record", "--set", "core.lq=1", "-o", timed, loads), 0);
@@ -116,6 +133,8 @@ static void a_baseline_far_from_the_trace_answers_nothing_unless_told_to(LP_UNUS
     assert_int_equal(lp_test_number(answers, "recorded_cycles"),
                      lp_test_number(LP_LONGPOLE_JSON("tma", "--format", "json", timed), "cycles"));
     assert_true(lp_test_number(answers, "scenarios.1.speedup") > 0);
+    answers = LP_LONGPOLE_JSON("whatif", "--count", "30", "--format", "json", timed);
+    assert_null(json_object_get(answers, "recorded_cycles"));
 }
 
 /* Its add is three cycles from issue to completion, of which two are stages of the pipeline. */
