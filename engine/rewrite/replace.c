@@ -31,6 +31,9 @@ typedef struct {
     unsigned save_count;
 } stretch;
 
+/* How selected code has led to a function. The return of a tail call ends its caller too. */
+typedef enum { NOT_KNOWN, OUTSIDE, JUMPED_TO, CALLED } nesting;
+
 struct lp_replacer {
     stretch open;
     bool was_cut;
@@ -40,8 +43,8 @@ struct lp_replacer {
         writers[LP_REG_COUNT]; /* 1 + the number of the operation that wrote each last, or 0. */
     LP_ARRAY(operation) unsettled;
     uint64_t settled;
-    LP_ARRAY(uint8_t) nested; /* By stack: 0 until it is known, and then 1 + is_nested(). */
-    lp_map instructions;      /* By a digest of the operation: 1 + its id. */
+    LP_ARRAY(nesting) nestings; /* By stack. */
+    lp_map instructions;        /* By a digest of the operation: 1 + its id. */
 };
 
 lp_replacer *lp_replacer_new(const char *isa)
@@ -59,7 +62,7 @@ void lp_replacer_free(lp_replacer *replacer)
 {
     if (!replacer) return;
     free(replacer->unsettled.items);
-    free(replacer->nested.items);
+    free(replacer->nestings.items);
     lp_map_free(&replacer->instructions);
     free(replacer);
 }
@@ -213,21 +216,27 @@ static bool end_call(lp_rewriter *self)
     return takes_both;
 }
 
-/* Whether one of the calls of a stack is selected. A region or a window may begin within it. */
-static bool is_nested(lp_rewriter *self, uint32_t stack)
+/* A region or a window may begin within a selected call, so the stack has to tell. */
+static nesting nesting_of(lp_rewriter *self, uint32_t stack)
 {
-    if (stack < LP_FIRST_STACK) return false;
+    if (stack < LP_FIRST_STACK) return OUTSIDE;
     lp_replacer *replacer = self->replacer;
-    LP_RESERVE(replacer->nested, (size_t)stack + 1);
-    if (!replacer->nested.items[stack]) {
-        const lp_stack frame = *lp_code_stack(self->inner->code, stack);
+    LP_RESERVE(replacer->nestings, (size_t)stack + 1);
+    if (replacer->nestings.items[stack] == NOT_KNOWN) {
+        const lp_code *code = self->inner->code;
+        const lp_stack frame = *lp_code_stack(code, stack);
         const lp_fate fate = {.stack = frame.outer, .criticality = 1};
-        const bool nested =
-            is_nested(self, frame.outer) ||
-            lp_where_matches_fate(self->scenario->where, self->inner->code, frame.call, &fate);
-        replacer->nested.items[stack] = 1 + nested;
+        nesting own = nesting_of(self, frame.outer);
+        if (frame.call == LP_LOST_CALLS)
+            own = own == OUTSIDE ? OUTSIDE : CALLED;
+        else if (own != OUTSIDE ||
+                 lp_where_matches_fate(self->scenario->where, code, frame.call, &fate))
+            own = own == CALLED || lp_branch_is_call(lp_code_at(code, frame.call)->branch)
+                      ? CALLED
+                      : JUMPED_TO;
+        replacer->nestings.items[stack] = own;
     }
-    return replacer->nested.items[stack] - 1;
+    return replacer->nestings.items[stack];
 }
 
 bool lp_replace_takes(lp_rewriter *self, const lp_original_flow *flow)
@@ -236,13 +245,13 @@ bool lp_replace_takes(lp_rewriter *self, const lp_original_flow *flow)
     stretch *open = &replacer->open;
     const lp_instruction *instruction = flow->instruction;
     const bool is_continued = instruction->flags & LP_INSTRUCTION_CONTINUATION;
-    const bool is_callee = is_nested(self, self->stack);
+    const nesting nested = nesting_of(self, self->stack);
+    const bool is_selected = flow->marks & LP_MARK_WHERE || nested != OUTSIDE;
     replacer->flows++;
-    if (!open->is_open && (flow->marks & LP_MARK_WHERE || is_callee) && !is_continued)
-        begin_stretch(self, flow);
+    if (!open->is_open && is_selected && !is_continued) begin_stretch(self, flow);
     replacer->was_cut &= is_continued;
-    if (open->is_open && !open->depth && !is_callee && !is_continued) {
-        if (!(flow->marks & LP_MARK_WHERE))
+    if (open->is_open && !open->depth && nested != CALLED && !is_continued) {
+        if (!is_selected)
             end_stretch(self, 0);
         else if (instruction->branch == LP_BRANCH_RETURN && end_call(self))
             return true;
