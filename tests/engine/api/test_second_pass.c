@@ -145,9 +145,8 @@ static void temporary_files_matter_only_to_a_second_pass(LP_UNUSED_STATE)
         lp_test_json(SHELL("TMPDIR=absent $LONGPOLE run -s none --format json " COLUMNS("5k"))));
     /* No file may grow, and the reports go through a pipe. */
 #define WITHOUT_ROOM "(ulimit -f 0; %s %s %s; echo status $?) 2>&1 | cat"
-    const char *const lines[][2] = {
-        {"$LONGPOLE run -s none", COLUMNS("5k")},
-        {"cat flows.mfir | $LONGPOLE whatif -s none", "--count 5k -"}};
+    const char *const lines[][2] = {{"$LONGPOLE run -s none", COLUMNS("5k")},
+                                    {"cat flows.mfir | $LONGPOLE whatif -s none", "--count 5k -"}};
     for (size_t i = 0; i < 2; i++) {
         assert_contains(SHELL(WITHOUT_ROOM, lines[i][0], "--set edit=ideal_memory", lines[i][1]),
                         "status 0");
