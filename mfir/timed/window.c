@@ -1,5 +1,6 @@
 /* The events, edges and tenancies of a run of flows: those that follow from each flow's row, merged
  * with those that are stored. */
+#include "base/map.h"
 #include "mfir/timed/columns.h"
 #include <string.h>
 
@@ -9,6 +10,7 @@ typedef struct {
     lp_columns *flows;
     lp_timed_window *window;
     lp_range ids;
+    lp_map *old_completions; /* By flow, of producers before `ids`. */
 } loader;
 
 /* A stored row's number, with the flow in its first column. */
@@ -119,6 +121,18 @@ static void add_edge(const loader *from, lp_link_kind kind, int64_t source, int6
             (lp_timed_edge){target, source, kind, target_cycle, source_cycle, LP_ABSENT});
 }
 
+/* A loop reads its constants again and again. Their chunk may share its place in the cache with the
+ * loop's own, and each look would then decode both. */
+static int64_t completion_of(const loader *from, int64_t producer)
+{
+    if (producer >= from->ids.min) return LP_FLOW_AT(from->flows, producer, COMPLETE);
+    const uint64_t *known = lp_map_find(from->old_completions, (uint64_t)producer);
+    if (known) return (int64_t)*known;
+    const int64_t cycle = LP_FLOW_AT(from->flows, producer, COMPLETE);
+    *lp_map_at(from->old_completions, (uint64_t)producer) = (uint64_t)cycle;
+    return cycle;
+}
+
 static void derive_edges_between(const loader *from, const lp_timed_flow *flow)
 {
     lp_columns *flows = from->flows;
@@ -128,8 +142,7 @@ static void derive_edges_between(const loader *from, const lp_timed_flow *flow)
     for (size_t i = 0; i < LP_ROW_PRODUCERS; i++)
         if (lp_present(flow->producers[i]))
             add_edge(from, LP_LINK_DEPENDENCE, flow->producers[i],
-                     LP_FLOW_AT(flows, flow->producers[i], COMPLETE), flow->id,
-                     flow->at[LP_AT_ISSUE]);
+                     completion_of(from, flow->producers[i]), flow->id, flow->at[LP_AT_ISSUE]);
     if (lp_present(flow->head))
         add_edge(from, LP_LINK_ROB_HEAD, flow->head, LP_FLOW_AT(flows, flow->head, COMMIT),
                  flow->id, flow->at[LP_AT_COMMIT]);
@@ -201,11 +214,8 @@ static void load_edges(const loader *from, bool inner)
 lp_status lp_timed_load(lp_timed *timed, int64_t first, size_t count, unsigned parts,
                         lp_timed_window *window, lp_error *err)
 {
-    loader from = {timed,
-                   lp_timed_facts_of(timed),
-                   lp_timed_columns(timed, LP_STORED_FLOWS),
-                   window,
-                   {LP_MAX(first, 1), 0}};
+    loader from = {timed,  lp_timed_facts_of(timed), lp_timed_columns(timed, LP_STORED_FLOWS),
+                   window, {LP_MAX(first, 1), 0},    &(lp_map){0}};
     window->flows.count = window->events.count = window->edges.count = window->tenancies.count = 0;
     if (from.ids.min > from.facts->flow_count) return LP_OK;
     count = LP_MIN(count, (size_t)(from.facts->flow_count - from.ids.min + 1));
@@ -220,6 +230,7 @@ lp_status lp_timed_load(lp_timed *timed, int64_t first, size_t count, unsigned p
     if (inner || parts & LP_WINDOW_EVENTS) load_events(&from);
     if (inner || parts & LP_WINDOW_TENANCIES) load_tenancies(&from);
     if (inner || parts & LP_WINDOW_EDGES) load_edges(&from, inner);
+    lp_map_free(from.old_completions);
     return lp_timed_status(timed, err);
 }
 
