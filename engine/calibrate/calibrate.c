@@ -12,7 +12,8 @@ static uint32_t known_width(const lp_cpu *cpu)
     lp_machine machine;
     lp_error unused;
     const char *name = lp_nearest_machine(cpu, &is_known);
-    return is_known && lp_machine_load(name, &machine, &unused) == LP_OK
+    return (is_known || lp_is_skylake_server(cpu)) &&
+                   lp_machine_load(name, &machine, &unused) == LP_OK
                ? machine.core_dispatch_width
                : 0;
 }
@@ -89,6 +90,9 @@ lp_status lp_calibrate(const lp_calibrate_options *options, lp_calibration *out,
         survey(&calibrator);
     }
     free(calibrator.past.items);
+    if (isinf(calibrator.timer.full_speed))
+        lp_names_intern(&out->warnings, "the core never ran at its full width, so something else "
+                                        "is probably using its second thread");
     warn_of_unmeasured(&calibrator);
     lp_names_free(&calibrator.unmeasured);
     return calibrator.status;

@@ -1,5 +1,6 @@
 #include "engine/calibrate/cpu.h"
 #include "base/alloc.h"
+#include "model/form_table.h"
 #include <string.h>
 
 #ifdef __x86_64__
@@ -67,7 +68,6 @@ static const struct {
     bool has_same_core;
 } cpus[] = {
     {INTEL, 6, 0x4e, 0x4e, "skylake", true},
-    {INTEL, 6, 0x55, 0x55, "skylake", true}, /* Its servers, to Cooper Lake. */
     {INTEL, 6, 0x5e, 0x5e, "skylake", true},
     {INTEL, 6, 0x8e, 0x8e, "skylake", true}, /* Kaby Lake and Coffee Lake. */
     {INTEL, 6, 0x9e, 0x9e, "skylake", true},
@@ -90,6 +90,21 @@ static const struct {
     {AMD, 0x1a, 0x60, 0x7f, "zen5", true},
     {INTEL, 6, 0x00, 0x69, "skylake", false},
 };
+
+bool lp_is_skylake_server(const lp_cpu *cpu)
+{
+    return strcmp(cpu->vendor, INTEL) == 0 && cpu->family == 6 && cpu->model == 0x55;
+}
+
+/* A table has either all of AVX-512 or none of it, so one form tells. */
+const char *lp_avx512_choice(const lp_cpu *cpu, const lp_machine *machine)
+{
+    if (!cpu->has_avx512) return "absent";
+    lp_form_table table;
+    lp_steps unused;
+    lp_form_table_open(machine->x86_forms, &table);
+    return lp_form_table_find(&table, "kmovb", "k_k", &unused) ? "announced" : "hidden";
+}
 
 const char *lp_nearest_machine(const lp_cpu *cpu, bool *has_same_core)
 {

@@ -17,4 +17,9 @@ lp_cpu lp_host_cpu(void);
 
 /* The shipped machine that has this CPU's core, or else the nearest one. */
 const char *lp_nearest_machine(const lp_cpu *cpu, bool *has_same_core);
+/* Up to Cooper Lake. It is as wide as `skylake`, but has other ports and caches, and AVX-512. */
+bool lp_is_skylake_server(const lp_cpu *cpu);
+
+/* The value of x86.avx512. Libraries are not led to code that the machine has no timings for. */
+const char *lp_avx512_choice(const lp_cpu *cpu, const lp_machine *machine);
 #endif

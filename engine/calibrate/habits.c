@@ -135,8 +135,7 @@ void lp_survey_habits(lp_calibrator *calibrator)
         lp_calibrator_note(calibrator, "x86.eliminated_moves", moved < 0.5 ? "all" : "vector",
                            moved, "cycles");
     if (!calibrator->options->simulate)
-        lp_calibrator_state(calibrator, "x86.avx512",
-                            calibrator->cpu.has_avx512 ? "announced" : "absent",
+        lp_calibrator_state(calibrator, "x86.avx512", lp_avx512_choice(&calibrator->cpu, machine),
                             "reported by the CPU");
     survey_loads_and_stores(calibrator);
     survey_memory_order(calibrator);

@@ -8,10 +8,15 @@
 #include "scenarios/machine_text.h"
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
+
+/* Raise it when a probe changes, or what is made of one, so that computers are timed again. */
+enum { CALIBRATOR_VERSION = 1 };
 
 bool lp_names_host(const char *machine)
 {
@@ -42,8 +47,33 @@ static uint64_t digest_of(uint64_t digest, const char *text)
     return digest;
 }
 
-/* Computers may share a home, and a release may change the base, so the name depends on both. NULL
- * if there is no place for it. */
+/* Of the file's first line that starts so, if there is one. */
+static uint64_t digest_of_line(uint64_t digest, const char *path, const char *start)
+{
+    FILE *file = fopen(path, "re");
+    if (!file) return digest;
+    char *line = NULL;
+    size_t capacity = 0;
+    bool found = false;
+    while (!found && getline(&line, &capacity, file) > 0)
+        found = strncmp(line, start, strlen(start)) == 0;
+    if (found) digest = digest_of(digest, line);
+    free(line);
+    fclose(file);
+    return digest;
+}
+
+/* What changes the timings of one and the same CPU. */
+static uint64_t digest_of_software(void)
+{
+    struct utsname system;
+    uint64_t digest = digest_of(CALIBRATOR_VERSION, uname(&system) == 0 ? system.release : "");
+    digest = digest_of_line(digest, "/proc/cpuinfo", "microcode");
+    return digest_of_line(digest, "/sys/kernel/mm/transparent_hugepage/enabled", "");
+}
+
+/* Computers may share a home, and an update may change the base or the timings, so the name depends
+ * on all of these. NULL if there is no place for it. */
 static char *cache_path(void)
 {
     const char *root = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
@@ -59,7 +89,8 @@ static char *cache_path(void)
                                cpu.brand, cpu.family, cpu.model, cpu.stepping, cpu.is_virtual,
                                cpu.caches[LP_LEVEL_LLC].bytes);
     char *path = lp_format("%s%s/longpole/host-%016" PRIx64 ".ini", has_root ? root : home,
-                           has_root ? "" : "/.cache", digest_of(digest_of(0, keys), identity));
+                           has_root ? "" : "/.cache",
+                           digest_of(digest_of(digest_of_software(), keys), identity));
     free(identity);
     free(keys);
     return path;
@@ -78,6 +109,12 @@ static int open_folder_of(char *path)
     return folder;
 }
 
+/* Each of its warnings tells of something that was not measured. */
+static bool is_complete(const lp_calibration *calibration)
+{
+    return !calibration->warnings.texts.count;
+}
+
 static lp_status keep_text(const char *path, const char *text, lp_error *err)
 {
     if (!path)
@@ -86,8 +123,12 @@ static lp_status keep_text(const char *path, const char *text, lp_error *err)
     return lp_write_file(path, text, strlen(text), err);
 }
 
-lp_status lp_host_machine_keep(const lp_calibration *calibration, lp_error *err)
+lp_status lp_host_machine_keep(const lp_calibration *calibration, lp_names *warnings, lp_error *err)
 {
+    if (!is_complete(calibration)) {
+        lp_names_intern(warnings, "this calibration is incomplete, so it is not kept for -c host");
+        return LP_OK;
+    }
     char *path = cache_path(), *text = lp_calibration_text(calibration, lp_host_base(NULL));
     int folder = path ? open_folder_of(path) : -1;
     lp_status status = keep_text(path, text, err);
@@ -111,26 +152,17 @@ static lp_status calibrate_host(const lp_calibrate_options *options, const char 
     if (status == LP_OK) {
         lp_error reason;
         *text = lp_calibration_text(&found, base.machine.name);
-        if (keep_text(path, *text, &reason) == LP_OK)
-            lp_names_printf(notes, "this computer has been timed, and its machine is kept in %s",
-                            path);
-        else
+        for (size_t i = 0; i < found.warnings.texts.count; i++)
+            lp_names_printf(warnings, "-c host: %s", found.warnings.texts.items[i]);
+        if (lp_host_machine_keep(&found, warnings, &reason) != LP_OK)
             lp_names_printf(warnings, "this computer will be timed again in each run: %s",
                             reason.message);
+        else if (is_complete(&found))
+            lp_names_printf(notes, "this computer has been timed, and its machine is kept in %s",
+                            path);
     }
     lp_calibration_free(&found);
     return status;
-}
-
-/* A calibration that was cut short by noise says so for as long as it is used. */
-static void repeat_warnings(const char *text, lp_names *warnings)
-{
-    static const char mark[] = "\n; Warning: ";
-    for (const char *at = text; (at = strstr(at, mark));) {
-        at += strlen(mark);
-        lp_names_printf(warnings, "-c host: %.*s `longpole calibrate -c host` does that",
-                        (int)strcspn(at, "\n"), at);
-    }
 }
 
 lp_status lp_host_machine_load(const lp_calibrate_options *options, lp_machine *out,
@@ -152,7 +184,6 @@ lp_status lp_host_machine_load(const lp_calibrate_options *options, lp_machine *
                            : calibrate_host(options, path, &text, warnings, notes, err);
     if (folder >= 0) close(folder);
     if (status == LP_OK) {
-        repeat_warnings(text, warnings);
         status = lp_machine_parse(LP_HOST_MACHINE, text, false, out, err);
         if (status != LP_OK && path)
             lp_fail_at(err, status, "%s, which `longpole calibrate -c host` writes anew", path);

@@ -47,7 +47,10 @@ static lp_status run(lp_call *call, lp_error *err)
     lp_call_begin_phase(call, "timing", "probes", 0);
     if (status == LP_OK) status = lp_calibrate(&how, &own->found, err);
     if (status == LP_OK) lp_call_warn_all(call, &own->found.warnings);
-    return status == LP_OK && keeps ? lp_host_machine_keep(&own->found, err) : status;
+    if (status == LP_OK && keeps) status = lp_host_machine_keep(&own->found, &warnings, err);
+    lp_call_warn_all(call, &warnings);
+    lp_names_free(&warnings);
+    return status;
 }
 
 static lp_table *as_table(const lp_call *call)
@@ -98,8 +101,8 @@ const lp_command lp_calibrate_command = {
     .description = "Short loops find the clock, the widths, the window, the latency and units of "
                    "each class, the BTB, the TLBs, the caches and the core's habits. They need no "
                    "counters and no privileges. What they cannot find comes from the machine that "
-                   "-c names, or else from the shipped one nearest to this CPU. With -c host, the "
-                   "result also replaces the machine that -c host gives other commands.",
+                   "-c names, or else from the shipped one nearest to this CPU. With -c host, a "
+                   "complete result also replaces the machine that -c host gives other commands.",
     .examples = "longpole calibrate -o mine.ini\n"
                 "longpole calibrate --simulate -c skylake --largest 64MiB",
     .takes = LP_TAKES_MACHINE | LP_TAKES_REPORT,

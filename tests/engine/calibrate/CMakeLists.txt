@@ -1,1 +1,1 @@
-lp_tests()
+lp_tests(USES lp_engine)
