@@ -161,12 +161,26 @@ static bool is_avx512(const lp_instruction *instruction)
     return false;
 }
 
-const lp_instruction *lp_executed_avx512(const lp_source *source, const uint64_t *executions,
-                                         size_t count)
+static const lp_instruction *executed_avx512(const lp_source *source, const uint64_t *executions,
+                                             size_t count)
 {
     if (strcmp(source->facts.isa, "x86-64") != 0) return NULL;
     for (uint32_t id = 0; id < count; id++)
         if (executions[id] && is_avx512(lp_code_at(source->code, id)))
             return lp_code_at(source->code, id);
     return NULL;
+}
+
+char *lp_why_cannot_execute(const lp_machine *machine, const lp_source *source,
+                            const uint64_t *executions, size_t count)
+{
+    if (machine->x86_avx512 != LP_AVX512_ABSENT) return NULL;
+    const lp_instruction *found = executed_avx512(source, executions, count);
+    if (!found) return NULL;
+    return lp_format("this machine lacks AVX-512, and `%s` ran; glibc and other libraries choose "
+                     "such code by CPUID, "
+                     "which a run or a recording on a baseline without AVX-512 avoids (-c skylake, "
+                     "or --set x86.avx512=hidden); "
+                     "if the code is the program's own, build it with -march=x86-64-v3",
+                     found->text);
 }

@@ -9,10 +9,10 @@
  * message that names what is needed, which the caller frees. */
 char *lp_why_unanswerable(const lp_scenario *scenario, unsigned holds);
 
-/* An AVX-512 instruction that the source has executed, or NULL. `executions` is by static
- * instruction. */
-const lp_instruction *lp_executed_avx512(const lp_source *source, const uint64_t *executions,
-                                         size_t count);
+/* NULL when the machine has all the instructions that the source has executed. Otherwise a message,
+ * which the caller frees. `executions` is by static instruction. */
+char *lp_why_cannot_execute(const lp_machine *machine, const lp_source *source,
+                            const uint64_t *executions, size_t count);
 
 /* Whether the scenario needs the values that loads read. */
 bool lp_scenario_reads_values(const lp_scenario *scenario);

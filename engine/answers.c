@@ -190,17 +190,14 @@ static void tell_of_idle_edits(lp_answers *answers)
 /* Only the pass shows which instructions ran. */
 static lp_status check_instruction_sets(lp_answers *answers, lp_error *err)
 {
-    const lp_instruction *found = lp_executed_avx512(answers->source, answers->graph->executions,
-                                                     answers->graph->static_count);
-    for (size_t i = 0; found && i < answers->count; i++) {
+    for (size_t i = 0; i < answers->count; i++) {
         lp_answer *answer = &answers->items[i];
-        if (answer->unanswerable || answer->scenario->machine.x86_avx512 != LP_AVX512_ABSENT)
-            continue;
-        answer->unanswerable = lp_format(
-            "this machine lacks AVX-512, and `%s` ran; build the program with -march=x86-64-v3, "
-            "and run it with --set x86.avx512=hidden so that its libraries choose other code",
-            found->text);
-        if (!i) return lp_fail(err, LP_UNSUPPORTED, "%s", answer->unanswerable);
+        if (answer->unanswerable) continue;
+        answer->unanswerable =
+            lp_why_cannot_execute(&answer->scenario->machine, answers->source,
+                                  answers->graph->executions, answers->graph->static_count);
+        if (!i && answer->unanswerable)
+            return lp_fail(err, LP_UNSUPPORTED, "%s", answer->unanswerable);
     }
     return LP_OK;
 }

@@ -47,6 +47,47 @@ static void warn_if_far(lp_call *call, const lp_simulation *simulation,
     free(reason);
 }
 
+/* Passes batches on, and counts the measured executions of each static instruction. */
+typedef struct {
+    lp_source source; /* Its facts are a shallow copy of the counted source's. */
+    lp_source *counted;
+    LP_ARRAY(uint64_t) executions;
+} counting_source;
+
+static lp_status next_counted(lp_source *source, const lp_batch **out, lp_error *err)
+{
+    counting_source *self = (counting_source *)source;
+    self->counted->facts = source->facts; /* A recorder adds to them. */
+    lp_status status = lp_source_next(self->counted, out, err);
+    source->facts = self->counted->facts;
+    const lp_batch *batch = status == LP_OK ? *out : NULL;
+    for (size_t i = 0; batch && !batch->warmup && i < batch->count; i++) {
+        const size_t id = batch->instructions[i];
+        while (self->executions.count <= id) LP_PUSH(self->executions, 0);
+        self->executions.items[id] += !(batch->flags[i] & LP_FLOW_WRONG_PATH);
+    }
+    return status;
+}
+
+/* Only the pass shows whether the machine has the instructions that ran. */
+static lp_status simulate_and_check(lp_source *source, const lp_scenario *scenario,
+                                    const lp_sim_options *options, lp_sim_counters *counters,
+                                    lp_error *err)
+{
+    if (scenario->machine.x86_avx512 != LP_AVX512_ABSENT)
+        return lp_simulate_source(source, scenario, options, counters, err);
+    counting_source counting = {{next_counted, NULL, source->code, source->facts},
+                                .counted = source};
+    lp_status status = lp_simulate_source(&counting.source, scenario, options, counters, err);
+    source->facts = counting.source.facts;
+    char *lack = lp_why_cannot_execute(&scenario->machine, source, counting.executions.items,
+                                       counting.executions.count);
+    if (status == LP_OK && lack) status = lp_fail(err, LP_UNSUPPORTED, "%s", lack);
+    free(lack);
+    free(counting.executions.items);
+    return status;
+}
+
 /* Takes the source. */
 static lp_status simulate_source(lp_call *call, lp_simulation *simulation, lp_source *source,
                                  lp_sim_options options, lp_error *err)
@@ -63,7 +104,7 @@ static lp_status simulate_source(lp_call *call, lp_simulation *simulation, lp_so
     const bool rewrites = lp_scenario_rewrites(&fitted);
     lp_status status = rewrites ? lp_rewrite(&source, &fitted, NULL, err) : LP_OK;
     if (status == LP_OK)
-        status = lp_simulate_source(source, &fitted, &options, &simulation->counters, err);
+        status = simulate_and_check(source, &fitted, &options, &simulation->counters, err);
     if (status == LP_OK && rewrites)
         status = lp_rewrite_check(source, &source->facts.warnings, err);
     if (status == LP_OK && !lp_scenario_has_edits(&fitted))
