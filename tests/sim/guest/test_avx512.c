@@ -104,6 +104,29 @@ static void a_machine_without_it_has_no_answer(LP_UNUSED_STATE)
                  0);
     assert_contains(assert_exits(LP_LONGPOLE("whatif", "-c", "zen3", recording), 1).err,
                     "lacks AVX-512");
+    assert_contains(assert_exits(LP_LONGPOLE("sim", "-c", "skylake", recording), 1).err,
+                    "by CPUID");
+    assert_exits(LP_LONGPOLE("sim", "-c", "icelake", recording), 0);
+}
+
+static double sampled_faults(const char *load, const char *store, const char *scatter)
+{
+    json_t *report =
+        LP_LONGPOLE_JSON("run", "-s", "none", "--format", "json", "--sample-size", "40k", "--set",
+                         "kernel.call=0", "--set", "kernel.copy=0", "--set",
+                         "kernel.page_fault=10000", "--", guest(), "touch", load, store, scatter);
+    assert_true(lp_test_number(report, "sampled_instructions") <
+                lp_test_number(report, "instructions") / 4);
+    return lp_test_number(report, "scenarios.0.critical_path.kernel") / 10000;
+}
+
+/* The guest has 100 rounds, and each access that a mask allows meets a fresh page. */
+static void between_windows_only_what_a_mask_allows_faults(LP_UNUSED_STATE)
+{
+    const double none = sampled_faults("0", "0", "0");
+    assert_near(sampled_faults("1", "0", "0") - none, 100, 0.1);
+    assert_near(sampled_faults("0", "1", "0") - none, 100, 0.1);
+    assert_near(sampled_faults("0", "0", "8101") - none, 300, 0.1);
 }
 
 int main(void)
@@ -112,6 +135,7 @@ int main(void)
         cmocka_unit_test(masks_scatters_and_signals_give_the_native_output),
         cmocka_unit_test(a_library_that_is_told_of_it_gives_the_native_output),
         cmocka_unit_test(a_gather_has_the_addresses_that_its_mask_leaves),
+        cmocka_unit_test(between_windows_only_what_a_mask_allows_faults),
         cmocka_unit_test(cpuid_follows_the_baseline),
         cmocka_unit_test(logs_and_checkpoints_keep_it),
         cmocka_unit_test(a_machine_without_it_has_no_answer)};

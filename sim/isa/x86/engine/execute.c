@@ -203,6 +203,16 @@ static bool is_gathered(const lp_x86_registers *registers, const lp_x86_instruct
     return mask[(element + 1) * element_bytes - 1] & 0x80;
 }
 
+static bool is_masked_off(const lp_x86_registers *registers, const lp_x86_instruction *instruction,
+                          lp_x86_access access)
+{
+    if (access.element != LP_X86_NOT_A_GATHER)
+        return !is_gathered(registers, instruction, access.element);
+    const unsigned mask = lp_x86_mask_of(instruction);
+    return mask && !(registers->avx512.masks[mask] &
+                     lp_x86_masked_elements(&instruction->operands[access.operand]));
+}
+
 /* What translated code would note for the accesses of a flow that is about to run. */
 static void note_addresses(const lp_x86_cache *cache, const lp_x86_block *block, unsigned count,
                            uint64_t *addresses)
@@ -214,9 +224,7 @@ static void note_addresses(const lp_x86_cache *cache, const lp_x86_block *block,
         addresses[i] = lp_x86_address(registers, instruction,
                                       &instruction->operands[access.operand], access.element) +
                        (uint64_t)access.displacement;
-        if (access.element != LP_X86_NOT_A_GATHER &&
-            !is_gathered(registers, instruction, access.element))
-            addresses[i] = 0;
+        if (is_masked_off(registers, instruction, access)) addresses[i] = 0;
     }
 }
 

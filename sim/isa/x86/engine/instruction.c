@@ -68,6 +68,19 @@ static bool masks_memory(const ZydisDecodedInstruction *zydis)
            zydis->raw.modrm.mod != MOD_REGISTER;
 }
 
+unsigned lp_x86_mask_of(const lp_x86_instruction *instruction)
+{
+    return masks_memory(&instruction->zydis) ? instruction->zydis.raw.evex.aaa : 0;
+}
+
+/* A load's mask is of its result, which may have more elements than its operand. */
+uint64_t lp_x86_masked_elements(const ZydisDecodedOperand *operand)
+{
+    const unsigned count = operand->element_count;
+    return lp_x86_writes_memory(operand) && count && count < 64 ? (UINT64_C(1) << count) - 1
+                                                                : UINT64_MAX;
+}
+
 /* Segments are the host's, so the guest may neither load one nor use one where the translator
  * cannot add its base. */
 static bool needs_real_segments(const lp_x86_instruction *instruction)

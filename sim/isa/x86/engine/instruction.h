@@ -34,6 +34,10 @@ enum { LP_X86_MAX_PROBE_BYTES = 64 };
 bool lp_x86_fetch(const lp_memory *memory, uint64_t pc, lp_x86_instruction *out);
 
 bool lp_x86_is_avx512(const lp_x86_instruction *instruction);
+/* The number of the AVX-512 mask register that says which elements are accessed, or 0. */
+unsigned lp_x86_mask_of(const lp_x86_instruction *instruction);
+/* With none of these bits in that mask, an operand that is no gather's is not accessed at all. */
+uint64_t lp_x86_masked_elements(const ZydisDecodedOperand *operand);
 /* LP_X86_NEEDS_XMM and LP_X86_NEEDS_X87. */
 unsigned lp_x86_needs(const lp_x86_instruction *instruction);
 /* True if it only hints at its memory operand, and so never faults. */

@@ -58,8 +58,9 @@ static lp_x86_trail_access access_of(const lp_x86_instruction *instruction,
 {
     lp_x86_trail_access access = {instruction, operand, .words = 1};
     if (lp_x86_writes_memory(operand)) access.kind = LP_TRAIL_WRITE;
-    /* What a mask leaves out may be any address at all. */
-    else if (lp_x86_is_hint(instruction) || instruction->treatment == LP_X86_SPARSE)
+    /* A mask in a vector register is not read, and what it leaves out may be any address at all. */
+    else if (lp_x86_is_hint(instruction) ||
+             (instruction->treatment == LP_X86_SPARSE && !lp_x86_mask_of(instruction)))
         access.kind = LP_TRAIL_HINT;
     if (lp_x86_is_stack_push(operand)) access.adjustment = -operand->size / 8;
     if (is_gather(operand)) {
@@ -83,7 +84,8 @@ static int64_t offset_of(const lp_x86_trail_access *access)
 static bool can_cover(const lp_x86_trail_access *other, const lp_x86_trail_access *access)
 {
     const ZydisDecodedOperandMem *a = &other->operand->mem, *b = &access->operand->mem;
-    return other != access && other->words == 1 && other->noted_at == access->noted_at &&
+    return other != access && other->words == 1 && !lp_x86_mask_of(other->instruction) &&
+           other->noted_at == access->noted_at &&
            (other->kind == access->kind || other->kind == LP_TRAIL_WRITE) && a->base == b->base &&
            a->index == b->index && a->scale == b->scale &&
            lp_x86_segment_base(other->operand) == lp_x86_segment_base(access->operand);
@@ -138,7 +140,7 @@ void lp_x86_plan_trail(const lp_x86_instruction *instructions, unsigned count,
         const ZydisDecodedOperand *end = operands + each->zydis.operand_count;
         for (const ZydisDecodedOperand *operand = operands; operand < end; operand++)
             if (is_access(each, operand) &&
-                (registers_in(operand) & written || is_gather(operand) ||
+                (registers_in(operand) & written || is_gather(operand) || lp_x86_mask_of(each) ||
                  __builtin_popcount(used) > MOST_REGISTERS))
                 noted_at = i, written = used = 0, stack_change = 0;
         for (const ZydisDecodedOperand *operand = operands; operand < end; operand++) {
@@ -167,11 +169,37 @@ typedef struct {
     unsigned end, word;
 } noting;
 
+static int32_t place_of(const noting *at, unsigned word)
+{
+    return ((int32_t)word - (int32_t)at->plan->words) * WORD_BYTES;
+}
+
 static void emit_word(const noting *at, unsigned kind)
 {
-    int32_t place = ((int32_t)at->plan->noted_words++ - (int32_t)at->plan->words) * WORD_BYTES;
+    int32_t place = place_of(at, at->plan->noted_words++);
     lp_x86_emit_store_at(at->out, at->end, place, at->word);
     if (kind) lp_x86_emit_store_byte_at(at->out, at->end, place + WORD_BYTES - 1, (uint8_t)kind);
+}
+
+/* Clears the latest word unless the mask has one of these elements; address 0 stands for no access.
+ * The flags are the guest's, so the test is made of pext and jrcxz. */
+static void emit_masking(const noting *at, const lp_x86_trail_access *access, uint64_t elements)
+{
+    enum { JRCXZ = 0xe3, SHORT_JUMP = 0xeb };
+    const unsigned mask = lp_x86_mask_of(access->instruction);
+    if (!mask) return;
+    lp_x86_emitter *out = at->out;
+    lp_x86_emit_store(out, LP_X86_AT(second_spill), LP_RCX);
+    lp_x86_emit_constant(out, at->word, elements);
+    LP_X86_EMIT(out, 0xc4, 0xe1, 0xfb, 0x93, (uint8_t)(0xc8 | mask)); /* kmovq rcx, mask */
+    /* pext rcx, rcx, word */
+    LP_X86_EMIT(out, 0xc4, at->word & 8 ? 0xc2 : 0xe2, 0xf2, 0xf5,
+                (uint8_t)(0xc8 | (at->word & 7)));
+    LP_X86_EMIT(out, JRCXZ, 2, SHORT_JUMP, 0);
+    uint8_t *after_test = out->at;
+    lp_x86_emit_store_at(out, at->end, place_of(at, at->plan->noted_words - 1), LP_RCX);
+    after_test[-1] = (uint8_t)(out->at - after_test);
+    lp_x86_emit_load(out, LP_RCX, LP_X86_AT(second_spill));
 }
 
 static void emit_code_words(const noting *at)
@@ -197,7 +225,8 @@ static void emit_gather(const noting *at, const lp_x86_trail_access *access)
             at->out, at->word, LP_X86_AT(indexes) + (size_t)i * bytes);
         lp_x86_emit_lea(at->out, at->word, lp_x86_general(memory->base), at->word, memory->scale,
                         (int32_t)memory->disp.value);
-        emit_word(at, LP_TRAIL_HINT);
+        emit_word(at, access->kind);
+        emit_masking(at, access, UINT64_C(1) << i);
     }
 }
 
@@ -206,7 +235,8 @@ void lp_x86_emit_trail(lp_x86_emitter *out, lp_x86_trail_plan *plan, unsigned in
     const lp_x86_trail_access *first = plan->accesses + plan->noted, *past = first;
     unsigned used = 1U << LP_RSP, words = 0;
     for (; past < plan->accesses + plan->count && past->noted_at == index; past++) {
-        used |= registers_in(past->operand);
+        used |=
+            registers_in(past->operand) | (lp_x86_mask_of(past->instruction) ? 1U << LP_RCX : 0);
         words += past->words;
     }
     plan->noted = (unsigned)(past - plan->accesses);
@@ -230,6 +260,7 @@ void lp_x86_emit_trail(lp_x86_emitter *out, lp_x86_trail_plan *plan, unsigned in
             lp_x86_emit_address(out, at.word, access->instruction, access->operand,
                                 access->adjustment);
             emit_word(&at, access->kind);
+            emit_masking(&at, access, lp_x86_masked_elements(access->operand));
         }
     }
     lp_x86_emit_load(out, at.word, LP_X86_AT(operand));

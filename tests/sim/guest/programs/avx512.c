@@ -1,11 +1,13 @@
 /* AVX-512 in each way that the engine must treat apart.
  *   avx512        prints digests of what it computes
- *   avx512 cpuid  prints whether it is told of AVX-512, and the size of the state */
+ *   avx512 cpuid  prints whether it is told of AVX-512, and the size of the state
+ *   avx512 touch LOAD STORE SCATTER  uses fresh pages under these masks */
 #include <cpuid.h>
 #include <immintrin.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -83,9 +85,29 @@ WIDE static int keep_across_signal(void)
     return _mm512_reduce_add_epi32(kept);
 }
 
+/* Each round has a page for a load, one for a store, and one for each lane of a scatter. */
+WIDE static void touch_pages(__mmask16 load, __mmask16 store, __mmask16 scatter)
+{
+    enum { TOUCH_ROUNDS = 100, ROUND_BYTES = (LANES + 2) * PAGE, IDLE_STEPS = 1000 };
+    char *pages = mmap(NULL, TOUCH_ROUNDS * ROUND_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const __m512i at = _mm512_slli_epi32(
+        _mm512_set_epi32(17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2), 12);
+    for (int round = 0; round < TOUCH_ROUNDS; round++, pages += ROUND_BYTES) {
+        const __m512i loaded = _mm512_maskz_loadu_epi32(load, pages);
+        _mm512_mask_storeu_epi32(pages + PAGE, store, loaded);
+        _mm512_mask_i32scatter_epi32(pages, scatter, at, loaded, 1);
+        for (volatile int step = 0; step < IDLE_STEPS; step++) continue;
+    }
+}
+
 int main(int argc, char **argv)
 {
-    (void)argv;
+    if (argc == 5) {
+        touch_pages(strtol(argv[2], NULL, 16), strtol(argv[3], NULL, 16),
+                    strtol(argv[4], NULL, 16));
+        return 0;
+    }
     if (argc > 1) {
         unsigned parts, bytes, unused;
         __cpuid_count(0xd, 0, parts, bytes, unused, unused);
