@@ -50,7 +50,7 @@
     X(core, forward_latency, COUNT, "cycles", "0", "1000", "5", "load-to-use time of a load served by a store") \
     X(core, forward_fail_penalty, COUNT, "cycles", "0", "1000", "12", "added when the store covers only part of the load") \
     X(core, forward_fail_blocks, SWITCH, "", "", "", "off", "serve such loads one at a time") \
-    X(core, split_penalty, COUNT, "cycles", "0", "1000", "0", "added to a load that crosses a line; if not 0, one such load starts a cycle") \
+    X(core, split_penalty, COUNT, "cycles", "0", "1000", "0", "added to a load that crosses a line; if not 0, one such load starts a cycle, and split stores leave one at a time") \
     X(core, page_split_penalty, COUNT, "cycles", "0", "1000", "0", "added to the drain of a store that crosses a 4 KiB page") \
     X(core, alias_penalty, COUNT, "cycles", "0", "1000", "0", "added to a load whose offset in its 4 KiB page is that of a queued store") \
     X(core, conflict_penalty, COUNT, "cycles", "0", "1000", "0", "for a store whose line the stores after it push out of its L1D set") \
