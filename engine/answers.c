@@ -180,10 +180,11 @@ static void tell_of_idle_edits(lp_answers *answers)
         if (item->unanswerable || !scenario->from || item->figures.edges_from_sources ||
             !(scenario->scaled_edges | scenario->delayed_edges))
             continue;
-        lp_names_printf(&answers->warnings,
-                        "%sfrom = %.80s and where = %.80s share no edge, so nothing changes",
+        lp_names_printf(&answers->warnings, "%sfrom = %.80s and where = %.80s share no edge, so %s",
                         lp_where_place(scenario->from), lp_where_text(scenario->from),
-                        scenario->where ? lp_where_text(scenario->where) : "everywhere");
+                        scenario->where ? lp_where_text(scenario->where) : "everywhere",
+                        scenario->edits ? "add, scale and remove change nothing"
+                                        : "nothing changes");
     }
 }
 

@@ -30,7 +30,7 @@ const char *lp_bottleneck_words(lp_tma_node node)
         [LP_TMA_PORTS] = "waits for a port",
         [LP_TMA_EXECUTION] = "execution latency",
         [LP_TMA_LOAD_LATENCY] = "latency of L1 hits",
-        [LP_TMA_SERIALIZING] = "serializing instructions",
+        [LP_TMA_SERIALIZING] = "serializing instructions or denormals",
         [LP_TMA_KERNEL] = "system calls and page faults"};
     return words[node];
 }
@@ -102,6 +102,9 @@ static void add_lane(lp_bottlenecks *found, lp_scenario_set *set, uint32_t edits
     for (lp_edge_kind kind = 0; kind < LP_EDGE_KIND_COUNT; kind++)
         if (lane.kinds >> kind & 1)
             LP_PUSH(keys, (lp_assignment){.key = "remove", .value = lp_edge_kind_name(kind)});
+    /* A perfect cache ends failed forwarding too, which has no kind of its own to remove. */
+    if (lane.kinds && lane.kinds == kinds_of(found, LP_TMA_L1))
+        LP_PUSH(keys, (lp_assignment){.key = "core.forward_fail_penalty", .value = "0"});
     char *name = lp_format("cause %zu", found->lanes.count);
     lp_error err;
     if (lp_scenario_set_add(set, name, keys.items, keys.count, &err) == LP_OK)

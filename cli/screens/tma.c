@@ -44,6 +44,10 @@ static void show_tree(lp_report *report, const lp_tma *tma, const lp_bottlenecks
                       unsigned levels)
 {
     lp_report_block(report, lp_tma_tree_table(&tma->slots, found, levels, true));
+    if (levels == LP_TMA_LEVELS && found->is_known && found->share[LP_TMA_L1] >= 0.05)
+        lp_report_line(report, LP_PLAIN,
+                       "What is reattributed to L1 is 4K aliasing, split accesses or failed "
+                       "forwarding; `longpole why` says which.");
     if (tma->wrong_path_held) show_reattribution(report, tma);
     lp_table *symptoms = lp_tma_symptoms_table(tma, 1);
     if (!lp_table_rows(symptoms)) {

@@ -93,8 +93,9 @@ static lp_status run_unfinished(round_of_jobs *round, lp_error *err)
 }
 
 /* Of several traces, names the job's own before the message in *note. */
-static const char *placed(const job *ended, lp_error *note)
+static const char *placed(const round_of_jobs *round, const job *ended, lp_error *note)
 {
+    lp_model_cite_origin(round->context.model, note);
     const lp_ini_list *traces = &ended->workload->traces;
     if (traces->count > 1)
         lp_fail_at(note, LP_BAD_INPUT, "%s", lp_path_name(traces->items[ended->part]));
@@ -108,7 +109,7 @@ static void collect(const round_of_jobs *round, const job *ended)
     lp_error note;
     if (ended->result->failure) return;
     if (lp_job_result(&ended->files, workload, round->scenarios, &answers, &note) != LP_OK) {
-        ended->result->failure = lp_strdup(placed(ended, &note));
+        ended->result->failure = lp_strdup(placed(round, ended, &note));
         lp_stored_answers_release(&answers);
         return;
     }
@@ -118,7 +119,8 @@ static void collect(const round_of_jobs *round, const job *ended)
     const lp_names *warnings = &answers.facts.warnings;
     for (size_t i = 0; i < warnings->texts.count; i++) {
         lp_fail(&note, LP_BAD_INPUT, "%s", warnings->texts.items[i]);
-        lp_names_printf(&round->campaign->warnings, "%s: %s", workload->name, placed(ended, &note));
+        lp_names_printf(&round->campaign->warnings, "%s: %s", workload->name,
+                        placed(round, ended, &note));
     }
     lp_stored_answers_release(&answers);
 }

@@ -5,6 +5,7 @@
 #include "scenarios/keys.h"
 #include "scenarios/machine_text.h"
 #include "scenarios/shipped.h"
+#include "scenarios/where.h"
 #include <string.h>
 
 /* A plug-in's value with its path made absolute. The caller frees it. */
@@ -67,17 +68,28 @@ static lp_status add_setting(lp_text *text, const lp_store *store, const lp_sett
     return status;
 }
 
+static void note_origin(lp_stored_model *model, const lp_scenario *scenario, const char *key,
+                        size_t line)
+{
+    const lp_where *selector = strcmp(key, "where") == 0  ? scenario->where
+                               : strcmp(key, "from") == 0 ? scenario->from
+                                                          : NULL;
+    if (selector) LP_PUSH(model->origins, (lp_selector_origin){line, lp_where_place(selector)});
+}
+
 /* Scenarios go by number, so that renaming one costs no work. */
 static lp_status store_scenarios(const lp_store *store, const lp_scenario_set *set,
                                  lp_stored_model *model, char **path, lp_error *err)
 {
     lp_text text = {0};
     lp_status status = LP_OK;
-    for (size_t i = 1; i < set->scenarios.count; i++) {
+    for (size_t i = 1, line = 1; i < set->scenarios.count; i++, line++) {
         const lp_scenario *scenario = &set->scenarios.items[i];
         lp_text_printf(&text, "[scenario %zu]\n", i);
-        for (size_t s = 0; status == LP_OK && s < scenario->setting_count; s++)
+        for (size_t s = 0; status == LP_OK && s < scenario->setting_count; s++) {
             status = add_setting(&text, store, &scenario->settings[s], model, err);
+            note_origin(model, scenario, scenario->settings[s].key, ++line);
+        }
     }
     if (status == LP_OK)
         status = lp_store_put(store, lp_text_string(&text), "scenarios.ini", path, err);
@@ -106,12 +118,36 @@ lp_status lp_model_store(const lp_store *store, const lp_scenario *baseline,
             LP_PUSH(model->options, lp_format("--set=%s=%s", setting->key, setting->value));
     }
     free(machine);
-    free(scenarios);
+    model->scenarios = scenarios;
     return status;
+}
+
+void lp_model_cite_origin(const lp_stored_model *model, lp_error *note)
+{
+    for (size_t i = 0; i < model->origins.count; i++) {
+        const lp_selector_origin *origin = &model->origins.items[i];
+        const char *name = lp_path_name(model->scenarios);
+        char *cited = lp_format("%s:%zu: ", name, origin->line);
+        const char *start = strstr(note->message, cited);
+        if (start) {
+            const char *rest = start + strlen(cited);
+            /* The message may give all of the folder, or only its end. */
+            for (; name > model->scenarios && start > note->message && name[-1] == start[-1];
+                 name--)
+                start--;
+            char *message = lp_format("%.*s%s%s", (int)(start - note->message), note->message,
+                                      origin->place, rest);
+            lp_fail(note, LP_BAD_INPUT, "%s", message);
+            free(message);
+        }
+        free(cited);
+    }
 }
 
 void lp_stored_model_release(lp_stored_model *model)
 {
     lp_ini_list_free(&model->options);
     lp_ini_list_free(&model->reads);
+    free(model->scenarios);
+    free(model->origins.items);
 }

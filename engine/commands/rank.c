@@ -14,6 +14,10 @@ static lp_status run(lp_call *call, lp_error *err)
     const lp_graph_options tracing = lp_call_tracing_options(call),
                            graph = lp_call_graph_options(call);
     lp_status status = lp_call_begin_passes(call, LP_NO_SCENARIOS, LP_SEVERAL_PASSES, err);
+    if (status == LP_OK && lp_scenario_has_edits(&call->baseline.scenario))
+        return lp_fail(err, LP_BAD_INPUT,
+                       "rank makes its own edit at each place, so its baseline can have none; set "
+                       "only a machine's keys here, and try edits with `longpole whatif -s FILE`");
     if (status == LP_OK)
         status = lp_answer_whole(&call->workload, call->set, &tracing, &own->first, err);
     if (status == LP_OK)

@@ -1,4 +1,5 @@
 #include "engine/sample/margins.h"
+#include "model/model.h"
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
@@ -60,6 +61,22 @@ static double margin_for_unseen(size_t windows, double share)
     return 3 * fmax(1 - share, 0) / (double)windows;
 }
 
+/* A prefetch in a window's warm-up is not timed, so its line arrives free. That may save each
+ * window one trip to DRAM, though no more than the scenario saves at all. It is a share of the
+ * lane's cycles, and a bias, so it adds to a margin in full. */
+static double margin_for_free_prefetches(const lp_answers *answers, const lp_answer *answer)
+{
+    if (!lp_scenario_has(answer->scenario, LP_EDIT_PREFETCH)) return 0;
+    const double trip = lp_load_to_use(&answer->scenario->machine, LP_LEVEL_DRAM);
+    const double cycles = (double)answer->figures.cycles;
+    double bound = 0;
+    for (size_t i = 0; i < answers->graph->part_count; i++)
+        bound += answers->source->facts.windows.items[i].weight * trip;
+    if (answer != answers->items)
+        bound = fmin(bound, fmax((double)answers->items->figures.cycles - cycles, 0));
+    return bound / cycles;
+}
+
 void lp_add_margins(lp_answers *answers)
 {
     const lp_graph_result *graph = answers->graph;
@@ -73,9 +90,10 @@ void lp_add_margins(lp_answers *answers)
         lp_answer *answer = &answers->items[a];
         if (answer->unanswerable) continue;
         find_residuals(answers, answer, own);
-        answer->cycles_margin = hypot(lp_margin_of(own, count, share), unseen);
+        const double bias = margin_for_free_prefetches(answers, answer);
+        answer->cycles_margin = hypot(lp_margin_of(own, count, share), unseen) + bias;
         for (size_t i = 0; i < count; i++) own[i] -= baseline[i];
-        answer->speedup_margin = a ? hypot(lp_margin_of(own, count, share), unseen) : 0;
+        answer->speedup_margin = a ? hypot(lp_margin_of(own, count, share), unseen) + bias : 0;
     }
     free(baseline);
     free(own);

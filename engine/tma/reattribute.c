@@ -185,5 +185,10 @@ lp_node_set lp_tma_suspects(const lp_tma *tma)
         if (fmax(seen[node], lp_share_of(tma->slots.counted[node], tma->slots.total)) >=
             least_share)
             suspects |= UINT64_C(1) << node;
+    /* An atomic is counted as any long execution, and a store that aliases or is split as any that
+     * is slow to leave the queue. */
+    if (suspects >> LP_TMA_EXECUTION & 1) suspects |= UINT64_C(1) << LP_TMA_SERIALIZING;
+    if (suspects >> LP_TMA_STORES & 1 || suspects >> LP_TMA_LOAD_LATENCY & 1)
+        suspects |= UINT64_C(1) << LP_TMA_L1;
     return suspects;
 }

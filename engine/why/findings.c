@@ -119,6 +119,7 @@ void lp_finding_release(lp_finding *finding)
 void lp_why_add_findings(lp_why *why, lp_causal_walk *walk)
 {
     lp_add_stall_findings(why, walk);
+    lp_add_penalty_findings(why, walk);
     lp_add_work_findings(why, walk);
     lp_settle_findings(why, false);
 }

@@ -56,6 +56,7 @@ static inline double lp_percent(int64_t part, int64_t whole)
 }
 
 void lp_add_stall_findings(lp_why *why, lp_causal_walk *walk);
+void lp_add_penalty_findings(lp_why *why, lp_causal_walk *walk);
 void lp_add_work_findings(lp_why *why, lp_causal_walk *walk);
 
 /* study_findings.c */

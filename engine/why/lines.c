@@ -11,6 +11,8 @@ void lp_add_to_sum(lp_pattern *sum, const lp_pattern *added)
     sum->instances += added->instances - (added->start_up_cycles > 0);
     sum->chained_cycles += added->chained_cycles;
     sum->wrong_path_mshr_cycles += LP_MIN(added->wrong_path_mshr_cycles, warm);
+    sum->denormal_cycles += LP_MIN(added->denormal_cycles, warm);
+    sum->serializing_cycles += LP_MIN(added->serializing_cycles, warm);
     for (size_t i = 0; i < LP_CAUSE_COUNT; i++) sum->by_cause[i] += added->by_cause[i];
 }
 

@@ -36,6 +36,19 @@ static void note_miss(collector *self, lp_pattern *pattern, int64_t cycles)
     self->miss_cycles = counts ? 0 : cycles;
 }
 
+/* The time of a denormal number is a micro-op that the machine adds to the multiply or divide. */
+static void note_execution(const collector *self, lp_pattern *pattern, const lp_segment *segment)
+{
+    const int64_t op_class = LP_FLOW(self->walk->flows, segment->flow, op_class);
+    const bool is_denormal = lp_present(segment->instruction) &&
+                             lp_code_at(self->why->code, (uint32_t)segment->instruction)->flags &
+                                 LP_INSTRUCTION_DENORMAL;
+    if (is_denormal && (op_class == LP_OP_SYSTEM || op_class == LP_OP_VEC_ALU))
+        pattern->denormal_cycles += segment->end - segment->begin;
+    else if (op_class == LP_OP_SYSTEM || op_class == LP_OP_ATOMIC)
+        pattern->serializing_cycles += segment->end - segment->begin;
+}
+
 /* Takes all the step's segments that have the topic of segment `first`: one instance. */
 static void add_instance(collector *self, size_t first, lp_position from)
 {
@@ -48,6 +61,7 @@ static void add_instance(collector *self, size_t first, lp_position from)
         if (segment != lead && lp_topic_of(segment->cause) != topic) continue;
         cycles += segment->end - segment->begin;
         pattern->by_cause[segment->cause] += segment->end - segment->begin;
+        if (segment->cause == LP_CAUSE_EXECUTE) note_execution(self, pattern, segment);
         if (lp_present(segment->blocker) &&
             LP_FLOW(walk->flows, segment->blocker, marks) & LP_MARK_WRONG_PATH)
             pattern->wrong_path_mshr_cycles += segment->end - segment->begin;

@@ -31,6 +31,31 @@ static lp_tma_node node_of(lp_time_topic topic)
     }
 }
 
+static lp_tma_node node_of_finding(const lp_finding *finding)
+{
+    return finding->kind == LP_FOUND_DENORMAL || finding->kind == LP_FOUND_SERIALIZING
+               ? LP_TMA_SERIALIZING
+               : node_of(topics[finding->kind]);
+}
+
+/* The walk cannot tell these from other slow accesses, so only a fix that gains shows them. */
+static bool is_only_suspected(const lp_finding *finding)
+{
+    return finding->kind == LP_FOUND_ALIAS || finding->kind == LP_FOUND_SPLIT;
+}
+
+static int64_t cycles_walked(const lp_why *why, lp_tma_node node)
+{
+    int64_t serial = 0, walked = 0;
+    for (size_t i = 0; i < why->patterns.count; i++)
+        serial +=
+            why->patterns.items[i].denormal_cycles + why->patterns.items[i].serializing_cycles;
+    if (node == LP_TMA_SERIALIZING) return serial;
+    for (lp_time_topic topic = 0; topic < LP_TIME_COUNT; topic++)
+        if (node_of(topic) == node) walked += why->by_topic[topic];
+    return node == LP_TMA_EXECUTION ? walked - serial : walked;
+}
+
 /* The most that one of its remedies saves, or all if a gain is not known. */
 static int64_t cycles_saved(const lp_why *why, const lp_finding *finding)
 {
@@ -42,23 +67,22 @@ static int64_t cycles_saved(const lp_why *why, const lp_finding *finding)
     return (int64_t)(saved * (double)why->cycles);
 }
 
-/* The findings of a cause divide its cycles as the walk does. */
+/* The findings of a cause divide its cycles as the walk does. Those about misses divide only
+ * `miss_cycles`. */
 static int64_t cycles_by_cause(const lp_why *why, const lp_bottlenecks *found,
-                               const lp_finding *finding)
+                               const lp_finding *finding, int64_t miss_cycles)
 {
-    const lp_tma_node node = node_of(topics[finding->kind]);
+    const lp_tma_node node = node_of_finding(finding);
     if (node == LP_TMA_NODE_COUNT) return 0;
     const double share =
         found->share[node] + (node == LP_TMA_EXECUTION ? found->share[LP_TMA_LOAD_LATENCY] : 0);
-    const int64_t cycles = (int64_t)(share * (double)why->cycles);
+    const int64_t cycles =
+        node == LP_TMA_MEMORY ? miss_cycles : (int64_t)(share * (double)why->cycles);
     /* All work retires, but width is to blame only for what more of it would save. */
     if (node == LP_TMA_RETIRING)
         return LP_MIN(LP_MIN(cycles, finding->path_cycles), cycles_saved(why, finding));
-    int64_t walked = 0;
-    for (lp_time_topic topic = 0; topic < LP_TIME_COUNT; topic++)
-        if (node_of(topic) == node) walked += why->by_topic[topic];
-    return (int64_t)((double)cycles *
-                     lp_share_of((uint64_t)finding->path_cycles, (uint64_t)walked));
+    return (int64_t)((double)cycles * lp_share_of((uint64_t)finding->path_cycles,
+                                                  (uint64_t)cycles_walked(why, node)));
 }
 
 /* Every run has chains and taken branches on its path, often only on the way to a misprediction. So
@@ -66,6 +90,7 @@ static int64_t cycles_by_cause(const lp_why *why, const lp_bottlenecks *found,
 static bool is_worth_telling(const lp_why *why, const lp_finding *finding, bool is_weighed)
 {
     const double percent = lp_percent(finding->cycles, why->cycles);
+    if (is_only_suspected(finding)) return is_weighed && percent >= 5;
     if (finding->kind == LP_FOUND_WIDTH) return percent >= (is_weighed ? 15 : 50);
     return finding->kind < LP_FOUND_CHAIN || percent >= (is_weighed ? 5 : 20);
 }
@@ -188,17 +213,36 @@ static void merge_those_with_one_fix(lp_why *why, bool are_weighed)
     lp_settle_findings(why, are_weighed);
 }
 
+/* A perfect cache also ends aliasing, splits and failed forwarding. Each of those takes what its
+ * fix saves out of memory's cycles, and leaves the rest to misses. */
+static void give_cycles_by_cause(lp_why *why, const lp_bottlenecks *found)
+{
+    int64_t left = (int64_t)(found->share[LP_TMA_MEMORY] * (double)why->cycles);
+    for (size_t i = 0; i < why->findings.count; i++) {
+        lp_finding *finding = &why->findings.items[i];
+        if (!is_only_suspected(finding) && finding->kind != LP_FOUND_FORWARDING) continue;
+        const bool gains = finding->remedies.count && !isnan(finding->remedies.items->speedup);
+        finding->cycles = gains ? LP_MIN(cycles_saved(why, finding), left) : 0;
+        if (is_worth_telling(why, finding, true)) left -= finding->cycles;
+    }
+    for (size_t i = 0; i < why->findings.count; i++) {
+        lp_finding *finding = &why->findings.items[i];
+        if (finding->kind == LP_FOUND_FORWARDING)
+            finding->cycles += cycles_by_cause(why, found, finding, left);
+        else if (!is_only_suspected(finding))
+            finding->cycles = cycles_by_cause(why, found, finding, left);
+    }
+}
+
 void lp_why_weigh(lp_why *why, const lp_bottlenecks *found, const lp_answers *answers)
 {
     if (answers->interrupted) return;
     for (size_t i = 0; i < why->set_aside.count; i++)
         LP_PUSH(why->findings, why->set_aside.items[i]);
     why->set_aside.count = 0;
-    for (size_t i = 0; i < why->findings.count; i++) {
-        lp_finding *finding = &why->findings.items[i];
-        keep_those_that_gain(finding, answers);
-        if (found->is_known) finding->cycles = cycles_by_cause(why, found, finding);
-    }
+    for (size_t i = 0; i < why->findings.count; i++)
+        keep_those_that_gain(&why->findings.items[i], answers);
+    if (found->is_known) give_cycles_by_cause(why, found);
     lp_settle_findings(why, found->is_known);
     if (why->findings.count) merge_those_with_one_fix(why, found->is_known);
 }

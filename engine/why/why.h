@@ -28,6 +28,7 @@ typedef struct {
     int64_t
         chained_cycles; /* In misses whose address came of another, or that began such a chain. */
     int64_t wrong_path_mshr_cycles;
+    int64_t denormal_cycles, serializing_cycles; /* Parts of its execution. */
     lp_instance worst, earliest;
 } lp_pattern;
 
@@ -45,6 +46,13 @@ typedef struct {
     X(DIVIDE, divide, "Divide chain: the path runs through the divider", DIVIDE) \
     X(FORWARDING, forwarding, \
       "Failed store forwarding: a load reads more than a store has written", EXECUTE) \
+    X(DENORMAL, denormal, "Denormal numbers: arithmetic on tiny values takes a slow path", \
+      EXECUTE) \
+    X(SERIALIZING, serializing, "Atomic or serializing instruction: what follows has to wait", \
+      EXECUTE) \
+    X(ALIAS, alias, "4K aliasing: accesses a multiple of 4 KiB apart get in each other's way", \
+      MEMORY) \
+    X(SPLIT, split, "Split accesses: the data lies across two lines or pages", MEMORY) \
     X(REPLAY, replay, "Replays: instructions are squashed and fetched again", REPLAY) \
     X(RETURN_STACK, return_stack, "Return-stack corruption: wrong paths make returns mispredict", \
       RETURN_STACK) \

@@ -42,7 +42,9 @@ static void add_chain(lp_why *why, lp_causal_walk *walk)
     lp_line_groups all = lp_group_by_line(why, 1U << LP_TIME_EXECUTE);
     for (size_t i = 0; i < all.count; i++) { /* Those have a finding of their own. */
         lp_pattern *sum = &all.items[i].sum;
-        sum->cycles -= LP_MIN(sum->by_cause[LP_CAUSE_SLOW_FORWARD], sum->cycles);
+        sum->cycles -= LP_MIN(sum->by_cause[LP_CAUSE_SLOW_FORWARD] + sum->denormal_cycles +
+                                  sum->serializing_cycles,
+                              sum->cycles);
     }
     lp_line_groups lines = lp_lines_of_worst_function(why, &all);
     size_t count;

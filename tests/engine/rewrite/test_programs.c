@@ -73,12 +73,15 @@ static void selectors_that_share_no_edge_change_nothing_and_warn(LP_UNUSED_STATE
         assert_exits(
             LP_LONGPOLE(
                 ASK("[scenario edges]\nadd.data = 9\nfrom = class:int_mul\nwhere = class:branch\n"
-                    "[scenario pairs]\nedit = fuse\nfrom = class:int_mul\nwhere = class:branch\n",
+                    "[scenario pairs]\nedit = fuse\nfrom = class:int_mul\nwhere = class:branch\n"
+                    "[scenario both]\nedit = ideal_branch\nadd.data = 9\nfrom = "
+                    "class:int_mul\nwhere = class:branch\n",
                     "1")),
             0)
             .err;
     assert_contains(errors,
                     "edits.ini:3: from = class:int_mul and where = class:branch share no edge");
+    assert_contains(errors, "share no edge, so add, scale and remove change nothing");
     assert_contains(errors, "edits.ini:7: fuse changes nothing");
 }
 

@@ -63,6 +63,46 @@ static void tables_campaigns_and_studies_carry_the_interval_of_the_answer(LP_UNU
     assert_int_equal(lp_test_number(study, "studies.0.sampled_instructions"), sampled);
 }
 
+static void a_campaign_cites_the_users_line_for_a_selector(LP_UNUSED_STATE)
+{
+    lp_test_write("wrong.ini", "[workload playouts]\ntraces = sample.mfir\n"
+                               "[scenario first]\nlatency.int_mul = 1\n"
+                               "[scenario second]\nadd.data = 1\nfrom = op:nosuch\n");
+    const char *errors = LP_LONGPOLE("campaign", "wrong.ini").err;
+    assert_contains(errors, "wrong.ini:7: from = op:nosuch");
+    assert_null(strstr(errors, "scenarios.ini"));
+}
+
+/* Each load needs the one before, and is about a trip to DRAM after it. */
+static void the_interval_of_a_near_prefetch_holds_the_exact_gain(LP_UNUSED_STATE)
+{
+    const char *program = lp_test_compile(
+        "near",
+        "static long lines[1 << 23];\n"
+        "__attribute__((noipa)) long walk(void) {\n"
+        "  long x = 1;\n"
+        "  for (long i = 0; i < 4000; i++) {\n"
+        "    x += ((volatile long *)lines)[((i * 20077 + x - 1) & 131071) * 64];\n"
+        "    __asm__ volatile(\".rept 240; nop; .endr\");\n"
+        "  }\n"
+        "  return x;\n"
+        "}\n"
+        "int main(void) {\n"
+        "  for (int i = 0; i < 1 << 23; i += 512) ((volatile long *)lines)[i] = 0;\n"
+        "  return walk() != 1;\n"
+        "}\n",
+        "-static");
+    lp_test_write("near.ini", "[scenario near]\nedit = prefetch\nwhere = function:walk\n"
+                              "prefetch.distance = 1\n");
+#define NEAR JSON, "-s", "near.ini", "--only", "walk", "--repeatable", "--", program
+    const double exact =
+        lp_test_number(LP_LONGPOLE_JSON("run", "--exact", NEAR), "scenarios.1.speedup");
+    json_t *sampled = LP_LONGPOLE_JSON("run", SMALL, NEAR);
+    assert_true(exact > 1.2);
+    assert_true(lp_test_number(sampled, "scenarios.1.confidence_95.speedup.0") < exact);
+    assert_true(lp_test_number(sampled, "scenarios.1.confidence_95.speedup.1") > exact);
+}
+
 static void a_page_says_that_it_is_of_a_sample(LP_UNUSED_STATE)
 {
     assert_exits(LP_LONGPOLE("report", "-s", "ideas.ini", "-o", "page.html", "sample.mfir"), 0);
@@ -128,6 +168,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tables_campaigns_and_studies_carry_the_interval_of_the_answer),
+        cmocka_unit_test(a_campaign_cites_the_users_line_for_a_selector),
+        cmocka_unit_test(the_interval_of_a_near_prefetch_holds_the_exact_gain),
         cmocka_unit_test(a_page_says_that_it_is_of_a_sample),
         cmocka_unit_test(causes_and_places_have_intervals_in_both_passes),
         cmocka_unit_test(the_phases_have_all_the_mispredictions)};

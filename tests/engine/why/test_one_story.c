@@ -101,6 +101,37 @@ static void every_command_names_the_same_top_cause(LP_UNUSED_STATE)
     }
 }
 
+static void a_penalty_is_found_at_its_line_and_its_leaf_has_the_gain(LP_UNUSED_STATE)
+{
+    static const char *const stories[][2] = {{"denormal", "serializing"},
+                                             {"serializing", "serializing"},
+                                             {"alias", "l1_bound"},
+                                             {"split", "l1_bound"},
+                                             {"forwarding", "l1_bound"}};
+#ifndef __x86_64__
+    skip(); /* The penalties are those of an x86 core. */
+#endif
+    for (size_t i = 0; i < LP_COUNT_OF(stories); i++) {
+        const char *name = stories[i][0], *leaf = stories[i][1];
+        const char *recording = record(name, "core.conflict_penalty=16");
+        json_t *why = LP_LONGPOLE_JSON("why", "--format", "json", recording);
+        json_t *tma = LP_LONGPOLE_JSON("tma", "--format", "json", recording);
+        assert_string_equal(lp_test_string(why, "findings.0.kind"), name);
+        assert_int_equal(lp_test_number(why, "findings.0.line"), marked_line(name));
+        assert_true(lp_test_number(why, "findings.0.speedup") > 2);
+        assert_string_equal(largest_of(lp_test_at(tma, "reattributed_level3"), ""), leaf);
+        assert_true(lp_test_number(tma, lp_test_format("speedups.%s", leaf)) > 2);
+    }
+}
+
+static void rank_says_that_it_takes_no_edits(LP_UNUSED_STATE)
+{
+    assert_contains(
+        assert_exits(LP_LONGPOLE("rank", "--set", "edit=ideal_branch", record("chain", USUAL)), 1)
+            .err,
+        "whatif -s");
+}
+
 static void run_gives_the_top_cause_the_same_gain(LP_UNUSED_STATE)
 {
     json_t *run = LP_LONGPOLE_JSON("run", "-s", lp_test_write("ideals.ini", IDEALS), SMALL_CACHES,
@@ -191,6 +222,8 @@ int main(void)
         cmocka_unit_test(speculation_and_memory_get_what_their_fixes_save),
         cmocka_unit_test(what_a_wrong_path_held_behind_a_miss_is_told_and_not_blamed),
         cmocka_unit_test(every_command_names_the_same_top_cause),
+        cmocka_unit_test(a_penalty_is_found_at_its_line_and_its_leaf_has_the_gain),
+        cmocka_unit_test(rank_says_that_it_takes_no_edits),
         cmocka_unit_test(run_gives_the_top_cause_the_same_gain),
         cmocka_unit_test(a_programmers_fix_is_a_scenario_whose_gain_the_simulator_bears_out),
         cmocka_unit_test(another_machine_does_not_speak_for_a_recording),

@@ -39,6 +39,42 @@ KEPT uint64_t branch(void)
     return heads;
 }
 
+KEPT uint64_t denormal(void)
+{
+    static volatile float tiny = 1e-39f, product;
+    for (int i = 0; i < ROUNDS; i++) {
+        product = tiny * 0.999f; /* denormal */
+    }
+    return product > 1;
+}
+
+KEPT uint64_t serializing(void)
+{
+    static uint64_t counter;
+    for (int i = 0; i < ROUNDS; i++) {
+        __atomic_fetch_add(&counter, 1, __ATOMIC_SEQ_CST); /* serializing */
+    }
+    return counter;
+}
+
+KEPT uint64_t alias(void)
+{
+    for (uint64_t i = 0; i < ROUNDS; i++) {
+        *(volatile uint64_t *)memory[i % 32 * 64] = i; /* alias */
+    }
+    return 0;
+}
+
+KEPT uint64_t split(void)
+{
+    typedef uint64_t unaligned __attribute__((aligned(1), may_alias));
+    char *page = (char *)memory + (-(uintptr_t)memory & 4095);
+    for (uint64_t i = 0; i < ROUNDS; i++) {
+        *(volatile unaligned *)(page + 4092) = i; /* split */
+    }
+    return 0;
+}
+
 KEPT uint64_t divide(void)
 {
     uint64_t value = UINT64_MAX;
@@ -258,6 +294,10 @@ int main(int count, char **words)
     } faults[] = {{"chase", chase},
                   {"branch", branch},
                   {"divide", divide},
+                  {"denormal", denormal},
+                  {"serializing", serializing},
+                  {"alias", alias},
+                  {"split", split},
                   {"mshr", mshr},
                   {"icache", icache},
                   {"return_stack", return_stack},
