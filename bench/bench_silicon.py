@@ -55,10 +55,12 @@ def mechanisms_of(bench: Bench, machine: str) -> dict[str, Settings]:
 
     def configure(settings: Settings) -> object:
         sets = [word for setting in settings for word in ("--set", setting)]
-        return bench.measure([bench.longpole, "config", "-c", machine, "--format", "json", *sets]).json()
+        command = [bench.longpole, "config", "-c", machine, "--format", "json", *sets]
+        return bench.measure(command).json()
 
     whole = configure([])
-    return {name: keys.split() for name, keys in MECHANISMS.items() if configure(keys.split()) != whole}
+    switches = {name: keys.split() for name, keys in MECHANISMS.items()}
+    return {name: keys for name, keys in switches.items() if configure(keys) != whole}
 
 
 def show_worth(host: Host, results: dict[str, Comparison]) -> None:
@@ -66,7 +68,8 @@ def show_worth(host: Host, results: dict[str, Comparison]) -> None:
     for lane, name in enumerate(["nothing", *host.variants]):
         means = [mean_percent(result.errors(lane)) for result in results.values()]
         print(f"  {name:<32}" + "".join(f"{mean:9.1f}%" for mean in means))
-    print("  not on this machine: " + ", ".join(name for name in MECHANISMS if name not in host.variants))
+    absent = [name for name in MECHANISMS if name not in host.variants]
+    print("  not on this machine: " + ", ".join(absent))
 
 
 def time_parts(host: Host, names: list[str]) -> dict[str, dict[str, float]]:

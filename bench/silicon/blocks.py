@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness import SOURCE
-from silicon.timing import TIMER, Comparison, Figures, Host, Timing, errors, mca_cycles, mean_percent
+from silicon.timing import TIMER, Comparison, Figures, Host, Timing
+from silicon.timing import errors, mca_cycles, mean_percent
 
 LEAST_INSTRUCTIONS = 24
 ITERATIONS = 200  # By which the long run of blocks.c is longer than its short one.
@@ -79,9 +80,13 @@ class Blocks:
 
     def modelled(self, numbers: list[int]) -> list[dict[int, float]]:
         """For each lane. A block's cycles are its function's share of the critical path."""
-        path = [*self.host.longpole("path", WARM), "--exact", "--by", "function", "--", self.program, "marked"]
+        path = [*self.host.longpole("path", WARM), "--exact", "--by", "function"]
+        path += ["--", self.program, "marked"]
         short, long = (
-            [{row["name"]: row["cycles"] for row in lane["breakdown"]} for lane in report["scenarios"]]
+            [
+                {row["name"]: row["cycles"] for row in lane["breakdown"]}
+                for lane in report["scenarios"]
+            ]
             for length in ("short", "long")
             for report in [self.host.bench.measure([*path, length, *numbers]).json()]
         )
@@ -114,8 +119,10 @@ def compare(host: Host, timed: Figures) -> Comparison:
         print(f"  {number:<18} {native[number]:8.2f} {lanes[0][number]:9.2f}")
     report, ours = host.bench.report, errors(lanes[0], native)
     report("blocks that run on four pages or fewer", len(native), at_least=0.8 * len(blocks.blocks))
-    report("llvm-mca's mean error on the blocks", mean_percent(errors(blocks.rival(list(native)), native)), "%")
-    report("Longpole's median error on the blocks", 100 * statistics.median(abs(error) for error in ours), "%")
+    theirs = errors(blocks.rival(list(native)), native)
+    report("llvm-mca's mean error on the blocks", mean_percent(theirs), "%")
+    median = statistics.median(abs(error) for error in ours)
+    report("Longpole's median error on the blocks", 100 * median, "%")
     report("Longpole's mean error on the blocks", mean_percent(ours), "%", at_most=4)
     named = [{str(number): cycles for number, cycles in each.items()} for each in (native, *lanes)]
     return Comparison(named[0], named[1:])

@@ -51,7 +51,8 @@ TRANSPOSES, PAGES = "512 over 513, transposed", "small pages over huge"
 
 def run_loop(host: Host, start: Command, case: Case) -> Any:
     """The native figure is the best of several runs, and so has no page faults."""
-    return host.bench.measure([*start, "--set", "kernel.page_fault=0", "--only", f"loop{case.loop}", "--", f"./{case.folder}", case.loop]).json()
+    options = ["--set", "kernel.page_fault=0", "--only", f"loop{case.loop}"]
+    return host.bench.measure([*start, *options, "--", f"./{case.folder}", case.loop]).json()
 
 
 def check_reports(host: Host) -> None:
@@ -65,9 +66,10 @@ def check_reports(host: Host) -> None:
         is_right = (1 - MARGIN) * case.least <= cycles <= (1 + MARGIN) * case.most
         is_right &= not case.cause or share > 0.05
         wrong += not is_right
-        name, cause = f"{case.folder} {case.loop}, {case.machine}", case.cause and f"{case.cause} {share:.0%}"
+        name = f"{case.folder} {case.loop}, {case.machine}"
+        cause = (f"{case.cause} {share:.0%}" if case.cause else "") + " WRONG" * (not is_right)
         reported = f"{case.least:.3g}" + f" to {case.most:g}" * (case.most != case.least)
-        print(f"  {name:<36} {reported:>12} {cycles:9.2f}  {cause or ''}{'' if is_right else ' WRONG'}".rstrip())
+        print(f"  {name:<36} {reported:>12} {cycles:9.2f}  {cause}".rstrip())
     host.bench.report("cases without their slowdown or their cause", wrong, at_most=0)
 
 
@@ -106,10 +108,13 @@ def compare(host: Host, native: Figures) -> Comparison:
         name: [cycles / ITERATIONS for cycles in cycles_of(run_loop(host, run, case))]
         for name, case in LOOPS.items()
     }
-    updates = [*run, "--quick", "--start-at", "gups", "--warmup", "8M", "--count", "300k", "--", gups]
+    updates = [*run, "--quick", "--start-at", "gups", "--warmup", "8M", "--count", "300k"]
+    updates += ["--", gups]
     sides = {
         TRANSPOSES: [repeated.modelled(host, job)[0] for job in transposes.values()],
-        PAGES: [cycles_of(host.bench.measure([*updates, size]).json()) for size in ("small", "huge")],
+        PAGES: [
+            cycles_of(host.bench.measure([*updates, size]).json()) for size in ("small", "huge")
+        ],
     }
     for name, (slow, fast) in sides.items():
         modelled[name] = [more / less for more, less in zip(slow, fast)]

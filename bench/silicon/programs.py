@@ -6,18 +6,22 @@ from harness import SOURCE, Bench, Command
 from silicon import repeated, watched
 from silicon.timing import Comparison, Figures, Host, by_lane, cycles_of, mean_percent
 
-EXAMPLES = {"chase": 16384, "hash": 20000, "interpreter": 200, "matmul": 80, "search": 18, "sort": 20000}
+EXAMPLES = {"chase": 16384, "hash": 20000, "interpreter": 200, "matmul": 80}
+EXAMPLES |= {"search": 18, "sort": 20000}
 COUNTING = "my %seen; while (<>) { $seen{$_}++ for split } print scalar(keys %seen), qq(\\n)"
+PYTHON = ["PYTHONHASHSEED=1", "PYTHONMALLOC=malloc", "/usr/bin/python3"]
 SIEVE = "print(sum(all(n % d for d in range(2, int(n**0.5) + 1)) for n in range(2, 30000)))"
 
 
 def own_jobs(host: Host) -> dict[str, repeated.Job]:
     jobs = {
-        f"{name} {size}": repeated.Job(repeated.build(host, SOURCE / f"examples/{name}.c")[0], (size,))
+        f"{name} {size}": repeated.Job(repeated.build(host, source)[0], (size,))
         for name, size in EXAMPLES.items()
+        for source in [SOURCE / f"examples/{name}.c"]
     }
     memory = repeated.build(host, SOURCE / "bench/silicon/memory.c")[0]
-    return jobs | {f"DRAM {name}": repeated.Job(memory, (name,)) for name in ("stream", "scatter", "walk")}
+    patterns = ("stream", "scatter", "walk")
+    return jobs | {f"DRAM {name}": repeated.Job(memory, (name,)) for name in patterns}
 
 
 def debian_commands(bench: Bench) -> dict[str, Command]:
@@ -39,7 +43,7 @@ def debian_commands(bench: Bench) -> dict[str, Command]:
         "xz": ["xz", "-T1", "-2", "-c", bench.text_input(800_000)],
         "sqlite3": ["sqlite3", ":memory:", f".read {bench.sql_input(30000)}"],
         "perl": ["PERL_HASH_SEED=1", "perl", "-e", COUNTING, bench.text_input(1_500_000)],
-        "python3": ["PYTHONHASHSEED=1", "PYTHONMALLOC=malloc", "/usr/bin/python3", "-S", "-c", SIEVE],
+        "python3": [*PYTHON, "-S", "-c", SIEVE],
         "cc1": [compiler, "-quiet", "-O2", "-o", "/dev/null", source],
     }
     return {name: ["SILICON_HEAP=48", "LC_ALL=C", *command] for name, command in commands.items()}
@@ -55,7 +59,8 @@ def compare(host: Host, native: Figures) -> Comparison:
     jobs, commands = own_jobs(host), debian_commands(host.bench)
     modelled = {name: repeated.modelled(host, job)[0] for name, job in jobs.items()}
     for name, command in commands.items():
-        run = [*host.longpole("run"), "--quick", "--sample-size", "2M", "--markers", "on", "--", "env", watched.preload(host)]
+        run = [*host.longpole("run"), "--quick", "--sample-size", "2M", "--markers", "on"]
+        run += ["--", "env", watched.preload(host)]
         modelled[name] = cycles_of(host.bench.measure([*run, *command]).json())
     comparison = Comparison(native, by_lane(modelled))
     comparison.show("cycles", ",.0f")

@@ -41,7 +41,11 @@ class Host:
         self.full_speed = max(self.full_speed, float(self.bench.measure(["./full_speed"]).output))
 
     def time(
-        self, keys: Iterable[Key], once: Callable[[list[Key]], dict[Key, Timing]], rounds: int, choose: Callable[[list[float]], float]
+        self,
+        keys: Iterable[Key],
+        once: Callable[[list[Key]], dict[Key, Timing]],
+        rounds: int,
+        choose: Callable[[list[float]], float],
     ) -> dict[Key, float]:
         """One of up to `rounds` quiet timings of each key, or else the least of all.
 

@@ -55,7 +55,8 @@ static void survey_memory_order(lp_calibrator *calibrator)
 
 static void survey_loads_and_stores(lp_calibrator *calibrator)
 {
-    enum { CONFLICTING_LINES = 64 * LP_PROBE_PAGE_BYTES / LP_PROBE_LINE_BYTES };
+    /* More pages than a store queue has entries, so that no load is forwarded. */
+    enum { CONFLICTING_LINES = 128 * LP_PROBE_PAGE_BYTES / LP_PROBE_LINE_BYTES };
     solve(
         calibrator, "core.conflict_penalty",
         (lp_probe_trial){

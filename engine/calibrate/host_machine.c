@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 /* Raise it when a probe changes, or what is made of one, so that computers are timed again. */
-enum { CALIBRATOR_VERSION = 1 };
+enum { CALIBRATOR_VERSION = 2 };
 
 bool lp_names_host(const char *machine)
 {

@@ -15,7 +15,7 @@ static const char odd_machine[] =
     "[tlb]\ndtlb = 48\nstlb = 1024\nstlb_latency = 9\nwalk_latency = 30\n"
     "[l1d]\nsize = 12KiB\nways = 12\nlatency = 3\n"
     "[l2]\nsize = 80KiB\nways = 10\nlatency = 9\n"
-    "[llc]\nsize = 512KiB\nlatency = 27\n"
+    "[llc]\nsize = 1MiB\nlatency = 27\n"
     "[dram]\nlatency = 60ns\nrow_hit_saving = 0ns\n";
 
 static void need_probes(void)
@@ -60,7 +60,7 @@ static void the_probes_recover_the_machine_that_is_simulated(LP_UNUSED_STATE)
     need_probes();
     const char *machine = lp_test_write("odd.ini", odd_machine), *written = lp_test_path("out.ini");
     assert_exits(
-        LP_LONGPOLE("calibrate", "--simulate", "-c", machine, "--largest", "2MiB", "-o", written),
+        LP_LONGPOLE("calibrate", "--simulate", "-c", machine, "--largest", "4MiB", "-o", written),
         0);
     /* On another base, so that nothing is right merely by inheritance. */
     const char *rebased = lp_test_write(
