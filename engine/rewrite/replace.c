@@ -154,9 +154,9 @@ static void begin_stretch(lp_rewriter *self, const lp_original_flow *flow)
 static void choose_sources(lp_replacer *replacer, operation *made)
 {
     stretch *open = &replacer->open;
-    for (lp_reg reg = 1; reg < LP_FIRST_TEMPORARY; reg++)
+    for (unsigned reg = 1; reg < LP_FIRST_TEMPORARY; reg++)
         if (open->holds[reg] != reg) open->used[open->holds[reg]] = true;
-    for (lp_reg reg = 1; reg < LP_FIRST_TEMPORARY; reg++) {
+    for (unsigned reg = 1; reg < LP_FIRST_TEMPORARY; reg++) {
         if (!open->used[reg]) continue;
         note_read(replacer, reg);
         lp_reg *oldest = made->sources;
@@ -189,7 +189,7 @@ static void end_stretch(lp_rewriter *self, uint32_t removed)
     lp_rewriter_add_flow(self, batch, UINT32_MAX);
     choose_sources(replacer, &made);
     LP_PUSH(replacer->unsettled, made);
-    for (lp_reg reg = 1; reg < LP_FIRST_TEMPORARY; reg++) {
+    for (unsigned reg = 1; reg < LP_FIRST_TEMPORARY; reg++) {
         if (open->holds[reg] == reg) continue;
         replacer->writers[reg] = replacer->settled + replacer->unsettled.count;
         replacer->written_at[reg] = replacer->flows;

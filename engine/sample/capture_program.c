@@ -69,7 +69,8 @@ static lp_status fill_folder(lp_workload *workload, const lp_capture_request *re
     if (status == LP_OK) status = run_job(workload, request, absolute, *ledger, interrupted, err);
     /* Other threads came after the first had given up. */
     if (status == LP_OK && (*ledger)->has_given_up && (*ledger)->has_company && !*interrupted) {
-        (*ledger)->may_give_up = (*ledger)->has_given_up = false;
+        (*ledger)->may_give_up = false;
+        (*ledger)->has_given_up = false;
         status = run_job(workload, request, absolute, *ledger, interrupted, err);
     }
     free(absolute);

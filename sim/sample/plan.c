@@ -31,7 +31,7 @@ uint64_t lp_threshold_for(const lp_sampling_plan *plan, uint64_t flows, uint64_t
 uint64_t lp_ledger_add(lp_ledger *ledger, uint64_t flows, uint64_t instructions)
 {
     ledger->instructions += instructions;
-    uint64_t total = ledger->flows += flows, threshold = ledger->threshold;
+    uint64_t total = atomic_fetch_add(&ledger->flows, flows) + flows, threshold = ledger->threshold;
     uint64_t lower = ledger->is_exact
                          ? LP_EVERY_SLOT
                          : lp_threshold_for(&ledger->plan, total, ledger->window_touches);

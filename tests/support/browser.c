@@ -77,7 +77,7 @@ size_t lp_test_page_downloads(const char *path)
     json_t *seen =
         lp_test_page(path, lp_test_read(LP_SOURCE_DIR "/tests/support/downloads.js", NULL));
     if (json_array_size(lp_test_at(seen, "faults")))
-        fail_msg("%s: %s", path, lp_test_keep(json_dumps(lp_test_at(seen, "faults"), 0)));
+        fail_msg("%s: %s", path, (char *)lp_test_keep(json_dumps(lp_test_at(seen, "faults"), 0)));
     assert_true(lp_test_number(seen, "charts") > 0);
     return (size_t)lp_test_number(seen, "figures");
 }

@@ -41,7 +41,8 @@ static void latency_and_mshrs_follow_from_a_caches_size(LP_UNUSED_STATE)
         convert_text("{\"L1D\": {\"size\": \"64kB\", \"ways\": 8}, \"L2C\": {\"log2_size\": 20},\n"
                      " \"LLC\": {\"size\": \"8MB\", \"hit_latency\": 30}}")
             .machine;
-    /* 0.416 × lines ^ 0.343 is 4.48, 11.60 and 23.68. The larger half is the fill's, which a miss pays. */
+    /* 0.416 × lines ^ 0.343 is 4.48, 11.60 and 23.68. The larger half is the fill's, which a miss
+     * pays. */
     assert_int_equal(it.l1d_latency, 4 / 2 + 3);
     assert_int_equal(it.l2_latency, 12 / 2 + 1 + 4 / 2);
     assert_int_equal(it.llc_latency, 30 + 1 + 12 / 2);

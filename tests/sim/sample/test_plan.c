@@ -37,14 +37,15 @@ static void windows_keep_step_with_no_loop(LP_UNUSED_STATE)
     unsigned by_place[PERIOD] = {0};
     for (uint64_t slot = 0; slot < SLOTS; slot++)
         by_place[slot % PERIOD] += lp_is_window(lp_thread_seed(0, 0), slot, LP_EVERY_SLOT / PERIOD);
-    for (size_t i = 0; i < PERIOD; i++) assert_near(by_place[i], SLOTS / PERIOD / PERIOD, 0.99);
+    for (size_t i = 0; i < PERIOD; i++)
+        assert_near(by_place[i], (double)SLOTS / PERIOD / PERIOD, 0.99);
 }
 
 static void the_threshold_only_falls_and_leaves_the_planned_flows(LP_UNUSED_STATE)
 {
-    lp_ledger ledger = {lp_plan_for(1000000), .threshold = LP_EVERY_SLOT};
+    lp_ledger ledger = {.plan = lp_plan_for(1000000), .threshold = LP_EVERY_SLOT};
     assert_int_equal(lp_ledger_add(&ledger, 5000000, 5000000), LP_EVERY_SLOT);
-    assert_near(lp_ledger_add(&ledger, 95000000, 95000000), LP_EVERY_SLOT / 100, 0.02);
+    assert_near(lp_ledger_add(&ledger, 95000000, 95000000), LP_EVERY_SLOT / 100.0, 0.02);
     ledger.window_touches = 1000000; /* Only the least number of windows can then be warmed. */
     const uint64_t lower = lp_ledger_add(&ledger, 0, 0);
     assert_near(lower, LP_EVERY_SLOT * LP_LEAST_WINDOWS * ledger.plan.slot_flows / 1e8, 0.01);
