@@ -5,8 +5,9 @@
 #include "mfir/timed/scan.h"
 #include "mfir/timed/scan/software.h"
 
+#define LP_COUNT_COLUMN(...) +1
 typedef struct {
-    lp_cell cells[LP_instructions_wrong_path_executions + 1]; /* The widest static table. */
+    lp_cell cells[0 LP_INSTRUCTIONS_COLUMNS(LP_COUNT_COLUMN)]; /* The widest static table. */
 } lp_static_row;
 typedef LP_ARRAY(lp_static_row) lp_static_rows;
 

@@ -72,15 +72,15 @@ static void quick_gives_the_same_cycles_and_nothing_of_a_path(LP_UNUSED_STATE)
 static void quick_changes_no_answer_that_is_found_by_paths(LP_UNUSED_STATE)
 {
     static const char *const commands[] = {
-        "path --by pc --paths 2 run.mfir",
-        "rank run.mfir",
-        "values run.mfir",
+        "path --by pc --paths 2 run.mfir", "rank run.mfir", "values run.mfir",
         "interact --count 1k run.mfir",
-        "campaign suite.ini",
         "explore -s space.ini --method search --points 30 --no-verify run.mfir"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         assert_string_equal(SHELL(LP "%s --format csv --quick", commands[i]).out,
                             SHELL(LP "%s --format csv", commands[i]).out);
+    /* A campaign's later columns hold the critical path itself. */
+    assert_string_equal(SHELL(LP "campaign suite.ini --format csv --quick | cut -d, -f1-9").out,
+                        SHELL(LP "campaign suite.ini --format csv | cut -d, -f1-9").out);
 }
 
 int main(void)
