@@ -72,6 +72,7 @@ typedef struct {
     uint64_t switched; /* When the decoders have taken over. */
     bool continues;    /* It counts as one with the block before it. */
     bool decoded, after_taken;
+    bool is_rest; /* Of that block's own line, which fetch had caught up with. */
 } lp_fetch_block;
 
 typedef struct {

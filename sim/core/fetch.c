@@ -18,18 +18,19 @@ static bool read_block(lp_core *core, lp_fetch_block *block, const lp_weights *w
 {
     lp_front_end *front = &core->front;
     uint32_t fetched = core->held[LP_RESOURCE_FETCH_WIDTH];
-    bool opens = core->fetched == block->first_slot && !block->continues;
+    bool starts = core->fetched == block->first_slot && !block->is_rest,
+         opens = starts && !block->continues;
     if (fetched && opens && front->blocks_read >= weights->fetch_blocks) return false;
     if (block->decoded && fetched >= weights->decode_width) return false;
     if (block->decoded && !front->decoding) block->switched = core->now + weights->decode_switch;
     front->decoding = block->decoded;
     if (!lp_core_reached(core, block->switched)) return false;
     bool counts = lp_op_is(lp_slot_at(core, core->fetched)->ops, LP_OPENS_FLOW);
-    bool meets_gap = !opens && counts && weights->fetch_gap && !block->decoded &&
+    bool meets_gap = !starts && counts && weights->fetch_gap && !block->decoded &&
                      front->block_slots >= weights->size[LP_RESOURCE_FETCH_WIDTH];
     if (meets_gap && !lp_core_reached(core, front->last_fetch + 1 + weights->fetch_gap))
         return false;
-    if (opens) front->block_slots = 0;
+    if (starts) front->block_slots = 0;
     if (opens && block->after_taken) front->entry_slots = 0;
     /* An instruction that fills up an entry of the line before does not count for its own. */
     if (counts && (front->block_slots || !front->entry_slots))

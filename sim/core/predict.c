@@ -23,14 +23,16 @@ static bool may_start_block(lp_core *core, const lp_flow *flow)
     return !front->after_taken || front->passed_taken < most_taken;
 }
 
-static void push_block(lp_core *core, const lp_flow *flow, uint64_t ready, bool continues)
+static void push_block(lp_core *core, const lp_flow *flow, uint64_t ready, bool continues,
+                       bool is_rest)
 {
     lp_front_end *front = &core->front;
     uint64_t first_slot = front->first_block == front->end_block
                               ? core->fetched
                               : front->blocks[(front->end_block - 1) & front->block_mask].end_slot;
-    front->blocks[front->end_block++ & front->block_mask] = (lp_fetch_block){
-        first_slot, first_slot, core->now, ready, 0, continues, flow->decoded, front->after_taken};
+    front->blocks[front->end_block++ & front->block_mask] =
+        (lp_fetch_block){first_slot, first_slot,    core->now,          ready,  0,
+                         continues,  flow->decoded, front->after_taken, is_rest};
 }
 
 /* False if the flow needs a block, and none can start in this cycle. */
@@ -40,7 +42,7 @@ static bool find_block(lp_core *core, const lp_flow *flow)
     uint64_t line = flow->site->instruction->pc / LP_LINE_BYTES;
     if (front->block_open && line == front->line) {
         /* Fetch can catch up with a block that is longer than the lookahead. */
-        if (front->first_block == front->end_block) push_block(core, flow, core->now, true);
+        if (front->first_block == front->end_block) push_block(core, flow, core->now, true, true);
         return true;
     }
     front->block_open = false;
@@ -50,7 +52,7 @@ static bool find_block(lp_core *core, const lp_flow *flow)
     push_block(core, flow,
                line_ready(core, flow) +
                    (line == front->line ? 0 : flow->site->weights->line_latency),
-               !front->after_taken && flow->site->weights->fetch_across_lines);
+               !front->after_taken && flow->site->weights->fetch_across_lines, false);
     front->after_taken = false;
     front->line = line;
     return true;
