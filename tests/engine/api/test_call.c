@@ -144,7 +144,8 @@ typedef struct {
 static void cancel_at_once(void *context, const lp_progress *progress)
 {
     onlooker *self = context;
-    if (!progress->phase || !progress->done) return;
+    /* Only once: a second request would end the second pass too. */
+    if (!progress->phase || !progress->done || self->done) return;
     self->done = progress->done;
     lp_call_cancel(self->call);
 }

@@ -105,7 +105,7 @@ static void a_cancelled_second_pass_leaves_no_figures_of_the_first(LP_UNUSED_STA
 {
     assert_null(watched("run --scenarios=none " COLUMNS("150k"), &(onlooker){.pass = 2}));
     onlooker self = {.pass = 2};
-    json_t *answers = watched("whatif --set=l1d.ways=64 --set=l1d.size=256KiB "
+    json_t *answers = watched("whatif --core=generic --set=l1d.ways=64 --set=l1d.size=256KiB "
                               "--scenarios=roomy.ini --count=150k flows.mfir",
                               &self);
     assert_true(json_is_true(lp_test_at(answers, "interrupted")));
@@ -148,8 +148,9 @@ static void temporary_files_matter_only_to_a_second_pass(LP_UNUSED_STATE)
     const char *const lines[][2] = {{"$LONGPOLE run -s none", COLUMNS("5k")},
                                     {"cat flows.mfir | $LONGPOLE whatif -s none", "--count 5k -"}};
     for (size_t i = 0; i < 2; i++) {
-        assert_contains(SHELL(WITHOUT_ROOM, lines[i][0], "--set edit=ideal_memory", lines[i][1]),
-                        "status 0");
+        assert_contains(
+            SHELL(WITHOUT_ROOM, lines[i][0], "--set edit=ideal_memory,ideal_fetch", lines[i][1]),
+            "status 0");
         const char *refused = SHELL(WITHOUT_ROOM, lines[i][0], "", lines[i][1]);
         assert_contains(refused, "TMPDIR");
         assert_contains(refused, "status 1");
