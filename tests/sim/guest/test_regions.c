@@ -34,8 +34,9 @@ static void skip_warmup_and_count_are_exact(LP_UNUSED_STATE)
         count((lp_region){.skip = 777, .warmup = 1001, .count = 4321, .markers = LP_MARKERS_OFF});
     assert_int_equal(part.warmup, 1001);
     assert_int_equal(part.instructions, 4321);
-    assert_int_equal(part.exit_status, -1);
-    assert_string_equal(part.output, "");
+    /* Its output is kept, so it runs on. */
+    assert_int_equal(part.exit_status, 0);
+    assert_string_not_equal(part.output, "");
     assert_int_equal(
         part.digest,
         count((lp_region){.skip = 777, .count = 1001 + 4321, .markers = LP_MARKERS_OFF}).digest);

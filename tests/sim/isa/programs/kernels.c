@@ -59,6 +59,8 @@ static uint64_t circle(uint64_t kibibytes)
 
 int main(void)
 {
+    /* Or page faults would limit a kernel. The chases evict these lines again. */
+    for (uint64_t i = 0; i < ITERATIONS; i += 4096 / LINE) *(volatile uint64_t *)lines[i] = 0;
     dependent_adds(ITERATIONS, 1);
     dependent_multiplies(ITERATIONS, 1);
     independent_multiplies(ITERATIONS, 1);
