@@ -174,6 +174,7 @@ static void a_cancel_keeps_what_was_measured_or_fails_as_interrupted(LP_UNUSED_S
     const char *const failing[] = {"tma run.mfir", "calibrate --simulate",
                                    lp_test_format("sim --count=1G -- %s", endless)};
     for (size_t i = 0; i < sizeof failing / sizeof *failing; i++) {
+        self.done = 0;
         self.call = call_of(failing[i]);
         lp_call_observe(self.call, cancel_at_once, NULL, &self);
         assert_int_equal(lp_call_run(self.call, &result, &err), LP_INTERRUPTED);
