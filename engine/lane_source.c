@@ -3,6 +3,11 @@
 #include "scenarios/where.h"
 #include <string.h>
 
+bool lp_lane_executes(const lp_workload *workload, const lp_scenario *scenario)
+{
+    return lp_workload_replays(workload) && !lp_scenario_rewrites(scenario);
+}
+
 lp_workload lp_workload_for(const lp_workload *workload, const lp_answers *answers,
                             const lp_scenario *scenario)
 {

@@ -3,6 +3,8 @@
 #define LP_ENGINE_LANE_SOURCE_H
 #include "engine/answers.h"
 
+/* Whether the lane runs beside a replay of the program, and so reads no source. */
+bool lp_lane_executes(const lp_workload *workload, const lp_scenario *scenario);
 /* A copy of the workload whose sources have the columns that this scenario's lane reads. */
 lp_workload lp_workload_for(const lp_workload *workload, const lp_answers *answers,
                             const lp_scenario *scenario);

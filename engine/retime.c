@@ -261,7 +261,7 @@ static lp_status time_in_order(void *context, size_t index, lp_error *err)
         options.sink->restart(options.sink->context);
     lp_status status = heed_interruption(work, err);
     if (status == LP_OK)
-        status = lp_workload_replays(work->workload) && !lp_scenario_rewrites(answer->scenario)
+        status = lp_lane_executes(work->workload, answer->scenario)
                      ? lp_time_program_in_order(work->workload, work->answers, answer->scenario,
                                                 &options, &timing, err)
                      : time_source_in_order(work, answer->scenario, &options, &timing, err);

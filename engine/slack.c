@@ -106,8 +106,7 @@ lp_status lp_measure_slack(lp_workload *workload, const lp_answers *first,
                            const lp_graph_options *options, lp_slack *slack, lp_error *err)
 {
     const lp_scenario *baseline = first->items->scenario;
-    windows spread = spread_windows(first->graph->part_count ? first->graph->modelled_instructions
-                                                             : first->instructions);
+    windows spread = spread_windows(lp_timed_instructions(first->graph));
     lp_graph_options observed = *options;
     observed.sink = &(lp_graph_sink){.receive = receive, .context = &spread, .restart = restart};
     observed.sink_lane = 0;

@@ -51,17 +51,12 @@ static bool poll_progress(void *context, uint64_t instructions)
     return report_progress(context, 0);
 }
 
-static bool executes(const verification *work, const lp_scenario *scenario)
-{
-    return lp_workload_replays(work->workload) && !lp_scenario_rewrites(scenario);
-}
-
 static lp_status simulate(verification *work, const lp_scenario *scenario,
                           lp_sim_counters *counters, lp_error *err)
 {
     const lp_workload *workload = work->workload;
     lp_sim_options options = {.progress = poll_progress, .progress_context = work};
-    if (executes(work, scenario)) {
+    if (lp_lane_executes(work->workload, scenario)) {
         assert(workload->kept);
         lp_execution execution = {&workload->program, &workload->region, workload->guest};
         execution.guest.replay_log = workload->kept;
@@ -105,18 +100,18 @@ static lp_status judge(verification *work, lp_answer *answer, lp_error *err)
     lp_status status = simulate(work, answer->scenario, &counters, err);
     if (status != LP_OK) return status;
     const lp_graph_result *graph = work->answers->graph;
-    uint64_t modelled = graph->part_count ? graph->modelled_instructions : graph->instructions;
+    uint64_t modelled = lp_timed_instructions(graph);
     if (counters.instructions != modelled)
         return lp_fail(err, LP_BAD_INPUT,
                        "it committed %" PRIu64 " instructions where the graph saw %" PRIu64
                        "; did a file change in between?",
                        counters.instructions, modelled);
     double simulated = round((double)counters.cycles * weight_of_sample(graph, answer));
-    answer->verified =
-        (lp_verdict){.done = true,
-                     .cycles = (uint64_t)simulated,
-                     .error = ((double)answer->figures.cycles - simulated) / LP_MAX(simulated, 1),
-                     .mode = executes(work, answer->scenario) ? "execution" : "trace"};
+    answer->verified = (lp_verdict){
+        .done = true,
+        .cycles = (uint64_t)simulated,
+        .error = ((double)answer->figures.cycles - simulated) / LP_MAX(simulated, 1),
+        .mode = lp_lane_executes(work->workload, answer->scenario) ? "execution" : "trace"};
     return LP_OK;
 }
 

@@ -42,14 +42,14 @@ void lp_timing_add_stacks(lp_lane_timing *timing, const lp_stack_cycles *stacks,
     free(charges.items);
 }
 
-static uint64_t modelled_instructions(const lp_graph_result *result)
+uint64_t lp_timed_instructions(const lp_graph_result *result)
 {
     return result->part_count ? result->modelled_instructions : result->instructions;
 }
 
 lp_lane_timing lp_graph_timing_of(const lp_graph_result *result, size_t lane, const lp_code *code)
 {
-    lp_lane_timing timing = {.instructions = modelled_instructions(result),
+    lp_lane_timing timing = {.instructions = lp_timed_instructions(result),
                              .figures = result->lanes[lane],
                              .part_count = result->part_count,
                              .part_cycles = LP_NEW_ARRAY(uint64_t, result->part_count)};
@@ -102,11 +102,11 @@ static void adopt_stretches(lp_graph_result *result, const lp_code *code,
 lp_status lp_graph_adopt(lp_graph_result *result, size_t lane, const lp_code *code,
                          const lp_lane_timing *timing, lp_error *err)
 {
-    if (timing->instructions != modelled_instructions(result))
+    if (timing->instructions != lp_timed_instructions(result))
         return lp_fail(err, LP_BAD_INPUT,
                        "a second pass saw %" PRIu64 " instructions where the first saw %" PRIu64
                        "; did a file change in between?",
-                       timing->instructions, modelled_instructions(result));
+                       timing->instructions, lp_timed_instructions(result));
     result->lanes[lane] = timing->figures;
     for (size_t part = 0; part < result->part_count; part++)
         result->part_cycles[lane * result->part_count + part] = timing->part_cycles[part];

@@ -44,6 +44,9 @@ lp_status lp_graph_run_in_order(lp_feed *feed, const lp_scenario *scenario,
                                 const lp_graph_options *options, lp_lane_timing *out,
                                 lp_error *err);
 
+/* Those that a pass timed: of a sample, only its windows'. */
+uint64_t lp_timed_instructions(const lp_graph_result *result);
+
 /* `code` is that of the result's source. The caller frees the timing. */
 lp_lane_timing lp_graph_timing_of(const lp_graph_result *result, size_t lane, const lp_code *code);
 /* Replaces a lane's figures by those of another pass. Fails if that saw another execution. */
