@@ -78,9 +78,12 @@ static void quick_changes_no_answer_that_is_found_by_paths(LP_UNUSED_STATE)
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         assert_string_equal(SHELL(LP "%s --format csv --quick", commands[i]).out,
                             SHELL(LP "%s --format csv", commands[i]).out);
-    /* A campaign's later columns hold the critical path itself. */
-    assert_string_equal(SHELL(LP "campaign suite.ini --format csv --quick | cut -d, -f1-9").out,
-                        SHELL(LP "campaign suite.ini --format csv | cut -d, -f1-9").out);
+    /* Some of a campaign's columns hold the critical path itself. */
+    const char *but_path =
+        "awk -F, -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) path[i] = $i ~ /^path[.]/ } "
+        "{ for (i = 1; i <= NF; i++) if (path[i]) $i = \"\"; print }'";
+    assert_string_equal(SHELL(LP "campaign suite.ini --format csv --quick | %s", but_path).out,
+                        SHELL(LP "campaign suite.ini --format csv | %s", but_path).out);
 }
 
 int main(void)
